@@ -1,0 +1,1 @@
+"""The classify stage: from an issue to an `Assessment`."""

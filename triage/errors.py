@@ -1,0 +1,30 @@
+"""Failures that a user can mend. Their messages name the cause and the cure, and are shown without a traceback."""
+
+from pydantic import ValidationError
+
+_MOST_PROBLEMS_SHOWN = 5
+
+
+class TriageError(Exception):
+    """Base of every expected failure."""
+
+
+class InputError(TriageError):
+    """A file, argument or action input cannot be read."""
+
+
+class ConfigError(TriageError):
+    """The configuration folder is invalid, or does not fit the repository."""
+
+
+def describe_invalid(error: ValidationError) -> str:
+    """Pydantic's findings as `place: problem`, without the offending values, which may be long or secret."""
+    problems = []
+    for problem in error.errors()[:_MOST_PROBLEMS_SHOWN]:
+        place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
+        unknown = problem["type"] == "extra_forbidden"
+        text = "unknown key; check its spelling" if unknown else problem["msg"].removeprefix("Value error, ")
+        problems.append(f"{place}: {text}" if place else text)
+    if error.error_count() > len(problems):
+        problems.append(f"and {error.error_count() - len(problems)} more")
+    return "; ".join(problems)

@@ -1,0 +1,1 @@
+"""The read stage: exact facts from an issue's text."""

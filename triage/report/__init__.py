@@ -1,0 +1,1 @@
+"""The report stage: outputs, job summary and terminal."""
