@@ -1,0 +1,43 @@
+"""From a pasted name to a DecodedTest: by the checkout where it has the template, else by the name alone."""
+
+from typing import Any
+
+from triage.read.testnames.checkout import Checkout
+from triage.read.testnames.commands import Case, rerun_commands
+from triage.read.testnames.decoded import DecodedTest
+from triage.read.testnames.guess import guess
+from triage.read.testnames.job import Job, read_job
+from triage.read.testnames.pasted import Reference, parse
+from triage.read.testnames.suffixes import COPY_TESTS
+
+
+def decode(name: str, checkout: Checkout | None = None) -> DecodedTest:
+    """Never fails: text that names no test comes back with no template."""
+    reference, job = parse(name), read_job(name)
+    if reference is None:
+        return DecodedTest(name=name, job=job.name, shard=job.shard, platforms=job.platforms)
+    return decode_reference(name, reference, job, checkout)
+
+
+def decode_reference(name: str, reference: Reference, job: Job, checkout: Checkout | None) -> DecodedTest:
+    fields, case = _by_name(reference)
+    fields["guessed"] = tuple(field for field in DecodedTest.model_fields if field in fields["guessed"])
+    return DecodedTest(
+        name=name,
+        test_class=case.test_class,
+        method=reference.method,
+        job=job.name,
+        shard=job.shard,
+        platforms=job.platforms,
+        commands=rerun_commands(case, job.switches),
+        **fields,
+    )
+
+
+def _by_name(reference: Reference) -> tuple[dict[str, Any], Case]:
+    fields = guess(reference)
+    generated = COPY_TESTS not in fields["wrappers"] and "device" not in fields["guessed"]
+    device = fields.get("device") if generated else None
+    # People write the template's class before a generated method; no such class is left to run.
+    test_class = None if device and reference.test_class == fields["template_class"] else reference.test_class
+    return fields | {"file": reference.file}, Case(reference.method, test_class, reference.file, device)
