@@ -1,0 +1,50 @@
+"""Keyword evidence: patterns that speak for or against a label, a repository or a signal."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from triage.assessment import Frozen
+
+Place = Literal["title", "form", "prose", "code", "output", "errors", "frame", "environment"]
+Signal = Literal[
+    "bug",
+    "feature",
+    "docs",
+    "task",
+    "question",
+    "unclear",
+    "crash",
+    "silently_wrong",
+    "regression",
+    "internal_assert",
+    "widespread",
+    "multi_node_hang",
+    "corrupt_checkpoint",
+    "script",
+    "lacks_reproduction",
+    "edge_case",
+    "from_fuzzer",
+    "expected_numerics",
+    "compiled_collective",
+    "works_on_release",
+]
+
+
+class Cue(Frozen):
+    """An RE2 pattern, matched against lower-cased text."""
+
+    match: str
+    weight: Annotated[float, Field(ge=-1, le=1, description="How sure a match makes us; negative speaks against.")]
+    where: tuple[Place, ...] = Field(("title", "prose"), description="The parts of the issue to search.")
+    needs: str | None = Field(
+        None, description="A pattern that must also be in the issue, outside its environment dump."
+    )
+    unless: str | None = Field(None, description="A pattern that silences the cue when it is in the title or prose.")
+
+
+class Evidence(Frozen):
+    terms: dict[str, str] = Field({}, description="Named pieces of patterns, used as <name>.")
+    signals: dict[Signal, tuple[Cue, ...]] = {}
+    labels: dict[str, tuple[Cue, ...]] = {}
+    repositories: dict[str, tuple[Cue, ...]] = {}

@@ -1,0 +1,40 @@
+"""`labels.json`: the catalogue of labels that may be applied."""
+
+from collections.abc import Iterable
+from fnmatch import translate
+from functools import cache
+from re import Pattern, compile
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+LabelName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class Label(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="ignore")
+
+    name: LabelName
+    description: Annotated[str, BeforeValidator(lambda text: text or "")] = ""
+    displaces: LabelName | None = Field(None, description="The general label that this one replaces (4a).")
+    keywords: tuple[str, ...] = Field(
+        (), description="Words and symbols that point to it, for a label with little history."
+    )
+
+
+class LabelsFile(BaseModel):
+    """The labels that may be applied. Other keys are ignored."""
+
+    format_version: Literal[1] = 1
+    labels: list[Label]
+
+
+def matches(name: str, patterns: Iterable[str]) -> bool:
+    """Whether a label fits one of the patterns, in any letter case. `*` is the only wildcard."""
+    return _compiled(tuple(patterns)).match(name.strip().casefold()) is not None
+
+
+@cache
+def _compiled(patterns: tuple[str, ...]) -> Pattern[str]:
+    literal = (pattern.casefold().replace("[", "[[]").replace("?", "[?]") for pattern in patterns)
+    return compile("|".join(map(translate, literal)) or "(?!)")

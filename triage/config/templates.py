@@ -1,0 +1,33 @@
+"""`templates.json`: the only words that a reporter ever reads from the bot (A6)."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, StringConstraints, field_validator
+
+FORUM = "redirect_to_forum"
+MORE_INFO = "request_more_info"
+REPRODUCTION = "request_self_contained_reproduction"
+NUMERICS = "numerical_accuracy"
+DUPLICATE = "possible_duplicate"
+REQUESTS = frozenset({MORE_INFO, REPRODUCTION})
+
+_OLDER_KEYS = {"needs_reproduction": REPRODUCTION}
+
+
+class Template(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="ignore")
+
+    comment: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
+    use_when: str = ""
+
+
+class TemplatesFile(BaseModel):
+    """The bot's replies. Other keys are ignored."""
+
+    format_version: Literal[1] = 1
+    templates: dict[str, Template]
+
+    @field_validator("templates")
+    @classmethod
+    def _accept_older_keys(cls, templates: dict[str, Template]) -> dict[str, Template]:
+        return {new: templates[old] for old, new in _OLDER_KEYS.items() if old in templates} | templates

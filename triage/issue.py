@@ -1,0 +1,66 @@
+"""An issue as it stands, and what has happened to it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True)
+class Comment:
+    author: str
+    body: str
+    created_at: datetime | None = None
+    by_maintainer: bool = False
+    by_bot: bool = False
+
+
+@dataclass(frozen=True)
+class Request:
+    """Our request to the reporter (1b, 1.5c, 1.55), until a later pass has followed it up."""
+
+    template: str
+    sent_at: datetime
+    answered: bool
+
+
+@dataclass(frozen=True)
+class History:
+    """What GitHub's events and our marked comments tell. An issue from a file has none."""
+
+    removed_labels: frozenset[str] = frozenset()  # taken off by a person; case-folded
+    our_labels: frozenset[str] = frozenset()  # put on by us; case-folded
+    automated_labels: frozenset[str] = frozenset()  # put on by any bot; case-folded
+    templates_sent: frozenset[str] = frozenset()
+    request: Request | None = None
+    reopened: bool = False
+    transferred_in: bool = False
+    finished: bool = False  # an earlier pass was carried out to its end
+
+
+@dataclass(frozen=True)
+class Issue:
+    number: int
+    title: str
+    body: str = ""
+    labels: tuple[str, ...] = ()
+    author: str = ""
+    by_maintainer: bool = False
+    closed: bool = False
+    locked: bool = False
+    is_pull_request: bool = False
+    created_at: datetime | None = None
+    url: str = ""
+    comments: tuple[Comment, ...] = ()  # other people's, oldest first; ours are in `history`
+    history: History = History()
+
+    def has_label(self, name: str | None) -> bool:
+        return name is not None and name.casefold() in map(str.casefold, self.labels)
+
+
+@dataclass(frozen=True)
+class Related:
+    """An older issue that resembles the one under triage."""
+
+    number: int
+    similarity: float = 0.0  # 0 when it comes from GitHub's search, which gives no comparable measure
+    title: str = ""
+    labels: tuple[str, ...] = ()
