@@ -1,0 +1,32 @@
+"""Everything that code can read exactly from an issue, each piece when first asked for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from triage.config.playbook import Playbook
+from triage.issue import Issue
+from triage.read.links import Download, find_downloads
+from triage.read.parts import Parts, read_parts
+from triage.read.testnames import Checkout, DecodedTest, find_tests
+
+
+@dataclass(frozen=True)
+class Facts:
+    issue: Issue
+    playbook: Playbook
+    checkout: Checkout | None = None
+
+    @cached_property
+    def parts(self) -> Parts:
+        """The body, followed by what people other than maintainers have added, such as the reporter's answer."""
+        additions = (comment.body for comment in self.issue.comments if not (comment.by_bot or comment.by_maintainer))
+        text = "\n\n### Comment\n".join([self.issue.body, *additions])
+        return read_parts(self.issue.title, text, self.playbook.project.environment_markers)
+
+    @cached_property
+    def downloads(self) -> tuple[Download, ...]:
+        return find_downloads(self.issue.body, self.playbook.downloads)
+
+    @cached_property
+    def tests(self) -> tuple[DecodedTest, ...]:
+        return find_tests(self.issue.title, self.issue.body, self.checkout) if self.playbook.tests else ()

@@ -1,0 +1,195 @@
+"""Reads the RELEASE CONTEXT, and whether an issue says that it fails on that release (5b, gate 1)."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache
+
+from packaging.version import InvalidVersion, Version
+
+from triage.errors import InputError
+from triage.read.parts import Parts
+
+_NUMBER = r"\d{1,4}\.\d{1,4}(?:\.(?:\d{1,4}|[x*]))?"
+_VERSION = re.compile(rf"(?<![\d.])({_NUMBER})((?:[.-]?(?:a|b|rc|dev|post)\d{{0,12}}){{0,2}})(\+[a-z0-9.]{{0,40}})?")
+_CONTEXT = 120  # how far either side of a version its meaning is looked for
+_CLAUSE_END = re.compile(r"[.!?;,(](?:\s|$)|\n| (?:but|while|whereas|however|yet|although|though) ")
+_NOT_A_VERSION = re.compile(r"\.?\d|\.?[a-z_]|\s?(?:%|[mnµu]?s\b|sec|[kmg]i?b\b|times\b|x\b)")
+_UNRELEASED = r"(?:nightl(?:y|ies)|rc\d*\b|release.candidate|pre-?release|dev\b|alpha|beta|main\b|master\b|branch)"
+_UNRELEASED_AFTER = re.compile(rf"[\s(`'s-]{{0,4}}{_UNRELEASED}")
+_UNRELEASED_BEFORE = re.compile(
+    rf"(?:{_UNRELEASED}|release/|upcoming)[\s(`]{{0,3}}(?:(?:builds?|of|for|v|\w*torch)\s*){{0,3}}$"
+)
+_RANGE_BEFORE = re.compile(r"(?:[<>≥≤]=?|[~!]=|\^|at least|before|older than|prior to|up to)\s*v?$")
+_RANGE_AFTER = re.compile(r"\s*(?:or|and) (?:later|newer|above|higher|up|earlier|older|below)")
+_BARE_BEFORE = re.compile(
+    r"(?:^|[(\[:,]\s*|\b(?:in|on|with|since|to|from|and|or|under|using|the|of|release|stable|is|as)\s+)[`*]*(?:version\s+|v)?$"
+)
+_OTHER_SUBJECT = re.compile(
+    r"\b(?:python|cuda|glibc|nccl|cudnn|rocm|numpy|triton|gcc|driver|torch(?!\b)\w+|transformers)\b"
+)
+_FAILS = re.compile(
+    r"fail|broke|break|crash|segfault|error|rais|throw|hang|slow|regress|wrong|incorrect|reproduc|repros?\b|happen|occur"
+    r"|persist|affect|\bsince\b|start|(?:not|n't|no longer|stopped|never) work|\bbug\b|\bsame\b|\bsee[ns]?\b|\bhit\b"
+)
+_WORKS = re.compile(
+    r"(?<!not )(?<!n't )(?<!longer )(?<!never )\b(?:work(?:s|ed)?|fine|ok(?:ay)?|pass(?:es|ed)|succeed\w*|correct(?:ly)?|good)\b"
+    r"|\bunaffected|\bfixed\b|go(?:es|ne) away|(?:downgrad|revert|roll|go)\w* (?:back )?to\b"
+    r"|(?:not|n't|cannot|never|no)\s(?:\w+\s){0,3}"
+    r"(?:reproduc|happen|occur|affect|fail|crash|see|problem|issue|error|rais)"
+)
+_UNTRIED = re.compile(
+    r"(?:not|n't|never|cannot|unable to)\s(?:\w+\s){0,2}(?:tr[yi]|test|check|upgrad|updat|install|know|sure)|\bwill\b|\bwould\b"
+    r"|\bmay\b|\bmight\b|probably|presum|\bguess|\bplease\b|\bhope|\bplan|\bship|backport"
+    r"|cherry|milestone|\bdocs?\b|documentation|\bif\b"
+)
+_UPGRADED_FROM = re.compile(r"\b(?:from|than|vs\.?|compared (?:to|with))\s+(?:\w+\s+)?v?$")
+_USING = re.compile(
+    r"\b(?:i'?m|i am|we'?re|we are) on|\bus(?:e|ing)\b|running|installed|tested|(?:upgrad|updat|mov)\w+ .{0,40}to\b"
+)
+
+
+@dataclass(frozen=True)
+class Release:
+    """The latest released minor version."""
+
+    major: int
+    minor: int
+
+    def __str__(self) -> str:
+        return f"{self.major}.{self.minor}"
+
+
+class _Stance(Enum):
+    FAILS = auto()
+    WORKS = auto()
+    IN_USE = auto()
+
+
+@dataclass(frozen=True)
+class _Mention:
+    version: Version
+    stance: _Stance
+    words: str
+
+
+def parse_release_context(text: str) -> Release | None:
+    """`2.13`, `v2.13.1`, or prose that names one version. None when it is empty or unknown."""
+    lowered = text.strip().lower()
+    releases = {
+        Release(version.major, version.minor)
+        for found in _VERSION.finditer(lowered)
+        if (version := _final_release(found)) is not None
+    }
+    if len(releases) == 1:
+        return releases.pop()
+    if not releases and (not lowered or "unknown" in lowered):
+        return None
+    named = f"names {' and '.join(sorted(map(str, releases)))}" if releases else "names no released version"
+    raise InputError(f"The release context {named}. Give one version, such as 2.13, or `unknown`.")
+
+
+def stated_failure_on(release: Release, parts: Parts, packages: tuple[str, ...]) -> str | None:
+    """The words that put the problem on this release. With several versions, the one that fails counts."""
+    if not packages:
+        return None
+    mentions = [
+        m for m in _mentions(parts, packages, str(release)) if m.version.release[:2] == (release.major, release.minor)
+    ]
+    working = {mention.version for mention in mentions if mention.stance is _Stance.WORKS}
+    # "Works in 2.13" covers every patch; "works in 2.13.0" leaves the later ones open.
+    newest_working = max(working, key=lambda version: (len(version.release) == 2, version), default=None)
+    for mention in mentions:
+        if mention.stance is _Stance.FAILS:
+            return mention.words
+        patched_since = newest_working is None or (len(newest_working.release) > 2 and mention.version > newest_working)
+        if mention.stance is _Stance.IN_USE and patched_since:
+            return mention.words
+    return None
+
+
+def _final_release(found: re.Match[str]) -> Version | None:
+    try:
+        version = Version(found[1].rstrip("x*").rstrip(".") + found[2])
+    except InvalidVersion:
+        return None
+    return None if version.is_prerelease or found[3] == "+" else version
+
+
+@cache
+def _named_before(packages: tuple[str, ...]) -> re.Pattern[str]:
+    names = "|".join(map(re.escape, packages))
+    return re.compile(
+        rf"(?<![\w/-])(?:{names})(?:\.__version__\)?)?[\s`*'\"]*(?:(?:version|release|stable|is|was|from|to)\b[\s`*]*){{0,2}}"
+        r"(?:\(e\.g\.[^)]{0,20}\))?[\s:=#|`*'\"(-]*v?$"
+    )
+
+
+def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_Mention]:
+    named_before = _named_before(packages)
+    for version, before, words, after in _releases_in(f"{parts.title}\n{parts.prose}", minor):
+        stance = _prose_stance(before, after, named=named_before.search(before) is not None)
+        if stance:
+            yield _Mention(version, stance, (_clause_before(before) + words + _clause_after(after)).strip())
+    dump = parts.environment.lower()
+    # A dump's own version line outranks its package list, which may show a second, unused installation.
+    version_lines = [f"{package} version:" for package in packages if f"{package} version:" in dump]
+    for text in (dump, parts.code, parts.output):
+        for version, before, words, after in _releases_in(text, minor):
+            line = before.rpartition("\n")[2]
+            named = named_before.search(line) is not None
+            if text is dump:
+                stated = (named or (not before.strip(" v`-*\n"))) and not (version_lines and "]" in line)
+            else:
+                stated = named and any(word in line for word in ("install ", "version", "#"))
+            if stated:
+                works = _WORKS.search(_clause_before(line) + _clause_after(after)[:30])
+                yield _Mention(version, _Stance.WORKS if works else _Stance.IN_USE, (line[-40:] + words).strip())
+
+
+def _releases_in(text: str, minor: str) -> Iterator[tuple[Version, str, str, str]]:
+    """Each final release of this minor in the text, with what stands before and after it."""
+    text = text.lower().replace("’", "'") if minor in text else ""
+    seen: set[str] = set()
+    for found in _VERSION.finditer(text):
+        if not found[1].startswith(minor):
+            continue
+        before, after = (
+            text[max(found.start() - _CONTEXT, 0) : found.start()],
+            text[found.end() : found.end() + _CONTEXT],
+        )
+        if before + found[0] + after in seen or len(seen) > 200:
+            continue
+        seen.add(before + found[0] + after)
+        version = _final_release(found)
+        if version is None or _NOT_A_VERSION.match(after) or _RANGE_BEFORE.search(before) or _RANGE_AFTER.match(after):
+            continue
+        if not (_UNRELEASED_AFTER.match(after) or _UNRELEASED_BEFORE.search(before)):
+            yield version, before, found[0], after
+
+
+def _prose_stance(before: str, after: str, *, named: bool) -> _Stance | None:
+    lead, tail = _clause_before(before), _clause_after(after)
+    if not named and (not _BARE_BEFORE.search(lead) or _OTHER_SUBJECT.search(lead[-30:])):
+        return None
+    if _UPGRADED_FROM.search(lead) or re.match(r"\s*(?:->|→|to v?\d)", tail):
+        return _Stance.WORKS
+    # "Works on 2.12 and fails on 2.13": the verdict nearest to the version is the one about it.
+    near_lead, near_tail = lead.rpartition(" and ")[2], tail.partition(" and ")[0]
+    for words in (near_lead, near_tail, lead, tail):
+        if _UNTRIED.search(words):
+            return None
+        if _WORKS.search(words):
+            return _Stance.WORKS
+        if _FAILS.search(words):
+            return _Stance.FAILS
+    return _Stance.IN_USE if named or _USING.search(lead) else None
+
+
+def _clause_before(before: str) -> str:
+    return _CLAUSE_END.split(before)[-1]
+
+
+def _clause_after(after: str) -> str:
+    return _CLAUSE_END.split(after)[0]
