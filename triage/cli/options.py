@@ -1,8 +1,13 @@
 """Options that several commands share."""
 
+import os
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 
 import click
+
+from triage.report.escape import plain
 
 output_format = click.option(
     "--format",
@@ -31,3 +36,40 @@ source_dir = click.option(
     metavar="DIR",
     help="A checkout of PyTorch, to trace generated test names to their source.",
 )
+release = click.option(
+    "--release",
+    default="unknown",
+    metavar="V",
+    help="The latest released minor version, such as 2.13. Without it, rule 5b is off.",
+)
+
+
+def classifier_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that choose a classifier, and hand them to the command as one `settings` argument."""
+
+    @click.option(
+        "--classifier",
+        type=click.Choice(["auto", "local", "llm"], case_sensitive=False),
+        default="auto",
+        help="auto adds a language model to the local one when OPENAI_API_KEY or a base URL is set.",
+    )
+    @click.option(
+        "--base-url", envvar="OPENAI_BASE_URL", default="", metavar="URL", help="An OpenAI-compatible server."
+    )
+    @click.option("--model", envvar="OPENAI_MODEL", default="", metavar="NAME", help="The language model's name.")
+    @model_path
+    @source_dir
+    @wraps(command)
+    def with_settings(
+        classifier: str, base_url: str, model: str, model_path: Path | None, source_dir: Path | None, **others: object
+    ) -> None:
+        from triage.assemble import ClassifierSettings
+
+        api_key = os.environ.get("OPENAI_API_KEY", "")  # never an option: arguments show in the process list
+        command(settings=ClassifierSettings(classifier, api_key, base_url, model, model_path, source_dir), **others)
+
+    return with_settings
+
+
+def warn(message: str) -> None:
+    click.echo(f"{click.style('Warning:', fg='yellow')} {plain(message)}", err=True)

@@ -1,0 +1,38 @@
+"""The `triage` command. A subcommand's module is imported only when it runs."""
+
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from triage.errors import TriageError
+from triage.report.escape import plain
+
+_COMMANDS = ("plan", "run", "test-name", "evaluate", "export", "init", "learn", "doctor", "undo")
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = import_module(f"triage.cli.{cmd_name.replace('-', '_')}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except TriageError as error:
+            raise click.ClickException(plain(str(error))) from None
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="issue-triage-action")
+def main() -> None:
+    """First-line triage of GitHub issues."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a title may hold what the terminal's encoding lacks

@@ -1,0 +1,90 @@
+"""All that the steps may look at, and the questions that several of them ask of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from triage.assessment import Assessment, Choice, Finding, Kind, Severity
+from triage.config import Config
+from triage.config.playbook import Playbook
+from triage.decide.duty import Duty
+from triage.issue import Issue, Related
+from triage.read.facts import Facts
+from triage.read.versions import Release
+
+_ONLY_FOR_3D = frozenset({Severity.MULTI_NODE_HANG, Severity.CORRUPT_CHECKPOINT})
+
+
+@dataclass(frozen=True)
+class Case:
+    facts: Facts
+    assessment: Assessment
+    config: Config
+    release: Release | None = None
+    duty: Duty = Duty.FIRST_PASS
+    related: tuple[Related, ...] = ()
+
+    @property
+    def issue(self) -> Issue:
+        return self.facts.issue
+
+    @property
+    def playbook(self) -> Playbook:
+        return self.config.playbook
+
+    @property
+    def kind(self) -> Kind:
+        return self.assessment.kind.value
+
+    @cached_property
+    def labels_only(self) -> bool:
+        """A11: a maintainer is on it, or CI reads it."""
+        issue = self.issue
+        involved = issue.by_maintainer or any(comment.by_maintainer for comment in issue.comments)
+        return involved or f"{issue.title.lstrip()} ".startswith(self.playbook.project.protected_titles)
+
+    @property
+    def may_close(self) -> bool:
+        """Not over a person's head (A4, A11), and never for silence (W2)."""
+        return not (self.labels_only or self.issue.history.reopened or self.duty is Duty.UNANSWERED)
+
+    @cached_property
+    def queue(self) -> str | None:
+        named = self.assessment.queue.value
+        return self.config.queue_of(named) if named else None
+
+    @property
+    def queue_is_certain(self) -> bool:
+        overruled = self.queue is not None and self.queue.casefold() in self.issue.history.removed_labels
+        return self.assessment.queue.confidence >= self.playbook.certainty.queue and not overruled
+
+    @property
+    def in_compiler_queue(self) -> bool:
+        return self.playbook.compiler is not None and self.queue == self.playbook.compiler.queue
+
+    @cached_property
+    def proposals(self) -> tuple[Choice[str], ...]:
+        """The classifier's labels in the catalogue's spelling. Queues and the steps' own labels are not its to add."""
+        config, playbook = self.config, self.playbook
+        steps_own = {*playbook.own_labels, playbook.numerics and playbook.numerics.label}
+        spelled = (
+            label.model_copy(update={"value": config.canonical(label.value)}) for label in self.assessment.labels
+        )
+        return tuple(label for label in spelled if label.value not in steps_own and not config.queue_of(label.value))
+
+    @cached_property
+    def severity(self) -> dict[Severity, Finding]:
+        """What is reported of a defect. A request has none."""
+        found = {} if self.is_clearly(Kind.FEATURE) else self.assessment.severity
+        return {criterion: finding for criterion, finding in found.items() if self.holds(finding)}
+
+    @property
+    def escalations(self) -> dict[Severity, Finding]:
+        """The criteria of 5a that hold. Broken docs are no such regression."""
+        ignored = _ONLY_FOR_3D | ({Severity.REGRESSION} if self.kind is Kind.DOCS else set())
+        return {criterion: finding for criterion, finding in self.severity.items() if criterion not in ignored}
+
+    def holds(self, finding: Finding) -> bool:
+        return finding.confidence >= max(self.playbook.certainty.finding, 0.01)
+
+    def is_clearly(self, kind: Kind) -> bool:
+        return self.kind is kind and self.assessment.kind.confidence >= self.playbook.certainty.request

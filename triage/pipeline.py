@@ -1,0 +1,79 @@
+"""From an issue to its plan: read, classify, decide. Nothing here writes anywhere."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from triage.assessment import Assessment
+from triage.classify.base import Classifier
+from triage.config import Config
+from triage.decide import Case, Duty, decide, owed
+from triage.issue import Issue, Related
+from triage.plan import Outcome, Plan, Reason
+from triage.read.facts import Facts
+from triage.read.testnames import Checkout, DecodedTest
+from triage.read.versions import Release
+
+FindRelated = Callable[[Facts], Sequence[Related]]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A plan, with what a report shows beside it."""
+
+    issue: Issue
+    plan: Plan
+    assessment: Assessment | None = None  # None when the issue was not classified
+    related: tuple[Related, ...] = ()
+    tests: tuple[DecodedTest, ...] = ()
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self.assessment.warnings if self.assessment else ()
+
+    def as_json(self) -> dict[str, Any]:
+        return self.plan.model_dump(mode="json") | {
+            "classifier": self.assessment.classifier if self.assessment else None,
+            "tests": [test.model_dump(mode="json") for test in self.tests],
+            "warnings": list(self.warnings),
+        }
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    config: Config
+    classifier: Classifier
+    release: Release | None = None
+    find_related: FindRelated | None = None
+    checkout: Checkout | None = None
+    workers: int = 1  # more than one pays only while a classifier waits on the network
+
+    def owed(self, issue: Issue, now: datetime | None = None) -> Duty | Reason:
+        return owed(issue, self.config.playbook, self.release, now or datetime.now(UTC))
+
+    def plan(self, issue: Issue, now: datetime | None = None) -> Verdict:
+        duty = self.owed(issue, now)
+        if isinstance(duty, Reason):
+            return Verdict(issue, Plan(number=issue.number, outcome=Outcome.SKIPPED, reasons=(duty,)))
+        facts = Facts(issue, self.config.playbook, self.checkout)
+        found = self.find_related(facts) if self.find_related else ()
+        related = tuple(other for other in found if other.number < issue.number)
+        assessment = self.classifier.assess(facts, related)
+        plan = decide(Case(facts, assessment, self.config, self.release, duty, related))
+        return Verdict(issue, plan, assessment, related, facts.tests)
+
+    def plan_all(self, issues: Iterable[Issue]) -> Iterator[Verdict]:
+        """In input order, holding only a few issues at a time."""
+        if self.workers == 1:
+            yield from map(self.plan, issues)
+            return
+        with ThreadPoolExecutor(self.workers) as pool:
+            pending: deque[Future[Verdict]] = deque()
+            for issue in issues:
+                pending.append(pool.submit(self.plan, issue))
+                if len(pending) >= 2 * self.workers:
+                    yield pending.popleft().result()
+            yield from (future.result() for future in pending)
