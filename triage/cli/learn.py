@@ -1,0 +1,38 @@
+"""`triage learn`: train the local model on a repository's history."""
+
+from pathlib import Path
+
+import click
+
+from triage.config import load_config
+from triage.config.folder import MODEL_FILE
+from triage.learn import learn
+from triage.report.escape import plain
+
+
+@click.command("learn")
+@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="FILE...")
+@click.option(
+    "--config",
+    "config_dir",
+    required=True,
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="The configuration folder, as `triage init` writes it.",
+)
+@click.option(
+    "--model-path",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help=f"Where to store the model. Default: {MODEL_FILE} in the configuration folder.",
+)
+@click.option("--index/--no-index", default=True, help="Store the index of related issues, with their titles.")
+@click.option("--force", is_flag=True, help="Replace the current model even if the new one measures worse.")
+def command(files: tuple[Path, ...], config_dir: Path, model_path: Path | None, index: bool, force: bool) -> None:
+    """Train the local model and index related issues.
+
+    A FILE holds labelled issues, as `triage export` writes them.
+    """
+    report = learn(files, load_config(config_dir), model_path or config_dir / MODEL_FILE, index=index, force=force)
+    for line in report.lines():
+        click.echo(plain(line))

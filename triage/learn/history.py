@@ -1,0 +1,55 @@
+"""A repository's history, from `triage export` or any file of labelled issues."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from triage.errors import InputError
+from triage.issue import Issue
+from triage.read.issues import parse_issue, read_records
+
+FORMAT_VERSION = 1
+
+
+def read_history(files: Iterable[Path]) -> list[Issue]:
+    """The issues in the files, in their order, without pull requests.
+
+    `labels` holds only what people applied. The bot's own guesses are in `history.our_labels`, and what a person
+    took off is in `history.removed_labels`. A row that repeats an earlier one's number and creation time (or, with
+    no time, its title) replaces it, so that overlapping exports count once.
+    """
+    issues: dict[object, Issue] = {}
+    for path in files:
+        for position, (place, record) in enumerate(read_records(path), start=1):
+            issue = _parse_row(record, place, position)
+            if not issue.is_pull_request:
+                issues[issue.number, issue.created_at or issue.title] = issue
+    return list(issues.values())
+
+
+def oldest_first(issues: Iterable[Issue]) -> list[Issue]:
+    """By number, which every issue has and which grows with time."""
+    return sorted(issues, key=lambda issue: (issue.number, issue.title))
+
+
+def _parse_row(record: dict[str, Any], place: str, position: int) -> Issue:
+    version = record.get("format_version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(
+            f"{place} has format version {version}, and this release reads {FORMAT_VERSION}. Upgrade the action."
+        )
+    issue = parse_issue(record, place, default_number=position)
+    guessed, removed = (_folded_names(record, key, place) for key in ("bot_labels", "removed_labels"))
+    return replace(
+        issue,
+        labels=tuple(name for name in issue.labels if name.casefold() not in guessed),
+        history=replace(issue.history, our_labels=guessed, removed_labels=removed),
+    )
+
+
+def _folded_names(record: dict[str, Any], key: str, place: str) -> frozenset[str]:
+    if not record.get(key):
+        return frozenset()
+    as_labels = parse_issue({"title": "", "labels": record[key]}, f"{place}, {key}")
+    return frozenset(name.casefold() for name in as_labels.labels)
