@@ -59,9 +59,6 @@ def _keyword_expression(case: Case) -> tuple[str, bool]:
                 usable = _KEYWORD.fullmatch(term) and not any(term.lower() in other.lower() for other in wanted)
                 unwanted |= {term} if usable else set()
                 exact = exact and bool(usable)
-    exact = exact and not _has_twin_in_other_case(case.method)
+    if case.neighbours is None and "_t_" in case.method.lower():  # the operators `t` and `T`
+        exact = False
     return " and ".join([*wanted, *(f"not {term}" for term in sorted(unwanted))]), exact
-
-
-def _has_twin_in_other_case(method: str) -> bool:
-    return "_t_" in method.lower()  # the operators `t` and `T`

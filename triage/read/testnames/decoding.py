@@ -9,6 +9,7 @@ from triage.read.testnames.guess import guess
 from triage.read.testnames.job import Job, read_job
 from triage.read.testnames.pasted import Reference, parse
 from triage.read.testnames.suffixes import COPY_TESTS
+from triage.read.testnames.trace import home_of_class, trace
 
 
 def decode(name: str, checkout: Checkout | None = None) -> DecodedTest:
@@ -20,7 +21,7 @@ def decode(name: str, checkout: Checkout | None = None) -> DecodedTest:
 
 
 def decode_reference(name: str, reference: Reference, job: Job, checkout: Checkout | None) -> DecodedTest:
-    fields, case = _by_name(reference)
+    fields, case = (checkout and trace(reference, checkout)) or _by_name(reference, checkout)
     fields["guessed"] = tuple(field for field in DecodedTest.model_fields if field in fields["guessed"])
     return DecodedTest(
         name=name,
@@ -34,10 +35,15 @@ def decode_reference(name: str, reference: Reference, job: Job, checkout: Checko
     )
 
 
-def _by_name(reference: Reference) -> tuple[dict[str, Any], Case]:
+def _by_name(reference: Reference, checkout: Checkout | None) -> tuple[dict[str, Any], Case]:
     fields = guess(reference)
     generated = COPY_TESTS not in fields["wrappers"] and "device" not in fields["guessed"]
     device = fields.get("device") if generated else None
     # People write the template's class before a generated method; no such class is left to run.
     test_class = None if device and reference.test_class == fields["template_class"] else reference.test_class
-    return fields | {"file": reference.file}, Case(reference.method, test_class, reference.file, device)
+    fields["file"] = reference.file
+    # A method that is made by `setattr` has no template, but its class still has a file and owners.
+    if checkout and (home := home_of_class(fields["template_class"] or test_class, reference.file, checkout)):
+        fields |= {"file": home.file, "owners": home.owners}
+    wrapped = set(fields["wrappers"]) - {COPY_TESTS} and fields["template_class"]
+    return fields, Case(reference.method, test_class, reference.file if wrapped else fields["file"], device)

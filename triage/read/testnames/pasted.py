@@ -11,6 +11,7 @@ _LOOK_BEHIND = 300
 
 # The literal comes first so that the search skips quickly through text without it.
 _METHOD = re.compile(r"test(?<![\w/\\-]test)(?:_|(?=[A-Z0-9]))(?:\w|(?<=_)-(?=\w))++", re.ASCII)
+_HYPHENATED = re.compile(r"(?:-\w+)+", re.ASCII)
 _PATH = r"(?P<file>(?<![\w./\\-])[\w./\\-]+\.py)"
 _OWNER = re.compile(r"(?<![\w.])(?P<module>(?:\w+\.)*)(?P<test_class>_?[A-Z]\w*)(?:\.|::)$", re.ASCII)
 _FILE_BEFORE = re.compile(rf"{_PATH}(?:::|(?: +-{{1,2}}[a-z]+)* +[\"']?)$", re.ASCII)
@@ -44,7 +45,7 @@ def references(text: str) -> Iterator[Reference]:
         if found.start() < done or len(found[0]) > LONGEST_NAME or _NOT_A_METHOD.match(text, found.end()):
             continue
         before = text[max(done, found.start() - _LOOK_BEHIND) : found.start()]
-        reference = _with_surroundings(text, before, found.start(), found.end())
+        reference = _with_surroundings(text, before, found.start(), _end_past_hyphens(text, found))
         done = reference.end
         yield reference
 
@@ -63,6 +64,12 @@ def parse(name: str) -> Reference | None:
         return first
     longer = _with_surroundings(text, text[: first.start], first.start, first.start + len(whole))
     return longer if longer.test_class or not first.test_class else first
+
+
+def _end_past_hyphens(text: str, found: re.Match[str]) -> int:
+    """A hyphen ends a name in prose, unless the device is still to come: `..._nearest-exact_cpu_float32`."""
+    more = _HYPHENATED.match(text, found.end(), found.start() + LONGEST_NAME)
+    return more.end() if more and not has_device(found[0]) and has_device(found[0] + more[0]) else found.end()
 
 
 def _is_one_name(whole: str, plain_part: str) -> bool:

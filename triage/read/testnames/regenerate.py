@@ -12,10 +12,11 @@ def _internal(name: str) -> Any:
     return importlib.import_module(f"torch.testing._internal.{name}")
 
 
-def _operator_lists() -> dict[str, list[tuple[str, str]]]:
+def _operator_lists() -> dict[str, list[str]]:
+    """Each list that a test can give to `@ops`, in order. An entry is a name, then a space and any variant."""
     op_info = _internal("opinfo.core").OpInfo
     return {
-        name: [(op.name, op.variant_test_name) for op in value]
+        name: [f"{op.name} {op.variant_test_name}".strip() for op in value]
         for module in _OPERATOR_MODULES
         for name, value in vars(_internal(module)).items()
         if isinstance(value, list) and value and all(isinstance(op, op_info) for op in value)
@@ -34,11 +35,9 @@ def describe_torch() -> dict[str, Any]:
             for name, group in sorted(vars(_internal("common_dtype")).items())
             if "_types" in name and callable(group) and not name.startswith("_")
         },
-        "modules": sorted({info.name for info in _internal("common_modules").module_db}),
-        "optimizers": sorted({info.name for info in _internal("common_optimizers").optim_db}),
-        "operators": sorted(
-            {f"{name} {variant}".strip() for operators in _operator_lists().values() for name, variant in operators}
-        ),
+        "module": {"module_db": [info.name for info in _internal("common_modules").module_db]},
+        "optimizer": {"optim_db": [info.name for info in _internal("common_optimizers").optim_db]},
+        "operator": _operator_lists(),
     }
 
 

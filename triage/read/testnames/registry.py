@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from triage.errors import ConfigError
 from triage.files import read_text
@@ -30,8 +30,9 @@ class Info:
     def formatted_name(self) -> str:
         return self.full_name.replace(".", "_")
 
-    def as_fields(self) -> dict[str, str | None]:
-        return {self.kind: self.name} | ({"variant": self.variant_test_name} if self.variant_test_name else {})
+    def as_fields(self) -> dict[str, str]:
+        fields = {self.kind: self.name, "variant": self.variant_test_name}
+        return {field: value for field, value in fields.items() if value}
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Registry:
     dtypes: dict[str, str]  # every spelling, such as "half", to the name in a test
     dtype_groups: dict[str, list[str]]
     infos: dict[Kind, dict[str, Info]]  # by formatted name
+    lists: dict[str, list[Info]]  # op_db, unary_ufuncs, module_db and the like
 
 
 def by_formatted_name(infos: Iterable[Info]) -> dict[str, Info]:
@@ -51,9 +53,13 @@ def registry() -> Registry:
     data = json.loads(read_text(path))
     if data["format"] != _FORMAT:
         raise ConfigError(f"{path} has format {data['format']}, not {_FORMAT}. Run regenerate.py, which is beside it.")
-    kinds: tuple[Kind, ...] = ("operator", "module", "optimizer")
-    infos = {kind: by_formatted_name(Info(kind, *entry.split(" ", 1)) for entry in data[f"{kind}s"]) for kind in kinds}
-    return Registry(data["dtypes"], data["dtype_groups"], infos)
+    infos: dict[Kind, dict[str, Info]] = {}
+    lists: dict[str, list[Info]] = {}
+    for kind in get_args(Kind):
+        entries = {entry: Info(kind, *entry.split(" ", 1)) for entry in set().union(*data[kind].values())}
+        infos[kind] = by_formatted_name(entries.values())
+        lists |= {name: [entries[entry] for entry in members] for name, members in data[kind].items()}
+    return Registry(data["dtypes"], data["dtype_groups"], infos, lists)
 
 
 def unlisted(kind: Kind, formatted_name: str) -> Info:
