@@ -1,0 +1,122 @@
+"""The answer that the model is asked for: its strict schema, and a reading that forgives servers without one."""
+
+import json
+from itertools import islice
+from re import finditer
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, ValidationError, field_validator
+
+from triage.assessment import Kind
+from triage.classify.llm.client import Reply
+from triage.classify.llm.vocabulary import GENERAL_QUEUE, LACKING, SUFFICIENT, catalogue, findings, sub_queues
+from triage.config import Config
+from triage.errors import describe_invalid
+
+MOST_LABELS = 6
+_MOST_FINDINGS = 5
+_LONGEST_TEXT = 200
+# OpenAI's limits on a strict schema.
+_MOST_ENUM_VALUES, _LONG_ENUM, _LONG_ENUM_CHARACTERS = 1000, 250, 15_000
+_MOST_OBJECTS_TRIED = 50
+
+
+class UnusableAnswerError(Exception):
+    """There is no answer to act on. The message is a sentence for a warning."""
+
+
+def _percent(value: Any) -> Any:
+    """A model that no schema binds may give a fraction."""
+    return value * 100 if isinstance(value, float) and value <= 1 else value
+
+
+class Claim(BaseModel):
+    """The quotation comes first, so that the model finds its evidence before it commits itself."""
+
+    quote: Annotated[str, BeforeValidator(lambda text: text or "")] = ""
+    value: Annotated[str, StringConstraints(strip_whitespace=True)]
+    confidence: Annotated[float, Field(ge=0, le=100), BeforeValidator(_percent)]
+
+    @property
+    def probability(self) -> float:
+        return self.confidence / 100
+
+
+Claims = Annotated[tuple[Claim, ...], BeforeValidator(lambda claims: claims or ())]
+
+
+class Answer(BaseModel):
+    kind: Claim
+    transfer: Claim | None = None
+    queue: Claim | None = None
+    sub_queue: Claim | None = None
+    reproduction: Claim | None = None
+    labels: Claims
+    findings: Claims = ()
+
+    @field_validator("kind")
+    @classmethod
+    def _known_kind(cls, kind: Claim) -> Claim:
+        if kind.value.lower() not in tuple(Kind):
+            raise ValueError("not one of the kinds")
+        return kind
+
+
+def answer_schema(config: Config) -> dict[str, Any]:
+    """`Answer` in the strict dialect of JSON Schema, without the fields of steps that are off."""
+    playbook = config.playbook
+    queues, second_level, signs = [GENERAL_QUEUE, *playbook.queue_labels], sub_queues(config), list(findings(config))
+    room = _MOST_ENUM_VALUES - len([*Kind, *queues, *second_level, *signs, SUFFICIENT, LACKING])
+    labels = [label.name for label in catalogue(config)]
+    fits = len(labels) <= room and (len(labels) <= _LONG_ENUM or sum(map(len, labels)) <= _LONG_ENUM_CHARACTERS)
+    fields = {
+        "root_cause": _text(),  # never read: it makes a model think before it labels
+        "kind": _claim(list(Kind)),
+        "transfer": playbook.transfer.targets and _or_null(_claim([])),
+        "queue": playbook.queue_labels and _claim(queues),
+        "sub_queue": second_level and _or_null(_claim(second_level)),
+        "reproduction": playbook.reproduction.ask and _claim([SUFFICIENT, LACKING]),
+        "labels": {"type": "array", "items": _claim(labels if fits else []), "maxItems": MOST_LABELS},
+        "findings": {"type": "array", "items": _claim(signs), "maxItems": _MOST_FINDINGS},
+    }
+    return _object({name: shape for name, shape in fields.items() if shape})
+
+
+def parse_answer(reply: Reply) -> Answer:
+    """The first answer in a reply, which may stand in a code fence, in prose or after the model's thinking."""
+    if reply.problem:
+        raise UnusableAnswerError(reply.problem)
+    text = reply.text.strip()
+    if not text.startswith("{"):
+        text = text.split("</think>", 1)[-1]
+    for opening in islice(finditer(r"\{", text), _MOST_OBJECTS_TRIED):
+        try:
+            content, _ = json.JSONDecoder(strict=False).raw_decode(text, opening.start())
+        except (ValueError, RecursionError):
+            continue
+        if "kind" not in content:
+            continue
+        try:
+            return Answer.model_validate(content)
+        except ValidationError as error:
+            raise UnusableAnswerError(f"The language model's answer is invalid ({describe_invalid(error)}).") from None
+    raise UnusableAnswerError("The language model's answer is not the JSON object that was asked for.")
+
+
+def _claim(values: list[str]) -> dict[str, Any]:
+    """With no values, any name."""
+    value = {"type": "string", "enum": list(map(str, values))} if values else _text()
+    shapes = {"quote": _text(), "value": value, "confidence": {"type": "integer", "minimum": 0, "maximum": 100}}
+    return _object({name: shapes[name] for name in Claim.model_fields})
+
+
+def _object(properties: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def _text() -> dict[str, Any]:
+    return {"type": "string", "maxLength": _LONGEST_TEXT}
+
+
+def _or_null(shape: dict[str, Any]) -> dict[str, Any]:
+    return {"anyOf": [shape, {"type": "null"}]}

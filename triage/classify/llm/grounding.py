@@ -1,0 +1,162 @@
+"""From an answer to an assessment. A claim that would reach the reporter stands only on the issue's own words."""
+
+import re
+from typing import Any, TypeVar
+
+from triage.assessment import Assessment, Choice, Finding, Kind, Severity
+from triage.classify.llm.answer import Answer, Claim
+from triage.classify.llm.quotes import Quotes
+from triage.classify.llm.vocabulary import GENERAL_QUEUE, LACKING, findings
+from triage.config import Config, templates
+from triage.read.facts import Facts
+
+AnyFinding = TypeVar("AnyFinding", bound=Finding)
+
+_UNQUOTED = "the language model's judgement"
+_NO_QUOTATION = "it quotes nothing in the issue that shows this"
+_REPOSITORY = re.compile(r"[\w.-]{1,39}/[\w.-]{1,100}", re.ASCII)
+_ABOUT_NUMBERS = re.compile(
+    r"\b(nans?|infs?|infinit\w+|ulps?|eps\w*|[ar]tol|round\w*|digits?)\b|(over|under)flow|precis|accura|toleran|numeric"
+    r"|finfo|(sub|de)normal|(float|fp|bf|tf)(8|16|32|64)|floating|allclose|\de[-+]?\d",
+    re.I,
+)
+_LONGEST_NAME = 100
+
+
+def doubted(finding: AnyFinding, threshold: float, why: str) -> AnyFinding:
+    """The finding, just short of the confidence at which it is acted on."""
+    if finding.confidence < threshold:
+        return finding
+    evidence = f"{finding.evidence} (doubted: {why})"
+    return finding.model_copy(update={"confidence": max(round(threshold - 0.01, 4), 0.0), "evidence": evidence})
+
+
+def without_expected_numerics(view: Assessment, config: Config, why: str) -> Assessment:
+    """Only doubt about the queue brings a person to a numerical report that stays open."""
+    certainty = config.playbook.certainty
+    if view.expected_numerics.confidence < certainty.close:
+        return view
+    changes = {
+        "expected_numerics": doubted(view.expected_numerics, certainty.close, why),
+        "queue": doubted(view.queue, certainty.queue, f"the language model would close it as expected, but {why}"),
+    }
+    return view.model_copy(update=changes)
+
+
+def ground(answer: Answer, facts: Facts, config: Config) -> Assessment:
+    return _Grounding(answer, facts, config).assessment()
+
+
+class _Grounding:
+    def __init__(self, answer: Answer, facts: Facts, config: Config) -> None:
+        self._answer, self._facts, self._config = answer, facts, config
+        self._certainty, self._quotes = config.playbook.certainty, Quotes(facts)
+
+    def assessment(self) -> Assessment:
+        answer, known = self._answer, findings(self._config)
+        by_confidence = sorted(answer.findings, key=lambda claim: claim.confidence)
+        found = {claim.value.lower(): claim for claim in by_confidence if claim.value.lower() in known}
+        others: dict[str, Any] = {
+            name: self._finding(name, claim) for name, claim in found.items() if name not in tuple(Severity)
+        }
+        labels, queue = self._labels(), self._queue()
+        view = Assessment(
+            classifier="llm",
+            kind=self._kind(),
+            queue=queue,
+            sub_queue=self._label(answer.sub_queue) if answer.sub_queue and answer.sub_queue.value else None,
+            labels=tuple(label for label in labels if self._is_passed_on(label)),
+            scores=self._scores(labels, queue),
+            severity={name: Finding(**self._weighed(found[name])) for name in Severity if name in found},
+            transfer=self._transfer(),
+            lacks_reproduction=self._lacks_reproduction(),
+            **others,
+        )
+        expected = found.get("expected_numerics")
+        if expected and not self._quotes.supports(expected.quote):
+            return without_expected_numerics(view, self._config, _NO_QUOTATION)
+        return view
+
+    def _weighed(self, claim: Claim) -> dict[str, Any]:
+        """A report shows a quotation as the issue's words, so one that the model made up is left out."""
+        evidence = " ".join(claim.quote.split())[:300] if self._quotes.occurs(claim.quote) else _UNQUOTED
+        return {"confidence": claim.probability, "evidence": evidence}
+
+    def _kind(self) -> Choice[Kind]:
+        claim, certainty, facts = self._answer.kind, self._certainty, self._facts
+        kind = Choice[Kind](value=Kind(claim.value.lower()), **self._weighed(claim))
+        if kind.value is Kind.QUESTION and not self._quotes.was_said(claim.quote):
+            return doubted(kind, certainty.close, _NO_QUOTATION)
+        if kind.value is Kind.QUESTION and (facts.tests or self._reports_harm()):
+            return doubted(kind, certainty.close, "it also reports a defect")
+        if kind.value is Kind.FEATURE and facts.downloads and not self._quotes.was_said(claim.quote):
+            return doubted(kind, certainty.request, _NO_QUOTATION)  # a clear request would keep its links
+        if kind.value is Kind.UNCLEAR and (facts.tests or (facts.parts.errors and facts.parts.code)):
+            return doubted(kind, certainty.request, "it shows what fails")
+        return kind
+
+    def _reports_harm(self) -> bool:
+        held = (claim for claim in self._answer.findings if claim.probability >= self._certainty.finding)
+        return any(claim.value.lower() in tuple(Severity) for claim in held)
+
+    def _queue(self) -> Choice[str | None]:
+        claim = self._answer.queue
+        if not self._config.playbook.queue_labels:
+            return Choice[str | None](value=None, confidence=1.0)
+        if claim is None:
+            return Choice[str | None](value=None, evidence="the language model named no queue")
+        name = None if claim.value.lower() in (GENERAL_QUEUE, "") else self._name(claim)
+        return Choice[str | None](value=name, **self._weighed(claim))
+
+    def _name(self, claim: Claim) -> str:
+        return self._config.canonical(claim.value[:_LONGEST_NAME])
+
+    def _label(self, claim: Claim) -> Choice[str]:
+        return Choice[str](value=self._name(claim), **self._weighed(claim))
+
+    def _labels(self) -> list[Choice[str]]:
+        best: dict[str, Choice[str]] = {}
+        for claim in sorted(self._answer.labels, key=lambda claim: -claim.confidence):
+            best.setdefault(self._name(claim), self._label(claim))
+        return list(best.values())
+
+    def _is_passed_on(self, label: Choice[str]) -> bool:
+        """A blocked label goes on at any confidence, for rule A3 to see."""
+        blocked = self._config.label(label.value) is None or self._config.is_forbidden(label.value)
+        return blocked or label.confidence >= self._certainty.finding
+
+    def _scores(self, labels: list[Choice[str]], queue: Choice[str | None]) -> dict[str, float]:
+        config = self._config
+        scores = {label.value: label.confidence for label in labels if label.value in config.proposable}
+        chosen = config.queue_of(queue.value) if queue.value else None
+        return scores | {name: queue.confidence if name == chosen else 0.0 for name in config.playbook.queue_labels}
+
+    def _transfer(self) -> Choice[str] | None:
+        claim, playbook = self._answer.transfer, self._config.playbook
+        if claim is None or not _REPOSITORY.fullmatch(claim.value):
+            return None
+        name = claim.value.partition("/")[2].casefold()
+        if name in (playbook.project.name.casefold(), *playbook.project.packages):
+            return None  # it names this repository
+        home = Choice[str](value=claim.value, **self._weighed(claim))
+        if not self._quotes.supports(claim.quote):
+            return doubted(home, self._certainty.transfer, _NO_QUOTATION)
+        return home
+
+    def _lacks_reproduction(self) -> Finding:
+        claim = self._answer.reproduction
+        if claim is None or claim.value.lower() != LACKING:
+            return Finding()
+        finding = Finding(**self._weighed(claim))
+        # Nobody is asked twice: after a first request this finding only calls a person.
+        if templates.REPRODUCTION in self._facts.issue.history.templates_sent or self._quotes.supports(claim.quote):
+            return finding
+        return doubted(finding, self._certainty.request, _NO_QUOTATION)
+
+    def _finding(self, name: str, claim: Claim) -> Finding:
+        finding, parts = Finding(**self._weighed(claim)), self._facts.parts
+        if name != "expected_numerics" and not self._quotes.occurs(claim.quote):
+            return doubted(finding, self._certainty.finding, _NO_QUOTATION)
+        if name == "edge_case" and not _ABOUT_NUMBERS.search(f"{parts.title}\n{parts.prose}\n{claim.quote}"):
+            return doubted(finding, self._certainty.finding, "the issue does not speak of floating point")
+        return finding

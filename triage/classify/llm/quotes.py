@@ -1,0 +1,53 @@
+"""Checks that a model's quotation is the reporter's own words, and says something."""
+
+import re
+import unicodedata
+
+from triage.read.facts import Facts
+from triage.read.parts import read_parts
+
+_WORD = re.compile(r"[^\W_]+")
+_CHECKBOX = re.compile(r"^[ \t]*[-*] \[[ xX]\].*$", re.M)
+_LEAST_WORDS, _LEAST_LETTERS, _LEAST_UNSPACED = 3, 12, 6
+
+
+class Quotes:
+    """Letter case, punctuation and markup may differ; the words and their order may not.
+
+    A form's headings and checkboxes and the environment dump are in every issue, so they prove nothing. Other people's
+    comments do not count either, or a stranger could supply the words that close someone else's report.
+    """
+
+    def __init__(self, facts: Facts) -> None:
+        issue = facts.issue
+        own = (comment.body for comment in issue.comments if comment.author == issue.author)
+        text = "\n\n### Comment\n".join([issue.body, *own])
+        parts = read_parts(issue.title, text, facts.playbook.project.environment_markers)
+        self._said = [_words(parts.title), _words(_CHECKBOX.sub("", parts.prose))]
+        self._shown = [*self._said, _words(parts.code), _words(parts.output)]
+
+    def occurs(self, quote: str) -> bool:
+        return _is_in(quote, self._shown)
+
+    def supports(self, quote: str) -> bool:
+        """It occurs, and is long enough to mean something."""
+        return _is_substantial(quote) and _is_in(quote, self._shown)
+
+    def was_said(self, quote: str) -> bool:
+        """It supports, and is from the title or the prose: a line of code or of a log asks for nothing."""
+        return _is_substantial(quote) and _is_in(quote, self._said)
+
+
+def _words(text: str) -> str:
+    return " ".join(_WORD.findall(unicodedata.normalize("NFKC", text).casefold()))
+
+
+def _is_in(quote: str, texts: list[str]) -> bool:
+    words = _words(quote)
+    return bool(words) and any(words in text for text in texts)
+
+
+def _is_substantial(quote: str) -> bool:
+    words = _words(quote).split()
+    unspaced = sum(unicodedata.east_asian_width(letter) == "W" for word in words for letter in word)
+    return unspaced >= _LEAST_UNSPACED or (len(set(words)) >= _LEAST_WORDS and sum(map(len, words)) >= _LEAST_LETTERS)
