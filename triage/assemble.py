@@ -3,15 +3,22 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from triage.classify.base import Classifier
 from triage.classify.local import LocalClassifier
 from triage.config import Config
+from triage.errors import InputError
+from triage.model import Model, ModelError, load_model
 from triage.pipeline import Pipeline
 from triage.read.testnames import Checkout
 from triage.read.versions import Release
 
+if TYPE_CHECKING:
+    from triage.classify.llm import LanguageModelClassifier
+
 Warn = Callable[[str], None]
-CLASSIFIERS = ("auto", "local", "llm")
+_LANGUAGE_MODEL_WORKERS = 4
 
 
 @dataclass(frozen=True)
@@ -23,7 +30,52 @@ class ClassifierSettings:
     model_path: Path | None = None
     source_dir: Path | None = None
 
+    @property
+    def uses_language_model(self) -> bool:
+        has_server = bool(self.api_key or self.base_url)
+        if self.classifier == "llm" and not has_server:
+            raise InputError("The llm classifier needs an API key or a base URL. Give one, or choose auto or local.")
+        return has_server and self.classifier != "local"
+
 
 def assemble(config: Config, settings: ClassifierSettings, release: Release | None, warn: Warn) -> Pipeline:
-    checkout = Checkout(settings.source_dir) if settings.source_dir else None
-    return Pipeline(config, LocalClassifier(config), release, checkout=checkout)
+    model = choose_model(config, settings.model_path, warn)
+    classifier: Classifier = LocalClassifier(config, model)
+    if settings.uses_language_model:
+        classifier = _language_model(config, settings, classifier)
+    return Pipeline(
+        config,
+        classifier,
+        release,
+        find_related=(lambda facts: model.related(facts.parts, facts.issue.number)) if model.has_index else None,
+        checkout=Checkout(settings.source_dir) if settings.source_dir else None,
+        workers=_LANGUAGE_MODEL_WORKERS if settings.uses_language_model else 1,
+    )
+
+
+def choose_model(config: Config, model_path: Path | None, warn: Warn) -> Model:
+    """`model_path` comes from a cache, so losing it is no failure. The configuration's own model must load."""
+    if model_path is not None:
+        try:
+            return load_model(model_path).for_config(config)
+        except ModelError as error:
+            warn(f"{error} The configuration's own model is used instead.")
+    return load_model(config.model_path).for_config(config) if config.model_path else Model.untrained(config)
+
+
+def language_model_problem(config: Config, settings: ClassifierSettings) -> str | None:
+    """Why the language model cannot be reached, for `doctor`."""
+    return _language_model(config, settings, LocalClassifier(config, Model.untrained(config))).check_access()
+
+
+def _language_model(config: Config, settings: ClassifierSettings, local: Classifier) -> "LanguageModelClassifier":
+    from triage.classify.llm import LanguageModelClassifier
+
+    return LanguageModelClassifier(
+        config,
+        local,
+        api_key=settings.api_key,
+        base_url=settings.base_url,
+        model=settings.model,
+        combine=settings.classifier == "auto",
+    )

@@ -2,15 +2,74 @@
 
 from collections.abc import Sequence
 
-from triage.assessment import Assessment, Choice, Kind
+from triage.assessment import Assessment, Choice, Finding, Severity
+from triage.classify.evidence import EvidenceReader, Weights
+from triage.classify.failing_tests import weigh_tests, with_operators
+from triage.classify.kind import judge_kind
+from triage.classify.scores import Scores
 from triage.config import Config
 from triage.issue import Related
+from triage.model import Model
 from triage.read.facts import Facts
+
+_LEAST_SCORE_SHOWN = 0.02
 
 
 class LocalClassifier:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, model: Model) -> None:
         self._config = config
+        self._model = model
+        self._evidence = EvidenceReader(config)
 
     def assess(self, facts: Facts, precedents: Sequence[Related] = ()) -> Assessment:
-        return Assessment(classifier="local", kind=Choice[Kind](value=Kind.BUG, confidence=0.5))
+        parts = with_operators(facts)
+        reading = self._evidence.read(parts)
+        weigh_tests(facts, self._config, reading)
+        prediction = self._model.predict(parts)
+        scores = Scores(self._config, self._model, prediction, reading.labels)
+        signals, project = reading.signals, self._config.playbook.project
+        kind = judge_kind(parts, signals, prediction.kinds, {project.name.lower(), *project.packages})
+        queue = scores.queue()
+        return Assessment(
+            classifier="local",
+            kind=kind,
+            queue=queue,
+            sub_queue=scores.sub_queue(),
+            labels=scores.chosen(kind, queue.value),
+            scores=self._scores_shown(scores),
+            severity=_severity(signals),
+            transfer=_home(reading.repositories),
+            lacks_reproduction=signals["lacks_reproduction"].finding(1 - self._script(facts, signals)),
+            edge_case=signals["edge_case"].finding(),
+            from_fuzzer=signals["from_fuzzer"].finding(),
+            expected_numerics=signals["expected_numerics"].finding(),
+            compiled_collective=signals["compiled_collective"].finding(),
+            works_on_release=signals["works_on_release"].finding(),
+        )
+
+    def _script(self, facts: Facts, signals: Weights) -> float:
+        """A script in an answer counts by itself: the one in the body may be the very one that cannot be run."""
+        answers = (self._evidence.read(parts).signals["script"].value for parts in facts.answers)
+        return max(signals["script"].value, *answers, 0.0)
+
+    def _scores_shown(self, scores: Scores) -> dict[str, float]:
+        """Every queue, the best area, and whatever else has a chance."""
+        labels = scores.labels
+        best_area = max(self._config.areas, key=lambda name: labels.get(name, 0.0), default=None)
+        shown = {name: score for name, score in labels.items() if score >= _LEAST_SCORE_SHOWN or name == best_area}
+        shown |= {name: score for name, score in scores.queues.items() if name}
+        return {name: round(score, 4) for name, score in sorted(shown.items(), key=lambda pair: -pair[1])}
+
+
+def _severity(signals: Weights) -> dict[Severity, Finding]:
+    found = {criterion: signals[criterion].finding() for criterion in Severity if signals[criterion].value}
+    if Severity.SILENTLY_WRONG in found:  # rounding and overflow at a dtype's limits are no such result (5a)
+        found[Severity.SILENTLY_WRONG] = signals[Severity.SILENTLY_WRONG].finding(1 - signals["edge_case"].value / 2)
+    return found
+
+
+def _home(repositories: Weights) -> Choice[str] | None:
+    name = max(repositories, key=lambda name: repositories[name].value, default=None)
+    if name is None:
+        return None
+    return Choice[str](value=name, confidence=repositories[name].value, evidence=repositories[name].evidence)

@@ -29,22 +29,21 @@ Signal = Literal[
     "compiled_collective",
     "works_on_release",
 ]
+Pattern = str | tuple[str, ...]  # several are alternatives
 
 
 class Cue(Frozen):
-    """An RE2 pattern, matched against lower-cased text."""
+    """An RE2 pattern. It is matched from the start of a word, in lower-cased text without apostrophes or backticks."""
 
-    match: str
+    match: Pattern
     weight: Annotated[float, Field(ge=-1, le=1, description="How sure a match makes us; negative speaks against.")]
     where: tuple[Place, ...] = Field(("title", "prose"), description="The parts of the issue to search.")
-    needs: str | None = Field(
-        None, description="A pattern that must also be in the issue, outside its environment dump."
-    )
-    unless: str | None = Field(None, description="A pattern that silences the cue when it is in the title or prose.")
+    needs: Pattern | None = Field(None, description="A pattern that must also be in the issue, outside its dump.")
+    unless: Pattern | None = Field(None, description="A pattern that silences the cue, likewise.")
 
 
 class Evidence(Frozen):
-    terms: dict[str, str] = Field({}, description="Named pieces of patterns, used as <name>.")
+    terms: dict[str, Pattern] = Field({}, description="Named pieces of patterns, used as <name>.")
     signals: dict[Signal, tuple[Cue, ...]] = {}
     labels: dict[str, tuple[Cue, ...]] = {}
     repositories: dict[str, tuple[Cue, ...]] = {}

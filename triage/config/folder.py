@@ -60,6 +60,10 @@ class Config:
             label.name: label for key, label in self.labels.items() if key not in own and not self.is_forbidden(key)
         }
 
+    @cached_property
+    def areas(self) -> tuple[str, ...]:
+        return tuple(filter(self.is_area, self.proposable))
+
     @property
     def model_path(self) -> Path | None:
         own = self.directory / MODEL_FILE

@@ -38,6 +38,7 @@ class Labels(Frozen):
 class Certainty(Frozen):
     target_precision: Probability = Field(0.8, description="Each label's cut-off is derived from this.")
     finding: Probability = Field(0.5, description="To act on a severity, an edge case or a language model's label.")
+    cue: Probability = Field(0.6, description="To add a label on the cues' word alone.")
     queue: Probability = Field(0.65, description="To settle the queue.")
     request: Probability = Field(0.7, description="To ask the reporter for more.")
     close: Probability = 0.9
@@ -104,7 +105,9 @@ class Distributed(Frozen):
 class Tests(Frozen):
     label: LabelName
     devices: dict[str, LabelName] = {}
-    platforms: dict[str, LabelName] = Field({}, description="A job's platform, which outranks the device in a name.")
+    platforms: dict[str, LabelName] = Field({}, description="The label for the platform of a failing job.")
+    stand_ins: LowerCase = Field((), description="Platforms that run another device's tests under that device's name.")
+    no_owner: Names = Field((), description="What a test file's owner line says when it has none.")
 
 
 class Release(Frozen):

@@ -9,6 +9,8 @@ from triage.read.links import Download, find_downloads
 from triage.read.parts import Parts, read_parts
 from triage.read.testnames import Checkout, DecodedTest, find_tests
 
+_MOST_ANSWERS = 5
+
 
 @dataclass(frozen=True)
 class Facts:
@@ -19,9 +21,12 @@ class Facts:
     @cached_property
     def parts(self) -> Parts:
         """The body, followed by what people other than maintainers have added, such as the reporter's answer."""
-        additions = (comment.body for comment in self.issue.comments if not (comment.by_bot or comment.by_maintainer))
-        text = "\n\n### Comment\n".join([self.issue.body, *additions])
-        return read_parts(self.issue.title, text, self.playbook.project.environment_markers)
+        return self._read(self.issue.title, "\n\n### Comment\n".join([self.issue.body, *self._additions]))
+
+    @cached_property
+    def answers(self) -> tuple[Parts, ...]:
+        """The latest of those additions, each by itself."""
+        return tuple(self._read("", text) for text in self._additions[-_MOST_ANSWERS:])
 
     @cached_property
     def downloads(self) -> tuple[Download, ...]:
@@ -30,3 +35,10 @@ class Facts:
     @cached_property
     def tests(self) -> tuple[DecodedTest, ...]:
         return find_tests(self.issue.title, self.issue.body, self.checkout) if self.playbook.tests else ()
+
+    @property
+    def _additions(self) -> list[str]:
+        return [comment.body for comment in self.issue.comments if not (comment.by_bot or comment.by_maintainer)]
+
+    def _read(self, title: str, text: str) -> Parts:
+        return read_parts(title, text, self.playbook.project.environment_markers)

@@ -34,14 +34,15 @@ _FAILS = re.compile(
     r"|persist|affect|\bsince\b|start|(?:not|n't|no longer|stopped|never) work|\bbug\b|\bsame\b|\bsee[ns]?\b|\bhit\b"
 )
 _WORKS = re.compile(
-    r"(?<!not )(?<!n't )(?<!longer )(?<!never )\b(?:work(?:s|ed)?|fine|ok(?:ay)?|pass(?:es|ed)|succeed\w*|correct(?:ly)?|good)\b"
+    r"(?<!not )(?<!n't )(?<!longer )(?<!never )"
+    r"\b(?:work(?:s|ed)?|fine|ok(?:ay)?|pass(?:es|ed)|succeed\w*|correct(?:ly)?|good)\b"
     r"|\bunaffected|\bfixed\b|go(?:es|ne) away|(?:downgrad|revert|roll|go)\w* (?:back )?to\b"
     r"|(?:not|n't|cannot|never|no)\s(?:\w+\s){0,3}"
     r"(?:reproduc|happen|occur|affect|fail|crash|see|problem|issue|error|rais)"
 )
 _UNTRIED = re.compile(
-    r"(?:not|n't|never|cannot|unable to)\s(?:\w+\s){0,2}(?:tr[yi]|test|check|upgrad|updat|install|know|sure)|\bwill\b|\bwould\b"
-    r"|\bmay\b|\bmight\b|probably|presum|\bguess|\bplease\b|\bhope|\bplan|\bship|backport"
+    r"(?:not|n't|never|cannot|unable to)\s(?:\w+\s){0,2}(?:tr[yi]|test|check|upgrad|updat|install|know|sure)"
+    r"|\bwill\b|\bwould\b|\bmay\b|\bmight\b|probably|presum|\bguess|\bplease\b|\bhope|\bplan|\bship|backport"
     r"|cherry|milestone|\bdocs?\b|documentation|\bif\b"
 )
 _UPGRADED_FROM = re.compile(r"\b(?:from|than|vs\.?|compared (?:to|with))\s+(?:\w+\s+)?v?$")

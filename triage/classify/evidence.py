@@ -1,0 +1,186 @@
+"""Weighs the configuration's cues against an issue. RE2 keeps the time linear whatever the patterns and the text."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import re2
+
+from triage.assessment import Finding
+from triage.config import Config
+from triage.config.cues import Cue, Evidence, Pattern, Place
+from triage.config.folder import BUNDLED, PLAYBOOK_FILE, load_file
+from triage.errors import ConfigError
+from triage.read.parts import Parts
+
+Table = Literal["signals", "labels", "repositories"]
+
+_PART_LIMIT = 6000  # of a longer part, the beginning and the end are read
+_CLAUSE_LIMIT = 100
+_MOST_MATCHES_TRIED = 8
+_TERM = re.compile(r"(?<!\?P)<([a-z_]+)>")
+_TYPOGRAPHY = str.maketrans({"'": None, "’": None, "`": None, "\t": " ", "\xa0": " ", "\0": " "})
+_CLAUSE_END = re.compile(rb"[.!?;,:](?:\s|$)|\n| (?:but|while|whereas|however|although|though|and (?=fails|breaks))")
+_DENIED = re.compile(
+    rb"\b(?:no|not|never|without|nor|neither|(?:does|did|do|is|was|are|wo)nt|rather than|instead of)"
+    rb"(?: (?:an?|any|the|even|really|actually|hard|get|see|raise|throw|cause|be|errors? or|warnings? or))* ?$"
+)
+_CLEARED = re.compile(
+    rb"(?<!not )(?<!nt )(?<!longer )\b(?:works?|worked|fine|ok|okay|succeeds?|unaffected|unrelated|irrelevant)\b"
+    rb"|\b(?:not|no|nt)\b.{0,30}\b(?:involved|related|needed|affected)"
+    rb"|\bnothing to do with|\b(?:just|only) an? (?:\w+ )?example"
+)
+_STILL_BLAMED = re.compile(rb"\b(?:fail|error|raise|crash|broke|break|wrong|slow|should|would|make|only works|used to)")
+
+
+@dataclass
+class Weight:
+    """The cues of one target that matched. They add up as independent chances."""
+
+    support: float = 0.0
+    against: float = 0.0
+    quotes: list[tuple[float, str]] = field(default_factory=list)
+
+    @property
+    def value(self) -> float:
+        return self.support * (1 - self.against)
+
+    @property
+    def evidence(self) -> str:
+        strongest = dict.fromkeys(quote for _, quote in sorted(self.quotes, key=lambda pair: -pair[0]))
+        return "; ".join(list(strongest)[:2])
+
+    def add(self, weight: float, quote: str) -> None:
+        if weight < 0:
+            self.against = 1 - (1 - self.against) * (1 + weight)
+        else:
+            self.support = 1 - (1 - self.support) * (1 - weight)
+            self.quotes.append((weight, quote))
+
+    def finding(self, factor: float = 1.0) -> Finding:
+        return Finding(confidence=self.value * factor, evidence=self.evidence)
+
+
+Weights = defaultdict[str, Weight]
+
+
+@dataclass(frozen=True)
+class Reading:
+    signals: Weights
+    labels: Weights
+    repositories: Weights
+
+
+@dataclass(frozen=True)
+class _Rule:
+    table: Table
+    target: str
+    cue: Cue
+    needs: Any
+    unless: Any
+
+
+class EvidenceReader:
+    def __init__(self, config: Config) -> None:
+        self._source = config.directory / PLAYBOOK_FILE
+        general = load_file(BUNDLED / "general_evidence.toml", Evidence)
+        self._terms = general.terms | config.playbook.evidence.terms
+        self._options = re2.Options()
+        self._options.encoding = re2.Options.Encoding.LATIN1  # bytes: much smaller programs, and no invalid text
+        self._options.log_errors = False
+        self._options.never_capture = True
+        self._filter = re2.Filter()
+        self._rules: list[_Rule] = []
+        for evidence in (general, config.playbook.evidence):
+            for table, target, cue in _cues(evidence):
+                if table != "labels" or config.label(target):
+                    self._add(table, config.canonical(target) if table == "labels" else target, cue)
+        self._filter.Compile()
+
+    def read(self, parts: Parts) -> Reading:
+        texts = _texts(parts)
+        whole = b"\n".join(text for place, text in texts.items() if place != "environment")
+        reading = Reading(defaultdict(Weight), defaultdict(Weight), defaultdict(Weight))
+        settled: set[int] = set()
+        for place, text in texts.items():
+            for index in sorted(self._filter.Match(text) or ()) if text else ():
+                rule = self._rules[index]
+                if index in settled or place not in rule.cue.where:
+                    continue
+                if (rule.needs and not rule.needs.search(whole)) or (rule.unless and rule.unless.search(whole)):
+                    settled.add(index)
+                elif (quote := self._quote(index, text, is_prose=place in ("title", "prose"))) is not None:
+                    settled.add(index)
+                    getattr(reading, rule.table)[rule.target].add(rule.cue.weight, quote)
+        return reading
+
+    def _quote(self, index: int, text: bytes, *, is_prose: bool) -> str | None:
+        """The first match that is meant: "no crash" reports none, and "fine on Windows" does not blame Windows."""
+        rule = self._rules[index]
+        for _, found in zip(range(_MOST_MATCHES_TRIED), self._filter.re(index).finditer(text), strict=False):
+            start, end = found.span()
+            if is_prose and rule.cue.weight > 0 and not _is_meant(rule.table, text, start, end):
+                continue
+            words = text[start : min(end, start + 80)] + re.split(rb"\W", text[end : end + 20])[0]
+            return " ".join(words.decode(errors="ignore").split()).strip(' .,:;(["')
+        return None
+
+    def _add(self, table: Table, target: str, cue: Cue) -> None:
+        try:
+            needs, unless = (
+                re2.compile(self._pattern(p), self._options) if p else None for p in (cue.needs, cue.unless)
+            )
+            self._filter.Add(self._pattern(cue.match), self._options)
+        except (re2.error, KeyError, RecursionError) as error:
+            problem = f"there is no term {error}" if isinstance(error, KeyError) else "it is not valid RE2 syntax"
+            raise ConfigError(
+                f"{self._source}: evidence.{table}.{target}: in the cue {cue.match!r}, {problem}. Mend the pattern."
+            ) from None
+        self._rules.append(_Rule(table, target, cue, needs, unless))
+
+    def _pattern(self, pattern: Pattern) -> bytes:
+        return rf"(?m)(?:^|\b|[^a-z0-9]){self._expanded(pattern)}".encode()
+
+    def _expanded(self, pattern: Pattern) -> str:
+        text = pattern if isinstance(pattern, str) else "|".join(pattern)
+        return f"(?:{_TERM.sub(lambda term: self._expanded(self._terms[term[1]]), text)})"
+
+
+def _cues(evidence: Evidence) -> Iterator[tuple[Table, str, Cue]]:
+    tables: tuple[Table, ...] = ("signals", "labels", "repositories")
+    for table in tables:
+        for target, cues in getattr(evidence, table).items():
+            yield from ((table, target, cue) for cue in cues)
+
+
+def _texts(parts: Parts) -> dict[Place, bytes]:
+    texts: dict[Place, str] = {
+        "title": parts.title,
+        "form": parts.form,
+        "prose": parts.prose,
+        "errors": "\n".join(parts.errors),
+        "frame": parts.frames[-1] if parts.frames else "",
+        "code": parts.code,
+        "output": parts.output,
+        "environment": parts.environment[:600],
+    }
+    return {place: _normalised(text) for place, text in texts.items()}
+
+
+def _normalised(text: str) -> bytes:
+    if len(text) > _PART_LIMIT:
+        text = f"{text[: _PART_LIMIT * 2 // 3]}\n{text[-_PART_LIMIT // 3 :]}"
+    return text.lower().translate(_TYPOGRAPHY).replace("**", "").encode(errors="replace")
+
+
+def _is_meant(table: Table, text: bytes, start: int, end: int) -> bool:
+    lead = _CLAUSE_END.split(text[max(start - _CLAUSE_LIMIT, 0) : start])[-1]
+    if table == "signals":
+        return _DENIED.search(lead) is None
+    words = text[start:end]
+    if _CLEARED.search(words):  # the cue itself is about what works
+        return True
+    clause = lead + words + _CLAUSE_END.split(text[end : end + _CLAUSE_LIMIT])[0]
+    return _CLEARED.search(clause) is None or _STILL_BLAMED.search(clause) is not None

@@ -1,0 +1,104 @@
+"""Joins the model's probabilities with the cues, into a queue and the labels that reach their cut-off."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from triage.assessment import Choice, Kind
+from triage.classify.evidence import Weights
+from triage.config import Config
+from triage.model import Model, Prediction
+
+_QUEUE_FLOOR = 0.01  # the model may never have seen a queue's words, so it cannot rule a queue out
+_QUEUE_CUE_POWER = 1.0  # the model has read the same words, so a cue is not wholly fresh evidence
+_CUE_SHARE = 0.5  # likewise, in a label's score
+_LAST_GUESS = 0.3  # rule 2.5b wants a component, and a request wants a type
+
+
+@dataclass(frozen=True)
+class Scores:
+    config: Config
+    model: Model
+    prediction: Prediction
+    cues: Weights
+
+    @cached_property
+    def queues(self) -> dict[str | None, float]:
+        odds: dict[str | None, float] = {None: self.prediction.general + _QUEUE_FLOOR}
+        for name in self.config.playbook.queue_labels:
+            cue = self.cues[name]
+            lift = ((1 - cue.against) / max(1 - cue.value, 0.01)) ** _QUEUE_CUE_POWER
+            odds[name] = (self.prediction.scores.get(name, 0.0) + _QUEUE_FLOOR * cue.value) * lift
+        total = sum(odds.values())
+        return {name: value / total for name, value in odds.items()}
+
+    @cached_property
+    def labels(self) -> dict[str, float]:
+        """Every label but the first-level queues."""
+        scores = {name: score for name, score in self.prediction.scores.items() if name not in self.queues}
+        for name, cue in self.cues.items():
+            if name in scores:
+                scores[name] = (1 - (1 - scores[name]) * (1 - _CUE_SHARE * cue.support)) * (1 - cue.against)
+        return scores
+
+    def queue(self) -> Choice[str | None]:
+        best = max(self.queues, key=self.queues.__getitem__)
+        return Choice[str | None](value=best, confidence=self.queues[best], evidence=self._why(best) if best else "")
+
+    def sub_queue(self) -> Choice[str] | None:
+        """A module speaks for the sub-queue that it belongs to."""
+        settings = self.config.playbook.distributed
+        if settings is None:
+            return None
+        strongest = {name: max((name, *modules), key=self._strength) for name, modules in settings.sub_queues.items()}
+        odds = {name: self._odds(label) for name, label in strongest.items()}
+        best = max(odds, key=odds.__getitem__)
+        confidence = odds[best] / (sum(odds.values()) + 0.25)  # the constant stands for "none of them is clear"
+        return Choice[str](value=best, confidence=confidence, evidence=self._why(strongest[best]))
+
+    def chosen(self, kind: Choice[Kind], queue: str | None) -> tuple[Choice[str], ...]:
+        playbook = self.config.playbook
+        types = {self.config.canonical(name) for name in playbook.labels.types}
+        names = [name for name in self.labels if name not in types and self._reaches_cutoff(name)]
+        if (
+            playbook.compiler
+            and queue == playbook.compiler.queue
+            and not set(names) & set(playbook.compiler.components)
+        ):
+            names += self._best_of(playbook.compiler.components, _LAST_GUESS)
+        names += self._type(kind, types)
+        choices = (Choice[str](value=name, confidence=self._strength(name), evidence=self._why(name)) for name in names)
+        return tuple(sorted(choices, key=lambda choice: -choice.confidence))
+
+    def _type(self, kind: Choice[Kind], types: set[str]) -> list[str]:
+        """The kind's own type when the kind is clear; else whichever the model is sure of, unless it means another."""
+        kinds = {
+            key: set(map(self.config.canonical, names)) for key, names in self.config.playbook.labels.kinds.items()
+        }
+        own = next((names & types for key, names in kinds.items() if key == kind.value), set())
+        if own and kind.confidence >= self.config.playbook.certainty.request:
+            return self._best_of(tuple(sorted(own)), 0.0)
+        candidates = own | types.difference(*kinds.values())
+        return self._best_of(tuple(sorted(name for name in candidates if self._reaches_cutoff(name))), 0.0)
+
+    def _best_of(self, names: tuple[str, ...], least: float) -> list[str]:
+        known = [name for name in names if name in self.labels and self._strength(name) >= least]
+        return [max(known, key=self._strength)] if known else []
+
+    def _reaches_cutoff(self, name: str) -> bool:
+        certainty, cue = self.config.playbook.certainty, self.cues.get(name)
+        if cue and cue.value >= certainty.cue:
+            return True
+        score = self.labels.get(name, 0.0)
+        return score > 0.05 and score >= self.model.cutoff(name, certainty.target_precision)
+
+    def _strength(self, name: str) -> float:
+        cue = self.cues.get(name)
+        return max(self.labels.get(name, 0.0), cue.value if cue else 0.0)
+
+    def _odds(self, name: str) -> float:
+        strength = min(self._strength(name), 0.98)
+        return strength / (1 - strength)
+
+    def _why(self, name: str) -> str:
+        cue = self.cues.get(name)
+        return cue.evidence if cue and cue.value >= 0.5 else ", ".join(self.prediction.explain(name))

@@ -1,0 +1,19 @@
+"""A plan in words, for the terminal and the job summary alike."""
+
+from triage.plan import Plan
+
+
+def other_actions(plan: Plan) -> list[str]:
+    """What the plan does besides labelling."""
+    actions = [f"comment {template}" for template in plan.templates]
+    if plan.new_body is not None:
+        actions.append("remove download links")
+    if plan.close:
+        actions.append("close as not planned")
+    if plan.transfer_to:
+        actions.append(f"transfer to {plan.transfer_to}")
+    return actions
+
+
+def related_in_words(plan: Plan) -> str:
+    return ", ".join(f"#{number}{' (likely duplicate)' * (number in plan.duplicates)}" for number in plan.related)

@@ -1,0 +1,82 @@
+"""Plans on a terminal, or as JSON Lines."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from triage.pipeline import Verdict
+from triage.plan import Outcome
+from triage.report.actions import other_actions, related_in_words
+from triage.report.escape import plain
+from triage.report.testnames import describe_test
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+_COLOURS = {
+    Outcome.SKIPPED: "bright_black",
+    Outcome.CLOSED: "red",
+    Outcome.TRANSFERRED: "magenta",
+    Outcome.WAITING: "cyan",
+    Outcome.REDIRECTED: "blue",
+    Outcome.REVIEW: "yellow",
+    Outcome.TRIAGED: "green",
+    Outcome.LABELLED: "green",
+}
+_MARGIN = " " * 7
+
+
+def print_verdicts(verdicts: Iterable[Verdict], output_format: str) -> None:
+    """Each plan as it comes. Warnings go to standard error, each once."""
+    outcomes: Counter[Outcome] = Counter()
+    warned: set[str] = set()
+    show = _print_json if output_format == "json" else _TextPrinter()
+    for verdict in verdicts:
+        for warning in set(verdict.warnings) - warned:
+            print(f"Warning: {plain(warning)}", file=sys.stderr)
+        warned.update(verdict.warnings)
+        outcomes[verdict.plan.outcome] += 1
+        show(verdict)
+    if output_format != "json" and outcomes.total() != 1:
+        tally = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common())
+        print(f"{outcomes.total()} issues: {tally}" if tally else "No issues.")
+
+
+def _print_json(verdict: Verdict) -> None:
+    # Escaping the bracket keeps the value as it is, and a runner from reading the line as a command.
+    print(json.dumps(verdict.as_json()).replace("##[", "##\\u005b"))
+
+
+class _TextPrinter:
+    def __init__(self) -> None:
+        from rich.console import Console
+
+        self._console = Console(highlight=False, soft_wrap=True)
+
+    def __call__(self, verdict: Verdict) -> None:
+        self._console.print(_render(verdict))
+
+
+def _render(verdict: Verdict) -> "Text":
+    from rich.text import Text
+
+    plan, colour = verdict.plan, _COLOURS[verdict.plan.outcome]
+    text = Text.assemble((f"#{plan.number} {plain(verdict.issue.title, 100)}\n", "bold"))
+    text.append(f" {plan.outcome} ", f"bold reverse {colour}")
+    text.append(f"  {' · '.join(map(plain, [*plan.add_labels, *other_actions(plan)]))}".rstrip() + "\n", colour)
+    for reason in plan.reasons:
+        if reason.rule == "6" and plan.changes_issue:
+            continue
+        text.append(f" {reason.rule:<6}", "dim")
+        if reason.labels:
+            text.append(f"{plain(', '.join(reason.labels))}  ", "bold")
+        text.append(plain(reason.text))
+        text.append(f"  ← {plain(reason.evidence, 70)}\n" if reason.evidence else "\n", "dim")
+    for test in verdict.tests:
+        first, *rest = describe_test(test)
+        text.append(f" {'T2':<6}", "dim").append(f"{first}\n" + "".join(f"{_MARGIN}{line}\n" for line in rest))
+    if plan.related:
+        text.append(f" {'A10':<6}", "dim").append(f"Related: {related_in_words(plan)}\n")
+    return text
