@@ -10,9 +10,9 @@ from triage.issue import Comment, Issue, Related
 from triage.read.facts import Facts
 from triage.read.testnames import DecodedTest
 
-_BUDGET = 2000  # estimated tokens for all that follows the prefix
+_BUDGET = 1650  # estimated tokens for all that follows the prefix
 _LEAST_FOR_BODY = 600
-_FOR_COMMENTS, _FOR_AN_ANSWER, _LEAST_FOR_A_COMMENT = 500, 1000, 60
+_FOR_COMMENTS, _FOR_AN_ANSWER, _LEAST_FOR_A_COMMENT = 400, 900, 60
 _MOST_HINTS, _LEAST_HINT = 8, 0.03
 _MOST_PRECEDENTS = 3
 _TEST_FIELDS = {"template_class", "template", "device", "dtypes", "operator", "module", "owners", "platforms"}

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from triage.assessment import Assessment, Choice, Finding, Kind, Severity
 from triage.classify.llm.answer import Answer, Claim
 from triage.classify.llm.quotes import Quotes
-from triage.classify.llm.vocabulary import GENERAL_QUEUE, LACKING, findings
+from triage.classify.llm.vocabulary import GENERAL_QUEUE, LACKING, area_prefix, findings
 from triage.config import Config, templates
 from triage.read.facts import Facts
 
@@ -109,7 +109,11 @@ class _Grounding:
         return Choice[str | None](value=name, **self._weighed(claim))
 
     def _name(self, claim: Claim) -> str:
-        return self._config.canonical(claim.value[:_LONGEST_NAME])
+        """As proposed, unless it is an area as the catalogue lists it, without its prefix."""
+        config = self._config
+        name = config.canonical(claim.value[:_LONGEST_NAME])
+        area = None if config.label(name) or config.is_forbidden(name) else config.label(area_prefix(config) + name)
+        return area.name if area else name
 
     def _label(self, claim: Claim) -> Choice[str]:
         return Choice[str](value=self._name(claim), **self._weighed(claim))

@@ -3,7 +3,15 @@
 from collections.abc import Iterable, Iterator
 
 from triage.classify.llm.answer import MOST_LABELS
-from triage.classify.llm.vocabulary import GENERAL_QUEUE, LACKING, SUFFICIENT, catalogue, findings, sub_queues
+from triage.classify.llm.vocabulary import (
+    GENERAL_QUEUE,
+    LACKING,
+    SUFFICIENT,
+    area_prefix,
+    catalogue,
+    findings,
+    sub_queues,
+)
 from triage.config import Config
 from triage.config.labels import Label
 
@@ -22,11 +30,14 @@ confidence, 0 to 100, is the chance that a maintainer agrees. In doubt give a lo
 def fixed_prefix(config: Config) -> str:
     playbook = config.playbook
     queues = filter(None, map(config.label, [*playbook.queue_labels, *sub_queues(config)]))
+    prefix, labels = area_prefix(config), catalogue(config)
+    areas = {label.name: label for label in labels if prefix and label.name.startswith(prefix)}
     sections = {
         "Keys": "\n".join(_keys(config)),
         "The project's guidance": playbook.language_model.guidance.strip(),
         "Queues": _listing(queues),
-        "Labels": _listing(catalogue(config)),
+        "Labels": _listing(label for label in labels if label.name not in areas),
+        f'Labels for areas: write "{prefix}" before each name': _listing(areas.values(), without=prefix),
     }
     headed = (f"# {heading}\n{text}" for heading, text in sections.items() if text)
     return "\n\n".join([_TASK.format(project=playbook.project.name), *headed])
@@ -64,6 +75,8 @@ def _label_rules(config: Config) -> Iterator[str]:
         yield f"At most one type, where one applies: {', '.join(names.types)}."
 
 
-def _listing(labels: Iterable[Label]) -> str:
-    lines = ((label.name, " ".join(label.description.split()).removesuffix(".")) for label in labels)
+def _listing(labels: Iterable[Label], without: str = "") -> str:
+    lines = (
+        (label.name.removeprefix(without), " ".join(label.description.split()).removesuffix(".")) for label in labels
+    )
     return "\n".join(f"{name} = {meaning}" if meaning else name for name, meaning in lines)

@@ -14,6 +14,12 @@ def catalogue(config: Config) -> list[Label]:
     return sorted(labels, key=lambda label: label.name.casefold())
 
 
+def area_prefix(config: Config) -> str:
+    """What the areas' names begin with. The catalogue says it once, which saves two tokens a label."""
+    first = next(iter(config.playbook.labels.areas), "")
+    return first[:-1] if first.endswith("*") and "*" not in first[:-1] else ""
+
+
 def sub_queues(config: Config) -> list[str]:
     distributed = config.playbook.distributed
     return list(distributed.sub_queues) if distributed and distributed.second_level else []
