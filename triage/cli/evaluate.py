@@ -1,0 +1,74 @@
+"""`triage evaluate`: how the bot's plans compare with the maintainers' labels."""
+
+import json
+from pathlib import Path
+
+import click
+from rich.console import Console
+from rich.progress import Progress
+
+from triage.assemble import ClassifierSettings
+from triage.cli import options
+from triage.config import load_config
+from triage.errors import InputError
+from triage.evaluate import evaluate
+from triage.files import write_atomically
+from triage.read.versions import parse_release_context
+from triage.report.evaluation import print_evaluation
+from triage.report.evaluation_page import render_page
+
+
+@click.command("evaluate")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(allow_dash=True, path_type=Path))
+@click.option(
+    "--split",
+    metavar="SHARE|DATE",
+    help="Train a fresh model on the past, and test on the newest share (0.2) or from a day on (2026-01-31).",
+)
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Test on the newest N issues only.")
+@click.option(
+    "--html",
+    "page",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Also write a page with the curves, every label and the worst misses.",
+)
+@options.release
+@options.config_dir
+@options.classifier_settings
+@options.output_format
+def command(
+    files: tuple[Path, ...],
+    split: str | None,
+    limit: int | None,
+    page: Path | None,
+    release: str,
+    config_dir: Path | None,
+    settings: ClassifierSettings,
+    output_format: str,
+) -> None:
+    """Replay the labelled issues in FILE as they stood when filed, and compare the plans with their labels.
+
+    FILE is what `triage export` writes, or any file that `triage plan` reads. Nothing is changed.
+    """
+    if page and page.resolve() in (file.resolve() for file in files):
+        raise InputError(f"--html would overwrite {page}, which holds the issues. Give the page a name of its own.")
+    config, console = load_config(config_dir), Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Training" if split else "Reading", total=None)
+        evaluation = evaluate(
+            files,
+            config,
+            settings,
+            parse_release_context(release),
+            options.warn,
+            split=split,
+            limit=limit,
+            progress=lambda done, total: bar.update(task, description="Replaying", completed=done, total=total),
+        )
+    if output_format == "json":
+        click.echo(json.dumps(evaluation.model_dump(mode="json")).replace("##[", "##\\u005b"))
+    else:
+        print_evaluation(evaluation)
+    if page:  # last, so that a place that cannot be written loses no figures
+        write_atomically(page, render_page(evaluation))

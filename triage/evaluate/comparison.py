@@ -1,0 +1,111 @@
+"""One plan beside the maintainers' labels, in the terms of any configuration."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from triage.config import Config
+from triage.issue import Issue
+from triage.pipeline import Verdict
+
+Subject = Literal["area", "type"]
+_QUEUE_SCORE = 0.5  # when no queue reaches it, the general one is the best
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """What one side gave an issue."""
+
+    labels: frozenset[str]  # the ones that a classifier could have proposed
+    queues: frozenset[str]
+    subjects: frozenset[str]
+    types: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Guess:
+    """The best-scored label of its sort, whether or not the plan adds it."""
+
+    confidence: float
+    is_right: bool
+
+
+@dataclass(frozen=True)
+class Comparison:
+    verdict: Verdict
+    ours: Labelling
+    theirs: Labelling
+    # Each guess is None where there is nothing to judge it by.
+    subject: Guess | None
+    queue: Guess | None
+    type: Guess | None
+    is_question: bool  # by the maintainers' labels
+
+    @property
+    def routed(self) -> bool:
+        return bool(self.ours.subjects or self.ours.queues)
+
+    @property
+    def same_queue(self) -> bool:
+        return bool(self.ours.queues & self.theirs.queues) or self.ours.queues == self.theirs.queues
+
+    @property
+    def right(self) -> bool:
+        ours, theirs = self.ours.subjects, self.theirs.subjects
+        return self.same_queue and (not ours or not theirs or bool(ours & theirs))
+
+    @property
+    def wrongly_ejected(self) -> bool:
+        """The maintainers labelled it here, so it belonged here, unless they called it a question."""
+        plan = self.verdict.plan
+        return bool(plan.transfer_to) or (plan.close and not self.is_question)
+
+
+class Comparer:
+    """Labels are judged by areas, or by types in a repository that has no areas."""
+
+    def __init__(self, config: Config) -> None:
+        names = config.playbook.labels
+        self._config = config
+        self._types = frozenset(map(config.canonical, names.types))
+        self._questions = frozenset(map(config.canonical, names.kinds.get("question", ())))
+        self.subject: Subject = "area" if config.areas else "type"
+        self.subjects = frozenset(config.areas) or self._types
+
+    def compare(self, verdict: Verdict, labelled: Issue) -> Comparison:
+        given = maintainers_labels(labelled)
+        theirs, scores = self._labelling(given), verdict.plan.scores
+        return Comparison(
+            verdict,
+            ours=self._labelling(verdict.plan.add_labels),
+            theirs=theirs,
+            subject=_best(scores, self.subjects, theirs.subjects),
+            queue=self._best_queue(scores, theirs.queues),
+            type=_best(scores, self._types, theirs.types) if self.subject == "area" else None,
+            is_question=not self._questions.isdisjoint(map(self._config.canonical, given)),
+        )
+
+    def _labelling(self, names: Iterable[str]) -> Labelling:
+        config = self._config
+        labels = frozenset(name for name in map(config.canonical, names) if name in config.proposable)
+        queues = frozenset(filter(None, map(config.queue_of, labels)))
+        return Labelling(labels | queues, queues, labels & self.subjects, labels & self._types)
+
+    def _best_queue(self, scores: dict[str, float], theirs: frozenset[str]) -> Guess | None:
+        best = max(sorted(self._config.playbook.queue_labels), key=lambda name: scores.get(name, 0), default=None)
+        if best is None:
+            return None
+        score = scores.get(best, 0)
+        return Guess(score, best in theirs) if score >= _QUEUE_SCORE else Guess(1 - score, not theirs)
+
+
+def maintainers_labels(issue: Issue) -> tuple[str, ...]:
+    """What people applied, and what they let stand of the bot's."""
+    return (*issue.labels, *sorted(issue.history.our_labels - issue.history.removed_labels))
+
+
+def _best(scores: dict[str, float], candidates: frozenset[str], theirs: frozenset[str]) -> Guess | None:
+    if not theirs:
+        return None
+    best = max(sorted(candidates.intersection(scores)), key=scores.__getitem__, default=None)
+    return Guess(scores[best], best in theirs) if best else Guess(0.0, False)

@@ -1,0 +1,127 @@
+"""Replays labelled issues, each as it stood when filed, through the whole pipeline."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from triage.assemble import ClassifierSettings, Warn, assemble, choose_model
+from triage.config import Config
+from triage.config.folder import MODEL_FILE
+from triage.errors import InputError
+from triage.evaluate import figures
+from triage.evaluate.comparison import Comparer, Comparison
+from triage.evaluate.evaluation import Evaluation
+from triage.evaluate.split import split_history
+from triage.issue import Issue
+from triage.learn import read_history, train
+from triage.learn.history import oldest_first
+from triage.read.parts import without_subscribers
+from triage.read.versions import Release
+
+Progress = Callable[[int, int], None]  # issues done, issues in all
+
+
+def evaluate(
+    files: Sequence[Path],
+    config: Config,
+    settings: ClassifierSettings,
+    release: Release | None,
+    warn: Warn,
+    *,
+    split: str | None = None,
+    limit: int | None = None,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """With `split` (a share or a date), a fresh model learns from the older issues. `limit` keeps the newest."""
+    history = read_history(files)
+    past, after = split_history(history, split) if split else ([], oldest_first(history))
+    labelled = [issue for issue in after if issue.labels]
+    tests = labelled[-limit:] if limit else labelled
+    if not tests:
+        raise InputError(
+            "No issue to test on has a label from a person. Give labelled issues, as `triage export` does."
+        )
+    warnings: list[str] = []
+
+    def warn_once(message: str) -> None:
+        if message not in warnings:
+            warnings.append(message)
+            warn(message)
+
+    with _model_file(past, config, settings) as model_path:
+        model = choose_model(config, model_path, warn_once)
+        pipeline = assemble(config, replace(settings, model_path=model_path), release, warn_once)
+    seen = 0 if past else sum(model.has_seen(issue.title) for issue in tests)
+    for caution in _cautions(tests, seen):
+        warn_once(caution)
+    comparer = Comparer(config)
+    compared: list[Comparison] = []
+    for issue, verdict in zip(tests, pipeline.plan_all(map(as_filed, tests)), strict=True):
+        compared.append(comparer.compare(verdict, issue))
+        for warning in verdict.warnings:
+            warn_once(warning)
+        if progress:
+            progress(len(compared), len(tests))
+    spent = figures.spending(compared, config.playbook.language_model) if settings.uses_language_model else None
+    if spent and spent.fallbacks:
+        warn_once(f"For {spent.fallbacks:,} of {len(tests):,} issues these figures are the local classifier's.")
+    return Evaluation(
+        project=config.playbook.project.name,
+        classifier=settings.classifier if spent else "local",
+        language_model=_language_model(settings) if spent else None,
+        issues=len(tests),
+        trained_on=len(past) or None,
+        unlabelled=len(after) - len(labelled),
+        seen=seen,
+        subject=comparer.subject,
+        figures=figures.headline(compared),
+        outcomes=dict(Counter(each.verdict.plan.outcome.value for each in compared).most_common()),
+        spending=spent,
+        labels=figures.by_label(compared, comparer.subjects),
+        curves=figures.curves(compared),
+        misses=figures.worst_misses(compared, comparer.subject),
+        warnings=tuple(warnings),
+    )
+
+
+def as_filed(issue: Issue) -> Issue:
+    """Open, with no labels, comments or history, and without the `cc` line that gives its labels away."""
+    return Issue(
+        number=issue.number,
+        title=issue.title,
+        body=without_subscribers(issue.body),
+        author=issue.author,
+        by_maintainer=issue.by_maintainer,
+        created_at=issue.created_at,
+        url=issue.url,
+    )
+
+
+@contextmanager
+def _model_file(past: list[Issue], config: Config, settings: ClassifierSettings) -> Iterator[Path | None]:
+    if not past:
+        yield settings.model_path
+        return
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / MODEL_FILE
+        train(past, config, index=settings.uses_language_model).save(path)  # only that classifier reads precedents
+        yield path
+
+
+def _cautions(tests: list[Issue], seen: int) -> Iterator[str]:
+    if seen:
+        yield (
+            f"The model has learned from {seen:,} of these {len(tests):,} issues, which flatters its figures. "
+            "Test on newer issues, or split the history."
+        )
+    if guessed := sum(bool(issue.history.our_labels - issue.history.removed_labels) for issue in tests):
+        yield f"On {guessed:,} issues, labels that the bot added and nobody removed count as the maintainers'."
+
+
+def _language_model(settings: ClassifierSettings) -> str:
+    from triage.classify.llm import DEFAULT_MODEL
+
+    return settings.model or DEFAULT_MODEL

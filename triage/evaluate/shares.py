@@ -1,0 +1,74 @@
+"""Proportions with their confidence intervals, and the curve of precision against coverage."""
+
+from collections.abc import Iterable
+from itertools import groupby
+from math import sqrt
+from typing import Self
+
+from pydantic import computed_field
+
+from triage.assessment import Frozen
+from triage.evaluate.comparison import Guess
+
+_Z = 1.959964  # 95%
+_MOST_POINTS = 100
+
+
+class Share(Frozen):
+    hits: int
+    total: int
+
+    @classmethod
+    def of(cls, trials: Iterable[bool]) -> Self:
+        results = list(trials)
+        return cls(hits=sum(results), total=len(results))
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def value(self) -> float | None:
+        return self.hits / self.total if self.total else None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's, which stays honest for few trials and near 0 and 1."""
+        if not self.total:
+            return 0.0, 1.0
+        centre = self.hits + _Z**2 / 2
+        spread = _Z * sqrt(self.hits * (self.total - self.hits) / self.total + _Z**2 / 4)
+        low, high = ((centre + sign * spread) / (self.total + _Z**2) for sign in (-1, 1))
+        return round(max(0.0, low), 4), round(high, 4)
+
+    @property
+    def value_text(self) -> str:
+        return "-" if self.value is None else f"{self.value:.3f}"
+
+    @property
+    def interval_text(self) -> str:
+        return "{:.2f} to {:.2f}".format(*self.interval) if self.total else ""
+
+    @property
+    def count_text(self) -> str:
+        return f"{self.hits:,} of {self.total:,}"
+
+
+class Point(Frozen):
+    """What acting only on guesses of at least this confidence would give."""
+
+    confidence: float
+    coverage: float
+    precision: Share
+
+
+def curve(guesses: list[Guess]) -> tuple[Point, ...]:
+    """From the surest guesses down to all of them. Equal confidences enter together, as no cut-off can part them."""
+    points: list[Point] = []
+    hits = total = last = 0
+    ranked = sorted(guesses, key=lambda guess: -guess.confidence)
+    for confidence, equals in groupby(ranked, lambda guess: guess.confidence):
+        for guess in equals:
+            hits, total = hits + guess.is_right, total + 1
+        if total - last >= len(guesses) / _MOST_POINTS or total == len(guesses):
+            share, last = Share(hits=hits, total=total), total
+            points.append(Point(confidence=round(confidence, 4), coverage=total / len(guesses), precision=share))
+    return tuple(points)
