@@ -1,0 +1,44 @@
+"""Requests as the fake saw them, and ways to make them fail."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Request:
+    method: str
+    path: str
+    query: dict
+    body: Any
+    account: str | None = None
+    status: int | None = None
+    answer: Any = field(default=None, repr=False)
+
+    @property
+    def is_write(self):
+        if self.path.endswith("/graphql"):
+            return self.body["query"].startswith("mutation")
+        return self.method != "GET"
+
+
+@dataclass
+class Fault:
+    """Strikes matching requests, after letting `skip` of them through."""
+
+    how: int | str = 502  # a status, "reset", "stall" (until the client gives up) or "proceed"
+    after_effect: bool = False
+    matches: Callable[[Request], bool] = lambda request: request.is_write
+    skip: int = 0
+    times: float = 1
+    message: str = "Server Error"
+    headers: dict = field(default_factory=dict)
+    meanwhile: Callable[[], Any] | None = None  # runs as it strikes: a person's act, or a kill
+    struck: int = 0
+
+    def strikes(self, request):
+        if self.struck >= self.times or not self.matches(request):
+            return False
+        self.skip -= 1
+        self.struck += self.skip < 0
+        return self.skip < 0

@@ -1,0 +1,160 @@
+"""The GraphQL endpoint: real execution of the product's documents, with GitHub's points."""
+
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+
+from graphql import GraphQLError, build_schema, execute_sync, parse, validate
+
+from tests.fakes.github import shapes
+from tests.fakes.github.clock import stamp
+
+SCHEMA = build_schema(Path(__file__).with_name("schema.graphql").read_text())
+
+
+@cache
+def _document(text):
+    document = parse(text)
+    return document, validate(SCHEMA, document)
+
+
+def _error(kind, message):
+    return GraphQLError(message, extensions={"type": kind})
+
+
+def _actor(login):
+    if login is None:
+        return None
+    return {"__typename": "Bot" if login.endswith("[bot]") else "User", "login": login.removesuffix("[bot]")}
+
+
+def _item_type(item):
+    return "ISSUE_COMMENT" if item.event == "commented" else f"{item.event.upper()}_EVENT"
+
+
+class Execution:
+    def __init__(self, world, token):
+        self._world, self._token = world, token
+        self._connections = 0
+
+    @property
+    def points(self):
+        return max(round(self._connections / 100), 1)
+
+    def answer(self, body, schema=SCHEMA):
+        document, errors = _document(body["query"])
+        if errors:
+            return {"errors": [error.formatted for error in errors]}
+        root = {
+            "viewer": {"login": self._token.login},
+            "repository": lambda _, owner, name: self._repository(self._find(f"{owner}/{name}")),
+            "nodes": lambda _, ids: [self._node(node_id) for node_id in ids],
+            "transferIssue": self._transfer,
+        }
+        result = execute_sync(schema, document, root, variable_values=body.get("variables"))
+        errors = [{"message": error.message, "path": error.path, **error.extensions} for error in result.errors or ()]
+        return {"data": result.data} | ({"errors": errors} if errors else {})
+
+    def _find(self, name):
+        if name.casefold() not in self._world.repositories:
+            raise _error("NOT_FOUND", f"Could not resolve to a Repository with the name '{name}'.")
+        return self._world.repositories[name.casefold()]
+
+    def _node(self, node_id):
+        issue = self._world.nodes.get(node_id)
+        if issue is None or not issue.is_here:
+            return _error("NOT_FOUND", f"Could not resolve to a node with the global id of '{node_id}'.")
+        return self._issue(issue)
+
+    def _transfer(self, _, input):
+        issue, target = self._world.nodes[input["issueId"]], self._world.nodes[input["repositoryId"]]
+        if not issue.is_here:
+            raise self._node(issue.node_id)
+        if not (self._token.may_write(issue.repository) and self._token.may_write(target)):
+            raise _error("FORBIDDEN", "Resource not accessible by integration")
+        owners = {repository.name.split("/")[0] for repository in (issue.repository, target)}
+        if target.archived or target is issue.repository or len(owners) > 1:
+            raise _error("UNPROCESSABLE", "The issue cannot be transferred to that repository.")
+        return {"issue": self._issue(issue.transfer(target, by=self._token.login))}
+
+    def _connection(self, items, shape, first=None, last=None):
+        size = first or last
+
+        def nodes(_):
+            if size is None or not 1 <= size <= 100:
+                raise _error("EXCESSIVE_PAGINATION", "A connection needs `first` or `last`, from 1 to 100.")
+            self._connections += 1
+            return [shape(item) for item in (items[:first] if first else items[-last:])]
+
+        return {"nodes": nodes, "totalCount": len(items), "pageInfo": {"hasNextPage": len(items) > (first or 1e9)}}
+
+    def _repository(self, repository):
+        role = None if self._token.login.endswith("[bot]") else repository.roles.get(self._token.login, "read").upper()
+        return {
+            "id": repository.node_id,
+            "nameWithOwner": repository.name,
+            "isArchived": repository.archived,
+            "hasIssuesEnabled": True,
+            "viewerPermission": role,
+            "issues": lambda _, **arguments: self._issues(repository, **arguments),
+        }
+
+    def _issues(self, repository, first, after=None, states=("OPEN", "CLOSED"), orderBy=None, filterBy=None):
+        order, filters = orderBy or {"field": "CREATED_AT", "direction": "ASC"}, filterBy or {}
+        since = filters.get("since") and datetime.fromisoformat(filters["since"])
+        labels = set(map(str.casefold, filters.get("labels") or ()))
+        field, sign = order["field"].lower(), 1 if order["direction"] == "ASC" else -1
+        keyed = sorted(
+            (sign * int(getattr(issue, field).timestamp()), sign * issue.number, issue)
+            for issue in repository.issues.values()
+            if issue.is_here and not issue.is_pull_request and issue.state.upper() in states
+            if not since or issue.updated_at >= since
+            if not labels or labels.intersection(map(str.casefold, issue.labels))
+        )
+        cursor = after and tuple(map(int, after.split(":")))
+        rest = [row for row in keyed if not cursor or row[:2] > cursor]
+        page = self._connection(rest, lambda row: self._issue(row[2]), first)
+        page["pageInfo"]["endCursor"] = "{}:{}".format(*rest[:first][-1]) if rest else None
+        return page | {"totalCount": len(keyed)}
+
+    def _issue(self, issue):
+        def item(found):
+            return {
+                "__typename": _item_type(found).title().replace("_", ""),
+                "createdAt": stamp(found.at),
+                "actor": _actor(found.actor),
+                "author": _actor(found.actor),
+                "authorAssociation": issue.repository.association(found.actor),
+                "label": {"name": found.label},
+                "body": found.body,
+                "fullDatabaseId": str(found.id),
+            }
+
+        def revision(found):
+            return {"editedAt": stamp(found.at), "editor": _actor(found.editor), "diff": found.body}
+
+        def timeline(_, itemTypes, **size):
+            return self._connection([found for found in issue.timeline if _item_type(found) in itemTypes], item, **size)
+
+        return {
+            "__typename": "Issue",
+            "id": issue.node_id,
+            "number": issue.number,
+            "title": issue.title,
+            "body": issue.body or "",
+            "url": shapes.web_url(issue),
+            "state": issue.state.upper(),
+            "stateReason": issue.state_reason and issue.state_reason.upper(),
+            "locked": issue.locked,
+            "author": _actor(issue.author),
+            "authorAssociation": issue.repository.association(issue.author),
+            "createdAt": stamp(issue.created_at),
+            "updatedAt": stamp(issue.updated_at),
+            "closedAt": stamp(issue.closed_at),
+            "lastEditedAt": stamp(issue.revisions[-1].at) if issue.revisions else None,
+            "repository": lambda _: self._repository(issue.repository),
+            "labels": lambda _, **size: self._connection(issue.labels, lambda name: {"name": name}, **size),
+            "comments": lambda _, **size: self._connection(issue.comments, item, **size),
+            "userContentEdits": lambda _, **size: self._connection(issue.revisions[::-1], revision, **size),
+            "timelineItems": timeline,
+        }

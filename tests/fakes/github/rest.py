@@ -1,0 +1,175 @@
+"""The REST endpoints, named by their paths in GitHub's specification."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import unquote, urlencode
+
+from tests.fakes.github import shapes
+from tests.fakes.github.state import Rejected
+
+_REPOSITORY = "/repos/{owner}/{repo}"
+_ISSUE = _REPOSITORY + "/issues/{issue_number}"
+_ROUTES = []
+
+
+@dataclass
+class Call:
+    world: object
+    base_url: str
+    token: object
+    request: object
+    headers: dict
+    parts: dict = None
+
+    @property
+    def repository(self):
+        name = f"{self.parts['owner']}/{self.parts['repo']}".casefold()
+        found = self.world.repositories.get(name)
+        if found is None:
+            raise Rejected(404, "Not Found")
+        if found.name.casefold() != name:
+            raise self._redirect(self.request.path.replace(name, found.name))
+        if self.request.is_write and not self.token.may_write(found):
+            raise Rejected(403, "Resource not accessible by integration")
+        if self.request.is_write and found.archived:
+            raise Rejected(403, "Repository was archived so is read-only.")
+        return found
+
+    @property
+    def issue(self):
+        found = self.repository.issues.get(int(self.parts["issue_number"]))
+        if found is None:
+            raise Rejected(404, "Not Found")
+        if found.deleted:
+            raise Rejected(410, "This issue was deleted")
+        if moved := found.moved_to:
+            rest = self.request.path.partition(f"/issues/{found.number}")[2]
+            raise self._redirect(f"/repos/{moved.repository.name}/issues/{moved.number}{rest}")
+        return found
+
+    def page(self, items, shape):
+        size, page = min(int(self.request.query.get("per_page", 30)), 100), int(self.request.query.get("page", 1))
+        if page * size < len(items):
+            query = urlencode(self.request.query | {"page": page + 1})
+            self.headers["link"] = f'<{self.base_url}{self.request.path}?{query}>; rel="next"'
+        return [shape(item) for item in items[(page - 1) * size : page * size]]
+
+    def _redirect(self, path):
+        status = 307 if self.request.method == "POST" else 301
+        return Rejected(status, "Moved Permanently", {"location": self.base_url + path})
+
+
+def _route(method, template, status=200):
+    def register(handler):
+        pattern = re.compile(re.sub(r"\{(\w+)\}", r"(?P<\1>[^/]+)", template))
+        _ROUTES.append((method, template, pattern, status, handler))
+        return handler
+
+    return register
+
+
+def find_route(request):
+    for method, template, pattern, status, handler in _ROUTES:
+        if method == request.method and (found := pattern.fullmatch(request.path)):
+            return template, {key: unquote(value) for key, value in found.groupdict().items()}, status, handler
+    raise Rejected(404, "Not Found")
+
+
+def answer(call):
+    _, call.parts, status, handler = find_route(call.request)
+    return status, handler(call)
+
+
+@_route("GET", _REPOSITORY + "/labels")
+def _list_labels(call):
+    return call.page(list(call.repository.labels.values()), shapes.label)
+
+
+@_route("POST", _REPOSITORY + "/labels", 201)
+def _create_label(call):
+    repository, fields = call.repository, call.request.body
+    name, description = fields.get("name", ""), fields.get("description") or ""
+    if not 0 < len(name) <= 50 or name.casefold() in repository.labels or len(description) > 100:
+        raise Rejected(422, "Validation Failed")
+    return shapes.label(repository.add_label(name, description))
+
+
+@_route("GET", _REPOSITORY + "/releases")
+def _list_releases(call):
+    return call.page(list(enumerate(call.repository.releases)), lambda pair: shapes.release(call.repository, *pair))
+
+
+@_route("GET", _REPOSITORY + "/collaborators/{username}/permission")
+def _permission(call):
+    login = call.parts["username"]
+    if login == "ghost":
+        raise Rejected(404, "ghost is not a user")
+    return shapes.permission(login, call.repository.roles.get(login, "read"))
+
+
+@_route("DELETE", _REPOSITORY + "/issues/comments/{comment_id}", 204)
+def _delete_comment(call):
+    for issue in call.repository.issues.values():
+        for comment in issue.comments:
+            if issue.is_here and comment.id == int(call.parts["comment_id"]):
+                return issue.delete_comment(comment)
+    raise Rejected(404, "Not Found")
+
+
+@_route("GET", _ISSUE)
+def _get_issue(call):
+    return shapes.issue(call.issue)
+
+
+@_route("PATCH", _ISSUE)
+def _update_issue(call):
+    issue, fields, login = call.issue, call.request.body, call.token.login
+    assert fields.keys() <= {"body", "state", "state_reason"}, "nothing else of an issue may ever be replaced"
+    if "body" in fields:
+        issue.edit(fields["body"], by=login)
+    if fields.get("state") == "closed":
+        issue.close(by=login, reason=fields.get("state_reason", "completed"))
+    elif fields.get("state") == "open":
+        issue.reopen(by=login)
+    return shapes.issue(issue)
+
+
+@_route("GET", _ISSUE + "/timeline")
+def _timeline(call):
+    issue = call.issue
+    return call.page(issue.timeline, lambda item: shapes.timeline_item(issue, item))
+
+
+@_route("POST", _ISSUE + "/comments", 201)
+def _create_comment(call):
+    return shapes.comment(call.issue, call.issue.comment(call.request.body["body"], by=call.token.login))
+
+
+@_route("POST", _ISSUE + "/labels")
+def _add_labels(call):
+    call.issue.label(*call.request.body["labels"], by=call.token.login)
+    return shapes.labels_of(call.issue)
+
+
+@_route("DELETE", _ISSUE + "/labels/{name}")
+def _remove_label(call):
+    call.issue.unlabel(call.parts["name"], by=call.token.login)
+    return shapes.labels_of(call.issue)
+
+
+@_route("GET", "/search/issues")
+def _search(call):
+    terms = call.request.query["q"].casefold().split()
+    names = [term.removeprefix("repo:") for term in terms if term.startswith("repo:")]
+    words = [term for term in terms if ":" not in term]
+    if "is:issue" not in terms or len(" ".join(words)) > 256:
+        raise Rejected(422, "Validation Failed")
+    found = [
+        issue
+        for name in names
+        for issue in call.world.repositories[name].issues.values()
+        if issue.is_here and not issue.is_pull_request
+        if all(word in f"{issue.title} {issue.body}".casefold() for word in words)
+    ]
+    items = call.page(found, lambda issue: shapes.issue(issue) | {"score": 1.0})
+    return {"total_count": len(found), "incomplete_results": False, "search_type": "lexical", "items": items}

@@ -1,0 +1,133 @@
+"""REST's JSON for the fake's state, with every field that GitHub's specification requires."""
+
+from urllib.parse import quote
+
+from tests.fakes.github.clock import stamp
+
+API, WEB = "https://api.github.invalid", "https://github.invalid"
+_USER_LINKS = ("avatar", "events", "followers", "following", "gists", "html", "organizations", "received_events")
+_MORE_USER_LINKS = ("repos", "starred", "subscriptions")
+
+
+def user(login):
+    if login is None:
+        return None
+    url = f"{API}/users/{quote(login)}"
+    return {f"{name}_url": f"{url}/{name}" for name in (*_USER_LINKS, *_MORE_USER_LINKS)} | {
+        "login": login,
+        "id": sum(login.encode()),
+        "node_id": f"U_{login}",
+        "url": url,
+        "gravatar_id": "",
+        "site_admin": False,
+        "type": "Bot" if login.endswith("[bot]") else "User",
+    }
+
+
+def label(found):
+    return {
+        "id": found.id,
+        "node_id": f"LA_{found.id}",
+        "url": f"{API}/labels/{found.id}",
+        "name": found.name,
+        "description": found.description,
+        "color": "ededed",
+        "default": False,
+        "archived_at": "2026-01-01T00:00:00Z" if found.archived else None,
+        "archived_by": user("maintainer" if found.archived else None),
+    }
+
+
+def labels_of(found):
+    return [label(found.repository.labels[name.casefold()]) for name in found.labels]
+
+
+def issue_url(found):
+    return f"{API}/repos/{found.repository.name}/issues/{found.number}"
+
+
+def web_url(found):
+    return f"{WEB}/{found.repository.name}/{'pull' if found.is_pull_request else 'issues'}/{found.number}"
+
+
+def issue(found):
+    url = issue_url(found)
+    pull = dict.fromkeys(("url", "html_url", "diff_url", "patch_url"), web_url(found))
+    return ({"pull_request": pull} if found.is_pull_request else {}) | {
+        "id": found.id,
+        "node_id": found.node_id,
+        "number": found.number,
+        "title": found.title,
+        "body": found.body,
+        "user": user(found.author),
+        "author_association": found.repository.association(found.author),
+        "labels": labels_of(found),
+        "state": found.state,
+        "state_reason": found.state_reason,
+        "locked": found.locked,
+        "assignee": None,
+        "milestone": None,
+        "comments": len(found.comments),
+        "created_at": stamp(found.created_at),
+        "updated_at": stamp(found.updated_at),
+        "closed_at": stamp(found.closed_at),
+        "url": url,
+        "html_url": web_url(found),
+        "repository_url": f"{API}/repos/{found.repository.name}",
+        **{f"{name}_url": f"{url}/{name}" for name in ("comments", "events", "labels")},
+    }
+
+
+def comment(found, item):
+    return {
+        "id": item.id,
+        "node_id": f"IC_{item.id}",
+        "url": f"{API}/repos/{found.repository.name}/issues/comments/{item.id}",
+        "html_url": f"{web_url(found)}#issuecomment-{item.id}",
+        "issue_url": issue_url(found),
+        "body": item.body,
+        "user": user(item.actor or "ghost"),
+        "author_association": found.repository.association(item.actor),
+        "created_at": stamp(item.at),
+        "updated_at": stamp(item.at),
+    }
+
+
+def timeline_item(found, item):
+    if item.event == "commented":
+        return comment(found, item) | {"event": item.event, "actor": user(item.actor or "ghost")}
+    return {
+        "id": item.id,
+        "node_id": f"E_{item.id}",
+        "url": f"{API}/events/{item.id}",
+        "event": item.event,
+        "actor": user(item.actor),
+        "created_at": stamp(item.at),
+        "commit_id": None,
+        "commit_url": None,
+        "performed_via_github_app": None,
+        **({"label": {"name": item.label, "color": "ededed"}} if item.label else {}),
+        **({"lock_reason": None} if item.event == "locked" else {}),
+    }
+
+
+def permission(login, role):
+    legacy = {"triage": "read", "maintain": "write"}.get(role, role)
+    return {"permission": legacy, "role_name": role, "user": user(login) | {"role_name": role}}
+
+
+def release(repository, position, tag):
+    url = f"{API}/repos/{repository.name}/releases/{position}"
+    return dict.fromkeys(("url", "html_url", "assets_url", "upload_url", "tarball_url", "zipball_url"), url) | {
+        "id": position,
+        "node_id": f"RE_{position}",
+        "tag_name": tag,
+        "name": tag,
+        "target_commitish": "main",
+        "draft": False,
+        "prerelease": "rc" in tag,
+        "author": user("maintainer"),
+        "assets": [],
+        "created_at": "2026-01-01T00:00:00Z",
+        "published_at": "2026-01-01T00:00:00Z",
+    }

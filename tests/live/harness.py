@@ -1,0 +1,116 @@
+"""Runs the product against the fake GitHub, with a classifier that does as an issue's title says."""
+
+from functools import cache
+from itertools import count
+
+from tests.fakes.github import APP_TOKEN, WORKFLOW_TOKEN
+from triage.assessment import Assessment
+from triage.config import load_config
+from triage.live import Event, Numbers, Sweep, connect, run
+from triage.pipeline import Pipeline
+from triage.read.versions import Release
+
+NAME = "pytorch/pytorch"
+LINK = "https://drive.google.com/file/d/abc/view"
+SURE = {"confidence": 0.99}
+
+
+def sure(value):
+    return {"value": value, **SURE}
+
+
+BUG = {"kind": sure("bug"), "labels": [sure("module: nn")]}
+SCRIPT = {
+    "bug": BUG,
+    "crash": BUG | {"severity": {"crash": SURE}},
+    "feature": {"kind": sure("feature"), "labels": [sure("module: nn"), sure("feature")]},
+    "question": {"kind": sure("question")},
+    "unclear": {"kind": sure("unclear")},
+    "vague": BUG | {"lacks_reproduction": SURE},
+    "vague-crash": {"kind": sure("bug"), "lacks_reproduction": SURE, "severity": {"crash": SURE}},
+    "edge": BUG | {"edge_case": SURE},
+    "rounding": BUG | {"edge_case": SURE, "expected_numerics": SURE},
+    "vision": BUG | {"transfer": sure("pytorch/vision")},
+    "here": BUG | {"transfer": sure(NAME)},
+    "jit": {"kind": sure("bug"), "queue": sure("oncall: jit")},
+    "compile": {"kind": sure("bug"), "queue": sure("oncall: pt2"), "labels": [sure("module: dynamo")]},
+}
+
+config = cache(load_config)
+
+
+class ScriptedClassifier:
+    """The title's first word picks the assessment, until the body or a comment says `now: WORD`."""
+
+    def __init__(self):
+        self.seen = []
+
+    def assess(self, facts, precedents=()):
+        issue = facts.issue
+        self.seen.append(issue.number)
+        text = " ".join([f"now: {issue.title}", issue.body, *(comment.body for comment in issue.comments)])
+        return Assessment.model_validate({"classifier": "scripted", **SCRIPT[text.rpartition("now: ")[2].split()[0]]})
+
+
+def label_names():
+    return [*(label.name for label in config().labels.values()), "high priority"]
+
+
+class Bot:
+    def __init__(self, github, directory):
+        self.github, self.directory = github, directory
+        self.repository = github.add_repository(NAME, label_names())
+        self.vision = github.add_repository("pytorch/vision", ["bot-triaged"])
+        self.token, self.transfer_token = WORKFLOW_TOKEN, APP_TOKEN
+        self.classifier, self.config, self.workers, self.timeout = ScriptedClassifier(), config(), 1, 30
+        self.record_path = None
+        self._runs = count(1)
+
+    def open(self, *arguments, **options):
+        return self.repository.open_issue(*arguments, **options)
+
+    def connect(self, name=NAME, token=None):
+        settings = {"transfer_token": self.transfer_token, "clock": self.github.clock, "timeout": self.timeout}
+        return connect(name, token or self.token, api_url=self.github.url, **settings)
+
+    def pipeline(self):
+        return Pipeline(self.config, self.classifier, Release(2, 13), workers=self.workers)
+
+    def run(self, selection, apply=True, name=NAME):
+        self.record_path = self.directory / f"record-{next(self._runs)}.json"
+        with self.connect(name) as repository:
+            return run(repository, self.pipeline(), selection, apply=apply, record_path=self.record_path)
+
+    def event(self, issue, action="opened", sender=None, **details):
+        name = "issue_comment" if "comment" in details else "issues"
+        return self.run(Event(name, self.github.payload(action, issue, sender, **details)), name=issue.repository.name)
+
+    def reply(self, issue, text, by="reporter"):
+        return self.event(issue, "created", comment=issue.comment(text, by=by))
+
+    def manual(self, *issues, **options):
+        return self.run(Numbers([issue.number for issue in issues]), **options)
+
+    def sweep(self, **bounds):
+        """Once the issues are old enough for a sweep to take them."""
+        self.github.clock.advance(minutes=16)
+        return self.run(Sweep(**bounds))
+
+    def is_idle(self, issue):
+        """Whether no trigger has anything left to write."""
+        before = len(self.github.writes)
+        reports = [self.event(issue), self.sweep(), self.manual(issue)]
+        return len(self.github.writes) == before and not any(report.failed for report in reports)
+
+
+def plan_of(report):
+    (result,) = report.results
+    assert result.error is None
+    return result.verdict.plan
+
+
+def state(issue):
+    """All that a person sees of an issue, wherever it now is."""
+    issue = issue.moved_to or issue
+    comments = [comment.body.partition("-->")[2] for comment in issue.comments]
+    return issue.repository.name, sorted(issue.labels), comments, issue.body, issue.state, issue.state_reason

@@ -1,0 +1,1 @@
+"""The apply stage: the only code that writes to GitHub."""

@@ -1,0 +1,1 @@
+"""Reading from GitHub: the client, its limits, and issues with their history."""

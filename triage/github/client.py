@@ -1,0 +1,171 @@
+"""Requests through PyGithub: reads are retried, writes are sent once, and no redirect is ever followed."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from github import Auth, Github
+from github.Requester import HTTPRequestsConnectionClass, HTTPSRequestsConnectionClass
+from requests import RequestException, Response
+from requests.utils import parse_header_links
+
+from triage.errors import InputError
+from triage.github.budget import LONGEST_WAIT, Budget
+from triage.github.clock import Clock
+from triage.github.errors import Delayed, Denied, GitHubError, Gone, NotFound, OutOfBudget, Refused, Unavailable
+
+PAGE_SIZE = 100
+_ATTEMPTS = 3
+_GRAPHQL_STATUS = {"NOT_FOUND": 404, "FORBIDDEN": 403, "INSUFFICIENT_SCOPES": 403, "UNPROCESSABLE": 422}
+
+
+@dataclass(frozen=True)
+class _Answer:
+    status: int
+    headers: Mapping[str, str]
+    content: Any
+    message: str
+
+    @property
+    def is_rate_limit(self) -> bool:
+        says_so = "rate limit" in self.message.lower() or "retry-after" in self.headers
+        return self.status == 429 or (self.status == 403 and says_so)
+
+
+class Client:
+    """One token's connection. Not for use from several threads."""
+
+    def __init__(self, token: str, api_url: str, clock: Clock, timeout: float) -> None:
+        token, address = token.strip(), urlsplit(api_url.strip().rstrip("/"))
+        if not (token and token.isascii() and token.isprintable()):
+            raise InputError("The GitHub token is empty or holds characters that no token has. Copy it again.")
+        if address.scheme not in ("http", "https") or not address.hostname:
+            raise InputError(f"{api_url!r} is not an API address. Give one such as https://HOST/api/v3.")
+        self.budget = Budget(clock)
+        self.longest_wait = LONGEST_WAIT
+        self.requests = 0
+        self.server_time = clock.now()  # of the latest answer
+        self._clock, self._token = clock, token
+        self._requester = Github(
+            auth=Auth.Token(token),
+            base_url=address.geturl(),
+            user_agent="issue-triage-action",
+            seconds_between_requests=None,
+            seconds_between_writes=None,
+        ).requester
+        kind = HTTPSRequestsConnectionClass if address.scheme == "https" else HTTPRequestsConnectionClass
+        self._connection = kind(address.hostname, address.port, timeout=timeout, retry=0)  # type: ignore[arg-type]
+        self._connection.session.hooks["response"].append(_forget_redirect)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def get(self, path: str, **parameters: str | int) -> Any:
+        return self._read("GET", path, parameters).content
+
+    def get_once(self, path: str, **parameters: str | int) -> Any:
+        """For what is not worth a retry or a wait."""
+        return self._checked(self._send("GET", path, parameters), f"GET {path}").content
+
+    def pages(self, path: str) -> Iterator[Any]:
+        """Every item of a listing, following the Link header."""
+        parameters: dict[str, Any] = {"per_page": PAGE_SIZE}
+        while True:
+            answer = self._read("GET", path, parameters)
+            yield from answer.content
+            links = {link.get("rel"): link["url"] for link in parse_header_links(answer.headers.get("link", ""))}
+            if "next" not in links:
+                return
+            parameters = dict(parse_qsl(urlsplit(links["next"]).query))
+
+    def query(self, document: str, **variables: Any) -> Any:
+        body = {"query": document, "variables": variables}
+        return self._read("POST", self._requester.graphql_url, body=body).content["data"]
+
+    def write(self, verb: str, path: str, body: Any = None) -> Any:
+        """Never repeated, since a write that seems to have failed may have taken effect."""
+        self.budget.note_write()
+        answer = self._send(verb, path, body=body)
+        if answer.is_rate_limit:
+            self.budget.wait_out(answer.headers, self.longest_wait)
+            raise Delayed("GitHub's rate limit kept delaying a write.")
+        return self._checked(answer, f"{verb} {urlsplit(path).path}").content
+
+    def mutate(self, document: str, **variables: Any) -> Any:
+        return self.write("POST", self._requester.graphql_url, {"query": document, "variables": variables})["data"]
+
+    def _read(self, verb: str, path: str, parameters: dict[str, Any] | None = None, body: Any = None) -> _Answer:
+        for attempt in range(1, _ATTEMPTS):
+            answer = self._send(verb, path, parameters, body)
+            if answer.is_rate_limit:
+                self.budget.wait_out(answer.headers, self.longest_wait)
+            elif answer.status >= 500:
+                self._clock.sleep(attempt)
+            else:
+                break
+        else:
+            answer = self._send(verb, path, parameters, body)
+        return self._checked(answer, f"{verb} {urlsplit(path).path}")
+
+    def _send(self, verb: str, path: str, parameters: dict[str, Any] | None = None, body: Any = None) -> _Answer:
+        self.requests += 1
+        try:
+            status, headers, text = self._requester.requestJson(verb, path, parameters, None, body, self._connection)
+        except RequestException as error:
+            return _Answer(503, {}, None, f"no answer ({type(error).__name__})")
+        self.budget.note_answer(headers)
+        if "date" in headers:
+            self.server_time = parsedate_to_datetime(headers["date"])
+        try:
+            content = json.loads(text) if status != 204 else None
+        except ValueError:
+            return _Answer(status if status >= 300 else 502, headers, None, f"status {status}, not in JSON")
+        if status == 200 and path == self._requester.graphql_url:
+            return _graphql_answer(headers, content, is_mutation=body["query"].startswith("mutation"))
+        message = content.get("message", "") if status >= 300 and isinstance(content, dict) else ""
+        return _Answer(status, headers, content, f"{status} {message}".strip())
+
+    def _checked(self, answer: _Answer, request: str) -> _Answer:
+        if answer.status < 300:
+            return answer
+        kind, cure = _failure(answer)
+        raise kind(f"GitHub: {request}: {answer.message.rstrip('.')}. {cure}".replace(self._token, "***").strip())
+
+
+def _forget_redirect(response: Response, **_: Any) -> None:
+    """PyGithub would follow a 301, and so repeat a write in the repository that an issue has moved to."""
+    response.headers.pop("location", None)
+
+
+def _graphql_answer(headers: Mapping[str, str], content: Any, is_mutation: bool) -> _Answer:
+    """GraphQL reports failures under status 200. A node that has vanished from a batch is none."""
+    errors = [
+        error
+        for error in content.get("errors") or ()
+        if not (error.get("type") == "NOT_FOUND" and (error.get("path") or [""])[0] == "nodes" and not is_mutation)
+    ]
+    if not errors:
+        return _Answer(200, headers, content, "")
+    kind = errors[0].get("type") or ""
+    status = 429 if kind.startswith("RATE_LIMIT") else _GRAPHQL_STATUS.get(kind, 502)
+    message = str(errors[0].get("message"))
+    if is_mutation and status == 502 and "something went wrong" not in message.lower():
+        status = 422
+    return _Answer(status, headers, content, message)
+
+
+def _failure(answer: _Answer) -> tuple[type[GitHubError], str]:
+    if answer.is_rate_limit:
+        return OutOfBudget, "Try again later."
+    if answer.status >= 500:
+        return Unavailable, "The next run takes it from here."
+    if answer.status < 400 or answer.status == 410:
+        return Gone, "It has been moved or deleted."
+    if answer.status == 401:
+        return Denied, "Check that the token is valid and has not expired."
+    if answer.status == 403 and "not accessible" in answer.message:
+        return Denied, "Give the token `issues: write` and `contents: read` on the repository."
+    return (NotFound, "Check the name, and that the token can see it.") if answer.status == 404 else (Refused, "")

@@ -1,0 +1,50 @@
+"""The hidden first line of our comments. It carries the plan, so that any run can finish what another began."""
+
+import json
+import re
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from triage.errors import InputError
+from triage.plan import Outcome
+
+OPENING = "<!-- issue-triage-action "
+_MARKER = re.compile(re.escape(OPENING) + r"(\{[^\n>]*\}) -->")
+
+
+class Marker(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="ignore")
+
+    format_version: Literal[1] = 1
+    repository: str
+    issue: int
+    node_id: str = ""  # still the same after the repository is renamed
+    run: str = ""
+    outcome: Outcome
+    templates: tuple[str, ...]
+    labels: tuple[str, ...] = ()
+    redact: bool = False
+    close: bool = False
+    transfer_to: str | None = None
+
+    def render(self) -> str:
+        text = self.model_dump_json().replace(">", r"\u003e").replace("--", r"-\u002d")  # neither may end the comment
+        return f"{OPENING}{text} -->"
+
+    def belongs_to(self, repository: str, number: int, node_id: str) -> bool:
+        """Comments travel with a transferred issue, and their plans must not."""
+        return self.issue == number and (self.repository.casefold() == repository.casefold() or self.node_id == node_id)
+
+
+def read_marker(comment: str) -> Marker | None:
+    """Only at the very start, so that a comment which quotes or echoes a marker has none."""
+    found = _MARKER.match(comment)
+    try:
+        fields = json.loads(found[1]) if found else {}
+        version = fields.get("format_version")
+        if isinstance(version, int) and version > 1:
+            raise InputError(f"Our comment there has format version {version}, and this release reads 1. Upgrade.")
+        return Marker.model_validate(fields)
+    except (ValueError, RecursionError):
+        return None

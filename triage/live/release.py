@@ -1,0 +1,18 @@
+"""The `latest` release context."""
+
+import re
+
+from triage.github.repository import Repository
+from triage.read.versions import Release
+
+_FINAL_TAG = re.compile(r"(?:[a-z_]+[-/])?v?(\d{1,9})\.(\d{1,9})(?:\.\d+)*(?:\.post\d+)?", re.IGNORECASE)
+
+
+def latest_release(repository: Repository) -> Release | None:
+    """The highest published version. GitHub's own "latest" may be a patch to an older one."""
+    records = repository.client.get(f"{repository.path}/releases", per_page=30)
+    tags = (
+        _FINAL_TAG.fullmatch(record["tag_name"]) for record in records if not (record["draft"] or record["prerelease"])
+    )
+    newest = max(((int(tag[1]), int(tag[2])) for tag in tags if tag), default=None)
+    return Release(*newest) if newest else None

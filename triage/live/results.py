@@ -1,0 +1,60 @@
+"""What a run has to tell."""
+
+from dataclasses import dataclass, field
+
+from triage.issue import Issue
+from triage.pipeline import Verdict
+from triage.plan import Outcome, Plan, Reason
+
+
+@dataclass(frozen=True)
+class Result:
+    verdict: Verdict  # as it was carried out; with an error, as it was meant to be
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An issue that could not be read or classified. Without a number, the listing failed."""
+
+    number: int | None
+    error: str
+
+    def __str__(self) -> str:
+        return self.error if self.number is None else f"#{self.number}: {self.error}"
+
+
+@dataclass(frozen=True)
+class Left:
+    """Why a run stopped early, and what the next one will find."""
+
+    reason: str
+    numbers: tuple[int, ...] = ()  # seen, and perhaps owed something
+    more: bool = False  # older issues have not been listed
+
+    def __str__(self) -> str:
+        seen = [f"{len(self.numbers):,} issue{'s' * (len(self.numbers) != 1)} seen"] if self.numbers else []
+        rest = " and ".join([*seen, *(["any older ones"] if self.more else [])])
+        return f"{self.reason} Left for the next run: {rest}." if rest else self.reason
+
+
+@dataclass
+class RunReport:
+    results: list[Result] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    left: Left | None = None
+    requests: int = 0
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.failures) or any(result.error for result in self.results)
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+
+def skipped(issue: Issue, why: str | Reason) -> Verdict:
+    reason = Reason(rule="0", text=why) if isinstance(why, str) else why
+    return Verdict(issue, Plan(number=issue.number, outcome=Outcome.SKIPPED, reasons=(reason,)))
