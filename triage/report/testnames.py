@@ -11,13 +11,14 @@ def facts(test: DecodedTest) -> list[tuple[str, str]]:
         return f"{text} (a guess)" if text and field in test.guessed else text
 
     template = ".".join(filter(None, (test.template_class, test.template)))
-    if template and "template_class" in test.guessed:
-        template += " (a guess: several classes fit)"
     operator = f"{test.operator}, variant {test.variant}" if test.variant else test.operator
     doubt = test.possible_operator and f"perhaps {test.possible_operator}; only the source can tell"
     source = f"{test.file}:{test.line}" if test.line else test.file
     rows = [
-        ("Template", template if "template_class" in test.guessed else marked("template", template)),
+        (
+            "Template",
+            f"{template} (one of several)" if "template_class" in test.guessed else marked("template", template),
+        ),
         ("Source", marked("file", f"{source}, in {test.defined_in}" if test.defined_in else source)),
         ("Device", marked("device", test.device)),
         ("Dtypes", ", ".join(test.dtypes)),

@@ -19,6 +19,7 @@ _INSTANTIATION = re.compile(r"instantiate_device_type_tests\(\s*(\w+)")
 _WRAPPER_PREFIX = re.compile(r"""["'}]([A-Z][A-Za-z]+)["'{]""")
 _WRAPPER_ENDING = re.compile(r"""["'](_\w+)["']""")
 _MAKES_CLASSES = ("make_test_cls_with_patches", "make_dynamic_cls", "WithCompiledAutograd", "make_test_cls_with_mocked")
+_WRAPPING = "<wraps classes>"  # an index entry that no class or test can be called
 _NOT_SEARCHED = {"third_party", "node_modules", "site-packages", "__pycache__"}
 _LONGEST_FILE = 8_000_000
 _PARSED_FILES_KEPT = 32
@@ -32,7 +33,6 @@ class Checkout:
         self.lock = threading.RLock()
         self.source = lru_cache(_PARSED_FILES_KEPT)(self._parse)
         self.template = lru_cache(1024)(Template)
-        self._wrapping_files: list[str] = []
 
     def files_with(self, name: str) -> list[str]:
         """Files that seem to define a class or a test of this name, or to instantiate such a class."""
@@ -44,8 +44,8 @@ class Checkout:
                 yield source.classes[name]
 
     def wrapping(self, marker: str, class_name: str) -> tuple[SourceFile | None, list[str]]:
-        """The file that makes copies of a class with `marker` in their names, and the method endings that it spells."""
-        for file in self._wrapping_files if self._index else ():
+        """The file that copies a class under a name with `marker` in it, and the method endings that it spells."""
+        for file in self.files_with(_WRAPPING):
             text = self._read(file)
             if marker in _WRAPPER_PREFIX.findall(text) and re.search(rf"\b{re.escape(class_name)}\b", text):
                 return self.source(file), _WRAPPER_ENDING.findall(text)
@@ -60,7 +60,7 @@ class Checkout:
             if (current.source.file, current.name) not in seen:
                 seen.add((current.source.file, current.name))
                 found = {name: (node, current) for name, node in current.tests.items()} | found
-                pending[:0] = filter(None, (self.resolve(base, current.source) for base in current.node.bases))
+                pending[:0] = filter(None, (self.resolve(base, current.source) for base in current.bases))
         return found
 
     def resolve(self, node: ast.AST | None, source: SourceFile, depth: int = 0) -> SourceClass | None:
@@ -92,12 +92,12 @@ class Checkout:
             for name in names.union(_INSTANTIATION.findall(text)):
                 index[name].append(file)
             if any(sign in text for sign in _MAKES_CLASSES):
-                self._wrapping_files.append(file)
+                index[_WRAPPING].append(file)
         return dict(index)
 
     def _files(self) -> Iterator[str]:
         shared = self.path / "torch/testing/_internal"  # holds the distributed suites' templates
-        for root in (self.path / "test", shared) if os.path.isdir(shared) else (self.path,):  # noqa: PTH112
+        for root in (self.path / "test", shared) if os.access(shared, os.R_OK) else (self.path,):
             for folder, folders, files in os.walk(root):
                 folders[:] = sorted(name for name in folders if name not in _NOT_SEARCHED and name[0] != ".")
                 here = Path(folder).relative_to(self.path)

@@ -13,7 +13,7 @@ _OPERATORS = {"and", "or", "not"}
 @dataclass(frozen=True)
 class Case:
     method: str
-    test_class: str | None
+    test_class: str | None  # None when unknown, empty for a plain function
     file: str | None  # the one to run, which for a copied or wrapped test is not the template's
     device: str | None = None  # when `instantiate_device_type_tests` made the class
     neighbours: tuple[str, ...] | None = None  # other names that a run of the file collects, when they can be listed
@@ -23,8 +23,8 @@ class Case:
 def rerun_commands(case: Case, switches: tuple[str, ...]) -> tuple[str, ...]:
     """The node id is exact. `-k` matches substrings in any letter case, so it is offered where it can be made exact."""
     commands = []
-    if has_node_id := bool(case.file and case.test_class and not case.is_template):
-        commands.append(["pytest", f"{case.file}::{case.test_class}::{case.method}"])
+    if has_node_id := bool(case.file and case.test_class is not None and not case.is_template):
+        commands.append(["pytest", "::".join(filter(None, (case.file, case.test_class, case.method)))])
     expression, exact = _keyword_expression(case)
     if exact or not has_node_id:
         commands.append(["pytest", case.file or "test", "-k", expression])

@@ -25,7 +25,7 @@ def decode_reference(name: str, reference: Reference, job: Job, checkout: Checko
     fields["guessed"] = tuple(field for field in DecodedTest.model_fields if field in fields["guessed"])
     return DecodedTest(
         name=name,
-        test_class=case.test_class,
+        test_class=case.test_class or None,
         method=reference.method,
         job=job.name,
         shard=job.shard,

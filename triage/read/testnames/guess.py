@@ -17,7 +17,7 @@ _OPERATOR_SUITE = re.compile(
 _OPERATOR_TEMPLATE = re.compile(
     r"test_(?:out(?:_warning)?|dtypes|errors|comprehensive|quick|compare_cpu|noncontiguous_samples|output(?:_grad)?_match"
     r"|variant_consistency_\w+|python_ref\w*|(?:fn|inplace)_(?:grad|gradgrad|fwgrad_bwgrad)|\w*meta_(?:in|out)place"
-    r"|\w+_exhaustive\w*|reference_numerics_\w+|(?:conj|neg)_view|forward_mode_AD)"
+    r"|\w+_exhaustive\w*|reference_numerics_\w+|(?:conj|neg)_view|forward_mode_AD|\w*(?:opinfo|op_db))"
 )
 _FLAG = re.compile(r"_[a-z][a-z0-9]*_(?:True|False)(?![^_])")
 _NUMBER = re.compile(r"(?:_(?:batch|block|seq|head|num))?_[a-z]+_-?\d+(?![^_])")
@@ -38,8 +38,8 @@ def guess(reference: Reference) -> dict[str, Any]:
         suffix = DeviceSuffix(inner_stem, suffix.device, suffix.dtypes)
         test_class, wrappers = None, (*wrappers, COPY_TESTS, *inner)  # the template's class is not in the name
         guessed.add("wrappers")
-    elif suffix and has_device(stem) and (suffix.dtypes or not test_class):
-        generated = True
+    elif suffix and has_device(stem) and (not test_class or (suffix.dtypes and not suffix.stem.endswith("_device"))):
+        generated = True  # a bare method, or one after its template's class; `_device_cuda` is a parameter
         guessed |= set() if suffix.dtypes else {"device"}
     else:
         suffix = None
@@ -72,7 +72,8 @@ def _split_generated(stem: str, template_class: str | None, has_dtypes: bool) ->
         template, rest = stem[: start - 1], stem[end + 1 :]
         if info.kind == "operator":
             distinctive = "." in info.full_name or info.name.startswith("_")
-            likely = over_operators or _OPERATOR_TEMPLATE.fullmatch(template) or (distinctive and not rest)
+            generic = "OpInfo" in (template_class or "") or _OPERATOR_TEMPLATE.fullmatch(template)
+            likely = generic or (distinctive and over_operators) or (not rest and (distinctive or over_operators))
         else:
             likely = has_dtypes
         if likely:

@@ -7,7 +7,7 @@ from triage.read.testnames.pasted import tidy_path
 
 # As in `trunk / linux-jammy-rocm-py3.10 / test (default, 2, 6, linux.rocm.gpu)`.
 _STEP = re.compile(r" / (?:test|build)[\w-]{0,30}(?![\w./])(?: \((?P<matrix>[\w .,-]{1,200})\))?", re.ASCII)
-_BEFORE_STEP = re.compile(r"(?<![\w.-])(?:[\w.-]+ / )?(?=[\w.]*-)[\w.-]+$", re.ASCII)
+_BEFORE_STEP = re.compile(r"(?<![\w.-])(?:[\w.-]+ / )?(?=[\w.]*-)[\w.-]+\Z", re.ASCII)
 _BUILD_ALONE = re.compile(r"(?<![\w./-])(?:linux|win|macos)-[\w.-]{0,60}?py3[\w.-]{0,60}(?<!\.)", re.ASCII)
 _SHARD_IN_MATRIX = re.compile(r", (\d{1,3}), (\d{1,3})\b")
 _SHARD_IN_PROSE = re.compile(r"\b[Ss]hard (\d{1,3}) ?(?:/|of) ?(\d{1,3})\b")
@@ -15,7 +15,7 @@ _PLATFORMS_LINE = re.compile(r"(?:^|\n)[ *]{0,8}Platforms?\*{0,2}:[ *]{0,8}((?:\
 _FILE_LINE = re.compile(r"Test file path: `?([\w./-]{1,200}\.py)", re.ASCII)
 _SWITCH = re.compile(r"PYTORCH_(?:TEST_WITH_[A-Z_]{1,30}|TEST_CUDA_MEM_LEAK_CHECK)=1\b")
 _SPELLINGS = {"win": "windows", "macos": "mac", "osx": "mac"}
-_IN_JOB_NAMES = {"linux", "windows", "mac", "rocm", "xpu", "asan", "s390x", "aarch64", "dynamo", "inductor", "slow"}
+_PLATFORMS = {"linux", "windows", "mac", "rocm", "xpu", "asan", "s390x", "aarch64", "dynamo", "inductor", "slow"}
 _SWITCHED_PLATFORMS = ("rocm", "asan", "dynamo", "inductor", "slow")
 
 
@@ -34,9 +34,11 @@ def read_job(text: str) -> Job:
         shard = f"{numbers[1]} of {numbers[2]}"
     switches = tuple(dict.fromkeys(_SWITCH.findall(text)))[:5]
     line = _PLATFORMS_LINE.search(text)
-    platforms = _words(line[1]) if line else []
-    platforms += [word for word in _words(name or "") if word in _IN_JOB_NAMES]
-    platforms += [word for word in _SWITCHED_PLATFORMS if f"PYTORCH_TEST_WITH_{word.upper()}=1" in switches]
+    platforms = _platforms(line[1]) if line else []
+    if not switches and len(platforms) == 1 and platforms[0] in _SWITCHED_PLATFORMS:  # it fails nowhere else
+        switches = (_switch(platforms[0]),)
+    platforms += _platforms(name or "")
+    platforms += [word for word in _SWITCHED_PLATFORMS if _switch(word) in switches]
     path = _FILE_LINE.search(text)
     file = "test/" + tidy_path(path[1]).removeprefix("test/") if path else None
     return Job(name, shard, tuple(dict.fromkeys(platforms)), switches, file)
@@ -50,6 +52,10 @@ def _name(text: str) -> str | None:
     return build[0] if build else None
 
 
-def _words(text: str) -> list[str]:
+def _switch(platform: str) -> str:
+    return f"PYTORCH_TEST_WITH_{platform.upper()}=1"
+
+
+def _platforms(text: str) -> list[str]:
     words = (re.sub(r"^(rocm|xpu)\d+", r"\1", word) for word in re.findall("[a-z0-9]+", text.lower()))
-    return [_SPELLINGS.get(word, word) for word in words]
+    return [platform for word in words if (platform := _SPELLINGS.get(word, word)) in _PLATFORMS]

@@ -15,13 +15,13 @@ MOST_TESTS = 5
 _CI_TITLE = re.compile(r"\s*(?:DISABLED|UNSTABLE) test\w+(?! ?/)")
 _FAILURE = re.compile(r"\b(?:fail|flak|broken|tim(?:es?|ing) ?out|segfault|hangs|crash)", re.I)
 _EVERYDAY_NAME = re.compile(
-    r"test_(?:step|epoch\w*|(?:data_?)?loader|data|(?:data)?set|loss|acc\w*|model|size|batch\w*|input|tensor|fn|func"
-    r"|function|script|case|mode|loop|time|x|y)s?(?:_(?:cpu|cuda|mps|xpu))?"
+    r"test_(?:step|epoch(?:_end)?|(?:data_?)?loader|data|(?:data)?set|loss|acc|accuracy|model|size|batch|input"
+    r"|tensor|fn|func|function|script|case|mode|loop|time|x|y)s?(?:_(?:cpu|cuda|mps|xpu))?"
 )
 _DEFINITION = re.compile(r"(?:def|class) (\w+)")
 _AS_CODE = re.compile(r"\(| ?=|\.\w|\[")
 _DID_NOT_FAIL_AFTER = re.compile(r"(?: <- \S{1,200})?(?: \.\.\.)? {1,8}(?:PASSED|SKIPPED|XFAIL|ok\b|skipped)")
-_DID_NOT_FAIL_BEFORE = re.compile(r"(?:^|\n|\] )(?:PASSED|SKIPPED|XFAIL) (?:\[[\w.]+\] )?\S*$")
+_DID_NOT_FAIL_BEFORE = re.compile(r"(?:^|\n|\] )(?:PASSED|SKIPPED|XFAIL) (?:\[[\w.]+\] )?\S*\Z")
 _CITED = ("`", "-k ", '-k "', "-k '", "FAILED ", "FAIL: ", "ERROR: ")
 _OTHER_PROJECT = re.compile(r"(?:^|/)(?:tests|testing|unittests?|site-packages)/|(?:^|/)(?!test_)[^/]*$")
 
@@ -78,7 +78,8 @@ def _counts_in_title(reference: Reference, title: str, body: str) -> bool:
     if _EVERYDAY_NAME.fullmatch(reference.method) or title[: reference.start].endswith("."):
         return False
     if has_device(reference.method) or _FAILURE.search(title):
-        return reference.method.startswith("test_") and f"def {reference.method}(" not in body
+        is_own_or_a_file = f"def {reference.method}(" in body or f"{reference.method}.py" in body
+        return reference.method.startswith("test_") and not is_own_or_a_file
     return False
 
 

@@ -11,7 +11,7 @@ _RANDOM_FLOATS = ("randn", "rand", "randn_like", "rand_like")
 _CUDA = re.compile(r"cuda(?::\d+)?")
 _ABOUT_DTYPE = re.compile("dtype|floating|complex")
 _ABOUT_DEVICE = re.compile("device|cuda", re.IGNORECASE)
-_MAKES_OR_MOVES = ("to", "device", "make_tensor", "set_default_device", "Generator")
+_MAKES_OR_MOVES = ("to", "device", "make_tensor", "set_default_device", "Generator", "autocast")
 
 
 def find_mistakes(template: Template) -> tuple[str, ...]:
@@ -25,8 +25,9 @@ def find_mistakes(template: Template) -> tuple[str, ...]:
                 "integers and booleans; make_tensor works for every dtype."
             )
     if template.arguments & {"device", "devices"}:
-        nodes = (node for node in _unguarded(body, _ABOUT_DEVICE, exits_guard=False) if isinstance(node, ast.expr))
-        if line := min((node.lineno for node in nodes if _picks_cuda(node, body)), default=None):
+        nodes = _unguarded(body, _ABOUT_DEVICE, exits_guard=False)
+        lines = (node.lineno for node in nodes if isinstance(node, ast.Call | ast.Assign) and _picks_cuda(node))
+        if line := min(lines, default=None):
             mistakes.append(f'Line {line} hard-codes "cuda" in place of the device argument.')
     return tuple(mistakes)
 
@@ -71,12 +72,12 @@ def _draws_floats(call: ast.Call, generic: set[str]) -> bool:
     return of_torch and last_name(function) in _RANDOM_FLOATS and passes_dtype
 
 
-def _picks_cuda(node: ast.expr, body: list[ast.stmt]) -> bool:
-    if not isinstance(node, ast.Call):
-        return _is_cuda(node) and any(isinstance(line, ast.Assign) and line.value is node for line in body)
+def _picks_cuda(node: ast.Call | ast.Assign) -> bool:
+    if isinstance(node, ast.Assign):
+        return _is_cuda(node.value)
     if isinstance(node.func, ast.Attribute) and node.func.attr == "cuda":
         return True
-    by_keyword = [keyword.value for keyword in node.keywords if keyword.arg == "device"]
+    by_keyword = [keyword.value for keyword in node.keywords if keyword.arg in ("device", "device_type")]
     return any(map(_is_cuda, by_keyword + (node.args if last_name(node) in _MAKES_OR_MOVES else [])))
 
 

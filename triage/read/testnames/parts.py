@@ -73,12 +73,13 @@ def parameter_part(call: ast.Call, namespace: Namespace) -> Part:
     pieces = [_piece(names, index, case, name_fn, namespace) for index, case in enumerate(cases)]
     default_names = not name_fn and not any(isinstance(case, Subtest) for case in cases)
     closed = default_names and is_known(cases)
+    shaped = UNHEARD_OF if closed else SHAPED
 
     def otherwise(text: str) -> Piece | None:
         if text.startswith(f"{names[0]}_") and len(names) == 1 and not name_fn:
-            return Piece(text, SHAPED, parameters=(text.replace(f"{names[0]}_", f"{names[0]}=", 1),))
+            return Piece(text, shaped, parameters=(text.replace(f"{names[0]}_", f"{names[0]}=", 1),))
         if text.startswith((names[0], *registry().dtypes.values())):
-            return Piece(text, SHAPED, parameters=(text,))
+            return Piece(text, shaped, parameters=(text,))
         return None if closed else Piece(text, ANYTHING, parameters=(text,) if text else ())
 
     return Part({piece.text: piece for piece in pieces if piece}, otherwise)

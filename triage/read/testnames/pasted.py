@@ -14,10 +14,10 @@ _METHOD = re.compile(r"test(?<![\w/\\-]test)(?:_|(?=[A-Z0-9]))(?:\w|(?<=_)-(?=\w
 _HYPHENATED = re.compile(r"(?:-\w+)+", re.ASCII)
 _PATH = r"(?P<file>(?<![\w./\\-])[\w./\\-]+\.py)"
 _OWNER = re.compile(r"(?<![\w.])(?P<module>(?:\w+\.)*)(?P<test_class>_?[A-Z]\w*)(?:\.|::)$", re.ASCII)
-_FILE_BEFORE = re.compile(rf"{_PATH}(?:::|(?: +-{{1,2}}[a-z]+)* +[\"']?)$", re.ASCII)
-_UNITTEST = re.compile(r" ?\((?P<module>(?:\w+\.)*?)(?P<test_class>_?[A-Z]\w*)(?:\.test[^\s()]*)?\)", re.ASCII)
+_FILE_BEFORE = re.compile(rf"{_PATH}(?:::|(?: +-{{1,2}}[a-z]+)* +[\"']?)\Z", re.ASCII)
+_UNITTEST = re.compile(r" ?\((?P<module>(?:\w+\.)*?)(?P<test_class>_?[A-Z]\w*)(?:\)|\.test[^\s()]*)", re.ASCII)
 _PYTEST_PARAMETERS = re.compile(r"\[[^\]\n]{1,200}\]")
-_NOT_A_METHOD = re.compile(r"\.(?:py|cpp|cu|sh|txt|log|xml|json|yml)\b|[/\\]|\.\w*[A-Z]\w*(?:\.|::)test|\.test_")
+_NOT_A_METHOD = re.compile(r"\.(?:py|cpp|cu|sh|txt|log|xml|json|yml)\b|[/\\](?!\d)|\.\w*[A-Z]\w*(?:\.|::)test|\.test_")
 _END_OF_NAME = re.compile(r" \((?:\w+\.)*_?[A-Z]\w*(?:\.test.*)?\)| - | <- | \.\.\.| (?:FAILED|ERROR|PASSED)\b|[\n`]|$")
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 
@@ -53,10 +53,11 @@ def references(text: str) -> Iterator[Reference]:
 def parse(name: str) -> Reference | None:
     """The one test that a title, a log line or an argument names. Here a parameter may hold any character."""
     text = without_colour(name)[: 4 * LONGEST_NAME].strip()
-    found = list(references(text))
-    if not found:
-        return None
-    first = next((reference for reference in found if reference.test_class), found[0])
+    found = [_lengthened(reference, text) for reference in references(text)]
+    return min(found, key=lambda reference: not reference.test_class, default=None)
+
+
+def _lengthened(first: Reference, text: str) -> Reference:
     rest = text[first.start :]
     ending = _END_OF_NAME.search(rest)
     whole = rest[: ending.start() if ending else None].rstrip(".:;,'\"* \r")

@@ -62,9 +62,13 @@ def registry() -> Registry:
     return Registry(data["dtypes"], data["dtype_groups"], infos, lists)
 
 
+@cache
+def _namespaces(kind: Kind) -> set[str]:
+    return {info.name.rpartition(".")[0] for info in registry().infos[kind].values() if "." in info.name}
+
+
 def unlisted(kind: Kind, formatted_name: str) -> Info:
     """A name newer than the registry, with the dots of the longest namespace that it begins with."""
-    namespaces = {info.name.rpartition(".")[0] for info in registry().infos[kind].values()}
-    fitting = (space for space in namespaces if space and formatted_name.startswith(space.replace(".", "_") + "_"))
+    fitting = (space for space in _namespaces(kind) if formatted_name.startswith(space.replace(".", "_") + "_"))
     namespace = max(fitting, key=len, default="")
     return Info(kind, f"{namespace}.{formatted_name[len(namespace) + 1 :]}" if namespace else formatted_name)

@@ -81,20 +81,18 @@ def _bound_by(statement: ast.stmt) -> Iterator[tuple[str, ast.AST]]:
 
 @dataclass(eq=False)
 class SourceClass:
-    node: ast.ClassDef
+    name: str
+    bases: list[ast.expr]
+    body: list[ast.stmt]
     source: "SourceFile"
-
-    @property
-    def name(self) -> str:
-        return self.node.name
 
     @cached_property
     def namespace(self) -> Namespace:
-        return Namespace(self.node.body, self.source.namespace)
+        return Namespace(self.body, self.source.namespace)
 
     @cached_property
     def tests(self) -> dict[str, Function]:
-        members = _statements(self.node.body)
+        members = _statements(self.body)
         return {node.name: node for node in members if isinstance(node, Function) and node.name.startswith("test")}
 
 
@@ -114,22 +112,20 @@ def parse_source(file: str, text: str) -> SourceFile | None:
     warnings.filterwarnings("ignore", module=_FILE_NAME)
     try:
         tree = ast.parse(text, _FILE_NAME)
+        statements = list(_statements(tree.body))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
     owners = _OWNERS.search(text)
     labels = re.findall(r"""["']([^"'\n]+)["']""", owners[1]) if owners else []
     source = SourceFile(file, tuple(labels), Namespace(tree.body))
-    for statement in _statements(tree.body):
+    for statement in statements:
         if isinstance(statement, ast.ClassDef):
-            source.classes[statement.name] = SourceClass(statement, source)
+            source.classes[statement.name] = SourceClass(statement.name, statement.bases, statement.body, source)
         elif isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call):
             if last_name(call) == "instantiate_device_type_tests":
                 source.instantiations[last_name(argument(call, 0, "generic_test_class"))] = call
             elif last_name(call) == "copy_tests":
                 source.copies.setdefault(last_name(argument(call, 1, "other_cls")), []).append(call)
     if functions := [node for node in tree.body if isinstance(node, Function) and node.name.startswith("test")]:
-        holder = ast.parse("class _: pass").body[0]  # pytest's plain functions, as a class with no name
-        assert isinstance(holder, ast.ClassDef)
-        holder.name, holder.body = "", list(functions)
-        source.classes[""] = SourceClass(holder, source)
+        source.classes[""] = SourceClass("", [], list(functions), source)  # pytest's plain functions
     return source

@@ -49,11 +49,14 @@ def _patched(checkout: Checkout, test_class: str, method: str) -> Iterator[Suite
 def suites_in_file(checkout: Checkout, source: SourceFile, method: str) -> Iterator[Suite]:
     """For a method given without its class."""
     suffix = split_device(method) if has_device(method) else None
-    bases = {last_name(base) for other in source.classes.values() for base in other.node.bases}
+    bases = {last_name(base) for other in source.classes.values() for base in other.bases}
     _, inner_method, wrappers = unwrap(None, suffix.stem if suffix else method)
     for origin in source.classes.values():
         is_mixin = origin.name in bases and origin.name not in source.instantiations
-        yield Suite(origin, origin.name, method, source, cost=is_mixin * LIKELY)
+        if origin.bases or not origin.name or origin.name.startswith("Test"):
+            yield Suite(origin, origin.name, method, source, cost=is_mixin * LIKELY)
+        else:  # no runner collects this class, and the one that inherits from it may be anywhere
+            yield Suite(origin, "", method, None, cost=LIKELY)
         yield from _copied(checkout, origin, method)
         if suffix and origin.name:
             suite = _by_device_type(checkout, origin, suffix.test_class(origin.name), suffix)
@@ -78,7 +81,7 @@ def _unwrapped_suites(checkout: Checkout, test_class: str, method: str) -> Itera
     for device in DEVICES:  # the generator leaves an inherited test's name as it is
         for origin in checkout.classes(test_class[: -len(device)]) if test_class.endswith(device.upper()) else ():
             suite = _by_device_type(checkout, origin, test_class, DeviceSuffix(method, device, ()))
-            if suite.instantiation and method not in origin.tests:
+            if suite.instantiation and method not in origin.tests and method in checkout.tests(origin):
                 yield replace(suite, cost=suite.cost + SHAPED)
 
 

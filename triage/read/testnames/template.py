@@ -19,6 +19,7 @@ _OVER_INFOS: dict[str, tuple[Kind, str]] = {
     "optims": ("optimizer", "optim_info_iterable"),
 }
 _MAY_ADD_A_PART = re.compile(r"param|(?:^|_)ops$|for_?each|sweep", re.IGNORECASE)
+_WELL_KNOWN = re.compile(r"only|dtypes|(?:parametrize|ops|modules|optims)$")
 _CONFINEMENTS = {"onlyAccelerator": "accelerators", "onlyNativeDeviceTypes": "native device types"}
 _MOST_ALIASES = 5
 
@@ -45,7 +46,7 @@ class Template:
                 call = ast.Call(function, [*bound, *call.args], [*call.keywords, *binding.keywords])
             elif isinstance(binding, ast.Name | ast.Attribute):
                 call = ast.Call(binding, call.args, call.keywords)
-            elif binding and not last_name(call).startswith(("only", "dtypes")) and "arametriz" in ast.dump(binding):
+            elif binding and not _WELL_KNOWN.match(last_name(call)) and "arametriz" in ast.dump(binding):
                 return "custom parametrizer", call
         return last_name(call), call
 
@@ -72,11 +73,15 @@ class Template:
 
     @property
     def takes_dtypes(self) -> bool:
-        return bool(self.arguments & {"dtype", "dtypes"} or self.node.args.kwarg)
+        return bool(self.arguments & {"dtype", "dtypes"} or self.node.args.kwarg or self.needs_dtypes)
 
     @property
     def needs_dtypes(self) -> bool:
         return any(name in ("dtypes", "modules", "optims") for name, _ in self._decorators)
+
+    @property
+    def accepts_dtypes(self) -> bool:
+        return self.takes_dtypes or any(name == "ops" for name, _ in self._decorators)
 
     @cached_property
     def dtypes(self) -> list[tuple[Dtype, ...]] | None:

@@ -1,6 +1,7 @@
 """Finds the template in a checkout that generates a name."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,7 +31,7 @@ class _Reading:
 def trace(reference: Reference, checkout: Checkout) -> tuple[dict[str, Any], Case] | None:
     """Fields of a DecodedTest and the case to rerun, or None when no template makes this name."""
     method, _, pytest_id = reference.method.partition("[")
-    with checkout.lock:
+    with checkout.lock, suppress(RecursionError):  # source nested too deep to walk counts as unparsable
         readings = _all_readings(reference, reference.method, checkout)
         if pytest_id and not readings:
             readings = _all_readings(reference, method, checkout)
@@ -47,6 +48,7 @@ def trace(reference: Reference, checkout: Checkout) -> tuple[dict[str, Any], Cas
         fields = _fields(best, [other for other in readings if rank(other)[:2] == rank(best)[:2]])
         fields["parameters"] += (f"[{pytest_id}",) if pytest_id else ()
         return fields, _case(best, reference, checkout)
+    return None
 
 
 def home_of_class(name: str | None, file: str | None, checkout: Checkout) -> SourceFile | None:
@@ -95,7 +97,7 @@ def _readings(suites: Iterable[Suite], checkout: Checkout) -> Iterator[_Reading]
             awaits_device = not suite.device and suite.origin.name in suite.origin.source.instantiations
             if not rest and not suite.device and (awaits_device or pieces is None):
                 yield _Reading(suite, template, (), suite.cost + LIKELY, is_template=True)
-            elif pieces is not None and not awaits_device and (template.takes_dtypes or not suite.dtypes):
+            elif pieces is not None and not awaits_device and (template.accepts_dtypes or not suite.dtypes):
                 yield _Reading(suite, template, pieces, suite.cost + total_cost(pieces) + _misfit(suite, template))
 
 
@@ -150,7 +152,7 @@ def _case(reading: _Reading, reference: Reference, checkout: Checkout) -> Case:
     suite = reading.suite
     return Case(
         reference.method,
-        suite.test_class or None,
+        suite.test_class if suite.test_class or suite.runner else None,
         suite.runner.file if suite.runner else reference.file,
         suite.device if suite.by_device_type else None,
         _neighbours(reading, reference.method, checkout),
