@@ -19,7 +19,8 @@ def guard(case: Case, draft: Draft) -> Plan:
     if case.labels_only:
         quiet = tuple(action for action in draft.actions if action.template is None)
         draft = replace(draft, actions=quiet, close=False, transfer_to=None, new_body=None)
-    if draft.close and not (case.may_close and draft.templates in _CLOSING_COMMENTS):
+    said_before = case.issue.history.templates_sent.intersection(draft.templates)
+    if draft.close and (said_before or not case.may_close or draft.templates not in _CLOSING_COMMENTS):
         draft = Draft().review("A7", "Closing it is for a person to do.")
     return seal(case.issue, case.playbook, draft)
 
@@ -28,12 +29,11 @@ def seal(issue: Issue, playbook: Playbook, draft: Draft) -> Plan:
     """Leave out what is there already or was taken off (A4, A6), and mark any change as the bot's (6)."""
     names = playbook.labels
     reasons = [_reason(action, issue, names.review) for action in draft.actions]
-    sent = () if draft.close else issue.history.templates_sent
     plan = Plan(
         number=issue.number,
         outcome=Outcome.SKIPPED,
         add_labels=tuple(dict.fromkeys(label for reason in reasons for label in reason.labels)),
-        templates=tuple(template for template in draft.templates if template not in sent),
+        templates=tuple(template for template in draft.templates if template not in issue.history.templates_sent),
         close=draft.close,
         transfer_to=draft.transfer_to,
         new_body=draft.new_body,

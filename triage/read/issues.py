@@ -106,7 +106,8 @@ def read_records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
             for place, value in _json_values(chain([first], lines), name):
                 yield from _records(value, place)
         else:
-            yield name, _markdown_record(first[1], _rest(lines, name), name)
+            number = re.match(r"\d{1,9}(?!\d)", path.name)  # 123-a-bug.md
+            yield name, {"number": number and number[0]} | _markdown_record(first[1], _rest(lines, name), name)
 
 
 def parse_issue(record: dict[str, Any], place: str, default_number: int = 1) -> Issue:

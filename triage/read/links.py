@@ -12,7 +12,8 @@ from triage.config.playbook import Downloads
 
 _ADDRESS_TAIL = r"[^\s<>\"`\x00-\x1f\u2018-\u201f\u3000-\u303f\uff00-\uff0f\uff1a-\uff1f]*"
 _ADDRESS_PARTS = re.compile(r"(?:[a-z]+:)?(?://)?(?:[^/?#]*@)?([^/?#:]*)(?::\d*)?([^?#]*)(?:\?([^#]*))?")
-_BREAKS = re.compile(r"[()\[\]|']|[,;](?=https?://)", re.I)
+# Scripts without spaces run on straight after a file's ending.
+_BREAKS = re.compile(r"[()\[\]|']|[,;](?=https?://)|(?:(?<=\.\w\w)|(?<=[a-z]{3}))[\u3040-\ud7af]", re.I | re.A)
 _TRAILING_PUNCTUATION = ".,;:!?*_~\\"
 _BRACKET = re.compile(r"\\.|[\[\]]|\n[ \t\r]*\n")
 _INLINE_END = re.compile(r""">?\s{0,20}(?:(?:"[^"]{0,500}"|'[^']{0,500}')\s{0,20})?\)""")

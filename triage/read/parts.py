@@ -61,7 +61,7 @@ class _Lines:
 def read_parts(title: str, body: str, environment_markers: Sequence[str] = ()) -> Parts:
     lines = _Lines()
     under_environment_heading = False
-    for language, block in _blocks(_restore_line_breaks(_without_comments(body)).splitlines()):
+    for language, block in _blocks(without_subscribers(_restore_line_breaks(_without_comments(body))).splitlines()):
         if language is None and (heading := _HEADING.match(block[0][:_LINE_HEAD])):
             name = heading[1] or heading[2]
             lines.form.append(name)
@@ -93,6 +93,8 @@ def read_parts(title: str, body: str, environment_markers: Sequence[str] = ()) -
 
 def without_subscribers(body: str) -> str:
     """The body without its `cc @...` lines."""
+    if "@" not in body:
+        return body
     return "".join(line for line in body.splitlines(keepends=True) if not _SUBSCRIBERS.match(line))
 
 
@@ -170,7 +172,7 @@ def _sort_fenced(language: str, block: list[str], lines: _Lines) -> None:
 def _sort_unfenced(block: list[str], lines: _Lines) -> None:
     previous = lines.prose
     for line in block:
-        if not line.strip() or line.strip() == "_No response_" or _SUBSCRIBERS.match(line):
+        if not line.strip() or line.strip() == "_No response_":
             continue
         if _OUTPUT_LINE.match(line[:80]) or (previous is lines.output and _is_error(line)):
             previous = lines.output

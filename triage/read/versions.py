@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
+from itertools import islice
 
 from packaging.version import InvalidVersion, Version
 
@@ -14,7 +15,10 @@ from triage.read.parts import Parts
 _NUMBER = r"\d{1,4}\.\d{1,4}(?:\.(?:\d{1,4}|[x*]))?"
 _VERSION = re.compile(rf"(?<![\d.])({_NUMBER})((?:[.-]?(?:a|b|rc|dev|post)\d{{0,12}}){{0,2}})(\+[a-z0-9.]{{0,40}})?")
 _CONTEXT = 120  # how far either side of a version its meaning is looked for
-_CLAUSE_END = re.compile(r"[.!?;,(](?:\s|$)|\n| (?:but|while|whereas|however|yet|although|though) ")
+_MOST_MENTIONS = 200
+_CLAUSE_END = re.compile(
+    r"[.!?;(](?:\s|$)|(?<!\d), |, (?!v?\d|$)|\n| (?:but|while|whereas|however|yet|although|though) "
+)
 _NOT_A_VERSION = re.compile(r"\.?\d|\.?[a-z_]|\s?(?:%|[mnµu]?s\b|sec|[kmg]i?b\b|times\b|x\b)")
 _UNRELEASED = r"(?:nightl(?:y|ies)|rc\d*\b|release.candidate|pre-?release|dev\b|alpha|beta|main\b|master\b|branch)"
 _UNRELEASED_AFTER = re.compile(rf"[\s(`'s-]{{0,4}}{_UNRELEASED}")
@@ -152,17 +156,11 @@ def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_
 def _releases_in(text: str, minor: str) -> Iterator[tuple[Version, str, str, str]]:
     """Each final release of this minor in the text, with what stands before and after it."""
     text = text.lower().replace("’", "'") if minor in text else ""
-    seen: set[str] = set()
-    for found in _VERSION.finditer(text):
-        if not found[1].startswith(minor):
-            continue
+    for found in islice((found for found in _VERSION.finditer(text) if found[1].startswith(minor)), _MOST_MENTIONS):
         before, after = (
             text[max(found.start() - _CONTEXT, 0) : found.start()],
             text[found.end() : found.end() + _CONTEXT],
         )
-        if before + found[0] + after in seen or len(seen) > 200:
-            continue
-        seen.add(before + found[0] + after)
         version = _final_release(found)
         if version is None or _NOT_A_VERSION.match(after) or _RANGE_BEFORE.search(before) or _RANGE_AFTER.match(after):
             continue

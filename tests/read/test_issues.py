@@ -1,0 +1,93 @@
+import gzip
+import json
+
+import pytest
+
+from triage.errors import InputError
+from triage.issue import Comment, Issue
+from triage.read.issues import read_issues
+
+RECORD = {"number": 5, "title": "Données", "body": "a\r\nb", "labels": ["module: nn"]}
+ISSUE = Issue(number=5, title="Données", body="a\r\nb", labels=("module: nn",))
+LINE = json.dumps(RECORD, ensure_ascii=False)
+
+
+def read(tmp_path, content, name="issues.json"):
+    (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return list(read_issues(tmp_path / name))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"{LINE}\n{LINE}",
+        f"\r\n{LINE}\r\n\r\n{LINE}\r\n",
+        f"\ufeff{LINE}\n\ufeff{LINE}",
+        f"{LINE}\n{LINE}".encode("utf-16"),
+        f"{LINE}\n{LINE}".encode("utf-16-le"),
+        gzip.compress(f"{LINE}\n{LINE}".encode(), mtime=0),
+        json.dumps([RECORD, RECORD], indent=2),
+        json.dumps([RECORD]) + json.dumps([RECORD]),
+        json.dumps({"total_count": 2, "items": [RECORD, RECORD]}),
+        json.dumps({"action": "opened", "issue": RECORD}, indent=1) * 2,
+        json.dumps([RECORD | {"labels": [{"name": "module: nn"}], "comments": 3}, RECORD | {"labels": "module: nn"}]),
+        json.dumps([{key.upper(): value for key, value in RECORD.items()}, RECORD | {"number": "5"}]),
+    ],
+)
+def test_files_as_people_save_them_give_the_same_issues(tmp_path, content):
+    assert read(tmp_path, content) == [ISSUE, ISSUE]
+
+
+def test_gh_output_keeps_state_and_comments(tmp_path):
+    comment = {"author": {"login": "a-maintainer"}, "authorAssociation": "MEMBER", "body": "Looking."}
+    record = {"title": "t", "body": None, "state": "CLOSED", "createdAt": "2026-01-02T03:04:05Z", "comments": [comment]}
+    (issue,) = read(tmp_path, json.dumps(record))
+    assert (issue.number, issue.body, issue.closed, issue.created_at.year) == (1, "", True, 2026)
+    assert issue.comments == (Comment("a-maintainer", "Looking.", by_maintainer=True),)
+
+
+def test_an_event_tells_of_transfers_and_pull_requests(tmp_path):
+    events = [{"issue": RECORD, "changes": {"old_issue": {}}}, {"issue": RECORD | {"pull_request": {}}}]
+    moved, pull = read(tmp_path, json.dumps([*events]))
+    assert (moved.history.transferred_in, moved.is_pull_request, pull.is_pull_request) == (True, False, True)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\n# [JIT] A title\r\n\r\nThe body.\r\n",
+        "[JIT] A title\n===\nThe body.",
+        "---\ntitle: '[JIT] A title'\n---\nThe body.",
+    ],
+)
+def test_markdown_takes_its_number_from_the_file_name(tmp_path, content):
+    assert read(tmp_path, content, "12-a-bug.md") == [Issue(number=12, title="[JIT] A title", body="The body.")]
+
+
+def test_half_a_surrogate_pair_is_ordinary_input(tmp_path):
+    assert read(tmp_path, '{"title": "a\\ud83d"}')[0].title == "a\ufffd"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (" \n", r"issues\.json is empty"),
+        (f'{LINE}\n\n{{"title": oops}}', "line 3, column 11: not valid JSON"),
+        (f'[{LINE}, {{"body": "b"}}]', "line 1, item 2 is not an issue .title: Field required"),
+        ('{"title": "t", "number": "x"}', "number: Input should be a valid integer"),
+        ("[1]", "item 1 is not an issue"),
+        ("[" * 100_000, "too deeply nested"),
+        (json.dumps({"title": "t", "body": "x" * 1_000_001}), "limit of 1,000,000"),
+        (LINE.encode("latin-1"), "Save it as UTF-8"),
+        (gzip.compress(LINE.encode(), mtime=0)[:-9], "damaged gzip"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
+)
+def test_bad_input_names_the_place_and_the_cause(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, content)
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"Cannot read .*gone\.json"):
+        list(read_issues(tmp_path / "gone.json"))
