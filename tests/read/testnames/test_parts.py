@@ -18,3 +18,9 @@ from triage.read.testnames import decode
 def test_parameters(templates, name, parameters, guessed):
     test = decode(name, templates)
     assert (test.parameters, test.guessed) == (parameters, guessed)
+
+
+def test_an_unreadable_parameter_takes_no_part_of_the_operator(checkout_of):
+    source = "class TestA:\n @parametrize('a', made(), made)\n @ops(op_db)\n def test_a(self, dtype, op, a): ..."
+    test = decode("TestACPU.test_a_x_linalg_cross_cpu_int8", checkout_of(source))
+    assert (test.operator, test.parameters) == ("linalg.cross", ("x",))

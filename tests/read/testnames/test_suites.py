@@ -33,5 +33,17 @@ def test_a_class_instantiated_in_another_file(checkout_of):
     assert test.commands[0].endswith("pytest test/test_it.py::TestAXPU::test_a_xpu")
 
 
+def test_classes_instantiated_in_a_loop(checkout_of):
+    checkout = checkout_of("""
+        class TestA(TestCase):
+            @parametrize("n", sizes())
+            def test_a(self, device, n): ...
+        for cls in [TestA]:
+            instantiate_device_type_tests(cls, globals())
+    """)
+    test = decode("test_a_n_1_cpu", checkout)
+    assert (test.test_class, test.device, test.parameters) == ("TestACPU", "cpu", ("n=1",))
+
+
 def test_the_template_class_written_before_a_generated_method(templates):
     assert decode("TestShapes.test_matmul_cuda_int8", templates).test_class == "TestShapesCUDA"

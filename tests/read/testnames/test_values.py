@@ -19,6 +19,7 @@ def value_of(source):
         ("[f'{a}x{b}' for a, b in itertools.product(range(2), 'u') if a != 1]", ["0xu"]),
         ("floating_types_and(torch.half)[1:]", [Dtype("float64"), Dtype("float16")]),
         ("[op.full_name for op in op_db if op.name == 'linalg.cross' and op.supports_out]", ["linalg.cross"]),
+        ("a, (b, c) = 1, 'xy'\n[a, c]", [1, "y"]),
         ("[1] if IS_WINDOWS else [2]", [1, 2]),
         ("def name(d):\n return '{}!'.format(str(d).split('.')[-1])\nname(torch.long)", "int64!"),
         ("list({'a': torch.add}.items())", [("a", UNKNOWN)]),

@@ -71,7 +71,7 @@ def parameter_part(call: ast.Call, namespace: Namespace) -> Part:
     name_fn = argument(call, 2, "name_fn")
     name_fn = None if isinstance(name_fn, ast.Constant) else name_fn
     pieces = [_piece(names, index, case, name_fn, namespace) for index, case in enumerate(cases)]
-    default_names = not name_fn and not any(isinstance(case, Subtest) for case in cases)
+    default_names = not name_fn and not any(isinstance(case, Subtest | Info) for case in cases)
     closed = default_names and is_known(cases)
     shaped = UNHEARD_OF if closed else SHAPED
 
@@ -122,9 +122,14 @@ def read_parts(parts: list[Part], text: str) -> tuple[Piece, ...] | None:
             and (rest := cheapest(part + 1, end)) is not None
             and (piece := parts[part].read(text[start + 1 : end]))
         ]
-        return min(readings, key=total_cost, default=None)
+        return min(readings, key=_preference, default=None)
 
     return cheapest(0, 0)
+
+
+def _preference(pieces: tuple[Piece, ...]) -> tuple[int, int]:
+    """At equal cost, text is more likely part of a registered name than of a parameter that could be anything."""
+    return total_cost(pieces), -sum(len(piece.text) for piece in pieces if piece.info)
 
 
 def total_cost(pieces: tuple[Piece, ...]) -> int:

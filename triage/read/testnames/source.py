@@ -65,7 +65,8 @@ class Namespace:
 def _bound_by(statement: ast.stmt) -> Iterator[tuple[str, ast.AST]]:
     match statement:
         case ast.Assign(targets=targets, value=value):
-            yield from ((target.id, value) for target in targets if isinstance(target, ast.Name))
+            for assigned in targets:
+                yield from _assigned(assigned, value)
         case ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value):
             yield name, value
         case ast.AugAssign(target=ast.Name() as target):
@@ -77,6 +78,14 @@ def _bound_by(statement: ast.stmt) -> Iterator[tuple[str, ast.AST]]:
         case ast.ImportFrom(names=aliases):
             for alias in aliases:
                 yield alias.asname or alias.name, ast.ImportFrom(statement.module, [alias], statement.level)
+
+
+def _assigned(target: ast.expr, value: ast.expr) -> Iterator[tuple[str, ast.AST]]:
+    if isinstance(target, ast.Name):
+        yield target.id, value
+    elif isinstance(target, ast.Tuple):
+        for index, part in enumerate(target.elts):
+            yield from _assigned(part, ast.Subscript(value, ast.Constant(index), ast.Load()))
 
 
 @dataclass(eq=False)
@@ -118,12 +127,16 @@ def parse_source(file: str, text: str) -> SourceFile | None:
     owners = _OWNERS.search(text)
     labels = re.findall(r"""["']([^"'\n]+)["']""", owners[1]) if owners else []
     source = SourceFile(file, tuple(labels), Namespace(tree.body))
+    loops: dict[str, list[str]] = {}  # `for cls in (TestA, TestB): instantiate_device_type_tests(cls, ...)`
     for statement in statements:
-        if isinstance(statement, ast.ClassDef):
+        if isinstance(statement, ast.For) and isinstance(statement.iter, ast.List | ast.Tuple):
+            loops[last_name(statement.target)] = [last_name(item) for item in statement.iter.elts]
+        elif isinstance(statement, ast.ClassDef):
             source.classes[statement.name] = SourceClass(statement.name, statement.bases, statement.body, source)
         elif isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call):
             if last_name(call) == "instantiate_device_type_tests":
-                source.instantiations[last_name(argument(call, 0, "generic_test_class"))] = call
+                name = last_name(argument(call, 0, "generic_test_class"))
+                source.instantiations |= dict.fromkeys(loops.get(name, [name]), call)
             elif last_name(call) == "copy_tests":
                 source.copies.setdefault(last_name(argument(call, 1, "other_cls")), []).append(call)
     if functions := [node for node in tree.body if isinstance(node, Function) and node.name.startswith("test")]:

@@ -80,8 +80,9 @@ class Template:
         return any(name in ("dtypes", "modules", "optims") for name, _ in self._decorators)
 
     @property
-    def accepts_dtypes(self) -> bool:
-        return self.takes_dtypes or any(name == "ops" for name, _ in self._decorators)
+    def needs_device(self) -> bool:
+        """Whether it has a decorator that only `instantiate_device_type_tests` understands."""
+        return self.needs_dtypes or any(name == "ops" for name, _ in self._decorators)
 
     @cached_property
     def dtypes(self) -> list[tuple[Dtype, ...]] | None:

@@ -94,10 +94,12 @@ def _readings(suites: Iterable[Suite], checkout: Checkout) -> Iterator[_Reading]
             template = checkout.template(*tests[name])
             rest = suite.stem.removeprefix(name)
             pieces = read_parts(template.parts, rest)
-            awaits_device = not suite.device and suite.origin.name in suite.origin.source.instantiations
+            is_generic = template.needs_device or suite.origin.name in suite.origin.source.instantiations
+            awaits_device = is_generic and not suite.device
+            dtypes_fit = not suite.dtypes or template.takes_dtypes or template.needs_device
             if not rest and not suite.device and (awaits_device or pieces is None):
                 yield _Reading(suite, template, (), suite.cost + LIKELY, is_template=True)
-            elif pieces is not None and not awaits_device and (template.accepts_dtypes or not suite.dtypes):
+            elif pieces is not None and not awaits_device and dtypes_fit:
                 yield _Reading(suite, template, pieces, suite.cost + total_cost(pieces) + _misfit(suite, template))
 
 
