@@ -88,6 +88,7 @@ class Story:
         passes = [batch for batch in labelling.passes if not transfers or labelling.precedes(transfers[-1], batch[0])]
         finished = bool(self._markers_here) or any(entry.label != marker_label for batch in passes for entry in batch)
         sent = {template for marker in self.markers.values() for template in marker.templates}
+        finished |= bool(passes) and marker_label in labelling.removed  # by a person, or by an undo under way
         if passes and not finished:  # either a transfer is still owed, or a person has deleted our comment
             sent |= self.config.templates.keys()
         return History(

@@ -67,8 +67,11 @@ class Labelling:
         for batch in self._batches():
             names = {entry.label for entry in batch}
             begun = ours or any(self.precedes(comment, batch[0]) for comment in self.our_comments)
-            if self._marker in names or (begun and (is_bot(batch[0].actor) or names & concluding)):
+            listed = tuple(entry for entry in batch if self.config.label(entry.label))
+            if self._marker in names:
                 ours.append(batch)
+            elif listed and begun and (is_bot(batch[0].actor) or names & concluding):
+                ours.append(listed)
         return tuple(ours)
 
     @cached_property
@@ -111,8 +114,7 @@ class Labelling:
     def _batches(self) -> Iterator[Batch]:
         batch: list[Entry] = []
         for entry in self.timeline:
-            is_ours_to_add = self.config.label(entry.label) and not self.config.is_forbidden(entry.label)
-            if entry.did is not Did.LABEL or entry.actor not in self.accounts or not is_ours_to_add:
+            if entry.did is not Did.LABEL or entry.actor not in self.accounts or self.config.is_forbidden(entry.label):
                 continue
             if batch and (entry.actor != batch[0].actor or entry.at - batch[0].at > _ONE_REQUEST):
                 yield tuple(batch)

@@ -31,6 +31,7 @@ class Entry:
     body: str = ""
     comment_id: int = 0
     by_member: bool = False
+    edited: bool = False  # of a comment, and only from REST
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ def timeline_from_rest(records: list[dict[str, Any]]) -> tuple[Entry, ...]:
             body=record.get("body") or "",
             comment_id=record["id"] if record["event"] == Did.COMMENT else 0,
             by_member=record.get("author_association") in MAINTAINER_ASSOCIATIONS,
+            edited=record.get("updated_at", record["created_at"]) != record["created_at"],
         )
         for record in records
         if record.get("event") in _REST_KINDS

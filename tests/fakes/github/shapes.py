@@ -89,7 +89,7 @@ def comment(found, item):
         "user": user(item.actor or "ghost"),
         "author_association": found.repository.association(item.actor),
         "created_at": stamp(item.at),
-        "updated_at": stamp(item.at),
+        "updated_at": stamp(item.edited_at or item.at),
     }
 
 

@@ -66,6 +66,7 @@ class Item:
     at: datetime
     label: str | None = None
     body: str | None = None
+    edited_at: datetime | None = None
 
 
 @dataclass
@@ -170,6 +171,10 @@ class Issue:
         _check_length(body)
         with self._act() as at:
             return self._log("commented", by, at, body=body)
+
+    def edit_comment(self, comment, body):
+        with self._act() as at:
+            comment.body, comment.edited_at = body, at
 
     def delete_comment(self, comment):
         with self._act() as at:

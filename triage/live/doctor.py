@@ -1,0 +1,166 @@
+"""What a repository and its token lack for triage."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from triage.apply import writes
+from triage.apply.fit import is_foreign, lacking_essentials
+from triage.assemble import ClassifierSettings, choose_model, language_model_problem
+from triage.config import Config
+from triage.config.labels import Label
+from triage.errors import TriageError
+from triage.github.errors import Delayed, Denied, GitHubError, OutOfBudget, Refused
+from triage.github.history import WORKFLOW_ACCOUNT
+from triage.github.repository import Repository, describe_repository
+
+Status = Literal["ok", "warning", "problem"]
+_MOST_NAMED = 8
+_MAY_EDIT = ("ADMIN", "MAINTAIN", "WRITE")
+
+
+@dataclass(frozen=True)
+class Check:
+    subject: str
+    status: Status
+    detail: str  # may quote GitHub: escape it wherever it is written
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    checks: tuple[Check, ...]
+
+    @property
+    def ok(self) -> bool:
+        """Whether triage can run. A warning names something that it will do without."""
+        return all(check.status != "problem" for check in self.checks)
+
+    def lines(self) -> list[str]:
+        return [f"{check.status}: {check.subject}: {check.detail}" for check in self.checks]
+
+
+def diagnose(
+    repository: Repository, config: Config, *, create_labels: bool = False, extra: Iterable[Check] = ()
+) -> Diagnosis:
+    """Writes nothing unless it is asked to create labels."""
+    checks: list[Check] = []
+    try:
+        checks += _access(repository)
+        if create_labels:
+            checks += _create_labels(repository, config)
+        checks += _labels(repository, config)
+        checks += _transfers(repository, config)
+    except GitHubError as error:
+        checks.append(Check("GitHub", "problem", str(error)))
+    return Diagnosis((*checks, *extra))
+
+
+def classifier_checks(config: Config, settings: ClassifierSettings) -> Iterator[Check]:
+    """For `diagnose`'s `extra`."""
+    warnings: list[str] = []
+    try:
+        choose_model(config, settings.model_path, warnings.append)
+    except TriageError as error:
+        yield Check("local model", "problem", str(error))
+    else:
+        if not (config.model_path or settings.model_path):
+            warnings.append("There is none, so labels come from their descriptions alone. See `triage learn`.")
+        yield Check("local model", "warning" if warnings else "ok", " ".join(warnings) or "It loads.")
+    if settings.uses_language_model:
+        problem = language_model_problem(config, settings)
+        yield Check("language model", "problem" if problem else "ok", problem or "It answers.")
+
+
+def _access(repository: Repository) -> Iterator[Check]:
+    found = describe_repository(repository.client, repository.name)
+    if not repository.is_named(found["nameWithOwner"]):
+        raise Refused(f"{repository.name} is now called {found['nameWithOwner']}. Give that name.")
+    if found["isArchived"] or not found["hasIssuesEnabled"]:
+        yield Check("repository", "problem", "It is archived." if found["isArchived"] else "Its issues are turned off.")
+    else:
+        yield Check("repository", "ok", f"{repository.name} takes issues.")
+    role, account = found["viewerPermission"], repository.viewer
+    if role is None:
+        yield Check("token", "ok", f"It acts as {account}. It needs `issues: write`, which only a write can prove.")
+    elif role in _MAY_EDIT:
+        yield Check("token", "ok", f"It acts as {account}, who has the {role.lower()} role.")
+    else:
+        yield Check("token", "problem", f"It acts as {account}, who has the {role.lower()} role and needs write.")
+
+
+def _wanted(config: Config) -> list[Label]:
+    """The steps' own first, in case a rate limit cuts their creation short."""
+    names = dict.fromkeys([*config.playbook.step_labels, *config.proposable])
+    return [label for label in map(config.label, names) if label]
+
+
+def _create_labels(repository: Repository, config: Config) -> Iterator[Check]:
+    created, rejected = 0, []
+    pending = [label for label in _wanted(config) if label.name.casefold() not in repository.labels]
+    while pending:
+        try:
+            repository.client.budget.make_room(1)
+            writes.create_label(repository, pending[0])
+            created += 1
+        except Delayed:
+            continue
+        except (Denied, OutOfBudget) as error:
+            yield Check("new labels", "problem", f"{len(pending)} were not created. {error}")
+            break
+        except Refused:
+            rejected.append(pending[0].name)
+        pending.pop(0)
+    del repository.labels  # so that they are listed again
+    yield Check("new labels", "ok", f"{created} created.")
+    if rejected:
+        yield Check("new labels", "warning", f"GitHub rejected {_named(rejected)}. A name has 50 characters at most.")
+
+
+def _labels(repository: Repository, config: Config) -> Iterator[Check]:
+    wanted = [label.name for label in _wanted(config)]
+    missing = [name for name in wanted if name.casefold() not in repository.labels]
+    archived = [name for name in wanted if name not in missing and not repository.usable_label(name)]
+    if is_foreign(repository, config):
+        project = config.playbook.project.name
+        yield Check("labels", "problem", f"They do not fit the configuration for {project}. See `triage init`.")
+    if essential := lacking_essentials(repository, config):
+        yield Check("labels", "problem", f"Nothing is written until these can be added: {_named(essential)}.")
+    if missing:
+        detail = f"{len(missing)} of {len(wanted)} are missing, and `--create-labels` adds them: {_named(missing)}."
+        yield Check("labels", "warning", detail)
+    if archived:
+        yield Check("labels", "warning", f"These are archived, so they are left out: {_named(archived)}.")
+    if not (missing or archived):
+        yield Check("labels", "ok", f"All {len(wanted)} exist.")
+
+
+def _transfers(repository: Repository, config: Config) -> Iterator[Check]:
+    targets = [name for name in config.playbook.transfer.targets if not repository.is_named(name)]
+    if not targets:
+        return
+    instead = f"Such issues get `{config.playbook.labels.review}` instead."
+    if repository.transfer_client is repository.client and repository.viewer == WORKFLOW_ACCOUNT:
+        yield Check("transfers", "warning", f"The workflow's token cannot transfer: give a transfer token. {instead}")
+        return
+    obstacles = [f"{name} {why}" for name in targets if (why := _obstacle(repository, name))]
+    if obstacles:
+        yield Check("transfers", "warning", f"{'; '.join(obstacles)}. {instead}")
+    else:
+        yield Check("transfers", "ok", f"The token can see every target: {_named(targets)}.")
+
+
+def _obstacle(repository: Repository, target: str) -> str | None:
+    if target.split("/")[0].casefold() != repository.name.split("/")[0].casefold():
+        return "has another owner"
+    try:
+        found = describe_repository(repository.transfer_client, target)
+    except Refused:
+        return "cannot be seen with the transfer token"
+    if found["isArchived"] or not found["hasIssuesEnabled"]:
+        return "takes no issues"
+    return None if found["viewerPermission"] in (None, *_MAY_EDIT) else "is not writable with the transfer token"
+
+
+def _named(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
