@@ -1,16 +1,17 @@
 """`auto`: the model describes the issue, and firm local evidence holds against whatever would do harm."""
 
-import re
-
 from triage.assessment import Assessment, Choice, Finding, Kind
 from triage.classify.llm.grounding import doubted, without_expected_numerics
+from triage.classify.llm.quotes import names_repository
 from triage.config import Config, templates
 from triage.read.facts import Facts
 
 _FIRM = 0.8  # local evidence from here on overrules the model
 _FIRM_QUEUE = 0.9
+_NO_SIGN = 0.5  # the local confidence in a kind that nothing points to
 _MODEL_SHARE = 2 / 3  # of a score
-_SCRIPT_LINES = 3
+_SHORTEST_SCRIPT, _SHORT_PROSE = 50, 300  # characters
+_QUESTION_MARKS = ("?", "\uff1f", "\u061f")
 _DISAGREES = "the local classifier disagrees"
 
 
@@ -38,19 +39,28 @@ def _reports_harm(local: Assessment, config: Config) -> bool:
 
 def _kind(view: Assessment, local: Assessment, facts: Facts, config: Config) -> Choice[Kind]:
     kind, ours, certainty = view.kind, local.kind, config.playbook.certainty
-    if kind.value is ours.value:
-        return kind
-    is_report = ours.value not in (Kind.QUESTION, Kind.UNCLEAR)
     if kind.value is Kind.QUESTION:
-        objects = (is_report and ours.confidence >= certainty.finding) or _reports_harm(local, config)
-        return doubted(kind, certainty.close, _DISAGREES) if objects else kind
+        may_close = _may_be_question(ours, facts) and not _reports_harm(local, config)
+        return kind if may_close else doubted(kind, certainty.close, _DISAGREES)
+    if kind.value in (ours.value, Kind.BUG):
+        return kind
     if kind.value is Kind.UNCLEAR:
-        return ours if is_report and ours.confidence >= certainty.request else kind
+        if ours.value is not Kind.QUESTION and ours.confidence >= certainty.request:
+            return ours
+        return kind if len(facts.parts.prose) <= _SHORT_PROSE else doubted(kind, certainty.request, _DISAGREES)
     # As anything but a bug, a report could keep its links and lose its severity.
-    if kind.value is Kind.BUG or not (facts.downloads or _reports_harm(local, config)):
+    if not (facts.downloads or _reports_harm(local, config)):
         return kind
     surely_a_bug = ours.value is Kind.BUG and ours.confidence >= _FIRM
     return ours if surely_a_bug else doubted(kind, certainty.request, _DISAGREES)
+
+
+def _may_be_question(ours: Choice[Kind], facts: Facts) -> bool:
+    """Bug reports ask things too, so with no local sign either way it is the title that has to ask."""
+    if ours.value is Kind.QUESTION:
+        return ours.confidence >= _NO_SIGN
+    no_sign = ours.value is Kind.UNCLEAR or ours.confidence <= _NO_SIGN
+    return no_sign and not facts.parts.errors and facts.parts.title.endswith(_QUESTION_MARKS)
 
 
 def _queue(view: Assessment, local: Assessment, config: Config) -> Choice[str | None]:
@@ -82,29 +92,31 @@ def _scores(view: Assessment, local: Assessment) -> dict[str, float]:
 
 
 def _transfer(view: Assessment, local: Assessment, config: Config) -> Choice[str] | None:
-    home, ours = view.transfer, local.transfer
-    if home is None or (ours and ours.value.casefold() == home.value.casefold()):
-        return home
-    # With no local sign of that repository, the quotation has to name it, and nothing may place the issue here.
-    is_named = re.search(rf"{re.escape(home.value.partition('/')[2])}\b", home.evidence, re.I)
-    places = (score for name, score in local.scores.items() if config.is_area(name) or config.queue_of(name))
-    belongs_here = max(places, default=0) >= config.playbook.certainty.finding
-    if is_named and ours is None and not belongs_here:
-        return home
-    return doubted(home, config.playbook.certainty.transfer, _DISAGREES)
+    home, ours, certainty = view.transfer, local.transfer, config.playbook.certainty
+    if home is None:
+        return None
+    if ours and ours.confidence >= certainty.finding:
+        allowed = ours.value.casefold() == home.value.casefold()
+    else:  # the quotation itself has to name the repository, and nothing may place the issue here
+        places = (score for name, score in local.scores.items() if config.is_area(name) or config.queue_of(name))
+        is_named = names_repository(home.evidence, home.value, config.playbook.project)
+        allowed = is_named and max(places, default=0) < certainty.finding
+    return home if allowed else doubted(home, certainty.transfer, _DISAGREES)
 
 
 def _lacks_reproduction(view: Assessment, local: Assessment, facts: Facts, config: Config) -> Finding:
     certainty = config.playbook.certainty
-    has_script = len(facts.parts.code.splitlines()) >= _SCRIPT_LINES
     asked_before = templates.REPRODUCTION in facts.issue.history.templates_sent
-    if has_script and not asked_before and local.lacks_reproduction.confidence < certainty.finding:
-        return doubted(view.lacks_reproduction, certainty.request, "the issue holds a script")
+    if asked_before or local.lacks_reproduction.confidence >= certainty.finding:
+        return view.lacks_reproduction
+    is_no_bug = local.kind.value is not Kind.BUG and local.kind.confidence >= certainty.request
+    if is_no_bug or len(facts.parts.code) >= _SHORTEST_SCRIPT:
+        return doubted(view.lacks_reproduction, certainty.request, _DISAGREES)
     return view.lacks_reproduction
 
 
 def _may_be_expected(local: Assessment, config: Config) -> bool:
-    """Whether the local classifier, too, sees a harmless numerical edge case outside the compiler."""
-    certainty, compiler = config.playbook.certainty, config.playbook.compiler
-    compiled = compiler is not None and local.scores.get(compiler.queue, 0) > 1 - certainty.queue
-    return local.edge_case.confidence >= certainty.finding and not (compiled or _reports_harm(local, config))
+    """Whether the local classifier, too, sees a harmless numerical edge case that is no team's business."""
+    certainty = config.playbook.certainty
+    in_a_queue = any(local.scores.get(queue, 0) > 1 - certainty.queue for queue in config.playbook.queue_labels)
+    return local.edge_case.confidence >= certainty.finding and not (in_a_queue or _reports_harm(local, config))

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from triage.assessment import Assessment, Choice, Finding, Kind, Severity
 from triage.classify.llm.answer import Answer, Claim
-from triage.classify.llm.quotes import Quotes
+from triage.classify.llm.quotes import Quotes, names_repository
 from triage.classify.llm.vocabulary import GENERAL_QUEUE, LACKING, area_prefix, findings
 from triage.config import Config, templates
 from triage.read.facts import Facts
@@ -91,7 +91,7 @@ class _Grounding:
             return doubted(kind, certainty.close, "it also reports a defect")
         if kind.value is Kind.FEATURE and facts.downloads and not self._quotes.was_said(claim.quote):
             return doubted(kind, certainty.request, _NO_QUOTATION)  # a clear request would keep its links
-        if kind.value is Kind.UNCLEAR and (facts.tests or (facts.parts.errors and facts.parts.code)):
+        if kind.value is Kind.UNCLEAR and (facts.tests or facts.parts.errors or facts.parts.code):
             return doubted(kind, certainty.request, "it shows what fails")
         return kind
 
@@ -145,6 +145,8 @@ class _Grounding:
         home = Choice[str](value=claim.value, **self._weighed(claim))
         if not self._quotes.supports(claim.quote):
             return doubted(home, self._certainty.transfer, _NO_QUOTATION)
+        if not names_repository(self._quotes.text, claim.value, playbook.project):
+            return doubted(home, self._certainty.transfer, "the issue never names that repository")
         return home
 
     def _lacks_reproduction(self) -> Finding:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from triage.config.playbook import Project
 from triage.read.facts import Facts
 from triage.read.parts import read_parts
 
@@ -26,6 +27,10 @@ class Quotes:
         self._said = [_words(parts.title), _words(_CHECKBOX.sub("", parts.prose))]
         self._shown = [*self._said, _words(parts.code), _words(parts.output)]
 
+    @property
+    def text(self) -> str:
+        return " ".join(self._shown)
+
     def occurs(self, quote: str) -> bool:
         return _is_in(quote, self._shown)
 
@@ -36,6 +41,13 @@ class Quotes:
     def was_said(self, quote: str) -> bool:
         """It supports, and is from the title or the prose: a line of code or of a log asks for nothing."""
         return _is_substantial(quote) and _is_in(quote, self._said)
+
+
+def names_repository(text: str, repository: str, project: Project) -> bool:
+    """As `vision`, or joined to the project's own name as `torchvision`."""
+    prefixes = "|".join(map(re.escape, project.packages))
+    name = _words(repository.partition("/")[2])
+    return re.search(rf"\b({prefixes})?{re.escape(name)}\b", _words(text)) is not None
 
 
 def _words(text: str) -> str:
