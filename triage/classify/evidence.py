@@ -18,10 +18,12 @@ from triage.read.parts import Parts
 Table = Literal["signals", "labels", "repositories"]
 
 _PART_LIMIT = 6000  # of a longer part, the beginning and the end are read
+_BODY = frozenset({"prose", "errors", "frame", "code"})
+_SHORT_BODY = 700  # characters; in a longer body a mention is more often in passing
 _CLAUSE_LIMIT = 100
 _MOST_MATCHES_TRIED = 8
 _TERM = re.compile(r"(?<!\?P)<([a-z_]+)>")
-_TYPOGRAPHY = str.maketrans({"'": None, "’": None, "`": None, "\t": " ", "\xa0": " ", "\0": " "})
+_TYPOGRAPHY = str.maketrans({"'": None, '"': None, "’": None, "`": None, "\t": " ", "\xa0": " ", "\0": " "})
 _CLAUSE_END = re.compile(rb"[.!?;,:](?:\s|$)|\n| (?:but|while|whereas|however|although|though|and (?=fails|breaks))")
 _DENIED = re.compile(
     rb"\b(?:no|not|never|without|nor|neither|(?:does|did|do|is|was|are|wo)nt|rather than|instead of)"
@@ -101,19 +103,21 @@ class EvidenceReader:
 
     def read(self, parts: Parts) -> Reading:
         texts = _texts(parts)
-        whole = b"\n".join(text for place, text in texts.items() if place != "environment")
+        whole = b"\n".join(text for place, text in texts.items() if place not in ("form", "environment"))
         reading = Reading(defaultdict(Weight), defaultdict(Weight), defaultdict(Weight))
+        dilution = min(1.0, _SHORT_BODY / max(len(texts["prose"]) + len(texts["code"]), 1)) ** 0.5
         settled: set[int] = set()
         for place, text in texts.items():
             for index in sorted(self._filter.Match(text) or ()) if text else ():
                 rule = self._rules[index]
-                if index in settled or place not in rule.cue.where:
+                weight = rule.cue.weight if place in rule.cue.where else rule.cue.body * dilution * (place in _BODY)
+                if index in settled or not weight:
                     continue
                 if (rule.needs and not rule.needs.search(whole)) or (rule.unless and rule.unless.search(whole)):
                     settled.add(index)
                 elif (quote := self._quote(index, text, is_prose=place in ("title", "prose"))) is not None:
                     settled.add(index)
-                    getattr(reading, rule.table)[rule.target].add(rule.cue.weight, quote)
+                    getattr(reading, rule.table)[rule.target].add(weight, quote)
         return reading
 
     def _quote(self, index: int, text: bytes, *, is_prose: bool) -> str | None:

@@ -7,7 +7,7 @@ from triage.config import Config
 from triage.read.facts import Facts
 from triage.read.parts import Parts
 
-_IN_TITLE, _IN_BODY = 0.85, 0.4
+_IN_TITLE, _IN_BODY = 0.85, 0.45
 
 
 def with_operators(facts: Facts) -> Parts:

@@ -14,7 +14,7 @@ _EMPTY_WORDS = frozenset(
     hey hi how i idea ideas if im in is isnt issue it its just know me my need new no not now of on or please pls plz
     problem question run running see so some someone something still test thank thanks that the there thing this title
     to today try trying up urgent use using very was we weird what when why will with wont work working works wrong you
-    broken strange odd anymore""".split()  # noqa: SIM905
+    broken strange odd anymore above below same other one too also like really hmm look take check stuff""".split()  # noqa: SIM905
 )
 _LEAST_WORDS = 3
 _SHORT_REPORT = 45  # telling words; a longer report gives a maintainer something to go on
@@ -34,7 +34,7 @@ def judge_kind(parts: Parts, signals: Weights, learned: dict[str, float], projec
     chances[Kind.BUG] *= 1 - max(signals[Kind.FEATURE].value, signals[Kind.DOCS].value) / 3
     best = max(chances, key=chances.__getitem__)
     question = chance(Kind.QUESTION)
-    if question > max(chances[best], 0.6):
+    if question > max(chances[best], 0.6) and signals[Kind.FEATURE].value < 0.8:
         # Closing rests on this figure, so any sign of a defect or a request counts against it.
         rival = max(signals[kind].value for kind in (Kind.BUG, Kind.FEATURE, Kind.DOCS))
         return choice(Kind.QUESTION, question * (1 - rival))
@@ -52,7 +52,10 @@ def _unclear(parts: Parts, signals: Weights, project_names: set[str]) -> Choice[
     telling = {word.rstrip(".") for word in _WORD.findall(text)} - _EMPTY_WORDS - project_names
     names_something = max(signals[kind].value for kind in (Kind.BUG, Kind.FEATURE, Kind.DOCS, Kind.TASK)) >= 0.6
     names_symbol = any("." in word or "_" in word for word in telling)
-    if len(telling) < _LEAST_WORDS and not (names_something and (names_symbol or len(telling) > 1)):
+    says_nothing = not any(signals[kind].value for kind in Kind if kind is not Kind.UNCLEAR) and not names_symbol
+    if len(telling) < _LEAST_WORDS * (1 + says_nothing) and not (
+        names_something and (names_symbol or len(telling) > 1)
+    ):
         return Choice[Kind](value=Kind.UNCLEAR, confidence=0.9, evidence="it names nothing in particular")
     vague = signals[Kind.UNCLEAR]
     brevity = 0.6 if len(telling) < 3 * _LEAST_WORDS else 0.0

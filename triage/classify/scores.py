@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from triage.assessment import Choice, Kind
-from triage.classify.evidence import Weights
+from triage.classify.evidence import Weight, Weights
 from triage.config import Config
 from triage.model import Model, Prediction
 
 _QUEUE_FLOOR = 0.01  # the model may never have seen a queue's words, so it cannot rule a queue out
-_QUEUE_CUE_POWER = 1.0  # the model has read the same words, so a cue is not wholly fresh evidence
+_QUEUE_CUE_POWER = 1.5  # the model has read the same words, so a cue is not wholly fresh evidence
 _CUE_SHARE = 0.5  # likewise, in a label's score
 _LAST_GUESS = 0.3  # rule 2.5b wants a component, and a request wants a type
 
@@ -20,15 +20,14 @@ class Scores:
     model: Model
     prediction: Prediction
     cues: Weights
+    general_cue: Weight
 
     @cached_property
     def queues(self) -> dict[str | None, float]:
-        odds: dict[str | None, float] = {None: self.prediction.general + _QUEUE_FLOOR}
+        odds: dict[str | None, float] = {None: _with_cue(self.prediction.general, self.general_cue)}
         for name in self.config.playbook.queue_labels:
-            cue = self.cues[name]
-            lift = ((1 - cue.against) / max(1 - cue.value, 0.01)) ** _QUEUE_CUE_POWER
-            odds[name] = (self.prediction.scores.get(name, 0.0) + _QUEUE_FLOOR * cue.value) * lift
-        total = sum(odds.values())
+            odds[name] = _with_cue(self.prediction.scores.get(name, 0.0), self.cues[name])
+        total = sum(odds.values()) or 1.0
         return {name: value / total for name, value in odds.items()}
 
     @cached_property
@@ -102,3 +101,8 @@ class Scores:
     def _why(self, name: str) -> str:
         cue = self.cues.get(name)
         return cue.evidence if cue and cue.value >= 0.5 else ", ".join(self.prediction.explain(name))
+
+
+def _with_cue(chance: float, cue: Weight) -> float:
+    lift: float = ((1 - cue.against) / max(1 - cue.value, 0.01)) ** _QUEUE_CUE_POWER
+    return (chance + _QUEUE_FLOOR * cue.value) * lift

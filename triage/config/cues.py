@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from triage.assessment import Frozen
+from triage.assessment import Frozen, Probability
 
 Place = Literal["title", "form", "prose", "code", "output", "errors", "frame", "environment"]
 Signal = Literal[
@@ -26,6 +26,7 @@ Signal = Literal[
     "edge_case",
     "from_fuzzer",
     "expected_numerics",
+    "general_queue",
     "compiled_collective",
     "works_on_release",
 ]
@@ -33,12 +34,15 @@ Pattern = str | tuple[str, ...]  # several are alternatives
 
 
 class Cue(Frozen):
-    """An RE2 pattern. It is matched from the start of a word, in lower-cased text without apostrophes or backticks."""
+    """An RE2 pattern. It is matched from the start of a word, in lower-cased text without quotes or backticks."""
 
     match: Pattern
     weight: Annotated[float, Field(ge=-1, le=1, description="How sure a match makes us; negative speaks against.")]
     where: tuple[Place, ...] = Field(("title", "prose"), description="The parts of the issue to search.")
-    needs: Pattern | None = Field(None, description="A pattern that must also be in the issue, outside its dump.")
+    body: Probability = Field(0, description="The weight of a match in the rest of the body; a long body dilutes it.")
+    needs: Pattern | None = Field(
+        None, description="A pattern that must also be in the issue, headings and dump aside."
+    )
     unless: Pattern | None = Field(None, description="A pattern that silences the cue, likewise.")
 
 

@@ -119,7 +119,7 @@ def _final_release(found: re.Match[str]) -> Version | None:
         version = Version(found[1].rstrip("x*").rstrip(".") + found[2])
     except InvalidVersion:
         return None
-    return None if version.is_prerelease or found[3] == "+" else version
+    return None if version.is_prerelease or found[3] in ("+", "+.") else version
 
 
 @cache
