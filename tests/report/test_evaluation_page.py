@@ -1,0 +1,39 @@
+from html.parser import HTMLParser
+
+import pytest
+
+from tests.evaluate.support import history, replay
+from tests.fakes.openai_server import FakeOpenAI, claim
+from triage.assemble import ClassifierSettings
+from triage.report.evaluation_page import render_page
+
+HOSTILE = '</td><script>alert(1)</script><img src="x" onerror="alert(1)">'
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.attributes, self.text = set(), [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.attributes += attrs
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.mark.parametrize(
+    ("url", "linked"), [("javascript:alert(1)", False), ('https://example.com/1" onclick="alert(1)', True)]
+)
+def test_an_issues_text_stays_text_and_nothing_is_loaded(tmp_path, url, linked):
+    rows = [history(1)[0] | {"title": HOSTILE, "url": url}]
+    with FakeOpenAI({"kind": claim("bug"), "labels": [claim("area/parser", 90, HOSTILE)]}) as server:
+        page = Page(render_page(replay(tmp_path, rows, ClassifierSettings("llm", base_url=server.url))))
+
+    assert page.text.count(HOSTILE) == 2  # the title and the evidence
+    assert "svg" in page.tags
+    assert not {"script", "img", "link"} & page.tags
+    assert not {"src", "onclick", "onerror"} & dict(page.attributes).keys()
+    assert dict(page.attributes).get("href") == (url if linked else None)
