@@ -10,23 +10,15 @@ from triage.assemble import ClassifierSettings, assemble
 from triage.cli import options
 from triage.cli.connection import connect_from_environment
 from triage.config import load_config
-from triage.live import Numbers, Result, RunReport, Sweep, latest_release, run
-from triage.read.versions import parse_release_context
+from triage.live import Numbers, Result, RunReport, Sweep, resolve_release, run
+from triage.read.numbers import parse_issue_numbers
 from triage.report.escape import plain
 from triage.report.terminal import print_verdicts
 
 
-def _issue_numbers(_context: click.Context, _parameter: click.Parameter, words: tuple[str, ...]) -> list[int]:
-    numbers = [number.removeprefix("#") for word in words for number in word.replace(",", " ").split() or [word]]
-    for number in numbers:
-        if not (number.isdecimal() and len(number) < 10 and int(number) > 0):
-            raise click.BadParameter(f"{plain(number)!r} is not an issue number.")
-    return list(map(int, numbers))
-
-
 @click.command("run")
 @click.argument("name", metavar="OWNER/REPO")
-@click.argument("numbers", metavar="[NUMBER...]", nargs=-1, callback=_issue_numbers)
+@click.argument("numbers", metavar="[NUMBER...]", nargs=-1)
 @click.option("--apply", is_flag=True, help="Make the changes. Without it, this is a dry run.")
 @click.option(
     "--max-issues", type=click.IntRange(0), default=Sweep.max_issues, help="A sweep changes at most this many."
@@ -57,7 +49,7 @@ def _issue_numbers(_context: click.Context, _parameter: click.Parameter, words: 
 @options.output_format
 def command(
     name: str,
-    numbers: list[int],
+    numbers: tuple[str, ...],
     apply: bool,
     max_issues: int,
     max_age_days: int,
@@ -73,17 +65,16 @@ def command(
     The token comes from GITHUB_TOKEN or GH_TOKEN. `--release latest` reads the repository's releases.
     """
     config = load_config(config_dir)
-    selection = Numbers(numbers) if numbers else Sweep(max_issues, max_age_days, timedelta(minutes=max_minutes))
+    chosen = parse_issue_numbers(" ".join(numbers))
+    if numbers and not chosen:  # an unset shell variable must not turn into a sweep
+        raise click.UsageError("An empty argument is not an issue number.")
+    selection = Numbers(chosen) if chosen else Sweep(max_issues, max_age_days, timedelta(minutes=max_minutes))
     if record_path is not None and record_path.exists():
         raise click.UsageError(f"{record_path} exists, and may be all that can undo an earlier run. Name a new file.")
     if apply and record_path is None:
         record_path = Path(f"triage-record-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}.json")
     with connect_from_environment(name) as repository, Console(stderr=True).status("Reading") as status:
-        is_latest = release.strip().lower() == "latest"
-        version = latest_release(repository) if is_latest else parse_release_context(release)
-        if is_latest and version is None:
-            options.warn(f"{repository.name} has no published release, so rule 5b is off.")
-        pipeline = assemble(config, settings, version, options.warn)
+        pipeline = assemble(config, settings, resolve_release(repository, release, options.warn), options.warn)
 
         def show_progress(result: Result) -> None:
             status.update(f"#{result.verdict.plan.number} {result.verdict.plan.outcome}")
@@ -98,8 +89,7 @@ def command(
 def _print_ending(report: RunReport, record_path: Path | None) -> None:
     for warning in report.warnings:
         options.warn(warning)
-    unfinished = [f"#{result.verdict.plan.number}: {result.error}" for result in report.results if result.error]
-    for error in (*unfinished, *map(str, report.failures)):
+    for error in report.errors:
         click.echo(f"{click.style('Error:', fg='red')} {plain(error)}", err=True)
     if report.left:
         click.echo(plain(str(report.left)), err=True)

@@ -3,7 +3,7 @@
 from triage.github.repository import Repository, connect
 from triage.live.doctor import Check, Diagnosis, classifier_checks, diagnose
 from triage.live.export import ExportReport, export_issues, repository_labels
-from triage.live.release import latest_release
+from triage.live.release import latest_release, resolve_release
 from triage.live.results import Failure, Left, Result, RunReport
 from triage.live.runner import run
 from triage.live.selection import Event, Numbers, Selection, Sweep
@@ -27,5 +27,6 @@ __all__ = [
     "export_issues",
     "latest_release",
     "repository_labels",
+    "resolve_release",
     "run",
 ]

@@ -1,11 +1,21 @@
 """The `latest` release context."""
 
 import re
+from collections.abc import Callable
 
 from triage.github.repository import Repository
-from triage.read.versions import Release
+from triage.read.versions import Release, parse_release_context
 
 _FINAL_TAG = re.compile(r"(?:[a-z_]+[-/])?v?(\d{1,9})\.(\d{1,9})(?:\.\d+)*(?:\.post\d+)?", re.IGNORECASE)
+
+
+def resolve_release(repository: Repository, context: str, warn: Callable[[str], None]) -> Release | None:
+    if context.strip().lower() != "latest":
+        return parse_release_context(context)
+    release = latest_release(repository)
+    if release is None:
+        warn(f"{repository.name} has no published release, so rule 5b is off.")
+    return release
 
 
 def latest_release(repository: Repository) -> Release | None:

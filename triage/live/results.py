@@ -48,7 +48,12 @@ class RunReport:
 
     @property
     def failed(self) -> bool:
-        return bool(self.failures) or any(result.error for result in self.results)
+        return bool(self.errors)
+
+    @property
+    def errors(self) -> list[str]:
+        unfinished = (Failure(result.verdict.plan.number, result.error) for result in self.results if result.error)
+        return [str(failure) for failure in (*unfinished, *self.failures)]
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:

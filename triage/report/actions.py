@@ -17,3 +17,8 @@ def other_actions(plan: Plan) -> list[str]:
 
 def related_in_words(plan: Plan) -> str:
     return ", ".join(f"#{number}{' (likely duplicate)' * (number in plan.duplicates)}" for number in plan.related)
+
+
+def plan_in_words(plan: Plan) -> str:
+    """What it does or, when that is nothing, why."""
+    return " · ".join([*plan.add_labels, *other_actions(plan)]) or " ".join(reason.text for reason in plan.reasons)

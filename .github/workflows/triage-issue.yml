@@ -1,0 +1,48 @@
+# Off until the repository variable TRIAGE_ENABLED is `true`.
+name: Triage an issue
+
+on:
+  issues:
+    types: [opened, edited, labeled]
+  issue_comment:
+    types: [created]
+
+permissions: {}
+
+jobs:
+  triage:
+    if: vars.TRIAGE_ENABLED == 'true' && !github.event.issue.pull_request
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    permissions:
+      contents: read
+      issues: write # to label, comment, edit and close
+    # A group keeps one waiting run and cancels the rest, so each issue has its own.
+    concurrency:
+      group: triage-${{ github.event.issue.number }}
+      cancel-in-progress: false
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - name: Fetch the relearned model
+        if: vars.TRIAGE_LEARN == 'true'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          path: ${{ runner.temp }}/triage-model.npz
+          key: triage-model-${{ github.run_id }}
+          restore-keys: triage-model-
+      - id: triage
+        uses: ./
+        with:
+          release-context: ${{ vars.TRIAGE_RELEASE_CONTEXT }}
+          config-dir: ${{ vars.TRIAGE_CONFIG_DIR }}
+          model-path: ${{ vars.TRIAGE_LEARN == 'true' && format('{0}/triage-model.npz', runner.temp) || '' }}
+          openai-api-key: ${{ secrets.OPENAI_API_KEY }}
+      - name: Keep the run record, for undo
+        if: always() && steps.triage.outputs.record-path != ''
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: triage-record-${{ github.run_attempt }}
+          path: ${{ steps.triage.outputs.record-path }}
+          if-no-files-found: ignore

@@ -1,0 +1,44 @@
+# Relearns from the repository's history, and hands the model to the other workflows through the Actions cache.
+# Off until the repository variable TRIAGE_LEARN is `true`.
+name: Relearn the triage model
+
+on:
+  schedule:
+    - cron: "41 3 * * 0"
+  workflow_dispatch:
+
+permissions: {}
+
+jobs:
+  learn:
+    if: vars.TRIAGE_LEARN == 'true'
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    permissions:
+      contents: read
+      issues: read
+    concurrency:
+      group: triage-learn
+      cancel-in-progress: false
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - name: Keep the history between runs
+        uses: actions/cache@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          path: ${{ runner.temp }}/triage-history.jsonl.gz
+          key: triage-history-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: triage-history-
+      - name: Keep the model between runs
+        uses: actions/cache@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          path: ${{ runner.temp }}/triage-model.npz
+          key: triage-model-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: triage-model-
+      - uses: ./
+        with:
+          command: learn
+          config-dir: ${{ vars.TRIAGE_CONFIG_DIR }}
+          history-path: ${{ runner.temp }}/triage-history.jsonl.gz
+          model-path: ${{ runner.temp }}/triage-model.npz

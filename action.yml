@@ -1,0 +1,113 @@
+name: Playbook issue triage
+description: Labels, routes and answers new issues by PyTorch's triage playbook, or by your own. No API key needed.
+branding:
+  icon: tag
+  color: orange
+
+inputs:
+  github-token:
+    description: "The token that reads and writes issues."
+    default: ${{ github.token }}
+  release-context:
+    description: "The latest released minor version: `2.13`, `v2.13.1`, prose that names one, or `latest` to read the repository's releases."
+    default: "unknown"
+  openai-api-key:
+    description: "A key for OpenAI or a compatible server. Without a key or a base URL the local classifier runs alone."
+    default: ""
+  openai-base-url:
+    description: "The address of an OpenAI-compatible server."
+    default: ""
+  model:
+    description: "The language model's name."
+    default: ""
+  classifier:
+    description: "`auto`, `local` or `llm`."
+    default: "auto"
+  issue-number:
+    description: "One issue, or several separated by commas or spaces. Without it, the event's issue; with neither, a sweep."
+    default: ""
+  dry-run:
+    description: "Report what would be done, and change nothing."
+    default: "false"
+  config-dir:
+    description: "A configuration folder in the checkout. Without it, the bundled PyTorch one."
+    default: ""
+  transfer-token:
+    description: "A token with write access to the transfer targets too. Without it, `github-token`."
+    default: ""
+  max-issues:
+    description: "The most issues that one sweep changes."
+    default: "100"
+  max-age-days:
+    description: "A sweep takes issues opened within this many days. `0` takes the whole backlog."
+    default: "30"
+  command:
+    description: "`triage`, `learn`, `evaluate` or `doctor`."
+    default: "triage"
+  model-path:
+    description: "A model file to use in place of the configuration folder's. `learn` writes it."
+    default: ""
+  history-path:
+    description: "Where `learn` and `evaluate` keep the exported history. Cache it, and later exports fetch only what changed."
+    default: ""
+  create-labels:
+    description: "Let `doctor` create the configuration's missing labels."
+    default: "false"
+
+outputs:
+  outcome:
+    description: "The issues' outcome when they share one, else `mixed`."
+    value: ${{ steps.triage.outputs.outcome }}
+  labels:
+    description: "A JSON array of the labels added."
+    value: ${{ steps.triage.outputs.labels }}
+  plans:
+    description: "A JSON array of the plans, as `triage plan --format json` prints them."
+    value: ${{ steps.triage.outputs.plans }}
+  record-path:
+    description: "The run record, for `triage undo`. Empty in a dry run."
+    value: ${{ steps.triage.outputs.record-path }}
+  report-path:
+    description: "The HTML page that `evaluate` writes."
+    value: ${{ steps.triage.outputs.report-path }}
+
+runs:
+  using: composite
+  steps:
+    - name: Set up a private environment
+      id: setup
+      shell: bash
+      env:
+        WITH_OPENAI: ${{ inputs.classifier != 'local' && (inputs.openai-api-key != '' || inputs.openai-base-url != '') }}
+        WITH_LEARN: ${{ contains(inputs.command, 'learn') || contains(inputs.command, 'evaluate') }}
+      run: |
+        groups=(action)
+        if [ "$WITH_OPENAI" = true ]; then groups+=(openai); fi
+        if [ "$WITH_LEARN" = true ]; then groups+=(learn); fi
+        bash "$GITHUB_ACTION_PATH/triage/action/setup.sh" "${groups[@]}"
+
+    - name: Triage
+      id: triage
+      shell: bash
+      # A composite action gets no INPUT_* variables unless they are mapped here.
+      env:
+        PRIVATE_PYTHON: ${{ steps.setup.outputs.python }}
+        INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
+        INPUT_RELEASE_CONTEXT: ${{ inputs.release-context }}
+        INPUT_OPENAI_API_KEY: ${{ inputs.openai-api-key }}
+        INPUT_OPENAI_BASE_URL: ${{ inputs.openai-base-url }}
+        INPUT_MODEL: ${{ inputs.model }}
+        INPUT_CLASSIFIER: ${{ inputs.classifier }}
+        INPUT_ISSUE_NUMBER: ${{ inputs.issue-number }}
+        INPUT_DRY_RUN: ${{ inputs.dry-run }}
+        INPUT_CONFIG_DIR: ${{ inputs.config-dir }}
+        INPUT_TRANSFER_TOKEN: ${{ inputs.transfer-token }}
+        INPUT_MAX_ISSUES: ${{ inputs.max-issues }}
+        INPUT_MAX_AGE_DAYS: ${{ inputs.max-age-days }}
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_MODEL_PATH: ${{ inputs.model-path }}
+        INPUT_HISTORY_PATH: ${{ inputs.history-path }}
+        INPUT_CREATE_LABELS: ${{ inputs.create-labels }}
+      # -E and -s keep the caller's PYTHONPATH and packages out; -B keeps bytecode out of the workspace.
+      run: |
+        "$PRIVATE_PYTHON" -E -s -B -X utf8 "$GITHUB_ACTION_PATH/entrypoint.py"

@@ -1,0 +1,9 @@
+"""The action's door to the pipeline."""
+
+import os
+import sys
+
+from triage.action.main import main
+
+if __name__ == "__main__":
+    sys.exit(main(os.environ))

@@ -1,0 +1,1 @@
+"""The GitHub Action: inputs in, outputs and a job summary out."""

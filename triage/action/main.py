@@ -1,0 +1,46 @@
+"""The action's top function."""
+
+import traceback
+from collections.abc import Mapping
+
+from triage.action import maintenance
+from triage.action.inputs import read_inputs
+from triage.action.job import Job
+from triage.action.triaging import triage
+from triage.config import load_config
+from triage.errors import InputError, TriageError
+from triage.live import connect
+from triage.report.summary import failure_summary
+
+_COMMANDS = {
+    "triage": triage,
+    "learn": maintenance.learn,
+    "evaluate": maintenance.evaluate,
+    "doctor": maintenance.doctor,
+}
+
+
+def main(environ: Mapping[str, str]) -> int:
+    """Returns the exit code. A failure goes to the log and the summary, never onto an issue."""
+    job = Job(environ)
+    try:
+        return 0 if _run(job) else 1
+    except TriageError as error:
+        message = str(error)
+    except Exception as error:
+        job.log(traceback.format_exc().splitlines())
+        message = f"An unexpected {type(error).__name__} ended the run. Please report it, with the log."
+    job.error(message)
+    job.summarise(failure_summary(message))
+    return 1
+
+
+def _run(job: Job) -> bool:
+    inputs = read_inputs(job.environ)
+    job.secrets += inputs.secrets
+    config = load_config(inputs.config_dir)
+    if not (name := job.environ.get("GITHUB_REPOSITORY")):
+        raise InputError("GITHUB_REPOSITORY is not set. Set it to OWNER/REPO, or use `triage run`.")
+    api_url = job.environ.get("GITHUB_API_URL") or "https://api.github.com"
+    with connect(name, inputs.github_token, api_url=api_url, transfer_token=inputs.transfer_token) as repository:
+        return _COMMANDS[inputs.command](job, inputs, config, repository)

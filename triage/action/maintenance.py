@@ -1,0 +1,69 @@
+"""`command: learn`, `evaluate` and `doctor`. Their imports wait until they run, to keep triage's start short."""
+
+from pathlib import Path
+
+from triage.action.inputs import Inputs
+from triage.action.job import Job
+from triage.config import Config
+from triage.config.folder import MODEL_FILE
+from triage.errors import InputError
+from triage.files import write_atomically
+from triage.live import Repository, resolve_release
+from triage.report.summary import lines_summary
+
+_TEST_SHARE = "0.2"
+_MOST_PAID_REQUESTS = 200
+
+
+def learn(job: Job, inputs: Inputs, config: Config, repository: Repository) -> bool:
+    from triage.learn import learn
+
+    model_path = inputs.model_path or (inputs.config_dir and inputs.config_dir / MODEL_FILE)
+    if model_path is None:
+        raise InputError("`learn` needs a place for the model. Set model-path or config-dir.")
+    history = _export(job, inputs, config, repository)
+    report = learn([history], config, job.scratch_file(MODEL_FILE) if inputs.dry_run else model_path)
+    _tell(job, "Learning (dry run)" if inputs.dry_run else "Learning", report.lines())
+    return True
+
+
+def evaluate(job: Job, inputs: Inputs, config: Config, repository: Repository) -> bool:
+    from triage.evaluate import evaluate
+    from triage.report.evaluation_page import render_page
+
+    settings = inputs.classifier_settings(job.workspace)
+    release = resolve_release(repository, inputs.release_context, job.warn)
+    limit = _MOST_PAID_REQUESTS if settings.uses_language_model else None
+    history = _export(job, inputs, config, repository)
+    evaluation = evaluate([history], config, settings, release, job.warn, split=_TEST_SHARE, limit=limit)
+    _tell(job, "Evaluation", evaluation.lines())
+    page = job.scratch_file("evaluation.html")
+    write_atomically(page, render_page(evaluation))
+    job.output("report-path", str(page))
+    return True
+
+
+def doctor(job: Job, inputs: Inputs, config: Config, repository: Repository) -> bool:
+    from triage.live.doctor import classifier_checks, diagnose
+
+    extra = classifier_checks(config, inputs.classifier_settings(job.workspace))
+    diagnosis = diagnose(repository, config, create_labels=inputs.create_labels and not inputs.dry_run, extra=extra)
+    _tell(job, "Doctor", diagnosis.lines())
+    if not diagnosis.ok:
+        job.error("Triage cannot run as things are. The lines above name the problem.")
+    return diagnosis.ok
+
+
+def _export(job: Job, inputs: Inputs, config: Config, repository: Repository) -> Path:
+    from triage.live.export import export_issues
+
+    report = export_issues(repository, config, inputs.history_path or job.scratch_file("history.jsonl.gz"))
+    job.log([f"The history holds {report.issues:,} issues, {report.changed:,} of them new or changed."])
+    if report.stopped:
+        job.warn(f"The history is incomplete: {report.stopped} With history-path cached, the next run goes on.")
+    return report.path
+
+
+def _tell(job: Job, heading: str, lines: list[str]) -> None:
+    job.log(lines)
+    job.summarise(lines_summary(heading, lines, job.warnings))

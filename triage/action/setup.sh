@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Installs the named hash-locked groups into a private environment, and sets the step output `python`.
+# It changes neither PATH nor the caller's Python, and writes only under RUNNER_TEMP.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+environment="$RUNNER_TEMP/issue-triage-venv"
+cd "$RUNNER_TEMP" # away from the workspace, whose files could shadow a module or pin another Python
+
+fail() {
+  echo "::error title=Issue triage::$1"
+  echo "**Issue triage failed.** $1" >>"${GITHUB_STEP_SUMMARY:-/dev/null}"
+  exit 1
+}
+
+find_python() {
+  for candidate in python3 python python3.1{4,3,2,1} "${RUNNER_TOOL_CACHE:-}"/Python/3.1[1-4].*/*/bin/python; do
+    if "$candidate" -I -c 'import sys; assert (3, 11) <= sys.version_info[:2] <= (3, 14); print(sys.executable)' 2>/dev/null; then
+      return
+    fi
+  done
+  return 1
+}
+
+python=$(find_python) || fail "No Python 3.11 to 3.14 was found on this runner. Add actions/setup-python before this step."
+python=${python%$'\r'}
+
+private="$environment/bin/python"
+[ "${RUNNER_OS:-}" != Windows ] || private="$environment/Scripts/python.exe"
+
+locks=()
+for group in "$@"; do locks+=("$root/requirements/$group.txt"); done
+wanted=$({ echo "$python"; cat "${locks[@]}"; } | cksum)
+
+if [ "$(cat "$environment/installed" 2>/dev/null)" != "$wanted" ]; then
+  options=(install --quiet --disable-pip-version-check --no-input --require-hashes --no-deps --only-binary :all: --no-compile)
+  for lock in "${locks[@]}"; do options+=(-r "$lock"); done
+  # Borrowing the runner's pip saves the seconds that installing one takes.
+  if "$python" -I -c 'import pip; assert int(pip.__version__.split(".")[0]) >= 23' 2>/dev/null; then
+    venv=(--without-pip) pip=("$python" -I -m pip --python "$private")
+  else
+    venv=() pip=("$private" -I -m pip)
+  fi
+  "$python" -I -m venv --clear ${venv[@]+"${venv[@]}"} "$environment" ||
+    fail "$python cannot make a virtual environment. Add actions/setup-python before this step."
+  "${pip[@]}" "${options[@]}" || fail "The dependencies could not be installed. The log above has pip's reason."
+  echo "$wanted" >"$environment/installed"
+fi
+echo "python=$private" >>"$GITHUB_OUTPUT"

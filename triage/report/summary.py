@@ -1,0 +1,85 @@
+"""The job summary: for each issue, what was done and which rule said so."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from triage.live import Result, RunReport
+from triage.plan import Reason
+from triage.report.actions import other_actions
+from triage.report.escape import markdown, plain
+from triage.report.testnames import describe_test
+
+_MAX_BYTES = 900_000  # the runner drops a summary of over 1 MiB
+_MOST_NOTES = 100
+_RULE_TABLE = ["| Rule | Adds | Why | Evidence |", "|---|---|---|---|"]
+
+
+def run_summary(report: RunReport, repository_url: str, warnings: Sequence[str], *, dry_run: bool) -> str:
+    outcomes = Counter("failed" if result.error else result.verdict.plan.outcome for result in report.results)
+    tally = ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.most_common())
+    blocks = [f"## Issue triage{' (dry run: nothing was changed)' * dry_run}", f"{tally or 'No issue was triaged'}."]
+    blocks += _notes("Error", report.errors) + _notes("Warning", warnings)
+    blocks += _notes("Stopped early", [str(report.left)] if report.left else [])
+    size = sum(len(block.encode()) for block in blocks)
+    for shown, result in enumerate(report.results):
+        section = "\n".join(_issue_section(result, repository_url))
+        size += len(section.encode()) + 2
+        if size > _MAX_BYTES:
+            blocks.append(f"The other {len(report.results) - shown:,} issues do not fit here. The log lists them.")
+            break
+        blocks.append(section)
+    return _joined(blocks)
+
+
+def lines_summary(heading: str, lines: Sequence[str], warnings: Sequence[str]) -> str:
+    code_block = "\n".join(f"    {plain(line, 500)}" for line in lines[:1000])  # indented, so no text can end it
+    return _joined([f"## {heading}", code_block, *_notes("Warning", warnings)])
+
+
+def failure_summary(message: str) -> str:
+    return _joined(["## Issue triage failed", markdown(message, 2000)])
+
+
+def _issue_section(result: Result, repository_url: str) -> Iterator[str]:
+    verdict, plan = result.verdict, result.verdict.plan
+
+    def link(number: int) -> str:
+        return f"[#{number}]({repository_url}/issues/{number})"
+
+    yield f"### {link(plan.number)} {markdown(verdict.issue.title, 150)}\n"
+    done = ", ".join(map(markdown, [*plan.add_labels, *other_actions(plan)]))
+    heading = f"not finished; the plan was {plan.outcome}" if result.error else plan.outcome
+    yield f"**{heading}**{': ' * bool(done)}{done}\n"
+    yield from _RULE_TABLE
+    yield from map(_reason_row, plan.reasons)
+    for test in verdict.tests:
+        first, *rest = (markdown(line, 600) for line in describe_test(test))
+        yield f"\n{first} (T2)\n"
+        yield from (f"- {line}" for line in rest)
+    if verdict.related:
+        yield "\nRelated issues:\n"
+        for other in verdict.related:
+            yield f"- {link(other.number)} {markdown(other.title, 150)}{' (likely duplicate)' * (other.number in plan.duplicates)}"
+
+
+def _reason_row(reason: Reason) -> str:
+    labels = " ".join(map(markdown, reason.labels))
+    return f"| {_sentence(reason.rule)} | {labels} | {_sentence(reason.text)} | {markdown(reason.evidence, 200)} |"
+
+
+def _sentence(text: str) -> str:
+    """Our own words stay prose; one that might hold markup, from a label's name say, is set as code."""
+    line = plain(text, 300)
+    return (
+        line
+        if all(character.isalnum() or character in " .,:;'()%/-" for character in line.replace("//", "@"))
+        else markdown(line)
+    )
+
+
+def _notes(kind: str, messages: Sequence[str]) -> list[str]:
+    return [f"> **{kind}:** {markdown(message, 500)}" for message in messages[:_MOST_NOTES]]
+
+
+def _joined(blocks: Sequence[str]) -> str:
+    return "\n\n".join(blocks) + "\n"
