@@ -46,3 +46,8 @@ def test_a_dump_is_cut_even_within_the_budget():
 @given(st.lists(st.sampled_from(["\n", "```", " ", "KeyError: x", "語" * 90, "x" * 300]) | st.text(), max_size=40))
 def test_any_text_keeps_to_the_budget(pieces):
     assert estimate_tokens(trim("".join(pieces), 200, PROJECT)) <= 220
+
+
+@pytest.mark.parametrize("blank", [" ", "\t", "\n", "\0"])
+def test_blank_space_counts_too(blank):
+    assert len(trim(f"a{blank * 20_000}b", 200, PROJECT)) < 4000

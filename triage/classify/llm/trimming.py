@@ -10,7 +10,7 @@ from triage.config.playbook import Project
 from triage.read.parts import Parts, read_parts, without_subscribers
 
 # Close to what byte-pair tokenizers make of prose, code and logs, without shipping one.
-_TOKEN = re.compile(r"[A-Za-z]{1,8}|[-=_*#.~^]{2,8}|\n *|[!-~]|[^\x00-\x7f]")
+_TOKEN = re.compile(r"[A-Za-z]{1,8}|[-=_*#.~^]{2,8}|\n {0,16}| {2,16}|[\x00-\x1f!-\x7f]|[^\x00-\x7f]")
 _PIECE = re.compile(r"[^\n]{0,240}(?:\n|\Z)|[^\n]{120,240} |[^\n]{240}")
 _SHARES = {"prose": 4, "code": 3, "output": 2, "environment": 1}
 _MOST_FOR_ENVIRONMENT = 200
