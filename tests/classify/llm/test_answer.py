@@ -53,3 +53,8 @@ def test_a_confidence_is_a_percentage_or_a_fraction(confidence, probability):
 def test_anything_else_is_unusable(text):
     with pytest.raises(UnusableAnswerError):
         parse_answer(Reply(text))
+
+
+@pytest.mark.parametrize("nothing", [claim(None, None), claim("None"), {}])
+def test_a_claim_of_nothing_is_no_claim(nothing):
+    assert parse_answer(Reply(json.dumps(answer(sub_queue=nothing)))).sub_queue is None

@@ -42,15 +42,21 @@ class Claim(BaseModel):
         return self.confidence / 100
 
 
+def _none_if_empty(claim: Any) -> Any:
+    """A model that no schema binds may say "nothing" with a claim of nothing."""
+    return None if isinstance(claim, dict) and str(claim.get("value")).lower() in ("", "none", "null") else claim
+
+
+OptionalClaim = Annotated[Claim | None, BeforeValidator(_none_if_empty)]
 Claims = Annotated[tuple[Claim, ...], BeforeValidator(lambda claims: claims or ())]
 
 
 class Answer(BaseModel):
     kind: Claim
-    transfer: Claim | None = None
-    queue: Claim | None = None
-    sub_queue: Claim | None = None
-    reproduction: Claim | None = None
+    transfer: OptionalClaim = None
+    queue: OptionalClaim = None
+    sub_queue: OptionalClaim = None
+    reproduction: OptionalClaim = None
     labels: Claims
     findings: Claims = ()
 

@@ -64,7 +64,7 @@ class _Grounding:
             classifier="llm",
             kind=self._kind(),
             queue=queue,
-            sub_queue=self._label(answer.sub_queue) if answer.sub_queue and answer.sub_queue.value else None,
+            sub_queue=self._label(answer.sub_queue) if answer.sub_queue else None,
             labels=tuple(label for label in labels if self._is_passed_on(label)),
             scores=self._scores(labels, queue),
             severity={name: Finding(**self._weighed(found[name])) for name in Severity if name in found},
@@ -105,7 +105,7 @@ class _Grounding:
             return Choice[str | None](value=None, confidence=1.0)
         if claim is None:
             return Choice[str | None](value=None, evidence="the language model named no queue")
-        name = None if claim.value.lower() in (GENERAL_QUEUE, "") else self._name(claim)
+        name = None if claim.value.lower() == GENERAL_QUEUE else self._name(claim)
         return Choice[str | None](value=name, **self._weighed(claim))
 
     def _name(self, claim: Claim) -> str:
