@@ -24,14 +24,14 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - name: Keep the history between runs
-        uses: actions/cache@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      - name: Fetch the history so far
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
           path: ${{ runner.temp }}/triage-history.jsonl.gz
           key: triage-history-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: triage-history-
-      - name: Keep the model between runs
-        uses: actions/cache@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      - name: Fetch the current model
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
           path: ${{ runner.temp }}/triage-model.npz
           key: triage-model-${{ github.run_id }}-${{ github.run_attempt }}
@@ -42,3 +42,14 @@ jobs:
           config-dir: ${{ vars.TRIAGE_CONFIG_DIR }}
           history-path: ${{ runner.temp }}/triage-history.jsonl.gz
           model-path: ${{ runner.temp }}/triage-model.npz
+      - name: Keep the history, even if learning failed
+        if: always()
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          path: ${{ runner.temp }}/triage-history.jsonl.gz
+          key: triage-history-${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Hand the model to the other workflows
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          path: ${{ runner.temp }}/triage-model.npz
+          key: triage-model-${{ github.run_id }}-${{ github.run_attempt }}

@@ -1,5 +1,6 @@
 """The job summary: for each issue, what was done and which rule said so."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -11,6 +12,7 @@ from triage.report.testnames import describe_test
 
 _MAX_BYTES = 900_000  # the runner drops a summary of over 1 MiB
 _MOST_NOTES = 100
+_MARKUP = re.compile(r"[^\w .,:;'()%/-]|_|//|www\.|:\S|GH-")
 _RULE_TABLE = ["| Rule | Adds | Why | Evidence |", "|---|---|---|---|"]
 
 
@@ -59,7 +61,8 @@ def _issue_section(result: Result, repository_url: str) -> Iterator[str]:
     if verdict.related:
         yield "\nRelated issues:\n"
         for other in verdict.related:
-            yield f"- {link(other.number)} {markdown(other.title, 150)}{' (likely duplicate)' * (other.number in plan.duplicates)}"
+            note = " (likely duplicate)" * (other.number in plan.duplicates)
+            yield f"- {link(other.number)} {markdown(other.title, 150)}{note}"
 
 
 def _reason_row(reason: Reason) -> str:
@@ -70,11 +73,7 @@ def _reason_row(reason: Reason) -> str:
 def _sentence(text: str) -> str:
     """Our own words stay prose; one that might hold markup, from a label's name say, is set as code."""
     line = plain(text, 300)
-    return (
-        line
-        if all(character.isalnum() or character in " .,:;'()%/-" for character in line.replace("//", "@"))
-        else markdown(line)
-    )
+    return markdown(line) if _MARKUP.search(line) else line
 
 
 def _notes(kind: str, messages: Sequence[str]) -> list[str]:
