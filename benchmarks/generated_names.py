@@ -49,15 +49,16 @@ def by_template(rows):
 
 
 def rerun(python, rows, count):
-    """Runs printed pytest commands in a shell, for names that begin or resemble other names first."""
+    """Runs printed pytest commands in a shell, first for names that begin another or hold odd characters."""
     rows = [row for row in rows if row["device"] in ("cpu", None)]
     names = sorted(row["name"].lower() for row in rows)
     confusable = {name for name, following in pairwise(names) if following.startswith(name)}
+    confusable |= {name for name in names if re.search(r"[ \[(:]", name)}
     chosen = [min(group, key=lambda row: row["name"].lower() not in confusable) for group in by_template(rows)]
     chosen.sort(key=lambda row: row["name"].lower() not in confusable)
     environment = os.environ | {
         "PATH": f"{Path(python).absolute().parent}{os.pathsep}{os.environ['PATH']}",
-        "PYTEST_ADDOPTS": f"-v -p no:cacheprovider -c {os.devnull} --rootdir .",
+        "PYTEST_ADDOPTS": f"-v -p no:cacheprovider -c {os.devnull} --rootdir . --noconftest",
         "PYTHONDONTWRITEBYTECODE": "1",
     }
     checkout, results = Checkout(TEMPLATES), []
