@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import re2
 
-from triage.assessment import Finding
+from triage.assessment import Finding, Severity
 from triage.config import Config
 from triage.config.cues import Cue, Evidence, Pattern, Place
 from triage.config.folder import BUNDLED, PLAYBOOK_FILE, load_file
@@ -25,9 +25,11 @@ _MOST_MATCHES_TRIED = 8
 _TERM = re.compile(r"(?<!\?P)<([a-z_]+)>")
 _TYPOGRAPHY = str.maketrans({"'": None, '"': None, "’": None, "`": None, "\t": " ", "\xa0": " ", "\0": " "})
 _CLAUSE_END = re.compile(rb"[.!?;,:](?:\s|$)|\n| (?:but|while|whereas|however|although|though|and (?=fails|breaks))")
+_DENIABLE = frozenset({"bug", "feature", "from_fuzzer", *Severity})
 _DENIED = re.compile(
-    rb"\b(?:no|not|never|without|nor|neither|(?:does|did|do|is|was|are|wo)nt|rather than|instead of)"
-    rb"(?: (?:an?|any|the|even|really|actually|hard|get|see|raise|throw|cause|be|errors? or|warnings? or))* ?$"
+    rb"\b(?:no|not|nothing|never|without|nor|neither|(?:does|did|do|is|was|are|wo)nt|rather than|instead of)"
+    rb"(?: (?:an?|any|the|is|hit|had|even|really|actually|hard"
+    rb"|get|see|raise|throw|cause|be|errors? or|warnings? or))* ?$"
 )
 _CLEARED = re.compile(
     rb"(?<!not )(?<!nt )(?<!longer )\b(?:works?|worked|fine|ok|okay|succeeds?|unaffected|unrelated|irrelevant)\b"
@@ -125,7 +127,7 @@ class EvidenceReader:
         rule = self._rules[index]
         for _, found in zip(range(_MOST_MATCHES_TRIED), self._filter.re(index).finditer(text), strict=False):
             start, end = found.span()
-            if is_prose and rule.cue.weight > 0 and not _is_meant(rule.table, text, start, end):
+            if is_prose and rule.cue.weight > 0 and not _is_meant(rule, text, start, end):
                 continue
             words = text[start : min(end, start + 80)] + re.split(rb"\W", text[end : end + 20])[0]
             return " ".join(words.decode(errors="ignore").split()).strip(' .,:;(["')
@@ -179,10 +181,10 @@ def _normalised(text: str) -> bytes:
     return text.lower().translate(_TYPOGRAPHY).replace("**", "").encode(errors="replace")
 
 
-def _is_meant(table: Table, text: bytes, start: int, end: int) -> bool:
+def _is_meant(rule: _Rule, text: bytes, start: int, end: int) -> bool:
     lead = _CLAUSE_END.split(text[max(start - _CLAUSE_LIMIT, 0) : start])[-1]
-    if table == "signals":
-        return _DENIED.search(lead) is None
+    if rule.table == "signals":
+        return rule.target not in _DENIABLE or _DENIED.search(lead) is None
     words = text[start:end]
     if _CLEARED.search(words):  # the cue itself is about what works
         return True

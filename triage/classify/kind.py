@@ -14,8 +14,11 @@ _EMPTY_WORDS = frozenset(
     hey hi how i idea ideas if im in is isnt issue it its just know me my need new no not now of on or please pls plz
     problem question run running see so some someone something still test thank thanks that the there thing this title
     to today try trying up urgent use using very was we weird what when why will with wont work working works wrong you
-    broken strange odd anymore above below same other one too also like really hmm look take check stuff""".split()  # noqa: SIM905
+    broken strange odd anymore above below same other one too also like really hmm look take check stuff
+    clear concise description describe""".split()  # noqa: SIM905
 )
+_FAINT, _DOUBT_LEFT = 0.09, 0.28
+_SHORT_QUESTION = 500  # characters
 _LEAST_WORDS = 3
 _SHORT_REPORT = 45  # telling words; a longer report gives a maintainer something to go on
 _DEFAULT_CONFIDENCE = 0.5  # most issues that give no sign are bug reports
@@ -35,14 +38,22 @@ def judge_kind(parts: Parts, signals: Weights, learned: dict[str, float], projec
     best = max(chances, key=chances.__getitem__)
     question = chance(Kind.QUESTION)
     if question > max(chances[best], 0.6) and signals[Kind.FEATURE].value < 0.8:
-        # Closing rests on this figure, so any sign of a defect or a request counts against it.
-        rival = max(signals[kind].value for kind in (Kind.BUG, Kind.FEATURE, Kind.DOCS))
-        return choice(Kind.QUESTION, question * (1 - rival))
+        return choice(Kind.QUESTION, _surely_a_question(question, parts, signals))
     if (unclear := _unclear(parts, signals, project_names)) is not None:
         return unclear
     if chances[best] < _DEFAULT_CONFIDENCE:
         return choice(Kind.BUG, _DEFAULT_CONFIDENCE)
     return choice(best, chances[best])
+
+
+def _surely_a_question(chance: float, parts: Parts, signals: Weights) -> float:
+    """Closing rests on this figure, so any sign of a defect or a request counts against it."""
+    rival = max(signals[kind].value for kind in (Kind.BUG, Kind.FEATURE, Kind.DOCS, Kind.TASK))
+    length = len(parts.prose) + len(parts.code) + len(parts.output)
+    if rival < _FAINT and 0 < length <= _SHORT_QUESTION:  # no complaint and no wish, in a text that is read whole
+        chance = 1 - (1 - chance) * _DOUBT_LEFT
+    hidden_complaint = min(length / _SHORT_QUESTION - 1, 4) * 0.04  # the cues miss more of a longer text
+    return chance * (1 - max(rival, hidden_complaint))
 
 
 def _unclear(parts: Parts, signals: Weights, project_names: set[str]) -> Choice[Kind] | None:
@@ -52,8 +63,8 @@ def _unclear(parts: Parts, signals: Weights, project_names: set[str]) -> Choice[
     telling = {word.rstrip(".") for word in _WORD.findall(text)} - _EMPTY_WORDS - project_names
     names_something = max(signals[kind].value for kind in (Kind.BUG, Kind.FEATURE, Kind.DOCS, Kind.TASK)) >= 0.6
     names_symbol = any("." in word or "_" in word for word in telling)
-    says_nothing = not any(signals[kind].value for kind in Kind if kind is not Kind.UNCLEAR) and not names_symbol
-    if len(telling) < _LEAST_WORDS * (1 + says_nothing) and not (
+    says_nothing = not any(signals[kind].value > 0.3 for kind in Kind if kind is not Kind.UNCLEAR) and not names_symbol
+    if len(telling) < _LEAST_WORDS + says_nothing * (3 if parts.prose else 0) and not (
         names_something and (names_symbol or len(telling) > 1)
     ):
         return Choice[Kind](value=Kind.UNCLEAR, confidence=0.9, evidence="it names nothing in particular")

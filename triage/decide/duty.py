@@ -58,4 +58,5 @@ def _lacks_release_flag(issue: Issue, playbook: Playbook) -> bool:
         return False
     flag = playbook.release.label
     routed = any(matches(label, playbook.labels.routed) for label in issue.labels)
-    return not (routed or issue.has_label(flag) or flag.casefold() in issue.history.removed_labels)
+    is_request = any(map(issue.has_label, playbook.labels.kinds.get("feature", ())))  # 5c, without a classifier
+    return not (routed or is_request or issue.has_label(flag) or flag.casefold() in issue.history.removed_labels)

@@ -22,13 +22,14 @@ def label(case: Case, draft: Draft) -> Draft:
     """4."""
     config = case.config
     # An area is certain only with its queue, because a redirected issue gets none.
-    areas_apply = case.queue_is_certain and (case.queue is None or case.in_compiler_queue)
+    stays_here = case.queue is None or case.in_compiler_queue
+    areas_apply = stays_here and case.queue_is_certain
     types = {config.canonical(name) for name in case.playbook.labels.types}
     for chosen in chosen_labels(case):
         if areas_apply or not config.is_area(chosen.value):
             rule = _rule_for(case, chosen.value, types)
             draft = draft.label(rule, f"It fits ({chosen.confidence:.0%}).", chosen.value, chosen.evidence)
-    return _always_checked(case, draft) if areas_apply else draft
+    return _always_checked(case, draft) if stays_here else draft
 
 
 def missing_area(case: Case, draft: Draft) -> Draft:

@@ -40,6 +40,7 @@ _FAILS = re.compile(
 _WORKS = re.compile(
     r"(?<!not )(?<!n't )(?<!longer )(?<!never )"
     r"\b(?:work(?:s|ed)?|fine|ok(?:ay)?|pass(?:es|ed)|succeed\w*|correct(?:ly)?|good)\b"
+    r"|without (?:\w+ )?(?:trouble|problem|error|issue|complaint)|gets? \w+ right|all (?:is|was) well"
     r"|\bunaffected|\bfixed\b|go(?:es|ne) away|(?:downgrad|revert|roll|go)\w* (?:back )?to\b"
     r"|(?:not|n't|cannot|never|no)\s(?:\w+\s){0,3}"
     r"(?:reproduc|happen|occur|affect|fail|crash|see|problem|issue|error|rais)"
@@ -183,7 +184,8 @@ def _prose_stance(before: str, after: str, *, named: bool) -> _Stance | None:
             return _Stance.WORKS
         if _FAILS.search(words):
             return _Stance.FAILS
-    return _Stance.IN_USE if named or _USING.search(lead) else None
+    stands_alone = not (lead + tail).strip(" v`*.")
+    return _Stance.IN_USE if named or stands_alone or _USING.search(lead) else None
 
 
 def _clause_before(before: str) -> str:
