@@ -20,6 +20,7 @@ lint: .venv/installed
 	$(BIN)/mypy
 
 benchmark: .venv/installed
+	@$(INSTALL) --require-hashes -r requirements/benchmark.txt
 	$(BIN)/python -m benchmarks $(ISSUES)
 
 schemas: .venv/installed
@@ -27,7 +28,7 @@ schemas: .venv/installed
 
 lock:
 	$(LOCK) pyproject.toml --all-extras --group dev -o requirements/dev.txt
-	for group in action openai learn; do \
+	for group in action openai learn benchmark; do \
 		$(LOCK) --group $$group -c requirements/dev.txt -o requirements/$$group.txt || exit; done
 
 .venv/installed: requirements/dev.txt pyproject.toml

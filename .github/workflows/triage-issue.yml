@@ -4,7 +4,7 @@ name: Triage an issue
 on:
   issues:
     types: [opened, edited, labeled]
-  issue_comment:
+  issue_comment: # zizmor: ignore[dangerous-triggers] only the default branch runs, and a comment is only data
     types: [created]
 
 permissions: {}
@@ -33,7 +33,7 @@ jobs:
           key: triage-model-${{ github.run_id }}
           restore-keys: triage-model-
       - id: triage
-        uses: ./
+        uses: ./ # zizmor: ignore[self-repository] act and actionlint know only this form
         with:
           release-context: ${{ vars.TRIAGE_RELEASE_CONTEXT }}
           config-dir: ${{ vars.TRIAGE_CONFIG_DIR }}

@@ -36,7 +36,7 @@ jobs:
           path: ${{ runner.temp }}/triage-model.npz
           key: triage-model-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: triage-model-
-      - uses: ./
+      - uses: ./ # zizmor: ignore[self-repository] act and actionlint know only this form
         with:
           command: learn
           config-dir: ${{ vars.TRIAGE_CONFIG_DIR }}

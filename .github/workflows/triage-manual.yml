@@ -40,7 +40,7 @@ jobs:
           key: triage-model-${{ github.run_id }}
           restore-keys: triage-model-
       - id: triage
-        uses: ./
+        uses: ./ # zizmor: ignore[self-repository] act and actionlint know only this form
         with:
           issue-number: ${{ inputs.issue-numbers }}
           dry-run: ${{ inputs.dry-run }}

@@ -31,7 +31,7 @@ jobs:
           key: triage-model-${{ github.run_id }}
           restore-keys: triage-model-
       - id: triage
-        uses: ./
+        uses: ./ # zizmor: ignore[self-repository] act and actionlint know only this form
         with:
           release-context: ${{ vars.TRIAGE_RELEASE_CONTEXT }}
           config-dir: ${{ vars.TRIAGE_CONFIG_DIR }}
