@@ -11,6 +11,7 @@ from triage.config import Config
 from triage.config.playbook import Labels, Playbook
 from triage.github.errors import Delayed, Denied, GitHubError, Gone, OutOfBudget
 from triage.github.history import Story
+from triage.github.labelling import LONGEST_UNDO
 from triage.github.repository import Repository
 from triage.github.thread import Did, Entry
 
@@ -92,7 +93,10 @@ class _Undoing:
             return steps
         if not marks:
             return [add, remove, *steps, add, remove]
-        was_interrupted = marks[-1].actor == story.repository.viewer
+        was_interrupted = (
+            marks[-1].actor == story.repository.viewer
+            and story.repository.client.server_time - marks[-1].at < LONGEST_UNDO
+        )
         return [*steps, add, *end] if was_interrupted else steps
 
     def _comments(self) -> Iterator[Write]:

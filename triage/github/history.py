@@ -123,9 +123,11 @@ class Story:
         playbook = self.config.playbook
         beside = (*marker.labels, playbook.labels.marker, *([playbook.release.label] if playbook.release else []))
         expected = set(map(str.casefold, beside))
+        # With review already on, a follow-up has no label of ours to add, and under a personal token no other sign.
+        is_flagged = self.thread.issue.has_label(playbook.labels.review)
         later = [
             entry
-            for batch in self.labelling.passes
+            for batch in (self.labelling.batches() if is_flagged else self.labelling.passes)
             for entry in batch
             if self.labelling.precedes(comment, entry) and entry.label not in expected
         ]

@@ -9,7 +9,7 @@ from triage.config import Config
 from triage.github.thread import Did, Entry, is_bot
 
 _ONE_REQUEST = timedelta(seconds=2)
-_ONE_UNDO = timedelta(minutes=10)
+LONGEST_UNDO = timedelta(minutes=10)
 
 Batch = tuple[Entry, ...]
 
@@ -64,7 +64,7 @@ class Labelling:
         playbook = self.config.playbook
         concluding = {name.casefold() for name in (*playbook.own_labels, *playbook.queue_labels)}
         ours: list[Batch] = []
-        for batch in self._batches():
+        for batch in self.batches():
             names = {entry.label for entry in batch}
             begun = ours or any(self.precedes(comment, batch[0]) for comment in self.our_comments)
             listed = tuple(entry for entry in batch if self.config.label(entry.label))
@@ -111,7 +111,8 @@ class Labelling:
     def _latest(self) -> dict[str, Entry]:
         return {entry.label: entry for entry in self.timeline if entry.label}
 
-    def _batches(self) -> Iterator[Batch]:
+    def batches(self) -> Iterator[Batch]:
+        """What our accounts added, request by request, whether or not it was this bot that used them."""
         batch: list[Entry] = []
         for entry in self.timeline:
             if entry.did is not Did.LABEL or entry.actor not in self.accounts or self.config.is_forbidden(entry.label):
@@ -124,7 +125,7 @@ class Labelling:
             yield tuple(batch)
 
     def _follows(self, first: Entry, second: Entry) -> bool:
-        return first.actor == second.actor and second.at - first.at <= _ONE_UNDO
+        return first.actor == second.actor and second.at - first.at <= LONGEST_UNDO
 
     def _enclosed(self, off: Entry, on: Entry) -> Batch | None:
         if not (off.did is Did.UNLABEL and on.did is Did.LABEL and self._follows(off, on)):

@@ -1,7 +1,7 @@
 """One repository, and everything that is read from it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -12,7 +12,7 @@ from triage.errors import InputError
 from triage.github import queries
 from triage.github.client import Client
 from triage.github.clock import SYSTEM_CLOCK, Clock
-from triage.github.errors import Gone, NoRepository, NotFound
+from triage.github.errors import Gone, NoRepository, NotFound, Refused
 from triage.github.thread import (
     Edit,
     Thread,
@@ -38,6 +38,7 @@ class Repository:
         self.name, self.client, self.transfer_client, self.clock = name, client, transfer_client, clock
         self.path = f"/repos/{name}"
         self.roles: dict[str, bool] = {}  # who has been looked up, and whether they are a maintainer
+        self.warn_of_hidden_roles: Callable[[str], None] | None = None  # without it, a hidden role is an error
 
     def __enter__(self) -> Self:
         return self
@@ -89,6 +90,11 @@ class Repository:
             try:
                 role = self.client.get(f"{self.path}/collaborators/{quote(login, safe='')}/permission")["role_name"]
             except NotFound:
+                role = ""
+            except Refused:
+                if self.warn_of_hidden_roles is None:
+                    raise
+                self.warn_of_hidden_roles("This token cannot read roles, so some maintainers may pass for outsiders.")
                 role = ""
             self.roles[login] = (role or "") not in _OUTSIDERS_ROLES
         return self.roles[login]

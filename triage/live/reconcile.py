@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from triage.apply.applier import Applier, Overtaken
 from triage.apply.fit import fit_plan, require_fit
@@ -49,14 +50,17 @@ class Reconciler:
     applier: Applier | None  # None in a dry run
     warn: Callable[[str], None]
     takes_undone: bool = False
+    quiet_time: timedelta | None = None  # an issue updated more recently is left to its own event's run
     checks_undone_for_release: bool = False  # 5b by itself
     arrived: bool = False  # the event says that it came by transfer, which its timeline may not show yet
 
-    def prepare(self, thread: Thread) -> Task:
+    def prepare(self, thread: Thread, is_begun: bool = False) -> Task:
         """All that can be settled without a classifier."""
         story, now = Story(thread, self.repository, self.pipeline.config), self.repository.clock.now()
         if isinstance(ruled_out := self.pipeline.owed(at_its_most_owed(thread.issue), now), Reason):
             return Task(story, thread.issue, skipped(thread.issue, ruled_out))
+        if self.quiet_time and not is_begun and now - thread.updated_at < self.quiet_time:
+            return Task(story, thread.issue, skipped(thread.issue, "It has just changed, so its own run takes it."))
         issue = story.issue()
         if self.arrived:
             issue = replace(issue, history=replace(issue.history, transferred_in=True))
@@ -66,13 +70,13 @@ class Reconciler:
                 return Task(story, issue, duty=Duty.RELEASE_CHECK)
             return Task(story, issue, skipped(issue, "Its triage was undone; only a manual run takes it up again."))
         is_open_to_us = self.pipeline.owed(at_its_most_owed(issue, issue.history.our_labels), now) is Duty.ANSWERED
-        if is_open_to_us and (rest := unfinished_plan(story)):
-            return Task(story, issue, Verdict(issue, rest))
-        duty = self.pipeline.owed(issue, now)
-        if isinstance(duty, Reason):
-            return Task(story, issue, skipped(issue, duty))
+        owed = (unfinished_plan(story) if is_open_to_us else None) or self.pipeline.owed(issue, now)
+        if isinstance(owed, Reason):
+            return Task(story, issue, skipped(issue, owed))
         require_fit(self.repository, self.pipeline.config, writing=self.applier is not None)
-        return Task(story, replace(issue, body=body_before_our_edit(story) or issue.body), duty=duty)
+        if isinstance(owed, Plan):
+            return Task(story, issue, Verdict(issue, owed))
+        return Task(story, replace(issue, body=body_before_our_edit(story) or issue.body), duty=owed)
 
     def classify(self, task: Task) -> Verdict:
         """Safe to call from several threads."""
@@ -85,6 +89,10 @@ class Reconciler:
             task.verdict = verdict = self._settled(task, verdict)
             if self.applier is None or not verdict.plan.changes_issue:
                 return _joined(begun, verdict)
+            if any(set(part.templates) & set(verdict.plan.templates) for part in begun):
+                return _joined(
+                    begun, skipped(task.issue, "GitHub does not show our comment yet; the next run goes on.")
+                )
             written = len(self.applier.record.changes)
             try:
                 try:
@@ -93,13 +101,13 @@ class Reconciler:
                 except (Overtaken, Delayed):
                     begun.append(self.applier.part_done(verdict.plan, written))
                     written = len(self.applier.record.changes)
-                    verdict = self._start_over(task, verdict)
+                    verdict = self._start_over(task, verdict, any(part.changes_issue for part in begun))
             except Gone:
                 return _joined([*begun, self.applier.part_done(verdict.plan, written)], skipped(task.issue, GONE))
         return _joined(begun, skipped(task.issue, "It keeps changing, so it is left to the next run."))
 
-    def _start_over(self, task: Task, earlier: Verdict) -> Verdict:
-        fresh = self.prepare(self.repository.thread(task.issue.number))
+    def _start_over(self, task: Task, earlier: Verdict, is_begun: bool) -> Verdict:
+        fresh = self.prepare(self.repository.thread(task.issue.number), is_begun)
         same_text = _text(fresh.issue) == _text(task.issue)
         task.story, task.issue, task.duty = fresh.story, fresh.issue, fresh.duty
         if fresh.verdict is None and earlier.assessment and same_text:

@@ -50,6 +50,7 @@ def run(
     if isinstance(selection, Event) or (isinstance(selection, Numbers) and len(set(selection.numbers)) == 1):
         search = partial(search_related, repository, report.warn) if config.playbook.related.search else None
         pipeline = replace(pipeline, workers=1, find_related=pipeline.find_related or search)
+    repository.warn_of_hidden_roles = None if apply else report.warn
     applier = Applier(repository, config, record, record_path) if apply else None
     reconciler = Reconciler(repository, pipeline, applier, report.warn, takes_undone=isinstance(selection, Numbers))
     session = _Run(reconciler, report, on_result)
@@ -96,6 +97,7 @@ class _Run:
     def take_backlog(self, bounds: Sweep) -> None:
         backlog = sweep.Backlog(self.repository, self.reconciler.pipeline, bounds)
         self.unsettled, self.bounds = backlog.unsettled, bounds
+        self.reconciler = replace(self.reconciler, quiet_time=sweep.QUIET_TIME)
         with self.repository.client.budget.bounded(sweep.SPARE, bounds.time_limit):
             try:
                 if self.reconciler.applier:

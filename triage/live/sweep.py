@@ -16,8 +16,8 @@ from triage.live.selection import Sweep
 from triage.pipeline import Pipeline
 
 SPARE = 0.2  # of each hourly limit, left to the runs for new issues
-_LEFT_TO_ITS_EVENT = timedelta(minutes=15)
-_BATCH = 50
+QUIET_TIME = timedelta(minutes=15)
+_BATCH, _PAGES_A_BATCH = 50, 20  # a thin backlog is not kept waiting until a long listing ends
 
 
 class Backlog:
@@ -35,20 +35,24 @@ class Backlog:
     def __iter__(self) -> Iterator[tuple[int, Thread | None]]:
         """Each number with its thread, or with None when that has to be read singly."""
         batch: list[Thread] = []
-        for listed in self._listed():
-            batch.append(listed)
-            if len(batch) == _BATCH:
-                yield from self._read(batch)
-                batch = []
+        try:
+            for pages, wanted in enumerate(self._listed(), start=1):
+                batch += wanted
+                while len(batch) >= _BATCH or (batch and pages % _PAGES_A_BATCH == 0):
+                    first, batch = batch[:_BATCH], batch[_BATCH:]
+                    yield from self._read(first)
+        except Unavailable:  # what was listed is still worked on
+            yield from self._read(batch)
+            raise
         yield from self._read(batch)
 
-    def _listed(self) -> Iterator[Thread]:
+    def _listed(self) -> Iterator[list[Thread]]:
         for page in self._repository.issue_pages(queries.OPEN_ISSUES):
             threads = [thread for thread in map(thread_from_graphql, page["nodes"]) if self._is_young(thread)]
             wanted = [thread for thread in threads if self._may_be_owed(thread)]
             self.unsettled |= dict.fromkeys(thread.issue.number for thread in wanted)
             self.is_listed = len(threads) < len(page["nodes"]) or not page["pageInfo"]["hasNextPage"]
-            yield from wanted
+            yield wanted
             if self.is_listed:
                 return
             self._repository.client.budget.check()
@@ -67,7 +71,7 @@ class Backlog:
         return self._now - (thread.issue.created_at or self._now) <= self._max_age
 
     def _may_be_owed(self, thread: Thread) -> bool:
-        if self._now - thread.updated_at < _LEFT_TO_ITS_EVENT:
+        if self._now - thread.updated_at < QUIET_TIME:
             return False
         issue = thread.issue
         may_wait = thread.comment_count > 0 and issue.has_label(self._pipeline.config.playbook.labels.marker)

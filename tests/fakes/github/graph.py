@@ -41,7 +41,7 @@ class Execution:
     def points(self):
         return max(round(self._connections / 100), 1)
 
-    def answer(self, body, schema=SCHEMA):
+    def answer(self, body):
         document, errors = _document(body["query"])
         if errors:
             return {"errors": [error.formatted for error in errors]}
@@ -51,7 +51,7 @@ class Execution:
             "nodes": lambda _, ids: [self._node(node_id) for node_id in ids],
             "transferIssue": self._transfer,
         }
-        result = execute_sync(schema, document, root, variable_values=body.get("variables"))
+        result = execute_sync(SCHEMA, document, root, variable_values=body.get("variables"))
         errors = [{"message": error.message, "path": error.path, **error.extensions} for error in result.errors or ()]
         return {"data": result.data} | ({"errors": errors} if errors else {})
 

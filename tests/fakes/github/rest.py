@@ -9,7 +9,7 @@ from tests.fakes.github.state import Rejected
 
 _REPOSITORY = "/repos/{owner}/{repo}"
 _ISSUE = _REPOSITORY + "/issues/{issue_number}"
-_ROUTES = []
+ROUTES = []
 
 
 @dataclass
@@ -62,14 +62,14 @@ class Call:
 def _route(method, template, status=200):
     def register(handler):
         pattern = re.compile(re.sub(r"\{(\w+)\}", r"(?P<\1>[^/]+)", template))
-        _ROUTES.append((method, template, pattern, status, handler))
+        ROUTES.append((method, template, pattern, status, handler))
         return handler
 
     return register
 
 
 def find_route(request):
-    for method, template, pattern, status, handler in _ROUTES:
+    for method, template, pattern, status, handler in ROUTES:
         if method == request.method and (found := pattern.fullmatch(request.path)):
             return template, {key: unquote(value) for key, value in found.groupdict().items()}, status, handler
     raise Rejected(404, "Not Found")
@@ -171,5 +171,5 @@ def _search(call):
         if issue.is_here and not issue.is_pull_request
         if all(word in f"{issue.title} {issue.body}".casefold() for word in words)
     ]
-    items = call.page(found, lambda issue: shapes.issue(issue) | {"score": 1.0})
+    items = call.page(found, lambda issue: shapes.issue(issue) | {"score": 1.0, "body": issue.body or ""})
     return {"total_count": len(found), "incomplete_results": False, "search_type": "lexical", "items": items}

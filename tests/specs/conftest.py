@@ -1,0 +1,49 @@
+"""These tests need GitHub's published specifications: `.ci/fetch-specs DIR`, then TRIAGE_SPECS=DIR."""
+
+import os
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+
+from tests.fakes.github import PERSONAL_TOKEN, FakeGitHub
+from tests.live.harness import LINK, Bot
+from triage.apply.record import load_record
+from triage.apply.undo import undo
+from triage.live import diagnose, export_issues, latest_release
+
+
+@pytest.fixture(scope="session")
+def specs():
+    if not os.environ.get("TRIAGE_SPECS"):
+        pytest.skip("TRIAGE_SPECS names no folder; see .ci/fetch-specs")
+    return Path(os.environ["TRIAGE_SPECS"])
+
+
+@pytest.fixture(scope="session")
+def traffic(specs, tmp_path_factory):
+    """The fake, after the product has made every kind of request that it can."""
+    with FakeGitHub() as github:
+        bot = Bot(github, tmp_path_factory.mktemp("traffic"))
+        bot.repository.releases = ["v2.14.0-rc1", "v2.13.0"]
+        bot.repository.labels["module: cuda"].archived = True
+        del bot.repository.labels["module: cpu"]
+        bot.open("bug in conv2d", None, author=None, age=timedelta(days=1))
+        bot.open("bug", pull=True)
+        bot.github.add_repository("pytorch/audio").open_issue("bug").transfer(bot.repository)
+        waiting = bot.open("bug in conv2d", LINK)
+        bot.event(waiting)
+        bot.reply(waiting, "Here it is.")
+        issues = [bot.open("question"), bot.open("vision"), bot.open("compile", LINK)]
+        bot.sweep()
+        record = load_record(bot.record_path)
+        with bot.connect(token=PERSONAL_TOKEN) as repository:
+            assert not any(reversal.error for reversal in undo(repository, record, apply=True))
+            assert diagnose(repository, bot.config, create_labels=True).ok
+            assert latest_release(repository)
+            assert export_issues(repository, bot.config, bot.directory / "export.jsonl").issues
+        issues[2].delete()
+        waiting.lock()
+        bot.manual(*bot.repository.issues.values())
+        bot.sweep()
+    return github
