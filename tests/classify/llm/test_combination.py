@@ -28,10 +28,20 @@ def home(repository, confidence):
 
 
 def test_the_model_may_pick_a_label_that_the_local_classifier_never_scored():
-    plan = triage(BUG, answer(labels=[claim("module: empty tensor", 90)]), Scripted()).plan
+    plan = triage(BUG, answer(labels=[claim("module: empty tensor", 90, "empty input")]), Scripted()).plan
 
     assert plan.add_labels == ("module: empty tensor", "triaged", "bot-triaged")
     assert (plan.scores["module: empty tensor"], plan.scores["module: nn"]) == (0.6, 0.1)
+
+
+def test_what_has_neither_a_quotation_nor_local_support_is_dropped():
+    reply = answer(kind=claim("docs"), labels=[claim("module: nn"), claim("module: vulkan"), claim("feature")])
+
+    assert triage(BUG, reply, Scripted()).plan.add_labels == ("module: nn", "triaged", "bot-triaged")
+
+
+def test_a_blocked_label_still_reaches_rule_a3():
+    assert triage(BUG, answer(labels=[claim("high priority")]), Scripted()).plan.reasons[0].rule == "A3"
 
 
 def test_a_firm_local_area_fills_in_when_the_model_has_none():

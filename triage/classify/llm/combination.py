@@ -1,13 +1,14 @@
 """`auto`: the model describes the issue, and firm local evidence holds against whatever would do harm."""
 
 from triage.assessment import Assessment, Choice, Finding, Kind
-from triage.classify.llm.grounding import doubted, without_expected_numerics
+from triage.classify.llm.grounding import UNQUOTED, doubted, is_blocked, without_expected_numerics
 from triage.classify.llm.quotes import names_repository
 from triage.config import Config, templates
 from triage.read.facts import Facts
 
 _FIRM = 0.8  # local evidence from here on overrules the model
 _FIRM_QUEUE = 0.9
+_SOME_CHANCE = 0.05  # the local score that a label needs when the model quotes nothing for it
 _NO_SIGN = 0.5  # the local confidence in a kind that nothing points to
 _MODEL_SHARE = 2 / 3  # of a score
 _SHORTEST_SCRIPT, _SHORT_PROSE = 50, 300  # characters
@@ -48,6 +49,8 @@ def _kind(view: Assessment, local: Assessment, facts: Facts, config: Config) -> 
         if ours.value is not Kind.QUESTION and ours.confidence >= certainty.request:
             return ours
         return kind if len(facts.parts.prose) <= _SHORT_PROSE else doubted(kind, certainty.request, _DISAGREES)
+    if kind.evidence == UNQUOTED:
+        return ours if ours.value is Kind.BUG else doubted(kind, certainty.request, _DISAGREES)
     # As anything but a bug, a report could keep its links and lose its severity.
     if not (facts.downloads or _reports_harm(local, config)):
         return kind
@@ -72,7 +75,11 @@ def _queue(view: Assessment, local: Assessment, config: Config) -> Choice[str | 
 
 
 def _labels(view: Assessment, local: Assessment, kind: Kind, config: Config) -> tuple[Choice[str], ...]:
-    labels = view.labels
+    labels = tuple(
+        label
+        for label in view.labels
+        if label.evidence != UNQUOTED or local.scores.get(label.value, 0) >= _SOME_CHANCE or is_blocked(label, config)
+    )
     if kind is not view.kind.value:  # the model's type goes with its kind
         types = set(map(config.canonical, config.playbook.labels.types))
         labels = (

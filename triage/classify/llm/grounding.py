@@ -12,9 +12,9 @@ from triage.read.facts import Facts
 
 AnyFinding = TypeVar("AnyFinding", bound=Finding)
 
-_UNQUOTED = "the language model's judgement"
+UNQUOTED = "the language model's judgement"
 _NO_QUOTATION = "it quotes nothing in the issue that shows this"
-_REPOSITORY = re.compile(r"[\w.-]{1,39}/[\w.-]{1,100}", re.ASCII)
+_REPOSITORY = re.compile(r"\w[\w-]{0,38}/[\w.-]{1,100}", re.ASCII)
 _ABOUT_NUMBERS = re.compile(
     r"\b(nans?|infs?|infinit\w+|ulps?|eps\w*|[ar]tol|round\w*|digits?)\b|(over|under)flow|precis|accura|toleran|numeric"
     r"|finfo|(sub|de)normal|(float|fp|bf|tf)(8|16|32|64)|floating|allclose|\de[-+]?\d",
@@ -41,6 +41,11 @@ def without_expected_numerics(view: Assessment, config: Config, why: str) -> Ass
         "queue": doubted(view.queue, certainty.queue, f"the language model would close it as expected, but {why}"),
     }
     return view.model_copy(update=changes)
+
+
+def is_blocked(label: Choice[str], config: Config) -> bool:
+    """Such a label is passed on whatever its confidence and evidence, for rule A3 to see."""
+    return config.label(label.value) is None or config.is_forbidden(label.value)
 
 
 def ground(answer: Answer, facts: Facts, config: Config) -> Assessment:
@@ -79,7 +84,7 @@ class _Grounding:
 
     def _weighed(self, claim: Claim) -> dict[str, Any]:
         """A report shows a quotation as the issue's words, so one that the model made up is left out."""
-        evidence = " ".join(claim.quote.split())[:300] if self._quotes.occurs(claim.quote) else _UNQUOTED
+        evidence = " ".join(claim.quote.split())[:300] if self._quotes.occurs(claim.quote) else UNQUOTED
         return {"confidence": claim.probability, "evidence": evidence}
 
     def _kind(self) -> Choice[Kind]:
@@ -125,9 +130,7 @@ class _Grounding:
         return list(best.values())
 
     def _is_passed_on(self, label: Choice[str]) -> bool:
-        """A blocked label goes on at any confidence, for rule A3 to see."""
-        blocked = self._config.label(label.value) is None or self._config.is_forbidden(label.value)
-        return blocked or label.confidence >= self._certainty.finding
+        return is_blocked(label, self._config) or label.confidence >= self._certainty.finding
 
     def _scores(self, labels: list[Choice[str]], queue: Choice[str | None]) -> dict[str, float]:
         config = self._config
