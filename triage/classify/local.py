@@ -12,8 +12,6 @@ from triage.issue import Related
 from triage.model import Model
 from triage.read.facts import Facts
 
-_LEAST_SCORE_SHOWN = 0.02
-
 
 class LocalClassifier:
     def __init__(self, config: Config, model: Model) -> None:
@@ -36,7 +34,7 @@ class LocalClassifier:
             queue=queue,
             sub_queue=scores.sub_queue(),
             labels=scores.chosen(kind, queue.value),
-            scores=self._scores_shown(scores),
+            scores=scores.shown(),
             severity=_severity(signals),
             transfer=_home(reading.repositories),
             lacks_reproduction=signals["lacks_reproduction"].finding(1 - self._script(facts, signals)),
@@ -51,14 +49,6 @@ class LocalClassifier:
         """A script in an answer counts by itself: the one in the body may be the very one that cannot be run."""
         answers = (self._evidence.read(parts).signals["script"].value for parts in facts.answers)
         return max(signals["script"].value, *answers, 0.0)
-
-    def _scores_shown(self, scores: Scores) -> dict[str, float]:
-        """Every queue, the best area, and whatever else has a chance."""
-        labels = scores.labels
-        best_area = max(self._config.areas, key=lambda name: labels.get(name, 0.0), default=None)
-        shown = {name: score for name, score in labels.items() if score >= _LEAST_SCORE_SHOWN or name == best_area}
-        shown |= {name: score for name, score in scores.queues.items() if name}
-        return {name: round(score, 4) for name, score in sorted(shown.items(), key=lambda pair: -pair[1])}
 
 
 def _severity(signals: Weights) -> dict[Severity, Finding]:

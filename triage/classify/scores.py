@@ -11,6 +11,7 @@ from triage.model import Model, Prediction
 _QUEUE_FLOOR = 0.01  # the model may never have seen a queue's words, so it cannot rule a queue out
 _QUEUE_CUE_POWER = 1.5  # the model has read the same words, so a cue is not wholly fresh evidence
 _CUE_SHARE = 0.5  # likewise, in a label's score
+_LEAST_SCORE = 0.02
 _LAST_GUESS = 0.3  # rule 2.5b wants a component, and a request wants a type
 
 
@@ -32,12 +33,18 @@ class Scores:
 
     @cached_property
     def labels(self) -> dict[str, float]:
-        """Every label but the first-level queues."""
-        scores = {name: score for name, score in self.prediction.scores.items() if name not in self.queues}
-        for name, cue in self.cues.items():
-            if name in scores:
-                scores[name] = (1 - (1 - scores[name]) * (1 - _CUE_SHARE * cue.support)) * (1 - cue.against)
-        return scores
+        """The labels that have a chance, and the best area in any case. The first-level queues are apart."""
+        scores = dict(self.prediction.scores)
+        for name in self.cues.keys() & scores.keys():
+            cue = self.cues[name]
+            scores[name] = (1 - (1 - scores[name]) * (1 - _CUE_SHARE * cue.support)) * (1 - cue.against)
+        likely = [name for name, score in scores.items() if score >= _LEAST_SCORE]
+        best_area = [max(self.config.areas, key=scores.__getitem__)] if self.config.areas else []
+        return {name: scores[name] for name in (*likely, *best_area) if name not in self.queues}
+
+    def shown(self) -> dict[str, float]:
+        scores = self.labels | {name: score for name, score in self.queues.items() if name}
+        return {name: round(scores[name], 4) for name in sorted(scores, key=lambda name: (-scores[name], name))}
 
     def queue(self) -> Choice[str | None]:
         best = max(self.queues, key=self.queues.__getitem__)
@@ -80,7 +87,7 @@ class Scores:
         return self._best_of(tuple(sorted(name for name in candidates if self._reaches_cutoff(name))), 0.0)
 
     def _best_of(self, names: tuple[str, ...], least: float) -> list[str]:
-        known = [name for name in names if name in self.labels and self._strength(name) >= least]
+        known = [name for name in names if name in self.prediction.scores and self._strength(name) >= least]
         return [max(known, key=self._strength)] if known else []
 
     def _reaches_cutoff(self, name: str) -> bool:

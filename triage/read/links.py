@@ -4,13 +4,12 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from html import unescape
 from urllib.parse import unquote
 
 from triage.config.playbook import Downloads
 
-_ADDRESS_TAIL = r"[^\s<>\"`\x00-\x1f\u2018-\u201f\u3000-\u303f\uff00-\uff0f\uff1a-\uff1f]*"
+_ADDRESS_TAIL = re.compile(r"[^\s<>\"`\x00-\x1f\u2018-\u201f\u3000-\u303f\uff00-\uff0f\uff1a-\uff1f]*")
 _ADDRESS_PARTS = re.compile(r"(?:[a-z]+:)?(?://)?(?:[^/?#]*@)?([^/?#:]*)(?::\d*)?([^?#]*)(?:\?([^#]*))?")
 # Scripts without spaces run on straight after a file's ending.
 _BREAKS = re.compile(r"[()\[\]|']|[,;](?=https?://)|(?:(?<=\.\w\w)|(?<=[a-z]{3}))[\u3040-\ud7af]", re.I | re.A)
@@ -53,25 +52,23 @@ def redact(body: str, settings: Downloads) -> str:
     return "".join([*pieces, body[position:]])
 
 
-@cache
-def _address_start(hosts: tuple[str, ...]) -> re.Pattern[str]:
-    """A scheme, `www.`, or a well-known host typed without either."""
-    known = "|".join(map(re.escape, hosts)) or "(?!)"
-    return re.compile(
-        rf"(?:https?|ftp)://|(?<![a-z0-9./@-])(?:www\.|(?:[a-z0-9-]{{1,63}}\.){{0,2}}(?:{known})/)", re.I | re.A
-    )
+def _address_start(body: str, settings: Downloads) -> re.Pattern[str]:
+    """A scheme, `www.`, or a well-known host typed without either. Only what the body holds is searched for."""
+    lowered = body.lower()
+    bare = [r"www\."] if "www." in lowered else []
+    if known := "|".join(re.escape(host) for host in settings.hosts + settings.hub_hosts if host in lowered):
+        bare.append(rf"(?:[a-z0-9-]{{1,63}}\.){{0,2}}(?:{known})[/?]")
+    starts = [r"(?:https?|ftp)://"] if "://" in body else []
+    starts += (rf"(?<![a-z0-9./@-]){start}" for start in bare)
+    return re.compile("|".join(starts) or r"\A(?!)", re.I | re.A)
 
 
 def _addresses(body: str, settings: Downloads) -> Iterator[Download]:
-    hosts = settings.hosts + settings.hub_hosts
-    lowered = body.lower()
-    if "://" not in body and "www." not in lowered and not any(host in lowered for host in hosts):
-        return
-    starts, tail = _address_start(hosts), re.compile(_ADDRESS_TAIL)
+    starts = _address_start(body, settings)
     position = run_end = 0
     while found := starts.search(body, position):
         if found.start() >= run_end:  # several addresses may share one run of non-blank text
-            run = tail.match(body, found.start())
+            run = _ADDRESS_TAIL.match(body, found.start())
             run_end = run.end() if run else found.end()
         end = _address_end(body, found.end(), run_end)
         address = body[found.start() : end].rstrip(_TRAILING_PUNCTUATION)
