@@ -53,7 +53,7 @@ def test_the_files_that_pytorchs_maintainers_keep_load_as_they_are(tmp_path):
 
 
 def test_extends_changes_single_settings(tmp_path):
-    config = load_config(folder(tmp_path, playbook_toml='extends = "pytorch"\n[numerics]\nclose = false'))
+    config = load_config(folder(tmp_path, playbook_toml='extends = "PyTorch"\n[numerics]\nclose = false'))
     assert (config.playbook.numerics.close, config.playbook.numerics.label) == (False, "module: edge cases")
     assert config.labels == pytorch_config().labels
 

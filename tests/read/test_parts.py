@@ -59,6 +59,10 @@ def test_printing_an_error_is_code():
     assert (parts.errors, parts.output) == ((), "")
 
 
+def test_colour_codes_and_decomposed_accents_make_no_difference():
+    assert read_parts("Donne\u0301es", "\x1b[1;31mKeyError\x1b[0m: 1") == read_parts("Données", "KeyError: 1")
+
+
 def test_subscriber_lines_are_removed():
     assert without_subscribers("a\r\ncc @x @y-z\r\ncc is a compiler") == "a\r\ncc is a compiler"
 

@@ -44,6 +44,10 @@ class Scores:
 
     def shown(self) -> dict[str, float]:
         scores = self.labels | {name: score for name, score in self.queues.items() if name}
+        if distributed := self.config.playbook.distributed:  # the model scores a sub-queue within its queue
+            scores |= {
+                name: scores[name] * scores[distributed.queue] for name in distributed.sub_queues.keys() & scores
+            }
         return {name: round(scores[name], 4) for name in sorted(scores, key=lambda name: (-scores[name], name))}
 
     def queue(self) -> Choice[str | None]:
@@ -65,6 +69,7 @@ class Scores:
         playbook = self.config.playbook
         types = {self.config.canonical(name) for name in playbook.labels.types}
         names = [name for name in self.labels if name not in types and self._reaches_cutoff(name)]
+        names = [name for name in names if not self.config.queue_of(name)]
         if (
             playbook.compiler
             and queue == playbook.compiler.queue

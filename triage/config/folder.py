@@ -112,8 +112,8 @@ def load_file(path: Path, shape: type[FileModel]) -> FileModel:
 
 def _load_playbook(path: Path) -> Playbook:
     settings = _parse(path) if path.exists() else {"extends": "pytorch"}
-    if settings.get("extends") == "pytorch":
-        settings = _merge(_parse(bundled_directory() / PLAYBOOK_FILE), settings)
+    if str(settings.get("extends")).lower() == "pytorch":
+        settings = _merge(_parse(bundled_directory() / PLAYBOOK_FILE), settings | {"extends": "pytorch"})
     return _validate(path, settings, Playbook)
 
 

@@ -1,10 +1,12 @@
 """Splits a body into prose, code, program output and the environment dump, in time linear in its length."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 _LINE_HEAD = 400  # a line's nature shows in its beginning; looking no further keeps the time linear
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 _HEADING = re.compile(r" {0,3}(?:#{1,6} +(\S.*)|\*\*([^*]{2,80})\*\*:?\s*$)")
 _FENCE = re.compile(r"[\s>]*(`{3,}|~{3,})\s*([\w+#-]*)")
 _ENVIRONMENT_HEADING = re.compile(
@@ -61,7 +63,8 @@ class _Lines:
 def read_parts(title: str, body: str, environment_markers: Sequence[str] = ()) -> Parts:
     lines = _Lines()
     under_environment_heading = False
-    for language, block in _blocks(without_subscribers(_restore_line_breaks(_without_comments(body))).splitlines()):
+    body = without_subscribers(_restore_line_breaks(_without_comments(_as_shown(body))))
+    for language, block in _blocks(body.splitlines()):
         if language is None and (heading := _HEADING.match(block[0][:_LINE_HEAD])):
             name = heading[1] or heading[2]
             lines.form.append(name)
@@ -80,7 +83,7 @@ def read_parts(title: str, body: str, environment_markers: Sequence[str] = ()) -
     said = (*lines.prose, *lines.output)
     output = "\n".join(lines.output)
     return Parts(
-        title=" ".join(title.split()),
+        title=" ".join(_as_shown(title).split()),
         form="\n".join(lines.form),
         prose="\n".join(lines.prose),
         code="\n".join(lines.code),
@@ -101,6 +104,11 @@ def without_subscribers(body: str) -> str:
 def _is_error(line: str) -> bool:
     head = line[:_LINE_HEAD]
     return _ERROR.search(head) is not None and _MENTIONS_ERROR.match(head) is None
+
+
+def _as_shown(text: str) -> str:
+    """Without a pasted log's colour codes, and with accents composed."""
+    return unicodedata.normalize("NFC", _COLOUR_CODE.sub("", text))
 
 
 def _without_comments(body: str) -> str:
