@@ -35,12 +35,12 @@ def test_each_outcome_takes_the_fewest_writes_once(bot, token, title, body, outc
     assert bot.classifier.seen == [issue.number]
 
 
-@pytest.mark.parametrize("labels", [600, 650])
-def test_labelling_a_new_issue_costs_at_most_twelve_requests(bot, labels):
+@pytest.mark.parametrize(("labels", "requests"), [(600, 11), (650, 12)])
+def test_labelling_a_new_issue_costs_at_most_twelve_requests(bot, labels, requests):
     for number in range(labels - len(bot.repository.labels)):
         bot.repository.add_label(f"release notes: {number}")
     report = bot.event(bot.open("bug in torch.nn.Linear"))
-    assert report.requests == len(bot.github.requests) <= 12
+    assert report.requests == len(bot.github.requests) == requests
     assert len(bot.github.writes) == 1
 
 

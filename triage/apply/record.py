@@ -9,6 +9,7 @@ from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from triage.errors import InputError, describe_invalid
 from triage.files import display_name, read_text, write_atomically
+from triage.github.formats import refuse_newer_format
 
 
 class Change(BaseModel):
@@ -34,7 +35,7 @@ class Record(BaseModel):
     started_at: AwareDatetime
     dry_run: bool = False
     marker_label: str
-    changes: list[Change] = []
+    changes: list[Change]
 
     def save(self, path: Path | None) -> None:
         if path is not None:
@@ -47,9 +48,7 @@ def load_record(path: Path) -> Record:
         content = json.loads(read_text(path))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is not valid JSON ({error}). {cure}") from None
-    version = content.get("format_version") if isinstance(content, dict) else None
-    if isinstance(version, int) and version > 1:
-        raise InputError(f"{name} has format version {version}, and this release reads 1. Upgrade it.")
+    refuse_newer_format(content, name)
     try:
         return Record.model_validate(content)
     except ValidationError as error:

@@ -4,6 +4,7 @@ from urllib.parse import quote
 
 from triage.config.labels import Label
 from triage.github import queries
+from triage.github.errors import Denied
 from triage.github.repository import Repository, describe_repository
 
 _LONGEST_DESCRIPTION = 100
@@ -41,7 +42,10 @@ def reopen(repository: Repository, number: int) -> None:
 
 def transfer(repository: Repository, node_id: str, target: str) -> None:
     client = repository.transfer_client
-    client.mutate(queries.TRANSFER, issue=node_id, target=describe_repository(client, target)["id"])
+    try:
+        client.mutate(queries.TRANSFER, issue=node_id, target=describe_repository(client, target)["id"])
+    except Denied:
+        raise Denied("It takes a valid transfer token with write access to both repositories.") from None
 
 
 def create_label(repository: Repository, label: Label) -> None:

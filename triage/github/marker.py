@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from triage.errors import InputError
+from triage.github.formats import refuse_newer_format
 from triage.plan import Outcome
 
 OPENING = "<!-- issue-triage-action "
@@ -42,9 +42,7 @@ def read_marker(comment: str) -> Marker | None:
     found = _MARKER.match(comment)
     try:
         fields = json.loads(found[1]) if found else {}
-        version = fields.get("format_version")
-        if isinstance(version, int) and version > 1:
-            raise InputError(f"Our comment there has format version {version}, and this release reads 1. Upgrade.")
+        refuse_newer_format(fields, "Our comment there")
         return Marker.model_validate(fields)
     except (ValueError, RecursionError):
         return None

@@ -17,6 +17,7 @@ from triage.errors import InputError, describe_invalid
 from triage.files import open_text, write_atomically
 from triage.github import queries
 from triage.github.errors import OutOfBudget
+from triage.github.formats import refuse_newer_format
 from triage.github.labelling import Labelling
 from triage.github.repository import Repository
 from triage.github.thread import thread_from_graphql
@@ -127,9 +128,7 @@ def _existing_rows(out: Path, repository: Repository) -> dict[int, _Row]:
         return {}
     rows, cure = {}, "Choose another file to export to."
     for place, record in read_records(out):
-        version = record.get("format_version")
-        if isinstance(version, int) and version > FORMAT_VERSION:
-            raise InputError(f"{place} has format version {version}, and this release reads {FORMAT_VERSION}. Upgrade.")
+        refuse_newer_format(record, place, FORMAT_VERSION)
         try:
             row = _Row.model_validate(record)
         except ValidationError as error:

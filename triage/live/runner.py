@@ -45,6 +45,7 @@ def run(
         started_at=repository.clock.now(),
         dry_run=not apply,
         marker_label=config.playbook.labels.marker,
+        changes=[],
     )
     record.save(record_path)
     if isinstance(selection, Event) or (isinstance(selection, Numbers) and len(set(selection.numbers)) == 1):
