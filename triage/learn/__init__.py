@@ -1,6 +1,8 @@
-"""Learning from a repository's history. Only this package needs scikit-learn."""
+"""Learning from a repository's history. It imports scikit-learn only once it trains."""
 
 from triage.learn.history import read_history
-from triage.learn.training import LearningReport, learn, train
+from triage.learn.relearning import learn
+from triage.learn.report import LearningReport
+from triage.learn.training import train
 
 __all__ = ["LearningReport", "learn", "read_history", "train"]

@@ -1,22 +1,124 @@
-"""The terms of an issue."""
+"""An issue as a vector. Each part is weighed by itself, so that a long log cannot drown the title."""
 
-import re
-from zlib import crc32
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from triage.model.storage import Array
+from triage.model.storage import Array, require
+from triage.model.words import key_of, pairs, runs, words
 from triage.read.parts import Parts
 
-_WORD = re.compile(r"[^\W_]{2,30}")
+BODY = ("prose", "code", "errors", "frames")  # the parts in which the reporter speaks of the problem
 
 
-def terms(parts: Parts) -> dict[str, float]:
-    found = dict.fromkeys(_WORD.findall(f"{parts.prose[:1500]} {parts.code[:1000]} {parts.errors[-1:]}".lower()), 0.25)
-    title = f" {parts.title[:300].lower()} "
-    found |= dict.fromkeys((f"~{title[i : i + 4]}" for i in range(len(title) - 3)), 0.4)
-    return found | dict.fromkeys(_WORD.findall(title), 1.0)
+@dataclass(frozen=True)
+class Excerpt:
+    """What the model reads of an issue. The limits keep its cost flat, however long the body."""
+
+    title: str
+    form: str
+    prose: str
+    code: str
+    errors: str
+    frames: str
+    output: str
+    environment: str
+
+    @classmethod
+    def of(cls, parts: Parts) -> Self:
+        return cls(
+            title=parts.title[:300],
+            form=parts.form[:200],
+            prose=parts.prose[:2000],
+            code=parts.code[:2000],
+            errors="\n".join((*parts.errors[:1], *parts.errors[1:][-2:])),
+            frames="\n".join("/".join(path.split("/")[-3:]) for path in parts.frames[-4:]),
+            output=parts.output[:1500],
+            environment=parts.environment[:400],
+        )
+
+    @property
+    def body(self) -> str:
+        return "\n".join(getattr(self, part) for part in BODY)
 
 
-def hashes(names: list[str]) -> Array:
-    return np.array([crc32(name.encode(errors="replace")) for name in names], dtype=np.uint32)
+@dataclass(frozen=True)
+class Terms:
+    """Parallel arrays, with an entry for each term of each block."""
+
+    keys: Array
+    strengths: Array
+    blocks: Array
+
+    @classmethod
+    def of(cls, excerpt: Excerpt, blocks: Sequence["Block"]) -> Self:
+        found = [block.split(getattr(excerpt, block.part)) for block in blocks]
+        numbers = np.repeat(np.arange(len(blocks)), list(map(len, found)))
+        keys = np.fromiter(chain.from_iterable(found), dtype=np.int64, count=len(numbers))
+        entries, counts = np.unique(keys << 8 | numbers, return_counts=True)
+        return cls((entries >> 8).astype(np.uint32), 1 + np.log(counts, dtype=np.float32), entries.astype(np.uint8))
+
+
+class Block(NamedTuple):
+    part: str  # of the excerpt
+    split: Callable[[str], list[int]]
+    share: float
+
+
+def _headings(form: str) -> list[int]:
+    return [key_of(f"#{line.lower()}") for line in form.splitlines()]
+
+
+# A word is one term in whichever part it stands, so that what titles teach holds for bodies too.
+BLOCKS = (
+    Block("title", words, 1.0),
+    Block("title", pairs, 0.5),
+    Block("title", runs, 1.0),
+    Block("prose", words, 1.2),
+    Block("prose", pairs, 0.9),
+    Block("code", words, 0.6),
+    Block("errors", words, 0.5),
+    Block("frames", words, 0.3),
+    Block("form", words, 0.3),
+    Block("form", _headings, 0.2),
+    Block("environment", words, 0.2),
+)
+SHARES = np.array([block.share for block in BLOCKS])
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    keys: Array  # sorted
+    rarity: Array  # grows with the inverse document frequency
+
+    def __post_init__(self) -> None:
+        require(self.keys.ndim == 1 and 0 < len(self.keys) == len(self.rarity), "vocabulary")
+
+    @cached_property
+    def highest_rarity(self) -> float:
+        return float(self.rarity.max())
+
+    def find(self, keys: Array) -> tuple[Array, Array]:
+        """Each key's row, and whether the key is known at all."""
+        rows = np.searchsorted(self.keys, keys) % len(self.keys)
+        return rows, self.keys[rows] == keys
+
+    def weigh(self, terms: Terms, shares: Array) -> tuple[Array, Array]:
+        """The rows and values of a vector of length one, in which each block has its share."""
+        rows, known = self.find(terms.keys)
+        known &= shares[terms.blocks] > 0
+        rows, blocks = rows[known], terms.blocks[known]
+        values = terms.strengths[known] * self.rarity[rows]
+        values = values * shares[blocks] / np.sqrt(np.bincount(blocks, values**2))[blocks]
+        return unit_vector(rows, values)
+
+
+def unit_vector(keys: Array, values: Array) -> tuple[Array, Array]:
+    """Each key once, with the sum of its values, scaled to length one."""
+    distinct, places = np.unique(keys, return_inverse=True)
+    sums = np.bincount(places, values)
+    return distinct, (sums / (np.linalg.norm(sums) or 1)).astype(np.float32)

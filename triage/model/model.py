@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -10,8 +11,15 @@ import numpy as np
 from triage.config import Config
 from triage.files import write_atomically
 from triage.issue import Related
-from triage.model.features import hashes, terms
-from triage.model.storage import Array, damaged, pack, read_arrays, unpack
+from triage.model.calibration import Calibration, lowest_cutoff
+from triage.model.explanation import driving_words
+from triage.model.features import BLOCKS, Excerpt, Terms
+from triage.model.index import Index
+from triage.model.keywords import Keywords
+from triage.model.linear import Linear
+from triage.model.storage import Array, damaged, pack, read_arrays, require, unpack
+from triage.model.targets import GENERAL, Targets, kind_target
+from triage.model.words import key_of
 from triage.read.parts import Parts
 
 
@@ -20,28 +28,44 @@ class Prediction:
     """What the model makes of one issue.
 
     An area's score is the chance that maintainers give it, if they give any area. A sub-queue's is the chance that it
-    is the right one, if the issue belongs to its queue.
+    is the right one, if the issue belongs to its queue. An issue can be in two queues, so theirs need not add up to 1.
     """
 
     scores: dict[str, float]  # every label in `config.proposable`
     general: float  # the chance of no queue
-    kinds: dict[str, float]  # the kinds that `labels.kinds` names
+    kinds: dict[str, float]  # the kinds that `labels.kinds` names and history has taught
     explain: Callable[[str], tuple[str, ...]] = field(repr=False, compare=False)  # the words behind a label or kind
 
 
 @dataclass(frozen=True)
-class Linear:
-    targets: Array
-    terms: Array
-    idf: Array
-    weights: Array
-    bias: Array
-    seen: Array
+class Learned:
+    linear: Linear
+    calibration: Calibration
+    seen: Array  # hashes of the titles learned from
+    measured: Array  # the share right in `learn`'s time split and the number of issues behind it, or zeros
+
+    def __post_init__(self) -> None:
+        require(len(self.calibration.groups) == len(self.linear.targets) and self.measured.shape == (2,), "targets")
+
+
+@dataclass(frozen=True)
+class _Binding:
+    """A configuration's targets, and where they are among the learned ones."""
+
+    config: Config
+    names: tuple[str, ...]
+    keywords: Keywords
+    columns: dict[str, int]  # of the targets that were learned
+    places: Array  # of those, in `names`
+    learned_places: Array  # of the same, among the learned
 
 
 @dataclass(frozen=True)
 class Model:
-    linear: Linear | None = None
+    """Immutable, so threads may share one."""
+
+    learned: Learned | None = None
+    index: Index | None = None
     config: Config | None = None
 
     @classmethod
@@ -50,58 +74,107 @@ class Model:
         return cls(config=config)
 
     def for_config(self, config: Config) -> Self:
-        """The model that scores this configuration's labels. Call it once on a loaded model, before `predict`."""
+        """The model that scores this configuration's labels. Call it once on a loaded model, before `predict`.
+
+        A label that training never saw is scored as by `untrained`.
+        """
         return replace(self, config=config)
 
     @property
     def has_index(self) -> bool:
-        return False
+        return self.index is not None
 
     def predict(self, parts: Parts) -> Prediction:
-        assert self.config
-        found = terms(parts)
-        scores = dict.fromkeys(self.config.proposable, 0.0)
-        if not (linear := self.linear):
-            return Prediction(scores, 1.0, {}, lambda label: ())
-        names, keys = list(found), hashes(list(found))
-        rows = np.searchsorted(linear.terms, keys) % len(linear.terms)
-        values = np.array(list(found.values())) * linear.idf[rows] * (linear.terms[rows] == keys)
-        values /= np.linalg.norm(values) or 1
-        margins = values @ linear.weights[rows] / 8 + linear.bias
-        learned = dict(zip(linear.targets.tolist(), (1 / (1 + np.exp(-margins))).tolist(), strict=True))
-
-        def explain(label: str) -> tuple[str, ...]:
-            if label not in learned:
-                return ()
-            pull = values * linear.weights[rows, list(learned).index(label)]
-            return tuple(names[i] for i in np.argsort(-pull) if pull[i] > 0 and names[i][0] != "~")[:3]
-
-        scores = {name: learned.get(name, 0.0) for name in scores}
-        general = max(0.0, 1 - sum(scores[name] for name in self.config.playbook.queue_labels))
-        kinds = self.config.playbook.labels.kinds
-        shares = {str(kind): min(1.0, sum(scores.get(name, 0) for name in kinds[kind])) for kind in kinds}
-        return Prediction(scores, general, shares, explain)
+        binding, excerpt = self._binding, Excerpt.of(parts)
+        mentions = binding.keywords.find(excerpt)
+        chances, terms = mentions.chances(), None
+        if self.learned:
+            terms = Terms.of(excerpt, BLOCKS)
+            mentions = mentions.moved(binding.places, binding.learned_places, len(self.learned.linear.targets))
+            margins = self.learned.linear.margins(terms, mentions)
+            learned = self.learned.calibration.probabilities(margins, mentions, bool(excerpt.body.strip()))
+            chances[binding.places] = learned[binding.learned_places]
+        scores = dict(zip(binding.names, chances.tolist(), strict=True))
+        playbook = binding.config.playbook
+        kinds = {str(kind): scores.pop(kind_target(kind)) for kind in playbook.labels.kinds}
+        general = scores.pop(GENERAL, 1.0)
+        if GENERAL not in binding.columns:
+            general = 1.0
+        no_new_queue = np.prod([1 - scores[name] for name in playbook.queue_labels if name not in binding.columns])
+        return Prediction(
+            scores,
+            general * float(no_new_queue),
+            {kind: chance for kind, chance in kinds.items() if kind_target(kind) in binding.columns},
+            lambda name: self._explain(excerpt, terms, name if name in scores else kind_target(name)),
+        )
 
     def cutoff(self, label: str, target_precision: float) -> float:
-        """The lowest score at which the label was right that often, on issues that training had held out."""
-        return max(target_precision / 2, 2 * target_precision - 1)
+        """The lowest score from which the label was right that often, on issues that training had held out."""
+        known = self._cutoffs
+        if (label, target_precision) not in known:
+            column = self.learned.linear.columns.get(label.casefold()) if self.learned else None
+            if self.learned is None or column is None:
+                known[label, target_precision] = lowest_cutoff(target_precision)
+            else:
+                curves = self.learned.calibration
+                known[label, target_precision] = lowest_cutoff(
+                    target_precision, curves.predicted[column], curves.right[column]
+                )
+        return known[label, target_precision]
 
     def has_seen(self, title: str) -> bool:
         """Whether an issue with this title was among those learned from."""
-        return self.linear is not None and hashes([" ".join(title.split())])[0] in self.linear.seen
+        return title_key(title) in self._seen
 
     def related(self, parts: Parts, number: int, count: int = 5) -> tuple[Related, ...]:
-        """The most similar issues with a lower number, best first. Empty without an index."""
-        return ()
+        """The likeliest originals among the issues with a lower number, best first. Empty without an index."""
+        return self.index.related(Excerpt.of(parts), number, count) if self.index else ()
 
     def save(self, path: Path) -> None:
-        write_atomically(path, pack({"linear": self.linear}))
+        write_atomically(path, pack({"learned": self.learned, "index": self.index}))
+
+    def _explain(self, excerpt: Excerpt, terms: Terms | None, target: str) -> tuple[str, ...]:
+        binding = self._binding
+        if target not in binding.names:
+            return ()
+        column, place = binding.columns.get(target), binding.names.index(target)
+        pulls = self.learned.linear.pulls(terms, column) if self.learned and terms and column is not None else {}
+        keywords = binding.keywords.quote(place, excerpt.title) + binding.keywords.quote(place, excerpt.body)
+        return driving_words(excerpt, pulls, keywords)
+
+    @cached_property
+    def _binding(self) -> _Binding:
+        if self.config is None:
+            raise RuntimeError("A loaded model needs for_config() before it can predict.")
+        names = Targets.of(self.config).names
+        learned = self.learned.linear.columns if self.learned else {}
+        columns = {name: learned[name.casefold()] for name in names if name.casefold() in learned}
+        places = np.array([place for place, name in enumerate(names) if name in columns], dtype=int)
+        keywords = Keywords([self.config.proposable.get(name) for name in names])
+        return _Binding(self.config, names, keywords, columns, places, np.array(list(columns.values()), dtype=int))
+
+    @cached_property
+    def _cutoffs(self) -> dict[tuple[str, float], float]:
+        return {}
+
+    @cached_property
+    def _seen(self) -> frozenset[int]:
+        return frozenset(self.learned.seen.tolist() if self.learned else ())
+
+
+def title_key(title: str) -> int:
+    return key_of(" ".join(title.split()))
 
 
 def load_model(path: Path) -> Model:
     """Raises `ModelError` when the file is missing, damaged or of a newer format. Follow it with `for_config`."""
     arrays = read_arrays(path)
+    pieces = {name.partition(".")[0] for name in arrays}
     try:
-        return Model(unpack(arrays, "linear", Linear))
-    except (TypeError, ValueError) as error:
+        require(pieces <= {"format_version", "learned", "index"}, "pieces")
+        return Model(
+            unpack(arrays, "learned", Learned) if "learned" in pieces else None,
+            unpack(arrays, "index", Index) if "index" in pieces else None,
+        )
+    except (IndexError, KeyError, TypeError, ValueError) as error:
         raise damaged(path, error) from None

@@ -3,10 +3,10 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Mapping
-from dataclasses import fields
+from collections.abc import Iterator, Mapping
+from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,14 +27,8 @@ class ModelError(TriageError):
 
 def pack(pieces: Mapping[str, Any]) -> bytes:
     """Dataclasses of arrays as one archive. It is not compressed, so that it loads at once."""
-    arrays = {
-        f"{name}.{field.name}": getattr(piece, field.name)
-        for name, piece in pieces.items()
-        if piece is not None
-        for field in fields(piece)
-    }
     archive = io.BytesIO()
-    np.savez(archive, allow_pickle=False, format_version=np.array(FORMAT_VERSION), **arrays)
+    np.savez(archive, allow_pickle=False, format_version=np.array(FORMAT_VERSION), **dict(_flatten("", pieces)))
     return archive.getvalue()
 
 
@@ -57,14 +51,31 @@ def read_arrays(path: Path) -> dict[str, Array]:
         raise damaged(path, error) from None
 
 
-def unpack(arrays: Mapping[str, Array], name: str, shape: type[Piece]) -> Piece | None:
-    """The piece stored under a name, if there is one."""
-    own = {key.partition(".")[2]: array for key, array in arrays.items() if key.startswith(f"{name}.")}
-    return shape(**own) if own else None
+def unpack(arrays: Mapping[str, Array], name: str, shape: type[Piece]) -> Piece:
+    """The dataclass stored under a name, with those inside it."""
+    members = {}
+    for field, kind in get_type_hints(shape).items():
+        path = f"{name}.{field}"
+        members[field] = unpack(arrays, path, kind) if is_dataclass(kind) and isinstance(kind, type) else arrays[path]
+    return shape(**members)
+
+
+def require(holds: object, piece: str) -> None:
+    """For a piece to check its arrays as it is built, so that a bad file fails on loading and not on an issue."""
+    if not holds:
+        raise ValueError(f"the arrays of its {piece} do not agree")
 
 
 def damaged(path: Path, cause: Exception) -> ModelError:
     return ModelError(f"{path} is damaged or is not a model file ({cause}). {_CURE}")
+
+
+def _flatten(prefix: str, members: Mapping[str, Any]) -> Iterator[tuple[str, Array]]:
+    for name, member in members.items():
+        if is_dataclass(member):
+            yield from _flatten(f"{prefix}{name}.", {each.name: getattr(member, each.name) for each in fields(member)})
+        elif member is not None:
+            yield f"{prefix}{name}", member
 
 
 def _read_array(archive: zipfile.ZipFile, name: str) -> Array:

@@ -1,0 +1,136 @@
+"""From examples to weights and their calibration."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, hstack, vstack
+
+from triage.config import Config
+from triage.learn.answers import Answers
+from triage.learn.calibrating import calibrate
+from triage.learn.descent import descend
+from triage.learn.examples import Examples
+from triage.learn.matrices import as_table, frequencies, stack
+from triage.model.calibration import signals
+from triage.model.features import BLOCKS, BODY, SHARES, Vocabulary
+from triage.model.linear import BODY_MENTION, TITLE_MENTION, Linear, mention_values
+from triage.model.model import Learned, title_key
+from triage.model.storage import Array
+from triage.model.targets import Group
+
+LEAST_EXAMPLES = 40
+_FOLDS = 5
+_MOST_TERMS = 80_000
+_MOST_WEIGHTS = 1_200_000  # with the terms, what fits into 5 MB
+_MOST_CALIBRATED = 16_000  # the newest issues
+_RARITY_POWER = 0.6
+_RECENCY = 1.4  # the newest issue counts e^1.4, or four, times as much as the first
+_MACHINE_FILED = 0.4  # issues that CI opens are many and alike
+_EVENING = 0.6  # how far the queues of issues with code are weighted towards those of all issues
+_IN_TITLE = np.array([block.part == "title" for block in BLOCKS])
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """What is fitted: a row for each example, in order, and then some for halves of them."""
+
+    matrix: csr_array  # a column a term, and then one for the mention of each target
+    sources: Array  # each row's example
+    answers: Answers
+    importance: Array
+
+
+def fit(examples: Examples, config: Config) -> Learned | None:
+    """None when there is too little to learn from."""
+    columns = np.flatnonzero(examples.answers.given.any(axis=0))
+    if len(examples) < LEAST_EXAMPLES or not len(columns) or (vocabulary := _vocabulary(examples)) is None:
+        return None
+    importance = _importance(examples, config)
+    rows = _rows(examples, columns, vocabulary, importance)
+    answers = examples.answers[:, columns]
+    bias = (2 * (answers.given.sum(axis=0) + 0.5) / (answers.known.sum(axis=0) + 1) - 1).astype(np.float32)
+    weights, margins = _cross_fit(rows, bias, len(examples))
+    newest = slice(-_MOST_CALIBRATED, None)
+    groups = examples.targets.groups[columns]
+    table = signals(margins[newest], examples.named(newest, columns), examples.having(*BODY)[newest], groups)
+    calibration = calibrate(table, answers[newest], importance[newest], groups)
+    term_weights, mention_weights = np.split(weights, [len(vocabulary.keys)])
+    steps, scale = _quantised(term_weights)
+    names = np.array(examples.targets.names)[columns]
+    linear = Linear(names, vocabulary, as_table(steps), scale, mention_weights.astype(np.float16), bias)
+    seen = np.unique(np.array([title_key(issue.title) for issue in examples.issues], dtype=np.uint32))
+    return Learned(linear, calibration, seen, measured=np.zeros(2))
+
+
+def _vocabulary(examples: Examples) -> Vocabulary | None:
+    keys, counts = frequencies(examples.terms)
+    kept = np.sort(np.argsort(-counts, kind="stable")[: min(_MOST_TERMS, int((counts > 1).sum()))])
+    rarity = (np.log(len(examples) / counts[kept]) + 1) ** _RARITY_POWER
+    return Vocabulary(keys[kept], rarity.astype(np.float16)) if len(kept) else None
+
+
+def _importance(examples: Examples, config: Config) -> Array:
+    """Labels drift, so newer issues count for more."""
+    numbers = np.array([issue.number for issue in examples.issues], dtype=float)
+    newness = (numbers - numbers[0]) / max(numbers[-1] - numbers[0], 1)
+    machine_filed = [issue.title.startswith(config.playbook.project.protected_titles) for issue in examples.issues]
+    weights = np.exp(_RECENCY * newness) * np.where(machine_filed, _MACHINE_FILED, 1)
+    weights *= _against_skew(examples, weights)
+    return np.asarray(weights / weights.mean(), dtype=np.float32)
+
+
+def _against_skew(examples: Examples, weights: Array) -> Array:
+    """If a sample kept scripts mainly for one queue, a model would send every script there."""
+    queues = examples.answers.given[:, examples.targets.groups == Group.QUEUE]
+    with_code = examples.having("code", "errors")
+    if not (queues.any() and with_code.any()):
+        return np.ones(len(examples))
+    queue = queues.argmax(axis=1)
+    overall = np.bincount(queue, weights) / weights.sum()
+    there = (np.bincount(queue, weights * with_code) + 3) / (weights @ with_code)
+    return np.where(with_code, (overall / there)[queue] ** _EVENING, 1)
+
+
+def _rows(examples: Examples, columns: Array, vocabulary: Vocabulary, importance: Array) -> _Rows:
+    """Where most issues have only a title, those with a body are shown twice more: the title and the body alone."""
+
+    def view(chosen: Array, shares: Array, mentions: Array) -> csr_array:
+        vectors = (vocabulary.weigh(examples.terms[row], shares) for row in chosen)
+        return hstack([stack(vectors, len(vocabulary.keys)), csr_array(mentions)], format="csr", dtype=np.float32)
+
+    everything = np.arange(len(examples))
+    views, sources = [view(everything, SHARES, mention_values(examples.named(everything, columns)))], [everything]
+    with_body = np.flatnonzero(examples.having(*BODY))
+    if 0 < len(with_body) < len(examples) / 2:
+        named = examples.named(with_body, columns)
+        views.append(view(with_body, SHARES * _IN_TITLE, TITLE_MENTION * named.title))
+        views.append(view(with_body, SHARES * ~_IN_TITLE, BODY_MENTION * named.body))
+        sources += [with_body, with_body]
+    source = np.concatenate(sources)
+    weights = importance[source]
+    weights[len(examples) :] /= 2
+    return _Rows(vstack(views, format="csr"), source, examples.answers[:, columns][source], weights)
+
+
+def _cross_fit(rows: _Rows, bias: Array, examples: int) -> tuple[Array, Array]:
+    """The mean of several models' weights, and each example's margins by the model that left it out."""
+    folds = np.random.default_rng(0).permutation(examples) % _FOLDS
+    mean = np.zeros((rows.matrix.shape[1], len(bias)), dtype=np.float32)
+    margins = np.zeros((examples, len(bias)), dtype=np.float32)
+    for fold in range(_FOLDS):
+        weights = np.zeros_like(mean)
+        np.fill_diagonal(weights[-len(bias) :], 1)  # until history says otherwise, naming a label speaks for it
+        descend(rows.matrix, rows.answers, rows.importance, np.flatnonzero(folds[rows.sources] != fold), weights, bias)
+        held_out = np.flatnonzero(folds == fold)
+        margins[held_out] = rows.matrix[held_out] @ weights + bias
+        mean += weights
+    mean /= _FOLDS
+    return mean, margins
+
+
+def _quantised(weights: Array) -> tuple[csr_array, Array]:
+    """The largest weights, one byte each, and the size of one step."""
+    sizes = np.abs(weights)
+    scale = np.array(max(sizes.max(), 1e-6) / 127, dtype=np.float32)
+    least = np.partition(sizes, -_MOST_WEIGHTS, axis=None)[-_MOST_WEIGHTS] if sizes.size > _MOST_WEIGHTS else 0
+    return csr_array(np.rint(weights * (sizes > least) / scale).astype(np.int8)), scale

@@ -1,0 +1,137 @@
+"""`learn`: measure on a time split, train on everything, and keep the current model if that one is better."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from triage.config import Config
+from triage.errors import InputError
+from triage.learn.examples import Examples
+from triage.learn.history import read_history
+from triage.learn.measuring import measure
+from triage.learn.report import LearningReport, TimeSplit
+from triage.learn.training import require_libraries
+from triage.model import Model, ModelError, load_model
+from triage.model.model import Learned
+
+_TESTED_SHARE = 5  # one in
+_MOST_TESTED = 4000
+_LEAST_UNSEEN = 30
+
+
+def learn(
+    files: Sequence[Path], config: Config, model_path: Path, *, index: bool = True, force: bool = False
+) -> LearningReport:
+    """The current model is the one at `model_path`, or else the configuration's."""
+    require_libraries()
+    from triage.learn.indexing import build_index
+
+    if model_path.exists() and any(path.exists() and model_path.samefile(path) for path in files):
+        raise InputError(f"{model_path} is a history file, and the model would replace it. Choose another place.")
+    issues = read_history(files)
+    examples = Examples.of(issues, config)
+    notes: list[str] = []
+    split = _time_split(examples, config)
+    current = None if force else _current_model(model_path, config, notes)
+    kept = current is not None and _is_better(current, examples, split, config, notes)
+    learned = current.learned if current and kept else _learn_everything(examples, split, config, notes)
+    if current and learned is None:
+        notes.append("This history teaches nothing that could replace the current model.")
+        kept, learned = True, current.learned
+    if kept and model_path.exists() and _loads(model_path):
+        new_index = None
+    else:
+        new_index = build_index(issues, config) if index else None
+        Model(learned, new_index).save(model_path)
+    return LearningReport(
+        path=model_path,
+        issues=len(issues),
+        labelled=len(examples),
+        labels=len(config.proposable),
+        labels_learned=len(config.proposable.keys() & learned.linear.targets.tolist()) if learned else 0,
+        indexed=len(new_index.numbers) if new_index else 0,
+        split=split,
+        kept_current=kept,
+        notes=tuple(notes),
+    )
+
+
+def _trained(examples: Examples, config: Config) -> Model:
+    from triage.learn.fitting import fit
+
+    return Model(fit(examples, config), config=config)
+
+
+def _newest(examples: Examples) -> int:
+    return min(len(examples) // _TESTED_SHARE, _MOST_TESTED)
+
+
+def _time_split(examples: Examples, config: Config) -> TimeSplit | None:
+    past, after = map(examples.only, np.split(np.arange(len(examples)), [len(examples) - _newest(examples)]))
+    model = _trained(past, config)
+    if model.learned is None:
+        return None
+    return TimeSplit(
+        len(past), len(after), measure(model, after, config), measure(Model.untrained(config), after, config)
+    )
+
+
+def _learn_everything(examples: Examples, split: TimeSplit | None, config: Config, notes: list[str]) -> Learned | None:
+    if split and split.learned.is_worse_than(split.untrained):
+        notes.append("What this history teaches measures worse than the labels' descriptions alone.")
+        return None
+    learned = _trained(examples, config).learned
+    if learned and split:
+        return replace(learned, measured=np.array([split.learned.overall, len(split.learned.by_issue)]))
+    return learned
+
+
+def _current_model(model_path: Path, config: Config, notes: list[str]) -> Model | None:
+    """The model that runs use today, if it has learned anything."""
+    for path in dict.fromkeys((model_path, config.model_path)):
+        if path and path.exists():
+            try:
+                model = load_model(path).for_config(config)
+            except ModelError:
+                notes.append(f"{path} is no model that this release can read, so it is left out of the comparison.")
+            else:
+                return model if model.learned else None
+    return None
+
+
+def _loads(path: Path) -> bool:
+    try:
+        load_model(path)
+    except ModelError:
+        return False
+    return True
+
+
+def _is_better(current: Model, examples: Examples, split: TimeSplit | None, config: Config, notes: list[str]) -> bool:
+    """A model flatters itself on issues that it learned from, so it is judged only on others."""
+    newest = range(len(examples) - _newest(examples), len(examples))
+    unseen = np.array([row for row in newest if not current.has_seen(examples.issues[row].title)], dtype=int)
+    if split and len(unseen) >= _LEAST_UNSEEN:
+        tests = examples.only(unseen)
+        new, old = split.learned, measure(current, tests, config)
+        if len(unseen) < len(newest):  # the new model may learn from all that the current one has seen
+            others = examples.only(np.setdiff1d(np.arange(len(examples)), unseen))
+            new = measure(_trained(others, config), tests, config)
+        notes.append(
+            f"On the {len(unseen):,} newest issues that neither has seen, the new model scores {new.overall:.1%} "
+            f"and the current one {old.overall:.1%}."
+        )
+        return new.is_worse_than(old)
+    share, count = current.learned.measured.tolist() if current.learned else (0, 0)
+    if not count:
+        return False
+    if split is None:
+        notes.append("There is too little history to measure a new model against the current one.")
+        return True
+    notes.append(
+        f"Too few of the newest issues are new to the current model, so each is judged by its own time split: "
+        f"the new model scores {split.learned.overall:.1%} and the current one {share:.1%}."
+    )
+    return split.learned.is_worse_than_recorded(share, count)

@@ -1,0 +1,57 @@
+"""From margins to probabilities, and from a target precision to each label's cut-off."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from triage.model.keywords import Mentions, logistic
+from triage.model.storage import Array, require
+
+BINS = 20
+SIGNALS = 9
+_MIDDLES = (np.arange(BINS) + 0.5) / BINS
+_ASSUMED_PER_BIN = 2.0  # perfectly calibrated predictions that every curve starts with
+
+
+@dataclass(frozen=True)
+class Calibration:
+    groups: Array  # each target's `Group`
+    coefficients: Array  # a row a target, a column a signal
+    predicted: Array  # a row a target: how many held-out scores fell into each bin
+    right: Array  # and how many of those the maintainers gave
+
+    def __post_init__(self) -> None:
+        size = len(self.groups)
+        require(self.coefficients.shape == (size, SIGNALS), "calibration")
+        require(self.predicted.shape == self.right.shape == (size, BINS), "calibration")
+
+    def probabilities(self, margins: Array, mentions: Mentions, has_body: bool) -> Array:
+        return logistic((signals(margins, mentions, np.array(has_body), self.groups) * self.coefficients).sum(axis=-1))
+
+
+def signals(margins: Array, mentions: Mentions, has_body: Array, groups: Array) -> Array:
+    """For one issue or for many: the last axis of `margins` is the targets, and gains an axis of signals."""
+    rivals = np.full_like(margins, -1)
+    for group in np.flatnonzero(np.bincount(groups) > 1):
+        own = margins[..., groups == group]
+        top = np.partition(own, -2, axis=-1)
+        best, second = top[..., -1:], top[..., -2:-1]
+        rivals[..., groups == group] = np.where(own == best, second, best)
+    # The two bends let the curve be steep where nearly every margin lies, and flatter above.
+    bends = np.maximum(margins + 0.6, 0), np.maximum(margins, 0)
+    constant = np.ones_like(margins)
+    with_body = constant * has_body[..., None], bends[0] * has_body[..., None]
+    columns = (constant, margins, *bends, np.clip(rivals, -1, 1), mentions.title, mentions.body, *with_body)
+    return np.stack(columns, axis=-1)
+
+
+def lowest_cutoff(target_precision: float, predicted: Array | float = 0.0, right: Array | float = 0.0) -> float:
+    """The lowest score from which a label's held-out predictions, taken together, reach the target.
+
+    A rare label has few of those, so its curve stays near the assumed one. A label's easy cases must not pay for
+    wild guesses, so no cut-off is below half the target.
+    """
+    counts = np.cumsum((predicted + np.full(BINS, _ASSUMED_PER_BIN))[::-1])[::-1]
+    hits = np.cumsum((right + _ASSUMED_PER_BIN * _MIDDLES)[::-1])[::-1]
+    reached = np.flatnonzero(hits / counts >= target_precision - 1e-9)
+    return max(float(reached[0]) / BINS, target_precision / 2) if len(reached) else 1.0

@@ -1,0 +1,51 @@
+"""The learned weights: one linear margin a target, from an issue's terms and the labels that it names."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from triage.model.features import SHARES, Terms, Vocabulary
+from triage.model.keywords import Mentions
+from triage.model.sparse import Table
+from triage.model.storage import Array, require
+
+TITLE_MENTION, BODY_MENTION = 0.35, 0.12
+
+
+@dataclass(frozen=True)
+class Linear:
+    targets: Array  # their names
+    vocabulary: Vocabulary
+    weights: Table  # a row a term, a column a target
+    scale: Array  # of the weights
+    mention_weights: Array  # what naming one target (row) says about another (column)
+    bias: Array
+
+    def __post_init__(self) -> None:
+        size = len(self.targets)
+        self.weights.check(len(self.vocabulary.keys), size, "weights")
+        require(self.targets.dtype.kind == "U" and self.scale.shape == (), "weights")
+        require(self.mention_weights.shape == (size, size) and self.bias.shape == (size,), "weights")
+
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        return {name.casefold(): column for column, name in enumerate(self.targets.tolist())}
+
+    def margins(self, terms: Terms, mentions: Mentions) -> Array:
+        rows, values = self.vocabulary.weigh(terms, SHARES)
+        named = mention_values(mentions)
+        found = np.flatnonzero(named)
+        from_terms = self.weights.product(rows, values, len(self.targets)) * self.scale
+        margins: Array = from_terms + named[found] @ self.mention_weights[found] + self.bias
+        return margins
+
+    def pulls(self, terms: Terms, column: int) -> dict[int, float]:
+        """What each term, by its key, adds to one target's margin."""
+        rows, values = self.vocabulary.weigh(terms, SHARES)
+        pulls = values * self.weights.column(rows, column) * self.scale
+        return dict(zip(self.vocabulary.keys[rows].tolist(), pulls.tolist(), strict=True))
+
+
+def mention_values(mentions: Mentions) -> Array:
+    return TITLE_MENTION * mentions.title + BODY_MENTION * mentions.body

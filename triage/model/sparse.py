@@ -1,0 +1,38 @@
+"""A sparse table of weights, read without scipy."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from triage.model.storage import Array, require
+
+
+@dataclass(frozen=True)
+class Table:
+    """Compressed rows: row `r` owns `columns[starts[r]:starts[r + 1]]` and the same stretch of `values`."""
+
+    starts: Array
+    columns: Array
+    values: Array  # one byte each; whoever owns the table knows the scale
+
+    def check(self, height: int, width: int, piece: str) -> None:
+        require(self.starts.shape == (height + 1,) and self.columns.shape == self.values.shape, piece)
+        require(self.starts.dtype.kind == "i" and self.columns.dtype.kind == "u", piece)
+        require(self.starts[0] == 0 and self.starts[-1] == len(self.columns) and np.diff(self.starts).min() >= 0, piece)
+        require(self.columns.max(initial=0) < width, piece)
+
+    def product(self, rows: Array, factors: Array, width: int) -> Array:
+        """The sum of those rows, each times its factor."""
+        cells, lengths = self._cells(rows)
+        total = np.bincount(self.columns[cells], self.values[cells] * np.repeat(factors, lengths), minlength=width)
+        return total.astype(np.float64, copy=False)
+
+    def column(self, rows: Array, column: int) -> Array:
+        cells, lengths = self._cells(rows)
+        owners = np.repeat(np.arange(len(rows)), lengths)
+        return np.bincount(owners, self.values[cells] * (self.columns[cells] == column), minlength=len(rows))
+
+    def _cells(self, rows: Array) -> tuple[Array, Array]:
+        firsts = self.starts[rows]
+        lengths = self.starts[rows + 1] - firsts
+        return np.arange(lengths.sum()) + np.repeat(firsts - (np.cumsum(lengths) - lengths), lengths), lengths

@@ -1,0 +1,58 @@
+"""From text to terms: words, the pieces of identifiers, neighbouring pairs and runs of characters.
+
+A term is known only by its key, a 32-bit hash, so a model's weights come with no text.
+"""
+
+import re
+from functools import lru_cache
+from itertools import chain, pairwise
+from zlib import crc32
+
+WORD = re.compile(r"\w{1,60}(?:\+\+)?|\?")
+EVERYDAY_WORDS = frozenset(
+    """about all an and any are as at be been but by can do does for from has have how if in into is issue issues it its
+    more no not of on only or other our pull related relating request requests should such than that the their them
+    there this to use used using was we what when where which will with""".split()  # noqa: SIM905
+)
+_PIECE = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]{2,}|[\u3040-\u9fff\uac00-\ud7af]{2}")
+_NUMBER = re.compile(r"\d{3,}|0x[0-9a-f]+")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$")
+_MIXER = 0x9E3779B1
+_RUN = 4
+
+
+def key_of(term: str) -> int:
+    return crc32(term.encode(errors="replace"))
+
+
+def words(text: str) -> list[int]:
+    """`LayerNorm` gives `layernorm`, `layer` and `norm`."""
+    return list(chain.from_iterable(_read(text)))
+
+
+def pairs(text: str) -> list[int]:
+    """Neighbours, which also stand for dotted symbols, paths and the wording of an error."""
+    return [(first[0] * _MIXER + second[0]) & 0xFFFFFFFF for first, second in pairwise(_read(text))]
+
+
+def runs(text: str) -> list[int]:
+    """Runs of characters, which survive typing slips, inflection and words run together."""
+    padded = (f" {word} " for word in text.lower().split())
+    return [key_of(f"~{word[start : start + _RUN]}") for word in padded for start in range(len(word) - _RUN + 1)]
+
+
+def pieces(word: str) -> list[str]:
+    return [piece.lower() for piece in _PIECE.findall(word)]
+
+
+@lru_cache(maxsize=16)  # each part of an issue is asked for several times
+def _read(text: str) -> tuple[tuple[int, ...], ...]:
+    return tuple(map(_forms, WORD.findall(text)))
+
+
+@lru_cache(maxsize=50_000)
+def _forms(word: str) -> tuple[int, ...]:
+    whole = word.lower().strip("_")
+    if _NUMBER.fullmatch(whole):  # addresses and line numbers differ between reports of one fault
+        return (key_of("0"),)
+    return tuple({key_of(_ENDING.sub("", form)): None for form in (whole, *pieces(word))})
