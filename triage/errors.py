@@ -28,3 +28,10 @@ def describe_invalid(error: ValidationError) -> str:
     if error.error_count() > len(problems):
         problems.append(f"and {error.error_count() - len(problems)} more")
     return "; ".join(problems)
+
+
+def refuse_newer_format(content: object, place: str, kind: type[TriageError] = InputError, readable: int = 1) -> None:
+    """The check that every stored format begins with."""
+    version = content.get("format_version") if isinstance(content, dict) else None
+    if isinstance(version, int) and version > readable:
+        raise kind(f"{place} has format version {version}, and this release reads {readable}. Upgrade the action.")

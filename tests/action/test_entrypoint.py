@@ -60,7 +60,9 @@ def test_a_routed_issue_costs_no_request_and_no_classification(github, repositor
 
 def test_a_language_model_is_asked_once(github, repository, step):
     issue = repository.open_issue(*example("feature-request"))
-    with FakeOpenAI(answer(kind=claim("feature"), labels=[claim("module: special")])) as openai:
+    with FakeOpenAI(
+        answer(kind=claim("feature"), labels=[claim("module: special", quote="the left or the right decomposition")])
+    ) as openai:
         step(
             payload=github.payload("opened", issue),
             openai_base_url=openai.url,

@@ -7,9 +7,8 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
-from triage.errors import InputError, describe_invalid
+from triage.errors import InputError, describe_invalid, refuse_newer_format
 from triage.files import display_name, read_text, write_atomically
-from triage.github.formats import refuse_newer_format
 
 
 class Change(BaseModel):

@@ -13,7 +13,7 @@ from triage.config import templates
 from triage.config.labels import Label, LabelsFile, matches
 from triage.config.playbook import Playbook
 from triage.config.templates import Template, TemplatesFile
-from triage.errors import ConfigError, describe_invalid
+from triage.errors import ConfigError, describe_invalid, refuse_newer_format
 from triage.files import read_text
 
 LABELS_FILE, TEMPLATES_FILE, PLAYBOOK_FILE, MODEL_FILE = "labels.json", "templates.json", "playbook.toml", "model.npz"
@@ -129,9 +129,7 @@ def _parse(path: Path) -> dict[str, Any]:
 
 
 def _validate(path: Path, content: dict[str, Any], shape: type[FileModel]) -> FileModel:
-    version = content.get("format_version")
-    if isinstance(version, int) and version > 1:
-        raise ConfigError(f"{path} has format version {version}, and this release reads 1. Upgrade the action.")
+    refuse_newer_format(content, str(path), ConfigError)
     try:
         return shape.model_validate(content)
     except ValidationError as error:

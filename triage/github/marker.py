@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from triage.github.formats import refuse_newer_format
+from triage.errors import refuse_newer_format
 from triage.plan import Outcome
 
 OPENING = "<!-- issue-triage-action "

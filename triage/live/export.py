@@ -13,11 +13,10 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
 
 from triage.config import Config
 from triage.config.labels import Label
-from triage.errors import InputError, describe_invalid
+from triage.errors import InputError, describe_invalid, refuse_newer_format
 from triage.files import open_text, write_atomically
 from triage.github import queries
 from triage.github.errors import OutOfBudget
-from triage.github.formats import refuse_newer_format
 from triage.github.labelling import Labelling
 from triage.github.repository import Repository
 from triage.github.thread import thread_from_graphql

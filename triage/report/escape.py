@@ -1,5 +1,6 @@
 """Keeps text from an issue or a model as text, in a log, a terminal or a job summary."""
 
+import json
 import re
 
 # Control characters, and the invisible ones that reorder or hide what a reader sees.
@@ -22,3 +23,8 @@ def markdown(text: str, limit: int | None = None) -> str:
         return ""
     fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
     return f"{fence}{line}{fence}" if len(fence) == 1 else f"{fence} {line} {fence}"
+
+
+def json_line(value: object) -> str:
+    """Escaping the bracket keeps the value as it is, and a runner from reading the line as a command."""
+    return json.dumps(value).replace("##[", "##\\u005b")

@@ -1,6 +1,5 @@
 """Plans on a terminal, or as JSON Lines."""
 
-import json
 import sys
 from collections import Counter
 from collections.abc import Iterable
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING
 from triage.pipeline import Verdict
 from triage.plan import Outcome
 from triage.report.actions import other_actions, related_in_words
-from triage.report.escape import plain
+from triage.report.escape import json_line, plain
 from triage.report.testnames import describe_test
 
 if TYPE_CHECKING:
@@ -45,8 +44,7 @@ def print_verdicts(verdicts: Iterable[Verdict], output_format: str) -> None:
 
 
 def _print_json(verdict: Verdict) -> None:
-    # Escaping the bracket keeps the value as it is, and a runner from reading the line as a command.
-    print(json.dumps(verdict.as_json()).replace("##[", "##\\u005b"))
+    print(json_line(verdict.as_json()))
 
 
 class _TextPrinter:
