@@ -30,7 +30,7 @@ def describe_invalid(error: ValidationError) -> str:
     return "; ".join(problems)
 
 
-def refuse_newer_format(content: object, place: str, kind: type[TriageError] = InputError, readable: int = 1) -> None:
+def refuse_newer_format(content: object, place: str, readable: int = 1, kind: type[TriageError] = InputError) -> None:
     """The check that every stored format begins with."""
     version = content.get("format_version") if isinstance(content, dict) else None
     if isinstance(version, int) and version > readable:

@@ -1,6 +1,5 @@
 """`triage doctor`: what is missing before the bot can work on a repository."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from triage.cli import options
 from triage.cli.connection import connect_from_environment
 from triage.config import load_config
 from triage.live.doctor import classifier_checks, diagnose
-from triage.report.escape import plain
+from triage.report.escape import json_line, plain
 
 _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
 
@@ -32,6 +31,6 @@ def command(
     for check in diagnosis.checks:
         status = click.style(f"{check.status:<8}", fg=_COLOURS[check.status], bold=True)
         line = f"{status} {check.subject:<15}{plain(check.detail)}"
-        click.echo(json.dumps(asdict(check)) if output_format == "json" else line)
+        click.echo(json_line(asdict(check)) if output_format == "json" else line)
     if not diagnosis.ok:
         raise SystemExit(1)

@@ -1,6 +1,5 @@
 """`triage evaluate`: how the bot's plans compare with the maintainers' labels."""
 
-import json
 from pathlib import Path
 
 import click
@@ -14,6 +13,7 @@ from triage.errors import InputError
 from triage.evaluate import evaluate
 from triage.files import write_atomically
 from triage.read.versions import parse_release_context
+from triage.report.escape import json_line
 from triage.report.evaluation import print_evaluation
 from triage.report.evaluation_page import render_page
 
@@ -67,7 +67,7 @@ def command(
             progress=lambda done, total: bar.update(task, description="Replaying", completed=done, total=total),
         )
     if output_format == "json":
-        click.echo(json.dumps(evaluation.model_dump(mode="json")).replace("##[", "##\\u005b"))
+        click.echo(json_line(evaluation.model_dump(mode="json")))
     else:
         print_evaluation(evaluation)
     if page:  # last, so that a place that cannot be written loses no figures

@@ -1,6 +1,5 @@
 """`triage test-name`: trace generated test names back to their templates."""
 
-import json
 from pathlib import Path
 
 import click
@@ -9,7 +8,7 @@ from rich.text import Text
 
 from triage.cli import options
 from triage.read.testnames import Checkout, DecodedTest, decode
-from triage.report.escape import plain
+from triage.report.escape import json_line, plain
 from triage.report.testnames import facts
 
 _STYLES = {"Template": "bold", "Mistake": "yellow", "Rerun": "cyan"}
@@ -30,7 +29,7 @@ def command(names: tuple[str, ...], source_dir: Path | None, output_format: str)
     for index, name in enumerate(names):
         test = decode(name, checkout)
         if output_format == "json":
-            click.echo(json.dumps(test.model_dump()))
+            click.echo(json_line(test.model_dump()))
             continue
         if index:
             console.print()

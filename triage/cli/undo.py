@@ -1,6 +1,5 @@
 """`triage undo`: take back one run."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from triage.apply.record import load_record
 from triage.apply.undo import Reversal, undo
 from triage.cli import options
 from triage.cli.connection import connect_from_environment
-from triage.report.escape import plain
+from triage.report.escape import json_line, plain
 
 
 @click.command("undo")
@@ -29,7 +28,7 @@ def command(record_path: Path, apply: bool, output_format: str) -> None:
     with connect_from_environment(record.repository) as repository:
         for reversal in undo(repository, record, apply=apply):
             failed |= reversal.error is not None
-            click.echo(json.dumps(asdict(reversal)) if output_format == "json" else _render(reversal, apply))
+            click.echo(json_line(asdict(reversal)) if output_format == "json" else _render(reversal, apply))
     if failed:
         raise click.ClickException("Some issues are left. The same command goes on from here.")
     if not apply:

@@ -129,7 +129,7 @@ def _parse(path: Path) -> dict[str, Any]:
 
 
 def _validate(path: Path, content: dict[str, Any], shape: type[FileModel]) -> FileModel:
-    refuse_newer_format(content, str(path), ConfigError)
+    refuse_newer_format(content, str(path), kind=ConfigError)
     try:
         return shape.model_validate(content)
     except ValidationError as error:
