@@ -25,6 +25,7 @@ _MOST_WEIGHTS = 1_200_000  # with the terms, what fits into 5 MB
 _MOST_CALIBRATED = 16_000  # the newest issues
 _RARITY_POWER = 0.6
 _RECENCY = 1.4  # the newest issue counts e^1.4, or four, times as much as the first
+_LONG_HISTORY = 10_000  # a shorter one cannot spare its old issues, and is tilted less
 _MACHINE_FILED = 0.4  # issues that CI opens are many and alike
 _EVENING = 0.6  # how far the queues of issues with code are weighted towards those of all issues
 _IN_TITLE = np.array([block.part == "title" for block in BLOCKS])
@@ -73,6 +74,7 @@ def _importance(examples: Examples, config: Config) -> Array:
     """Labels drift, so newer issues count for more."""
     numbers = np.array([issue.number for issue in examples.issues], dtype=float)
     newness = (numbers - numbers[0]) / max(numbers[-1] - numbers[0], 1)
+    newness *= min(len(examples) / _LONG_HISTORY, 1)
     machine_filed = [issue.title.startswith(config.playbook.project.protected_titles) for issue in examples.issues]
     weights = np.exp(_RECENCY * newness) * np.where(machine_filed, _MACHINE_FILED, 1)
     weights *= _against_skew(examples, weights)

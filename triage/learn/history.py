@@ -1,15 +1,25 @@
 """A repository's history, from `triage export` or any file of labelled issues."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from triage.config.labels import Label
 from triage.errors import InputError
 from triage.issue import Issue
 from triage.read.issues import parse_issue, read_records
 
 FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Archive:
+    """A history, with what its rows tell about the repository."""
+
+    issues: list[Issue]
+    labels: list[Label]
+    repository: str  # OWNER/REPO, or empty
 
 
 def read_history(files: Iterable[Path]) -> list[Issue]:
@@ -19,13 +29,26 @@ def read_history(files: Iterable[Path]) -> list[Issue]:
     took off is in `history.removed_labels`. A row that repeats an earlier one's number and creation time (or, with
     no time, its title) replaces it, so that overlapping exports count once.
     """
+    return read_archive(files).issues
+
+
+def read_archive(files: Iterable[Path]) -> Archive:
     issues: dict[object, Issue] = {}
+    names: dict[str, str] = {}
+    descriptions: dict[str, str] = {}
+    repository = ""
     for path in files:
         for position, (place, record) in enumerate(read_records(path), start=1):
             issue = _parse_row(record, place, position)
-            if not issue.is_pull_request:
-                issues[issue.number, issue.created_at or issue.title] = issue
-    return list(issues.values())
+            if issue.is_pull_request:
+                continue
+            issues[issue.number, issue.created_at or issue.title] = issue
+            names |= {name.casefold(): name for name in issue.labels if name}
+            descriptions |= _descriptions(record.get("labels"))
+            if isinstance(record.get("repository"), str):
+                repository = record["repository"]
+    labels = [Label(name=name, description=descriptions.get(key, "")) for key, name in names.items()]
+    return Archive(list(issues.values()), labels, repository)
 
 
 def oldest_first(issues: Iterable[Issue]) -> list[Issue]:
@@ -46,6 +69,16 @@ def _parse_row(record: dict[str, Any], place: str, position: int) -> Issue:
         labels=tuple(name for name in issue.labels if name.casefold() not in guessed),
         history=replace(issue.history, our_labels=guessed, removed_labels=removed),
     )
+
+
+def _descriptions(labels: Any) -> dict[str, str]:
+    """REST and `gh` give labels as objects."""
+    objects = [label for label in labels if isinstance(label, dict)] if isinstance(labels, list) else []
+    return {
+        str(label.get("name")).strip().casefold(): label["description"].encode(errors="replace").decode()
+        for label in objects
+        if isinstance(label.get("description"), str)
+    }
 
 
 def _folded_names(record: dict[str, Any], key: str, place: str) -> frozenset[str]:

@@ -18,8 +18,8 @@ from triage.model.words import EVERYDAY_WORDS, pieces
 _TOKEN = re.compile(r"[^\W_]{1,60}(?:\+\+|#)?")
 _TAG = re.compile(r"(?:\s*\[[^\]]{1,30}\])+|[\w ./-]{1,25}:")  # "[parser] ..." or "parser: ..."
 _PREFIX = re.compile(
-    r"[^:]{1,24}:+ *(?=\S)|[^/]{1,24}/ *(?=\S)|(?:[A-Z]{1,2}|(?i:[a-z]|area|comp|component|kind|type|topic|team|os))"
-    r" ?[-_.] ?(?=\w)"
+    r"(?:\[[^\]]{1,24}\]|[^:/]{1,24}(?::+|/)) *(?=[^\s:])"  # [Type] Bug, module: nn, area/api
+    r"|(?:[A-Z]{1,2}|(?i:[a-z]|area|comp|component|issue|kind|type|topic|team|os)) ?[-_.] ?(?=\w)"  # A-parser
 )
 _NAME_BESIDE_KEYWORDS = 0.4  # whoever lists keywords has said which words count; the name may be an everyday word
 _DESCRIPTION_WORD = 0.25

@@ -1,0 +1,85 @@
+"""`triage init`: a configuration folder for another repository."""
+
+import shlex
+from pathlib import Path
+
+import click
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from triage.cli import options
+from triage.config import Config
+from triage.config.playbook import Playbook
+from triage.files import write_atomically
+from triage.learn.history import Archive, read_archive, read_history
+from triage.learn.scaffold import WORKFLOW_FILE, check_free, write_configuration
+from triage.learn.scheme import Scheme
+from triage.report.escape import plain
+
+_HISTORY_FILE = "history.jsonl.gz"
+
+
+@click.command("init")
+@click.argument("name", required=False, metavar="[OWNER/REPO]")
+@click.option(
+    "--from",
+    "history",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Labelled issues, as `triage export` writes them, in place of a repository.",
+)
+@click.option(
+    "--out", required=True, type=click.Path(file_okay=False, path_type=Path), metavar="DIR", help="The folder to write."
+)
+@click.option("--force", is_flag=True, help="Replace the configuration that is in the folder.")
+def command(name: str | None, history: Path | None, out: Path, force: bool) -> None:
+    """Make a configuration, and a workflow, from a repository's labels and history.
+
+    With OWNER/REPO it also exports the history into the folder, for `learn` and `evaluate`.
+    """
+    if (name is None) == (history is None):
+        raise click.UsageError("Give either OWNER/REPO or --from FILE.")
+    if not force:
+        check_free(out)
+    history = history or out / _HISTORY_FILE
+    archive = _fetch(name, history) if name else read_archive([history])
+    project = archive.repository.rpartition("/")[2]
+    scheme = write_configuration(out, project, archive.labels, archive.issues)
+    _show(archive, scheme, history, out)
+
+
+def _fetch(name: str, history: Path) -> Archive:
+    from triage.cli.connection import connect_from_environment
+    from triage.live.export import export_issues, repository_labels
+
+    with connect_from_environment(name) as repository, Console(stderr=True).status("Exporting") as status:
+        labels = repository_labels(repository)
+        report = export_issues(
+            repository,
+            Config(history.parent, {}, {}, Playbook()),
+            history,
+            lambda done, total: status.update(f"Exporting: {done:,} of {total:,} issues"),
+        )
+    if report.stopped:
+        options.warn(f"The history is incomplete. {report.stopped} `triage export` to {history} goes on from here.")
+    if not (ignored := history.with_name(".gitignore")).exists():
+        write_atomically(ignored, f"{history.name}\n")
+    return Archive(read_history([history]) if report.issues else [], labels, repository.name)
+
+
+def _show(archive: Archive, scheme: Scheme, history: Path, out: Path) -> None:
+    console = Console(highlight=False, markup=False, emoji=False)
+    console.print(plain(f"Wrote {out}, from {len(archive.labels):,} labels and {len(archive.issues):,} issues."))
+    table = Table.grid(padding=(0, 2), pad_edge=True)
+    for heading, names in (("Areas", scheme.areas), ("Types", scheme.types), ("Forbidden", scheme.forbidden)):
+        table.add_row(Text(heading, "bold"), Text(plain(", ".join(names), 400) or "none found"))
+    console.print("", table, "", "Check these in playbook.toml. Then:", sep="\n")
+    file, folder = shlex.quote(str(history)), shlex.quote(str(out))
+    for line in (
+        f"triage learn {file} --config {folder}",
+        f"triage evaluate {file} --config {folder} --split 20%",
+        f"triage doctor {archive.repository or 'OWNER/REPO'} --config {folder} --create-labels",
+        f"mv {shlex.quote(str(out / WORKFLOW_FILE))} .github/workflows/triage.yml",
+    ):
+        console.print(f"  {plain(line)}", style="cyan", soft_wrap=True)

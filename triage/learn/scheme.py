@@ -1,0 +1,138 @@
+"""Works out what a repository's labels are for, from their names and how much each is used."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from triage.config.labels import matches
+from triage.model.keywords import prefix_of
+
+
+class _Role(Enum):
+    AREA = auto()
+    TYPE = auto()
+    FORBIDDEN = auto()
+    PLATFORM = auto()
+    UNKNOWN = auto()
+
+
+_FAMILIES = {
+    _Role.AREA: re.compile(
+        r"a|(?:feature )?areas?|comp|components?|mod|modules?|topic|pkg|package|crate|scope|subsystem|domain"
+    ),
+    _Role.TYPE: re.compile(r"(?:issue )?type|kind|issue"),
+    _Role.PLATFORM: re.compile(r"o|os|platform|arch|browser"),
+    _Role.FORBIDDEN: re.compile(
+        r"[beps]|pri|prio|priority|sev|severity|status|stat|state|stage|lifecycle|triage|resolution|closed?"
+        r"|needs?|ci|ciflow|test config|size|effort|exp|difficulty|release(?: notes?)?|backport|milestone|version"
+        r"|do not merge|pr"
+    ),
+}
+# Priority, status and automation: what a person or another bot decides, and no text can tell.
+_PROCESS = re.compile(
+    r"^(?:p ?\d|s\d|sev\d?|severity|status|ci|ciflow|needs?|do not|not|no|cannot|can t|won t)\b"
+    r"|^(?:release|relnotes|v?\d+ \d+)\b"
+    r"|^(?:critical|important|major|minor|trivial|easy|medium|hard|low|high|done|fixed|closed|locked|pinned|new)$"
+    r"|\b(?:priority|prio|urgent|blocker|blocking|blocked|wontfix|worksforme|duplicate|invalid|stale|spam|triaged?"
+    r"|untriaged|good first|first timers|help wanted|up for grabs|hacktoberfest|bounty|needed|waiting|awaiting|pending"
+    r"|(?:un)?confirmed|verified|accepted|approved|rejected|declined|lgtm|wip|in progress|on hold|backlog|meeting"
+    r"|backport|cherry pick|automerge|skip(?:ped)?|cla|actionable|as designed|by design|out of scope|fixed (?:by|in)"
+    r"|comment period|disposition|deprecated|ready)\b"
+)
+_KINDS = {  # the most specific first, as `labels.types` wants
+    "question": re.compile(r"question|support|usage(?: question)?|how to"),
+    "docs": re.compile(r"(?:\w+ )?(?:docs?|documentation)"),
+    "feature": re.compile(r"(?:new )?feature(?: request)?|feat|enhancement|improvement|proposal|suggestion|idea"),
+    "bug": re.compile(r"bug(?: report)?|defect"),
+}
+_LEAST_AREA_SHARE = 1 / 3  # of the other labels' use, for the labels called areas to be the only ones
+
+
+@dataclass(frozen=True)
+class Scheme:
+    areas: tuple[str, ...]  # patterns
+    types: tuple[str, ...]
+    kinds: dict[str, tuple[str, ...]]
+    forbidden: tuple[str, ...]  # patterns
+
+
+def find_scheme(uses: Mapping[str, int], own_labels: Collection[str]) -> Scheme:
+    """`uses` holds every label, with the number of issues that have it. The bot's own labels get no role."""
+    names = [name for name in uses if not matches(name, own_labels)]
+    families = _families(names)
+    roles = {name: _role(name, families) for name in names}
+    kinds = {name: kind for name in names if roles[name] != _Role.FORBIDDEN and (kind := _kind(name, families[name]))}
+    roles |= dict.fromkeys(_further_areas(roles, kinds, families, uses), _Role.AREA)
+    kinds = {name: kind for name, kind in kinds.items() if roles[name] != _Role.AREA or kind == "docs"}
+    types = [name for name in names if roles[name] == _Role.TYPE and name not in kinds]
+    for kind in _KINDS:
+        types += sorted(
+            (name for name in kinds if kinds[name] == kind and roles[name] != _Role.AREA), key=uses.__getitem__
+        )
+    areas, forbidden = ([name for name in names if roles[name] == role] for role in (_Role.AREA, _Role.FORBIDDEN))
+    return Scheme(
+        areas=_patterns(areas, families, [*(name for name in names if name not in {*areas, *forbidden}), *own_labels]),
+        types=tuple(types),
+        kinds={kind: tuple(name for name in kinds if kinds[name] == kind) for kind in _KINDS if kind in kinds.values()},
+        forbidden=_patterns(forbidden, families, [*(name for name in names if name not in forbidden), *own_labels]),
+    )
+
+
+def _words(text: str) -> str:
+    return " ".join(dict.fromkeys(re.findall(r"[^\W_]+", text.casefold())))
+
+
+def _families(names: list[str]) -> dict[str, str]:
+    """Each label's prefix. One that no other label shares and that means nothing known is only part of a name."""
+    prefixes = {name: prefix_of(name) for name in names}
+    sizes = Counter(map(_words, prefixes.values()))
+
+    def is_family(word: str) -> bool:
+        return bool(word) and (sizes[word] > 1 or _named_role(word) != _Role.UNKNOWN)
+
+    return {name: prefix if is_family(_words(prefix)) else "" for name, prefix in prefixes.items()}
+
+
+def _named_role(family: str) -> _Role:
+    return next((role for role, pattern in _FAMILIES.items() if family and pattern.fullmatch(family)), _Role.UNKNOWN)
+
+
+def _kind(name: str, prefix: str) -> str | None:
+    words = re.sub(r"^\d+ ", "", _words(name[len(prefix) :]))
+    return next((kind for kind, pattern in _KINDS.items() if pattern.fullmatch(words)), None)
+
+
+def _role(name: str, families: dict[str, str]) -> _Role:
+    prefix = families[name]
+    role = _named_role(_words(prefix))
+    if role == _Role.AREA:  # `area/ci` is a part of the project
+        return role
+    if _PROCESS.search(_words(name[len(prefix) :])):
+        return _Role.FORBIDDEN
+    if prefix and role == _Role.UNKNOWN:  # `C-` may be a category or a component
+        siblings = {_kind(other, prefix) for other in families if families[other] == prefix}
+        return _Role.TYPE if {"bug", "feature"} <= siblings else role
+    return role
+
+
+def _further_areas(
+    roles: dict[str, _Role], kinds: dict[str, str], families: dict[str, str], uses: Mapping[str, int]
+) -> list[str]:
+    """Where no prefix says `area`, or hardly any issue has such a label, every label with no other role is one."""
+    rest = [name for name, role in roles.items() if role == _Role.UNKNOWN and name not in kinds]
+    declared = [name for name, role in roles.items() if role == _Role.AREA]
+    if sum(uses[name] + 1 for name in declared) >= _LEAST_AREA_SHARE * sum(uses[name] + 1 for name in rest):
+        return []
+    return rest + [name for name, kind in kinds.items() if kind == "docs" and roles[name] == _Role.UNKNOWN]
+
+
+def _patterns(chosen: list[str], families: dict[str, str], others: list[str]) -> tuple[str, ...]:
+    """A whole family as `prefix*`, which also covers the labels that are made later."""
+    patterns = {}
+    for name in chosen:
+        options = (f"{families[name]}*", name) if families[name] else (name,)
+        if fitting := next((each for each in options if not any(matches(other, [each]) for other in others)), None):
+            patterns[fitting.casefold()] = fitting
+    return tuple(sorted(patterns.values(), key=lambda pattern: (not pattern.endswith("*"), pattern.casefold())))
