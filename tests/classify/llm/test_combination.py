@@ -73,6 +73,7 @@ def test_with_no_firm_disagreement_the_model_closes_or_transfers(issue, reply, l
         (QUESTION, says_question(), Scripted(Kind.FEATURE, 0.7)),
         (QUESTION, says_question(), Scripted(Kind.QUESTION, 0.7, severity=CRASH)),
         (BUG, says_question(BUG.title), Scripted()),
+        (BUG, says_question(BUG.title), Scripted(Kind.QUESTION, 0.6)),
         (ROUNDING, says_expected(), Scripted()),
         (ROUNDING, says_expected(), Scripted(edge_case=SURE, scores={"oncall: pt2": 0.5})),
         (ROUNDING, says_expected(), Scripted(edge_case=SURE, severity={Severity.REGRESSION: Finding(confidence=0.6)})),

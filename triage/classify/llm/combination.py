@@ -41,7 +41,7 @@ def _reports_harm(local: Assessment, config: Config) -> bool:
 def _kind(view: Assessment, local: Assessment, facts: Facts, config: Config) -> Choice[Kind]:
     kind, ours, certainty = view.kind, local.kind, config.playbook.certainty
     if kind.value is Kind.QUESTION:
-        may_close = _may_be_question(ours, facts) and not _reports_harm(local, config)
+        may_close = _may_be_question(ours, facts, certainty.request) and not _reports_harm(local, config)
         return kind if may_close else doubted(kind, certainty.close, _DISAGREES)
     if kind.value in (ours.value, Kind.BUG):
         return kind
@@ -58,11 +58,11 @@ def _kind(view: Assessment, local: Assessment, facts: Facts, config: Config) -> 
     return ours if surely_a_bug else doubted(kind, certainty.request, _DISAGREES)
 
 
-def _may_be_question(ours: Choice[Kind], facts: Facts) -> bool:
-    """Bug reports ask things too, so with no local sign either way it is the title that has to ask."""
-    if ours.value is Kind.QUESTION:
-        return ours.confidence >= _NO_SIGN
-    no_sign = ours.value is Kind.UNCLEAR or ours.confidence <= _NO_SIGN
+def _may_be_question(ours: Choice[Kind], facts: Facts, clear: float) -> bool:
+    """Bug reports ask things too, so with no clear local sign either way it is the title that has to ask."""
+    if ours.value is Kind.QUESTION and ours.confidence >= clear:
+        return True
+    no_sign = ours.value in (Kind.QUESTION, Kind.UNCLEAR) or ours.confidence <= _NO_SIGN
     return no_sign and not facts.parts.errors and facts.parts.title.endswith(_QUESTION_MARKS)
 
 
