@@ -8,6 +8,7 @@ from triage.read.facts import Facts
 from triage.read.parts import Parts
 
 _IN_TITLE, _IN_BODY = 0.85, 0.45
+_NAME_SHARE = 0.65
 
 
 def with_operators(facts: Facts) -> Parts:
@@ -22,6 +23,9 @@ def weigh_tests(facts: Facts, config: Config, reading: Reading) -> None:
         return
     test = facts.tests[0]
     weight = _IN_TITLE if test.method and test.method in facts.issue.title else _IN_BODY
+    if weight == _IN_TITLE:  # a word in a test's name says what it covers, not what is broken
+        for cue in reading.labels.values():
+            cue.support *= _NAME_SHARE
     reading.signals["bug"].add(weight, f"the test {test.template}")
     named = {settings.label: f"the test {test.template}"}
     device_label = settings.devices.get(test.device or "")

@@ -8,11 +8,12 @@ from triage.classify.evidence import Weight, Weights
 from triage.config import Config
 from triage.model import Model, Prediction
 
-_QUEUE_FLOOR = 0.01  # the model may never have seen a queue's words, so it cannot rule a queue out
+_QUEUE_FLOOR = 0.025  # the model may never have seen a queue's words, so it cannot rule a queue out
 _QUEUE_CUE_POWER = 1.5  # the model has read the same words, so a cue is not wholly fresh evidence
-_CUE_SHARE = 0.5  # likewise, in a label's score
+_CUE_SHARE = 0.3  # likewise, in a label's score
 _LEAST_SCORE = 0.02
-_LAST_GUESS = 0.3  # rule 2.5b wants a component, and a request wants a type
+_LAST_GUESS = 0.15  # rule 2.5b wants a component, if any has a chance
+_LIKELY = 0.35
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Scores:
         return Choice[str](value=best, confidence=confidence, evidence=self._why(strongest[best]))
 
     def chosen(self, kind: Choice[Kind], queue: str | None) -> tuple[Choice[str], ...]:
-        playbook = self.config.playbook
+        playbook, is_area = self.config.playbook, self.config.is_area
         types = {self.config.canonical(name) for name in playbook.labels.types}
         names = [name for name in self.labels if name not in types and self._reaches_cutoff(name)]
         names = [name for name in names if not self.config.queue_of(name)]
@@ -75,7 +76,10 @@ class Scores:
             and queue == playbook.compiler.queue
             and not set(names) & set(playbook.compiler.components)
         ):
-            names += self._best_of(playbook.compiler.components, _LAST_GUESS)
+            names += self._best_of(playbook.compiler.components, _LIKELY if any(map(is_area, names)) else _LAST_GUESS)
+        if any(map(is_area, names)):  # a side label such as a platform must not stand without the likeliest area
+            best = max(filter(is_area, self.labels), key=self.labels.__getitem__)
+            names += [best] if best not in names and self.labels[best] >= _LIKELY else []
         names += self._type(kind, types)
         choices = (Choice[str](value=name, confidence=self._strength(name), evidence=self._why(name)) for name in names)
         return tuple(sorted(choices, key=lambda choice: -choice.confidence))

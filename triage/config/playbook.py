@@ -39,7 +39,7 @@ class Certainty(Frozen):
     target_precision: Probability = Field(0.8, description="Each label's cut-off is derived from this.")
     finding: Probability = Field(0.5, description="To act on a severity, an edge case or a language model's label.")
     cue: Probability = Field(0.6, description="To add a label on the cues' word alone.")
-    queue: Probability = Field(0.65, description="To settle the queue.")
+    queue: Probability = Field(0.6, description="To settle the queue.")
     request: Probability = Field(0.7, description="To ask the reporter for more.")
     close: Probability = 0.9
     transfer: Probability = 0.9

@@ -78,7 +78,8 @@ def edge_cases(case: Case, draft: Draft) -> Draft:
     if settings is None or case.kind is not Kind.BUG or not (case.holds(found.edge_case) or from_fuzzer):
         return draft
     evidence = found.edge_case.evidence or found.from_fuzzer.evidence
-    draft = draft.label("1.6b", "It is about extreme values or precision.", settings.label, evidence)
+    if case.holds(found.edge_case) or not case.in_compiler_queue:  # a compiler's fuzzer writes ordinary programs
+        draft = draft.label("1.6b", "It is about extreme values or precision.", settings.label, evidence)
     if from_fuzzer and settings.fuzzer_label:
         draft = draft.label("1.6b", "A fuzzer found it.", settings.fuzzer_label, found.from_fuzzer.evidence)
     if case.labels_only or {Severity.CRASH, Severity.INTERNAL_ASSERT} & case.severity.keys():
