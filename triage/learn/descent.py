@@ -1,7 +1,7 @@
 """Fits a linear support vector machine for every target at once.
 
-scikit-learn's fits one target at a time and cannot leave out single answers. On PyTorch's history this is as accurate
-and six times as fast, and its time is linear in the number of issues.
+scikit-learn's fits one target at a time and cannot leave out single answers. On PyTorch's history this was as accurate
+and several times as fast, and its time is linear in the number of issues.
 """
 
 import numpy as np
@@ -13,14 +13,16 @@ from triage.model.storage import Array
 _RATE = 2.5
 _DAMPING = 50.0  # keeps a rare term's first steps small, which is what regularises
 _LAST_RATE = 0.2  # as a share of the first
-_PASSES = 4
+_PASSES, _PASSES_WHEN_SHORT = 4, 7
+_SHORT_HISTORY = 2000
 
 
 def descend(matrix: csr_array, answers: Answers, importance: Array, rows: Array, weights: Array, bias: Array) -> None:
     """Improve `weights` in place on those rows: AdaGrad on the squared hinge loss, with one rate a term."""
     random = np.random.default_rng(len(rows))
     size = int(np.clip(len(rows) // 64, 32, 256))
-    order = np.concatenate([random.permutation(rows) for _ in range(_PASSES)])
+    passes = _PASSES_WHEN_SHORT if len(rows) < _SHORT_HISTORY else _PASSES
+    order = np.concatenate([random.permutation(rows) for _ in range(passes)])
     squares = np.full(len(weights), _DAMPING, dtype=np.float32)
     for start in range(0, len(order), size):
         chosen = order[start : start + size]

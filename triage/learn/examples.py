@@ -36,7 +36,7 @@ class Examples:
         terms, mentions = [], np.zeros((len(rows), 3, len(targets.names)), dtype=np.float16)
         for place, row in enumerate(rows):
             excerpt = read_excerpt(history[row], config)
-            found = keywords.find(excerpt)
+            found = keywords.mentions(keywords.find(excerpt))
             terms.append(Terms.of(excerpt, BLOCKS))
             mentions[place] = found.tag, found.title, found.body
         return cls(targets, [history[row] for row in rows], terms, mentions, answers[rows])

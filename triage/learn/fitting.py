@@ -20,6 +20,7 @@ from triage.model.targets import Group
 
 LEAST_EXAMPLES = 40
 _FOLDS = 5
+_MOST_TARGETS = 600
 _MOST_TERMS = 80_000
 _MOST_WEIGHTS = 1_200_000  # with the terms, what fits into 5 MB
 _MOST_CALIBRATED = 16_000  # the newest issues
@@ -43,7 +44,7 @@ class _Rows:
 
 def fit(examples: Examples, config: Config) -> Learned | None:
     """None when there is too little to learn from."""
-    columns = np.flatnonzero(examples.answers.given.any(axis=0))
+    columns = _most_used(examples.answers.given.sum(axis=0), 1, _MOST_TARGETS)
     if len(examples) < LEAST_EXAMPLES or not len(columns) or (vocabulary := _vocabulary(examples)) is None:
         return None
     importance = _importance(examples, config)
@@ -63,9 +64,13 @@ def fit(examples: Examples, config: Config) -> Learned | None:
     return Learned(linear, calibration, seen, measured=np.zeros(2))
 
 
+def _most_used(counts: Array, least: int, most: int) -> Array:
+    return np.sort(np.argsort(-counts, kind="stable")[: min(most, int((counts >= least).sum()))])
+
+
 def _vocabulary(examples: Examples) -> Vocabulary | None:
     keys, counts = frequencies(examples.terms)
-    kept = np.sort(np.argsort(-counts, kind="stable")[: min(_MOST_TERMS, int((counts > 1).sum()))])
+    kept = _most_used(counts, 2, _MOST_TERMS)
     rarity = (np.log(len(examples) / counts[kept]) + 1) ** _RARITY_POWER
     return Vocabulary(keys[kept], rarity.astype(np.float16)) if len(kept) else None
 

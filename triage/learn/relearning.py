@@ -19,6 +19,7 @@ from triage.model.model import Learned
 _TESTED_SHARE = 5  # one in
 _MOST_TESTED = 4000
 _LEAST_UNSEEN = 30
+_SAME_TASK = 0.8
 
 
 def learn(
@@ -125,7 +126,7 @@ def _is_better(current: Model, examples: Examples, split: TimeSplit | None, conf
         )
         return new.is_worse_than(old)
     share, count = current.learned.measured.tolist() if current.learned else (0, 0)
-    if not count:
+    if not (count and _has_same_task(current, examples)):
         return False
     if split is None:
         notes.append("There is too little history to measure a new model against the current one.")
@@ -135,3 +136,14 @@ def _is_better(current: Model, examples: Examples, split: TimeSplit | None, conf
         f"the new model scores {split.learned.overall:.1%} and the current one {share:.1%}."
     )
     return split.learned.is_worse_than_recorded(share, count)
+
+
+def _has_same_task(current: Model, examples: Examples) -> bool:
+    """A figure recorded for other labels, or for other roles of them, says nothing about these."""
+    if current.learned is None:
+        return False
+    old = set(zip(current.learned.linear.targets.tolist(), current.learned.calibration.groups.tolist(), strict=True))
+    new = list(zip(examples.targets.names, examples.targets.groups.tolist(), strict=True))
+    uses = examples.answers.given.sum(axis=0)
+    still_there, known_uses = len(old.intersection(new)), uses[[target in old for target in new]].sum()
+    return bool(still_there >= _SAME_TASK * len(old) and known_uses >= _SAME_TASK * uses.sum())

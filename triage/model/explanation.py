@@ -1,28 +1,77 @@
-"""Puts a margin back into the issue's own words."""
+"""Puts a target's score back into the issue's own words."""
 
-from collections.abc import Mapping, Sequence
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
 
 from triage.model.features import Excerpt
-from triage.model.words import EVERYDAY_WORDS, WORD, runs, words
+from triage.model.keywords import Keywords, Phrases
+from triage.model.linear import Linear
+from triage.model.storage import Array
+from triage.model.words import EVERYDAY_WORDS, WORD, forms, runs, words
 
-_MOST_WORDS = 3
+_MOST_WORDS, _MOST_KEYWORDS = 3, 2
 _LEAST_SHARE = 0.25  # of the strongest word's pull
 
 
-def driving_words(excerpt: Excerpt, pulls: Mapping[int, float], keywords: Sequence[str]) -> tuple[str, ...]:
-    """A label's own keywords, then the words whose terms pull hardest towards it."""
-    strengths = {}
-    in_title = dict.fromkeys(WORD.findall(excerpt.title))
-    for word in in_title | dict.fromkeys(WORD.findall(f"{excerpt.body}\n{excerpt.form}")) if pulls else ():
-        if len(word) > 1 and not word.isdigit() and word.lower() not in EVERYDAY_WORDS:
-            terms = words(word) + (runs(word) if word in in_title else [])
-            strengths[word] = sum(pulls.get(key, 0.0) for key in terms)
-    least = max(strengths.values(), default=0.0) * _LEAST_SHARE
-    strong = [word for word, strength in strengths.items() if strength > max(least, 0)]
-    chosen: list[str] = []
-    for word in (*keywords[:2], *sorted(strong, key=strengths.__getitem__, reverse=True)):
-        if all(set(words(word)).isdisjoint(words(earlier)) for earlier in chosen):
-            chosen.append(word)
-        if len(chosen) == _MOST_WORDS:
-            break
-    return tuple(chosen)
+@dataclass(frozen=True)
+class Explainer:
+    """For one issue. It does no work until it is asked."""
+
+    excerpt: Excerpt
+    keywords: Keywords
+    phrases: Phrases
+    linear: Linear | None
+    vector: tuple[Array, Array] | None
+
+    def explain(self, place: int, column: int | None) -> tuple[str, ...]:
+        """The target's own keywords, then the words that pull hardest towards it.
+
+        `place` is its number among the keywords' labels, and `column` among the learned targets.
+        """
+        chosen: list[str] = []
+        named = map(self._as_written, self.keywords.quote(place, self.phrases)[:_MOST_KEYWORDS])
+        for word in chain(named, self._pulling(column)):
+            if set(words(word)).isdisjoint(words(" ".join(chosen))):
+                chosen.append(word)
+            if len(chosen) == _MOST_WORDS:
+                break
+        return tuple(chosen)
+
+    def _pulling(self, column: int | None) -> list[str]:
+        if self.linear is None or self.vector is None or column is None:
+            return []
+        rows, values = self.vector
+        candidates, owners, entries = self._sources
+        pulls = values * self.linear.weights.column(rows, column)
+        strengths = np.bincount(owners, pulls[entries], minlength=len(candidates))
+        strong = np.flatnonzero(strengths > strengths.max(initial=0) * _LEAST_SHARE)
+        return [candidates[place] for place in strong[np.argsort(-strengths[strong], kind="stable")]]
+
+    @cached_property
+    def _sources(self) -> tuple[list[str], Array, Array]:
+        """The words worth showing, and for each of their terms the word and the vector's entry."""
+        assert self.linear
+        assert self.vector
+        in_title = dict.fromkeys(WORD.findall(self.excerpt.title))
+        everywhere = in_title | dict.fromkeys(WORD.findall(self.excerpt.body))
+        shown = [word for word in everywhere if len(word) > 1 and not word.isdigit()]
+        shown = [word for word in shown if word.lower() not in EVERYDAY_WORDS]
+        terms = [(*forms(word), *runs(word)) if word in in_title else forms(word) for word in shown]
+        keys = np.fromiter(chain.from_iterable(terms), dtype=np.uint32)
+        owners = np.repeat(np.arange(len(shown)), list(map(len, terms)))
+        present = self.linear.vocabulary.keys[self.vector[0]]
+        entries = np.searchsorted(present, keys)
+        found = np.append(present, -1)[entries] == keys
+        return shown, owners[found], entries[found]
+
+    def _as_written(self, phrase: str) -> str:
+        """With the punctuation between its words, as in `os.path`."""
+        if " " not in phrase:
+            return phrase
+        pattern = r"[\W_]{1,2}".join(map(re.escape, phrase.split()))
+        found = re.search(pattern, f"{self.excerpt.title}\n{self.excerpt.body}")
+        return " ".join(found[0].split()) if found else phrase

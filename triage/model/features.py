@@ -78,14 +78,14 @@ BLOCKS = (
     Block("title", words, 1.0),
     Block("title", pairs, 0.5),
     Block("title", runs, 1.0),
-    Block("prose", words, 1.2),
-    Block("prose", pairs, 0.9),
+    Block("prose", words, 1.6),
+    Block("prose", pairs, 1.5),
     Block("code", words, 0.6),
     Block("errors", words, 0.5),
     Block("frames", words, 0.3),
     Block("form", words, 0.3),
-    Block("form", _headings, 0.2),
-    Block("environment", words, 0.2),
+    Block("form", _headings, 0.4),
+    Block("environment", words, 0.35),
 )
 SHARES = np.array([block.share for block in BLOCKS])
 

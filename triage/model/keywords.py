@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import add
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -28,6 +28,14 @@ _DESCRIPTION_WORD = 0.25
 def logistic(values: Array) -> Array:
     chances: Array = 1 / (1 + np.exp(-np.clip(values, -30, 30)))
     return chances
+
+
+class Phrases(NamedTuple):
+    """Each phrase that is found in a place, with the words that say it."""
+
+    tag: dict[str, str]
+    title: dict[str, str]
+    body: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -70,14 +78,21 @@ class Keywords:
             for keyword in label.keywords:
                 self._add(keyword, column, 1.0)
 
-    def find(self, excerpt: Excerpt) -> Mentions:
+    def find(self, excerpt: Excerpt) -> Phrases:
         tag = _TAG.match(excerpt.title)
-        return Mentions(*map(self._weigh, (tag[0] if tag else "", excerpt.title, excerpt.body)))
+        return Phrases(*map(self._matches, (tag[0] if tag else "", excerpt.title, excerpt.body)))
 
-    def quote(self, column: int, text: str) -> list[str]:
-        """The text's words that name a label, the strongest first."""
-        found = {key: said for key, said in self._matches(text).items() if column in self._strengths[key]}
-        return [found[key] for key in sorted(found, key=lambda key: -self._strengths[key][column])]
+    def mentions(self, phrases: Phrases) -> Mentions:
+        return Mentions(*map(self._weigh, phrases))
+
+    def quote(self, column: int, phrases: Phrases) -> list[str]:
+        """The words that name a label: the title's first, and the strongest first."""
+        return [
+            found[key]
+            for found in (phrases.title, phrases.body)
+            for key in sorted(found, key=lambda key: -self._strengths[key].get(column, 0))
+            if column in self._strengths[key]
+        ]
 
     def _add(self, phrase: str, column: int, strength: float) -> None:
         """Spacing and punctuation do not count: `cuda graph`, `CUDAGraph` and `cuda_graphs` are one phrase."""
@@ -86,15 +101,14 @@ class Keywords:
             self._strengths[_singular(joined)][column] = strength
             self._beginnings.update(f"{joined}s"[:end] for end in range(2, len(joined) + 2))
 
-    def _weigh(self, text: str) -> Array:
+    def _weigh(self, found: dict[str, str]) -> Array:
         total = np.zeros(self._size, dtype=np.float32)
-        for key in self._matches(text):
+        for key in found:
             for column, strength in self._strengths[key].items():
                 total[column] += strength
         return np.minimum(total, 1)
 
     def _matches(self, text: str) -> dict[str, str]:
-        """Each phrase that is found, with the words that say it."""
         tokens = _TOKEN.findall(text)
         found = {key: token for token in dict.fromkeys(tokens) for key in _keys(token) if key in self._strengths}
         lowered, beginnings = list(map(str.lower, tokens)), self._beginnings

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from triage.model.features import SHARES, Terms, Vocabulary
+from triage.model.features import Vocabulary
 from triage.model.keywords import Mentions
 from triage.model.sparse import Table
 from triage.model.storage import Array, require
@@ -32,19 +32,12 @@ class Linear:
     def columns(self) -> dict[str, int]:
         return {name.casefold(): column for column, name in enumerate(self.targets.tolist())}
 
-    def margins(self, terms: Terms, mentions: Mentions) -> Array:
-        rows, values = self.vocabulary.weigh(terms, SHARES)
+    def margins(self, vector: tuple[Array, Array], mentions: Mentions) -> Array:
         named = mention_values(mentions)
         found = np.flatnonzero(named)
-        from_terms = self.weights.product(rows, values, len(self.targets)) * self.scale
+        from_terms = self.weights.product(*vector, len(self.targets)) * self.scale
         margins: Array = from_terms + named[found] @ self.mention_weights[found] + self.bias
         return margins
-
-    def pulls(self, terms: Terms, column: int) -> dict[int, float]:
-        """What each term, by its key, adds to one target's margin."""
-        rows, values = self.vocabulary.weigh(terms, SHARES)
-        pulls = values * self.weights.column(rows, column) * self.scale
-        return dict(zip(self.vocabulary.keys[rows].tolist(), pulls.tolist(), strict=True))
 
 
 def mention_values(mentions: Mentions) -> Array:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import prod
 from pathlib import Path
 from typing import Self
 
@@ -12,8 +13,8 @@ from triage.config import Config
 from triage.files import write_atomically
 from triage.issue import Related
 from triage.model.calibration import Calibration, lowest_cutoff
-from triage.model.explanation import driving_words
-from triage.model.features import BLOCKS, Excerpt, Terms
+from triage.model.explanation import Explainer
+from triage.model.features import BLOCKS, SHARES, Excerpt, Terms
 from triage.model.index import Index
 from triage.model.keywords import Keywords
 from triage.model.linear import Linear
@@ -59,6 +60,19 @@ class _Binding:
     places: Array  # of those, in `names`
     learned_places: Array  # of the same, among the learned
 
+    def prediction(self, chances: Array, explainer: Explainer) -> Prediction:
+        playbook, scores = self.config.playbook, dict(zip(self.names, chances.tolist(), strict=True))
+        general = scores[GENERAL] if GENERAL in self.columns else 1.0
+        general *= prod(1 - scores[name] for name in playbook.queue_labels if name not in self.columns)
+        taught = [kind for kind in playbook.labels.kinds if kind_target(kind) in self.columns]
+
+        def explain(name: str) -> tuple[str, ...]:
+            target = name if name in scores else kind_target(name)
+            return explainer.explain(self.names.index(target), self.columns.get(target)) if target in scores else ()
+
+        labels = {name: scores[name] for name in self.config.proposable}
+        return Prediction(labels, general, {kind: scores[kind_target(kind)] for kind in taught}, explain)
+
 
 @dataclass(frozen=True)
 class Model:
@@ -85,42 +99,26 @@ class Model:
         return self.index is not None
 
     def predict(self, parts: Parts) -> Prediction:
-        binding, excerpt = self._binding, Excerpt.of(parts)
-        mentions = binding.keywords.find(excerpt)
-        chances, terms = mentions.chances(), None
-        if self.learned:
-            terms = Terms.of(excerpt, BLOCKS)
-            mentions = mentions.moved(binding.places, binding.learned_places, len(self.learned.linear.targets))
-            margins = self.learned.linear.margins(terms, mentions)
-            learned = self.learned.calibration.probabilities(margins, mentions, bool(excerpt.body.strip()))
-            chances[binding.places] = learned[binding.learned_places]
-        scores = dict(zip(binding.names, chances.tolist(), strict=True))
-        playbook = binding.config.playbook
-        kinds = {str(kind): scores.pop(kind_target(kind)) for kind in playbook.labels.kinds}
-        general = scores.pop(GENERAL, 1.0)
-        if GENERAL not in binding.columns:
-            general = 1.0
-        no_new_queue = np.prod([1 - scores[name] for name in playbook.queue_labels if name not in binding.columns])
-        return Prediction(
-            scores,
-            general * float(no_new_queue),
-            {kind: chance for kind, chance in kinds.items() if kind_target(kind) in binding.columns},
-            lambda name: self._explain(excerpt, terms, name if name in scores else kind_target(name)),
-        )
+        binding, excerpt, learned = self._binding, Excerpt.of(parts), self.learned
+        phrases = binding.keywords.find(excerpt)
+        mentions = binding.keywords.mentions(phrases)
+        chances, vector = mentions.chances(), None
+        if learned:
+            vector = learned.linear.vocabulary.weigh(Terms.of(excerpt, BLOCKS), SHARES)
+            mentions = mentions.moved(binding.places, binding.learned_places, len(learned.linear.targets))
+            margins = learned.linear.margins(vector, mentions)
+            calibrated = learned.calibration.probabilities(margins, mentions, bool(excerpt.body.strip()))
+            chances[binding.places] = calibrated[binding.learned_places]
+        explainer = Explainer(excerpt, binding.keywords, phrases, learned.linear if learned else None, vector)
+        return binding.prediction(chances, explainer)
 
     def cutoff(self, label: str, target_precision: float) -> float:
         """The lowest score from which the label was right that often, on issues that training had held out."""
-        known = self._cutoffs
-        if (label, target_precision) not in known:
-            column = self.learned.linear.columns.get(label.casefold()) if self.learned else None
-            if self.learned is None or column is None:
-                known[label, target_precision] = lowest_cutoff(target_precision)
-            else:
-                curves = self.learned.calibration
-                known[label, target_precision] = lowest_cutoff(
-                    target_precision, curves.predicted[column], curves.right[column]
-                )
-        return known[label, target_precision]
+        column = self.learned.linear.columns.get(label.casefold()) if self.learned else None
+        if self.learned is None or column is None:
+            return lowest_cutoff(target_precision)
+        curves = self.learned.calibration
+        return lowest_cutoff(target_precision, curves.predicted[column], curves.right[column])
 
     def has_seen(self, title: str) -> bool:
         """Whether an issue with this title was among those learned from."""
@@ -133,15 +131,6 @@ class Model:
     def save(self, path: Path) -> None:
         write_atomically(path, pack({"learned": self.learned, "index": self.index}))
 
-    def _explain(self, excerpt: Excerpt, terms: Terms | None, target: str) -> tuple[str, ...]:
-        binding = self._binding
-        if target not in binding.names:
-            return ()
-        column, place = binding.columns.get(target), binding.names.index(target)
-        pulls = self.learned.linear.pulls(terms, column) if self.learned and terms and column is not None else {}
-        keywords = binding.keywords.quote(place, excerpt.title) + binding.keywords.quote(place, excerpt.body)
-        return driving_words(excerpt, pulls, keywords)
-
     @cached_property
     def _binding(self) -> _Binding:
         if self.config is None:
@@ -152,10 +141,6 @@ class Model:
         places = np.array([place for place, name in enumerate(names) if name in columns], dtype=int)
         keywords = Keywords([self.config.proposable.get(name) for name in names])
         return _Binding(self.config, names, keywords, columns, places, np.array(list(columns.values()), dtype=int))
-
-    @cached_property
-    def _cutoffs(self) -> dict[tuple[str, float], float]:
-        return {}
 
     @cached_property
     def _seen(self) -> frozenset[int]:

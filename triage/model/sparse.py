@@ -28,9 +28,12 @@ class Table:
         return total.astype(np.float64, copy=False)
 
     def column(self, rows: Array, column: int) -> Array:
+        """Those rows' values in one column."""
         cells, lengths = self._cells(rows)
-        owners = np.repeat(np.arange(len(rows)), lengths)
-        return np.bincount(owners, self.values[cells] * (self.columns[cells] == column), minlength=len(rows))
+        hits = np.flatnonzero(self.columns[cells] == column)
+        values = np.zeros(len(rows))
+        values[np.searchsorted(np.cumsum(lengths), hits, side="right")] = self.values[cells[hits]]
+        return values
 
     def _cells(self, rows: Array) -> tuple[Array, Array]:
         firsts = self.starts[rows]

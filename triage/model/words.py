@@ -47,11 +47,11 @@ def pieces(word: str) -> list[str]:
 
 @lru_cache(maxsize=16)  # each part of an issue is asked for several times
 def _read(text: str) -> tuple[tuple[int, ...], ...]:
-    return tuple(map(_forms, WORD.findall(text)))
+    return tuple(map(forms, WORD.findall(text)))
 
 
 @lru_cache(maxsize=50_000)
-def _forms(word: str) -> tuple[int, ...]:
+def forms(word: str) -> tuple[int, ...]:
     whole = word.lower().strip("_")
     if _NUMBER.fullmatch(whole):  # addresses and line numbers differ between reports of one fault
         return (key_of("0"),)
