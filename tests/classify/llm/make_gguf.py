@@ -40,7 +40,8 @@ def add_weights(writer, folder, config):
         weights, target = tensor.float().numpy(), names.get_name(name, try_suffixes=(".weight",))
         if count := heads.get(name.split(".")[-2]):  # llama.cpp rotates neighbours, where the Hub rotates halves
             weights = weights.reshape(count, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
-        writer.add_tensor(target, weights)  # float32 is the fastest type in a build without AVX
+        kind = gguf.GGMLQuantizationType.Q8_0 if weights.ndim == 2 else gguf.GGMLQuantizationType.F32
+        writer.add_tensor(target, gguf.quantize(weights, kind), raw_dtype=kind)
 
 
 def convert(destination):
