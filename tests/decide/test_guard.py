@@ -83,6 +83,26 @@ def test_A8_doubt_goes_to_a_person_with_the_certain_labels(assessment, certain):
     assert (labels_of(plan), plan.close, plan.transfer_to) == ({"triage review", *certain}, False, None)
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [
+        *({"labels": (name,)} for name in ("high priority", "triage review", "feature", "module: nn")),
+        {"author": "reporter", "comments": (Comment("someone-else", "Same here."),)},
+    ],
+)
+@pytest.mark.parametrize(
+    "assessment", [says(kind="question"), says(transfer="pytorch/rl"), says(edge_case=SURE, expected_numerics=SURE)]
+)
+def test_A8_nothing_is_closed_or_transferred_once_people_have_taken_it_up(fields, assessment):
+    plan = plan_for(assessment, an_issue(**fields))
+    assert (plan.close, plan.transfer_to) == (False, None)
+
+
+def test_A7_a_question_that_reports_a_crash_stays_open():
+    plan = plan_for(says(kind="question", severity=["crash"]))
+    assert (plan.close, labels_of(plan)) == (False, {"module: crash", "triage review"})
+
+
 def test_A10_a_duplicate_is_named_only_on_request_and_never_closed():
     related = [Related(3, 0.95), Related(4, 0.2), Related(9, 0.99)]
     quiet = plan_for(says("module: nn"), related=related)

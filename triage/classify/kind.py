@@ -17,7 +17,12 @@ _EMPTY_WORDS = frozenset(
     broken strange odd anymore above below same other one too also like really hmm look take check stuff
     clear concise description describe""".split()  # noqa: SIM905
 )
-_FAINT, _DOUBT_LEFT = 0.09, 0.28
+_SENTENCE = re.compile(r"(?:[^.?!\n]|[.?!](?=\w))+[.?!]?")
+_ABOUT_THE_ASKER = re.compile(
+    r"^\W*(?:\S+\s+){0,2}(?:i|im|we|my|our|sorry|excuse|thanks?|hello|hi|dear|just need|whats?|how)\b"
+    r"|\b(?:appreciated?|welcome|in advance|help me|would (?:\w+ )?(?:help|be))\b"
+)
+_FAINT, _DOUBT_LEFT, _OBSERVATION = 0.09, 0.28, 0.2
 _SHORT_QUESTION = 500  # characters
 _LEAST_WORDS = 3
 _SHORT_REPORT = 45  # telling words; a longer report gives a maintainer something to go on
@@ -36,7 +41,8 @@ def judge_kind(parts: Parts, signals: Weights, learned: dict[str, float], projec
     # Whoever asks for something new often shows what fails today, and a broken page is still about the docs.
     chances[Kind.BUG] *= 1 - max(signals[Kind.FEATURE].value, signals[Kind.DOCS].value) / 3
     best = max(chances, key=chances.__getitem__)
-    question = chance(Kind.QUESTION)
+    asking = signals[Kind.QUESTION].value
+    question = 1 - (1 - chance(Kind.QUESTION)) * (1 - signals["just_asking"].value * bool(asking))
     if question > max(chances[best], 0.6) and signals[Kind.FEATURE].value < 0.8:
         return choice(Kind.QUESTION, _surely_a_question(question, parts, signals))
     if (unclear := _unclear(parts, signals, project_names)) is not None:
@@ -53,7 +59,14 @@ def _surely_a_question(chance: float, parts: Parts, signals: Weights) -> float:
     if rival < _FAINT and 0 < length <= _SHORT_QUESTION:  # no complaint and no wish, in a text that is read whole
         chance = 1 - (1 - chance) * _DOUBT_LEFT
     hidden_complaint = min(length / _SHORT_QUESTION - 1, 4) * 0.04  # the cues miss more of a longer text
+    if not signals["just_asking"].value and any(map(_is_observation, _SENTENCE.findall(parts.prose.lower()))):
+        hidden_complaint = max(hidden_complaint, _OBSERVATION)
     return chance * (1 - max(rival, hidden_complaint))
+
+
+def _is_observation(sentence: str) -> bool:
+    """Who asks for advice speaks of themselves. A statement about anything else may describe a defect, in any words."""
+    return not sentence.endswith("?") and len(sentence.split()) > 3 and not _ABOUT_THE_ASKER.search(sentence)
 
 
 def _unclear(parts: Parts, signals: Weights, project_names: set[str]) -> Choice[Kind] | None:

@@ -80,20 +80,25 @@ class Scores:
         if any(map(is_area, names)):  # a side label such as a platform must not stand without the likeliest area
             best = max(filter(is_area, self.labels), key=self.labels.__getitem__)
             names += [best] if best not in names and self.labels[best] >= _LIKELY else []
-        names += self._type(kind, types)
-        choices = (Choice[str](value=name, confidence=self._strength(name), evidence=self._why(name)) for name in names)
+        choices = [*map(self._choice, names), *self._type(kind, types)]
         return tuple(sorted(choices, key=lambda choice: -choice.confidence))
 
-    def _type(self, kind: Choice[Kind], types: set[str]) -> list[str]:
-        """The kind's own type when the kind is clear; else whichever the model is sure of, unless it means another."""
+    def _type(self, kind: Choice[Kind], types: set[str]) -> list[Choice[str]]:
+        """A clear kind gets the likeliest of its own types; else one must reach its cut-off, and mean no other kind."""
         kinds = {
             key: set(map(self.config.canonical, names)) for key, names in self.config.playbook.labels.kinds.items()
         }
         own = next((names & types for key, names in kinds.items() if key == kind.value), set())
         if own and kind.confidence >= self.config.playbook.certainty.request:
-            return self._best_of(tuple(sorted(own)), 0.0)
-        candidates = own | types.difference(*kinds.values())
-        return self._best_of(tuple(sorted(name for name in candidates if self._reaches_cutoff(name))), 0.0)
+            total = sum(map(self._strength, own)) or 1.0
+            best = self._best_of(tuple(sorted(own)), 0.0)
+            return [self._choice(name, kind.confidence * self._strength(name) / total, kind.evidence) for name in best]
+        candidates = filter(self._reaches_cutoff, own | types.difference(*kinds.values()))
+        return list(map(self._choice, self._best_of(tuple(sorted(candidates)), 0.0)))
+
+    def _choice(self, name: str, at_least: float = 0.0, other_evidence: str = "") -> Choice[str]:
+        confidence = max(self._strength(name), at_least)
+        return Choice[str](value=name, confidence=confidence, evidence=self._why(name) or other_evidence)
 
     def _best_of(self, names: tuple[str, ...], least: float) -> list[str]:
         known = [name for name in names if name in self.prediction.scores and self._strength(name) >= least]

@@ -13,6 +13,7 @@ Signal = Literal[
     "docs",
     "task",
     "question",
+    "just_asking",
     "unclear",
     "crash",
     "silently_wrong",

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from triage.assessment import Assessment, Choice, Finding, Kind, Severity
 from triage.config import Config
+from triage.config.labels import matches
 from triage.config.playbook import Playbook
 from triage.decide.duty import Duty
 from triage.issue import Issue, Related
@@ -42,10 +43,16 @@ class Case:
         involved = issue.by_maintainer or any(comment.by_maintainer for comment in issue.comments)
         return involved or f"{issue.title.lstrip()} ".startswith(self.playbook.project.protected_titles)
 
-    @property
-    def may_close(self) -> bool:
-        """Not over a person's head (A4, A11), and never for silence (W2)."""
-        return not (self.labels_only or self.issue.history.reopened or self.duty is Duty.UNANSWERED)
+    @cached_property
+    def may_remove(self) -> bool:
+        """Whether it may be closed or transferred: not over a person's head (A4, A11), and never for silence (W2)."""
+        issue, names = self.issue, self.playbook.labels
+        others_joined = any(not comment.by_bot and comment.author != issue.author for comment in issue.comments)
+        theirs = [name for name in issue.labels if name.casefold() not in issue.history.our_labels]
+        kept_here = (*names.forbidden, *names.areas, *names.types)
+        judged = any(matches(name, kept_here) and not matches(name, names.kinds.get("question", ())) for name in theirs)
+        overruled = self.labels_only or issue.history.reopened or issue.has_label(names.review)
+        return not (overruled or others_joined or judged or self.duty is Duty.UNANSWERED)
 
     @cached_property
     def queue(self) -> str | None:

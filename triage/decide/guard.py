@@ -20,7 +20,7 @@ def guard(case: Case, draft: Draft) -> Plan:
         quiet = tuple(action for action in draft.actions if action.template is None)
         draft = replace(draft, actions=quiet, close=False, transfer_to=None, new_body=None)
     said_before = case.issue.history.templates_sent.intersection(draft.templates)
-    if draft.close and (said_before or not case.may_close or draft.templates not in _CLOSING_COMMENTS):
+    if draft.close and (said_before or not case.may_remove or draft.templates not in _CLOSING_COMMENTS):
         draft = Draft().review("A7", "Closing it is for a person to do.")
     return seal(case.issue, case.playbook, draft)
 

@@ -23,9 +23,9 @@ def usage_question(case: Case, draft: Draft) -> Draft:
     kind = case.assessment.kind
     if case.kind is not Kind.QUESTION or not case.playbook.questions.close:
         return draft
-    if kind.confidence < case.playbook.certainty.close:
+    if kind.confidence < case.playbook.certainty.close or case.severity:
         return draft.doubt("It may be a usage question, but not surely enough to close it.", kind.evidence)
-    if not case.may_close:
+    if not case.may_remove:
         return draft.doubt("It reads as a usage question, but closing it is for a person to do.", kind.evidence)
     answered = draft.comment(
         "1a", "A usage question: it is pointed to the forum and closed.", templates.FORUM, kind.evidence
@@ -102,7 +102,7 @@ def _is_expected_behaviour(case: Case, draft: Draft) -> bool:
     )
     return (
         case.assessment.expected_numerics.confidence >= case.playbook.certainty.close
-        and case.may_close
+        and case.may_remove
         and not (maybe_compiled or case.escalations or draft.needs_review or draft.new_body is not None)
     )
 

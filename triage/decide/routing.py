@@ -18,7 +18,7 @@ def transfer(case: Case, draft: Draft) -> Draft:
     evidence = f"{home.value}: {home.evidence}" if target is None else home.evidence
     if home.confidence < case.playbook.certainty.transfer or draft.needs_review:
         return draft.doubt(f"It may belong to {target or 'another repository'}.", evidence)
-    if case.labels_only or case.issue.history.reopened:
+    if not case.may_remove:
         return draft.doubt(
             f"It seems to belong to {target or 'another repository'}; a person decides.", evidence, "A11"
         )

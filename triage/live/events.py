@@ -1,14 +1,16 @@
 """Tells from a webhook's payload alone whether its issue is worth reading."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from triage.apply.fit import redacted
+from triage.decide import Duty
 from triage.errors import InputError
 from triage.github.history import at_its_most_owed
 from triage.github.marker import OPENING
 from triage.github.thread import is_bot
-from triage.issue import Issue
+from triage.issue import History, Issue
 from triage.live.selection import Event
 from triage.pipeline import Pipeline
 from triage.plan import Reason
@@ -37,7 +39,9 @@ def reason_to_ignore(event: Event, issue: Issue, pipeline: Pipeline, now: dateti
     if isinstance(owed, Reason):
         return owed
     if action == "labeled":
-        return "Nothing follows from this label." if is_marked and not raises_priority(event, pipeline) else None
+        # The run for the priority label itself may have been dropped in favour of this one.
+        flag_is_owed = raises_priority(event, pipeline) or pipeline.owed(_as_finished(issue), now) is Duty.RELEASE_CHECK
+        return "Nothing follows from this label." if is_marked and not flag_is_owed else None
     if action not in ("edited", "created"):
         return None
     return _OURS if is_bot(_sender(event)) or _is_our_own(event, issue, pipeline) else None
@@ -48,6 +52,10 @@ def raises_priority(event: Event, pipeline: Pipeline) -> bool:
     if settings is None or settings.priority_label is None or event.payload.get("action") != "labeled":
         return False
     return label.casefold() == settings.priority_label.casefold() and not is_bot(_sender(event))
+
+
+def _as_finished(issue: Issue) -> Issue:
+    return replace(issue, history=History(finished=True))
 
 
 def _is_our_own(event: Event, issue: Issue, pipeline: Pipeline) -> bool:

@@ -5,7 +5,8 @@ from functools import cached_property
 
 from triage.config.playbook import Playbook
 from triage.issue import Issue
-from triage.read.links import Download, find_downloads
+from triage.read.links import find_downloads
+from triage.read.markup import Download
 from triage.read.parts import Parts, read_parts
 from triage.read.testnames import Checkout, DecodedTest, find_tests
 
@@ -20,7 +21,7 @@ class Facts:
 
     @cached_property
     def parts(self) -> Parts:
-        """The body, followed by what people other than maintainers have added, such as the reporter's answer."""
+        """The body, followed by what the reporter has added."""
         return self._read(self.issue.title, "\n\n### Comment\n".join([self.issue.body, *self._additions]))
 
     @cached_property
@@ -38,7 +39,10 @@ class Facts:
 
     @property
     def _additions(self) -> list[str]:
-        return [comment.body for comment in self.issue.comments if not (comment.by_bot or comment.by_maintainer)]
+        issue = self.issue
+        others_count = issue.history.request is not None  # anyone may answer our request
+        people = (comment for comment in issue.comments if not (comment.by_bot or comment.by_maintainer))
+        return [comment.body for comment in people if others_count or comment.author == issue.author]
 
     def _read(self, title: str, text: str) -> Parts:
         return read_parts(title, text, self.playbook.project.environment_markers)

@@ -28,7 +28,7 @@ _UNRELEASED_BEFORE = re.compile(
 _RANGE_BEFORE = re.compile(r"(?:[<>≥≤]=?|[~!]=|\^|at least|before|older than|prior to|up to)\s*v?$")
 _RANGE_AFTER = re.compile(r"\s*(?:or|and) (?:later|newer|above|higher|up|earlier|older|below)")
 _BARE_BEFORE = re.compile(
-    r"(?:^|[(\[:,]\s*|\b(?:in|on|with|since|to|from|and|or|under|using|the|of|release|stable|is|as)\s+)[`*]*(?:version\s+|v)?$"
+    r"(?:^|[(\[:,]\s*|\b(?:in|on|with|since|to|from|and|or|under|using|the|of|release|stable|as)\s+)[`*]*(?:version\s+|v)?$"
 )
 _OTHER_SUBJECT = re.compile(
     r"\b(?:python|cuda|glibc|nccl|cudnn|rocm|numpy|triton|gcc|driver|torch(?!\b)\w+|transformers)\b"
@@ -50,7 +50,7 @@ _UNTRIED = re.compile(
     r"|\bwill\b|\bwould\b|\bmay\b|\bmight\b|probably|presum|\bguess|\bplease\b|\bhope|\bplan|\bship|backport"
     r"|cherry|milestone|\bdocs?\b|documentation|\bif\b"
 )
-_UPGRADED_FROM = re.compile(r"\b(?:from|than|vs\.?|compared (?:to|with))\s+(?:\w+\s+)?v?$")
+_CONTRASTED = re.compile(r"\b(?:from|than|vs\.?|relative to|not (?:on|in|with)|compared (?:to|with))\s+(?:\w+\s+)?v?$")
 _USING = re.compile(
     r"\b(?:i'?m|i am|we'?re|we are) on|\bus(?:e|ing)\b|running|installed|tested|(?:upgrad|updat|mov)\w+ .{0,40}to\b"
 )
@@ -71,6 +71,7 @@ class _Stance(Enum):
     FAILS = auto()
     WORKS = auto()
     IN_USE = auto()
+    DUMPED = auto()
 
 
 @dataclass(frozen=True)
@@ -100,19 +101,31 @@ def stated_failure_on(release: Release, parts: Parts, packages: tuple[str, ...])
     """The words that put the problem on this release. With several versions, the one that fails counts."""
     if not packages:
         return None
-    mentions = [
-        m for m in _mentions(parts, packages, str(release)) if m.version.release[:2] == (release.major, release.minor)
-    ]
-    working = {mention.version for mention in mentions if mention.stance is _Stance.WORKS}
-    # "Works in 2.13" covers every patch; "works in 2.13.0" leaves the later ones open.
-    newest_working = max(working, key=lambda version: (len(version.release) == 2, version), default=None)
+    minor = (release.major, release.minor)
+    mentions = [one for one in _mentions(parts, packages, str(release)) if one.version.release[:2] == minor]
+    if failing := next((mention for mention in mentions if mention.stance is _Stance.FAILS), None):
+        return failing.words
+    has_dump = _has_version_line(parts, packages)
+    if has_dump and not any(mention.stance is _Stance.DUMPED for mention in mentions):
+        return None  # the reporter runs another version, and only speaks of this one
+    working = [mention.version for mention in mentions if mention.stance is _Stance.WORKS]
+    if has_dump and not _names_another_version(f"{parts.title}\n{parts.prose}".lower(), str(release)):
+        working = []  # what "works" is then a device or a code path, not the version
     for mention in mentions:
-        if mention.stance is _Stance.FAILS:
-            return mention.words
-        patched_since = newest_working is None or (len(newest_working.release) > 2 and mention.version > newest_working)
-        if mention.stance is _Stance.IN_USE and patched_since:
+        # "Works in 2.13" covers every patch; "works in 2.13.0" leaves the later ones open.
+        if mention.stance is not _Stance.WORKS and all(len(v.release) > 2 and mention.version > v for v in working):
             return mention.words
     return None
+
+
+def _has_version_line(parts: Parts, packages: tuple[str, ...]) -> bool:
+    dump = parts.environment.lower()
+    return any(re.search(rf"(?<![\w-]){re.escape(package)} version: *\d", dump) for package in packages)
+
+
+def _names_another_version(text: str, minor: str) -> bool:
+    others = (found for found in _VERSION.finditer(text) if found[2] or not found[1].startswith(minor))
+    return re.search(rf"\b{_UNRELEASED}", text) is not None or any(found[1][:2] == minor[:2] for found in others)
 
 
 def _final_release(found: re.Match[str]) -> Version | None:
@@ -140,18 +153,19 @@ def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_
             yield _Mention(version, stance, (_clause_before(before) + words + _clause_after(after)).strip())
     dump = parts.environment.lower()
     # A dump's own version line outranks its package list, which may show a second, unused installation.
-    version_lines = [f"{package} version:" for package in packages if f"{package} version:" in dump]
+    has_version_line = _has_version_line(parts, packages)
     for text in (dump, parts.code, parts.output):
         for version, before, words, after in _releases_in(text, minor):
             line = before.rpartition("\n")[2]
             named = named_before.search(line) is not None
             if text is dump:
-                stated = (named or (not before.strip(" v`-*\n"))) and not (version_lines and "]" in line)
+                stated = (named or (not before.strip(" v`-*\n"))) and not (has_version_line and "]" in line)
             else:
                 stated = named and any(word in line for word in ("install ", "version", "#"))
             if stated:
                 works = _WORKS.search(_clause_before(line) + _clause_after(after)[:30])
-                yield _Mention(version, _Stance.WORKS if works else _Stance.IN_USE, (line[-40:] + words).strip())
+                in_use = _Stance.DUMPED if text is dump else _Stance.IN_USE
+                yield _Mention(version, _Stance.WORKS if works else in_use, (line[-40:] + words).strip())
 
 
 def _releases_in(text: str, minor: str) -> Iterator[tuple[Version, str, str, str]]:
@@ -173,7 +187,7 @@ def _prose_stance(before: str, after: str, *, named: bool) -> _Stance | None:
     lead, tail = _clause_before(before), _clause_after(after)
     if not named and (not _BARE_BEFORE.search(lead) or _OTHER_SUBJECT.search(lead[-30:])):
         return None
-    if _UPGRADED_FROM.search(lead) or re.match(r"\s*(?:->|→|to v?\d)", tail):
+    if _CONTRASTED.search(lead) or re.match(r"\s*(?:->|→|to v?\d)", tail):
         return _Stance.WORKS
     # "Works on 2.12 and fails on 2.13": the verdict nearest to the version is the one about it.
     near_lead, near_tail = lead.rpartition(" and ")[2], tail.partition(" and ")[0]
