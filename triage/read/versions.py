@@ -28,7 +28,8 @@ _UNRELEASED_BEFORE = re.compile(
 _RANGE_BEFORE = re.compile(r"(?:[<>≥≤]=?|[~!]=|\^|at least|before|older than|prior to|up to)\s*v?$")
 _RANGE_AFTER = re.compile(r"\s*(?:or|and) (?:later|newer|above|higher|up|earlier|older|below)")
 _BARE_BEFORE = re.compile(
-    r"(?:^|[(\[:,]\s*|\b(?:in|on|with|since|to|from|and|or|under|using|the|of|release|stable|as)\s+)[`*]*(?:version\s+|v)?$"
+    r"(?:^|(?:[(\[:,→]|->)\s*|\b(?:in|on|with|since|to|from|and|or|under|using|the|of|release|stable|as)\s+)"
+    r"[`*]*(?:version\s+|v)?$"
 )
 _OTHER_SUBJECT = re.compile(
     r"\b(?:python|cuda|glibc|nccl|cudnn|rocm|numpy|triton|gcc|driver|torch(?!\b)\w+|transformers)\b"
@@ -52,7 +53,7 @@ _UNTRIED = re.compile(
 )
 _CONTRASTED = re.compile(r"\b(?:from|than|vs\.?|relative to|not (?:on|in|with)|compared (?:to|with))\s+(?:\w+\s+)?v?$")
 _USING = re.compile(
-    r"\b(?:i'?m|i am|we'?re|we are) on|\bus(?:e|ing)\b|running|installed|tested|(?:upgrad|updat|mov)\w+ .{0,40}to\b"
+    r"\b(?:i'?m|i am|we'?re|we are) on|\bus(?:e|ing)\b|running|installed|tested|(?:upgrad|updat|mov)\w+ .{0,40}to\b|→|->"
 )
 
 
@@ -147,8 +148,9 @@ def _named_before(packages: tuple[str, ...]) -> re.Pattern[str]:
 
 def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_Mention]:
     named_before = _named_before(packages)
+    named_after = re.compile(rf" (?:\w+ )?of (?:{'|'.join(map(re.escape, packages))})\b")
     for version, before, words, after in _releases_in(f"{parts.title}\n{parts.prose}", minor):
-        stance = _prose_stance(before, after, named=named_before.search(before) is not None)
+        stance = _prose_stance(before, after, named=bool(named_before.search(before) or named_after.match(after)))
         if stance:
             yield _Mention(version, stance, (_clause_before(before) + words + _clause_after(after)).strip())
     dump = parts.environment.lower()
