@@ -22,6 +22,7 @@ _BODY = frozenset({"prose", "errors", "frame", "code"})
 _SHORT_BODY = 700  # characters; in a longer body a mention is more often in passing
 _CLAUSE_LIMIT = 100
 _MOST_MATCHES_TRIED = 8
+_LOOSE_ENDS = " .,:;([=/_-#>"
 _TERM = re.compile(r"(?<!\?P)<([a-z_]+)>")
 _TYPOGRAPHY = str.maketrans({"'": None, '"': None, "’": None, "`": None, "\t": " ", "\xa0": " ", "\0": " "})
 _CLAUSE_END = re.compile(rb"[.!?;,:](?:\s|$)|\n| (?:but|while|whereas|however|although|though|and (?=fails|breaks))")
@@ -119,7 +120,7 @@ class EvidenceReader:
                     settled.add(index)
                 elif (quote := self._quote(index, text, is_prose=place in ("title", "prose"))) is not None:
                     settled.add(index)
-                    getattr(reading, rule.table)[rule.target].add(weight, quote)
+                    getattr(reading, rule.table)[rule.target].add(weight, rule.cue.note or quote)
         return reading
 
     def _quote(self, index: int, text: bytes, *, is_prose: bool) -> str | None:
@@ -130,7 +131,7 @@ class EvidenceReader:
             if is_prose and rule.cue.weight > 0 and not _is_meant(rule, text, start, end):
                 continue
             words = text[start : min(end, start + 80)] + re.split(rb"\W", text[end : end + 20])[0]
-            return " ".join(words.decode(errors="ignore").split()).strip(' .,:;(["')
+            return " ".join(words.decode(errors="ignore").split()).strip(_LOOSE_ENDS)
         return None
 
     def _add(self, table: Table, target: str, cue: Cue) -> None:

@@ -41,6 +41,7 @@ class Cue(Frozen):
     weight: Annotated[float, Field(ge=-1, le=1, description="How sure a match makes us; negative speaks against.")]
     where: tuple[Place, ...] = Field(("title", "prose"), description="The parts of the issue to search.")
     body: Probability = Field(0, description="The weight of a match in the rest of the body; a long body dilutes it.")
+    note: str | None = Field(None, description="What a report shows in place of the matched words.")
     needs: Pattern | None = Field(
         None, description="A pattern that must also be in the issue, headings and dump aside."
     )
