@@ -80,6 +80,6 @@ def _show(archive: Archive, scheme: Scheme, history: Path, out: Path) -> None:
         f"triage learn {file} --config {folder}",
         f"triage evaluate {file} --config {folder} --split 20%",
         f"triage doctor {archive.repository or 'OWNER/REPO'} --config {folder} --create-labels",
-        f"mv {shlex.quote(str(out / WORKFLOW_FILE))} .github/workflows/triage.yml",
+        f"mkdir -p .github/workflows && mv {shlex.quote(str(out / WORKFLOW_FILE))} .github/workflows/triage.yml",
     ):
         console.print(f"  {plain(line)}", style="cyan", soft_wrap=True)

@@ -53,7 +53,7 @@ class LearningReport:
     def _outcome(self) -> list[str]:
         index = f", with an index of {self.indexed:,} issues" if self.indexed else ""
         if self.kept_current:
-            return [f"Kept the current model in {self.path}{index}. Give --force to replace it."]
+            return [f"Kept the current model in {self.path}{index}. `triage learn --force` replaces it."]
         if not self.labels_learned:
             return [
                 "There is too little history to learn labels from, so they come from their descriptions and keywords "

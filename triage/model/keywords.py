@@ -22,6 +22,7 @@ _PREFIX = re.compile(
     r"|(?:[A-Z]{1,2}|(?i:[a-z]|area|comp|component|issue|kind|type|topic|team|os)) ?[-_.] ?(?=\w)"  # A-parser
 )
 _NAME_BESIDE_KEYWORDS = 0.4  # whoever lists keywords has said which words count; the name may be an everyday word
+_SHORT_WORD = 4  # letters; "in f" does not say "inf"
 _DESCRIPTION_WORD = 0.25
 
 
@@ -65,7 +66,8 @@ class Keywords:
         self._strengths: dict[str, dict[int, float]] = defaultdict(dict)
         described = [_telling_words(label.description) if label else [] for label in labels]
         uses = Counter(word for found in described for word in found)
-        self._beginnings: set[str] = set()
+        self._divisible: set[str] = set()  # the phrases that may be written as several words
+        self._beginnings: set[str] = set()  # of those
         for column, label in enumerate(labels):
             if label is None:
                 continue
@@ -96,9 +98,12 @@ class Keywords:
 
     def _add(self, phrase: str, column: int, strength: float) -> None:
         """Spacing and punctuation do not count: `cuda graph`, `CUDAGraph` and `cuda_graphs` are one phrase."""
-        joined = "".join(_TOKEN.findall(phrase)).lower()
+        tokens = _TOKEN.findall(phrase)
+        joined = "".join(tokens).lower()
         if len(joined) > 1:
             self._strengths[_singular(joined)][column] = strength
+        if len(tokens) > 1 or len(joined) > _SHORT_WORD:
+            self._divisible.add(_singular(joined))
             self._beginnings.update(f"{joined}s"[:end] for end in range(2, len(joined) + 2))
 
     def _weigh(self, found: dict[str, str]) -> Array:
@@ -116,7 +121,7 @@ class Keywords:
             joined, end = lowered[start], start + 1
             while end < len(tokens) and (joined := joined + lowered[end]) in beginnings:
                 end += 1
-                if (key := _singular(joined)) in self._strengths:
+                if (key := _singular(joined)) in self._divisible:
                     found[key] = " ".join(tokens[start:end])
         return found
 

@@ -4,8 +4,6 @@ name: Triage
 on:
   issues:
     types: [opened, edited]
-  issue_comment:
-    types: [created]
   schedule:
     - cron: "17 5 * * *" # sweep up what was missed
     - cron: "41 3 * * 0" # relearn
@@ -18,7 +16,7 @@ env:
 
 jobs:
   triage:
-    if: github.event.schedule == '17 5 * * *' || (github.event.issue && !github.event.issue.pull_request)
+    if: github.event.schedule == '17 5 * * *' || github.event_name == 'issues'
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:

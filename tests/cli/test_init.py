@@ -1,0 +1,37 @@
+import pytest
+
+from tests.cli.live import triage
+from tests.learn.histories import OPENINGS, TOPICS, history, write
+from triage.config import load_config
+
+
+def test_from_a_repository_to_a_labelled_issue(bot, tmp_path):
+    repository, out = bot.github.add_repository("acme/widget", [*TOPICS, *OPENINGS, "P-high"]), tmp_path / "config"
+    repository.add_label("area/display", "Drawing on the screen")
+    for issue in history(120):
+        repository.open_issue(issue.title, issue.body).label(*issue.labels)
+    assert "area/*" in triage(bot, "init", "acme/widget", "--out", out).stdout
+    assert load_config(out).label("area/display").description == "Drawing on the screen"
+    assert (out / ".gitignore").read_text() == "history.jsonl.gz\n"
+    assert triage(bot, "learn", out / "history.jsonl.gz", "--config", out).exit_code == 0
+    triage(bot, "doctor", "acme/widget", "--config", out, "--create-labels")
+    new = repository.open_issue("Crash with proxy handshake", "The socket fails on the second packet.")
+    record = tmp_path / "record.json"
+    result = triage(bot, "run", "acme/widget", new.number, "--config", out, "--apply", "--record", record)
+    assert (result.exit_code, set(new.labels)) == (0, {"area/network", "bug", "bot-triaged"})
+
+
+def test_it_overwrites_nothing_without_force(bot, tmp_path):
+    file, mine = write(tmp_path / "history.jsonl", history(5)), tmp_path / "labels.json"
+    mine.write_text("mine")
+    result = triage(bot, "init", "--from", file, "--out", tmp_path)
+    assert (result.exit_code, "--force" in result.stderr, mine.read_text()) == (1, True, "mine")
+    assert not (tmp_path / "playbook.toml").exists()
+    assert triage(bot, "init", "--from", file, "--out", tmp_path, "--force").exit_code == 0
+    assert load_config(tmp_path).playbook.labels.areas == ("area/*",)
+
+
+@pytest.mark.parametrize("source", [(), ("acme/widget", "--from", "history.jsonl")])
+def test_it_wants_exactly_one_source(bot, tmp_path, source):
+    result = triage(bot, "init", *source, "--out", tmp_path)
+    assert (result.exit_code, "either OWNER/REPO or --from" in result.stderr) == (2, True)

@@ -1,0 +1,33 @@
+import json
+
+import pytest
+
+from tests.cli.live import triage
+from tests.learn.histories import history, write
+from triage.model import load_model
+
+
+@pytest.fixture
+def file(bot, tmp_path):
+    path = write(tmp_path / "history.jsonl", history(100))
+    triage(bot, "init", "--from", path, "--out", tmp_path)
+    return path
+
+
+def test_plan_uses_the_model_and_the_index_that_it_stores(bot, tmp_path, file):
+    assert "with an index of 100 issues" in triage(bot, "learn", file, "--config", tmp_path).stdout
+    original, copy = history(100)[3], tmp_path / "copy.json"
+    copy.write_text(json.dumps({"number": 500, "title": original.title, "body": original.body}))
+    plan = json.loads(triage(bot, "plan", copy, "--config", tmp_path, "--format", "json").stdout)
+    assert (original.labels[0] in plan["add_labels"], plan["related"][0], plan["close"]) == (True, 4, False)
+
+
+def test_another_place_and_no_index(bot, tmp_path, file):
+    triage(bot, "learn", file, "--config", tmp_path, "--model-path", tmp_path / "new" / "m.npz", "--no-index")
+    assert (load_model(tmp_path / "new" / "m.npz").has_index, (tmp_path / "model.npz").exists()) == (False, False)
+
+
+def test_a_bad_file_is_named_and_nothing_is_written(bot, tmp_path, file):
+    file.write_text(f"{file.read_text()}{{broken")
+    result = triage(bot, "learn", file, "--config", tmp_path)
+    assert (result.exit_code, "line 101" in result.stderr, (tmp_path / "model.npz").exists()) == (1, True, False)

@@ -1,0 +1,49 @@
+from functools import cache
+
+import pytest
+
+from triage.config import load_config
+from triage.issue import History, Issue
+from triage.learn.answers import Answers
+from triage.model.targets import GENERAL, Targets, kind_target
+
+config = cache(load_config)
+
+
+def answer(target, labels=(), ours=(), removed=()):
+    issue = Issue(1, "t", labels=labels, history=History(removed_labels=frozenset(removed), our_labels=frozenset(ours)))
+    targets = Targets.of(config())
+    answers, column = Answers.of([issue], config(), targets), targets.names.index(target)
+    return bool(answers.given[0, column]) if answers.known[0, column] else None
+
+
+@pytest.mark.parametrize(
+    ("target", "labels", "expected"),
+    [
+        ("module: nn", ("Module: NN",), True),
+        ("module: nn", ("module: cuda",), False),
+        ("module: nn", ("triaged",), None),
+        ("feature", ("triaged",), False),
+        ("feature", ("bot-triaged",), None),
+        ("oncall: pt2", ("oncall: cpu inductor",), True),
+        ("oncall: distributed", ("oncall: distributed infra",), True),
+        ("oncall: distributed infra", ("module: nccl",), True),
+        ("oncall: distributed infra", ("oncall: distributed",), None),
+        (GENERAL, ("module: nn",), True),
+        (GENERAL, ("oncall: jit",), False),
+        (GENERAL, (), None),
+        (kind_target("feature"), ("enhancement",), True),
+    ],
+)
+def test_what_peoples_labels_say(target, labels, expected):
+    assert answer(target, labels) is expected
+
+
+def test_the_bots_guess_is_neither_yes_nor_no():
+    assert answer("module: nn", ("module: cuda", "module: nn"), ours={"module: nn"}) is None
+    assert answer(GENERAL, ("module: cuda",), ours={"oncall: pt2"}) is None
+
+
+def test_a_removal_is_a_no_even_with_no_other_label():
+    assert answer("module: nn", ours={"module: nn"}, removed={"module: nn"}) is False
+    assert answer("module: cuda", removed={"module: nn"}) is None

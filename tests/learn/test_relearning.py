@@ -1,0 +1,85 @@
+from dataclasses import replace
+
+import pytest
+
+from tests.learn.histories import LABELS, configure, history, trained, write
+from triage.errors import InputError
+from triage.learn import learn
+from triage.model import load_model
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "model.npz"
+
+
+@pytest.fixture
+def run(tmp_path, path):
+    def learn_from(issues, config=None, **options):
+        return learn([write(tmp_path / "history.jsonl", issues)], config or configure(), path, **options)
+
+    return learn_from
+
+
+def test_it_reports_a_time_split_and_then_learns_from_everything(run, path):
+    lines = run(history()).lines()
+    assert "Trained on the older 240 and tested on the newest 60:" in lines
+    assert any("best area is right for 100.0% of 60" in line for line in lines)
+    assert load_model(path).has_seen(history()[-1].title)
+
+
+def test_a_worse_model_is_not_kept_unless_forced(run, path):
+    run(history())
+    before, spoiled = path.read_bytes(), [*history(240, first=500, noise=1.0), *history(60, first=800)]
+    report = run(spoiled)
+    assert (report.kept_current, path.read_bytes() == before) == (True, True)
+    assert any("neither has seen" in line for line in report.lines())
+    assert not run(spoiled, force=True).kept_current
+    assert path.read_bytes() != before
+
+
+def test_having_seen_the_test_issues_gives_the_current_model_no_edge(run):
+    run(history(noise=0.5))
+    assert not run(history(noise=0.5)).kept_current
+    assert not run([*history(noise=0.5), *history(40, first=400, noise=0.5)]).kept_current
+
+
+def test_spoiled_labels_on_the_same_issues_are_noticed(run):
+    run(history())
+    spoiled = [replace(each, labels=other.labels) for each, other in zip(history(), history(first=7), strict=True)]
+    assert run(spoiled).kept_current
+
+
+def test_a_figure_for_other_roles_of_the_labels_does_not_block_a_new_model(run):
+    run(history())
+    spoiled = [replace(each, labels=other.labels) for each, other in zip(history(), history(first=7), strict=True)]
+    assert not run(spoiled, configure(labels=LABELS | {"areas": []})).kept_current
+
+
+def test_too_little_history_is_said_and_still_indexed(run, path):
+    assert "too little history" in " ".join(run(history(12)).lines())
+    assert (load_model(path).learned, load_model(path).has_index) == (None, True)
+
+
+def test_too_little_history_does_not_replace_a_trained_model(run, path):
+    trained().save(path)
+    assert run(history(12)).kept_current
+    assert load_model(path).learned is not None
+
+
+def test_a_damaged_model_is_replaced(run, path):
+    path.write_text("not a model")
+    assert "no model that this release can read" in " ".join(run(history(60), index=False).lines())
+    assert not load_model(path).has_index
+
+
+def test_the_configurations_better_model_is_handed_on_with_a_fresh_index(run, path, tmp_path):
+    replace(trained(), index=None).save(tmp_path / "config" / "model.npz")
+    assert run(history(12), replace(configure(), directory=tmp_path / "config")).kept_current
+    assert (load_model(path).learned is not None, load_model(path).has_index) == (True, True)
+
+
+def test_the_history_is_never_overwritten(tmp_path):
+    file = write(tmp_path / "history.jsonl", history(5))
+    with pytest.raises(InputError, match="is a history file"):
+        learn([file], configure(), file)
