@@ -21,6 +21,7 @@ from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import LinearSVC
 
 from benchmarks.figure import Figure
+from triage.classify.local import LocalClassifier
 from triage.config import Config, load_config
 from triage.issue import Issue
 from triage.learn import read_history, train
@@ -29,6 +30,7 @@ from triage.learn.history import oldest_first, read_archive
 from triage.learn.indexing import build_index
 from triage.learn.scaffold import write_configuration
 from triage.model import Model
+from triage.read.facts import Facts
 from triage.read.issues import read_records
 
 
@@ -47,15 +49,20 @@ def plain_vectoriser() -> TfidfVectorizer:
     return TfidfVectorizer(sublinear_tf=True, ngram_range=(1, 2), min_df=2)
 
 
-def best(model: Model, issue: Issue, config: Config, names: Sequence[str]) -> str:
-    return max(names, key=model.predict(issue_parts(issue, config)).scores.__getitem__)
+def best(model: Model, issues: Sequence[Issue], config: Config, names: Sequence[str]) -> list[str]:
+    """For each issue, the best of those labels by the scores that `triage plan` prints."""
+    classifier = LocalClassifier(config, model)
+    scores = (classifier.assess(Facts(issue, config.playbook)).scores for issue in issues)
+    return [max(names, key=lambda name: each.get(name, 0)) for each in scores]
 
 
 def newest_areas(issues: list[Issue], config: Config) -> Figure:
     past, after = issues[: -len(issues) // 5], issues[-len(issues) // 5 :]
     model = train(past, config, index=False)
     past, after = ([issue for issue in part if any(map(config.is_area, issue.labels))] for part in (past, after))
-    ours = mean(best(model, issue, config, config.areas) in issue.labels for issue in after)
+    ours = mean(
+        guess in issue.labels for guess, issue in zip(best(model, after, config, config.areas), after, strict=True)
+    )
     areas = MultiLabelBinarizer()
     plain = make_pipeline(plain_vectoriser(), OneVsRestClassifier(LinearSVC(C=0.5, random_state=0)))
     plain.fit(texts(past), areas.fit_transform([list(filter(config.is_area, issue.labels)) for issue in past]))
@@ -101,7 +108,7 @@ def kinds(folder: Path, cross_validate: bool) -> Figure:
             model = train(past, config, index=False)
             plain = make_pipeline(plain_vectoriser(), LogisticRegression(C=10, max_iter=1000))
             truth += (issue.labels[0] for issue in after)
-            guesses += (best(model, issue, config, config.playbook.labels.types) for issue in after)
+            guesses += best(model, after, config, config.playbook.labels.types)
             plain_guesses += list(plain.fit(texts(past), [issue.labels[0] for issue in past]).predict(texts(after)))
         ours.append(f1_score(truth, guesses, average="macro"))
         theirs.append(f1_score(truth, plain_guesses, average="macro"))

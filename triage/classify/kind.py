@@ -26,7 +26,7 @@ _FAINT, _DOUBT_LEFT, _OBSERVATION = 0.09, 0.28, 0.2
 _SHORT_QUESTION = 500  # characters
 _LEAST_WORDS = 3
 _SHORT_REPORT = 45  # telling words; a longer report gives a maintainer something to go on
-_DEFAULT_CONFIDENCE = 0.5  # most issues that give no sign are bug reports
+NO_SIGN = 0.5  # the confidence when nothing points to a kind; most such issues are bug reports
 
 
 def judge_kind(parts: Parts, signals: Weights, learned: dict[str, float], project_names: set[str]) -> Choice[Kind]:
@@ -47,8 +47,8 @@ def judge_kind(parts: Parts, signals: Weights, learned: dict[str, float], projec
         return choice(Kind.QUESTION, _surely_a_question(question, parts, signals))
     if (unclear := _unclear(parts, signals, project_names)) is not None:
         return unclear
-    if chances[best] < _DEFAULT_CONFIDENCE:
-        return choice(Kind.BUG, _DEFAULT_CONFIDENCE)
+    if chances[best] < NO_SIGN:
+        return choice(Kind.BUG, NO_SIGN)
     return choice(best, chances[best])
 
 

@@ -24,7 +24,7 @@ class LocalClassifier:
         reading = self._evidence.read(parts)
         weigh_tests(facts, self._config, reading)
         prediction = self._model.predict(parts)
-        scores = Scores(self._config, self._model, prediction, reading.labels, reading.signals["general_queue"])
+        scores = Scores(self._config, self._model, prediction, reading.labels, reading.signals)
         signals, project = reading.signals, self._config.playbook.project
         kind = judge_kind(parts, signals, prediction.kinds, {project.name.lower(), *project.packages})
         queue = scores.queue()

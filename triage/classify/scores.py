@@ -1,5 +1,6 @@
 """Joins the model's probabilities with the cues, into a queue and the labels that reach their cut-off."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,9 +9,10 @@ from triage.classify.evidence import Weight, Weights
 from triage.config import Config
 from triage.model import Model, Prediction
 
-_QUEUE_FLOOR = 0.025  # the model may never have seen a queue's words, so it cannot rule a queue out
-_QUEUE_CUE_POWER = 1.5  # the model has read the same words, so a cue is not wholly fresh evidence
-_CUE_SHARE = 0.3  # likewise, in a label's score
+_QUEUE_FLOOR = 0.06  # the model may never have seen a queue's words, so it cannot rule a queue out
+_NEVER_CERTAIN = 0.999
+_CUE_SHARE = 0.3  # the model has read the same words, so a cue is not wholly fresh evidence for a label
+_KIND_CUE_POWER = {"bug": 0.5, "feature": 2.0, "question": 2.0}  # issues of every kind speak of errors
 _LEAST_SCORE = 0.02
 _LAST_GUESS = 0.15  # rule 2.5b wants a component, if any has a chance
 _LIKELY = 0.35
@@ -22,15 +24,19 @@ class Scores:
     model: Model
     prediction: Prediction
     cues: Weights
-    general_cue: Weight
+    signals: Weights
 
     @cached_property
-    def queues(self) -> dict[str | None, float]:
-        odds: dict[str | None, float] = {None: _with_cue(self.prediction.general, self.general_cue)}
-        for name in self.config.playbook.queue_labels:
-            odds[name] = _with_cue(self.prediction.scores.get(name, 0.0), self.cues[name])
-        total = sum(odds.values()) or 1.0
-        return {name: value / total for name, value in odds.items()}
+    def queues(self) -> dict[str, float]:
+        """An issue can be in two, so these need not add up to 1."""
+        general = _lift(self.signals["general_queue"])
+        return {
+            name: _lifted(
+                min(self.prediction.scores.get(name, 0.0) + _QUEUE_FLOOR * self.cues[name].value, _NEVER_CERTAIN),
+                _lift(self.cues[name]) / general,
+            )
+            for name in self.config.playbook.queue_labels
+        }
 
     @cached_property
     def labels(self) -> dict[str, float]:
@@ -39,12 +45,15 @@ class Scores:
         for name in self.cues.keys() & scores.keys():
             cue = self.cues[name]
             scores[name] = (1 - (1 - scores[name]) * (1 - _CUE_SHARE * cue.support)) * (1 - cue.against)
+        for kind, power in _KIND_CUE_POWER.items():
+            lift = math.exp(power * self.signals[kind].value)
+            scores |= {name: _lifted(scores[name], lift) for name in self._types.get(kind, set()) & scores.keys()}
         likely = [name for name, score in scores.items() if score >= _LEAST_SCORE]
         best_area = [max(self.config.areas, key=scores.__getitem__)] if self.config.areas else []
         return {name: scores[name] for name in (*likely, *best_area) if name not in self.queues}
 
     def shown(self) -> dict[str, float]:
-        scores = self.labels | {name: score for name, score in self.queues.items() if name}
+        scores = self.labels | self.queues
         if distributed := self.config.playbook.distributed:  # the model scores a sub-queue within its queue
             scores |= {
                 name: scores[name] * scores[distributed.queue] for name in distributed.sub_queues.keys() & scores
@@ -52,8 +61,12 @@ class Scores:
         return {name: round(scores[name], 4) for name in sorted(scores, key=lambda name: (-scores[name], name))}
 
     def queue(self) -> Choice[str | None]:
-        best = max(self.queues, key=self.queues.__getitem__)
-        return Choice[str | None](value=best, confidence=self.queues[best], evidence=self._why(best) if best else "")
+        ranked = sorted(self.queues, key=self.queues.__getitem__, reverse=True)
+        chance, rival = ([self.queues[name] for name in ranked] + [0.0, 0.0])[:2]
+        if chance < 0.5:
+            return Choice[str | None](value=None, confidence=1 - chance)
+        lead = _odds(chance) / (_odds(chance) + _odds(rival))
+        return Choice[str | None](value=ranked[0], confidence=min(chance, lead), evidence=self._why(ranked[0]))
 
     def sub_queue(self) -> Choice[str] | None:
         """A module speaks for the sub-queue that it belongs to."""
@@ -61,7 +74,7 @@ class Scores:
         if settings is None:
             return None
         strongest = {name: max((name, *modules), key=self._strength) for name, modules in settings.sub_queues.items()}
-        odds = {name: self._odds(label) for name, label in strongest.items()}
+        odds = {name: _odds(self._strength(label)) for name, label in strongest.items()}
         best = max(odds, key=odds.__getitem__)
         confidence = odds[best] / (sum(odds.values()) + 0.25)  # the constant stands for "none of them is clear"
         return Choice[str](value=best, confidence=confidence, evidence=self._why(strongest[best]))
@@ -85,16 +98,20 @@ class Scores:
 
     def _type(self, kind: Choice[Kind], types: set[str]) -> list[Choice[str]]:
         """A clear kind gets the likeliest of its own types; else one must reach its cut-off, and mean no other kind."""
-        kinds = {
-            key: set(map(self.config.canonical, names)) for key, names in self.config.playbook.labels.kinds.items()
-        }
-        own = next((names & types for key, names in kinds.items() if key == kind.value), set())
-        if own and kind.confidence >= self.config.playbook.certainty.request:
+        playbook, own = self.config.playbook, self._types.get(kind.value, set())
+        is_usual = playbook.labels.always_typed or self.prediction.kinds.get(kind.value, 1.0) >= _LIKELY
+        if own and is_usual and kind.confidence >= playbook.certainty.request:
             total = sum(map(self._strength, own)) or 1.0
             best = self._best_of(tuple(sorted(own)), 0.0)
             return [self._choice(name, kind.confidence * self._strength(name) / total, kind.evidence) for name in best]
-        candidates = filter(self._reaches_cutoff, own | types.difference(*kinds.values()))
+        candidates = filter(self._reaches_cutoff, own | types.difference(*self._types.values()))
         return list(map(self._choice, self._best_of(tuple(sorted(candidates)), 0.0)))
+
+    @cached_property
+    def _types(self) -> dict[str, set[str]]:
+        """The types that mean each kind."""
+        names, canonical = self.config.playbook.labels, self.config.canonical
+        return {kind: set(map(canonical, own)) & set(map(canonical, names.types)) for kind, own in names.kinds.items()}
 
     def _choice(self, name: str, at_least: float = 0.0, other_evidence: str = "") -> Choice[str]:
         confidence = max(self._strength(name), at_least)
@@ -115,15 +132,20 @@ class Scores:
         cue = self.cues.get(name)
         return max(self.labels.get(name, 0.0), cue.value if cue else 0.0)
 
-    def _odds(self, name: str) -> float:
-        strength = min(self._strength(name), 0.98)
-        return strength / (1 - strength)
-
     def _why(self, name: str) -> str:
         cue = self.cues.get(name)
         return cue.evidence if cue and cue.value >= 0.5 else ", ".join(self.prediction.explain(name))
 
 
-def _with_cue(chance: float, cue: Weight) -> float:
-    lift: float = ((1 - cue.against) / max(1 - cue.value, 0.01)) ** _QUEUE_CUE_POWER
-    return (chance + _QUEUE_FLOOR * cue.value) * lift
+def _odds(chance: float) -> float:
+    return chance / (1 - min(chance, _NEVER_CERTAIN))
+
+
+def _lift(cue: Weight) -> float:
+    """By how much the cues multiply the odds."""
+    return max(1 - cue.against, 0.01) / max(1 - cue.value, 0.01)
+
+
+def _lifted(chance: float, lift: float) -> float:
+    """With its odds multiplied."""
+    return chance * lift / (chance * lift + 1 - chance)

@@ -26,6 +26,9 @@ class Labels(Frozen):
     review: LabelName = Field("triage review", description="Asks a person to decide (A8).")
     areas: Names = Field((), description="Patterns of the labels that name a part of the project (4a).")
     types: Names = Field((), description="Labels of which an issue gets one; the most specific first (4b).")
+    always_typed: bool = Field(
+        False, description="A clear kind gets its likeliest type, however seldom history has one."
+    )
     kinds: dict[Literal["bug", "feature", "docs", "question"], Names] = Field(
         {}, description="The labels that mean each kind of issue, so that history can teach the kind."
     )

@@ -87,8 +87,10 @@ def edge_cases(case: Case, draft: Draft) -> Draft:
     if not case.holds(found.edge_case):  # a fuzzer's find that has nothing to do with floating point
         return draft
     draft = draft.comment("1.6b", "The note on numerical accuracy is linked.", templates.NUMERICS)
-    if not (settings.close and _is_expected_behaviour(case, draft)):
+    if not (settings.close and case.holds(found.expected_numerics)):
         return draft
+    if not _is_expected_behaviour(case, draft):
+        return draft.review("A8", "It may be expected behaviour; a person decides.", found.expected_numerics.evidence)
     closed = draft.note(
         "1.6c", "The docs describe this as expected, so it is closed.", found.expected_numerics.evidence
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from triage.config.labels import Label
-from triage.errors import InputError
+from triage.errors import refuse_newer_format
 from triage.issue import Issue
 from triage.read.issues import parse_issue, read_records
 
@@ -57,11 +57,7 @@ def oldest_first(issues: Iterable[Issue]) -> list[Issue]:
 
 
 def _parse_row(record: dict[str, Any], place: str, position: int) -> Issue:
-    version = record.get("format_version")
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise InputError(
-            f"{place} has format version {version}, and this release reads {FORMAT_VERSION}. Upgrade the action."
-        )
+    refuse_newer_format(record, place, FORMAT_VERSION)
     issue = parse_issue(record, place, default_number=position)
     guessed, removed = (_folded_names(record, key, place) for key in ("bot_labels", "removed_labels"))
     return replace(

@@ -21,4 +21,4 @@ def train(issues: Sequence[Issue], config: Config, *, index: bool) -> Model:
 
 def require_libraries() -> None:
     if not (find_spec("sklearn") and find_spec("scipy")):
-        raise TriageError("Learning needs scikit-learn. Install it with: pip install 'issue-triage-action[learn]'")
+        raise TriageError("Learning needs scikit-learn. Install it with: pip install scikit-learn")

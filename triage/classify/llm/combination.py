@@ -1,7 +1,8 @@
 """`auto`: the model describes the issue, and firm local evidence holds against whatever would do harm."""
 
 from triage.assessment import Assessment, Choice, Finding, Kind
-from triage.classify.llm.grounding import UNQUOTED, doubted, is_blocked, without_expected_numerics
+from triage.classify.kind import NO_SIGN
+from triage.classify.llm.grounding import UNQUOTED, doubted, is_blocked
 from triage.classify.llm.quotes import names_repository
 from triage.config import Config, templates
 from triage.read.facts import Facts
@@ -9,7 +10,6 @@ from triage.read.facts import Facts
 _FIRM = 0.8  # local evidence from here on overrules the model
 _FIRM_QUEUE = 0.9
 _SOME_CHANCE = 0.05  # the local score that a label needs when the model quotes nothing for it
-_NO_SIGN = 0.5  # the local confidence in a kind that nothing points to
 _MODEL_SHARE = 2 / 3  # of a score
 _SHORTEST_SCRIPT, _SHORT_PROSE = 50, 300  # characters
 _QUESTION_MARKS = ("?", "\uff1f", "\u061f")
@@ -30,8 +30,9 @@ def combine_views(view: Assessment, local: Assessment, facts: Facts, config: Con
         "lacks_reproduction": _lacks_reproduction(view, local, facts, config),
         "works_on_release": max(view.works_on_release, local.works_on_release, key=lambda veto: veto.confidence),
     }
-    combined = view.model_copy(update=changes)
-    return combined if _may_be_expected(local, config) else without_expected_numerics(combined, config, _DISAGREES)
+    if not _may_be_expected(local, config):
+        changes["expected_numerics"] = doubted(view.expected_numerics, config.playbook.certainty.close, _DISAGREES)
+    return view.model_copy(update=changes)
 
 
 def _reports_harm(local: Assessment, config: Config) -> bool:
@@ -62,7 +63,7 @@ def _may_be_question(ours: Choice[Kind], facts: Facts, clear: float) -> bool:
     """Bug reports ask things too, so with no clear local sign either way it is the title that has to ask."""
     if ours.value is Kind.QUESTION and ours.confidence >= clear:
         return True
-    no_sign = ours.value in (Kind.QUESTION, Kind.UNCLEAR) or ours.confidence <= _NO_SIGN
+    no_sign = ours.value in (Kind.QUESTION, Kind.UNCLEAR) or ours.confidence <= NO_SIGN
     return no_sign and not facts.parts.errors and facts.parts.title.endswith(_QUESTION_MARKS)
 
 

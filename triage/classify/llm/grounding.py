@@ -31,18 +31,6 @@ def doubted(finding: AnyFinding, threshold: float, why: str) -> AnyFinding:
     return finding.model_copy(update={"confidence": max(round(threshold - 0.01, 4), 0.0), "evidence": evidence})
 
 
-def without_expected_numerics(view: Assessment, config: Config, why: str) -> Assessment:
-    """Only doubt about the queue brings a person to a numerical report that stays open."""
-    certainty = config.playbook.certainty
-    if view.expected_numerics.confidence < certainty.close:
-        return view
-    changes = {
-        "expected_numerics": doubted(view.expected_numerics, certainty.close, why),
-        "queue": doubted(view.queue, certainty.queue, f"the language model would close it as expected, but {why}"),
-    }
-    return view.model_copy(update=changes)
-
-
 def is_blocked(label: Choice[str], config: Config) -> bool:
     """Such a label is passed on whatever its confidence and evidence, for rule A3 to see."""
     return config.label(label.value) is None or config.is_forbidden(label.value)
@@ -65,7 +53,7 @@ class _Grounding:
             name: self._finding(name, claim) for name, claim in found.items() if name not in tuple(Severity)
         }
         labels, queue = self._labels(), self._queue()
-        view = Assessment(
+        return Assessment(
             classifier="llm",
             kind=self._kind(),
             queue=queue,
@@ -77,10 +65,6 @@ class _Grounding:
             lacks_reproduction=self._lacks_reproduction(),
             **others,
         )
-        expected = found.get("expected_numerics")
-        if expected and not self._quotes.supports(expected.quote):
-            return without_expected_numerics(view, self._config, _NO_QUOTATION)
-        return view
 
     def _weighed(self, claim: Claim) -> dict[str, Any]:
         """A report shows a quotation as the issue's words, so one that the model made up is left out."""
@@ -164,7 +148,10 @@ class _Grounding:
 
     def _finding(self, name: str, claim: Claim) -> Finding:
         finding, parts = Finding(**self._weighed(claim)), self._facts.parts
-        if name != "expected_numerics" and not self._quotes.occurs(claim.quote):
+        if name == "expected_numerics":
+            is_shown = self._quotes.supports(claim.quote)
+            return finding if is_shown else doubted(finding, self._certainty.close, _NO_QUOTATION)
+        if not self._quotes.occurs(claim.quote):
             return doubted(finding, self._certainty.finding, _NO_QUOTATION)
         if name == "edge_case" and not _ABOUT_NUMBERS.search(f"{parts.title}\n{parts.prose}\n{claim.quote}"):
             return doubted(finding, self._certainty.finding, "the issue does not speak of floating point")
