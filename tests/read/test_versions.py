@@ -30,6 +30,7 @@ def confirmed(body, release=Release(2, 13)):  # noqa: B008
         "Seen with torch v2.13.",
         "This is libtorch 2.13.x on Linux.",
         "It broke in 2.13.",
+        "On v2.13.1, which I got today, it takes 19 s.",
         "Version 2.13.0 of PyTorch needs 5 s.",
         "We went 2.12 → 2.13 and it takes longer.",
         f"In 2.13.0 this returns zeros with no error.{DUMP}2.13.0+cu128",

@@ -102,7 +102,8 @@ class Scores:
         is_usual = playbook.labels.always_typed or self.prediction.kinds.get(kind.value, 1.0) >= _LIKELY
         if own and is_usual and kind.confidence >= playbook.certainty.request:
             total = sum(map(self._strength, own)) or 1.0
-            best = self._best_of(tuple(sorted(own)), 0.0)
+            cued = sorted(filter(self._is_cued, own))  # history uses the types loosely, so the playbook's cues go first
+            best = self._best_of(tuple(cued or sorted(own)), 0.0)
             return [self._choice(name, kind.confidence * self._strength(name) / total, kind.evidence) for name in best]
         candidates = filter(self._reaches_cutoff, own | types.difference(*self._types.values()))
         return list(map(self._choice, self._best_of(tuple(sorted(candidates)), 0.0)))
@@ -122,11 +123,11 @@ class Scores:
         return [max(known, key=self._strength)] if known else []
 
     def _reaches_cutoff(self, name: str) -> bool:
-        certainty, cue = self.config.playbook.certainty, self.cues.get(name)
-        if cue and cue.value >= certainty.cue:
-            return True
-        score = self.labels.get(name, 0.0)
-        return score > 0.05 and score >= self.model.cutoff(name, certainty.target_precision)
+        cutoff = self.model.cutoff(name, self.config.playbook.certainty.target_precision)
+        return self._is_cued(name) or self.labels.get(name, 0.0) >= max(cutoff, _LEAST_SCORE)
+
+    def _is_cued(self, name: str) -> bool:
+        return name in self.cues and self.cues[name].value >= max(self.config.playbook.certainty.cue, _LEAST_SCORE)
 
     def _strength(self, name: str) -> float:
         cue = self.cues.get(name)

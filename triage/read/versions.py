@@ -54,7 +54,7 @@ _UNTRIED = re.compile(
 _CONTRASTED = re.compile(r"\b(?:from|than|vs\.?|relative to|not (?:on|in|with)|compared (?:to|with))\s+(?:\w+\s+)?v?$")
 _USING = re.compile(
     r"\b(?:i'?m|i am|we'?re|we are) on|\bus(?:e|ing)\b|running|installed|tested"
-    r"|(?:upgrad|updat|mov)\w+ .{0,40}to\b|→|->"
+    r"|(?:upgrad|updat|mov)\w+ .{0,40}to\b|→|->|\b(?:on|under) v?$"
 )
 
 
