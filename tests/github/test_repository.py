@@ -18,8 +18,9 @@ def test_anything_else_is_refused(bot, name):
 
 
 def test_rest_and_graphql_tell_the_same_story(bot):
-    issue = bot.open("question", LINK, author="helper[bot]", labels=["module: DeviceMesh"])
+    issue = bot.open("question", LINK, author="helper[bot]")
     bot.event(issue)
+    issue.label("module: DeviceMesh")
     issue.reopen(by=None)
     issue.comment("Why?", by="maintainer")
     issue.unlabel("module: DeviceMesh")

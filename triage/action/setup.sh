@@ -22,6 +22,19 @@ find_python() {
   return 1
 }
 
+locked=(--quiet --require-hashes --no-deps --only-binary :all:)
+
+install_with_pip() {
+  "${pip[@]}" install "${locked[@]}" --disable-pip-version-check --no-input --no-compile "$@"
+}
+
+# Several times faster, its own installation included. It does not read pip's settings, so pip is the fall-back.
+install_with_uv() {
+  [ -z "${PIP_NO_INDEX:-}" ] && install_with_pip -r "$root/requirements/installer.txt" &&
+    UV_HTTP_RETRIES=1 "$private" -I -m uv pip install "${locked[@]}" --no-config --no-cache --python "$private" \
+      ${PIP_INDEX_URL:+--default-index "$PIP_INDEX_URL"} "${locks[@]/#/-r}"
+}
+
 python=$(find_python) || fail "No Python 3.11 to 3.14 was found on this runner. Add actions/setup-python before this step."
 python=${python%$'\r'}
 
@@ -33,8 +46,6 @@ for group in "$@"; do locks+=("$root/requirements/$group.txt"); done
 wanted=$({ echo "$python"; cat "${locks[@]}"; } | cksum)
 
 if [ "$(cat "$environment/installed" 2>/dev/null)" != "$wanted" ]; then
-  options=(install --quiet --disable-pip-version-check --no-input --require-hashes --no-deps --only-binary :all: --no-compile)
-  for lock in "${locks[@]}"; do options+=(-r "$lock"); done
   # Borrowing the runner's pip saves the seconds that installing one takes.
   if "$python" -I -c 'import pip; assert int(pip.__version__.split(".")[0]) >= 23' 2>/dev/null; then
     venv=(--without-pip) pip=("$python" -I -m pip --python "$private")
@@ -43,7 +54,8 @@ if [ "$(cat "$environment/installed" 2>/dev/null)" != "$wanted" ]; then
   fi
   "$python" -I -m venv --clear ${venv[@]+"${venv[@]}"} "$environment" ||
     fail "$python cannot make a virtual environment. Add actions/setup-python before this step."
-  "${pip[@]}" "${options[@]}" || fail "The dependencies could not be installed. The log above has pip's reason."
+  install_with_uv || install_with_pip "${locks[@]/#/-r}" ||
+    fail "The dependencies could not be installed. The log above has pip's reason."
   echo "$wanted" >"$environment/installed"
 fi
 echo "python=$private" >>"$GITHUB_OUTPUT"

@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from itertools import islice
+from typing import Any, Literal, get_args
 
 import re2
 
@@ -18,11 +19,12 @@ from triage.read.parts import Parts
 Table = Literal["signals", "labels", "repositories"]
 
 _PART_LIMIT = 6000  # of a longer part, the beginning and the end are read
-_BODY = frozenset({"prose", "errors", "frame", "code"})
+_PROSE, _BODY = ("title", "prose"), ("prose", "errors", "frame", "code")
 _SHORT_BODY = 700  # characters; in a longer body a mention is more often in passing
 _CLAUSE_LIMIT = 100
 _MOST_MATCHES_TRIED = 8
 _LOOSE_ENDS = " .,:;([=/_-#>"
+_WORD_END = re.compile(rb"\W")
 _TERM = re.compile(r"(?<!\?P)<([a-z_]+)>")
 _TYPOGRAPHY = str.maketrans({"'": None, '"': None, "’": None, "`": None, "\t": " ", "\xa0": " ", "\0": " "})
 _CLAUSE_END = re.compile(rb"[.!?;,:](?:\s|$)|\n| (?:but|while|whereas|however|although|though|and (?=fails|breaks))")
@@ -83,6 +85,7 @@ class _Rule:
     table: Table
     target: str
     cue: Cue
+    pattern: Any
     needs: Any
     unless: Any
 
@@ -98,6 +101,7 @@ class EvidenceReader:
         self._options.never_capture = True
         self._filter = re2.Filter()
         self._rules: list[_Rule] = []
+        self._by_place: dict[str, set[int]] = {place: set() for place in get_args(Place)}
         for evidence in (general, config.playbook.evidence):
             for table, target, cue in _cues(evidence):
                 if table != "labels" or config.label(target):
@@ -111,28 +115,19 @@ class EvidenceReader:
         dilution = min(1.0, _SHORT_BODY / max(len(texts["prose"]) + len(texts["code"]), 1)) ** 0.5
         settled: set[int] = set()
         for place, text in texts.items():
-            for index in sorted(self._filter.Match(text) or ()) if text else ():
+            # The filter names the patterns whose literal words are in the text; only those for this place are run.
+            candidates = (
+                self._by_place[place].intersection(self._filter.Match(text, potential=True) or ()) if text else ()
+            )
+            for index in sorted(candidates):
                 rule = self._rules[index]
-                weight = rule.cue.weight if place in rule.cue.where else rule.cue.body * dilution * (place in _BODY)
-                if index in settled or not weight:
+                if index in settled or (quote := _quote(rule, text, is_prose=place in _PROSE)) is None:
                     continue
-                if (rule.needs and not rule.needs.search(whole)) or (rule.unless and rule.unless.search(whole)):
-                    settled.add(index)
-                elif (quote := self._quote(index, text, is_prose=place in ("title", "prose"))) is not None:
-                    settled.add(index)
+                settled.add(index)
+                if (not rule.needs or rule.needs.search(whole)) and not (rule.unless and rule.unless.search(whole)):
+                    weight = rule.cue.weight if place in rule.cue.where else rule.cue.body * dilution
                     getattr(reading, rule.table)[rule.target].add(weight, rule.cue.note or quote)
         return reading
-
-    def _quote(self, index: int, text: bytes, *, is_prose: bool) -> str | None:
-        """The first match that is meant: "no crash" reports none, and "fine on Windows" does not blame Windows."""
-        rule = self._rules[index]
-        for _, found in zip(range(_MOST_MATCHES_TRIED), self._filter.re(index).finditer(text), strict=False):
-            start, end = found.span()
-            if is_prose and rule.cue.weight > 0 and not _is_meant(rule, text, start, end):
-                continue
-            words = text[start : min(end, start + 80)] + re.split(rb"\W", text[end : end + 20])[0]
-            return " ".join(words.decode(errors="ignore").split()).strip(_LOOSE_ENDS)
-        return None
 
     def _add(self, table: Table, target: str, cue: Cue) -> None:
         try:
@@ -145,7 +140,9 @@ class EvidenceReader:
             raise ConfigError(
                 f"{self._source}: evidence.{table}.{target}: in the cue {cue.match!r}, {problem}. Mend the pattern."
             ) from None
-        self._rules.append(_Rule(table, target, cue, needs, unless))
+        for place in (*cue.where, *(_BODY if cue.body else ())):
+            self._by_place[place].add(len(self._rules))
+        self._rules.append(_Rule(table, target, cue, self._filter.re(len(self._rules)), needs, unless))
 
     def _pattern(self, pattern: Pattern) -> bytes:
         return rf"(?m)(?:^|\b|[^a-z0-9]){self._expanded(pattern)}".encode()
@@ -180,6 +177,16 @@ def _normalised(text: str) -> bytes:
     if len(text) > _PART_LIMIT:
         text = f"{text[: _PART_LIMIT * 2 // 3]}\n{text[-_PART_LIMIT // 3 :]}"
     return text.lower().translate(_TYPOGRAPHY).replace("**", "").encode(errors="replace")
+
+
+def _quote(rule: _Rule, text: bytes, *, is_prose: bool) -> str | None:
+    """The first match that is meant: "no crash" reports none, and "fine on Windows" does not blame Windows."""
+    for found in islice(rule.pattern.finditer(text), _MOST_MATCHES_TRIED):
+        start, end = found.span()
+        if not (is_prose and rule.cue.weight > 0) or _is_meant(rule, text, start, end):
+            words = text[start : min(end, start + 80)] + _WORD_END.split(text[end : end + 20], 1)[0]
+            return " ".join(words.decode(errors="ignore").split()).strip(_LOOSE_ENDS)
+    return None
 
 
 def _is_meant(rule: _Rule, text: bytes, start: int, end: int) -> bool:

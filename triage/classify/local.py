@@ -1,6 +1,7 @@
 """The default classifier: the trained model, joined with evidence read from the text."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 
 from triage.assessment import Assessment, Choice, Finding, Severity
 from triage.classify.evidence import EvidenceReader, Weights
@@ -17,6 +18,7 @@ class LocalClassifier:
     def __init__(self, config: Config, model: Model) -> None:
         self._config = config
         self._model = model
+        self._cutoff = cache(partial(model.cutoff, target_precision=config.playbook.certainty.target_precision))
         self._evidence = EvidenceReader(config)
 
     def assess(self, facts: Facts, precedents: Sequence[Related] = ()) -> Assessment:
@@ -24,7 +26,7 @@ class LocalClassifier:
         reading = self._evidence.read(parts)
         weigh_tests(facts, self._config, reading)
         prediction = self._model.predict(parts)
-        scores = Scores(self._config, self._model, prediction, reading.labels, reading.signals)
+        scores = Scores(self._config, self._cutoff, prediction, reading.labels, reading.signals)
         signals, project = reading.signals, self._config.playbook.project
         kind = judge_kind(parts, signals, prediction.kinds, {project.name.lower(), *project.packages})
         queue = scores.queue()

@@ -1,13 +1,14 @@
 """Joins the model's probabilities with the cues, into a queue and the labels that reach their cut-off."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 from triage.assessment import Choice, Kind
 from triage.classify.evidence import Weight, Weights
 from triage.config import Config
-from triage.model import Model, Prediction
+from triage.model import Prediction
 
 _QUEUE_FLOOR = 0.06  # the model may never have seen a queue's words, so it cannot rule a queue out
 _NEVER_CERTAIN = 0.999
@@ -21,7 +22,7 @@ _LIKELY = 0.35
 @dataclass(frozen=True)
 class Scores:
     config: Config
-    model: Model
+    cutoff: Callable[[str], float]
     prediction: Prediction
     cues: Weights
     signals: Weights
@@ -77,7 +78,9 @@ class Scores:
         odds = {name: _odds(self._strength(label)) for name, label in strongest.items()}
         best = max(odds, key=odds.__getitem__)
         confidence = odds[best] / (sum(odds.values()) + 0.25)  # the constant stands for "none of them is clear"
-        return Choice[str](value=best, confidence=confidence, evidence=self._why(strongest[best]))
+        is_in_play = self.queues[settings.queue] >= _LIKELY or self._is_cued(strongest[best])
+        evidence = self._why(strongest[best]) if is_in_play else ""  # explaining is the costliest part
+        return Choice[str](value=best, confidence=confidence, evidence=evidence)
 
     def chosen(self, kind: Choice[Kind], queue: str | None) -> tuple[Choice[str], ...]:
         playbook, is_area = self.config.playbook, self.config.is_area
@@ -123,8 +126,7 @@ class Scores:
         return [max(known, key=self._strength)] if known else []
 
     def _reaches_cutoff(self, name: str) -> bool:
-        cutoff = self.model.cutoff(name, self.config.playbook.certainty.target_precision)
-        return self._is_cued(name) or self.labels.get(name, 0.0) >= max(cutoff, _LEAST_SCORE)
+        return self._is_cued(name) or self.labels.get(name, 0.0) >= max(self.cutoff(name), _LEAST_SCORE)
 
     def _is_cued(self, name: str) -> bool:
         return name in self.cues and self.cues[name].value >= max(self.config.playbook.certainty.cue, _LEAST_SCORE)

@@ -15,9 +15,9 @@ _ENVIRONMENT_HEADING = re.compile(
 _DUMP_LINE = re.compile(r"\s*$|\s*[\[/]|[\s*-]*[\w /()\[\].,`-]{1,60}[:=]|\s*\w+$")
 _ERROR = re.compile(
     r"\b(?:[A-Z]\w{0,60}(?:Error|Exception|Failed|Failure)|Exception|Unsupported\w{0,30}|GuardOn\w{1,40}): "
-    r"|\b(?:fatal error|error|ERROR|Error)(?: ?\[?[A-Z]{1,3}\d+\]?)?: |Segmentation fault|core dumped|ASSERT FAILED"
-    r"|panicked at|terminate called|Fatal Python error"
+    r"|\b(?:fatal error|error|ERROR|Error)(?: ?\[?[A-Z]{1,3}\d+\]?)?: "
 )
+_FATAL = ("Segmentation fault", "core dumped", "ASSERT FAILED", "panicked at", "terminate called", "Fatal Python error")
 _MENTIONS_ERROR = re.compile(r"\s*(?:print\(|raise |except |assert |log\w*\.)")
 _FRAME = re.compile(r'File "([^"]{1,300})", line \d+')
 _OUTPUT_LINE = re.compile(r"\s*(?:Traceback \(|File \"|frame #\d|#\d+ +0x|at [\w$.<>]+ ?\(|\[rank\d+\]|[WEI]\d{4} )")
@@ -103,7 +103,8 @@ def without_subscribers(body: str) -> str:
 
 def _is_error(line: str) -> bool:
     head = line[:_LINE_HEAD]
-    return _ERROR.search(head) is not None and _MENTIONS_ERROR.match(head) is None
+    is_named = (": " in head and _ERROR.search(head) is not None) or any(map(head.__contains__, _FATAL))
+    return is_named and _MENTIONS_ERROR.match(head) is None
 
 
 def _as_shown(text: str) -> str:
