@@ -1,0 +1,39 @@
+"""What users stored at format version 1 opens whole. These files are never regenerated: a new version adds a folder."""
+
+from pathlib import Path
+
+import pytest
+
+from triage.apply.record import load_record
+from triage.assemble import ClassifierSettings, assemble
+from triage.config import load_config
+from triage.github.marker import read_marker
+from triage.issue import Issue
+from triage.learn import read_history
+
+STORED = Path(__file__).parent / "data/format-1"
+
+
+def test_a_configuration_with_its_model_and_index():
+    pipeline = assemble(load_config(STORED), ClassifierSettings("local"), None, pytest.fail)
+    plan = pipeline.plan(Issue(100, "Broken token semicolon 1", "second release first option grammar")).plan
+    assert (plan.add_labels, plan.duplicates) == (("area/parser", "bug", "bot-triaged"), (1,))
+
+
+def test_an_export():
+    (issue,) = read_history([STORED / "export.jsonl"])
+    assert issue.labels == ("module: cuda",)
+    assert (issue.history.our_labels, issue.history.removed_labels) == ({"bot-triaged"}, {"module: nn"})
+
+
+def test_a_run_record():
+    comment, body, labels = load_record(STORED / "record.json").changes
+    assert comment.templates == ("request_self_contained_reproduction",)
+    assert body.old_body == "See https://drive.google.com/file/d/abc/view"
+    assert labels.labels == ("module: nn", "bot-triaged")
+
+
+def test_a_comments_marker():
+    marker = read_marker((STORED / "comment.md").read_text())
+    assert marker.belongs_to("pytorch/pytorch", 1, "I_1270")
+    assert (marker.outcome, marker.labels, marker.redact) == ("waiting", ("module: nn", "bot-triaged"), True)
