@@ -57,7 +57,10 @@ def choose_model(config: Config, model_path: Path | None, warn: Warn) -> Model:
     """`model_path` comes from a cache, so losing it is no failure. The configuration's own model must load."""
     if model_path is not None:
         try:
-            return load_model(model_path).for_config(config)
+            model = load_model(model_path).for_config(config)
+            if model.is_for_other_labels:
+                raise ModelError(f"{model_path} was trained for another configuration's labels.")
+            return model
         except ModelError as error:
             warn(f"{error} The configuration's own model is used instead.")
     return load_model(config.model_path).for_config(config) if config.model_path else Model.untrained(config)

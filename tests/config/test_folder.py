@@ -38,7 +38,7 @@ def test_every_bundled_label_is_described_and_every_name_in_the_playbook_is_list
 
 
 def test_the_files_that_pytorchs_maintainers_keep_load_as_they_are(tmp_path):
-    labels = [{"name": "module: nn", "description": ""}, {"name": "high priority", "description": None}]
+    labels = [{"name": "module:\xa0nn", "description": ""}, {"name": "high priority", "description": None}]
     templates = {"needs_reproduction": {"action": "comment", "comment": "A script, please."}}
     config = load_config(
         folder(

@@ -69,6 +69,14 @@ def test_it_creates_missing_labels_within_the_limits_and_no_forbidden_one(bot):
     assert not bot.github.limits.tripped
 
 
+@pytest.mark.parametrize(("own_label", "is_created"), [("area/api", False), ("good first issue", True)])
+def test_the_bundled_labels_go_only_to_a_repository_without_a_scheme_of_its_own(bot, own_label, is_created):
+    bot.repository.labels.clear()
+    bot.repository.add_label(own_label)
+    diagnosis = examine(bot, create_labels=True)
+    assert (diagnosis.ok, "module: nn" in bot.repository.labels) == (is_created, is_created)
+
+
 def test_a_token_that_cannot_create_labels_tries_once(bot):
     bot.token = READ_ONLY_TOKEN
     bot.repository.labels.clear()

@@ -104,10 +104,13 @@ class Scores:
         playbook, own = self.config.playbook, self._types.get(kind.value, set())
         is_usual = playbook.labels.always_typed or self.prediction.kinds.get(kind.value, 1.0) >= _LIKELY
         if own and is_usual and kind.confidence >= playbook.certainty.request:
-            total = sum(map(self._strength, own)) or 1.0
+            shares = {name: self._strength(name) + _LEAST_SCORE for name in own}
             cued = sorted(filter(self._is_cued, own))  # history uses the types loosely, so the playbook's cues go first
             best = self._best_of(tuple(cued or sorted(own)), 0.0)
-            return [self._choice(name, kind.confidence * self._strength(name) / total, kind.evidence) for name in best]
+            return [
+                self._choice(name, kind.confidence * shares[name] / sum(shares.values()), kind.evidence)
+                for name in best
+            ]
         candidates = filter(self._reaches_cutoff, own | types.difference(*self._types.values()))
         return list(map(self._choice, self._best_of(tuple(sorted(candidates)), 0.0)))
 

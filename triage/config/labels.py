@@ -6,9 +6,13 @@ from functools import cache
 from re import Pattern, compile
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
-LabelName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+LabelName = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1),
+    AfterValidator(lambda name: name.replace("\N{NO-BREAK SPACE}", " ")),  # as pasted from a web page
+]
 
 
 class Label(BaseModel):

@@ -17,7 +17,7 @@ from triage.evaluate.evaluation import Evaluation
 from triage.evaluate.split import split_history
 from triage.issue import Issue
 from triage.learn import read_history, train
-from triage.learn.history import oldest_first
+from triage.learn.history import oldest_first, require_own_history
 from triage.read.parts import without_subscribers
 from triage.read.versions import Release
 
@@ -37,6 +37,7 @@ def evaluate(
 ) -> Evaluation:
     """With `split` (a share or a date), a fresh model learns from the older issues. `limit` keeps the newest."""
     history = read_history(files)
+    require_own_history(history, config)
     past, after = split_history(history, split) if split else ([], oldest_first(history))
     labelled = [issue for issue in after if issue.labels]
     tests = labelled[-limit:] if limit else labelled

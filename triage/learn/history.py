@@ -1,12 +1,13 @@
 """A repository's history, from `triage export` or any file of labelled issues."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from triage.config import Config
 from triage.config.labels import Label
-from triage.errors import refuse_newer_format
+from triage.errors import ConfigError, refuse_newer_format
 from triage.issue import Issue
 from triage.read.issues import parse_issue, read_records
 
@@ -32,13 +33,24 @@ def read_history(files: Iterable[Path]) -> list[Issue]:
     return read_archive(files).issues
 
 
+def require_own_history(issues: Sequence[Issue], config: Config) -> None:
+    """With no `--config`, another project's history would be judged by the bundled labels, and look perfect."""
+    names = {name for issue in issues for name in issue.labels}
+    is_known = any(config.label(name) and (config.is_area(name) or config.queue_of(name)) for name in names)
+    if config.playbook.model.bundled and names and not is_known:
+        raise ConfigError(
+            f"These issues have none of the areas of the configuration for {config.playbook.project.name}. "
+            "Make a configuration for them with `triage init`, and name its folder."
+        )
+
+
 def read_archive(files: Iterable[Path]) -> Archive:
     issues: dict[object, Issue] = {}
     names: dict[str, str] = {}
     descriptions: dict[str, str] = {}
     repository = ""
     for path in files:
-        for position, (place, record) in enumerate(read_records(path), start=1):
+        for position, (place, record) in enumerate(read_records(path, may_be_empty=True), start=1):
             issue = _parse_row(record, place, position)
             if issue.is_pull_request:
                 continue

@@ -9,7 +9,7 @@ import numpy as np
 from triage.config import Config
 from triage.errors import InputError
 from triage.learn.examples import Examples
-from triage.learn.history import read_history
+from triage.learn.history import read_history, require_own_history
 from triage.learn.measuring import measure
 from triage.learn.report import LearningReport, TimeSplit
 from triage.learn.training import require_libraries
@@ -32,6 +32,7 @@ def learn(
     if model_path.exists() and any(path.exists() and model_path.samefile(path) for path in files):
         raise InputError(f"{model_path} is a history file, and the model would replace it. Choose another place.")
     issues = read_history(files)
+    require_own_history(issues, config)
     examples = Examples.of(issues, config)
     notes: list[str] = []
     split = _time_split(examples, config)

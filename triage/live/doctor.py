@@ -8,6 +8,7 @@ from triage.apply import writes
 from triage.apply.fit import is_foreign, lacking_essentials
 from triage.assemble import ClassifierSettings, choose_model, language_model_problem
 from triage.config import Config
+from triage.config.folder import bundled_directory
 from triage.config.labels import Label
 from triage.errors import TriageError
 from triage.github.errors import Delayed, Denied, GitHubError, OutOfBudget, Refused
@@ -16,6 +17,19 @@ from triage.github.repository import Repository, describe_repository
 
 Status = Literal["ok", "warning", "problem"]
 _MOST_NAMED = 8
+_GITHUBS_LABELS = frozenset(
+    {
+        "bug",
+        "documentation",
+        "duplicate",
+        "enhancement",
+        "good first issue",
+        "help wanted",
+        "invalid",
+        "question",
+        "wontfix",
+    }
+)
 _MAY_EDIT = ("ADMIN", "MAINTAIN", "WRITE")
 
 
@@ -46,9 +60,12 @@ def diagnose(
     checks: list[Check] = []
     try:
         checks += _access(repository)
-        if create_labels:
-            checks += _create_labels(repository, config)
-        checks += _labels(repository, config)
+        if _config_was_forgotten(repository, config):
+            detail = f"They do not fit the configuration for {config.playbook.project.name}, so none is created."
+            checks.append(Check("labels", "problem", f"{detail} Make one with `triage init`, and name its folder."))
+        else:
+            checks += _create_labels(repository, config) if create_labels else ()
+            checks += _labels(repository, config)
         checks += _transfers(repository, config)
     except GitHubError as error:
         checks.append(Check("GitHub", "problem", str(error)))
@@ -86,6 +103,13 @@ def _access(repository: Repository) -> Iterator[Check]:
         yield Check("token", "ok", f"It acts as {account}, who has the {role.lower()} role.")
     else:
         yield Check("token", "problem", f"It acts as {account}, who has the {role.lower()} role and needs write.")
+
+
+def _config_was_forgotten(repository: Repository, config: Config) -> bool:
+    """A project with labels of its own must not be given the bundled ones. A new repository may be a sandbox."""
+    own = [name for name in repository.labels if name not in _GITHUBS_LABELS and not config.label(name)]
+    own = [name for name in own if not config.is_forbidden(name)]
+    return config.directory == bundled_directory() and bool(own) and is_foreign(repository, config)
 
 
 def _wanted(config: Config) -> list[Label]:

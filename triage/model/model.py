@@ -98,6 +98,14 @@ class Model:
     def has_index(self) -> bool:
         return self.index is not None
 
+    @property
+    def is_for_other_labels(self) -> bool:
+        """Whether it was plainly trained for another configuration."""
+        if self.learned is None:
+            return False
+        names, known = self._binding.names, self._binding.columns
+        return 2 * len(known) < min(len(names), len(self.learned.linear.targets))
+
     def predict(self, parts: Parts) -> Prediction:
         binding, excerpt, learned = self._binding, Excerpt.of(parts), self.learned
         phrases = binding.keywords.find(excerpt)

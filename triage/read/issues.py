@@ -94,12 +94,14 @@ def read_issues(path: Path) -> Iterator[Issue]:
         yield parse_issue(record, place, default_number=position)
 
 
-def read_records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+def read_records(path: Path, *, may_be_empty: bool = False) -> Iterator[tuple[str, dict[str, Any]]]:
     """Every raw record in a file, with its place in words."""
     name = display_name(path)
     with open_text(path) as stream:
         lines = _numbered_lines(stream, name)
         first = next(((number, line) for number, line in lines if line.strip()), None)
+        if first is None and may_be_empty:  # the export of a repository with no issues
+            return
         if first is None:
             raise InputError(f"{name} is empty. Give it an issue as JSON or Markdown.")
         if _JSON_START.match(first[1]) or _JSON_SUFFIXES.intersection(map(str.lower, path.suffixes)):

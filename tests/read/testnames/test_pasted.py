@@ -31,3 +31,15 @@ def test_forms(text, test_class, method, file):
 @pytest.mark.parametrize("text", ["", "latest_news", "test_nn.py", "test/test_nn.py::TestNN", "test_" + "a" * 700])
 def test_text_without_a_test(text):
     assert parse(text) is None
+
+
+@pytest.mark.parametrize(
+    ("command", "test_class"),
+    [
+        ("python test/run_test.py -i test_ops -k test_out_add_cuda_float32", None),
+        ("pytest test/test_ops.py -k 'TestCommonCUDA and test_out_add_cuda_float32 and not test_x_'", "TestCommonCUDA"),
+    ],
+)
+def test_a_command_that_selects_by_keywords(command, test_class):
+    found = parse(command)
+    assert (found.method, found.test_class, found.file) == ("test_out_add_cuda_float32", test_class, "test/test_ops.py")

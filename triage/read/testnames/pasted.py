@@ -19,6 +19,9 @@ _UNITTEST = re.compile(r" ?\((?P<module>(?:\w+\.)*?)(?P<test_class>_?[A-Z]\w*)(?
 _PYTEST_PARAMETERS = re.compile(r"\[[^\]\n]{1,200}\]")
 _NOT_A_METHOD = re.compile(r"\.(?:py|cpp|cu|sh|txt|log|xml|json|yml)\b|[/\\](?!\d)|\.\w*[A-Z]\w*(?:\.|::)test|\.test_")
 _END_OF_NAME = re.compile(r" \((?:\w+\.)*_?[A-Z]\w*(?:\.test.*)?\)| - | <- | \.\.\.| (?:FAILED|ERROR|PASSED)\b|[\n`]|$")
+_KEYWORDS = re.compile(r""" -k[ =](?P<expression>"[^"]*"|'[^']*'|\S+)""")
+_INCLUDED = re.compile(r" (?:-i|--include) ([\w./]+)", re.ASCII)
+_CLASS = re.compile(r"_?[A-Z]\w*", re.ASCII)
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 
 
@@ -53,8 +56,24 @@ def references(text: str) -> Iterator[Reference]:
 def parse(name: str) -> Reference | None:
     """The one test that a title, a log line or an argument names. Here a parameter may hold any character."""
     text = without_colour(name)[: 4 * LONGEST_NAME].strip()
+    if selected := _selected_by_keywords(text):
+        return selected
     found = [_lengthened(reference, text) for reference in references(text)]
     return min(found, key=lambda reference: not reference.test_class, default=None)
+
+
+def _selected_by_keywords(command: str) -> Reference | None:
+    """`pytest FILE -k 'Class and method'`, or `run_test.py -i NAME -k method`."""
+    if not (option := _KEYWORDS.search(command)):
+        return None
+    wanted = option["expression"].strip("\"'").partition(" and not ")[0]
+    reference = next(references(wanted), None)
+    if reference is None or not (" and " in wanted or "run_test.py" in command):
+        return None  # a bare name after its file, which reads as any other text does
+    test_class = next((word for word in wanted.split(" and ") if _CLASS.fullmatch(word)), reference.test_class)
+    files = [tidy_path(found["file"]) for found in re.finditer(_PATH, command) if "run_test" not in found["file"]]
+    files += (tidy_path(f"test/{name.removesuffix('.py')}.py") for name in _INCLUDED.findall(command))
+    return Reference(reference.method, test_class, files[-1] if files else None)
 
 
 def _lengthened(first: Reference, text: str) -> Reference:
