@@ -4,6 +4,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 
+def is_bot(login: str) -> bool:
+    return login.endswith("[bot]")
+
+
 @dataclass(frozen=True)
 class Comment:
     author: str
@@ -54,6 +58,13 @@ class Issue:
 
     def has_label(self, name: str | None) -> bool:
         return name is not None and name.casefold() in map(str.casefold, self.labels)
+
+    def lost_label(self, name: str) -> bool:
+        """Whether a person took it off (A4)."""
+        return name.casefold() in self.history.removed_labels
+
+    def has_or_lost_label(self, name: str) -> bool:
+        return self.has_label(name) or self.lost_label(name)
 
 
 @dataclass(frozen=True)

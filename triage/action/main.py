@@ -9,6 +9,7 @@ from triage.action.job import Job
 from triage.action.triaging import triage
 from triage.config import load_config
 from triage.errors import InputError, TriageError
+from triage.github.repository import PUBLIC_API
 from triage.live import connect
 from triage.report.summary import failure_summary
 
@@ -41,6 +42,6 @@ def _run(job: Job) -> bool:
     config = load_config(inputs.config_dir)
     if not (name := job.environ.get("GITHUB_REPOSITORY")):
         raise InputError("GITHUB_REPOSITORY is not set. Set it to OWNER/REPO, or use `triage run`.")
-    api_url = job.environ.get("GITHUB_API_URL") or "https://api.github.com"
+    api_url = job.environ.get("GITHUB_API_URL") or PUBLIC_API
     with connect(name, inputs.github_token, api_url=api_url, transfer_token=inputs.transfer_token) as repository:
         return _COMMANDS[inputs.command](job, inputs, config, repository)

@@ -20,7 +20,7 @@ def lacking_essentials(repository: Repository, config: Config) -> list[str]:
 
 def is_foreign(repository: Repository, config: Config) -> bool:
     """Whether the configuration was plainly made for another repository."""
-    telling = [name for name in config.proposable if config.is_area(name)] or list(config.proposable)
+    telling = config.areas or tuple(config.proposable)
     return bool(telling) and not any(map(repository.usable_label, telling))
 
 

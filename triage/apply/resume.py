@@ -4,7 +4,8 @@ from triage.apply.fit import flagged, redacted, without_labels
 from triage.config import templates
 from triage.github.history import Story
 from triage.github.marker import Marker
-from triage.github.thread import Did, Entry, is_bot
+from triage.github.thread import Did, Entry
+from triage.issue import is_bot
 from triage.plan import Outcome, Plan, Reason
 
 
@@ -17,7 +18,7 @@ def unfinished_plan(story: Story) -> Plan | None:
     if issue.history.request and issue.history.request.answered and not marker.transfer_to:
         return None  # W1 owes it a whole new pass
     names, labels = config.playbook.labels, _owed_labels(story, marker, since)
-    is_review_settled = issue.has_label(names.review) or names.review.casefold() in issue.history.removed_labels
+    is_review_settled = issue.has_or_lost_label(names.review)
     was_closed = any(entry.did in (Did.CLOSE, Did.REOPEN) for entry in since)
     plan = Plan(
         number=issue.number,

@@ -13,7 +13,7 @@ _NAME_SHARE = 0.65
 
 def with_operators(facts: Facts) -> Parts:
     """The issue's parts, with each tested operator spelt in the title as a reporter would have written it."""
-    operators = [test.operator or test.module for test in facts.tests if test.operator or test.module]
+    operators = [test.operator or test.module for test in facts.tests]
     return replace(facts.parts, title=" ".join([facts.parts.title, *filter(None, operators)]))
 
 

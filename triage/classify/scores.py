@@ -84,8 +84,7 @@ class Scores:
 
     def chosen(self, kind: Choice[Kind], queue: str | None) -> tuple[Choice[str], ...]:
         playbook, is_area = self.config.playbook, self.config.is_area
-        types = {self.config.canonical(name) for name in playbook.labels.types}
-        names = [name for name in self.labels if name not in types and self._reaches_cutoff(name)]
+        names = [name for name in self.labels if name not in self.config.types and self._reaches_cutoff(name)]
         names = [name for name in names if not self.config.queue_of(name)]
         if (
             playbook.compiler
@@ -96,10 +95,10 @@ class Scores:
         if any(map(is_area, names)):  # a side label such as a platform must not stand without the likeliest area
             best = max(filter(is_area, self.labels), key=self.labels.__getitem__)
             names += [best] if best not in names and self.labels[best] >= _LIKELY else []
-        choices = [*map(self._choice, names), *self._type(kind, types)]
+        choices = [*map(self._choice, names), *self._type(kind)]
         return tuple(sorted(choices, key=lambda choice: -choice.confidence))
 
-    def _type(self, kind: Choice[Kind], types: set[str]) -> list[Choice[str]]:
+    def _type(self, kind: Choice[Kind]) -> list[Choice[str]]:
         """A clear kind gets the likeliest of its own types; else one must reach its cut-off, and mean no other kind."""
         playbook, own = self.config.playbook, self._types.get(kind.value, set())
         is_usual = playbook.labels.always_typed or self.prediction.kinds.get(kind.value, 1.0) >= _LIKELY
@@ -111,14 +110,14 @@ class Scores:
                 self._choice(name, kind.confidence * shares[name] / sum(shares.values()), kind.evidence)
                 for name in best
             ]
-        candidates = filter(self._reaches_cutoff, own | types.difference(*self._types.values()))
+        candidates = filter(self._reaches_cutoff, own | set(self.config.types).difference(*self._types.values()))
         return list(map(self._choice, self._best_of(tuple(sorted(candidates)), 0.0)))
 
     @cached_property
     def _types(self) -> dict[str, set[str]]:
         """The types that mean each kind."""
         names, canonical = self.config.playbook.labels, self.config.canonical
-        return {kind: set(map(canonical, own)) & set(map(canonical, names.types)) for kind, own in names.kinds.items()}
+        return {kind: set(map(canonical, own)) & set(self.config.types) for kind, own in names.kinds.items()}
 
     def _choice(self, name: str, at_least: float = 0.0, other_evidence: str = "") -> Choice[str]:
         confidence = max(self._strength(name), at_least)

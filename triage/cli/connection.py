@@ -3,9 +3,7 @@
 import os
 
 from triage.errors import InputError
-from triage.github.repository import Repository, connect
-
-_PUBLIC_API = "https://api.github.com"
+from triage.github.repository import PUBLIC_API, Repository, connect
 
 
 def connect_from_environment(repository: str) -> Repository:
@@ -15,6 +13,6 @@ def connect_from_environment(repository: str) -> Repository:
     return connect(
         repository,
         token,
-        api_url=os.environ.get("GITHUB_API_URL", "").strip() or _PUBLIC_API,
+        api_url=os.environ.get("GITHUB_API_URL", "").strip() or PUBLIC_API,
         transfer_token=os.environ.get("TRIAGE_TRANSFER_TOKEN", ""),
     )

@@ -65,7 +65,7 @@ def _fetch(name: str, history: Path) -> Archive:
         options.warn(f"The history is incomplete. {report.stopped} `triage export` to {history} goes on from here.")
     if not (ignored := history.with_name(".gitignore")).exists():
         write_atomically(ignored, f"{history.name}\n")
-    return Archive(read_history([history]) if report.issues else [], labels, repository.name)
+    return Archive(read_history([history]), labels, repository.name)
 
 
 def _show(archive: Archive, scheme: Scheme, history: Path, out: Path) -> None:

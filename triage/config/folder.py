@@ -64,6 +64,11 @@ class Config:
     def areas(self) -> tuple[str, ...]:
         return tuple(filter(self.is_area, self.proposable))
 
+    @cached_property
+    def types(self) -> tuple[str, ...]:
+        """In the catalogue's spelling, the most specific first."""
+        return tuple(map(self.canonical, self.playbook.labels.types))
+
     @property
     def model_path(self) -> Path | None:
         own = self.directory / MODEL_FILE

@@ -61,7 +61,7 @@ class Case:
 
     @property
     def queue_is_certain(self) -> bool:
-        overruled = self.queue is not None and self.queue.casefold() in self.issue.history.removed_labels
+        overruled = self.queue is not None and self.issue.lost_label(self.queue)
         return self.assessment.queue.confidence >= self.playbook.certainty.queue and not overruled
 
     @property

@@ -59,4 +59,4 @@ def _lacks_release_flag(issue: Issue, playbook: Playbook) -> bool:
     flag = playbook.release.label
     routed = any(matches(label, playbook.labels.routed) for label in issue.labels)
     is_request = any(map(issue.has_label, playbook.labels.kinds.get("feature", ())))  # 5c, without a classifier
-    return not (routed or is_request or issue.has_label(flag) or flag.casefold() in issue.history.removed_labels)
+    return not (routed or is_request or issue.has_or_lost_label(flag))

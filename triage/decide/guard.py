@@ -42,7 +42,7 @@ def seal(issue: Issue, playbook: Playbook, draft: Draft) -> Plan:
     if not plan.changes_issue:
         return plan.model_copy(update={"reasons": (*reasons, Reason(rule="6", text="Nothing is left to change."))})
     # The marker is listed even when it is there, since after any change it must be.
-    marker = () if names.marker.casefold() in issue.history.removed_labels else (names.marker,)
+    marker = () if issue.lost_label(names.marker) else (names.marker,)
     return plan.model_copy(
         update={
             "outcome": _outcome(draft, plan, names.triaged),
@@ -60,14 +60,10 @@ def _blocked_label(case: Case, draft: Draft) -> str | None:
     return next((name or "(an empty name)" for name in blocked), None)
 
 
-def _may_add(issue: Issue, label: str) -> bool:
-    return not issue.has_label(label) and label.casefold() not in issue.history.removed_labels
-
-
 def _reason(action: Action, issue: Issue, review_label: str) -> Reason:
     wanted = (review_label,) if action.review else action.reason.labels
-    update: dict[str, object] = {"labels": tuple(label for label in wanted if _may_add(issue, label))}
-    if removed := [label for label in wanted if label.casefold() in issue.history.removed_labels]:
+    update: dict[str, object] = {"labels": tuple(label for label in wanted if not issue.has_or_lost_label(label))}
+    if removed := [label for label in wanted if issue.lost_label(label)]:
         update |= {"rule": "A4", "text": f"A person took {', '.join(removed)} off, so it stays off."}
     return action.reason.model_copy(update=update)
 

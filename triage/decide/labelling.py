@@ -8,10 +8,10 @@ from triage.decide.draft import Draft
 def chosen_labels(case: Case) -> list[Choice[str]]:
     """The proposals that stand: a specific label displaces its general one (4a), and there is one type (4b)."""
     config, issue = case.config, case.issue
-    proposals = [label for label in case.proposals if label.value.casefold() not in issue.history.removed_labels]
+    proposals = [label for label in case.proposals if not issue.lost_label(label.value)]
     entries = map(config.label, [*issue.labels, *(label.value for label in proposals)])
     dropped = {config.canonical(entry.displaces) for entry in entries if entry and entry.displaces}
-    types = [config.canonical(name) for name in case.playbook.labels.types]
+    types = config.types
     proposed_types = [name for name in types if any(label.value == name for label in proposals)]
     kept_type = [] if any(map(issue.has_label, types)) else proposed_types[:1]
     dropped |= set(types).difference(kept_type)
@@ -24,10 +24,9 @@ def label(case: Case, draft: Draft) -> Draft:
     # An area is certain only with its queue, because a redirected issue gets none.
     stays_here = case.queue is None or case.in_compiler_queue
     areas_apply = stays_here and case.queue_is_certain
-    types = {config.canonical(name) for name in case.playbook.labels.types}
     for chosen in chosen_labels(case):
         if areas_apply or not config.is_area(chosen.value):
-            rule = _rule_for(case, chosen.value, types)
+            rule = _rule_for(case, chosen.value)
             draft = draft.label(rule, f"It fits ({chosen.confidence:.0%}).", chosen.value, chosen.evidence)
     return _always_checked(case, draft) if stays_here else draft
 
@@ -40,13 +39,13 @@ def missing_area(case: Case, draft: Draft) -> Draft:
         return draft if labels else draft.review("A8", "No label is certain.")
     if playbook.compiler and playbook.compiler.queue in draft.labels:
         draft = draft.label("2.5b", "No component is clear.", playbook.compiler.last_resort)
-    elif case.is_clearly(Kind.FEATURE) and set(map(config.canonical, labels)) & set(playbook.labels.types):
+    elif case.is_clearly(Kind.FEATURE) and set(map(config.canonical, labels)) & set(config.types):
         return draft  # what does not exist yet may well have no area
     return draft if draft.in_doubt else draft.review("A8", "No area is certain.")
 
 
-def _rule_for(case: Case, name: str, types: set[str]) -> str:
-    if name in types:
+def _rule_for(case: Case, name: str) -> str:
+    if name in case.config.types:
         return "4b"
     if case.in_compiler_queue and case.playbook.compiler and name in case.playbook.compiler.components:
         return "2.5c"

@@ -71,9 +71,7 @@ def _run_steps(case: Case) -> Draft:
 def _mark_triaged(case: Case, draft: Draft) -> Draft:
     """7, and the last point of 3d."""
     names, issue, distributed = case.playbook.labels, case.issue, case.playbook.distributed
-    flagged = (
-        draft.needs_review or issue.has_label(names.review) or names.review.casefold() in issue.history.removed_labels
-    )
+    flagged = draft.needs_review or issue.has_or_lost_label(names.review)
     waits = draft.unreproduced or templates.REQUESTS.intersection(draft.templates)
     if names.triaged is None or flagged or waits:
         return draft

@@ -67,7 +67,7 @@ class Comparer:
     def __init__(self, config: Config) -> None:
         names = config.playbook.labels
         self._config = config
-        self._types = frozenset(map(config.canonical, names.types))
+        self._types = frozenset(config.types)
         self._questions = frozenset(map(config.canonical, names.kinds.get("question", ())))
         self.subject: Subject = "area" if config.areas else "type"
         self.subjects = frozenset(config.areas) or self._types

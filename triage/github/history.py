@@ -8,8 +8,8 @@ from triage.config import Config, templates
 from triage.github.labelling import Labelling
 from triage.github.marker import OPENING, Marker, read_marker
 from triage.github.repository import Repository
-from triage.github.thread import Did, Edit, Entry, Thread, is_bot
-from triage.issue import Comment, History, Issue, Request
+from triage.github.thread import Did, Edit, Entry, Thread
+from triage.issue import Comment, History, Issue, Request, is_bot
 
 WORKFLOW_ACCOUNT = "github-actions[bot]"
 

@@ -6,7 +6,8 @@ from datetime import timedelta
 from functools import cached_property
 
 from triage.config import Config
-from triage.github.thread import Did, Entry, is_bot
+from triage.github.thread import Did, Entry
+from triage.issue import is_bot
 
 _ONE_REQUEST = timedelta(seconds=2)
 LONGEST_UNDO = timedelta(minutes=10)

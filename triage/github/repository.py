@@ -22,6 +22,7 @@ from triage.github.thread import (
     timeline_from_rest,
 )
 
+PUBLIC_API = "https://api.github.com"
 _NAME = re.compile(r"(?:https?://[^/]+/)?([\w-][\w.-]*/(?!\.+/?$)[\w.-]+?)(?:\.git)?/?", re.ASCII)
 _OUTSIDERS_ROLES = frozenset({"", "none", "read"})
 

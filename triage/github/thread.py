@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from triage.issue import Issue
+from triage.issue import Issue, is_bot
 from triage.read.issues import MAINTAINER_ASSOCIATIONS, parse_issue
 
 
@@ -58,10 +58,6 @@ class Thread:
         issue = self.issue
         labels = set(map(str.casefold, issue.labels))
         return issue.title, issue.body, labels, issue.closed, issue.locked, self.comment_count
-
-
-def is_bot(login: str) -> bool:
-    return login.endswith("[bot]")
 
 
 def thread_from_rest(record: dict[str, Any]) -> Thread:

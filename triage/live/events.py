@@ -9,8 +9,7 @@ from triage.decide import Duty
 from triage.errors import InputError
 from triage.github.history import at_its_most_owed
 from triage.github.marker import OPENING
-from triage.github.thread import is_bot
-from triage.issue import History, Issue
+from triage.issue import History, Issue, is_bot
 from triage.live.selection import Event
 from triage.pipeline import Pipeline
 from triage.plan import Reason

@@ -37,7 +37,7 @@ class Targets:
         playbook = config.playbook
         groups = dict.fromkeys(config.proposable, Group.OTHER)
         for group, names in (
-            (Group.TYPE, map(config.canonical, playbook.labels.types)),
+            (Group.TYPE, config.types),
             (Group.AREA, config.areas),
             (Group.SUB_QUEUE, playbook.distributed.sub_queues if playbook.distributed else ()),
             (Group.QUEUE, playbook.queue_labels),

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, F
 
 from triage.errors import InputError, describe_invalid
 from triage.files import MAX_DOCUMENT_CHARACTERS, display_name, open_text
-from triage.issue import Comment, History, Issue
+from triage.issue import Comment, History, Issue, is_bot
 
 MAX_BODY_CHARACTERS = 1_000_000  # GitHub's own limit is 65,536
 MAINTAINER_ASSOCIATIONS = frozenset({"OWNER", "MEMBER", "COLLABORATOR"})
@@ -136,7 +136,7 @@ def parse_issue(record: dict[str, Any], place: str, default_number: int = 1) -> 
         created_at=raw.createdat,
         url=raw.url,
         comments=tuple(
-            Comment(post.author, post.body, post.createdat, post.by_maintainer, by_bot=post.author.endswith("[bot]"))
+            Comment(post.author, post.body, post.createdat, post.by_maintainer, by_bot=is_bot(post.author))
             for post in raw.comments
         ),
         history=History(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 _LINE_HEAD = 400  # a line's nature shows in its beginning; looking no further keeps the time linear
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,20}m")
 _HEADING = re.compile(r" {0,3}(?:#{1,6} +(\S.*)|\*\*([^*]{2,80})\*\*:?\s*$)")
 _FENCE = re.compile(r"[\s>]*(`{3,}|~{3,})\s*([\w+#-]*)")
 _ENVIRONMENT_HEADING = re.compile(
@@ -94,6 +94,10 @@ def read_parts(title: str, body: str, environment_markers: Sequence[str] = ()) -
     )
 
 
+def without_colour(text: str) -> str:
+    return _COLOUR_CODE.sub("", text) if "\x1b" in text else text
+
+
 def without_subscribers(body: str) -> str:
     """The body without its `cc @...` lines."""
     if "@" not in body:
@@ -109,7 +113,7 @@ def _is_error(line: str) -> bool:
 
 def _as_shown(text: str) -> str:
     """Without a pasted log's colour codes, and with accents composed."""
-    return unicodedata.normalize("NFC", _COLOUR_CODE.sub("", text))
+    return unicodedata.normalize("NFC", without_colour(text))
 
 
 def _without_comments(body: str) -> str:

@@ -82,10 +82,9 @@ def _labels(view: Assessment, local: Assessment, kind: Kind, config: Config) -> 
         if label.evidence != UNQUOTED or local.scores.get(label.value, 0) >= _SOME_CHANCE or is_blocked(label, config)
     )
     if kind is not view.kind.value:  # the model's type goes with its kind
-        types = set(map(config.canonical, config.playbook.labels.types))
         labels = (
-            *(label for label in labels if label.value not in types),
-            *(label for label in local.labels if label.value in types),
+            *(label for label in labels if label.value not in config.types),
+            *(label for label in local.labels if label.value in config.types),
         )
     if any(config.is_area(label.value) for label in labels):
         return labels

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from triage.read.parts import without_colour
 from triage.read.testnames.checkout import Checkout
 from triage.read.testnames.decoded import DecodedTest
 from triage.read.testnames.decoding import decode_reference
 from triage.read.testnames.job import read_job
-from triage.read.testnames.pasted import Reference, parse, references, without_colour
+from triage.read.testnames.pasted import Reference, parse, references
 from triage.read.testnames.suffixes import has_device, split_device
 
 MOST_TESTS = 5

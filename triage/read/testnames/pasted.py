@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from triage.read.parts import without_colour
 from triage.read.testnames.suffixes import has_device
 
 LONGEST_NAME = 600
@@ -22,7 +23,6 @@ _END_OF_NAME = re.compile(r" \((?:\w+\.)*_?[A-Z]\w*(?:\.test.*)?\)| - | <- | \.\
 _KEYWORDS = re.compile(r""" -k[ =](?P<expression>"[^"]*"|'[^']*'|\S+)""")
 _INCLUDED = re.compile(r" (?:-i|--include) ([\w./]+)", re.ASCII)
 _CLASS = re.compile(r"_?[A-Z]\w*", re.ASCII)
-_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,6 @@ class Reference:
 
     def __str__(self) -> str:
         return f"{self.test_class}.{self.method}" if self.test_class else self.method
-
-
-def without_colour(text: str) -> str:
-    return _COLOUR.sub("", text) if "\x1b" in text else text
 
 
 def references(text: str) -> Iterator[Reference]:
