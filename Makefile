@@ -18,9 +18,9 @@ lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/deptry triage
 
 benchmark: .venv/installed
-	@$(INSTALL) --require-hashes -r requirements/benchmark.txt
 	$(BIN)/python -m benchmarks $(ISSUES)
 
 schemas: .venv/installed
@@ -28,7 +28,7 @@ schemas: .venv/installed
 
 lock:
 	$(LOCK) pyproject.toml --all-extras --group dev -o requirements/dev.txt
-	for group in installer action openai learn benchmark; do \
+	for group in installer action openai learn encoder forms; do \
 		$(LOCK) --group $$group -c requirements/dev.txt -o requirements/$$group.txt || exit; done
 
 .venv/installed: requirements/dev.txt pyproject.toml

@@ -18,9 +18,9 @@ from itertools import pairwise
 from pathlib import Path
 
 from triage.files import open_text, write_atomically
-from triage.read.testnames import Checkout, decode, find_tests
+from triage.testnames import Checkout, decode, find_tests
 
-TESTS = Path(__file__).parent.parent / "tests/read/testnames"
+TESTS = Path(__file__).parent.parent / "tests/testnames"
 TEMPLATES = TESTS / "checkout"
 FIXTURE_ROWS_A_TEMPLATE = 8
 

@@ -18,8 +18,8 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.figure import Figure
 from triage.issue import Issue
-from triage.learn.history import oldest_first, read_archive
-from triage.learn.scaffold import write_configuration
+from triage.learn.history import oldest_first, read_export
+from triage.scaffold.folder import write_configuration
 
 SIZE = 16_000
 _LONG_WORD = re.compile(r"\w{8,}")
@@ -37,9 +37,9 @@ class Cost:
 
 
 def measure(source: Path, directory: Path) -> Iterator[Figure]:
-    archive = read_archive([source])
-    write_configuration(directory, None, archive.labels, archive.issues)
-    issues = oldest_first(archive.issues)
+    export = read_export([source])
+    write_configuration(directory, None, export.labels, export.issues)
+    issues = oldest_first(export.issues)
     small = _learn(_history(issues, SIZE, directory), directory)
     yield Figure(f"Learning {SIZE:,} issues", str(small), "120 s, 2 GB", small.seconds < 120 and small.gigabytes < 2)
     large = _learn(_history(issues, 10 * SIZE, directory), directory)

@@ -26,19 +26,19 @@ from triage.config import Config, load_config
 from triage.issue import Issue
 from triage.learn import read_history, train
 from triage.learn.examples import issue_parts
-from triage.learn.history import oldest_first, read_archive
+from triage.learn.history import oldest_first, read_export
 from triage.learn.indexing import build_index
-from triage.learn.scaffold import write_configuration
 from triage.model import Model
 from triage.read.facts import Facts
 from triage.read.issues import read_records
+from triage.scaffold.folder import write_configuration
 
 
 def initialised(path: Path) -> tuple[list[Issue], Config]:
-    archive = read_archive([path])
+    export = read_export([path])
     with TemporaryDirectory() as folder:
-        write_configuration(Path(folder), None, archive.labels, archive.issues)
-        return oldest_first(archive.issues), load_config(Path(folder))
+        write_configuration(Path(folder), None, export.labels, export.issues)
+        return oldest_first(export.issues), load_config(Path(folder))
 
 
 def texts(issues: Sequence[Issue]) -> list[str]:

@@ -11,8 +11,8 @@ from triage.config import Config
 from triage.errors import InputError
 from triage.model import Model, ModelError, load_model
 from triage.pipeline import Pipeline
-from triage.read.testnames import Checkout
 from triage.read.versions import Release
+from triage.testnames import Checkout
 
 if TYPE_CHECKING:
     from triage.classify.llm import LanguageModelClassifier

@@ -25,6 +25,7 @@ class Severity(StrEnum):
     SILENTLY_WRONG = "silently_wrong"
     REGRESSION = "regression"
     INTERNAL_ASSERT = "internal_assert"
+    VULNERABILITY = "vulnerability"
     WIDESPREAD = "widespread"
     MULTI_NODE_HANG = "multi_node_hang"
     CORRUPT_CHECKPOINT = "corrupt_checkpoint"
@@ -59,6 +60,9 @@ class Assessment(Frozen):
     labels: tuple[Choice[str], ...] = ()  # the areas, type and 4c labels that reach their cut-off, best first
     scores: dict[str, Probability] = {}
     severity: dict[Severity, Finding] = {}
+    gravity: Finding | None = None  # the chance that a maintainer will find it grave; None if history never said
+    only_asks: Finding = Finding()  # 1a: it asks for advice, and tells of no outcome except that all works
+    foreign: Finding = Finding()  # A8: spam, or prose that the classifier cannot read
     transfer: Choice[str] | None = None  # OWNER/REPO, listed as a target or not
     lacks_reproduction: Finding = Finding()  # 1.55
     edge_case: Finding = Finding()  # 1.6a

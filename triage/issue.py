@@ -55,6 +55,9 @@ class Issue:
     url: str = ""
     comments: tuple[Comment, ...] = ()  # other people's, oldest first; ours are in `history`
     history: History = History()
+    assignees: tuple[str, ...] = ()
+    issue_type: str | None = None
+    duplicate_of: int | None = None  # as a history file records it
 
     def has_label(self, name: str | None) -> bool:
         return name is not None and name.casefold() in map(str.casefold, self.labels)
@@ -75,3 +78,5 @@ class Related:
     similarity: float = 0.0  # 0 when it comes from GitHub's search, which gives no comparable measure
     title: str = ""
     labels: tuple[str, ...] = ()
+    chance: float = 0.0  # that the issue under triage is a duplicate of this one
+    closed: bool | None = None  # None when its state is not known

@@ -14,8 +14,8 @@ from triage.decide import Case, Duty, decide, owed
 from triage.issue import Issue, Related
 from triage.plan import Outcome, Plan, Reason
 from triage.read.facts import Facts
-from triage.read.testnames import Checkout, DecodedTest
 from triage.read.versions import Release
+from triage.testnames import Checkout, DecodedTest
 
 FindRelated = Callable[[Facts], Sequence[Related]]
 

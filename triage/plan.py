@@ -31,6 +31,12 @@ class Plan(Frozen):
     close: bool = False
     transfer_to: str | None = None
     new_body: str | None = None
+    remove_labels: tuple[str, ...] = ()  # only labels that the bot itself put on
+    assignees: tuple[str, ...] = ()
+    mentions: tuple[str, ...] = ()  # people or teams to name in the comment, without the @
+    issue_type: str | None = None
+    comment_lists: dict[str, tuple[str, ...]] = {}  # by template: the items listed below it, never a reporter's words
+    gravity: float | None = None  # the chance that a maintainer will find it grave, where history has taught that
     scores: dict[str, float] = {}
     related: tuple[int, ...] = ()
     duplicates: tuple[int, ...] = ()  # the related issues that are likely the same one
@@ -38,4 +44,6 @@ class Plan(Frozen):
 
     @property
     def changes_issue(self) -> bool:
-        return bool(self.add_labels or self.templates or self.close or self.transfer_to or self.new_body is not None)
+        labels = self.add_labels or self.remove_labels
+        fields = self.assignees or self.issue_type or self.new_body is not None
+        return bool(labels or fields or self.templates or self.mentions or self.close or self.transfer_to)

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from triage.cli.test_name import command
 
-SOURCE = str(Path(__file__).parent.parent / "read/testnames/checkout")
+SOURCE = str(Path(__file__).parent.parent / "testnames/checkout")
 
 
 def run(*arguments):

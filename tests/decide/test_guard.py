@@ -49,10 +49,10 @@ def test_A4_a_reopened_issue_stays_open(assessment):
     assert not plan_for(assessment, an_issue(reopened=True)).close
 
 
-def test_A5_a_plan_has_no_way_to_assign_or_to_touch_another_issue():
+def test_A5_the_bundled_playbook_assigns_nobody_and_touches_no_other_issue():
     plan = plan_for(says("module: nn"), related=[Related(3, 0.99)])
     assert (plan.number, plan.templates) == (7, ())
-    assert not any("assign" in field for field in plan.model_dump())
+    assert (plan.assignees, plan.mentions) == ((), ())
 
 
 def test_A6_two_templates_share_a_run_and_none_is_sent_twice():

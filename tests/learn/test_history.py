@@ -3,7 +3,7 @@ import json
 import pytest
 
 from triage.errors import InputError
-from triage.learn.history import read_archive, read_history
+from triage.learn.history import read_export, read_history
 
 
 def saved(tmp_path, *rows):
@@ -26,7 +26,7 @@ def test_overlapping_exports_count_once_and_pull_requests_not_at_all(tmp_path):
 
 def test_labels_come_with_their_descriptions_in_one_spelling(tmp_path):
     rows = {"title": "a", "labels": [{"name": "ui", "description": "Screens"}]}, {"title": "b", "labels": ["UI"]}
-    (label,) = read_archive(saved(tmp_path, *rows)).labels
+    (label,) = read_export(saved(tmp_path, *rows)).labels
     assert (label.name, label.description) == ("UI", "Screens")
 
 

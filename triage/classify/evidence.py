@@ -93,8 +93,9 @@ class _Rule:
 class EvidenceReader:
     def __init__(self, config: Config) -> None:
         self._source = config.directory / PLAYBOOK_FILE
-        general = load_file(BUNDLED / "general_evidence.toml", Evidence)
-        self._terms = general.terms | config.playbook.evidence.terms
+        general = [load_file(path, Evidence) for path in sorted((BUNDLED / "cues").glob("*.toml"))]
+        sources = (*general, config.playbook.evidence)
+        self._terms = {name: term for evidence in sources for name, term in evidence.terms.items()}
         self._options = re2.Options()
         self._options.encoding = re2.Options.Encoding.LATIN1  # bytes: much smaller programs, and no invalid text
         self._options.log_errors = False
@@ -102,7 +103,7 @@ class EvidenceReader:
         self._filter = re2.Filter()
         self._rules: list[_Rule] = []
         self._by_place: dict[str, set[int]] = {place: set() for place in get_args(Place)}
-        for evidence in (general, config.playbook.evidence):
+        for evidence in sources:
             for table, target, cue in _cues(evidence):
                 if table != "labels" or config.label(target):
                     self._add(table, config.canonical(target) if table == "labels" else target, cue)

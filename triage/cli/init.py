@@ -12,10 +12,10 @@ from triage.cli import options
 from triage.config import Config
 from triage.config.playbook import Playbook
 from triage.files import write_atomically
-from triage.learn.history import Archive, read_archive, read_history
-from triage.learn.scaffold import WORKFLOW_FILE, check_free, write_configuration
-from triage.learn.scheme import Scheme
+from triage.learn.history import Export, read_export, read_history
 from triage.report.escape import plain
+from triage.scaffold.folder import WORKFLOW_FILE, check_free, write_configuration
+from triage.scaffold.scheme import Scheme
 
 _HISTORY_FILE = "history.jsonl.gz"
 
@@ -43,13 +43,13 @@ def command(name: str | None, history: Path | None, out: Path, force: bool) -> N
     if not force:
         check_free(out)
     history = history or out / _HISTORY_FILE
-    archive = _fetch(name, history) if name else read_archive([history])
-    project = archive.repository.rpartition("/")[2]
-    scheme = write_configuration(out, project, archive.labels, archive.issues)
-    _show(archive, scheme, history, out)
+    export = _fetch(name, history) if name else read_export([history])
+    project = export.repository.rpartition("/")[2]
+    scheme = write_configuration(out, project, export.labels, export.issues)
+    _show(export, scheme, history, out)
 
 
-def _fetch(name: str, history: Path) -> Archive:
+def _fetch(name: str, history: Path) -> Export:
     from triage.cli.connection import connect_from_environment
     from triage.live.export import export_issues, repository_labels
 
@@ -65,12 +65,12 @@ def _fetch(name: str, history: Path) -> Archive:
         options.warn(f"The history is incomplete. {report.stopped} `triage export` to {history} goes on from here.")
     if not (ignored := history.with_name(".gitignore")).exists():
         write_atomically(ignored, f"{history.name}\n")
-    return Archive(read_history([history]), labels, repository.name)
+    return Export(read_history([history]), labels, repository.name)
 
 
-def _show(archive: Archive, scheme: Scheme, history: Path, out: Path) -> None:
+def _show(export: Export, scheme: Scheme, history: Path, out: Path) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
-    console.print(plain(f"Wrote {out}, from {len(archive.labels):,} labels and {len(archive.issues):,} issues."))
+    console.print(plain(f"Wrote {out}, from {len(export.labels):,} labels and {len(export.issues):,} issues."))
     table = Table.grid(padding=(0, 2), pad_edge=True)
     for heading, names in (("Areas", scheme.areas), ("Types", scheme.types), ("Forbidden", scheme.forbidden)):
         table.add_row(Text(heading, "bold"), Text(plain(", ".join(names), 400) or "none found"))
@@ -79,7 +79,7 @@ def _show(archive: Archive, scheme: Scheme, history: Path, out: Path) -> None:
     for line in (
         f"triage learn {file} --config {folder}",
         f"triage evaluate {file} --config {folder} --split 20%",
-        f"triage doctor {archive.repository or 'OWNER/REPO'} --config {folder} --create-labels",
+        f"triage doctor {export.repository or 'OWNER/REPO'} --config {folder} --create-labels",
         f"mkdir -p .github/workflows && mv {shlex.quote(str(out / WORKFLOW_FILE))} .github/workflows/triage.yml",
     ):
         console.print(f"  {plain(line)}", style="cyan", soft_wrap=True)

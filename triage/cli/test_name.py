@@ -7,9 +7,9 @@ from rich.console import Console
 from rich.text import Text
 
 from triage.cli import options
-from triage.read.testnames import Checkout, DecodedTest, decode
 from triage.report.escape import json_line, plain
 from triage.report.testnames import facts
+from triage.testnames import Checkout, DecodedTest, decode
 
 _STYLES = {"Template": "bold", "Mistake": "yellow", "Rerun": "cyan"}
 

@@ -19,6 +19,7 @@ Signal = Literal[
     "silently_wrong",
     "regression",
     "internal_assert",
+    "vulnerability",
     "widespread",
     "multi_node_hang",
     "corrupt_checkpoint",

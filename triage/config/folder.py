@@ -3,7 +3,7 @@
 import json
 import tomllib
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -117,9 +117,16 @@ def load_file(path: Path, shape: type[FileModel]) -> FileModel:
 
 def _load_playbook(path: Path) -> Playbook:
     settings = _parse(path) if path.exists() else {"extends": "pytorch"}
-    if str(settings.get("extends")).lower() == "pytorch":
-        settings = _merge(_parse(bundled_directory() / PLAYBOOK_FILE), settings | {"extends": "pytorch"})
+    if settings == _parse(bundled_directory() / PLAYBOOK_FILE):
+        settings = _bundled_settings()
+    elif str(settings.get("extends")).lower() == "pytorch":
+        settings = _merge(_bundled_settings(), settings | {"extends": "pytorch"})
     return _validate(path, settings, Playbook)
+
+
+def _bundled_settings() -> dict[str, Any]:
+    paths = [bundled_directory() / PLAYBOOK_FILE, *sorted((BUNDLED / "pytorch").glob("*.toml"))]
+    return reduce(_merge, map(_parse, paths))
 
 
 def _parse(path: Path) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from pydantic import Field, StringConstraints, model_validator
 from triage.assessment import Frozen, Probability
 from triage.config.cues import Evidence, Signal
 from triage.config.labels import LabelName
+from triage.config.related import RelatedIssues
 
 Repository = Annotated[str, StringConstraints(pattern=r"^[\w.-]+/[\w.-]+$")]
 Names = tuple[LabelName, ...]
@@ -33,6 +34,11 @@ class Labels(Frozen):
         {}, description="The labels that mean each kind of issue, so that history can teach the kind."
     )
     forbidden: Names = Field((), description="Patterns of the labels that are never applied (A2).")
+    grave: Names = Field((), description="The labels that people give to grave issues, so that history can teach 5a.")
+    needs_reproduction: Names = Field(
+        (), description="The labels that people give when they need a reproduction, so that history can teach 1.55."
+    )
+    mislabeled: Names = Field((), description="The labels by which people tell the digest that the bot was wrong.")
     routed: Names = Field((), description="Patterns of the labels that put an issue out of bounds (0).")
     aliases: dict[LabelName, LabelName] = Field({}, description="Labels that count as another (2.5d).")
     signals: dict[Signal, LabelName] = Field({}, description="The label that a signal adds (4c).")
@@ -44,6 +50,9 @@ class Certainty(Frozen):
     cue: Probability = Field(0.6, description="To add a label on the cues' word alone.")
     queue: Probability = Field(0.6, description="To settle the queue.")
     request: Probability = Field(0.7, description="To ask the reporter for more.")
+    grave: Probability = Field(
+        0.3, description="To flag an issue that resembles grave ones (5a). Lower buries fewer and flags more."
+    )
     close: Probability = 0.9
     transfer: Probability = 0.9
 
@@ -58,6 +67,7 @@ class Downloads(Frozen):
     hosts: LowerCase = Field((), description="File-sharing hosts, subdomains included.")
     hub_hosts: LowerCase = Field((), description="Model hubs: only their resolve/, blob/ and tree/ addresses count.")
     trusted_hosts: LowerCase = Field((), description="Hosts, or hosts with a path, whose links always stay.")
+    log_archives: LowerCase = Field((), description="Patterns of the file names that hold logs, whose links stay.")
     notice: str = "[Link removed - external file downloads are not permitted for security reasons]"
 
 
@@ -113,19 +123,17 @@ class Tests(Frozen):
     no_owner: Names = Field((), description="What a test file's owner line says when it has none.")
 
 
-class Release(Frozen):
+class ReleaseFlag(Frozen):
     label: LabelName
     priority_label: LabelName | None = Field(None, description="Opens gate 2 when a person adds it.")
 
 
 class Waiting(Frozen):
     days: Annotated[int, Field(ge=1, le=3650)] = 14
-
-
-class RelatedIssues(Frozen):
-    search: bool = Field(True, description="With no index, use GitHub's search for a single issue.")
-    duplicate_similarity: Probability = 0.6
-    comment: bool = Field(False, description="Name likely duplicates with the possible_duplicate template.")
+    label: LabelName | None = Field(None, description="Goes on with a request, and comes off with the answer.")
+    close_after_days: Annotated[int, Field(ge=1, le=3650)] | None = Field(
+        None, description="Close an issue whose request has gone unanswered for this long. A reply reopens it."
+    )
 
 
 class LocalModel(Frozen):
@@ -135,6 +143,9 @@ class LocalModel(Frozen):
 class LanguageModel(Frozen):
     guidance: str = Field("", description="The project's own advice, placed in the fixed prefix.")
     timeout_seconds: Annotated[float, Field(gt=0, le=3600)] = 30
+    context_tokens: Annotated[int, Field(ge=1024)] | None = Field(
+        None, description="The size of the model's context, when the prompt has to be fitted to a small one."
+    )
     input_price: Annotated[float, Field(ge=0, description="Dollars a million tokens, for evaluate.")] = 0.10
     output_price: Annotated[float, Field(ge=0)] = 0.50
 
@@ -156,7 +167,7 @@ class Playbook(Frozen):
     queues: Queues = Queues()
     distributed: Distributed | None = None
     tests: Tests | None = None
-    release: Release | None = None
+    release: ReleaseFlag | None = None
     waiting: Waiting = Waiting()
     related: RelatedIssues = RelatedIssues()
     model: LocalModel = LocalModel()

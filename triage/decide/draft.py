@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+from triage.config.templates import REQUESTS
 from triage.plan import Reason
 
 
@@ -12,7 +13,12 @@ class Action:
 
     reason: Reason
     template: str | None = None
+    listed: tuple[str, ...] = ()  # items to list below the template
+    asks: bool = False  # the template is a request, so the issue then waits for its reporter
     review: bool = False  # stands for the review label, whatever it is called
+    assignees: tuple[str, ...] = ()
+    mentions: tuple[str, ...] = ()
+    issue_type: str | None = None
 
 
 @dataclass(frozen=True)
@@ -35,22 +41,28 @@ class Draft:
         return tuple(dict.fromkeys(action.template for action in self.actions if action.template))
 
     @property
+    def requests(self) -> tuple[str, ...]:
+        """The templates after which the issue waits for its reporter."""
+        asking = (action for action in self.actions if action.asks or action.template in REQUESTS)
+        return tuple(dict.fromkeys(action.template for action in asking if action.template))
+
+    @property
     def needs_review(self) -> bool:
         return any(action.review for action in self.actions)
 
     def note(self, rule: str, text: str, evidence: str = "") -> Self:
-        return self._with(Action(Reason(rule=rule, text=text, evidence=evidence)))
+        return self.add(Action(Reason(rule=rule, text=text, evidence=evidence)))
 
     def label(self, rule: str, text: str, label: str, evidence: str = "") -> Self:
         if label in self.labels:
             return self
-        return self._with(Action(Reason(rule=rule, text=text, labels=(label,), evidence=evidence)))
+        return self.add(Action(Reason(rule=rule, text=text, labels=(label,), evidence=evidence)))
 
     def comment(self, rule: str, text: str, template: str, evidence: str = "") -> Self:
-        return self._with(Action(Reason(rule=rule, text=text, evidence=evidence), template=template))
+        return self.add(Action(Reason(rule=rule, text=text, evidence=evidence), template=template))
 
     def review(self, rule: str, text: str, evidence: str = "") -> Self:
-        return self._with(Action(Reason(rule=rule, text=text, evidence=evidence), review=True))
+        return self.add(Action(Reason(rule=rule, text=text, evidence=evidence), review=True))
 
     def doubt(self, text: str, evidence: str = "", rule: str = "A8") -> Self:
         return replace(self.review(rule, text, evidence), in_doubt=True)
@@ -61,5 +73,5 @@ class Draft:
     def stop(self) -> Self:
         return replace(self, stopped=True)
 
-    def _with(self, action: Action) -> Self:
+    def add(self, action: Action) -> Self:
         return replace(self, actions=(*self.actions, action))

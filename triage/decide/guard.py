@@ -37,6 +37,10 @@ def seal(issue: Issue, playbook: Playbook, draft: Draft) -> Plan:
         close=draft.close,
         transfer_to=draft.transfer_to,
         new_body=draft.new_body,
+        assignees=() if issue.assignees else next((each.assignees for each in draft.actions if each.assignees), ()),
+        mentions=tuple(dict.fromkeys(name for action in draft.actions for name in action.mentions)),
+        issue_type=None if issue.issue_type else next(filter(None, (each.issue_type for each in draft.actions)), None),
+        comment_lists={each.template: each.listed for each in draft.actions if each.template and each.listed},
         reasons=tuple(reasons),
     )
     if not plan.changes_issue:
@@ -73,7 +77,7 @@ def _outcome(draft: Draft, plan: Plan, triaged_label: str | None) -> Outcome:
         (plan.close, Outcome.CLOSED),
         (plan.transfer_to, Outcome.TRANSFERRED),
         (draft.redirected, Outcome.REDIRECTED),
-        (templates.REQUESTS.intersection(plan.templates), Outcome.WAITING),
+        (set(draft.requests).intersection(plan.templates), Outcome.WAITING),
         (draft.needs_review, Outcome.REVIEW),
         (triaged_label in plan.add_labels, Outcome.TRIAGED),
     )

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from triage.config import templates
 from triage.config.playbook import Playbook
-from triage.decide import escalation, intake, labelling, routing
+from triage.decide import duplicates, escalation, intake, labelling, routing, rules
 from triage.decide.case import Case
 from triage.decide.draft import Action, Draft
 from triage.decide.duty import Duty, has_priority_from_a_person
@@ -35,10 +34,18 @@ def decide(case: Case) -> Plan:
     if case.duty is Duty.RELEASE_CHECK:
         plan = seal(case.issue, case.playbook, escalation.flag_for_release(case, Draft()))
     else:
-        plan = guard(case, _name_duplicates(case, _mark_triaged(case, _run_steps(case))))
+        plan = guard(
+            case, duplicates.name_duplicates(case, _mark_triaged(case, rules.apply_rules(case, _run_steps(case))))
+        )
+    gravity = round(case.assessment.gravity.confidence, 4) if case.assessment.gravity else None
     related = tuple(other.number for other in case.related)
     return plan.model_copy(
-        update={"scores": case.assessment.scores, "related": related, "duplicates": _duplicates(case)}
+        update={
+            "scores": case.assessment.scores,
+            "related": related,
+            "duplicates": duplicates.likely_duplicates(case),
+            "gravity": gravity,
+        }
     )
 
 
@@ -72,20 +79,9 @@ def _mark_triaged(case: Case, draft: Draft) -> Draft:
     """7, and the last point of 3d."""
     names, issue, distributed = case.playbook.labels, case.issue, case.playbook.distributed
     flagged = draft.needs_review or issue.has_or_lost_label(names.review)
-    waits = draft.unreproduced or templates.REQUESTS.intersection(draft.templates)
+    waits = draft.unreproduced or draft.requests
     if names.triaged is None or flagged or waits:
         return draft
     if distributed and distributed.queue in draft.labels:
         return draft.label("3d", "The sub-queue is certain.", names.triaged) if distributed.second_level else draft
     return draft if draft.stopped else draft.label("7", "Triage is complete.", names.triaged)
-
-
-def _duplicates(case: Case) -> tuple[int, ...]:
-    least = max(case.playbook.related.duplicate_similarity, 0.01)
-    return tuple(other.number for other in case.related if other.similarity >= least)
-
-
-def _name_duplicates(case: Case, draft: Draft) -> Draft:
-    if not (case.playbook.related.comment and _duplicates(case)) or draft.stopped or len(draft.templates) > 1:
-        return draft
-    return draft.comment("A10", "Likely duplicates are named, as the configuration asks.", templates.DUPLICATE)

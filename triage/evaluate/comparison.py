@@ -13,7 +13,7 @@ _QUEUE_SCORE = 0.5  # when no queue reaches it, the general one is the best
 
 
 @dataclass(frozen=True)
-class Labelling:
+class GivenLabels:
     """What one side gave an issue."""
 
     labels: frozenset[str]  # the ones that a classifier could have proposed
@@ -33,8 +33,8 @@ class Guess:
 @dataclass(frozen=True)
 class Comparison:
     verdict: Verdict
-    ours: Labelling
-    theirs: Labelling
+    ours: GivenLabels
+    theirs: GivenLabels
     # Each guess is None where there is nothing to judge it by.
     subject: Guess | None
     queue: Guess | None
@@ -74,10 +74,10 @@ class Comparer:
 
     def compare(self, verdict: Verdict, labelled: Issue) -> Comparison:
         given = maintainers_labels(labelled)
-        theirs, scores = self._labelling(given), verdict.plan.scores
+        theirs, scores = self._given(given), verdict.plan.scores
         return Comparison(
             verdict,
-            ours=self._labelling(verdict.plan.add_labels),
+            ours=self._given(verdict.plan.add_labels),
             theirs=theirs,
             subject=_best(scores, self.subjects, theirs.subjects),
             queue=self._best_queue(scores, theirs.queues),
@@ -85,11 +85,11 @@ class Comparer:
             is_question=not self._questions.isdisjoint(map(self._config.canonical, given)),
         )
 
-    def _labelling(self, names: Iterable[str]) -> Labelling:
+    def _given(self, names: Iterable[str]) -> GivenLabels:
         config = self._config
         labels = frozenset(name for name in map(config.canonical, names) if name in config.proposable)
         queues = frozenset(filter(None, map(config.queue_of, labels)))
-        return Labelling(labels | queues, queues, labels & self.subjects, labels & self._types)
+        return GivenLabels(labels | queues, queues, labels & self.subjects, labels & self._types)
 
     def _best_queue(self, scores: dict[str, float], theirs: frozenset[str]) -> Guess | None:
         best = max(sorted(self._config.playbook.queue_labels), key=lambda name: scores.get(name, 0), default=None)

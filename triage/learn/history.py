@@ -15,7 +15,7 @@ FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
-class Archive:
+class Export:
     """A history, with what its rows tell about the repository."""
 
     issues: list[Issue]
@@ -30,7 +30,7 @@ def read_history(files: Iterable[Path]) -> list[Issue]:
     took off is in `history.removed_labels`. A row that repeats an earlier one's number and creation time (or, with
     no time, its title) replaces it, so that overlapping exports count once.
     """
-    return read_archive(files).issues
+    return read_export(files).issues
 
 
 def require_own_history(issues: Sequence[Issue], config: Config) -> None:
@@ -44,7 +44,7 @@ def require_own_history(issues: Sequence[Issue], config: Config) -> None:
         )
 
 
-def read_archive(files: Iterable[Path]) -> Archive:
+def read_export(files: Iterable[Path]) -> Export:
     issues: dict[object, Issue] = {}
     names: dict[str, str] = {}
     descriptions: dict[str, str] = {}
@@ -60,7 +60,7 @@ def read_archive(files: Iterable[Path]) -> Archive:
             if isinstance(record.get("repository"), str):
                 repository = record["repository"]
     labels = [Label(name=name, description=descriptions.get(key, "")) for key, name in names.items()]
-    return Archive(list(issues.values()), labels, repository)
+    return Export(list(issues.values()), labels, repository)
 
 
 def oldest_first(issues: Iterable[Issue]) -> list[Issue]:

@@ -8,7 +8,7 @@ from triage.issue import Issue
 from triage.read.links import find_downloads
 from triage.read.markup import Download
 from triage.read.parts import Parts, read_parts
-from triage.read.testnames import Checkout, DecodedTest, find_tests
+from triage.testnames import Checkout, DecodedTest, find_tests
 
 _MOST_ANSWERS = 5
 

@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from triage.colours import without_colour
+
 _LINE_HEAD = 400  # a line's nature shows in its beginning; looking no further keeps the time linear
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,20}m")
 _HEADING = re.compile(r" {0,3}(?:#{1,6} +(\S.*)|\*\*([^*]{2,80})\*\*:?\s*$)")
 _FENCE = re.compile(r"[\s>]*(`{3,}|~{3,})\s*([\w+#-]*)")
 _ENVIRONMENT_HEADING = re.compile(
@@ -92,10 +93,6 @@ def read_parts(title: str, body: str, environment_markers: Sequence[str] = ()) -
         errors=tuple(line[:_LINE_HEAD].strip() for line in said if _is_error(line)),
         frames=tuple(path.replace("\\", "/") for path in _FRAME.findall(output)),
     )
-
-
-def without_colour(text: str) -> str:
-    return _COLOUR_CODE.sub("", text) if "\x1b" in text else text
 
 
 def without_subscribers(body: str) -> str:

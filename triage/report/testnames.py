@@ -1,7 +1,7 @@
 """A decoded test in a few plain lines (playbook rules T2 and T3)."""
 
-from triage.read.testnames import DecodedTest
 from triage.report.escape import plain
+from triage.testnames import DecodedTest
 
 
 def facts(test: DecodedTest) -> list[tuple[str, str]]:

@@ -3,14 +3,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.fakes.openai_server import HANG, RESET, TRICKLE, FakeOpenAI, answer, error
-from triage.classify.llm.client import DEFAULT_MODEL, Client
+from triage.classify.llm.client import DEFAULT_MODEL, ChatClient
 from triage.errors import InputError
 
 KEY = "secret-0123456789"
 
 
 def connect(server, *, api_key=KEY, model="fake", timeout=20):
-    return Client(api_key=api_key, base_url=server.url, model=model, timeout=timeout)
+    return ChatClient(api_key=api_key, base_url=server.url, model=model, timeout=timeout)
 
 
 def ask(client, data="data"):
@@ -49,7 +49,7 @@ def test_a_server_without_a_key_is_not_sent_the_environments(monkeypatch):
 @pytest.mark.parametrize("ending", ["/", "/chat/completions", " \n"])
 def test_a_base_url_as_people_paste_it(ending):
     with FakeOpenAI() as server:
-        assert ask(Client(api_key="", base_url=server.url + ending, model="", timeout=20)).text
+        assert ask(ChatClient(api_key="", base_url=server.url + ending, model="", timeout=20)).text
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_a_base_url_as_people_paste_it(ending):
 )
 def test_bad_settings_fail_before_any_request(api_key, base_url, message):
     with pytest.raises(InputError, match=message):
-        Client(api_key=api_key, base_url=base_url, model="", timeout=1)
+        ChatClient(api_key=api_key, base_url=base_url, model="", timeout=1)
 
 
 def test_the_dialect_is_found_once_for_all_threads():

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from triage.assessment import Assessment
 from triage.classify.base import Classifier
 from triage.classify.llm.answer import UnusableAnswerError, answer_schema, parse_answer
-from triage.classify.llm.client import Client
+from triage.classify.llm.client import ChatClient
 from triage.classify.llm.combination import combine_views
 from triage.classify.llm.dossier import dossier
 from triage.classify.llm.grounding import ground
@@ -29,7 +29,7 @@ class LanguageModelClassifier:
         self._config, self._local, self._combine = config, local, combine
         self._prefix, self._schema = fixed_prefix(config), answer_schema(config)
         timeout = config.playbook.language_model.timeout_seconds
-        self._client = Client(api_key=api_key, base_url=base_url, model=model, timeout=timeout)
+        self._client = ChatClient(api_key=api_key, base_url=base_url, model=model, timeout=timeout)
 
     def assess(self, facts: Facts, precedents: Sequence[Related] = ()) -> Assessment:
         local = self._local.assess(facts, precedents)

@@ -59,7 +59,7 @@ class _OutageError(Exception):
     """The next issue would fail in the same way."""
 
 
-class Client:
+class ChatClient:
     """Safe to share between threads."""
 
     def __init__(self, *, api_key: str, base_url: str, model: str, timeout: float) -> None:

@@ -8,7 +8,7 @@ from triage.classify.llm.trimming import estimate_tokens, trim
 from triage.config import templates
 from triage.issue import Comment, Issue, Related
 from triage.read.facts import Facts
-from triage.read.testnames import DecodedTest
+from triage.testnames import DecodedTest
 
 _BUDGET = 1650  # estimated tokens for all that follows the prefix
 _LEAST_FOR_BODY = 600

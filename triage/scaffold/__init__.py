@@ -1,0 +1,1 @@
+"""`triage init`: writes a configuration folder for another repository."""
