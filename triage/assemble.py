@@ -1,6 +1,5 @@
 """Builds the pipeline from settings, for the command line and the action alike."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,11 +12,11 @@ from triage.model import Model, ModelError, load_model
 from triage.pipeline import Pipeline
 from triage.read.versions import Release
 from triage.testnames import Checkout
+from triage.warnings import Warn as Warn
 
 if TYPE_CHECKING:
     from triage.classify.llm import LanguageModelClassifier
 
-Warn = Callable[[str], None]
 _LANGUAGE_MODEL_WORKERS = 4
 
 

@@ -58,6 +58,7 @@ class Assessment(Frozen):
     queue: Choice[str | None] = Choice[str | None](value=None, confidence=1.0)  # None is the general queue
     sub_queue: Choice[str] | None = None  # 3d
     labels: tuple[Choice[str], ...] = ()  # the areas, type and 4c labels that reach their cut-off, best first
+    demanded: tuple[str, ...] = ()  # those of the labels that a cue demands, which a language model may not drop
     scores: dict[str, Probability] = {}
     severity: dict[Severity, Finding] = {}
     gravity: Finding | None = None  # the chance that a maintainer will find it grave; None if history never said

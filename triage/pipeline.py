@@ -1,8 +1,6 @@
 """From an issue to its plan: read, classify, decide. Nothing here writes anywhere."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -12,6 +10,7 @@ from triage.classify.base import Classifier
 from triage.config import Config
 from triage.decide import Case, Duty, decide, owed
 from triage.issue import Issue, Related
+from triage.lookahead import look_ahead
 from triage.plan import Outcome, Plan, Reason
 from triage.read.facts import Facts
 from triage.read.versions import Release
@@ -67,13 +66,4 @@ class Pipeline:
 
     def plan_all(self, issues: Iterable[Issue]) -> Iterator[Verdict]:
         """In input order, holding only a few issues at a time."""
-        if self.workers == 1:
-            yield from map(self.plan, issues)
-            return
-        with ThreadPoolExecutor(self.workers) as pool:
-            pending: deque[Future[Verdict]] = deque()
-            for issue in issues:
-                pending.append(pool.submit(self.plan, issue))
-                if len(pending) >= 2 * self.workers:
-                    yield pending.popleft().result()
-            yield from (future.result() for future in pending)
+        return (verdict() for _, verdict in look_ahead(self.plan, issues, self.workers))

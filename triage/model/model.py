@@ -23,6 +23,8 @@ from triage.model.targets import GENERAL, Targets, kind_target
 from triage.model.words import key_of
 from triage.read.parts import Parts
 
+_STORED_PIECES = ("learned", "index")
+
 
 @dataclass(frozen=True)
 class Prediction:
@@ -137,7 +139,7 @@ class Model:
         return self.index.related(Excerpt.of(parts), number, count) if self.index else ()
 
     def save(self, path: Path) -> None:
-        write_atomically(path, pack({"learned": self.learned, "index": self.index}))
+        write_atomically(path, pack({name: getattr(self, name) for name in _STORED_PIECES}))
 
     @cached_property
     def _binding(self) -> _Binding:
@@ -162,12 +164,8 @@ def title_key(title: str) -> int:
 def load_model(path: Path) -> Model:
     """Raises `ModelError` when the file is missing, damaged or of a newer format. Follow it with `for_config`."""
     arrays = read_arrays(path)
-    pieces = {name.partition(".")[0] for name in arrays}
     try:
-        require(pieces <= {"format_version", "learned", "index"}, "pieces")
-        return Model(
-            unpack(arrays, "learned", Learned) if "learned" in pieces else None,
-            unpack(arrays, "index", Index) if "index" in pieces else None,
-        )
+        require({name.partition(".")[0] for name in arrays} <= {"format_version", *_STORED_PIECES}, "pieces")
+        return unpack(arrays, Model)
     except (IndexError, KeyError, TypeError, ValueError) as error:
         raise damaged(path, error) from None

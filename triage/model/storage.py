@@ -4,16 +4,16 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from dataclasses import fields, is_dataclass
+from dataclasses import MISSING, fields, is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, TypeVar, get_args, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
 
 from triage.errors import TriageError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MOST_BYTES = 2_000_000_000
 _CURE = "Run `triage learn` to make a new one."
 
@@ -51,12 +51,16 @@ def read_arrays(path: Path) -> dict[str, Array]:
         raise damaged(path, error) from None
 
 
-def unpack(arrays: Mapping[str, Array], name: str, shape: type[Piece]) -> Piece:
-    """The dataclass stored under a name, with those inside it."""
-    members = {}
-    for field, kind in get_type_hints(shape).items():
-        path = f"{name}.{field}"
-        members[field] = unpack(arrays, path, kind) if is_dataclass(kind) and isinstance(kind, type) else arrays[path]
+def unpack(arrays: Mapping[str, Array], shape: type[Piece], prefix: str = "") -> Piece:
+    """Rebuild a dataclass, with those inside it. A field with a default may be absent, as it is from an older file."""
+    members: dict[str, Any] = {}
+    hints = get_type_hints(shape)
+    for field in fields(shape):  # type: ignore[arg-type]
+        path, hint = prefix + field.name, hints[field.name]
+        inner = next((kind for kind in (hint, *get_args(hint)) if is_dataclass(kind) and isinstance(kind, type)), None)
+        is_stored = path in arrays or any(name.startswith(f"{path}.") for name in arrays)
+        if is_stored or (field.default is MISSING and field.default_factory is MISSING):
+            members[field.name] = unpack(arrays, inner, f"{path}.") if inner else arrays[path]
     return shape(**members)
 
 
