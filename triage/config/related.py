@@ -4,8 +4,20 @@ from pydantic import Field
 
 from triage.assessment import Frozen, Probability
 
+DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9"
+
 
 class RelatedIssues(Frozen):
-    search: bool = Field(True, description="With no index, use GitHub's search for a single issue.")
-    duplicate_similarity: Probability = 0.6
-    comment: bool = Field(False, description="Name likely duplicates with the possible_duplicate template.")
+    encoder: str | None = Field(
+        None,
+        min_length=1,
+        description="A sentence encoder, which finds the same report in other words: a Hugging Face model as "
+        "OWNER/NAME@COMMIT, or a folder, relative to this file.",
+    )
+    search: bool = Field(True, description="With no index, ask GitHub for the newest issues and search for older ones.")
+    comment: bool = Field(False, description="Name up to three likely duplicates with the possible_duplicate template.")
+    label: str | None = Field(None, min_length=1, description="A label for an issue that is likely a duplicate.")
+    duplicate_chance: Probability = Field(0.5, description="The chance from which an issue is a likely duplicate.")
+    duplicate_similarity: Probability | None = Field(
+        None, description="If set, this word similarity makes a likely duplicate, and duplicate_chance is not used."
+    )

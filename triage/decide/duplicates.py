@@ -6,7 +6,7 @@ from triage.decide.draft import Draft
 
 
 def likely_duplicates(case: Case) -> tuple[int, ...]:
-    least = max(case.playbook.related.duplicate_similarity, 0.01)
+    least = max(case.playbook.related.duplicate_similarity or 0.6, 0.01)
     return tuple(other.number for other in case.related if other.similarity >= least)
 
 

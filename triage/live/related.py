@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from triage.github.errors import GitHubError
 from triage.github.repository import Repository
 from triage.issue import Related
+from triage.pipeline import Pipeline
 from triage.read.facts import Facts
 
 _WORD = re.compile(r"[^\W\d]\w{2,59}(?:\.\w{1,60}){0,4}")  # none can hold a qualifier or a quotation mark
@@ -36,3 +39,12 @@ def search_related(repository: Repository, warn: Callable[[str], None], facts: F
         Related(item["number"], title=item["title"], labels=tuple(label["name"] for label in item["labels"]))
         for item in older[:_MOST_RELATED]
     ]
+
+
+def with_live_candidates(
+    pipeline: Pipeline, repository: Repository, warn: Callable[[str], None], *, single: bool
+) -> Pipeline:
+    """The pipeline, with the issues that only GitHub knows of among its candidates."""
+    if pipeline.find_related or not (single and pipeline.config.playbook.related.search):
+        return pipeline
+    return replace(pipeline, find_related=partial(search_related, repository, warn))
