@@ -5,6 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 
+class Rejected(Exception):
+    def __init__(self, status, message, headers=None):
+        super().__init__(message)
+        self.status, self.message, self.headers = status, message, headers or {}
+
+
 @dataclass
 class Request:
     method: str
@@ -24,9 +30,12 @@ class Request:
 
 @dataclass
 class Fault:
-    """Strikes matching requests, after letting `skip` of them through."""
+    """Strikes matching requests, after letting `skip` of them through.
 
-    how: int | str = 502  # a status, "reset", "stall" (until the client gives up) or "proceed"
+    "throttle" is a secondary rate limit: status 403 from REST, and from GraphQL an error without a type under 200.
+    """
+
+    how: int | str = 502  # a status, "reset", "stall" (until the client gives up), "throttle" or "proceed"
     after_effect: bool = False
     matches: Callable[[Request], bool] = lambda request: request.is_write
     skip: int = 0

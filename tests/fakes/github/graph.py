@@ -8,8 +8,13 @@ from graphql import GraphQLError, build_schema, execute_sync, parse, validate
 
 from tests.fakes.github import shapes
 from tests.fakes.github.clock import stamp
+from tests.fakes.github.faults import Rejected
+from tests.fakes.github.state import is_bot
 
 SCHEMA = build_schema(Path(__file__).with_name("schema.graphql").read_text())
+HEAVIEST_QUERY = 1000  # a query times out when the weights of the issues whose bodies it reads add up to more
+_TIME_LIMIT = 10  # seconds, after which GitHub gives up on a query
+_ITEM_TYPES = {"commented": "ISSUE_COMMENT", "renamed": "RENAMED_TITLE_EVENT"}
 
 
 @cache
@@ -25,17 +30,26 @@ def _error(kind, message):
 def _actor(login):
     if login is None:
         return None
-    return {"__typename": "Bot" if login.endswith("[bot]") else "User", "login": login.removesuffix("[bot]")}
+    return {"__typename": "Bot" if is_bot(login) else "User", "login": login.removesuffix("[bot]")}
 
 
 def _item_type(item):
-    return "ISSUE_COMMENT" if item.event == "commented" else f"{item.event.upper()}_EVENT"
+    return _ITEM_TYPES.get(item.event, f"{item.event.upper()}_EVENT")
+
+
+def _issue_type(name):
+    return name and {"id": f"IT_{name}", "name": name, "isEnabled": True}
+
+
+def _label(found):
+    """GraphQL does not say whether a label is archived."""
+    return found and {"id": f"LA_{found.id}", "name": found.name, "description": found.description}
 
 
 class Execution:
     def __init__(self, world, token):
         self._world, self._token = world, token
-        self._connections = 0
+        self._connections = self._weight = 0
 
     @property
     def points(self):
@@ -48,10 +62,14 @@ class Execution:
         root = {
             "viewer": {"login": self._token.login},
             "repository": lambda _, owner, name: self._repository(self._find(f"{owner}/{name}")),
+            "node": lambda _, id: self._node(id),
             "nodes": lambda _, ids: [self._node(node_id) for node_id in ids],
             "transferIssue": self._transfer,
         }
         result = execute_sync(SCHEMA, document, root, variable_values=body.get("variables"))
+        if self._weight > HEAVIEST_QUERY:
+            self._world.pass_time(_TIME_LIMIT)
+            raise Rejected(502, "Something went wrong while executing your query. This may be the result of a timeout.")
         errors = [{"message": error.message, "path": error.path, **error.extensions} for error in result.errors or ()]
         return {"data": result.data} | ({"errors": errors} if errors else {})
 
@@ -86,9 +104,33 @@ class Execution:
             self._connections += 1
             return [shape(item) for item in (items[:first] if first else items[-last:])]
 
-        return {"nodes": nodes, "totalCount": len(items), "pageInfo": {"hasNextPage": len(items) > (first or 1e9)}}
+        page_info = {"hasNextPage": len(items) > (first or 1e9), "hasPreviousPage": len(items) > (last or 1e9)}
+        return {"nodes": nodes, "totalCount": len(items), "pageInfo": page_info}
+
+    def _page(self, items, shape, first=None, after=None):
+        start = int(after or 0)
+        page = self._connection(items[start:], shape, first)
+        page["pageInfo"]["endCursor"] = str(start + (first or 0))
+        return page | {"totalCount": len(items)}
+
+    def _numbered(self, repository, number):
+        issue = repository.issues.get(number)
+        if issue is None or not issue.is_here or issue.is_pull_request:
+            return _error("NOT_FOUND", f"Could not resolve to an Issue with the number of {number}.")
+        return self._issue(issue)
 
     def _repository(self, repository):
+        def labels(_, query="", **page):
+            found = [label for name, label in repository.labels.items() if query.casefold() in name]
+            return self._page(found, _label, **page)
+
+        def assignable(_, query="", **page):
+            logins = filter(repository.can_be_assigned, repository.roles)
+            return self._page([login for login in logins if query.casefold() in login.casefold()], _actor, **page)
+
+        def issue_types(_, **page):
+            return None if repository.issue_types is None else self._page(repository.issue_types, _issue_type, **page)
+
         role = None if self._token.login.endswith("[bot]") else repository.roles.get(self._token.login, "read").upper()
         return {
             "id": repository.node_id,
@@ -97,6 +139,11 @@ class Execution:
             "hasIssuesEnabled": True,
             "viewerPermission": role,
             "issues": lambda _, **arguments: self._issues(repository, **arguments),
+            "issue": lambda _, number: self._numbered(repository, number),
+            "label": lambda _, name: _label(repository.labels.get(name.casefold())),
+            "labels": labels,
+            "assignableUsers": assignable,
+            "issueTypes": issue_types,
         }
 
     def _issues(self, repository, first, after=None, states=("OPEN", "CLOSED"), orderBy=None, filterBy=None):
@@ -128,20 +175,37 @@ class Execution:
                 "label": {"name": found.label},
                 "body": found.body,
                 "fullDatabaseId": str(found.id),
+                "lastEditedAt": stamp(found.edited_at),
+                "url": f"{shapes.web_url(issue)}#issuecomment-{found.id}",
+                "previousTitle": found.before,
+                "currentTitle": found.after,
+                "assignee": _actor(found.person),
+                "deletedCommentAuthor": _actor(found.person),
+                "issueType": _issue_type(found.after or found.before),
+                "prevIssueType": _issue_type(found.before),
+                "stateReason": found.reason and found.reason.upper(),
+                "duplicate": lambda _: self._issue(found.duplicate),
+                "canonical": lambda _: self._issue(found.original),
+                "duplicateOf": lambda _: found.original and self._issue(found.original),
             }
 
         def revision(found):
             return {"editedAt": stamp(found.at), "editor": _actor(found.editor), "diff": found.body}
 
-        def timeline(_, itemTypes, **size):
-            return self._connection([found for found in issue.timeline if _item_type(found) in itemTypes], item, **size)
+        def timeline(_, itemTypes, last=None, **page):
+            items = [found for found in issue.timeline if _item_type(found) in itemTypes]
+            return self._connection(items, item, last=last) if last else self._page(items, item, **page)
+
+        def body(_):
+            self._weight += issue.weight
+            return issue.body or ""
 
         return {
             "__typename": "Issue",
             "id": issue.node_id,
             "number": issue.number,
             "title": issue.title,
-            "body": issue.body or "",
+            "body": body,
             "url": shapes.web_url(issue),
             "state": issue.state.upper(),
             "stateReason": issue.state_reason and issue.state_reason.upper(),
@@ -157,4 +221,7 @@ class Execution:
             "comments": lambda _, **size: self._connection(issue.comments, item, **size),
             "userContentEdits": lambda _, **size: self._connection(issue.revisions[::-1], revision, **size),
             "timelineItems": timeline,
+            "assignees": lambda _, **size: self._connection(issue.assignees, _actor, **size),
+            "issueType": _issue_type(issue.issue_type),
+            "duplicateOf": lambda _: issue.duplicate_of and self._issue(issue.duplicate_of),
         }

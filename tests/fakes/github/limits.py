@@ -3,7 +3,7 @@
 from collections import defaultdict
 from datetime import timedelta
 
-from tests.fakes.github.state import Rejected
+from tests.fakes.github.faults import Rejected
 
 HOUR, MINUTE = timedelta(hours=1), timedelta(minutes=1)
 

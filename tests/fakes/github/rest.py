@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from datetime import datetime
 from urllib.parse import unquote, urlencode
 
-from tests.fakes.github import shapes
-from tests.fakes.github.state import Rejected
+from tests.fakes.github import search, shapes
+from tests.fakes.github.faults import Rejected
 
 _REPOSITORY = "/repos/{owner}/{repo}"
 _ISSUE = _REPOSITORY + "/issues/{issue_number}"
@@ -61,7 +62,7 @@ class Call:
 
 def _route(method, template, status=200):
     def register(handler):
-        pattern = re.compile(re.sub(r"\{(\w+)\}", r"(?P<\1>[^/]+)", template))
+        pattern = re.compile(re.sub(r"\{(\w+)\}", r"(?P<\1>[^/]+)", template.replace("{path}", "(?P<path>.*)")))
         ROUTES.append((method, template, pattern, status, handler))
         return handler
 
@@ -83,6 +84,61 @@ def answer(call):
 @_route("GET", _REPOSITORY + "/labels")
 def _list_labels(call):
     return call.page(list(call.repository.labels.values()), shapes.label)
+
+
+@_route("GET", _REPOSITORY + "/labels/{name}")
+def _get_label(call):
+    found = call.repository.labels.get(call.parts["name"].casefold())
+    if found is None:
+        raise Rejected(404, "Not Found")
+    return shapes.label(found)
+
+
+@_route("GET", _REPOSITORY + "/assignees")
+def _list_assignees(call):
+    return call.page(list(filter(call.repository.can_be_assigned, call.repository.roles)), shapes.user)
+
+
+@_route("GET", _REPOSITORY + "/assignees/{assignee}", 204)
+def _check_assignee(call):
+    assignable = filter(call.repository.can_be_assigned, call.repository.roles)
+    if call.parts["assignee"].casefold() not in map(str.casefold, assignable):
+        raise Rejected(404, "Not Found")
+
+
+@_route("GET", _REPOSITORY + "/issue-types")
+def _list_issue_types(call):
+    if call.repository.issue_types is None:
+        raise Rejected(404, "Not Found")
+    return [shapes.issue_type(name) for name in call.repository.issue_types]
+
+
+@_route("GET", _REPOSITORY + "/contents/{path}")
+def _get_contents(call):
+    repository, path = call.repository, call.parts["path"].strip("/")
+    if path in repository.files:
+        return shapes.file(repository, path)
+    folder = f"{path}/" if path else ""
+    names = {name.removeprefix(folder).partition("/")[0] for name in repository.files if name.startswith(folder)}
+    if not names:
+        raise Rejected(404, "Not Found")
+    return [shapes.directory_entry(repository, folder + name) for name in sorted(names)]
+
+
+@_route("GET", _REPOSITORY + "/issues")
+def _list_issues(call):
+    """Pull requests are listed too."""
+    query = {"state": "open", "sort": "created", "direction": "desc"} | call.request.query
+    wanted = {name.casefold() for name in query.get("labels", "").split(",") if name}
+    found = [
+        issue
+        for issue in call.repository.issues.values()
+        if issue.is_here and query["state"] in ("all", issue.state)
+        if "since" not in query or issue.updated_at >= datetime.fromisoformat(query["since"])
+        if wanted <= set(map(str.casefold, issue.labels))
+    ]
+    found.sort(key=search.ORDERS[query["sort"]], reverse=query["direction"] == "desc")
+    return call.page(found, shapes.issue)
 
 
 @_route("POST", _REPOSITORY + "/labels", 201)
@@ -112,7 +168,7 @@ def _delete_comment(call):
     for issue in call.repository.issues.values():
         for comment in issue.comments:
             if issue.is_here and comment.id == int(call.parts["comment_id"]):
-                return issue.delete_comment(comment)
+                return issue.delete_comment(comment, by=call.token.login)
     raise Rejected(404, "Not Found")
 
 
@@ -124,7 +180,9 @@ def _get_issue(call):
 @_route("PATCH", _ISSUE)
 def _update_issue(call):
     issue, fields, login = call.issue, call.request.body, call.token.login
-    assert fields.keys() <= {"body", "state", "state_reason"}, "nothing else of an issue may ever be replaced"
+    assert fields.keys() <= {"body", "state", "state_reason", "type"}, "nothing else of an issue may ever be replaced"
+    if "type" in fields:
+        issue.set_type(fields["type"], by=login)
     if "body" in fields:
         issue.edit(fields["body"], by=login)
     if fields.get("state") == "closed":
@@ -157,19 +215,20 @@ def _remove_label(call):
     return shapes.labels_of(call.issue)
 
 
+@_route("POST", _ISSUE + "/assignees", 201)
+def _add_assignees(call):
+    call.issue.assign(*call.request.body["assignees"], by=call.token.login)
+    return shapes.issue(call.issue)
+
+
+@_route("DELETE", _ISSUE + "/assignees")
+def _remove_assignees(call):
+    call.issue.unassign(*call.request.body["assignees"], by=call.token.login)
+    return shapes.issue(call.issue)
+
+
 @_route("GET", "/search/issues")
 def _search(call):
-    terms = call.request.query["q"].casefold().split()
-    names = [term.removeprefix("repo:") for term in terms if term.startswith("repo:")]
-    words = [term for term in terms if ":" not in term]
-    if "is:issue" not in terms or len(" ".join(words)) > 256:
-        raise Rejected(422, "Validation Failed")
-    found = [
-        issue
-        for name in names
-        for issue in call.world.repositories[name].issues.values()
-        if issue.is_here and not issue.is_pull_request
-        if all(word in f"{issue.title} {issue.body}".casefold() for word in words)
-    ]
-    items = call.page(found, lambda issue: shapes.issue(issue) | {"score": 1.0, "body": issue.body or ""})
+    found = search.find(call.world, call.request.query)
+    items = call.page(found[:1000], lambda issue: shapes.issue(issue) | {"score": 1.0, "body": issue.body or ""})
     return {"total_count": len(found), "incomplete_results": False, "search_type": "lexical", "items": items}

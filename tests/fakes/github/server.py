@@ -12,13 +12,14 @@ from urllib.parse import parse_qsl, urlsplit
 
 from tests.fakes.github import graph, rest, shapes
 from tests.fakes.github.clock import SimulatedClock
-from tests.fakes.github.faults import Request
+from tests.fakes.github.faults import Rejected, Request
 from tests.fakes.github.limits import Limits
-from tests.fakes.github.state import Rejected, Repository, World
+from tests.fakes.github.state import Repository, World
 
 WORKFLOW_TOKEN, APP_TOKEN, PERSONAL_TOKEN = "fake-workflow-token", "fake-app-token", "fake-personal-token"
 READ_ONLY_TOKEN = "fake-read-only-token"
 _LATENCY = 0.1  # simulated seconds a request
+_THROTTLED = "You have exceeded a secondary rate limit. Please wait a few minutes before you try again."
 
 
 @dataclass
@@ -41,6 +42,7 @@ class FakeGitHub:
             PERSONAL_TOKEN: Token("operator"),
         }
         self.requests, self.faults, self.crashes = [], [], []
+        self.before_request, self.after_request = [], []  # each is called with every request, to act as a person
         self.keeps_answers = True
         self.lock = threading.RLock()
         self._server = ThreadingHTTPServer(("127.0.0.1", port), _Handler)
@@ -84,6 +86,14 @@ class FakeGitHub:
             **({"comment": shapes.comment(issue, comment)} if comment else {}),
             **others,
         }
+
+    def call_hooks(self, hooks, request):
+        """A hook's exception is raised when the fake stops, since the server's thread cannot fail a test."""
+        try:
+            for hook in list(hooks):
+                hook(request)
+        except Exception as error:
+            self.crashes.append(error)
 
     def serve(self, request, secret):
         """The status, headers and content of the answer."""
@@ -135,16 +145,22 @@ class _Handler(BaseHTTPRequestHandler):
         secret = self.headers.get("authorization", "").rpartition(" ")[2]
         with github.lock:
             github.requests.append(request)
+            github.call_hooks(github.before_request, request)
             fault = next((fault for fault in github.faults if fault.strikes(request)), None)
             answer = github.serve(request, secret) if fault is None or fault.after_effect else None
             if fault and fault.meanwhile:
                 fault.meanwhile()
             if fault and fault.how == "proceed":
                 answer, fault = answer or github.serve(request, secret), None
+            github.call_hooks(github.after_request, request)
         if fault is None:
             self._send(*answer)
         elif isinstance(fault.how, int):
             self._send(fault.how, fault.headers, {"message": fault.message})
+        elif fault.how == "throttle" and path == "/graphql":
+            self._send(200, fault.headers, {"errors": [{"message": _THROTTLED}]})
+        elif fault.how == "throttle":
+            self._send(403, fault.headers, {"message": _THROTTLED})
         else:
             self._hang_up(stall=fault.how == "stall")
 

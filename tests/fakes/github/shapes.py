@@ -1,8 +1,10 @@
 """REST's JSON for the fake's state, with every field that GitHub's specification requires."""
 
+from base64 import encodebytes
 from urllib.parse import quote
 
 from tests.fakes.github.clock import stamp
+from tests.fakes.github.state import is_bot
 
 API, WEB = "https://api.github.invalid", "https://github.invalid"
 _USER_LINKS = ("avatar", "events", "followers", "following", "gists", "html", "organizations", "received_events")
@@ -20,7 +22,7 @@ def user(login):
         "url": url,
         "gravatar_id": "",
         "site_admin": False,
-        "type": "Bot" if login.endswith("[bot]") else "User",
+        "type": "Bot" if is_bot(login) else "User",
     }
 
 
@@ -65,7 +67,9 @@ def issue(found):
         "state": found.state,
         "state_reason": found.state_reason,
         "locked": found.locked,
-        "assignee": None,
+        "assignee": user(found.assignees[0]) if found.assignees else None,
+        "assignees": [user(login) for login in found.assignees],
+        "type": issue_type(found.issue_type),
         "milestone": None,
         "comments": len(found.comments),
         "created_at": stamp(found.created_at),
@@ -107,8 +111,50 @@ def timeline_item(found, item):
         "commit_url": None,
         "performed_via_github_app": None,
         **({"label": {"name": item.label, "color": "ededed"}} if item.label else {}),
-        **({"lock_reason": None} if item.event == "locked" else {}),
+        **_event_details(item),
     }
+
+
+def _event_details(item):
+    """REST names neither the author of a deleted comment nor the original of a duplicate. GraphQL does."""
+    return {
+        "locked": {"lock_reason": None},
+        "closed": {"state_reason": item.reason},
+        "renamed": {"rename": {"from": item.before, "to": item.after}},
+        "assigned": {"assignee": user(item.person)},
+        "unassigned": {"assignee": user(item.person)},
+        "issue_type_added": {"issue_type": issue_type(item.after)},
+        "issue_type_removed": {"prev_issue_type": issue_type(item.before)},
+        "issue_type_changed": {"issue_type": issue_type(item.after), "prev_issue_type": issue_type(item.before)},
+    }.get(item.event, {})
+
+
+def issue_type(name):
+    return name and {
+        "id": sum(name.encode()),
+        "node_id": f"IT_{name}",
+        "name": name,
+        "description": None,
+        "is_enabled": True,
+    }
+
+
+def directory_entry(repository, path):
+    url = f"{API}/repos/{repository.name}/contents/{quote(path)}"
+    return dict.fromkeys(("url", "git_url", "html_url", "download_url"), url) | {
+        "type": "file" if path in repository.files else "dir",
+        "name": path.rpartition("/")[2],
+        "path": path,
+        "sha": "0" * 40,
+        "size": len(repository.files.get(path, "")),
+        "_links": dict.fromkeys(("self", "git", "html"), url),
+    }
+
+
+def file(repository, path):
+    content = repository.files[path]
+    encoded = encodebytes(content.encode() if isinstance(content, str) else content).decode()
+    return directory_entry(repository, path) | {"encoding": "base64", "content": encoded}
 
 
 def permission(login, role):
