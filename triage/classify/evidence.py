@@ -2,31 +2,29 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, Self, get_args
 
 import re2
 
 from triage.assessment import Finding, Severity
+from triage.classify.patterns import searchable_pattern, searchable_texts
 from triage.config import Config
-from triage.config.cues import Cue, Evidence, Pattern, Place
+from triage.config.cues import Cue, Evidence, Place
 from triage.config.folder import BUNDLED, PLAYBOOK_FILE, load_file
 from triage.errors import ConfigError
 from triage.read.parts import Parts
 
 Table = Literal["signals", "labels", "repositories"]
 
-_PART_LIMIT = 6000  # of a longer part, the beginning and the end are read
 _PROSE, _BODY = ("title", "prose"), ("prose", "errors", "frame", "code")
 _SHORT_BODY = 700  # characters; in a longer body a mention is more often in passing
 _CLAUSE_LIMIT = 100
 _MOST_MATCHES_TRIED = 8
 _LOOSE_ENDS = " .,:;([=/_-#>"
 _WORD_END = re.compile(rb"\W")
-_TERM = re.compile(r"(?<!\?P)<([a-z_]+)>")
-_TYPOGRAPHY = str.maketrans({"'": None, '"': None, "’": None, "`": None, "\t": " ", "\xa0": " ", "\0": " "})
 _CLAUSE_END = re.compile(rb"[.!?;,:](?:\s|$)|\n| (?:but|while|whereas|however|although|though|and (?=fails|breaks))")
 _DENIABLE = frozenset({"bug", "feature", "from_fuzzer", *Severity})
 _DENIED = re.compile(
@@ -73,24 +71,50 @@ class Weight:
 Weights = defaultdict[str, Weight]
 
 
-@dataclass(frozen=True)
-class Reading:
-    signals: Weights
-    labels: Weights
-    repositories: Weights
-
-
-@dataclass(frozen=True)
-class _Rule:
+@dataclass(frozen=True, eq=False)
+class CompiledCue:
     table: Table
-    target: str
+    target: str  # the signal, label or repository that it speaks of
     cue: Cue
     pattern: Any
     needs: Any
     unless: Any
 
+    @property
+    def name(self) -> str:
+        match = self.cue.match
+        return self.cue.name or self.cue.note or (match if isinstance(match, str) else "|".join(match))
+
+    def applies_to(self, issue_text: bytes) -> bool:
+        is_missing_context = self.needs and not self.needs.search(issue_text)
+        return not is_missing_context and not (self.unless and self.unless.search(issue_text))
+
+
+class CueMatch(NamedTuple):
+    source: CompiledCue
+    weight: float
+    quote: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the cues say of one issue, by target."""
+
+    signals: Weights
+    labels: Weights
+    repositories: Weights
+
+    @classmethod
+    def of(cls, matches: Iterable[CueMatch]) -> Self:
+        reading = cls(defaultdict(Weight), defaultdict(Weight), defaultdict(Weight))
+        for source, weight, quote in matches:
+            getattr(reading, source.table)[source.target].add(weight, quote)
+        return reading
+
 
 class EvidenceReader:
+    """Holds the general cues and the configuration's own, compiled."""
+
     def __init__(self, config: Config) -> None:
         self._source = config.directory / PLAYBOOK_FILE
         general = [load_file(path, Evidence) for path in sorted((BUNDLED / "cues").glob("*.toml"))]
@@ -101,7 +125,7 @@ class EvidenceReader:
         self._options.log_errors = False
         self._options.never_capture = True
         self._filter = re2.Filter()
-        self._rules: list[_Rule] = []
+        self.cues: list[CompiledCue] = []
         self._by_place: dict[str, set[int]] = {place: set() for place in get_args(Place)}
         for evidence in sources:
             for table, target, cue in _cues(evidence):
@@ -110,47 +134,43 @@ class EvidenceReader:
         self._filter.Compile()
 
     def read(self, parts: Parts) -> Reading:
-        texts = _texts(parts)
+        return Reading.of(self.matches(parts))
+
+    def matches(self, parts: Parts) -> list[CueMatch]:
+        """Each cue that fires, once, with its weight in the place where it counts most."""
+        texts = searchable_texts(parts)
         whole = b"\n".join(text for place, text in texts.items() if place not in ("form", "environment"))
-        reading = Reading(defaultdict(Weight), defaultdict(Weight), defaultdict(Weight))
         dilution = min(1.0, _SHORT_BODY / max(len(texts["prose"]) + len(texts["code"]), 1)) ** 0.5
-        settled: set[int] = set()
+        found: dict[CompiledCue, CueMatch] = {}
         for place, text in texts.items():
-            # The filter names the patterns whose literal words are in the text; only those for this place are run.
-            candidates = (
-                self._by_place[place].intersection(self._filter.Match(text, potential=True) or ()) if text else ()
-            )
-            for index in sorted(candidates):
-                rule = self._rules[index]
-                if index in settled or (quote := _quote(rule, text, is_prose=place in _PROSE)) is None:
+            for source in self._candidates(place, text):
+                weight = source.cue.weight if place in source.cue.where else source.cue.body * dilution
+                if source in found and abs(weight) <= abs(found[source].weight):
                     continue
-                settled.add(index)
-                if (not rule.needs or rule.needs.search(whole)) and not (rule.unless and rule.unless.search(whole)):
-                    weight = rule.cue.weight if place in rule.cue.where else rule.cue.body * dilution
-                    getattr(reading, rule.table)[rule.target].add(weight, rule.cue.note or quote)
-        return reading
+                if (quote := _quote(source, text, is_prose=place in _PROSE)) is not None:
+                    found[source] = CueMatch(source, weight, source.cue.note or quote)
+        return [match for source, match in found.items() if source.applies_to(whole)]
+
+    def _candidates(self, place: Place, text: bytes) -> list[CompiledCue]:
+        """The cues for this place whose literal words are in the text. Only those need to be run."""
+        possible = self._filter.Match(text, potential=True) if text else None
+        return [self.cues[index] for index in sorted(self._by_place[place].intersection(possible or ()))]
 
     def _add(self, table: Table, target: str, cue: Cue) -> None:
         try:
             needs, unless = (
-                re2.compile(self._pattern(p), self._options) if p else None for p in (cue.needs, cue.unless)
+                re2.compile(searchable_pattern(pattern, self._terms), self._options) if pattern else None
+                for pattern in (cue.needs, cue.unless)
             )
-            self._filter.Add(self._pattern(cue.match), self._options)
+            self._filter.Add(searchable_pattern(cue.match, self._terms), self._options)
         except (re2.error, KeyError, RecursionError) as error:
             problem = f"there is no term {error}" if isinstance(error, KeyError) else "it is not valid RE2 syntax"
             raise ConfigError(
                 f"{self._source}: evidence.{table}.{target}: in the cue {cue.match!r}, {problem}. Mend the pattern."
             ) from None
         for place in (*cue.where, *(_BODY if cue.body else ())):
-            self._by_place[place].add(len(self._rules))
-        self._rules.append(_Rule(table, target, cue, self._filter.re(len(self._rules)), needs, unless))
-
-    def _pattern(self, pattern: Pattern) -> bytes:
-        return rf"(?m)(?:^|\b|[^a-z0-9]){self._expanded(pattern)}".encode()
-
-    def _expanded(self, pattern: Pattern) -> str:
-        text = pattern if isinstance(pattern, str) else "|".join(pattern)
-        return f"(?:{_TERM.sub(lambda term: self._expanded(self._terms[term[1]]), text)})"
+            self._by_place[place].add(len(self.cues))
+        self.cues.append(CompiledCue(table, target, cue, self._filter.re(len(self.cues)), needs, unless))
 
 
 def _cues(evidence: Evidence) -> Iterator[tuple[Table, str, Cue]]:
@@ -160,40 +180,20 @@ def _cues(evidence: Evidence) -> Iterator[tuple[Table, str, Cue]]:
             yield from ((table, target, cue) for cue in cues)
 
 
-def _texts(parts: Parts) -> dict[Place, bytes]:
-    texts: dict[Place, str] = {
-        "title": parts.title,
-        "form": parts.form,
-        "prose": parts.prose,
-        "errors": "\n".join(parts.errors),
-        "frame": parts.frames[-1] if parts.frames else "",
-        "code": parts.code,
-        "output": parts.output,
-        "environment": parts.environment[:600],
-    }
-    return {place: _normalised(text) for place, text in texts.items()}
-
-
-def _normalised(text: str) -> bytes:
-    if len(text) > _PART_LIMIT:
-        text = f"{text[: _PART_LIMIT * 2 // 3]}\n{text[-_PART_LIMIT // 3 :]}"
-    return text.lower().translate(_TYPOGRAPHY).replace("**", "").encode(errors="replace")
-
-
-def _quote(rule: _Rule, text: bytes, *, is_prose: bool) -> str | None:
+def _quote(source: CompiledCue, text: bytes, *, is_prose: bool) -> str | None:
     """The first match that is meant: "no crash" reports none, and "fine on Windows" does not blame Windows."""
-    for found in islice(rule.pattern.finditer(text), _MOST_MATCHES_TRIED):
+    for found in islice(source.pattern.finditer(text), _MOST_MATCHES_TRIED):
         start, end = found.span()
-        if not (is_prose and rule.cue.weight > 0) or _is_meant(rule, text, start, end):
+        if not (is_prose and source.cue.weight > 0) or _is_meant(source, text, start, end):
             words = text[start : min(end, start + 80)] + _WORD_END.split(text[end : end + 20], 1)[0]
             return " ".join(words.decode(errors="ignore").split()).strip(_LOOSE_ENDS)
     return None
 
 
-def _is_meant(rule: _Rule, text: bytes, start: int, end: int) -> bool:
+def _is_meant(source: CompiledCue, text: bytes, start: int, end: int) -> bool:
     lead = _CLAUSE_END.split(text[max(start - _CLAUSE_LIMIT, 0) : start])[-1]
-    if rule.table == "signals":
-        return rule.target not in _DENIABLE or _DENIED.search(lead) is None
+    if source.table == "signals":
+        return source.target not in _DENIABLE or _DENIED.search(lead) is None
     words = text[start:end]
     if _CLEARED.search(words):  # the cue itself is about what works
         return True

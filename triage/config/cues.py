@@ -1,4 +1,4 @@
-"""Keyword evidence: patterns that speak for or against a label, a repository or a signal."""
+"""Cues: patterns that speak for or against a label, a repository or a signal."""
 
 from typing import Annotated, Literal
 
@@ -36,21 +36,29 @@ Pattern = str | tuple[str, ...]  # several are alternatives
 
 
 class Cue(Frozen):
-    """An RE2 pattern. It is matched from the start of a word, in lower-cased text without quotes or backticks."""
+    """A pattern in an issue's text, and how much it says."""
 
-    match: Pattern
+    name: str | None = Field(None, description="What `triage evaluate --cues` calls it.")
+    match: Pattern = Field(
+        description="An RE2 pattern, or a list of alternatives. It matches from the start of a word, in any letter "
+        "case, and quotation marks are ignored."
+    )
     weight: Annotated[float, Field(ge=-1, le=1, description="How sure a match makes us; negative speaks against.")]
     where: tuple[Place, ...] = Field(("title", "prose"), description="The parts of the issue to search.")
-    body: Probability = Field(0, description="The weight of a match in the rest of the body; a long body dilutes it.")
+    body: Probability = Field(
+        0,
+        description="A second, lower weight, for a match in the prose, code, errors or frame when `where` leaves "
+        "them out. It fades in a body of over 700 characters.",
+    )
     note: str | None = Field(None, description="What a report shows in place of the matched words.")
     needs: Pattern | None = Field(
-        None, description="A pattern that must also be in the issue, headings and dump aside."
+        None, description="A pattern that must also be in the issue, outside the form's headings and the environment."
     )
-    unless: Pattern | None = Field(None, description="A pattern that silences the cue, likewise.")
+    unless: Pattern | None = Field(None, description="A pattern that silences the cue when it is in the issue.")
 
 
 class Evidence(Frozen):
     terms: dict[str, Pattern] = Field({}, description="Named pieces of patterns, used as <name>.")
-    signals: dict[Signal, tuple[Cue, ...]] = {}
-    labels: dict[str, tuple[Cue, ...]] = {}
-    repositories: dict[str, tuple[Cue, ...]] = {}
+    signals: dict[Signal, tuple[Cue, ...]] = Field({}, description="The cues for each signal, such as a crash.")
+    labels: dict[str, tuple[Cue, ...]] = Field({}, description="The cues for each label.")
+    repositories: dict[str, tuple[Cue, ...]] = Field({}, description="The cues for a transfer to each repository.")

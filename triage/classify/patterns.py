@@ -1,0 +1,54 @@
+"""Brings a cue's pattern and an issue's text into the same form: lower-cased bytes without quotation marks."""
+
+import re
+from collections.abc import Mapping
+
+from triage.config.cues import Pattern, Place
+from triage.read.parts import Parts
+
+_PART_LIMIT = 6000  # characters; of a longer part, the beginning and the end are read
+_ENVIRONMENT_LIMIT = 600  # characters; the operating system is named near the top of a dump
+_QUOTES = "'\"’`"
+_TYPOGRAPHY = str.maketrans(dict.fromkeys(_QUOTES) | dict.fromkeys("\t\xa0\0", " "))
+_TERM = re.compile(r"(?<!\?P)<([a-z_]+)>")
+# In RE2's syntax, letter case has a meaning in escapes (\W, \p{Lu}) and in flags ((?U), (?P<name>).
+_PATTERN_PIECE = re.compile(r"(\\[pP](?:\{[^}]*\}|.)|\\.|\(\?[A-Za-z-]+)|(\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\])|.")
+_ESCAPE_OR_CAPITAL = re.compile(r"(\\[pP](?:\{[^}]*\}|.)|\\.)|[^\\]+")
+
+
+def searchable_pattern(pattern: Pattern, terms: Mapping[str, Pattern]) -> bytes:
+    """The pattern as RE2 gets it. An unknown term raises `KeyError`, and one that names itself `RecursionError`."""
+    plain = _PATTERN_PIECE.sub(_plain_piece, _with_terms(pattern, terms))
+    return rf"(?m)(?:^|\b|[^a-z0-9]){plain}".encode()
+
+
+def searchable_texts(parts: Parts) -> dict[Place, bytes]:
+    texts: dict[Place, str] = {
+        "title": parts.title,
+        "form": parts.form,
+        "prose": parts.prose,
+        "errors": "\n".join(parts.errors),
+        "frame": parts.frames[-1] if parts.frames else "",
+        "code": parts.code,
+        "output": parts.output,
+        "environment": parts.environment[:_ENVIRONMENT_LIMIT],
+    }
+    return {place: _plain_text(text) for place, text in texts.items()}
+
+
+def _with_terms(pattern: Pattern, terms: Mapping[str, Pattern]) -> str:
+    text = pattern if isinstance(pattern, str) else "|".join(pattern)
+    return f"(?:{_TERM.sub(lambda term: _with_terms(terms[term[1]], terms), text)})"
+
+
+def _plain_piece(piece: re.Match[str]) -> str:
+    syntax, character_class = piece.groups()
+    if character_class:
+        return _ESCAPE_OR_CAPITAL.sub(lambda part: part[1] or part[0].lower(), character_class)
+    return syntax or ("(?:)" if piece[0] in _QUOTES else piece[0].lower())
+
+
+def _plain_text(text: str) -> bytes:
+    if len(text) > _PART_LIMIT:
+        text = f"{text[: _PART_LIMIT * 2 // 3]}\n{text[-_PART_LIMIT // 3 :]}"
+    return text.lower().translate(_TYPOGRAPHY).replace("**", "").encode(errors="replace")
