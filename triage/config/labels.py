@@ -33,6 +33,18 @@ class LabelsFile(BaseModel):
     labels: list[Label]
 
 
+def inherit_labels(own: Iterable[Label], bundled: Iterable[Label]) -> list[Label]:
+    """Fill what a user's entries leave out from the bundled entries of the same names. No label is added."""
+    known = {label.name.casefold(): label for label in bundled}
+
+    def completed(label: Label) -> Label:
+        base = known.get(label.name.casefold(), label)
+        unset = {key: getattr(base, key) for key in ("keywords", "displaces") if key not in label.model_fields_set}
+        return label.model_copy(update=unset | {"description": label.description or base.description})
+
+    return list(map(completed, own))
+
+
 def matches(name: str, patterns: Iterable[str]) -> bool:
     """Whether a label fits one of the patterns, in any letter case. `*` is the only wildcard."""
     return _compiled(tuple(patterns)).match(name.strip().casefold()) is not None

@@ -65,10 +65,13 @@ def distributed_triage(case: Case, draft: Draft) -> Draft:
     named = case.assessment.sub_queue
     sub_queue = case.config.canonical(named.value) if named else None
     if named and sub_queue and sub_queue in settings.sub_queues and named.confidence >= case.playbook.certainty.queue:
-        draft = draft.label("3d", "The distributed team's sub-queue.", sub_queue, named.evidence)
+        text, evidence = f"Within the distributed team, it belongs to `{sub_queue}`.", named.evidence
     else:
         sub_queue = settings.default
-        draft = draft.label("3d", "The default sub-queue.", sub_queue).review("3d", "The sub-queue is uncertain.")
+        text, evidence = f"`{sub_queue}` is the sub-queue for unclear cases.", ""
+        draft = draft.review("3d", "It is unclear which of the distributed team's sub-queues fits.")
+    if case.config.label(sub_queue):  # a label that labels.json lacks is never applied
+        draft = draft.label("3d", text, case.config.canonical(sub_queue), evidence)
     draft = _distributed_labels(case, draft, settings)
     has_module = any(module in draft.labels or case.issue.has_label(module) for module in settings.modules)
     if sub_queue == settings.default and not has_module:
