@@ -1,34 +1,46 @@
-"""Loads a configuration folder and checks that its files agree."""
+"""Loads a configuration folder."""
 
 import json
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from triage.config import templates
-from triage.config.labels import Label, LabelsFile, matches
+from triage.config import agreement
+from triage.config.labels import Label, LabelsFile, inherit_labels, matches
 from triage.config.playbook import Playbook
+from triage.config.rules import PatternSet
+from triage.config.spelling import describe_mistakes, slip_for
 from triage.config.templates import Template, TemplatesFile
-from triage.errors import ConfigError, describe_invalid, refuse_newer_format
+from triage.errors import ConfigError, refuse_newer_format
 from triage.files import read_text
 
-LABELS_FILE, TEMPLATES_FILE, PLAYBOOK_FILE, MODEL_FILE = "labels.json", "templates.json", "playbook.toml", "model.npz"
+LABELS_FILE = "labels.json"
+TEMPLATES_FILE = "templates.json"
+PLAYBOOK_FILE = "playbook.toml"
+MODEL_FILE = "model.npz"
+_TEXT_FILES = (PLAYBOOK_FILE, LABELS_FILE, TEMPLATES_FILE)
 BUNDLED = Path(__file__).parent.parent / "bundled"
 _MAX_FILE_CHARACTERS = 5_000_000
 
 FileModel = TypeVar("FileModel", bound=BaseModel)
+Written = dict[str, dict[str, Any]]  # what the folder's own files hold, by file name
 
 
 @dataclass(frozen=True)
 class Config:
+    """A loaded configuration folder."""
+
     directory: Path
     labels: dict[str, Label]  # by case-folded name; the labels that steps add are always in it
     templates: dict[str, Template]
     playbook: Playbook
+    warnings: tuple[str, ...] = ()  # mistakes that do not stop it from loading, to be shown once a run
+    labels_switched_off: frozenset[str] = frozenset()  # those of the steps that are off, which nothing may propose
 
     def label(self, name: str) -> Label | None:
         return self.labels.get(name.strip().casefold())
@@ -56,6 +68,7 @@ class Config:
     def proposable(self) -> dict[str, Label]:
         """The labels that a classifier may propose or score, by name: queues, areas, types and the rest."""
         own = {name.casefold() for name in self.playbook.own_labels} | self._aliases.keys()
+        own |= {name.casefold() for name in self.labels_switched_off}
         return {
             label.name: label for key, label in self.labels.items() if key not in own and not self.is_forbidden(key)
         }
@@ -77,6 +90,15 @@ class Config:
         return BUNDLED / MODEL_FILE if self.playbook.model.bundled else None
 
     @cached_property
+    def rule_patterns(self) -> dict[str, PatternSet]:
+        """The rules' patterns, compiled once, by the key of a condition that holds them."""
+        conditions = [condition for rule in self.playbook.rules for condition in rule.conditions]
+        return {
+            key: PatternSet(pattern for condition in conditions for pattern in getattr(condition, key))
+            for key in ("matches", "title", "body")
+        }
+
+    @cached_property
     def _aliases(self) -> dict[str, str]:
         return {old.casefold(): new for old, new in self.playbook.labels.aliases.items()}
 
@@ -88,40 +110,82 @@ def bundled_directory() -> Path:
 def load_config(directory: Path | None = None) -> Config:
     """A folder without `playbook.toml`, such as the one PyTorch's maintainers keep, gets PyTorch's playbook."""
     directory = directory or bundled_directory()
-    if not any((directory / name).exists() for name in (LABELS_FILE, TEMPLATES_FILE, PLAYBOOK_FILE)):
+    if not any((directory / name).exists() for name in (*_TEXT_FILES, MODEL_FILE)):
         raise ConfigError(
-            f"{directory} is not a configuration folder: it has no {PLAYBOOK_FILE} and no {LABELS_FILE}. "
+            f"{directory} is not a configuration folder: it has no {PLAYBOOK_FILE}, {LABELS_FILE} or {MODEL_FILE}. "
             "Check the path, or make one with `triage init`."
         )
-    playbook = _load_playbook(directory / PLAYBOOK_FILE)
-    inherits = playbook.extends is not None
-
-    def source(name: str) -> Path:
-        return bundled_directory() / name if inherits and not (directory / name).exists() else directory / name
-
-    listed = load_file(source(LABELS_FILE), LabelsFile).labels
-    replies = load_file(source(TEMPLATES_FILE), TemplatesFile).templates if source(TEMPLATES_FILE).exists() else {}
-    if inherits and directory != bundled_directory():
-        replies = load_file(bundled_directory() / TEMPLATES_FILE, TemplatesFile).templates | replies
-    labels = {label.name.casefold(): label for label in listed}
-    for name in playbook.step_labels:  # the steps' spelling wins, so that names compare exactly from here on
-        labels[name.casefold()] = labels.get(name.casefold(), Label(name=name)).model_copy(update={"name": name})
-    config = Config(directory, labels, replies, playbook)
-    _check_agreement(config)
-    return config
+    written = {name: _parse(directory / name) for name in _TEXT_FILES if (directory / name).exists()}
+    whole = _load_playbook(directory / PLAYBOOK_FILE, written.get(PLAYBOOK_FILE, {"extends": "pytorch"}))
+    playbook = _without_steps_switched_off(whole)
+    labels, templates = _load_labels(directory, written, playbook), _load_templates(directory, written, playbook)
+    switched_off = frozenset(whole.step_labels).difference(playbook.step_labels)
+    config = Config(directory, labels, templates, playbook, labels_switched_off=switched_off)
+    if problem := next(agreement.playbook_errors(config), None):
+        raise ConfigError(f"{directory / PLAYBOOK_FILE}: {problem}")
+    if missing := agreement.missing_templates(config):
+        raise ConfigError(
+            f"{directory / TEMPLATES_FILE} has no template {missing[0]!r}, which a step in {PLAYBOOK_FILE} posts. "
+            "Add it, or turn that step off."
+        )
+    return config if directory == bundled_directory() else replace(config, warnings=tuple(_warnings(config, written)))
 
 
 def load_file(path: Path, shape: type[FileModel]) -> FileModel:
     return _validate(path, _parse(path), shape)
 
 
-def _load_playbook(path: Path) -> Playbook:
-    settings = _parse(path) if path.exists() else {"extends": "pytorch"}
+def _load_playbook(path: Path, settings: dict[str, Any]) -> Playbook:
     if settings == _parse(bundled_directory() / PLAYBOOK_FILE):
         settings = _bundled_settings()
     elif str(settings.get("extends")).lower() == "pytorch":
         settings = _merge(_bundled_settings(), settings | {"extends": "pytorch"})
     return _validate(path, settings, Playbook)
+
+
+def _without_steps_switched_off(playbook: Playbook) -> Playbook:
+    """A step is off when its table is as if absent. Labelling and escalation have none, and look at `off`."""
+    changes = {step: Playbook.model_fields[step].default for step in playbook.off if step in Playbook.model_fields}
+    if "triaged" in playbook.off:
+        changes["labels"] = playbook.labels.model_copy(update={"triaged": None})
+    return playbook.model_copy(update=changes)
+
+
+def _load_labels(directory: Path, written: Written, playbook: Playbook) -> dict[str, Label]:
+    path = directory / LABELS_FILE
+    bundled = load_file(bundled_directory() / LABELS_FILE, LabelsFile).labels if playbook.extends else []
+    if LABELS_FILE in written:
+        listed = inherit_labels(_validate(path, written[LABELS_FILE], LabelsFile).labels, bundled)
+    elif playbook.extends:
+        listed = bundled
+    else:
+        raise ConfigError(f'{path} is missing. Add it, or begin {PLAYBOOK_FILE} with extends = "pytorch".')
+    labels = {label.name.casefold(): label for label in listed}
+    sub_queues = playbook.distributed.sub_queues if playbook.distributed else {}
+    for name in playbook.step_labels:  # the steps' spelling wins, so that names compare exactly from here on
+        if name.casefold() in labels or name not in sub_queues:
+            labels[name.casefold()] = labels.get(name.casefold(), Label(name=name)).model_copy(update={"name": name})
+    return labels
+
+
+def _load_templates(directory: Path, written: Written, playbook: Playbook) -> dict[str, Template]:
+    bundled = load_file(bundled_directory() / TEMPLATES_FILE, TemplatesFile).templates if playbook.extends else {}
+    own = written.get(TEMPLATES_FILE, {"templates": {}})
+    return bundled | _validate(directory / TEMPLATES_FILE, own, TemplatesFile).templates
+
+
+def _warnings(config: Config, written: Written) -> Iterator[str]:
+    checks = {
+        PLAYBOOK_FILE: agreement.playbook_warnings,
+        LABELS_FILE: agreement.labels_warnings,
+        TEMPLATES_FILE: agreement.templates_warnings,
+    }
+    for name, content in written.items():
+        yield from (f"{config.directory / name}: {warning}" for warning in checks[name](config, content))
+    absent = [name for name in _TEXT_FILES if name not in written]
+    for path in sorted(config.directory.iterdir()):
+        if meant := slip_for(path.name, absent):
+            yield f"{path} is not read. The nearest name that is read is {meant!r}."
 
 
 def _bundled_settings() -> dict[str, Any]:
@@ -145,7 +209,7 @@ def _validate(path: Path, content: dict[str, Any], shape: type[FileModel]) -> Fi
     try:
         return shape.model_validate(content)
     except ValidationError as error:
-        raise ConfigError(f"{path}: {describe_invalid(error)}") from None
+        raise ConfigError(f"{path}: {describe_mistakes(error, shape)}") from None
 
 
 def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
@@ -155,30 +219,3 @@ def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
         both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
         merged[key] = _merge(base[key], value) if both_tables else value
     return merged
-
-
-def _check_agreement(config: Config) -> None:
-    playbook = config.playbook
-    for name in playbook.step_labels:
-        if config.is_forbidden(name):
-            raise ConfigError(
-                f"{config.directory / PLAYBOOK_FILE}: a step adds {name!r}, which labels.forbidden rules out. "
-                "Change one of the two."
-            )
-    downloads = playbook.downloads
-    needed = {
-        templates.FORUM: playbook.questions.close,
-        templates.MORE_INFO: playbook.questions.ask_when_unclear,
-        templates.REPRODUCTION: playbook.reproduction.ask
-        or downloads.endings
-        or downloads.hosts
-        or downloads.hub_hosts,
-        templates.NUMERICS: playbook.numerics,
-        templates.DUPLICATE: playbook.related.comment,
-    }
-    for key, step_is_on in needed.items():
-        if step_is_on and key not in config.templates:
-            raise ConfigError(
-                f"{config.directory / TEMPLATES_FILE} has no template {key!r}, which a step in {PLAYBOOK_FILE} posts. "
-                "Add it, or turn that step off."
-            )

@@ -1,4 +1,4 @@
-"""`playbook.toml`: each step's settings, in the playbook's order. A step whose table is absent is off."""
+"""`playbook.toml`: each step's settings, in the playbook's order. docs/settings.md is made from the descriptions."""
 
 from typing import Annotated, Literal, Self
 
@@ -8,100 +8,120 @@ from triage.assessment import Frozen, Probability
 from triage.config.cues import Evidence, Signal
 from triage.config.labels import LabelName
 from triage.config.related import RelatedIssues
+from triage.config.rules import Rule
 
 Repository = Annotated[str, StringConstraints(pattern=r"^[\w.-]+/[\w.-]+$")]
 Names = tuple[LabelName, ...]
 LowerCase = tuple[Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1)], ...]
+Days = Annotated[int, Field(ge=1, le=3650)]
+StepName = Literal[
+    "questions",
+    "downloads",
+    "reproduction",
+    "numerics",
+    "transfer",
+    "compiler",
+    "queues",
+    "distributed",
+    "tests",
+    "labelling",
+    "escalation",
+    "release",
+    "triaged",
+]
 
 
 class Project(Frozen):
-    name: str = "this project"
+    name: str = Field("this project", description="The project's name in reports and prompts.")
     packages: LowerCase = Field((), description="Names that the project's version follows in a report.")
     environment_markers: tuple[str, ...] = Field((), description="Text that begins an environment dump.")
-    protected_titles: tuple[str, ...] = Field((), description="Title prefixes of issues that are only labelled (A11).")
+    protected_titles: tuple[str, ...] = Field((), description="Issues whose title begins so are only labelled.")
 
 
 class Labels(Frozen):
-    marker: LabelName = Field("bot-triaged", description="Added with any change (6).")
-    triaged: LabelName | None = Field(None, description="Added when triage is complete (7).")
-    review: LabelName = Field("triage review", description="Asks a person to decide (A8).")
-    areas: Names = Field((), description="Patterns of the labels that name a part of the project (4a).")
-    types: Names = Field((), description="Labels of which an issue gets one; the most specific first (4b).")
-    always_typed: bool = Field(
-        False, description="A clear kind gets its likeliest type, however seldom history has one."
-    )
+    """What labels are for. In a pattern, `*` stands for any text."""
+
+    marker: LabelName = Field("bot-triaged", description="Added with every change that the bot makes.")
+    triaged: LabelName | None = Field(None, description="Added when triage is complete.")
+    review: LabelName = Field("triage review", description="Added when a person should decide.")
+    areas: Names = Field((), description="Patterns of the labels that name a part of the project.")
+    types: Names = Field((), description="An issue gets at most one of these: the first that fits.")
+    always_typed: bool = Field(False, description="Give a clear kind its type, even where history seldom does.")
     kinds: dict[Literal["bug", "feature", "docs", "question"], Names] = Field(
-        {}, description="The labels that mean each kind of issue, so that history can teach the kind."
+        {}, description="The labels that mean `bug`, `feature`, `docs` and `question`."
     )
-    forbidden: Names = Field((), description="Patterns of the labels that are never applied (A2).")
-    grave: Names = Field((), description="The labels that people give to grave issues, so that history can teach 5a.")
-    needs_reproduction: Names = Field(
-        (), description="The labels that people give when they need a reproduction, so that history can teach 1.55."
-    )
-    mislabeled: Names = Field((), description="The labels by which people tell the digest that the bot was wrong.")
-    routed: Names = Field((), description="Patterns of the labels that put an issue out of bounds (0).")
-    aliases: dict[LabelName, LabelName] = Field({}, description="Labels that count as another (2.5d).")
-    signals: dict[Signal, LabelName] = Field({}, description="The label that a signal adds (4c).")
+    forbidden: Names = Field((), description="Patterns of the labels that are never applied.")
+    grave: Names = Field((), description="Labels that people give to grave issues, to learn from.")
+    needs_reproduction: Names = Field((), description="Labels that people give to unreproducible ones, likewise.")
+    mislabeled: Names = Field((), description="Labels that tell the digest that the bot was wrong.")
+    routed: Names = Field((), description="Patterns of the labels that make the bot leave an issue alone.")
+    aliases: dict[LabelName, LabelName] = Field({}, description="Labels that count as another.")
+    signals: dict[Signal, LabelName] = Field({}, description="The label for a kind or a severity, such as `crash`.")
 
 
 class Certainty(Frozen):
-    target_precision: Probability = Field(0.8, description="Each label's cut-off is derived from this.")
+    """How sure the classifier must be, from 0 to 1."""
+
+    target_precision: Probability = Field(0.8, description="The share of a label's uses that should be right.")
     finding: Probability = Field(0.5, description="To act on a severity, an edge case or a language model's label.")
-    cue: Probability = Field(0.6, description="To add a label on the cues' word alone.")
-    queue: Probability = Field(0.6, description="To settle the queue.")
-    request: Probability = Field(0.7, description="To ask the reporter for more.")
-    grave: Probability = Field(
-        0.3, description="To flag an issue that resembles grave ones (5a). Lower buries fewer and flags more."
-    )
-    close: Probability = 0.9
-    transfer: Probability = 0.9
+    cue: Probability = Field(0.6, description="To add a label on cues alone.")
+    queue: Probability = Field(0.6, description="To choose the team whose queue it joins.")
+    request: Probability = Field(0.7, description="To call the kind certain, or ask the reporter for more.")
+    grave: Probability = Field(0.3, description="To flag an issue that resembles grave ones. Lower flags more.")
+    close: Probability = Field(0.9, description="To close.")
+    transfer: Probability = Field(0.9, description="To transfer.")
 
 
 class Questions(Frozen):
-    close: bool = Field(False, description="Point clear usage questions elsewhere and close them (1a).")
-    ask_when_unclear: bool = Field(False, description="Ask for more when the kind is unclear (1b).")
+    close: bool = Field(False, description="Point clear usage questions elsewhere and close them.")
+    ask_when_unclear: bool = Field(False, description="Ask for more when the kind is unclear.")
 
 
 class Downloads(Frozen):
-    endings: LowerCase = ()
+    """Links to remove from bug reports."""
+
+    endings: LowerCase = Field((), description="File endings, such as `.zip`.")
     hosts: LowerCase = Field((), description="File-sharing hosts, subdomains included.")
     hub_hosts: LowerCase = Field((), description="Model hubs: only their resolve/, blob/ and tree/ addresses count.")
-    trusted_hosts: LowerCase = Field((), description="Hosts, or hosts with a path, whose links always stay.")
-    log_archives: LowerCase = Field((), description="Patterns of the file names that hold logs, whose links stay.")
-    notice: str = "[Link removed - external file downloads are not permitted for security reasons]"
+    trusted_hosts: LowerCase = Field((), description="Hosts, or hosts with a path, whose links stay.")
+    log_archives: LowerCase = Field((), description="Patterns of log files' names, whose links stay.")
+    notice: str = Field(
+        "[Link removed - external file downloads are not permitted for security reasons]",
+        description="What replaces a link.",
+    )
 
 
 class Reproduction(Frozen):
-    ask: bool = Field(False, description="Ask for a script when a bug cannot be reproduced (1.55).")
+    ask: bool = Field(False, description="Ask for a script when a bug cannot be reproduced.")
 
 
 class Numerics(Frozen):
-    label: LabelName
-    fuzzer_label: LabelName | None = None
-    close: bool = Field(False, description="Close behaviour that the docs describe as expected (1.6c).")
+    label: LabelName = Field(description="For issues about extreme values or precision.")
+    fuzzer_label: LabelName | None = Field(None, description="For issues that a fuzzer found.")
+    close: bool = Field(False, description="Close behaviour that the docs describe as expected.")
 
 
 class Transfer(Frozen):
-    targets: tuple[Repository, ...] = ()
+    targets: tuple[Repository, ...] = Field((), description="Repositories to move issues to, as `OWNER/REPO`.")
 
 
 class Compiler(Frozen):
-    queue: LabelName
-    components: Names = Field((), description="The areas that name a part of the compiler (2.5c).")
-    last_resort: LabelName
+    queue: LabelName = Field(description="The compiler team's label. Its issues still get areas.")
+    components: Names = Field((), description="The areas that name a part of the compiler.")
+    last_resort: LabelName = Field(description="The area when no component is clear.")
 
 
 class Queues(Frozen):
-    redirects: Names = Field((), description="Teams that take an issue over (3a).")
+    redirects: Names = Field((), description="Labels of the teams that take an issue over.")
 
 
 class Distributed(Frozen):
-    queue: LabelName
-    second_level: bool = True
-    sub_queues: dict[LabelName, Names] = Field(description="Each sub-queue, with the modules that belong to it.")
-    default: LabelName
+    queue: LabelName = Field(description="The distributed team's label.")
+    second_level: bool = Field(True, description="Also choose a sub-queue and its modules.")
+    sub_queues: dict[LabelName, Names] = Field(description="Each sub-queue, with its modules.")
+    default: LabelName = Field(description="The sub-queue when none is certain.")
     shared_modules: Names = Field((), description="Modules that any sub-queue may get.")
-    request_labels: Names = Field((), description="What a request may get besides.")
+    request_labels: Names = Field((), description="Labels that a feature request may also get.")
     types: dict[LabelName, LabelName] = Field({}, description="Types that this team knows under another name.")
 
     @model_validator(mode="after")
@@ -116,24 +136,22 @@ class Distributed(Frozen):
 
 
 class Tests(Frozen):
-    label: LabelName
-    devices: dict[str, LabelName] = {}
-    platforms: dict[str, LabelName] = Field({}, description="The label for the platform of a failing job.")
-    stand_ins: LowerCase = Field((), description="Platforms that run another device's tests under that device's name.")
+    label: LabelName = Field(description="For issues about a failing test.")
+    devices: dict[str, LabelName] = Field({}, description="The label for each device in a test's name.")
+    platforms: dict[str, LabelName] = Field({}, description="The label for each platform in a job's name.")
+    stand_ins: LowerCase = Field((), description="Platforms that run another device's tests under its name.")
     no_owner: Names = Field((), description="What a test file's owner line says when it has none.")
 
 
 class ReleaseFlag(Frozen):
-    label: LabelName
-    priority_label: LabelName | None = Field(None, description="Opens gate 2 when a person adds it.")
+    label: LabelName = Field(description="For bugs reported on the latest release.")
+    priority_label: LabelName | None = Field(None, description="Bugs to which a person adds this get it too.")
 
 
 class Waiting(Frozen):
-    days: Annotated[int, Field(ge=1, le=3650)] = 14
+    days: Days = Field(14, description="A request unanswered for this long is flagged for review.")
     label: LabelName | None = Field(None, description="Goes on with a request, and comes off with the answer.")
-    close_after_days: Annotated[int, Field(ge=1, le=3650)] | None = Field(
-        None, description="Close an issue whose request has gone unanswered for this long. A reply reopens it."
-    )
+    close_after_days: Days | None = Field(None, description="Close it after this long instead. A reply reopens it.")
 
 
 class LocalModel(Frozen):
@@ -141,20 +159,19 @@ class LocalModel(Frozen):
 
 
 class LanguageModel(Frozen):
-    guidance: str = Field("", description="The project's own advice, placed in the fixed prefix.")
-    timeout_seconds: Annotated[float, Field(gt=0, le=3600)] = 30
-    context_tokens: Annotated[int, Field(ge=1024)] | None = Field(
-        None, description="The size of the model's context, when the prompt has to be fitted to a small one."
-    )
-    input_price: Annotated[float, Field(ge=0, description="Dollars a million tokens, for evaluate.")] = 0.10
-    output_price: Annotated[float, Field(ge=0)] = 0.50
+    guidance: str = Field("", description="The project's own advice to the model.")
+    timeout_seconds: float = Field(30, gt=0, le=3600, description="How long to wait for an answer.")
+    context_tokens: int | None = Field(None, ge=1024, description="Fit the prompt to a context of this size.")
+    input_price: float = Field(0.10, ge=0, description="Dollars a million tokens sent, for `evaluate`.")
+    output_price: float = Field(0.50, ge=0, description="Dollars a million tokens received.")
 
 
 class Playbook(Frozen):
     """Each step's settings. A step whose table is absent is off."""
 
-    format_version: Literal[1] = 1
+    format_version: Literal[1] = Field(1, description="The version of this file's format.")
     extends: Literal["pytorch"] | None = Field(None, description="Start from the bundled playbook.")
+    off: tuple[StepName, ...] = Field((), description="Steps to switch off.")
     project: Project = Project()
     labels: Labels = Labels()
     certainty: Certainty = Certainty()
@@ -173,6 +190,7 @@ class Playbook(Frozen):
     model: LocalModel = LocalModel()
     language_model: LanguageModel = LanguageModel()
     evidence: Evidence = Evidence()
+    rules: tuple[Rule, ...] = ()
 
     @property
     def queue_labels(self) -> tuple[str, ...]:
@@ -183,7 +201,9 @@ class Playbook(Frozen):
     @property
     def own_labels(self) -> tuple[str, ...]:
         """The labels that only a step adds, never a classifier. `labels.json` need not list them."""
-        names = [self.labels.marker, self.labels.triaged, self.labels.review, self.release and self.release.label]
+        labels = self.labels
+        flags = [self.release and self.release.label, self.waiting.label, self.related.label]
+        names = [labels.marker, labels.triaged, labels.review, *flags]
         return tuple(name for name in names if isinstance(name, str))
 
     @property

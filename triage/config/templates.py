@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, field_validator
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
 
 FORUM = "redirect_to_forum"
 MORE_INFO = "request_more_info"
@@ -10,6 +10,7 @@ REPRODUCTION = "request_self_contained_reproduction"
 NUMERICS = "numerical_accuracy"
 DUPLICATE = "possible_duplicate"
 REQUESTS = frozenset({MORE_INFO, REPRODUCTION})
+STEP_KEYS = (FORUM, MORE_INFO, REPRODUCTION, NUMERICS, DUPLICATE)
 
 _OLDER_KEYS = {"needs_reproduction": REPRODUCTION}
 
@@ -17,8 +18,10 @@ _OLDER_KEYS = {"needs_reproduction": REPRODUCTION}
 class Template(BaseModel):
     model_config = ConfigDict(frozen=True, extra="ignore")
 
-    comment: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
-    use_when: str = ""
+    comment: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)] = Field(
+        description="The text to post."
+    )
+    use_when: str = Field("", description="A note for whoever reads the file.")
 
 
 class TemplatesFile(BaseModel):

@@ -1,0 +1,75 @@
+"""Says where a configuration file is wrong, and which valid spelling is nearest."""
+
+import re
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+_MOST_PROBLEMS_SHOWN = 5
+_SLIP = 0.8  # difflib's likeness from which a name is taken for a slip of the fingers
+
+
+def nearest(name: str, valid: Iterable[str], likeness: float = 0.0) -> str | None:
+    spellings = {each.casefold(): each for each in valid}
+    found = get_close_matches(name.casefold(), spellings, n=1, cutoff=likeness)
+    return spellings[found[0]] if found else None
+
+
+def slip_for(name: str, valid: Sequence[str]) -> str | None:
+    """The valid name that this one seems to be a misspelling of, where other names are allowed too."""
+    return None if name in valid else nearest(name, valid, _SLIP)
+
+
+def suggestion(name: str, valid: Iterable[str]) -> str:
+    """A sentence to end a message with, or nothing when there is no valid name."""
+    found = nearest(name, valid)
+    return f" The nearest is {found!r}." if found else ""
+
+
+def describe_mistakes(error: ValidationError, shape: type[BaseModel]) -> str:
+    """Pydantic's findings as `key: problem`, each misspelling with its nearest valid spelling."""
+    found = error.errors()
+    problems = [_describe(dict(problem), shape) for problem in found[:_MOST_PROBLEMS_SHOWN]]
+    if len(found) > len(problems):
+        problems.append(f"And {len(found) - len(problems)} more.")
+    return " ".join(problems)
+
+
+def key_path(place: Iterable[str | int]) -> str:
+    """Such as `rules[0].when.is`. List positions count from 0."""
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(".")
+
+
+def _describe(problem: dict[str, Any], shape: type[BaseModel]) -> str:
+    place = [part for part in problem["loc"] if part != "[key]"]
+    text = f"{problem['msg'].removeprefix('Value error, ')}."
+    if problem["type"] == "extra_forbidden":
+        text = f"unknown key.{_advice_on_key(place, shape)}"
+    elif problem["type"] == "literal_error" and isinstance(problem["input"], str):
+        valid = re.findall(r"'(\w+)'", problem["ctx"]["expected"])
+        text = f"{problem['input'][:60]!r} is unknown.{suggestion(problem['input'], valid)}" if valid else text
+    elif problem["type"] == "model_type" and problem["input"] is False:
+        text = f'it must be a table. To switch a step off, write off = ["{place[-1]}"] at the top of the file.'
+    elif problem["type"] == "tuple_type":
+        text = "write each rule under [[rules]], in double brackets." if place == ["rules"] else "it must be a list."
+    return f"{key_path(place)}: {text}" if place else text
+
+
+def _advice_on_key(place: list[str | int], shape: type[BaseModel]) -> str:
+    key = str(place[-1])
+    if len(place) > 1 and key in ("off", "extends"):
+        return " Move it to the top of the file, above every table."
+    if len(place) == 2 and key == "enabled":
+        return f' To switch a step off, write off = ["{place[0]}"] at the top of the file.'
+    for part in place[:-1]:
+        if part in shape.model_fields:
+            shape = _table_in(shape.model_fields[str(part)].annotation) or shape
+    return suggestion(key, (field.alias or name for name, field in shape.model_fields.items()))
+
+
+def _table_in(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_table_in, get_args(annotation))), None)
