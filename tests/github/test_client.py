@@ -7,9 +7,11 @@ from tests.fakes.github import WORKFLOW_TOKEN, Fault
 from triage.errors import InputError
 from triage.github import queries
 from triage.github.client import Client
-from triage.github.errors import Denied, OutOfBudget, Unavailable
+from triage.github.errors import Delayed, Denied, NotFound, OutOfBudget, Unavailable
 
 ISSUE = "/repos/pytorch/pytorch/issues/1"
+PYTORCH = 'repository(owner: "pytorch", name: "pytorch")'
+BODIES = f"query Bodies($first: Int!) {{ {PYTORCH} {{ issues(first: $first) {{ nodes {{ body }} }} }} }}"
 
 
 @pytest.fixture
@@ -50,6 +52,37 @@ def test_a_wait_beyond_the_cap_is_not_made(github, client, resource):
     with pytest.raises(OutOfBudget, match="until 10:00 UTC"):
         client.get(ISSUE) if resource == "core" else client.query(queries.VIEWER)
     assert github.clock.now() - start < timedelta(seconds=1)
+
+
+@pytest.mark.parametrize(("headers", "seconds"), [({"retry-after": "7"}, 7), ({}, 60)])
+def test_a_secondary_rate_limit_under_status_200_is_waited_out(github, client, headers, seconds):
+    waits = []
+    github.clock.during_wait.append(waits.append)
+    github.faults.append(Fault("throttle", matches=everything, headers=headers))
+    assert client.query_page(BODIES, 50)
+    assert (waits, github.requests[-1].body["variables"]) == ([seconds], {"first": 50})
+
+
+def test_a_throttled_mutation_is_delayed_and_not_taken_for_a_refusal(github, client):
+    github.faults.append(Fault("throttle"))
+    with pytest.raises(Delayed):
+        client.mutate("mutation { __typename }")
+
+
+def test_a_heavy_page_is_asked_for_again_with_fewer_issues(bot, client):
+    for _ in range(20):
+        bot.open().weight = 200
+    assert len(client.query_page(BODIES, 50)["repository"]["issues"]["nodes"]) == 3
+    assert [request.body["variables"]["first"] for request in bot.github.requests] == [50, 12, 3]
+
+
+def test_a_missing_issue_is_none_and_a_missing_repository_is_an_error(client):
+    found = client.query(
+        f"query {{ {PYTORCH} {{ here: issue(number: 1) {{ number }} gone: issue(number: 9) {{ id }} }} }}"
+    )
+    assert found == {"repository": {"here": {"number": 1}, "gone": None}}
+    with pytest.raises(NotFound):
+        client.query('query { repository(owner: "pytorch", name: "typo") { id } }')
 
 
 def test_an_enterprise_servers_addresses_work(bot):

@@ -1,4 +1,4 @@
-"""Keeps a run inside GitHub's limits: those that its headers report, and the one on writes, which none does."""
+"""Keeps a run inside GitHub's limits: those that its headers report, and the unreported one on writes."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -9,9 +9,10 @@ from triage.github.clock import Clock
 from triage.github.errors import OutOfBudget
 
 HOUR = timedelta(hours=1)
-WRITES_AN_HOUR = 500
-LONGEST_WAIT = timedelta(seconds=90)
-_BURST, _BURST_WINDOW = 10, timedelta(seconds=10)  # 60 writes a minute, where GitHub allows 80
+WRITES_AN_HOUR = 500  # GitHub's limit on requests that create content
+LONGEST_WAIT = timedelta(seconds=90)  # a rate limit that lasts longer ends the run
+_BURST = 10  # the most writes in one window
+_BURST_WINDOW = timedelta(seconds=10)  # so 60 writes a minute, where GitHub allows 80
 
 
 @dataclass(frozen=True)
@@ -77,11 +78,8 @@ class Budget:
 
     def wait_out(self, headers: Mapping[str, str], longest: timedelta = LONGEST_WAIT) -> None:
         """Wait for as long as a rate limit's answer asks, or raise if that is too long."""
-        now, retry_after, reset = (
-            self._clock.now(),
-            headers.get("retry-after", ""),
-            headers.get("x-ratelimit-reset", ""),
-        )
+        now = self._clock.now()
+        retry_after, reset = headers.get("retry-after", ""), headers.get("x-ratelimit-reset", "")
         if retry_after.isdecimal():
             wait = timedelta(seconds=int(retry_after))
         elif headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():

@@ -18,8 +18,15 @@ from triage.github.clock import Clock
 from triage.github.errors import Delayed, Denied, GitHubError, Gone, NotFound, OutOfBudget, Refused, Unavailable
 
 PAGE_SIZE = 100
-_ATTEMPTS = 3
-_GRAPHQL_STATUS = {"NOT_FOUND": 404, "FORBIDDEN": 403, "INSUFFICIENT_SCOPES": 403, "UNPROCESSABLE": 422}
+_ATTEMPTS = 3  # for a read that meets a server error or a rate limit
+_PAGE_DIVISOR = 4  # a page that times out is asked for again at a quarter of its size
+_GRAPHQL_STATUS = {
+    "NOT_FOUND": 404,
+    "FORBIDDEN": 403,
+    "INSUFFICIENT_SCOPES": 403,
+    "UNPROCESSABLE": 422,
+    "INVALID_CURSOR_ARGUMENTS": 422,
+}
 
 
 @dataclass(frozen=True)
@@ -36,7 +43,11 @@ class _Answer:
 
 
 class Client:
-    """One token's connection. Not for use from several threads."""
+    """One token's connection. Not for use from several threads.
+
+    It uses PyGithub's requester and returns plain JSON. PyGithub's objects fetch a missing attribute with a request
+    of their own, follow a redirect into another repository, and repeat a write that was answered with a 502.
+    """
 
     def __init__(self, token: str, api_url: str, clock: Clock, timeout: float) -> None:
         token, address = token.strip(), urlsplit(api_url.strip().rstrip("/"))
@@ -47,7 +58,7 @@ class Client:
         self.budget = Budget(clock)
         self.longest_wait = LONGEST_WAIT
         self.requests = 0
-        self.server_time = clock.now()  # of the latest answer
+        self.server_time = clock.now()  # GitHub's own time, from its latest answer
         self._clock, self._token = clock, token
         self._requester = Github(
             auth=Auth.Token(token),
@@ -67,7 +78,7 @@ class Client:
         return self._read("GET", path, parameters).content
 
     def get_once(self, path: str, **parameters: str | int) -> Any:
-        """For what is not worth a retry or a wait."""
+        """Read without a retry or a wait, for an answer that the run can do without."""
         return self._checked(self._send("GET", path, parameters), f"GET {path}").content
 
     def pages(self, path: str) -> Iterator[Any]:
@@ -82,11 +93,24 @@ class Client:
             parameters = dict(parse_qsl(urlsplit(links["next"]).query))
 
     def query(self, document: str, **variables: Any) -> Any:
+        """The data of a GraphQL query. An issue that has been moved or deleted is None in it."""
         body = {"query": document, "variables": variables}
         return self._read("POST", self._requester.graphql_url, body=body).content["data"]
 
+    def query_page(self, document: str, size: int, **variables: Any) -> Any:
+        """Run a query whose `$first` is its page size. When a heavy page times out, ask for fewer."""
+        url = self._requester.graphql_url
+        while size > 1:
+            body = {"query": document, "variables": variables | {"first": size}}
+            answer = self._read("POST", url, body=body, retry_server_errors=False)
+            if answer.status < 500:
+                return answer.content["data"]
+            self._clock.sleep(1)
+            size //= _PAGE_DIVISOR
+        return self.query(document, first=1, **variables)
+
     def write(self, verb: str, path: str, body: Any = None) -> Any:
-        """Never repeated, since a write that seems to have failed may have taken effect."""
+        """Send a write once. It is never repeated, since a write that seems to have failed may have taken effect."""
         self.budget.note_write()
         answer = self._send(verb, path, body=body)
         if answer.is_rate_limit:
@@ -97,11 +121,21 @@ class Client:
     def mutate(self, document: str, **variables: Any) -> Any:
         return self.write("POST", self._requester.graphql_url, {"query": document, "variables": variables})["data"]
 
-    def _read(self, verb: str, path: str, parameters: dict[str, Any] | None = None, body: Any = None) -> _Answer:
+    def _read(
+        self,
+        verb: str,
+        path: str,
+        parameters: dict[str, Any] | None = None,
+        body: Any = None,
+        *,
+        retry_server_errors: bool = True,
+    ) -> _Answer:
         for attempt in range(1, _ATTEMPTS):
             answer = self._send(verb, path, parameters, body)
             if answer.is_rate_limit:
                 self.budget.wait_out(answer.headers, self.longest_wait)
+            elif answer.status >= 500 and not retry_server_errors:
+                return answer
             elif answer.status >= 500:
                 self._clock.sleep(attempt)
             else:
@@ -141,27 +175,29 @@ def _forget_redirect(response: Response, **_: Any) -> None:
 
 
 def _graphql_answer(headers: Mapping[str, str], content: Any, is_mutation: bool) -> _Answer:
-    """GraphQL reports failures under status 200. A node that has vanished from a batch is none."""
-    errors = [
-        error
-        for error in content.get("errors") or ()
-        if not (error.get("type") == "NOT_FOUND" and (error.get("path") or [""])[0] == "nodes" and not is_mutation)
-    ]
-    if not errors:
+    """GraphQL reports failures under status 200, so give each the status that REST would."""
+    errors = [error for error in content.get("errors") or () if is_mutation or not _is_missing_item(error)]
+    if not errors and content.get("data") is not None:
         return _Answer(200, headers, content, "")
-    kind = errors[0].get("type") or ""
-    status = 429 if kind.startswith("RATE_LIMIT") else _GRAPHQL_STATUS.get(kind, 502)
-    message = str(errors[0].get("message"))
-    if is_mutation and status == 502 and "something went wrong" not in message.lower():
-        status = 422
-    return _Answer(status, headers, content, message)
+    first = errors[0] if errors else content
+    kind, message = first.get("type") or "", str(first.get("message", "an answer without data"))
+    if kind.startswith("RATE_LIMIT") or "rate limit" in message.lower() or "retry-after" in headers:
+        return _Answer(429, headers, content, message)
+    is_refusal = is_mutation and errors and "something went wrong" not in message.lower()
+    return _Answer(_GRAPHQL_STATUS.get(kind, 422 if is_refusal else 502), headers, content, message)
+
+
+def _is_missing_item(error: dict[str, Any]) -> bool:
+    """Whether only a node, or something inside the repository, was not found. The rest of the answer stands."""
+    path = error.get("path") or []
+    return error.get("type") == "NOT_FOUND" and (len(path) > 1 or path == ["node"])
 
 
 def _failure(answer: _Answer) -> tuple[type[GitHubError], str]:
     if answer.is_rate_limit:
         return OutOfBudget, "Try again later."
     if answer.status >= 500:
-        return Unavailable, "The next run takes it from here."
+        return Unavailable, "This usually passes, and the next run finishes the work."
     if answer.status < 400 or answer.status == 410:
         return Gone, "It has been moved or deleted."
     if answer.status == 401:

@@ -158,6 +158,8 @@ class Execution:
             if not since or issue.updated_at >= since
             if not labels or labels.intersection(map(str.casefold, issue.labels))
         )
+        if after and ":" not in after:
+            raise _error("INVALID_CURSOR_ARGUMENTS", f"`{after}` does not appear to be a valid cursor.")
         cursor = after and tuple(map(int, after.split(":")))
         rest = [row for row in keyed if not cursor or row[:2] > cursor]
         page = self._connection(rest, lambda row: self._issue(row[2]), first)
