@@ -1,6 +1,7 @@
-"""A fake OpenAI server on loopback, which holds requests to the documented rules for strict schemas."""
+"""A fake OpenAI server on loopback, with the documented rules for strict schemas and the ways of Ollama and Gemini."""
 
 import json
+import math
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -37,7 +38,7 @@ def answer(**changes):
     } | changes
 
 
-def completion(content, *, finish_reason="stop", refusal=None):
+def completion(content, *, finish_reason="stop", refusal=None, prompt_tokens=1000):
     text = json.dumps(content) if isinstance(content, dict) else content
     message = {"role": "assistant", "content": text, "refusal": refusal}
     return Response(
@@ -47,13 +48,47 @@ def completion(content, *, finish_reason="stop", refusal=None):
             "created": 1,
             "model": "fake",
             "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
-            "usage": {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100},
+            "usage": {"prompt_tokens": prompt_tokens, "completion_tokens": 100, "total_tokens": prompt_tokens + 100},
         }
     )
 
 
 def error(status, message, *, code=None, retry_after="0"):
     return Response({"error": {"message": message, "code": code}}, status, {"Retry-After": retry_after})
+
+
+def count_tokens(request, characters_a_token=3.7):
+    """The tokens of a request's messages. A local server turns the schema into a grammar, which takes none."""
+    return math.ceil(sum(len(message["content"]) for message in request["messages"]) / characters_a_token)
+
+
+def like_ollama(reply, *, when_cut=None, context=4096, keeps_half=False, characters_a_token=3.7):
+    """Cuts a long prompt without an error, as only `usage.prompt_tokens` shows. Some versions keep half a context."""
+
+    def respond(request):
+        tokens = count_tokens(request, characters_a_token)
+        if tokens <= context:
+            return completion(reply, prompt_tokens=tokens)
+        return completion(when_cut or reply, prompt_tokens=context // 2 + 2 if keeps_half else context)
+
+    return respond
+
+
+def like_gemini(reply, *, thinking_tokens=5000):
+    """Refuses `store` and long enums, and counts its thinking against the limit on the output."""
+
+    def respond(request):
+        schema = request.get("response_format", {}).get("json_schema", {}).get("schema", {})
+        if "store" in request:
+            return Response([{"error": {"code": 400, "message": "Request contains an invalid argument."}}], 400)
+        if any(len(node.get("enum", ())) > 120 for node in _nodes(schema)):
+            return error(400, "The specified schema produces a constraint that has too many states for serving.")
+        limit = request.get("max_completion_tokens") or request.get("max_tokens") or math.inf
+        if limit < thinking_tokens + len(json.dumps(reply)) / 4:
+            return completion("", finish_reason="length", prompt_tokens=count_tokens(request))
+        return completion(reply, prompt_tokens=count_tokens(request))
+
+    return respond
 
 
 class FakeOpenAI:

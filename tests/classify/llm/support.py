@@ -43,10 +43,10 @@ def classifier(server, local=None, *, config=None, combine=False, api_key="", mo
     )
 
 
-def triage(issue, reply, local=None, *, config=None):
-    """Giving a local classifier combines it with the model."""
+def triage(issue, reply, local=None, *, config=None, combine=True):
+    """Giving a local classifier combines it with the model, unless `combine` is off."""
     with FakeOpenAI(reply) as server:
-        both = classifier(server, local, config=config, combine=local is not None)
+        both = classifier(server, local, config=config, combine=combine and local is not None)
         return Pipeline(config or pytorch(), both).plan(issue)
 
 

@@ -5,22 +5,21 @@ import pytest
 
 from tests.classify.llm.support import other_repository, pytorch
 from tests.fakes.openai_server import answer, claim, strict_schema_faults
-from triage.classify.llm.answer import Answer, UnusableAnswerError, answer_schema, parse_answer
-from triage.classify.llm.client import Reply
+from triage.classify.llm.answer import ModelAnswer, UnusableAnswerError, answer_schema, parse_answer
+from triage.classify.llm.reply import Reply
 
 
-def test_the_schema_asks_for_what_is_read_and_binds_the_labels():
+def test_the_schema_asks_for_what_is_read_and_binds_the_queues():
     schema = answer_schema(pytorch())
     validator = jsonschema.Draft202012Validator(schema)
 
-    assert schema["properties"].keys() - Answer.model_fields.keys() == {"root_cause"}
+    assert schema["properties"].keys() - ModelAnswer.model_fields.keys() == {"root_cause"}
     assert validator.is_valid(answer(labels=[claim("module: nn")]))
-    for name in ("high priority", "triaged", "module: invented"):
-        assert not validator.is_valid(answer(labels=[claim(name)]))
+    assert not validator.is_valid(answer(queue=claim("oncall: invented")))
 
 
 @pytest.mark.parametrize(
-    ("count", "width", "bound"), [(0, 1, False), (600, 10, True), (600, 40, False), (995, 4, False)]
+    ("count", "width", "bound"), [(0, 1, False), (100, 40, True), (251, 10, False), (995, 4, False)]
 )
 def test_any_catalogue_gives_a_schema_within_the_limits(tmp_path, count, width, bound):
     schema = answer_schema(other_repository(tmp_path, [f"{number:0{width}}" for number in range(count)]))

@@ -4,6 +4,7 @@ import pytest
 
 from tests.fakes.openai_server import HANG, RESET, TRICKLE, FakeOpenAI, answer, error
 from triage.classify.llm.client import DEFAULT_MODEL, ChatClient
+from triage.classify.llm.prompt import Prompt
 from triage.errors import InputError
 
 KEY = "secret-0123456789"
@@ -14,7 +15,7 @@ def connect(server, *, api_key=KEY, model="fake", timeout=20):
 
 
 def ask(client, data="data"):
-    return client.ask("prefix", data, {"type": "string"})
+    return client.ask(lambda context: Prompt("prefix", data, {"type": "string"}))
 
 
 def ask_many(client):

@@ -5,22 +5,17 @@ import pytest
 from tests.classify.llm.support import (
     BUG,
     LINKED,
-    QUESTION,
-    ROUNDING,
     VISION,
     Scripted,
     goes_to_a_person,
-    says_expected,
-    says_question,
     says_vision,
     triage,
 )
 from tests.fakes.openai_server import answer, claim
-from triage.assessment import Choice, Finding, Kind, Severity
+from triage.assessment import Choice, Finding, Kind
 from triage.config import templates
 
 SURE = Finding(confidence=0.95)
-CRASH = {Severity.CRASH: SURE}
 
 
 def home(repository, confidence):
@@ -53,30 +48,19 @@ def test_a_firm_local_area_fills_in_when_the_model_has_none():
 @pytest.mark.parametrize(
     ("issue", "reply", "local"),
     [
-        (QUESTION, says_question(), Scripted(Kind.QUESTION, 0.7)),
-        (QUESTION, says_question(), Scripted()),
-        (ROUNDING, says_expected(), Scripted(edge_case=SURE)),
         (VISION, says_vision(), Scripted(transfer=home("pytorch/vision", 0.6), scores={"module: nn": 0.9})),
         (VISION, says_vision(), Scripted()),
     ],
 )
-def test_with_no_firm_disagreement_the_model_closes_or_transfers(issue, reply, local):
+def test_with_no_firm_disagreement_the_model_transfers(issue, reply, local):
     plan = triage(issue, reply, local).plan
 
-    assert plan.close or plan.transfer_to
+    assert plan.transfer_to == "pytorch/vision"
 
 
 @pytest.mark.parametrize(
     ("issue", "reply", "local"),
     [
-        (QUESTION, says_question(), Scripted(Kind.BUG, 0.7)),
-        (QUESTION, says_question(), Scripted(Kind.FEATURE, 0.7)),
-        (QUESTION, says_question(), Scripted(Kind.QUESTION, 0.7, severity=CRASH)),
-        (BUG, says_question(BUG.title), Scripted()),
-        (BUG, says_question(BUG.title), Scripted(Kind.QUESTION, 0.6)),
-        (ROUNDING, says_expected(), Scripted()),
-        (ROUNDING, says_expected(), Scripted(edge_case=SURE, scores={"oncall: pt2": 0.5})),
-        (ROUNDING, says_expected(), Scripted(edge_case=SURE, severity={Severity.REGRESSION: Finding(confidence=0.6)})),
         (VISION, says_vision(), Scripted(scores={"module: nn": 0.9})),
         (VISION, says_vision(), Scripted(transfer=home("pytorch/audio", 0.9))),
         (VISION, says_vision("the same with it on and off"), Scripted(transfer=home("pytorch/vision", 0))),
@@ -87,11 +71,15 @@ def test_against_firm_disagreement_a_person_decides(issue, reply, local):
     assert goes_to_a_person(triage(issue, reply, local))
 
 
-@pytest.mark.parametrize("kind", ["bug", "feature"])
-def test_the_model_cannot_hide_a_crash(kind):
-    reply = answer(kind=claim(kind, 99, BUG.title), labels=[claim("module: nn")])
+@pytest.mark.parametrize("demanded", [(), ("module: rnn", "enhancement")])
+def test_the_model_drops_no_label_that_a_cue_demands(demanded):
+    labels = tuple(Choice[str](value=name, confidence=0.7) for name in ("module: rnn", "enhancement"))
+    claims = [claim(name, 99, BUG.title) for name in ("module: cuda", "feature")]
+    reply = answer(kind=claim("feature", 99, BUG.title), labels=claims)
 
-    assert {"module: crash", "triage review"} <= set(triage(BUG, reply, Scripted(severity=CRASH)).plan.add_labels)
+    plan = triage(BUG, reply, Scripted(Kind.FEATURE, 0.9, labels=labels, demanded=demanded)).plan
+
+    assert set(plan.add_labels) == {"module: cuda", *(demanded or ["feature"]), "triaged", "bot-triaged"}
 
 
 @pytest.mark.parametrize("confidence", [0.5, 0.9])

@@ -1,10 +1,11 @@
 import pytest
 
 from triage.classify.llm.dialect import Dialect
+from triage.classify.llm.prompt import Prompt
 
 
 def request(dialect):
-    return dialect.request("prefix", "data", {})
+    return dialect.request(Prompt("prefix", "data", {}))
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,8 @@ import pytest
 from tests.classify.llm.support import (
     BUG,
     LINKED,
-    QUESTION,
-    ROUNDING,
     VISION,
     goes_to_a_person,
-    says_expected,
-    says_question,
     says_vision,
     triage,
 )
@@ -22,22 +18,13 @@ from triage.issue import Comment, History, Request
 INVENTED = "words that the reporter never wrote"
 
 
-def test_a_true_quotation_closes_or_transfers():
-    assert triage(QUESTION, says_question()).plan.close
-    assert triage(ROUNDING, says_expected()).plan.close
+def test_a_true_quotation_transfers():
     assert triage(VISION, says_vision()).plan.transfer_to == "pytorch/vision"
 
 
 @pytest.mark.parametrize("quote", [INVENTED, "the", ""])
-@pytest.mark.parametrize(
-    ("issue", "says"), [(QUESTION, says_question), (ROUNDING, says_expected), (VISION, says_vision)]
-)
-def test_without_one_a_person_decides(issue, says, quote):
-    assert goes_to_a_person(triage(issue, says(quote)))
-
-
-def test_a_question_that_also_reports_a_crash_stays_open():
-    assert goes_to_a_person(triage(QUESTION, says_question(findings=[claim("crash")])))
+def test_without_one_a_person_decides(quote):
+    assert goes_to_a_person(triage(VISION, says_vision(quote)))
 
 
 def test_an_issue_is_not_sent_to_a_repository_that_it_never_names():

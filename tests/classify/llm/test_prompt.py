@@ -1,8 +1,22 @@
 from tests.classify.llm.support import BUG, QUESTION, classifier, other_repository, pytorch
 from tests.fakes.openai_server import FakeOpenAI
 from triage.classify.llm.answer import answer_schema
-from triage.classify.llm.prompt import fixed_prefix
+from triage.classify.llm.context import estimate_tokens
+from triage.classify.llm.prompt import PromptWriter
 from triage.read.facts import Facts
+
+
+def fixed_prefix(config, context=None):
+    return PromptWriter(config).write(Facts(BUG, config.playbook), (), {}, context).prefix
+
+
+def test_descriptions_that_only_repeat_a_name_are_left_out_unless_the_context_is_set_large():
+    usual, large = fixed_prefix(pytorch()), fixed_prefix(pytorch(), 32_000)
+
+    assert estimate_tokens(usual) <= 4600
+    assert "\nautograd = " in usual
+    assert "\nvulkan\n" in usual
+    assert "\nvulkan = " in large
 
 
 def test_requests_differ_only_in_their_last_message():

@@ -1,4 +1,4 @@
-"""The answer that the model is asked for: its strict schema, and a reading that forgives servers without one."""
+"""The answer that the model is asked for: its strict schema, and a lenient parser for servers that ignore schemas."""
 
 import json
 from itertools import islice
@@ -8,17 +8,16 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, ValidationError, field_validator
 
 from triage.assessment import Kind
-from triage.classify.llm.client import Reply
+from triage.classify.llm.reply import Reply
 from triage.classify.llm.vocabulary import GENERAL_QUEUE, LACKING, SUFFICIENT, catalogue, findings, sub_queues
 from triage.config import Config
 from triage.errors import describe_invalid
 
 MOST_LABELS = 6
 _MOST_FINDINGS = 5
-_LONGEST_TEXT = 200
-# OpenAI's limits on a strict schema.
-_MOST_ENUM_VALUES, _LONG_ENUM, _LONG_ENUM_CHARACTERS = 1000, 250, 15_000
-_MOST_OBJECTS_TRIED = 50
+_LONGEST_TEXT = 200  # characters of a quotation or a name
+_LONGEST_ENUM = 100  # Gemini refuses a long enum, and it repeats the prompt's list; rule A3 catches an invented name
+_MOST_OBJECTS_TRIED = 50  # opening braces in a reply at which an answer is looked for
 
 
 class UnusableAnswerError(Exception):
@@ -26,7 +25,7 @@ class UnusableAnswerError(Exception):
 
 
 def _percent(value: Any) -> Any:
-    """A model that no schema binds may give a fraction."""
+    """Accept 0.9 for 90, which a model may write when the server does not enforce the schema."""
     return value * 100 if isinstance(value, float) and value <= 1 else value
 
 
@@ -43,7 +42,7 @@ class Claim(BaseModel):
 
 
 def _none_if_empty(claim: Any) -> Any:
-    """A model that no schema binds may say "nothing" with a claim of nothing."""
+    """Accept a claim whose value is "none" in place of null."""
     return None if isinstance(claim, dict) and str(claim.get("value")).lower() in ("", "none", "null") else claim
 
 
@@ -51,7 +50,7 @@ OptionalClaim = Annotated[Claim | None, BeforeValidator(_none_if_empty)]
 Claims = Annotated[tuple[Claim, ...], BeforeValidator(lambda claims: claims or ())]
 
 
-class Answer(BaseModel):
+class ModelAnswer(BaseModel):
     kind: Claim
     transfer: OptionalClaim = None
     queue: OptionalClaim = None
@@ -69,12 +68,10 @@ class Answer(BaseModel):
 
 
 def answer_schema(config: Config) -> dict[str, Any]:
-    """`Answer` in the strict dialect of JSON Schema, without the fields of steps that are off."""
+    """`ModelAnswer` in the strict dialect of JSON Schema, without the fields of steps that are off."""
     playbook = config.playbook
     queues, second_level, signs = [GENERAL_QUEUE, *playbook.queue_labels], sub_queues(config), list(findings(config))
-    room = _MOST_ENUM_VALUES - len([*Kind, *queues, *second_level, *signs, SUFFICIENT, LACKING])
     labels = [label.name for label in catalogue(config)]
-    fits = len(labels) <= room and (len(labels) <= _LONG_ENUM or sum(map(len, labels)) <= _LONG_ENUM_CHARACTERS)
     fields = {
         "root_cause": _text(),  # never read: it makes a model think before it labels
         "kind": _claim(list(Kind)),
@@ -82,13 +79,13 @@ def answer_schema(config: Config) -> dict[str, Any]:
         "queue": playbook.queue_labels and _claim(queues),
         "sub_queue": second_level and _or_null(_claim(second_level)),
         "reproduction": playbook.reproduction.ask and _claim([SUFFICIENT, LACKING]),
-        "labels": {"type": "array", "items": _claim(labels if fits else []), "maxItems": MOST_LABELS},
+        "labels": {"type": "array", "items": _claim(labels), "maxItems": MOST_LABELS},
         "findings": {"type": "array", "items": _claim(signs), "maxItems": _MOST_FINDINGS},
     }
     return _object({name: shape for name, shape in fields.items() if shape})
 
 
-def parse_answer(reply: Reply) -> Answer:
+def parse_answer(reply: Reply) -> ModelAnswer:
     """The first answer in a reply, which may stand in a code fence, in prose or after the model's thinking."""
     if reply.problem:
         raise UnusableAnswerError(reply.problem)
@@ -103,15 +100,15 @@ def parse_answer(reply: Reply) -> Answer:
         if "kind" not in content:
             continue
         try:
-            return Answer.model_validate(content)
+            return ModelAnswer.model_validate(content)
         except ValidationError as error:
             raise UnusableAnswerError(f"The language model's answer is invalid ({describe_invalid(error)}).") from None
     raise UnusableAnswerError("The language model's answer is not the JSON object that was asked for.")
 
 
 def _claim(values: list[str]) -> dict[str, Any]:
-    """With no values, any name."""
-    value = {"type": "string", "enum": list(map(str, values))} if values else _text()
+    """The schema of a claim of one of the values. With none or too many, the claim may be of any name."""
+    value = {"type": "string", "enum": list(map(str, values))} if 0 < len(values) <= _LONGEST_ENUM else _text()
     shapes = {"quote": _text(), "value": value, "confidence": {"type": "integer", "minimum": 0, "maximum": 100}}
     return _object({name: shapes[name] for name in Claim.model_fields})
 

@@ -1,99 +1,111 @@
-"""Talks to the server. The first request finds out what it accepts; an outage ends all requests for the run."""
+"""Talks to the server. The first request finds its dialect and context, and an outage ends all requests of a run."""
 
 import re
 import threading
 import time
 import weakref
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
 import httpx2
 import openai
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import ValidationError
 
 from triage.assessment import Usage
+from triage.classify.llm.context import context_named_in, context_shown_by_cut
 from triage.classify.llm.dialect import Dialect
+from triage.classify.llm.prompt import Prompt
+from triage.classify.llm.reply import Completion, Reply, read_completion
 from triage.errors import InputError
 
 DEFAULT_MODEL = "gpt-6-luna"
 _OPENAI_URL = "https://api.openai.com/v1"
 _NO_KEY = "none"  # the SDK insists on a key, and would take one from the environment
-_RETRY_SECONDS = 1.0
+_RETRY_SECONDS = 1.0  # the wait when the server names none
+_MOST_CUTS = 3  # how often one issue is asked about again with a shorter prompt
 _MOST_REPLY_BYTES = 2_000_000
 _TOO_LONG = re.compile(r"context.(length|size|window)|too (long|large|many tokens)", re.I)
 _FILTERED = re.compile(r"content.(filter|policy|management)|invalid_prompt|flagged", re.I)
 _LIKE_A_KEY = re.compile(r"\bsk-[\w*.-]+|Bearer \S+")
 
 
-@dataclass(frozen=True)
-class Reply:
-    text: str = ""
-    problem: str = ""  # why there is no text, as a sentence
-    usage: Usage = field(default_factory=Usage)
-
-
-class _Message(BaseModel):
-    content: str | list[dict[str, Any]] | None = None
-    refusal: str | None = None
-
-
-class _Choice(BaseModel):
-    message: _Message
-    finish_reason: str | None = None
-
-
-class _Tokens(BaseModel):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-
-
-class _Completion(BaseModel):
-    """The SDK validates nothing, and a compatible server may send anything."""
-
-    choices: list[_Choice] = Field(min_length=1)
-    usage: _Tokens | None = None
-
-
 class _OutageError(Exception):
     """The next issue would fail in the same way."""
 
 
-class ChatClient:
-    """Safe to share between threads."""
+class _PromptTooLongError(Exception):
+    """The server cut or refused the prompt, and so showed how many tokens its context holds."""
 
-    def __init__(self, *, api_key: str, base_url: str, model: str, timeout: float) -> None:
+    def __init__(self, context: int, usage: Usage) -> None:
+        self.context, self.usage = context, usage
+
+
+class ChatClient:
+    """Sends prompts to one model. It is safe to share between threads."""
+
+    def __init__(self, *, api_key: str, base_url: str, model: str, timeout: float, context: int | None = None) -> None:
         self._key, self._model, self._timeout = api_key.strip(), model.strip() or DEFAULT_MODEL, timeout
         self._sdk = _connect(self._key, base_url.strip(), timeout)
         weakref.finalize(self, self._sdk.close)
         self._first_contact = threading.Lock()
         self._dialect: Dialect | None = None  # set once the server has accepted one
+        self._context = context  # in tokens; lowered when the server shows that it holds fewer
         self._outage = ""
 
-    def ask(self, prefix: str, data: str, schema: dict[str, Any]) -> Reply:
+    def ask(self, write: Callable[[int | None], Prompt | None]) -> Reply:
+        """Send the prompt that `write` makes for the size of the context. An answer to a cut prompt is dropped."""
         with self._first_contact:  # the others wait, so that they neither probe nor time out as well
             if self._dialect is None:
-                return self._ask(prefix, data, schema)
-        return self._ask(prefix, data, schema)
+                return self._ask(write)
+        return self._ask(write)
 
-    def _ask(self, prefix: str, data: str, schema: dict[str, Any]) -> Reply:
-        dialect, requests, retried = self._dialect or Dialect.richest(self._model), 0, False
-        while not self._outage:
-            requests += 1
+    def _ask(self, write: Callable[[int | None], Prompt | None]) -> Reply:
+        dialect = self._dialect or Dialect.richest(self._model)
+        requests, retried, cuts = 0, False, list[Usage]()
+        reply = Reply(problem="The language model's server cut the prompt short each time.")
+        while not self._outage and len(cuts) <= _MOST_CUTS:
             try:
-                step = self._attempt(dialect, dialect.request(prefix, data, schema), may_retry=not retried)
+                prompt = write(self._context) or self._refuse_small_context()
+                requests += 1
+                step = self._attempt(dialect, prompt, may_retry=not retried)
             except _OutageError as outage:
                 self._outage = f"The language model is unavailable: {outage}."
-                break
-            if isinstance(step, Reply):
-                return replace(step, usage=step.usage.model_copy(update={"requests": requests}))
-            retried, dialect = retried or step == dialect, step
-        return Reply(problem=self._outage, usage=Usage(requests=requests))
+            except _PromptTooLongError as cut:
+                self._context = min(cut.context, self._context or cut.context)
+                cuts.append(cut.usage)
+            else:
+                if isinstance(step, Reply):
+                    reply = replace(step, notice=self._cut_notice() if cuts else "")
+                    break
+                retried, dialect = retried or step == dialect, step
+        else:
+            reply = Reply(problem=self._outage or reply.problem)
+        usage = Usage(
+            requests=requests,
+            input_tokens=sum(spent.input_tokens for spent in [*cuts, reply.usage]),
+            output_tokens=sum(spent.output_tokens for spent in [*cuts, reply.usage]),
+        )
+        return replace(reply, usage=usage)
 
-    def _attempt(self, dialect: Dialect, request: dict[str, Any], may_retry: bool) -> Reply | Dialect:
+    def _refuse_small_context(self) -> NoReturn:
+        raise _OutageError(
+            f"its context of {self._context:,} tokens is too small, and would cut even the shortest prompt; "
+            "raise it on the server (OLLAMA_CONTEXT_LENGTH for Ollama) and in language_model.context_tokens"
+        )
+
+    def _cut_notice(self) -> str:
+        return (
+            f"The language model's server cut or refused the prompt, because its context holds about {self._context:,} "
+            "tokens. A shorter prompt was sent instead. Raise the context on the server (OLLAMA_CONTEXT_LENGTH for "
+            f"Ollama), or set language_model.context_tokens = {self._context}."
+        )
+
+    def _attempt(self, dialect: Dialect, prompt: Prompt, may_retry: bool) -> Reply | Dialect:
         """The reply, or the dialect in which to ask again."""
         try:
-            body = self._send(request)
+            body = self._send(dialect.request(prompt))
         except openai.APIStatusError as error:
             return self._after_error(error, dialect, may_retry)
         except (openai.APITimeoutError, httpx2.TimeoutException, TimeoutError):
@@ -105,16 +117,19 @@ class ChatClient:
                 raise _OutageError("its server cannot be reached; check the base URL") from None
             return dialect
         try:
-            completion = _Completion.model_validate_json(body)
+            completion = Completion.model_validate_json(body)
         except ValidationError:
             if self._dialect is None:
                 raise _OutageError("its server does not answer as OpenAI's does; check the base URL") from None
             return Reply(problem="The language model's server sent something other than an answer.")
         self._dialect = dialect
-        return _reply(completion)
+        reply = read_completion(completion)
+        if context := context_shown_by_cut(prompt.prefix + prompt.issue, reply.usage.input_tokens, self._context):
+            raise _PromptTooLongError(context, reply.usage)
+        return reply
 
     def _send(self, request: dict[str, Any]) -> bytes:
-        """The SDK's time-out is for each read, which a server that trickles keep-alive bytes never reaches."""
+        """The reply's body. The SDK times each read, so a server that trickles bytes needs our own deadline."""
         deadline, body = time.monotonic() + self._timeout, bytearray()
         with self._sdk.chat.completions.with_streaming_response.create(model=self._model, **request) as response:
             for chunk in response.iter_bytes():
@@ -137,16 +152,18 @@ class ChatClient:
         if status in (400, 413, 415, 422, 500, 501) and (step := self._after_rejection(status, complaint, dialect)):
             return replace(step, problem=f"{step.problem} ({said}).") if isinstance(step, Reply) else step
         wait = _retry_after(error)
-        passing = (status in (408, 409, 429) or status >= 500) and error.code != "insufficient_quota"
-        if not (passing and may_retry and wait <= self._timeout):
+        is_temporary = (status in (408, 409, 429) or status >= 500) and error.code != "insufficient_quota"
+        if not (is_temporary and may_retry and wait <= self._timeout):
             raise _OutageError(said)
         time.sleep(wait)
         return dialect
 
     def _after_rejection(self, status: int, complaint: str, dialect: Dialect) -> Reply | Dialect | None:
-        """What one issue provokes must not change how the others are asked."""
+        """Only the first request changes the dialect, so that one odd issue cannot change how others are asked."""
         if _FILTERED.search(complaint):
             return Reply(problem="The language model's server refused this issue")
+        if (context := context_named_in(complaint)) and (self._context is None or context < self._context):
+            raise _PromptTooLongError(context, Usage())
         if self._dialect is None and (named := dialect.without_what_is_named(complaint)):
             return named
         if status == 413 or _TOO_LONG.search(complaint):
@@ -172,18 +189,6 @@ def _connect(key: str, base_url: str, timeout: float) -> openai.OpenAI:
     except (ValueError, httpx2.InvalidURL):
         pass
     raise InputError("The language model's base URL is not an address. One looks like http://127.0.0.1:8080/v1.")
-
-
-def _reply(completion: _Completion) -> Reply:
-    choice, tokens = completion.choices[0], completion.usage or _Tokens()
-    usage = Usage(input_tokens=tokens.prompt_tokens or 0, output_tokens=tokens.completion_tokens or 0)
-    content = choice.message.content or ""
-    text = content if isinstance(content, str) else "".join(str(part.get("text", "")) for part in content)
-    if choice.message.refusal or choice.finish_reason == "content_filter":
-        return Reply(problem="The language model refused to answer.", usage=usage)
-    if choice.finish_reason == "length":
-        return Reply(problem="The language model ran out of tokens before its answer ended.", usage=usage)
-    return Reply(text, "" if text.strip() else "The language model's answer is empty.", usage)
 
 
 def _complaint(error: openai.APIStatusError) -> str:

@@ -1,74 +1,58 @@
-"""`auto`: the model describes the issue, and firm local evidence holds against whatever would do harm."""
+"""How `auto` combines both classifiers: firm local evidence overrules the model wherever an error would do harm."""
 
 from triage.assessment import Assessment, Choice, Finding, Kind
-from triage.classify.kind import NO_SIGN
 from triage.classify.llm.grounding import UNQUOTED, doubted, is_blocked
 from triage.classify.llm.quotes import names_repository
 from triage.config import Config, templates
 from triage.read.facts import Facts
 
-_FIRM = 0.8  # local evidence from here on overrules the model
-_FIRM_QUEUE = 0.9
-_SOME_CHANCE = 0.05  # the local score that a label needs when the model quotes nothing for it
-_MODEL_SHARE = 2 / 3  # of a score
-_SHORTEST_SCRIPT, _SHORT_PROSE = 50, 300  # characters
-_QUESTION_MARKS = ("?", "\uff1f", "\u061f")
+_FIRM = 0.8  # a local kind or area of this confidence stands against the model
+_FIRM_QUEUE = 0.9  # a local queue of this confidence makes the model's other queue doubtful
+_LEAST_SCORE_UNQUOTED = 0.05  # the local score that a label needs when the model quotes nothing for it
+_MODEL_SHARE = 2 / 3  # the model's share of a combined score
+_SHORTEST_SCRIPT = 50  # with this many characters of code, the model alone cannot ask for a reproduction
+_LONGEST_UNCLEAR_PROSE = 300  # with more characters of prose, the model alone cannot call an issue unclear
 _DISAGREES = "the local classifier disagrees"
 
 
 def combine_views(view: Assessment, local: Assessment, facts: Facts, config: Config) -> Assessment:
+    """The model's view, with each part weighed against the local classifier's."""
     kind = _kind(view, local, facts, config)
-    firm_harm = {name: finding for name, finding in local.severity.items() if finding.confidence >= _FIRM}
     changes = {
         "classifier": "auto",
         "kind": kind,
         "queue": _queue(view, local, config),
-        "labels": _labels(view, local, kind.value, config),
+        "labels": _with_demanded(_labels(view, local, kind.value, config), local, config),
         "scores": _scores(view, local),
-        "severity": view.severity | firm_harm,
         "transfer": _transfer(view, local, config),
         "lacks_reproduction": _lacks_reproduction(view, local, facts, config),
         "works_on_release": max(view.works_on_release, local.works_on_release, key=lambda veto: veto.confidence),
     }
-    if not _may_be_expected(local, config):
-        changes["expected_numerics"] = doubted(view.expected_numerics, config.playbook.certainty.close, _DISAGREES)
     return view.model_copy(update=changes)
-
-
-def _reports_harm(local: Assessment, config: Config) -> bool:
-    return any(finding.confidence >= config.playbook.certainty.finding for finding in local.severity.values())
 
 
 def _kind(view: Assessment, local: Assessment, facts: Facts, config: Config) -> Choice[Kind]:
     kind, ours, certainty = view.kind, local.kind, config.playbook.certainty
-    if kind.value is Kind.QUESTION:
-        may_close = _may_be_question(ours, facts, certainty.request) and not _reports_harm(local, config)
-        return kind if may_close else doubted(kind, certainty.close, _DISAGREES)
-    if kind.value in (ours.value, Kind.BUG):
+    if kind.value in (ours.value, Kind.BUG, Kind.QUESTION):  # the safeguards deal with a question
         return kind
     if kind.value is Kind.UNCLEAR:
         if ours.value is not Kind.QUESTION and ours.confidence >= certainty.request:
             return ours
-        return kind if len(facts.parts.prose) <= _SHORT_PROSE else doubted(kind, certainty.request, _DISAGREES)
+        is_short = len(facts.parts.prose) <= _LONGEST_UNCLEAR_PROSE
+        return kind if is_short else doubted(kind, certainty.request, _DISAGREES)
     if kind.evidence == UNQUOTED:
         return ours if ours.value is Kind.BUG else doubted(kind, certainty.request, _DISAGREES)
-    # As anything but a bug, a report could keep its links and lose its severity.
-    if not (facts.downloads or _reports_harm(local, config)):
+    if not facts.downloads:
         return kind
+    # As anything but a bug, a report could keep its download links.
     surely_a_bug = ours.value is Kind.BUG and ours.confidence >= _FIRM
     return ours if surely_a_bug else doubted(kind, certainty.request, _DISAGREES)
 
 
-def _may_be_question(ours: Choice[Kind], facts: Facts, clear: float) -> bool:
-    """Bug reports ask things too, so with no clear local sign either way it is the title that has to ask."""
-    if ours.value is Kind.QUESTION and ours.confidence >= clear:
-        return True
-    no_sign = ours.value in (Kind.QUESTION, Kind.UNCLEAR) or ours.confidence <= NO_SIGN
-    return no_sign and not facts.parts.errors and facts.parts.title.endswith(_QUESTION_MARKS)
-
-
 def _queue(view: Assessment, local: Assessment, config: Config) -> Choice[str | None]:
     named, ours = (choice.value and config.queue_of(choice.value) for choice in (view.queue, local.queue))
+    if named != ours and local.queue.value in local.demanded:
+        return local.queue
     if named == ours or local.queue.confidence < _FIRM_QUEUE:
         return view.queue
     why = f"the local classifier is sure of {ours or 'the general queue'}"
@@ -79,7 +63,9 @@ def _labels(view: Assessment, local: Assessment, kind: Kind, config: Config) -> 
     labels = tuple(
         label
         for label in view.labels
-        if label.evidence != UNQUOTED or local.scores.get(label.value, 0) >= _SOME_CHANCE or is_blocked(label, config)
+        if label.evidence != UNQUOTED
+        or local.scores.get(label.value, 0) >= _LEAST_SCORE_UNQUOTED
+        or is_blocked(label, config)
     )
     if kind is not view.kind.value:  # the model's type goes with its kind
         labels = (
@@ -89,6 +75,15 @@ def _labels(view: Assessment, local: Assessment, kind: Kind, config: Config) -> 
     if any(config.is_area(label.value) for label in labels):
         return labels
     return (*labels, *(label for label in local.labels if config.is_area(label.value) and label.confidence >= _FIRM))
+
+
+def _with_demanded(labels: tuple[Choice[str], ...], local: Assessment, config: Config) -> tuple[Choice[str], ...]:
+    """The labels that a cue demands come first, and a demanded type takes the place of the model's."""
+    demanded = [label for label in local.labels if label.value in local.demanded]
+    replaced = {label.value for label in demanded}
+    if replaced.intersection(config.types):
+        replaced.update(config.types)
+    return (*demanded, *(label for label in labels if label.value not in replaced))
 
 
 def _scores(view: Assessment, local: Assessment) -> dict[str, float]:
@@ -120,10 +115,3 @@ def _lacks_reproduction(view: Assessment, local: Assessment, facts: Facts, confi
     if is_no_bug or len(facts.parts.code) >= _SHORTEST_SCRIPT:
         return doubted(view.lacks_reproduction, certainty.request, _DISAGREES)
     return view.lacks_reproduction
-
-
-def _may_be_expected(local: Assessment, config: Config) -> bool:
-    """Whether the local classifier, too, sees a harmless numerical edge case that is no team's business."""
-    certainty = config.playbook.certainty
-    in_a_queue = any(local.scores.get(queue, 0) > 1 - certainty.queue for queue in config.playbook.queue_labels)
-    return local.edge_case.confidence >= certainty.finding and not (in_a_queue or _reports_harm(local, config))

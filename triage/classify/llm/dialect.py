@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-_ANSWER_TOKENS = 4000  # reasoning counts too, and the answer is empty when that uses them up
-_ANSWER_TOKENS_ON_OLDER_SERVERS = 1500  # these subtract the limit from a context that is often small
+from triage.classify.llm.prompt import Prompt
+
 _FORMATS = ("json_schema", "json_object", None)
 _ABOUT_THE_FORMAT = re.compile(r"response.?format|schema|json.?(object|mode)|structured|grammar|strict|guided")
 
@@ -19,11 +19,15 @@ class Dialect:
 
     @classmethod
     def richest(cls, model: str) -> Self:
+        """The form to try first: every option that this family of models may accept."""
         if model.startswith("gpt-"):
             return cls(extras=frozenset({"store", "reasoning_effort", "prompt_cache_breakpoint"}))
+        if "gemini" in model:  # it knows no `store`, and thinks at length unless told otherwise
+            return cls(extras=frozenset({"reasoning_effort"}))
         return cls()
 
-    def request(self, prefix: str, data: str, schema: dict[str, Any]) -> dict[str, Any]:
+    def request(self, prompt: Prompt) -> dict[str, Any]:
+        prefix, data, schema = prompt.prefix, prompt.issue, prompt.schema
         system: Any = prefix
         if "prompt_cache_breakpoint" in self.extras:
             system = [{"type": "text", "text": prefix, "prompt_cache_breakpoint": {"mode": "explicit"}}]
@@ -34,8 +38,7 @@ class Dialect:
             name: value for name, value in (("store", False), ("reasoning_effort", "low")) if name in self.extras
         }
         if self.length_limit:
-            older = self.length_limit == "max_tokens"
-            request[self.length_limit] = _ANSWER_TOKENS_ON_OLDER_SERVERS if older else _ANSWER_TOKENS
+            request[self.length_limit] = prompt.answer_tokens
         if self.answer_format:
             request["response_format"] = {"type": self.answer_format}
         if self.answer_format == "json_schema":

@@ -1,10 +1,10 @@
-"""From an answer to an assessment. A claim that would reach the reporter stands only on the issue's own words."""
+"""Turns an answer into an assessment. A claim that would reach the reporter must quote the issue's own words."""
 
 import re
 from typing import Any, TypeVar
 
 from triage.assessment import Assessment, Choice, Finding, Kind, Severity
-from triage.classify.llm.answer import Answer, Claim
+from triage.classify.llm.answer import Claim, ModelAnswer
 from triage.classify.llm.quotes import Quotes, names_repository
 from triage.classify.llm.vocabulary import GENERAL_QUEUE, LACKING, area_prefix, findings
 from triage.config import Config, templates
@@ -13,14 +13,15 @@ from triage.read.facts import Facts
 AnyFinding = TypeVar("AnyFinding", bound=Finding)
 
 UNQUOTED = "the language model's judgement"
-_NO_QUOTATION = "it quotes nothing in the issue that shows this"
+_NO_QUOTATION = "the language model quotes nothing in the issue that shows this"
 _REPOSITORY = re.compile(r"\w[\w-]{0,38}/[\w.-]{1,100}", re.ASCII)
 _ABOUT_NUMBERS = re.compile(
     r"\b(nans?|infs?|infinit\w+|ulps?|eps\w*|[ar]tol|round\w*|digits?)\b|(over|under)flow|precis|accura|toleran|numeric"
     r"|finfo|(sub|de)normal|(float|fp|bf|tf)(8|16|32|64)|floating|allclose|\de[-+]?\d",
     re.I,
 )
-_LONGEST_NAME = 100
+_LONGEST_NAME = 100  # characters of a label that the model names
+_LONGEST_QUOTATION = 300  # characters shown as evidence
 
 
 def doubted(finding: AnyFinding, threshold: float, why: str) -> AnyFinding:
@@ -32,56 +33,61 @@ def doubted(finding: AnyFinding, threshold: float, why: str) -> AnyFinding:
 
 
 def is_blocked(label: Choice[str], config: Config) -> bool:
-    """Such a label is passed on whatever its confidence and evidence, for rule A3 to see."""
+    """Whether the label is unknown or forbidden. Such a label is always passed on, so that rule A3 sees it."""
     return config.label(label.value) is None or config.is_forbidden(label.value)
 
 
-def ground(answer: Answer, facts: Facts, config: Config) -> Assessment:
-    return _Grounding(answer, facts, config).assessment()
+def ground(answer: ModelAnswer, local: Assessment, facts: Facts, config: Config) -> Assessment:
+    """The local assessment, with the model's checked claims in place of all that the model was asked about."""
+    return local.model_copy(update=_Grounding(answer, facts, config).fields())
 
 
 class _Grounding:
-    def __init__(self, answer: Answer, facts: Facts, config: Config) -> None:
+    def __init__(self, answer: ModelAnswer, facts: Facts, config: Config) -> None:
         self._answer, self._facts, self._config = answer, facts, config
         self._certainty, self._quotes = config.playbook.certainty, Quotes(facts)
 
-    def assessment(self) -> Assessment:
-        answer, known = self._answer, findings(self._config)
-        by_confidence = sorted(answer.findings, key=lambda claim: claim.confidence)
-        found = {claim.value.lower(): claim for claim in by_confidence if claim.value.lower() in known}
-        others: dict[str, Any] = {
-            name: self._finding(name, claim) for name, claim in found.items() if name not in tuple(Severity)
-        }
+    def fields(self) -> dict[str, Any]:
+        answer = self._answer
+        found = {claim.value.lower(): claim for claim in sorted(answer.findings, key=lambda claim: claim.confidence)}
+        asked = findings(self._config)
         labels, queue = self._labels(), self._queue()
-        return Assessment(
-            classifier="llm",
-            kind=self._kind(),
-            queue=queue,
-            sub_queue=self._label(answer.sub_queue) if answer.sub_queue else None,
-            labels=tuple(label for label in labels if self._is_passed_on(label)),
-            scores=self._scores(labels, queue),
-            severity={name: Finding(**self._weighed(found[name])) for name in Severity if name in found},
-            transfer=self._transfer(),
-            lacks_reproduction=self._lacks_reproduction(),
-            **others,
-        )
+        return {
+            "classifier": "llm",
+            "kind": self._kind(),
+            "queue": queue,
+            "sub_queue": self._label(answer.sub_queue) if answer.sub_queue else None,
+            "labels": tuple(label for label in labels if self._is_passed_on(label)),
+            "scores": self._scores(labels, queue),
+            "severity": {
+                name: Finding(**self._confidence_and_evidence(found[name]))
+                for name in Severity
+                if name in found and name in asked
+            },
+            "transfer": self._transfer(),
+            "lacks_reproduction": self._lacks_reproduction(),
+        } | {
+            name: self._finding(name, found[name]) if name in found else Finding()
+            for name in asked
+            if name not in tuple(Severity)
+        }
 
-    def _weighed(self, claim: Claim) -> dict[str, Any]:
+    def _confidence_and_evidence(self, claim: Claim) -> dict[str, Any]:
         """A report shows a quotation as the issue's words, so one that the model made up is left out."""
-        evidence = " ".join(claim.quote.split())[:300] if self._quotes.occurs(claim.quote) else UNQUOTED
+        evidence = " ".join(claim.quote.split())[:_LONGEST_QUOTATION] if self._quotes.occurs(claim.quote) else UNQUOTED
         return {"confidence": claim.probability, "evidence": evidence}
 
     def _kind(self) -> Choice[Kind]:
         claim, certainty, facts = self._answer.kind, self._certainty, self._facts
-        kind = Choice[Kind](value=Kind(claim.value.lower()), **self._weighed(claim))
+        kind = Choice[Kind](value=Kind(claim.value.lower()), **self._confidence_and_evidence(claim))
         if kind.value is Kind.QUESTION and not self._quotes.was_said(claim.quote):
             return doubted(kind, certainty.close, _NO_QUOTATION)
         if kind.value is Kind.QUESTION and (facts.tests or self._reports_harm()):
-            return doubted(kind, certainty.close, "it also reports a defect")
+            return doubted(kind, certainty.close, "the issue also reports a defect")
         if kind.value is Kind.FEATURE and facts.downloads and not self._quotes.was_said(claim.quote):
             return doubted(kind, certainty.request, _NO_QUOTATION)  # a clear request would keep its links
         if kind.value is Kind.UNCLEAR and (facts.tests or facts.parts.errors or facts.parts.code):
-            return doubted(kind, certainty.request, "it shows what fails")
+            return doubted(kind, certainty.request, "the issue shows what fails")
         return kind
 
     def _reports_harm(self) -> bool:
@@ -95,17 +101,17 @@ class _Grounding:
         if claim is None:
             return Choice[str | None](value=None, evidence="the language model named no queue")
         name = None if claim.value.lower() == GENERAL_QUEUE else self._name(claim)
-        return Choice[str | None](value=name, **self._weighed(claim))
+        return Choice[str | None](value=name, **self._confidence_and_evidence(claim))
 
     def _name(self, claim: Claim) -> str:
-        """As proposed, unless it is an area as the catalogue lists it, without its prefix."""
+        """The label as the repository spells it. An area may come without its prefix, as the prompt lists it."""
         config = self._config
         name = config.canonical(claim.value[:_LONGEST_NAME])
         area = None if config.label(name) or config.is_forbidden(name) else config.label(area_prefix(config) + name)
         return area.name if area else name
 
     def _label(self, claim: Claim) -> Choice[str]:
-        return Choice[str](value=self._name(claim), **self._weighed(claim))
+        return Choice[str](value=self._name(claim), **self._confidence_and_evidence(claim))
 
     def _labels(self) -> list[Choice[str]]:
         best: dict[str, Choice[str]] = {}
@@ -129,7 +135,7 @@ class _Grounding:
         name = claim.value.partition("/")[2].casefold()
         if name in (playbook.project.name.casefold(), *playbook.project.packages):
             return None  # it names this repository
-        home = Choice[str](value=claim.value, **self._weighed(claim))
+        home = Choice[str](value=claim.value, **self._confidence_and_evidence(claim))
         if not self._quotes.supports(claim.quote):
             return doubted(home, self._certainty.transfer, _NO_QUOTATION)
         if not names_repository(self._quotes.text, claim.value, playbook.project):
@@ -140,14 +146,14 @@ class _Grounding:
         claim = self._answer.reproduction
         if claim is None or claim.value.lower() != LACKING:
             return Finding()
-        finding = Finding(**self._weighed(claim))
+        finding = Finding(**self._confidence_and_evidence(claim))
         # Nobody is asked twice: after a first request this finding only calls a person.
         if templates.REPRODUCTION in self._facts.issue.history.templates_sent or self._quotes.supports(claim.quote):
             return finding
         return doubted(finding, self._certainty.request, _NO_QUOTATION)
 
     def _finding(self, name: str, claim: Claim) -> Finding:
-        finding, parts = Finding(**self._weighed(claim)), self._facts.parts
+        finding, parts = Finding(**self._confidence_and_evidence(claim)), self._facts.parts
         if name == "expected_numerics":
             is_shown = self._quotes.supports(claim.quote)
             return finding if is_shown else doubted(finding, self._certainty.close, _NO_QUOTATION)

@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 
 from triage.config.playbook import Project
 from triage.read.facts import Facts
-from triage.read.parts import read_parts
 
 _WORD = re.compile(r"[^\W_]+")
 _CHECKBOX = re.compile(r"^[ \t]*[-*] \[[ xX]\].*$", re.M)
-_LEAST_WORDS, _LEAST_LETTERS, _LEAST_UNSPACED = 3, 12, 6
+_LEAST_WORDS = 3  # different words in a quotation that means something
+_LEAST_LETTERS = 12  # letters in those words together
+_LEAST_UNSPACED = 6  # characters, in a script that is written without spaces
 
 
 class Quotes:
@@ -21,9 +23,8 @@ class Quotes:
 
     def __init__(self, facts: Facts) -> None:
         issue = facts.issue
-        own = (comment.body for comment in issue.comments if comment.author == issue.author)
-        text = "\n\n### Comment\n".join([issue.body, *own])
-        parts = read_parts(issue.title, text, facts.playbook.project.environment_markers)
+        own = tuple(comment for comment in issue.comments if comment.author == issue.author)
+        parts = Facts(replace(issue, comments=own), facts.playbook).parts
         self._said = [_words(parts.title), _words(_CHECKBOX.sub("", parts.prose))]
         self._shown = [*self._said, _words(parts.code), _words(parts.output)]
 
@@ -35,16 +36,16 @@ class Quotes:
         return _is_in(quote, self._shown)
 
     def supports(self, quote: str) -> bool:
-        """It occurs, and is long enough to mean something."""
+        """Whether the quotation occurs, and is long enough to mean something."""
         return _is_substantial(quote) and _is_in(quote, self._shown)
 
     def was_said(self, quote: str) -> bool:
-        """It supports, and is from the title or the prose: a line of code or of a log asks for nothing."""
+        """The same, but only in the title or the prose, because a line of code or of a log asks for nothing."""
         return _is_substantial(quote) and _is_in(quote, self._said)
 
 
 def names_repository(text: str, repository: str, project: Project) -> bool:
-    """As `vision`, or joined to the project's own name as `torchvision`."""
+    """Whether the text holds the repository's name, alone or joined to the name of one of the project's packages."""
     prefixes = "|".join(map(re.escape, project.packages))
     name = _words(repository.partition("/")[2])
     return re.search(rf"\b({prefixes})?{re.escape(name)}\b", _words(text)) is not None

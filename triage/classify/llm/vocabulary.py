@@ -5,7 +5,8 @@ from triage.config import Config
 from triage.config.labels import Label
 
 GENERAL_QUEUE = "general"
-SUFFICIENT, LACKING = "sufficient", "lacking"
+SUFFICIENT = "sufficient"  # the report can be reproduced
+LACKING = "lacking"  # the report needs a reproduction
 
 
 def catalogue(config: Config) -> list[Label]:
@@ -30,9 +31,10 @@ def findings(config: Config) -> dict[str, str]:
     playbook = config.playbook
     meanings: dict[str, str] = {
         Severity.CRASH: "a segfault, abort or illegal memory access, not an ordinary exception",
-        Severity.SILENTLY_WRONG: "wrong results with no error, not rounding or overflow at a type's limits",
+        Severity.SILENTLY_WRONG: "wrong results with no error" + (", not rounding" if playbook.numerics else ""),
         Severity.REGRESSION: "it worked in an earlier version",
         Severity.INTERNAL_ASSERT: "an assertion inside the project failed",
+        Severity.VULNERABILITY: "a security flaw that an attacker could use",
         Severity.WIDESPREAD: "the issue shows that many users or a core component are hit",
     }
     if sub_queues(config):
@@ -44,7 +46,7 @@ def findings(config: Config) -> dict[str, str]:
         )
         meanings["from_fuzzer"] = "a fuzzer found it"
         if numerics.close:
-            meanings["expected_numerics"] = "an edge_case that the docs clearly call expected; this closes the issue"
+            meanings["expected_numerics"] = "an edge_case in which the docs expect every stated difference"
     if playbook.compiler and playbook.distributed:
         meanings["compiled_collective"] = "the compiler mishandles a distributed operation"
     if playbook.release:

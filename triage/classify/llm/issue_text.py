@@ -1,0 +1,123 @@
+"""What an issue asserts, as data for the model, in sections that its own text can neither end nor forge."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from hashlib import sha256
+
+from triage.classify.llm.context import estimate_tokens
+from triage.classify.llm.trimming import trim
+from triage.config import templates
+from triage.issue import Comment, Issue, Related
+from triage.read.facts import Facts
+from triage.testnames import DecodedTest
+
+_BODY_SHARE = 0.4  # the share of the budget that is kept for the body
+_COMMENTS_SHARE = 0.25  # the most that comments take of the budget
+_ANSWER_SHARE = 0.45  # the same, when the reporter was asked for something
+_LEAST_COMMENT_TOKENS = 60  # a comment is left out rather than cut shorter
+_HEADING_TOKENS = 14  # a section's tag and a short heading
+_MOST_HINTS = 8
+_LEAST_HINT_SCORE = 0.03
+_SHORTLIST_LABELS = 15
+_MOST_PRECEDENTS = 3
+_TEST_FIELDS = {"template_class", "template", "device", "dtypes", "operator", "module", "owners", "platforms"}
+# Some servers read a chat template's markers wherever they stand, which would let an issue open a turn of its own.
+_TURN_MARKER = re.compile(
+    r"<(?=[|\uff5c]|/?s>|</?SYS>>|\w{1,20}_of_\w{1,20}>|/?(?:think|bos|eos)>)|\[(?=/?(?:INST|SYSTEM_PROMPT)\])"
+)
+
+
+def issue_text(
+    facts: Facts, precedents: Sequence[Related], hints: Mapping[str, float], budget: int, *, shortlist: bool = False
+) -> str:
+    """The message about one issue, in about `budget` tokens. With `shortlist`, the hints are the labels on offer."""
+    issue = facts.issue
+    title = ("title", _line(facts.parts.title, min(300, budget // 5)))
+    closing = f"end of data. {_follow_up(issue)}Answer with the JSON object."
+    ranked = sorted(hints, key=lambda name: (-hints[name], name))
+    likely = (f"{name} {hints[name]:.0%}" for name in ranked[:_MOST_HINTS] if hints[name] >= _LEAST_HINT_SCORE)
+    candidates = [
+        ("shortlist of labels", ", ".join(ranked[:_SHORTLIST_LABELS]) if shortlist else ""),
+        *_comments(facts, int(budget * (_ANSWER_SHARE if issue.history.request else _COMMENTS_SHARE))),
+        ("labels that it has", _line(", ".join(issue.labels), 400)),
+        ("failing tests, decoded", "\n".join(map(_test, facts.tests[:3]))),
+        ("precedents: similar older issues", "\n".join(map(_precedent, precedents[:_MOST_PRECEDENTS]))),
+        ("hints: a small classifier's scores; any label may still be right", "" if shortlist else ", ".join(likely)),
+    ]
+    left = budget - _cost(*title) - _cost(closing, "")
+    extras = []
+    for heading, text in candidates:
+        if text and left - _cost(heading, text) >= budget * _BODY_SHARE:
+            extras.append((heading, text))
+            left -= _cost(heading, text)
+    body = _asserted(issue.body, left - 4 * _HEADING_TOKENS, facts) or {"prose": "(empty)"}
+    sections = [title, *((f"body: {part}", text) for part, text in body.items()), *extras]
+    # No text can hold its own digest, and the same issue always makes the same request.
+    tag = sha256(repr(sections).encode(errors="replace")).hexdigest()[:8]
+    data = "".join(f"[{tag}] {heading}\n{_without_turn_markers(text)}\n" for heading, text in sections)
+    return f"{data}[{tag}] {closing}"
+
+
+def _cost(heading: str, text: str) -> int:
+    return estimate_tokens(f"[00000000] {heading}\n{text}\n")
+
+
+def _asserted(post: str, budget: int, facts: Facts) -> dict[str, str]:
+    """A post's prose, code, output and environment: no unticked box, question of a form or borrowed quotation."""
+    alone = Facts(replace(facts.issue, body=post, comments=()), facts.playbook)
+    return trim(alone.parts, budget, facts.playbook.project.packages)
+
+
+def _comments(facts: Facts, budget: int) -> Iterator[tuple[str, str]]:
+    """People's comments, oldest first. When they do not all fit, the reporter's and the maintainers' newest stay."""
+    issue = facts.issue
+    posts = [(place, comment) for place, comment in enumerate(issue.comments) if not comment.by_bot]
+    posts.sort(key=lambda post: (post[1].author == issue.author, post[1].by_maintainer, post[0]), reverse=True)
+    kept = {}
+    for rank, (place, comment) in enumerate(posts, start=1):
+        if budget < _LEAST_COMMENT_TOKENS:
+            break
+        share = budget if rank == len(posts) else budget * 3 // 4
+        text = "\n".join(_asserted(comment.body, share - _HEADING_TOKENS, facts).values())
+        kept[place] = (f"comment by {_role(comment, issue)}", text)
+        budget -= _cost(*kept[place])
+    yield from (kept[place] for place in sorted(kept))
+
+
+def _role(comment: Comment, issue: Issue) -> str:
+    if comment.by_maintainer:
+        return "a maintainer"
+    return "the reporter" if comment.author == issue.author else "someone else"
+
+
+def _follow_up(issue: Issue) -> str:
+    request = issue.history.request
+    if request is None:
+        return ""
+    if request.template == templates.REPRODUCTION:
+        return (
+            "The reporter was asked for a self-contained reproduction. Judge whether the body or a comment now "
+            "supplies one; a promise, a download or a script that needs their own files is still lacking. "
+        )
+    return "The reporter was asked for more. Judge the issue afresh, with any edit or comment. "
+
+
+def _test(test: DecodedTest) -> str:
+    fields = test.model_dump(include=_TEST_FIELDS, exclude_defaults=True)
+    values = ((name, value if isinstance(value, str) else ",".join(value)) for name, value in fields.items())
+    return _line(" ".join(f"{name}={value}" for name, value in values), 250)
+
+
+def _precedent(other: Related) -> str:
+    if not (other.title or other.labels):
+        return f"#{other.number}"
+    return f"{_line(other.title, 100) or f'#{other.number}'} -> {_line(', '.join(other.labels), 120)}"
+
+
+def _line(text: str, limit: int) -> str:
+    return " ".join(text.split())[:limit]
+
+
+def _without_turn_markers(text: str) -> str:
+    return _TURN_MARKER.sub(r"\g<0> ", text).encode(errors="replace").decode()
