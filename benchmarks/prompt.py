@@ -1,4 +1,4 @@
-"""Language-model requests an issue, and their input tokens, for files of issues. No request leaves the machine.
+"""Counts the language-model requests and input tokens that files of issues cost. No request leaves the machine.
 
 pip install "tokenizers>=1"
 python -m benchmarks.prompt FILE... [--config DIR] [--tokenizer NAME]
@@ -19,7 +19,7 @@ from triage.evaluate import as_filed
 from triage.read.issues import read_issues
 
 TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"
-TEMPLATE_TOKENS = 15  # the chat template's markers round two messages
+TEMPLATE_TOKENS = 15  # the chat template's markers around two messages
 
 
 def measure(paths: list[Path], config_dir: Path | None = None, tokenizer_name: str = TOKENIZER) -> dict[str, float]:

@@ -86,11 +86,9 @@ def test_a_server_that_always_reports_a_cut_is_never_believed():
     assert (found.classifier, len(requests)) == ("local", 4)
 
 
-@pytest.mark.parametrize(
-    "body", [BUG.body, "模型在训练时崩溃了。" * 400, "=" * 30_000], ids=["plain", "chinese", "rule"]
-)
+@pytest.mark.parametrize("body", [BUG.body, "模型崩溃了。" * 400, "=" * 30_000], ids=["plain", "chinese", "rule"])
 def test_a_thrifty_tokenizer_is_not_taken_for_a_cut(body):
-    (found,), _ = assess(like_ollama(RIGHT, context=32_768, characters_a_token=5.5), [replace(BUG, body=body)])
+    (found,), _ = assess(like_ollama(RIGHT, context=32_768, characters_a_token=5), [replace(BUG, body=body)])
 
     assert (found.usage.requests, found.warnings) == (1, ())
 

@@ -4,10 +4,10 @@ import re
 
 # Close to what byte-pair tokenizers make of prose, code and logs, without shipping one.
 _TOKEN = re.compile(r"[A-Za-z]{1,8}|[-=_*#.~^]{2,8}|\n {0,16}| {2,16}|[\x00-\x1f!-\x7f]|[^\x00-\x7f]")
-# The longest stretches that even a tokenizer with a very large vocabulary spends a token on.
-_LONG_TOKEN = re.compile(r"[A-Za-z]{1,16}|[0-9]{1,3}|[!-/:-@\[-`{-~]{1,80}")
+# Tokenizers split a text into such words before they encode it, so even the thriftiest needs about a token for each.
+_WORD = re.compile(r"(?:[^\w\n]|_)?[^\W\d_]+|\d{1,3}|(?:[^\w\s]|_)+\n*|\n+")
 _NAMED_SIZE = re.compile(r"context.(?:length|size|window)(?: is| of)?[ (:]+([0-9]{3,7})\b", re.I)
-_LEAST_SHARE_READ = 0.7  # a server that counts less than this share of the long tokens has cut the prompt
+_LEAST_SHARE_READ = 0.9  # a server that counts fewer tokens than this share of the words has cut the prompt
 _LEAST_MEANINGFUL_COUNT = 1024  # no context is smaller, so a lower count is a placeholder or leaves out cached tokens
 _USUAL_SIZES = tuple(2**power for power in range(11, 18))
 _TOKENS_OFF_A_SIZE = (-1, 0, 2)  # how far from a context's size, or from half of it, the count of a cut prompt lies
@@ -25,8 +25,9 @@ def context_shown_by_cut(sent: str, tokens_read: int, assumed: int | None) -> in
     the size of a context. Some versions keep a whole context of tokens and others half of one. The larger reading is
     tried first, and a second cut corrects it.
     """
-    size = next((size for size in _USUAL_SIZES if tokens_read - size in _TOKENS_OFF_A_SIZE), None)
-    is_far_too_low = _LEAST_MEANINGFUL_COUNT <= tokens_read < _LEAST_SHARE_READ * len(_LONG_TOKEN.findall(sent))
+    sizes = (*_USUAL_SIZES, assumed, assumed // 2) if assumed else _USUAL_SIZES
+    size = next((size for size in sizes if tokens_read - size in _TOKENS_OFF_A_SIZE), None)
+    is_far_too_low = _LEAST_MEANINGFUL_COUNT <= tokens_read < _LEAST_SHARE_READ * len(_WORD.findall(sent))
     if size is None and not is_far_too_low:
         return None
     kept = size or tokens_read

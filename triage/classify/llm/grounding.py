@@ -60,9 +60,7 @@ class _Grounding:
             "labels": tuple(label for label in labels if self._is_passed_on(label)),
             "scores": self._scores(labels, queue),
             "severity": {
-                name: Finding(**self._confidence_and_evidence(found[name]))
-                for name in Severity
-                if name in found and name in asked
+                name: Finding(**self._support(found[name])) for name in Severity if name in found and name in asked
             },
             "transfer": self._transfer(),
             "lacks_reproduction": self._lacks_reproduction(),
@@ -72,14 +70,14 @@ class _Grounding:
             if name not in tuple(Severity)
         }
 
-    def _confidence_and_evidence(self, claim: Claim) -> dict[str, Any]:
-        """A report shows a quotation as the issue's words, so one that the model made up is left out."""
+    def _support(self, claim: Claim) -> dict[str, Any]:
+        """The claim's confidence and evidence. A quotation that the model made up is never shown."""
         evidence = " ".join(claim.quote.split())[:_LONGEST_QUOTATION] if self._quotes.occurs(claim.quote) else UNQUOTED
         return {"confidence": claim.probability, "evidence": evidence}
 
     def _kind(self) -> Choice[Kind]:
         claim, certainty, facts = self._answer.kind, self._certainty, self._facts
-        kind = Choice[Kind](value=Kind(claim.value.lower()), **self._confidence_and_evidence(claim))
+        kind = Choice[Kind](value=Kind(claim.value.lower()), **self._support(claim))
         if kind.value is Kind.QUESTION and not self._quotes.was_said(claim.quote):
             return doubted(kind, certainty.close, _NO_QUOTATION)
         if kind.value is Kind.QUESTION and (facts.tests or self._reports_harm()):
@@ -101,7 +99,7 @@ class _Grounding:
         if claim is None:
             return Choice[str | None](value=None, evidence="the language model named no queue")
         name = None if claim.value.lower() == GENERAL_QUEUE else self._name(claim)
-        return Choice[str | None](value=name, **self._confidence_and_evidence(claim))
+        return Choice[str | None](value=name, **self._support(claim))
 
     def _name(self, claim: Claim) -> str:
         """The label as the repository spells it. An area may come without its prefix, as the prompt lists it."""
@@ -111,7 +109,7 @@ class _Grounding:
         return area.name if area else name
 
     def _label(self, claim: Claim) -> Choice[str]:
-        return Choice[str](value=self._name(claim), **self._confidence_and_evidence(claim))
+        return Choice[str](value=self._name(claim), **self._support(claim))
 
     def _labels(self) -> list[Choice[str]]:
         best: dict[str, Choice[str]] = {}
@@ -135,7 +133,7 @@ class _Grounding:
         name = claim.value.partition("/")[2].casefold()
         if name in (playbook.project.name.casefold(), *playbook.project.packages):
             return None  # it names this repository
-        home = Choice[str](value=claim.value, **self._confidence_and_evidence(claim))
+        home = Choice[str](value=claim.value, **self._support(claim))
         if not self._quotes.supports(claim.quote):
             return doubted(home, self._certainty.transfer, _NO_QUOTATION)
         if not names_repository(self._quotes.text, claim.value, playbook.project):
@@ -146,14 +144,14 @@ class _Grounding:
         claim = self._answer.reproduction
         if claim is None or claim.value.lower() != LACKING:
             return Finding()
-        finding = Finding(**self._confidence_and_evidence(claim))
+        finding = Finding(**self._support(claim))
         # Nobody is asked twice: after a first request this finding only calls a person.
         if templates.REPRODUCTION in self._facts.issue.history.templates_sent or self._quotes.supports(claim.quote):
             return finding
         return doubted(finding, self._certainty.request, _NO_QUOTATION)
 
     def _finding(self, name: str, claim: Claim) -> Finding:
-        finding, parts = Finding(**self._confidence_and_evidence(claim)), self._facts.parts
+        finding, parts = Finding(**self._support(claim)), self._facts.parts
         if name == "expected_numerics":
             is_shown = self._quotes.supports(claim.quote)
             return finding if is_shown else doubted(finding, self._certainty.close, _NO_QUOTATION)

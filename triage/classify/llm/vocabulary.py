@@ -23,7 +23,8 @@ def area_prefix(config: Config) -> str:
 
 def sub_queues(config: Config) -> list[str]:
     distributed = config.playbook.distributed
-    return list(distributed.sub_queues) if distributed and distributed.second_level else []
+    names = distributed.sub_queues if distributed and distributed.second_level else ()
+    return [name for name in names if config.label(name)]
 
 
 def findings(config: Config) -> dict[str, str]:
