@@ -73,7 +73,7 @@ def test_only_a_catalogue_that_cannot_fit_becomes_a_shortlist(tmp_path):
 
 
 def test_with_a_context_too_small_for_any_prompt_the_local_classifier_stands_in():
-    found, requests = assess(like_ollama(RIGHT, when_cut=NONSENSE, context=1024), [BUG, BUG])
+    found, requests = assess(like_ollama(RIGHT, when_cut=NONSENSE, context=1024), [LONG, BUG])
 
     assert [assessment.classifier for assessment in found] == ["local", "local"]
     assert "1,024 tokens is too small" in found[1].warnings[0]

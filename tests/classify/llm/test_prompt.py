@@ -13,7 +13,7 @@ def fixed_prefix(config, context=None):
 def test_descriptions_that_only_repeat_a_name_are_left_out_unless_the_context_is_set_large():
     usual, large = fixed_prefix(pytorch()), fixed_prefix(pytorch(), 32_000)
 
-    assert estimate_tokens(usual) <= 4600
+    assert estimate_tokens(usual) <= 4850
     assert "\nautograd = " in usual
     assert "\nvulkan\n" in usual
     assert "\nvulkan = " in large

@@ -15,7 +15,7 @@ from triage.issue import Related
 from triage.read.facts import Facts
 
 # These are estimated tokens. The first two, with the schema, keep a request under 8,000 real ones.
-_USUAL_PREFIX_TOKENS = 4600
+_USUAL_PREFIX_TOKENS = 4850
 _USUAL_ISSUE_TOKENS = 1650
 _LEAST_ISSUE_TOKENS = 500
 _SHORTLIST_TOKENS = 120
