@@ -1,4 +1,12 @@
+import os
+import tempfile
+from pathlib import Path
+
 import pytest
+
+# No test downloads a sentence encoder, or finds one that this machine has cached.
+os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ["HF_HUB_CACHE"] = str(Path(tempfile.gettempdir(), "issue-triage-tests-have-no-hub-cache"))
 
 
 @pytest.fixture

@@ -15,17 +15,17 @@ from triage.read.facts import Facts
 
 
 class LocalClassifier:
-    def __init__(self, config: Config, model: Model) -> None:
+    def __init__(self, config: Config, model: Model, reader: EvidenceReader | None = None) -> None:
         self._config = config
         self._model = model
         self._cutoff = cache(partial(model.cutoff, target_precision=config.playbook.certainty.target_precision))
-        self._evidence = EvidenceReader(config)
+        self._evidence = reader or EvidenceReader(config)
 
     def assess(self, facts: Facts, precedents: Sequence[Related] = ()) -> Assessment:
         parts = with_operators(facts)
         reading = self._evidence.read(parts)
         weigh_tests(facts, self._config, reading)
-        prediction = self._model.predict(parts)
+        prediction = self._model.predict(parts, {name: weight.value for name, weight in reading.signals.items()})
         scores = Scores(self._config, self._cutoff, prediction, reading.labels, reading.signals)
         signals, project = reading.signals, self._config.playbook.project
         kind = judge_kind(parts, signals, prediction.kinds, {project.name.lower(), *project.packages})
@@ -38,8 +38,9 @@ class LocalClassifier:
             labels=scores.chosen(kind, queue.value),
             scores=scores.shown(),
             severity=_severity(signals),
+            gravity=prediction.gravity,
             transfer=_home(reading.repositories),
-            lacks_reproduction=signals["lacks_reproduction"].finding(1 - self._script(facts, signals)),
+            lacks_reproduction=self._lacks_reproduction(facts, signals, prediction.needs_reproduction),
             edge_case=signals["edge_case"].finding(),
             from_fuzzer=signals["from_fuzzer"].finding(),
             expected_numerics=signals["expected_numerics"].finding(),
@@ -47,10 +48,14 @@ class LocalClassifier:
             works_on_release=signals["works_on_release"].finding(),
         )
 
-    def _script(self, facts: Facts, signals: Weights) -> float:
-        """A script in an answer counts by itself: the one in the body may be the very one that cannot be run."""
-        answers = (self._evidence.read(parts).signals["script"].value for parts in facts.answers)
-        return max(signals["script"].value, *answers, 0.0)
+    def _lacks_reproduction(self, facts: Facts, signals: Weights, learned: Finding | None) -> Finding:
+        """The cues and history speak for it as independent chances, and a script speaks against it."""
+        cued = signals["lacks_reproduction"]
+        chance = 1 - (1 - cued.support) * (1 - (learned.confidence if learned else 0))
+        # A script in an answer counts by itself, since the one in the body may be the very one that cannot be run.
+        in_answers = (self._evidence.read(parts).signals["script"].value for parts in facts.answers)
+        script = max([signals["script"].value, *in_answers])
+        return Finding(confidence=chance * (1 - cued.against) * (1 - script), evidence=cued.evidence)
 
 
 def _severity(signals: Weights) -> dict[Severity, Finding]:

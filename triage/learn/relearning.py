@@ -28,6 +28,7 @@ def learn(
     """The current model is the one at `model_path`, or else the configuration's."""
     require_libraries()
     from triage.learn.indexing import build_index
+    from triage.learn.resemblance import learn_resemblances
 
     if model_path.exists() and any(path.exists() and model_path.samefile(path) for path in files):
         raise InputError(f"{model_path} is a history file, and the model would replace it. Choose another place.")
@@ -42,11 +43,13 @@ def learn(
     if current and learned is None:
         notes.append("This history teaches nothing that could replace the current model.")
         kept, learned = True, current.learned
-    if kept and model_path.exists() and _loads(model_path):
-        new_index = None
-    else:
-        new_index = build_index(issues, config) if index else None
-        Model(learned, new_index).save(model_path)
+    new_index = build_index(issues, config) if index else None
+    model = Model(learned, new_index, config, **learn_resemblances(examples, config))
+    if current:  # a short history must not cost what the current model knows
+        model = replace(
+            model, gravity=model.gravity or current.gravity, reproduction=model.reproduction or current.reproduction
+        )
+    model.save(model_path)
     return LearningReport(
         path=model_path,
         issues=len(issues),
@@ -101,14 +104,6 @@ def _current_model(model_path: Path, config: Config, notes: list[str]) -> Model 
             else:
                 return model if model.learned else None
     return None
-
-
-def _loads(path: Path) -> bool:
-    try:
-        load_model(path)
-    except ModelError:
-        return False
-    return True
 
 
 def _is_better(current: Model, examples: Examples, split: TimeSplit | None, config: Config, notes: list[str]) -> bool:

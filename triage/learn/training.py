@@ -15,8 +15,11 @@ def train(issues: Sequence[Issue], config: Config, *, index: bool) -> Model:
     require_libraries()
     from triage.learn.fitting import fit
     from triage.learn.indexing import build_index
+    from triage.learn.resemblance import learn_resemblances
 
-    return Model(fit(Examples.of(issues, config), config), build_index(issues, config) if index else None, config)
+    examples = Examples.of(issues, config)
+    related = build_index(issues, config) if index else None
+    return Model(fit(examples, config), related, config, **learn_resemblances(examples, config))
 
 
 def require_libraries() -> None:

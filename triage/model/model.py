@@ -1,6 +1,6 @@
 """The model as its callers see it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import prod
@@ -9,6 +9,7 @@ from typing import Self
 
 import numpy as np
 
+from triage.assessment import Finding
 from triage.config import Config
 from triage.files import write_atomically
 from triage.issue import Related
@@ -18,12 +19,13 @@ from triage.model.features import BLOCKS, SHARES, Excerpt, Terms
 from triage.model.index import Index
 from triage.model.keywords import Keywords
 from triage.model.linear import Linear
+from triage.model.resemblance import Resemblance
 from triage.model.storage import Array, damaged, pack, read_arrays, require, unpack
 from triage.model.targets import GENERAL, Targets, kind_target
 from triage.model.words import key_of
 from triage.read.parts import Parts
 
-_STORED_PIECES = ("learned", "index")
+_STORED_PIECES = ("learned", "index", "gravity", "reproduction")
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class Prediction:
     general: float  # the chance of no queue
     kinds: dict[str, float]  # the kinds that `labels.kinds` names and history has taught
     explain: Callable[[str], tuple[str, ...]] = field(repr=False, compare=False)  # the words behind a label or kind
+    gravity: Finding | None = None  # that people will give it one of `labels.grave`; None if history never said
+    needs_reproduction: Finding | None = None  # likewise for `labels.needs_reproduction`
 
 
 @dataclass(frozen=True)
@@ -83,6 +87,8 @@ class Model:
     learned: Learned | None = None
     index: Index | None = None
     config: Config | None = None
+    gravity: Resemblance | None = None
+    reproduction: Resemblance | None = None
 
     @classmethod
     def untrained(cls, config: Config) -> Self:
@@ -108,19 +114,26 @@ class Model:
         names, known = self._binding.names, self._binding.columns
         return 2 * len(known) < min(len(names), len(self.learned.linear.targets))
 
-    def predict(self, parts: Parts) -> Prediction:
+    def predict(self, parts: Parts, signals: Mapping[str, float] | None = None) -> Prediction:
+        """`signals` says how strongly the cues speak for each signal, such as `crash`."""
         binding, excerpt, learned = self._binding, Excerpt.of(parts), self.learned
         phrases = binding.keywords.find(excerpt)
         mentions = binding.keywords.mentions(phrases)
         chances, vector = mentions.chances(), None
+        terms = Terms.of(excerpt, BLOCKS)
         if learned:
-            vector = learned.linear.vocabulary.weigh(Terms.of(excerpt, BLOCKS), SHARES)
+            vector = learned.linear.vocabulary.weigh(terms, SHARES)
             mentions = mentions.moved(binding.places, binding.learned_places, len(learned.linear.targets))
             margins = learned.linear.margins(vector, mentions)
             calibrated = learned.calibration.probabilities(margins, mentions, bool(excerpt.body.strip()))
             chances[binding.places] = calibrated[binding.learned_places]
         explainer = Explainer(excerpt, binding.keywords, phrases, learned.linear if learned else None, vector)
-        return binding.prediction(chances, explainer)
+        names = binding.config.playbook.labels
+        gravity, needs_reproduction = (
+            piece.judge(excerpt, terms, signals or {}) if piece and labels else None
+            for piece, labels in ((self.gravity, names.grave), (self.reproduction, names.needs_reproduction))
+        )
+        return replace(binding.prediction(chances, explainer), gravity=gravity, needs_reproduction=needs_reproduction)
 
     def cutoff(self, label: str, target_precision: float) -> float:
         """The lowest score from which the label was right that often, on issues that training had held out."""

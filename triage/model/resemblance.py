@@ -1,0 +1,69 @@
+"""The chance that people will give an issue any one of a few labels, such as those that mean "grave"."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from triage.assessment import Finding
+from triage.model.features import BLOCKS, SHARES, Excerpt, Terms, Vocabulary
+from triage.model.storage import Array, require
+from triage.model.words import EVERYDAY_WORDS, WORD, forms
+
+_IN_TITLE = np.array([block.part == "title" for block in BLOCKS])
+_TRAIT_SIZE = 0.5  # beside the title and the body, which are vectors of length 1; chosen by cross-validation
+_PARTS_THAT_COUNT = ("prose", "code", "errors", "frames", "output", "environment")
+_LOG_OF_LONG_TEXT = 6  # about 400 characters
+_MOST_WORDS_SHOWN = 3
+_SMALLEST_CHANCE = 1e-6
+
+
+@dataclass(frozen=True)
+class Resemblance:
+    """One logistic regression for each label, joined as independent chances and then calibrated."""
+
+    vocabulary: Vocabulary
+    signals: Array  # the names of the cue signals that it reads
+    weights: Array  # a column for each label; a row for each term, and then for each trait
+    bias: Array
+    calibration: Array  # the slope, and the constants for an issue without a body and with one
+
+    def __post_init__(self) -> None:
+        rows = len(self.vocabulary.keys) + len(self.signals) + len(_PARTS_THAT_COUNT) + 3
+        require(self.signals.dtype.kind == "U" and self.calibration.shape == (3,), "resemblance")
+        require(self.bias.ndim == 1 and self.weights.shape == (rows, len(self.bias)), "resemblance")
+
+    def judge(self, excerpt: Excerpt, terms: Terms, signals: Mapping[str, float]) -> Finding:
+        """`signals` says how strongly the cues speak for each signal."""
+        rows, values = describe(excerpt, terms, [signals.get(name, 0.0) for name in self.signals], self.vocabulary)
+        margins = values @ self.weights[rows] + self.bias
+        slope, *constants = self.calibration
+        log_odds = slope * log_odds_of_any(margins) + constants[bool(excerpt.body.strip())]
+        words = self._telling_words(excerpt.title, int(margins.argmax()))
+        return Finding(confidence=float(np.exp(-np.logaddexp(0, -log_odds))), evidence=", ".join(words))
+
+    def _telling_words(self, title: str, column: int) -> list[str]:
+        """The title's words that speak most for the likeliest label."""
+        words = [word for word in dict.fromkeys(WORD.findall(title)) if word.isidentifier()]
+        words = [word for word in words if len(word) > 2 and word.lower() not in EVERYDAY_WORDS]
+        rows, known = self.vocabulary.find(np.array([forms(word)[0] for word in words], dtype=np.uint32))
+        pulls = self.weights[rows, column] * known
+        return [words[place] for place in np.argsort(-pulls, kind="stable")[:_MOST_WORDS_SHOWN] if pulls[place] > 0]
+
+
+def describe(excerpt: Excerpt, terms: Terms, signals: list[float], vocabulary: Vocabulary) -> tuple[Array, Array]:
+    """An issue as the rows and values of a sparse vector: its terms, then its traits. A row may come twice."""
+    title = vocabulary.weigh(terms, SHARES * _IN_TITLE)
+    body = vocabulary.weigh(terms, SHARES * ~_IN_TITLE)
+    has_part = [bool(getattr(excerpt, part)) for part in _PARTS_THAT_COUNT]
+    lengths = np.log1p([len(excerpt.prose), len(excerpt.code)]) / _LOG_OF_LONG_TEXT
+    runs_without_error = bool(excerpt.code) and not excerpt.errors
+    traits = _TRAIT_SIZE * np.array([*signals, *has_part, *lengths, runs_without_error], dtype=np.float32)
+    trait_rows = len(vocabulary.keys) + np.arange(len(traits))
+    return np.concatenate([title[0], body[0], trait_rows]), np.concatenate([title[1], body[1], traits])
+
+
+def log_odds_of_any(margins: Array) -> Array:
+    """The log-odds that at least one label is given, when the last axis holds each label's log-odds."""
+    log_chance_of_none = np.minimum(-np.logaddexp(0, margins).sum(axis=-1), -_SMALLEST_CHANCE)
+    return np.asarray(np.log(-np.expm1(log_chance_of_none)) - log_chance_of_none)
