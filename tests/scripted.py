@@ -29,6 +29,10 @@ def says(*labels, kind="bug", kind_confidence=0.99, queue=None, queue_confidence
     for key in ("transfer", "sub_queue"):
         if isinstance(others.get(key), str):
             others[key] = Choice[str](value=others[key], confidence=0.99)
+    if kind == "question":
+        others.setdefault("only_asks", SURE)
+    if "expected_numerics" in others:
+        others.setdefault("within_rounding", SURE)
     return Assessment(
         classifier="scripted",
         kind=Choice[Kind](value=Kind(kind), confidence=kind_confidence),

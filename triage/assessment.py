@@ -69,6 +69,7 @@ class Assessment(Frozen):
     edge_case: Finding = Finding()  # 1.6a
     from_fuzzer: Finding = Finding()
     expected_numerics: Finding = Finding()  # 1.6c
+    within_rounding: Finding = Finding()  # 1.6c: code has read every stated difference, and rounding explains each
     compiled_collective: Finding = Finding()  # 3c
     works_on_release: Finding = Finding()  # the veto of gate 1
     usage: Usage = Usage()

@@ -6,7 +6,7 @@ from functools import cache, partial
 from triage.assessment import Assessment, Choice, Finding, Severity
 from triage.classify.evidence import EvidenceReader, Weights
 from triage.classify.failing_tests import weigh_tests, with_operators
-from triage.classify.kind import judge_kind
+from triage.classify.intake import IntakeFindings, judge_intake
 from triage.classify.scores import Scores
 from triage.config import Config
 from triage.issue import Related
@@ -27,23 +27,26 @@ class LocalClassifier:
         weigh_tests(facts, self._config, reading)
         prediction = self._model.predict(parts, {name: weight.value for name, weight in reading.signals.items()})
         scores = Scores(self._config, self._cutoff, prediction, reading.labels, reading.signals)
-        signals, project = reading.signals, self._config.playbook.project
-        kind = judge_kind(parts, signals, prediction.kinds, {project.name.lower(), *project.packages})
+        signals = reading.signals
+        intake = judge_intake(facts, signals, prediction.kinds)
         queue = scores.queue()
         return Assessment(
             classifier="local",
-            kind=kind,
+            kind=intake.kind,
+            only_asks=intake.only_asks,
+            foreign=intake.foreign,
             queue=queue,
             sub_queue=scores.sub_queue(),
-            labels=scores.chosen(kind, queue.value),
+            labels=scores.chosen(intake.kind, queue.value),
             scores=scores.shown(),
-            severity=_severity(signals),
+            severity=_severity(signals, intake),
             gravity=prediction.gravity,
             transfer=_home(reading.repositories),
             lacks_reproduction=self._lacks_reproduction(facts, signals, prediction.needs_reproduction),
-            edge_case=signals["edge_case"].finding(),
+            edge_case=intake.edge_case,
             from_fuzzer=signals["from_fuzzer"].finding(),
-            expected_numerics=signals["expected_numerics"].finding(),
+            expected_numerics=intake.expected_numerics,
+            within_rounding=intake.within_rounding,
             compiled_collective=signals["compiled_collective"].finding(),
             works_on_release=signals["works_on_release"].finding(),
         )
@@ -58,11 +61,12 @@ class LocalClassifier:
         return Finding(confidence=chance * (1 - cued.against) * (1 - script), evidence=cued.evidence)
 
 
-def _severity(signals: Weights) -> dict[Severity, Finding]:
-    found = {criterion: signals[criterion].finding() for criterion in Severity if signals[criterion].value}
-    if Severity.SILENTLY_WRONG in found:  # rounding and overflow at a dtype's limits are no such result (5a)
-        found[Severity.SILENTLY_WRONG] = signals[Severity.SILENTLY_WRONG].finding(1 - signals["edge_case"].value / 2)
-    return found
+def _severity(signals: Weights, intake: IntakeFindings) -> dict[Severity, Finding]:
+    found = {criterion: signals[criterion].finding() for criterion in Severity}
+    # Reporters also call rounding and overflow "wrong", so the word counts for half where the issue is about those.
+    called_wrong = signals[Severity.SILENTLY_WRONG].finding(1 - intake.edge_case.confidence / 2)
+    found[Severity.SILENTLY_WRONG] = max(called_wrong, intake.wrong_result, key=lambda finding: finding.confidence)
+    return {criterion: finding for criterion, finding in found.items() if finding.confidence}
 
 
 def _home(repositories: Weights) -> Choice[str] | None:

@@ -20,6 +20,8 @@ SEVERITY_IN_WORDS = {
 
 def flag_for_review(case: Case, draft: Draft) -> Draft:
     """Ask a person to look at an issue that reports grave harm, or that resembles those found grave before (5a)."""
+    if "escalation" in case.playbook.off:
+        return draft
     for criterion, finding in case.escalations.items():
         draft = draft.review("5a", f"The issue reports {SEVERITY_IN_WORDS[criterion]}.", finding.evidence)
     gravity = case.assessment.gravity
