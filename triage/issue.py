@@ -1,10 +1,12 @@
 """An issue as it stands, and what has happened to it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 
 
 def is_bot(login: str) -> bool:
+    """Whether the account is a bot. What is read from GitHub gives every bot this suffix, `Copilot` included."""
     return login.endswith("[bot]")
 
 
@@ -19,11 +21,12 @@ class Comment:
 
 @dataclass(frozen=True)
 class Request:
-    """Our request to the reporter (1b, 1.5c, 1.55), until a later pass has followed it up."""
+    """Our request to the reporter (1b, 1.5c, 1.55, or a rule's `ask`), until a later pass has followed it up."""
 
     template: str
     sent_at: datetime
     answered: bool
+    deleted: bool = False  # a person deleted the comment, which ends the wait (W2)
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,26 @@ class History:
     reopened: bool = False
     transferred_in: bool = False
     finished: bool = False  # an earlier pass was carried out to its end
+    appealed: bool = False  # we closed it, and the reporter has replied or someone has reopened it (W3)
+    comment_deleted: bool = False  # a person deleted a comment of ours, so we post no other
+    link_restored: bool = False  # a maintainer put back a link that we had removed
+    assignees_changed: bool = False  # someone has been assigned or unassigned
+    type_changed: bool = False  # GitHub's issue type has been set, changed or cleared
+    mentioned: frozenset[str] = frozenset()  # named in our comments; case-folded
+    changed_fields: frozenset[str] = frozenset()  # form fields that a rule reads, changed since our last pass
+
+
+@dataclass(frozen=True)
+class RepositoryState:
+    """What only the issue's repository can tell. Whatever has not been looked up is assumed to be in order."""
+
+    name: str = ""
+    labels: Mapping[str, str | None] = field(default_factory=dict)  # by case-folded name; None if it cannot be added
+    refusals: Mapping[tuple[str, str], str] = field(default_factory=dict)  # why, by the kind of write and its value
+
+    def spelling(self, label: str) -> str | None:
+        """The label as the repository spells it, or None when it is missing or archived."""
+        return self.labels.get(label.casefold(), label)
 
 
 @dataclass(frozen=True)
@@ -58,6 +81,7 @@ class Issue:
     assignees: tuple[str, ...] = ()
     issue_type: str | None = None
     duplicate_of: int | None = None  # as a history file records it
+    repository: RepositoryState = field(default_factory=RepositoryState, compare=False)
 
     def has_label(self, name: str | None) -> bool:
         return name is not None and name.casefold() in map(str.casefold, self.labels)

@@ -35,6 +35,9 @@ class Plan(Frozen):
     assignees: tuple[str, ...] = ()
     mentions: tuple[str, ...] = ()  # people or teams to name in the comment, without the @
     issue_type: str | None = None
+    asks: tuple[str, ...] = ()  # the templates after which the issue waits for its reporter
+    reopen: bool = False
+    other_writes: dict[str, str] = {}  # for a kind of write that has no field of its own: its value, by its name
     comment_lists: dict[str, tuple[str, ...]] = {}  # by template: the items listed below it, never a reporter's words
     gravity: float | None = None  # the chance that a maintainer will find it grave, where history has taught that
     scores: dict[str, float] = {}
@@ -46,4 +49,5 @@ class Plan(Frozen):
     def changes_issue(self) -> bool:
         labels = self.add_labels or self.remove_labels
         fields = self.assignees or self.issue_type or self.new_body is not None
-        return bool(labels or fields or self.templates or self.mentions or self.close or self.transfer_to)
+        moves = self.close or self.reopen or self.transfer_to
+        return bool(labels or fields or moves or self.templates or self.mentions or self.other_writes)

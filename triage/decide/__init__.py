@@ -2,6 +2,7 @@
 
 from triage.decide.case import Case
 from triage.decide.duty import Duty, owed
-from triage.decide.steps import decide, refuse_transfer
+from triage.decide.seal import refuse_transfer
+from triage.decide.steps import decide
 
 __all__ = ["Case", "Duty", "decide", "owed", "refuse_transfer"]

@@ -7,12 +7,13 @@ from triage.assessment import Assessment, Choice, Finding, Kind, Severity
 from triage.config import Config
 from triage.config.labels import matches
 from triage.config.playbook import Playbook
-from triage.decide.duty import Duty
+from triage.decide.duty import Duty, is_protected
 from triage.issue import Issue, Related
 from triage.read.facts import Facts
 from triage.read.versions import Release
 
-_ONLY_FOR_3D = frozenset({Severity.MULTI_NODE_HANG, Severity.CORRUPT_CHECKPOINT})
+# Only the distributed team's own triage (3d) flags these.
+_DISTRIBUTED_ONLY = frozenset({Severity.MULTI_NODE_HANG, Severity.CORRUPT_CHECKPOINT})
 
 
 @dataclass(frozen=True)
@@ -38,14 +39,12 @@ class Case:
 
     @cached_property
     def labels_only(self) -> bool:
-        """A11: a maintainer is on it, or CI reads it."""
-        issue = self.issue
-        involved = issue.by_maintainer or any(comment.by_maintainer for comment in issue.comments)
-        return involved or f"{issue.title.lstrip()} ".startswith(self.playbook.project.protected_titles)
+        """Whether labels are all that it may get: a maintainer or CI is on it (A11), or it is appealed (W3)."""
+        return is_protected(self.issue, self.playbook) or self.duty is Duty.APPEALED
 
     @cached_property
     def may_remove(self) -> bool:
-        """Whether it may be closed or transferred: not over a person's head (A4, A11), and never for silence (W2)."""
+        """Whether a step may close or transfer it: never once a person has taken it up (A4, A11) or after silence."""
         issue, names = self.issue, self.playbook.labels
         others_joined = any(not comment.by_bot and comment.author != issue.author for comment in issue.comments)
         theirs = [name for name in issue.labels if name.casefold() not in issue.history.our_labels]
@@ -80,14 +79,14 @@ class Case:
 
     @cached_property
     def severity(self) -> dict[Severity, Finding]:
-        """What is reported of a defect. A request has none."""
+        """The grave symptoms that the issue reports. A feature request reports none."""
         found = {} if self.is_clearly(Kind.FEATURE) else self.assessment.severity
         return {criterion: finding for criterion, finding in found.items() if self.holds(finding)}
 
     @property
     def escalations(self) -> dict[Severity, Finding]:
-        """The criteria of 5a that hold. Broken docs are no such regression."""
-        ignored = _ONLY_FOR_3D | ({Severity.REGRESSION} if self.kind is Kind.DOCS else set())
+        """The symptoms that call for a person (5a). Docs that used to work do not count as a regression."""
+        ignored = _DISTRIBUTED_ONLY | ({Severity.REGRESSION} if self.kind is Kind.DOCS else set())
         return {criterion: finding for criterion, finding in self.severity.items() if criterion not in ignored}
 
     def holds(self, finding: Finding) -> bool:

@@ -1,5 +1,6 @@
 """A plan in the making. Each step returns a new one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -19,6 +20,13 @@ class Action:
     assignees: tuple[str, ...] = ()
     mentions: tuple[str, ...] = ()
     issue_type: str | None = None
+    remove_labels: tuple[str, ...] = ()
+    other_write: tuple[str, str] | None = None  # the name of a kind of write, and its value
+    provisional: bool = False  # dropped if the issue is handed to another team or repository
+
+    @property
+    def only_labels(self) -> bool:
+        return not (self.template or self.assignees or self.mentions or self.issue_type or self.other_write)
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,7 @@ class Draft:
     actions: tuple[Action, ...] = ()
     new_body: str | None = None
     close: bool = False
+    reopen: bool = False
     transfer_to: str | None = None
     redirected: bool = False
     in_doubt: bool = False  # A8: no closing, transferring or redirecting
@@ -66,6 +75,33 @@ class Draft:
 
     def doubt(self, text: str, evidence: str = "", rule: str = "A8") -> Self:
         return replace(self.review(rule, text, evidence), in_doubt=True)
+
+    def give_up_asking(self, rule: str, text: str, evidence: str = "") -> Self:
+        """Flag the issue in place of another request. A team that takes the issue over needs no such flag."""
+        flag = Action(Reason(rule=rule, text=text, evidence=evidence), review=True, provisional=True)
+        return replace(self.add(flag), unreproduced=True)
+
+    def write(self, rule: str, text: str, kind: str, value: str = "") -> Self:
+        """Ask for a kind of write that has no field of its own in a plan."""
+        return self.add(Action(Reason(rule=rule, text=text), other_write=(kind, value)))
+
+    def unlabel(self, rule: str, text: str, label: str) -> Self:
+        return self.add(Action(Reason(rule=rule, text=text), remove_labels=(label,)))
+
+    def provisional(self, earlier: "Draft") -> Self:
+        """Mark the actions added since `earlier` as ones that `handed_over` drops, except for a flag for review."""
+        added = (replace(action, provisional=not action.review) for action in self.actions[len(earlier.actions) :])
+        return replace(self, actions=(*earlier.actions, *added))
+
+    def handed_over(self) -> Self:
+        """Drop the actions that only make sense while the issue stays in this queue."""
+        return self.keep(lambda action: not action.provisional)
+
+    def keep(self, is_wanted: Callable[[Action], bool]) -> Self:
+        return replace(self, actions=tuple(filter(is_wanted, self.actions)))
+
+    def without_labels(self, *names: str | None) -> Self:
+        return self.keep(lambda action: not set(action.reason.labels).intersection(names))
 
     def without(self, *rules: str) -> Self:
         return replace(self, actions=tuple(action for action in self.actions if action.reason.rule not in rules))

@@ -2,83 +2,70 @@
 
 from dataclasses import replace
 
-from triage.config import templates
-from triage.config.playbook import Playbook
+from triage.config import Config, templates
 from triage.decide.case import Case
-from triage.decide.draft import Action, Draft
+from triage.decide.draft import Draft
+from triage.decide.duty import Duty, is_protected, may_close_for_silence
 from triage.decide.intake import external_files
+from triage.decide.seal import refuse_transfer, seal
+from triage.decide.waiting import CLOSE_UNANSWERED, waiting_label
 from triage.issue import Issue
-from triage.plan import Outcome, Plan, Reason
-
-_CLOSING_COMMENTS = ((templates.FORUM,), (templates.NUMERICS,))
+from triage.plan import Plan
 
 
 def guard(case: Case, draft: Draft) -> Plan:
+    """Turn the draft of a classified issue into a plan that keeps the rules."""
     if blocked := _blocked_label(case, draft):
-        draft = external_files(case, Draft()).review("A3", "A proposed label is unknown or forbidden.", blocked)
+        links_only = external_files(case, Draft(reopen=draft.reopen))
+        draft = links_only.review("A3", "A proposed label is unknown or forbidden, so a person decides.", blocked)
     if case.labels_only:
-        quiet = tuple(action for action in draft.actions if action.template is None)
-        draft = replace(draft, actions=quiet, close=False, transfer_to=None, new_body=None)
-    said_before = case.issue.history.templates_sent.intersection(draft.templates)
-    if draft.close and (said_before or not case.may_remove or draft.templates not in _CLOSING_COMMENTS):
-        draft = Draft().review("A7", "Closing it is for a person to do.")
-    return seal(case.issue, case.playbook, draft)
+        draft = _only_labels(draft)
+    if draft.close and not _may_close(case, draft):
+        draft = Draft().review("A7", "Only a person may close this issue.")
+    return guard_issue(case.issue, case.config, waiting_label(case, draft))
 
 
-def seal(issue: Issue, playbook: Playbook, draft: Draft) -> Plan:
-    """Leave out what is there already or was taken off (A4, A6), and mark any change as the bot's (6)."""
-    names = playbook.labels
-    reasons = [_reason(action, issue, names.review) for action in draft.actions]
-    plan = Plan(
-        number=issue.number,
-        outcome=Outcome.SKIPPED,
-        add_labels=tuple(dict.fromkeys(label for reason in reasons for label in reason.labels)),
-        templates=tuple(template for template in draft.templates if template not in issue.history.templates_sent),
-        close=draft.close,
-        transfer_to=draft.transfer_to,
-        new_body=draft.new_body,
-        assignees=() if issue.assignees else next((each.assignees for each in draft.actions if each.assignees), ()),
-        mentions=tuple(dict.fromkeys(name for action in draft.actions for name in action.mentions)),
-        issue_type=None if issue.issue_type else next(filter(None, (each.issue_type for each in draft.actions)), None),
-        comment_lists={each.template: each.listed for each in draft.actions if each.template and each.listed},
-        reasons=tuple(reasons),
-    )
-    if not plan.changes_issue:
-        return plan.model_copy(update={"reasons": (*reasons, Reason(rule="6", text="Nothing is left to change."))})
-    # The marker is listed even when it is there, since after any change it must be.
-    marker = () if issue.lost_label(names.marker) else (names.marker,)
-    return plan.model_copy(
-        update={
-            "outcome": _outcome(draft, plan, names.triaged),
-            "add_labels": (*plan.add_labels, *marker),
-            "reasons": (*reasons, Reason(rule="6", text="The bot changed this issue.", labels=marker)),
-        }
-    )
+def guard_issue(issue: Issue, config: Config, draft: Draft) -> Plan:
+    """The part of the guard that needs no classifier, which resumed plans pass too."""
+    if is_protected(issue, config.playbook):
+        draft = _only_labels(draft)
+    if draft.new_body is not None and issue.history.link_restored:
+        draft = replace(draft, new_body=None).note("A4", "A maintainer put a link back, so the body stays as it is.")
+    plan = seal(issue, config.playbook, _without_missing_labels(issue, config, draft))
+    refusal = issue.repository.refusals.get(("transfer", plan.transfer_to or ""))
+    return refuse_transfer(plan, issue, config.playbook, refusal) if refusal else plan
 
 
 def _blocked_label(case: Case, draft: Draft) -> str | None:
+    """The first label, of the classifier's or the draft's, that is not in the catalogue (A1) or is forbidden (A2)."""
     found, config = case.assessment, case.config
-    choices = (*found.labels, found.queue, found.sub_queue)
+    choices = () if case.duty is Duty.FIELD_CHANGED else (*found.labels, found.queue, found.sub_queue)
     proposed = [config.canonical(choice.value) for choice in choices if choice and choice.value is not None]
     blocked = (name for name in (*proposed, *draft.labels) if config.label(name) is None or config.is_forbidden(name))
     return next((name or "(an empty name)" for name in blocked), None)
 
 
-def _reason(action: Action, issue: Issue, review_label: str) -> Reason:
-    wanted = (review_label,) if action.review else action.reason.labels
-    update: dict[str, object] = {"labels": tuple(label for label in wanted if not issue.has_or_lost_label(label))}
-    if removed := [label for label in wanted if issue.lost_label(label)]:
-        update |= {"rule": "A4", "text": f"A person took {', '.join(removed)} off, so it stays off."}
-    return action.reason.model_copy(update=update)
+def _only_labels(draft: Draft) -> Draft:
+    return replace(draft.keep(lambda action: action.only_labels), close=False, transfer_to=None, new_body=None)
 
 
-def _outcome(draft: Draft, plan: Plan, triaged_label: str | None) -> Outcome:
-    ranked = (
-        (plan.close, Outcome.CLOSED),
-        (plan.transfer_to, Outcome.TRANSFERRED),
-        (draft.redirected, Outcome.REDIRECTED),
-        (set(draft.requests).intersection(plan.templates), Outcome.WAITING),
-        (draft.needs_review, Outcome.REVIEW),
-        (triaged_label in plan.add_labels, Outcome.TRIAGED),
-    )
-    return next((outcome for holds, outcome in ranked if holds), Outcome.LABELLED)
+def _may_close(case: Case, draft: Draft) -> bool:
+    """Only a usage question, expected numerics or configured silence closes, each with its own new comment (A7)."""
+    if draft.templates == (CLOSE_UNANSWERED,):
+        return case.duty is Duty.UNANSWERED and may_close_for_silence(case.issue, case.playbook)
+    said_before = case.issue.history.templates_sent.intersection(draft.templates)
+    return case.may_remove and not said_before and draft.templates in ((templates.FORUM,), (templates.NUMERICS,))
+
+
+def _without_missing_labels(issue: Issue, config: Config, draft: Draft) -> Draft:
+    """Leave out the labels that the repository lacks, and flag an issue that thereby loses its queue or only area."""
+    missing = [name for name in draft.labels if not issue.repository.spelling(name)]
+    if not missing:
+        return draft
+    draft = draft.without_labels(*missing).note("A1", f"The repository has no usable label {', '.join(missing)}.")
+    has_area = any(map(config.is_area, (*draft.labels, *issue.labels)))
+    lost_its_place = any(map(config.queue_of, missing)) or (any(map(config.is_area, missing)) and not has_area)
+    if not lost_its_place or draft.close or draft.transfer_to:
+        return draft
+    draft = replace(draft.without_labels(config.playbook.labels.triaged), redirected=False)
+    return draft.review("A8", "Without that label the issue has no queue or area, so a person decides.")

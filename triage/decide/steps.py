@@ -1,42 +1,49 @@
-"""The playbook, in its order."""
+"""The playbook's steps, in their order."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
-from triage.config.playbook import Playbook
-from triage.decide import duplicates, escalation, intake, labelling, routing, rules
+from triage.decide import duplicates, escalation, intake, labelling, routing, rules, waiting
 from triage.decide.case import Case
-from triage.decide.draft import Action, Draft
+from triage.decide.draft import Draft
 from triage.decide.duty import Duty, has_priority_from_a_person
-from triage.decide.guard import guard, seal
-from triage.issue import Issue
+from triage.decide.guard import guard, guard_issue
 from triage.plan import Plan
 
+
+def _edge_cases(case: Case, draft: Draft) -> Draft:
+    """Step 1.6, whose labels and note are dropped if a later step hands the issue to another team."""
+    return intake.edge_cases(case, draft).provisional(draft)
+
+
 STEPS: tuple[Callable[[Case, Draft], Draft], ...] = (
-    intake.unanswered_request,  # W2
+    waiting.appeal,  # W3
+    waiting.unanswered_request,  # W2
     intake.usage_question,  # 1a
     intake.unclear_kind,  # 1b
     intake.external_files,  # 1.5
     intake.no_reproduction,  # 1.55
-    intake.edge_cases,  # 1.6
+    _edge_cases,  # 1.6
     routing.transfer,  # 2
     routing.uncertain_queue,  # A8
     routing.compiler_queue,  # 2.5a, 3c
     routing.redirect,  # 3a, then 3d
     routing.distributed_triage,  # 3d after 3c
     labelling.label,  # 4, 2.5c
-    labelling.missing_area,  # 2.5b
     escalation.flag_for_review,  # 5a
     escalation.flag_for_release,  # 5b, 5c
 )
 
 
 def decide(case: Case) -> Plan:
+    """The plan for a classified issue."""
+    home = case.assessment.transfer
+    if home and home.value.casefold() == case.issue.repository.name.casefold():  # it is there already
+        case = replace(case, assessment=case.assessment.model_copy(update={"transfer": None}))
     if case.duty is Duty.RELEASE_CHECK:
-        plan = seal(case.issue, case.playbook, escalation.flag_for_release(case, Draft()))
+        plan = guard_issue(case.issue, case.config, escalation.flag_for_release(case, Draft()))
     else:
-        plan = guard(
-            case, duplicates.name_duplicates(case, _mark_triaged(case, rules.apply_rules(case, _run_steps(case))))
-        )
+        plan = guard(case, _full_pass(case))
     gravity = round(case.assessment.gravity.confidence, 4) if case.assessment.gravity else None
     related = tuple(other.number for other in case.related)
     return plan.model_copy(
@@ -49,18 +56,11 @@ def decide(case: Case) -> Plan:
     )
 
 
-def refuse_transfer(plan: Plan, issue: Issue, playbook: Playbook, why: str) -> Plan:
-    """Rule 2, when GitHub will not move the issue: a person has to."""
-    done = tuple(Action(reason) for reason in plan.reasons if reason.rule != "6")
-    draft = Draft(done).review("2", f"GitHub refused the transfer to {plan.transfer_to}; a person has to move it.", why)
-    flagged = seal(issue, playbook, draft)
-    changes = {
-        "transfer_to": None,
-        "outcome": flagged.outcome,
-        "add_labels": flagged.add_labels,
-        "reasons": flagged.reasons,
-    }
-    return plan.model_copy(update=changes)
+def _full_pass(case: Case) -> Draft:
+    draft = _own_rules(case, _run_steps(case))
+    if not draft.stopped:
+        draft = labelling.missing_area(case, draft)  # after the rules, since an area from a rule is certain
+    return duplicates.name_duplicates(case, _mark_triaged(case, draft))
 
 
 def _run_steps(case: Case) -> Draft:
@@ -75,13 +75,22 @@ def _run_steps(case: Case) -> Draft:
     return draft
 
 
+def _own_rules(case: Case, draft: Draft) -> Draft:
+    """Apply the repository's rules. A closed issue gets only their labels, and a transferred one gets nothing."""
+    ruled = rules.apply_rules(case, draft)
+    if ruled.transfer_to:
+        return draft
+    return ruled.keep(lambda action: action.only_labels or action in draft.actions) if ruled.close else ruled
+
+
 def _mark_triaged(case: Case, draft: Draft) -> Draft:
-    """7, and the last point of 3d."""
+    """Add `triaged` unless the issue leaves this queue, is flagged or waits (7, and the last point of 3d)."""
     names, issue, distributed = case.playbook.labels, case.issue, case.playbook.distributed
     flagged = draft.needs_review or issue.has_or_lost_label(names.review)
-    waits = draft.unreproduced or draft.requests
+    waits = draft.unreproduced or (draft.requests and not case.labels_only)
     if names.triaged is None or flagged or waits:
         return draft
     if distributed and distributed.queue in draft.labels:
-        return draft.label("3d", "The sub-queue is certain.", names.triaged) if distributed.second_level else draft
+        certain = draft.label("3d", "The distributed team's sub-queue is certain.", names.triaged)
+        return certain if distributed.second_level else draft
     return draft if draft.stopped else draft.label("7", "Triage is complete.", names.triaged)
