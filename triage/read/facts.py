@@ -1,10 +1,12 @@
 """Everything that code can read exactly from an issue, each piece when first asked for."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from triage.config.playbook import Playbook
 from triage.issue import Issue
+from triage.read.form import Form, read_form
 from triage.read.links import find_downloads
 from triage.read.markup import Download
 from triage.read.parts import Parts, read_parts
@@ -28,6 +30,10 @@ class Facts:
     def answers(self) -> tuple[Parts, ...]:
         """The latest of those additions, each by itself."""
         return tuple(self._read("", text) for text in self._additions[-_MOST_ANSWERS:])
+
+    def form(self, names: Sequence[str] = (), *, complete: bool = False) -> Form:
+        """The fields of the issue form. See `read_form` for the arguments."""
+        return read_form(self.issue.body, names, complete=complete)
 
     @cached_property
     def downloads(self) -> tuple[Download, ...]:

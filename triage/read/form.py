@@ -1,0 +1,153 @@
+"""Reads the fields of an issue form, which GitHub writes into the body as `### Name`, a blank line and the answer."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from triage.read.blocks import LINE_BREAK, Block, read_blocks
+from triage.read.inline import without_comments
+
+NO_RESPONSE = "_No response_"
+_UNANSWERED = ("", NO_RESPONSE, "None")  # GitHub writes `None` for a dropdown in which nothing was picked
+_BOLD_LINE = re.compile(r"\*\*([^*\n]{2,80})\*\*:?[ \t]*(?:\n|$)")
+_FORM_LEVEL = 3  # GitHub writes a form's field names as headings of this level
+_BOLD_LEVEL = 7  # a bold line ranks below every real heading
+
+
+@dataclass(frozen=True)
+class FormField:
+    name: str
+    text: str  # "" when unanswered; without HTML comments and the fence that `render:` adds
+    ticked: tuple[str, ...] = ()
+    unticked: tuple[str, ...] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.text
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The ticked boxes, or a one-line answer split at its commas. Use `has` for a choice that holds a comma."""
+        if self.ticked or self.unticked:
+            return self.ticked
+        return () if "\n" in self.text else tuple(filter(None, map(str.strip, self.text.split(", "))))
+
+    def has(self, choice: str, options: Iterable[str] = ()) -> bool:
+        """Whether the answer, one of its choices or a ticked box equals the text, ignoring case.
+
+        `options` are the field's other known choices. They keep "Linux" from being found in "Linux, ARM".
+        """
+        wanted = _key(choice)
+        if wanted == _key(self.text) or wanted in map(_key, self.ticked):
+            return True
+        if self.ticked or self.unticked or "\n" in self.text:
+            return False
+        listed = f", {_key(self.text)}, "
+        for option in map(_key, options):
+            if option != wanted and f", {wanted}, " in f", {option}, ":
+                listed = listed.replace(f", {option}, ", ", \n, ")
+        return f", {wanted}, " in listed
+
+
+@dataclass(frozen=True)
+class Form:
+    fields: tuple[FormField, ...] = ()
+
+    def get(self, name: str) -> FormField | None:
+        """The field of that name, ignoring case, or None if the body has no such field."""
+        wanted = _name_key(name)
+        return next((field for field in self.fields if _name_key(field.name) == wanted), None)
+
+
+@dataclass(frozen=True)
+class _Heading:
+    name: str
+    level: int
+    index: int  # of its block
+    start: int  # its first line
+    end: int  # the line after it
+    as_github_writes: bool  # at the form's level, between blank lines
+
+
+def read_form(body: str, names: Sequence[str] = (), *, complete: bool = False) -> Form:
+    """The body's fields. `names`, best in the form's order, tell a field from a heading typed inside an answer.
+
+    With `complete`, the names are all that the form has, so that no other heading starts a field.
+    """
+    blocks, lines = read_blocks(body), LINE_BREAK.split(body)
+    order = {key: place for place, key in enumerate(dict.fromkeys(map(_name_key, names)))}
+    starts: list[_Heading] = []
+    for heading in _without_repeats(_headings(blocks, lines), order):
+        if _name_key(heading.name) in order or (not complete and _starts_unknown_field(heading, starts, order)):
+            starts.append(heading)
+    ends = [*((heading.index, heading.start) for heading in starts[1:]), (len(blocks), len(lines))]
+    return Form(
+        tuple(
+            _field(heading.name, blocks[heading.index + 1 : end_block], lines[heading.end : end_line])
+            for heading, (end_block, end_line) in zip(starts, ends, strict=False)
+        )
+    )
+
+
+def _headings(blocks: Sequence[Block], lines: list[str]) -> list[_Heading]:
+    headings = []
+    for index, block in enumerate(blocks):
+        if block.quoted or block.listed:
+            continue
+        if block.kind == "heading":
+            level = {"=": 1, "-": 2}.get(block.info, len(block.info))
+            around = lines[max(block.start - 1, 0) : block.start] + lines[block.end : block.end + 1]
+            is_form_like = level == _FORM_LEVEL and not "".join(around).strip()
+            headings.append(_Heading(block.text, level, index, block.start, block.end, is_form_like))
+        elif block.kind == "paragraph" and (bold := _BOLD_LINE.match(block.text)):
+            headings.append(_Heading(bold[1], _BOLD_LEVEL, index, block.start, block.start + 1, False))
+    return headings
+
+
+def _without_repeats(headings: list[_Heading], order: dict[str, int]) -> list[_Heading]:
+    """Of several headings with one name, keep the one that is likeliest to be the form's own."""
+    best: dict[str, tuple[tuple[bool, bool], _Heading]] = {}
+    first_seen = {_name_key(heading.name): heading.index for heading in reversed(headings)}
+    earlier_fields_start, latest = {}, -1
+    for key in order:
+        earlier_fields_start[key], latest = latest, max(latest, first_seen.get(key, -1))
+    for heading in headings:
+        key = _name_key(heading.name)
+        merit = (heading.as_github_writes, heading.index > earlier_fields_start.get(key, -1))
+        if key not in best or merit > best[key][0]:
+            best[key] = (merit, heading)
+    return sorted((heading for _, heading in best.values()), key=lambda heading: heading.index)
+
+
+def _starts_unknown_field(heading: _Heading, starts: list[_Heading], order: dict[str, int]) -> bool:
+    if not starts:
+        return True
+    current = starts[-1]
+    if not current.as_github_writes:  # a Markdown template, whose sections end at a heading of their own rank
+        return heading.as_github_writes or heading.level <= current.level
+    # GitHub never leaves an answer blank, so a heading straight after a field's name is the start of its answer.
+    opens_the_answer = heading.index == current.index + 1 and _name_key(current.name) in order
+    return heading.as_github_writes and not opens_the_answer
+
+
+def _field(name: str, blocks: Sequence[Block], lines: list[str]) -> FormField:
+    text = without_comments("\n".join(lines)).strip()
+    if len(blocks) == 1 and blocks[0].kind == "fence" and text.startswith(("```", "~~~")):
+        text = blocks[0].text.strip()
+    boxes = [block for block in blocks if block.ticked is not None and not block.quoted]
+    ticked = tuple(box.text for box in boxes if box.ticked)
+    only_unticked_boxes = bool(boxes) and not ticked and len(boxes) == len(blocks) and text.startswith(("-", "*"))
+    return FormField(
+        name=name,
+        text="" if text in _UNANSWERED or only_unticked_boxes else text,
+        ticked=ticked,
+        unticked=tuple(box.text for box in boxes if not box.ticked),
+    )
+
+
+def _key(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _name_key(name: str) -> str:
+    return _key(name).rstrip(": ")
