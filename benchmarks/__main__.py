@@ -22,7 +22,7 @@ def figures(files: list[Path], directory: Path) -> Iterator[Figure]:
     requests, tokens, share = sent["requests_an_issue"], sent["p95_tokens"], sent["prefix_share_at_p95"]
     yield Figure("Language-model requests an issue", f"{requests:g}", "1", requests == 1)
     measured = f"{tokens:,.0f}, {share:.0%} in the fixed prefix"
-    yield Figure("Input tokens, 95th percentile", measured, "10,000, over half", tokens <= 10_000 and share > 0.5)
+    yield Figure("Input tokens, 95th percentile", measured, "8,000, over half", tokens <= 8_000 and share > 0.5)
 
 
 def main(arguments: list[str]) -> int:

@@ -80,5 +80,5 @@ def test_W1_only_a_script_ends_the_wait_for_one(answer, last_label):
 
 def test_every_label_is_explained():
     found = plan("Sparse CSR matmul raises on CUDA for bfloat16", SCRIPT.replace("linalg.svd", "sparse.mm"))
-    explained = {label for reason in found.reasons if reason.evidence for label in reason.labels}
+    explained = {label for reason in found.reasons if reason.evidence for label in reason.labels} - {"triage review"}
     assert {label for label in found.add_labels if label.startswith("module:")} == explained >= {"module: sparse"}

@@ -30,12 +30,13 @@ def test_it_reports_a_time_split_and_then_learns_from_everything(run, path):
 
 def test_a_worse_model_is_not_kept_unless_forced(run, path):
     run(history())
-    before, spoiled = path.read_bytes(), [*history(240, first=500, noise=1.0), *history(60, first=800)]
+    before, spoiled = load_model(path).learned.linear.bias.tolist(), [*history(240, first=500, noise=1.0), *history(60, first=800)]
     report = run(spoiled)
-    assert (report.kept_current, path.read_bytes() == before) == (True, True)
+    assert report.kept_current and load_model(path).learned.linear.bias.tolist() == before
+    assert load_model(path).index.numbers[-1] == 859  # the index is renewed all the same
     assert any("neither has seen" in line for line in report.lines())
     assert not run(spoiled, force=True).kept_current
-    assert path.read_bytes() != before
+    assert load_model(path).learned.linear.bias.tolist() != before
 
 
 def test_having_seen_the_test_issues_gives_the_current_model_no_edge(run):

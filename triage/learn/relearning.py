@@ -16,10 +16,11 @@ from triage.learn.training import require_libraries
 from triage.model import Model, ModelError, load_model
 from triage.model.model import Learned
 
-_TESTED_SHARE = 5  # one in
+_TESTED_ONE_IN = 5  # the newest fifth of the labelled issues is the test
 _MOST_TESTED = 4000
-_LEAST_UNSEEN = 30
-_SAME_TASK = 0.8
+_LEAST_UNSEEN = 30  # issues new to the current model, below which a comparison on them says too little
+_SAME_TASK = 0.8  # the share of labels that two models must have in common for their figures to be comparable
+_NO_GRAVITY = "This history does not show which issues people find grave, so only plain statements of harm are flagged."
 
 
 def learn(
@@ -45,21 +46,33 @@ def learn(
         kept, learned = True, current.learned
     new_index = build_index(issues, config) if index else None
     model = Model(learned, new_index, config, **learn_resemblances(examples, config))
-    if current:  # a short history must not cost what the current model knows
-        model = replace(
-            model, gravity=model.gravity or current.gravity, reproduction=model.reproduction or current.reproduction
-        )
+    if current:
+        model = _losing_nothing(model, current, kept)
     model.save(model_path)
+    if config.playbook.labels.grave:
+        notes.append("Learned which issues people find grave." if model.gravity else _NO_GRAVITY)
     return LearningReport(
         path=model_path,
         issues=len(issues),
         labelled=len(examples),
         labels=len(config.proposable),
         labels_learned=len(config.proposable.keys() & learned.linear.targets.tolist()) if learned else 0,
-        indexed=len(new_index.numbers) if new_index else 0,
+        indexed=len(model.index.numbers) if model.index else 0,
         split=split,
         kept_current=kept,
         notes=tuple(notes),
+    )
+
+
+def _losing_nothing(new: Model, current: Model, is_current_better: bool) -> Model:
+    """Keep what a short or poor history would lose. The index is renewed in any case, unless it would shrink."""
+    first, second = (current, new) if is_current_better else (new, current)
+    shrinks = current.index and len(current.index.numbers) > (len(new.index.numbers) if new.index else 0)
+    return replace(
+        new,
+        index=current.index if is_current_better and shrinks else new.index,
+        gravity=first.gravity or second.gravity,
+        reproduction=first.reproduction or second.reproduction,
     )
 
 
@@ -70,7 +83,7 @@ def _trained(examples: Examples, config: Config) -> Model:
 
 
 def _newest(examples: Examples) -> int:
-    return min(len(examples) // _TESTED_SHARE, _MOST_TESTED)
+    return min(len(examples) // _TESTED_ONE_IN, _MOST_TESTED)
 
 
 def _time_split(examples: Examples, config: Config) -> TimeSplit | None:

@@ -10,6 +10,7 @@ from triage.plan import Outcome
 from triage.report.actions import other_actions, related_in_words
 from triage.report.escape import json_line, plain
 from triage.report.testnames import describe_test
+from triage.warnings import WarnOnce
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -30,12 +31,11 @@ _MARGIN = " " * 7
 def print_verdicts(verdicts: Iterable[Verdict], output_format: str) -> None:
     """Each plan as it comes. Warnings go to standard error, each once."""
     outcomes: Counter[Outcome] = Counter()
-    warned: set[str] = set()
+    warn = WarnOnce(lambda warning: print(f"Warning: {plain(warning)}", file=sys.stderr))
     show = _print_json if output_format == "json" else _TextPrinter()
     for verdict in verdicts:
-        for warning in set(verdict.warnings) - warned:
-            print(f"Warning: {plain(warning)}", file=sys.stderr)
-        warned.update(verdict.warnings)
+        for warning in verdict.warnings:
+            warn(warning)
         outcomes[verdict.plan.outcome] += 1
         show(verdict)
     if output_format != "json" and outcomes.total() != 1:
