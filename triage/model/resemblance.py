@@ -11,7 +11,10 @@ from triage.model.storage import Array, require
 from triage.model.words import EVERYDAY_WORDS, WORD, forms
 
 _IN_TITLE = np.array([block.part == "title" for block in BLOCKS])
-_TRAIT_SIZE = 0.5  # beside the title and the body, which are vectors of length 1; chosen by cross-validation
+# The title is a vector of length 1. These three were chosen by cross-validation.
+_BODY_LENGTH = 1.4
+_TERMS_OF_A_FULL_BODY = 150  # a shorter body counts for less, or each of its few words would count for too much
+_TRAIT_SIZE = 0.4
 _PARTS_THAT_COUNT = ("prose", "code", "errors", "frames", "output", "environment")
 _LOG_OF_LONG_TEXT = 6  # about 400 characters
 _MOST_WORDS_SHOWN = 3
@@ -29,7 +32,7 @@ class Resemblance:
     calibration: Array  # the slope, and the constants for an issue without a body and with one
 
     def __post_init__(self) -> None:
-        rows = len(self.vocabulary.keys) + len(self.signals) + len(_PARTS_THAT_COUNT) + 3
+        rows = len(self.vocabulary.keys) + len(self.signals) + len(_PARTS_THAT_COUNT) + 2
         require(self.signals.dtype.kind == "U" and self.calibration.shape == (3,), "resemblance")
         require(self.bias.ndim == 1 and self.weights.shape == (rows, len(self.bias)), "resemblance")
 
@@ -53,14 +56,14 @@ class Resemblance:
 
 def describe(excerpt: Excerpt, terms: Terms, signals: list[float], vocabulary: Vocabulary) -> tuple[Array, Array]:
     """An issue as the rows and values of a sparse vector: its terms, then its traits. A row may come twice."""
-    title = vocabulary.weigh(terms, SHARES * _IN_TITLE)
-    body = vocabulary.weigh(terms, SHARES * ~_IN_TITLE)
+    title_rows, title = vocabulary.weigh(terms, SHARES * _IN_TITLE)
+    body_rows, body = vocabulary.weigh(terms, SHARES * ~_IN_TITLE)
+    body = body * (_BODY_LENGTH * min(len(body) / _TERMS_OF_A_FULL_BODY, 1) ** 0.5)
     has_part = [bool(getattr(excerpt, part)) for part in _PARTS_THAT_COUNT]
     lengths = np.log1p([len(excerpt.prose), len(excerpt.code)]) / _LOG_OF_LONG_TEXT
-    runs_without_error = bool(excerpt.code) and not excerpt.errors
-    traits = _TRAIT_SIZE * np.array([*signals, *has_part, *lengths, runs_without_error], dtype=np.float32)
+    traits = _TRAIT_SIZE * np.array([*signals, *has_part, *lengths], dtype=np.float32)
     trait_rows = len(vocabulary.keys) + np.arange(len(traits))
-    return np.concatenate([title[0], body[0], trait_rows]), np.concatenate([title[1], body[1], traits])
+    return np.concatenate([title_rows, body_rows, trait_rows]), np.concatenate([title, body, traits])
 
 
 def log_odds_of_any(margins: Array) -> Array:
