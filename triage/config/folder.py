@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from triage.config import agreement
 from triage.config.labels import Label, LabelsFile, inherit_labels, matches
 from triage.config.playbook import Playbook
-from triage.config.rules import PatternSet
+from triage.config.rules import RuleIndex
 from triage.config.spelling import describe_mistakes, slip_for
 from triage.config.templates import Template, TemplatesFile
 from triage.errors import ConfigError, refuse_newer_format
@@ -90,13 +90,8 @@ class Config:
         return BUNDLED / MODEL_FILE if self.playbook.model.bundled else None
 
     @cached_property
-    def rule_patterns(self) -> dict[str, PatternSet]:
-        """The rules' patterns, compiled once, by the key of a condition that holds them."""
-        conditions = [condition for rule in self.playbook.rules for condition in rule.conditions]
-        return {
-            key: PatternSet(pattern for condition in conditions for pattern in getattr(condition, key))
-            for key in ("matches", "title", "body")
-        }
+    def rule_index(self) -> RuleIndex:
+        return RuleIndex(self.playbook.rules)
 
     @cached_property
     def _aliases(self) -> dict[str, str]:
@@ -145,7 +140,8 @@ def _load_playbook(path: Path, settings: dict[str, Any]) -> Playbook:
 
 def _without_steps_switched_off(playbook: Playbook) -> Playbook:
     """A step is off when its table is as if absent. Labelling and escalation have none, and look at `off`."""
-    changes = {step: Playbook.model_fields[step].default for step in playbook.off if step in Playbook.model_fields}
+    tables = Playbook.model_fields
+    changes: dict[str, object] = {step: tables[step].default for step in playbook.off if step in tables}
     if "triaged" in playbook.off:
         changes["labels"] = playbook.labels.model_copy(update={"triaged": None})
     return playbook.model_copy(update=changes)

@@ -1,6 +1,6 @@
 """`playbook.toml`: each step's settings, in the playbook's order. docs/settings.md is made from the descriptions."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, StringConstraints, model_validator
 
@@ -171,7 +171,7 @@ class Playbook(Frozen):
 
     format_version: Literal[1] = Field(1, description="The version of this file's format.")
     extends: Literal["pytorch"] | None = Field(None, description="Start from the bundled playbook.")
-    off: tuple[StepName, ...] = Field((), description="Steps to switch off.")
+    off: tuple[StepName, ...] = Field((), description=f"Steps to switch off: {', '.join(get_args(StepName))}.")
     project: Project = Project()
     labels: Labels = Labels()
     certainty: Certainty = Certainty()

@@ -1,6 +1,6 @@
 """`[[rules]]` in `playbook.toml`: a repository's own conditions and actions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, GetPydanticSchema, StringConstraints, model_validator
@@ -135,6 +135,21 @@ class Rule(Frozen):
         return tuple(dict.fromkeys(name for each in self.conditions for name in (*each.field, *each.empty)))
 
 
+class RuleIndex:
+    """What the rules look for, gathered once so that each part of an issue is read once."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        conditions = [condition for rule in rules for condition in rule.conditions]
+        self.fields = tuple(dict.fromkeys(fold(name) for rule in rules for name in rule.fields))
+        self.in_fields = PatternSet(pattern for each in conditions for pattern in each.matches)
+        self.in_title = PatternSet(pattern for each in conditions for pattern in each.title)
+        self.in_body = PatternSet(pattern for each in conditions for pattern in each.body)
+        self.choices_with_commas: dict[str, set[str]] = {name: set() for name in self.fields}
+        for each in conditions:
+            for name in each.field:
+                self.choices_with_commas[fold(name)].update(choice for choice in each.equals if "," in choice)
+
+
 class PatternSet:
     """Many patterns, tried on a text in one pass. RE2 keeps the time linear whatever a reporter types."""
 
@@ -153,6 +168,11 @@ class PatternSet:
             return frozenset()
         indexes = self._filter.Match(text.replace("\r\n", "\n").encode(errors="replace"))
         return frozenset(self._patterns[index] for index in indexes or ())
+
+
+def fold(text: str) -> str:
+    """A field's name or a choice as it is compared: without case, extra spaces or a final colon."""
+    return " ".join(text.casefold().split()).rstrip(": ")
 
 
 def pattern_problem(pattern: str) -> str | None:

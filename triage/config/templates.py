@@ -10,7 +10,7 @@ REPRODUCTION = "request_self_contained_reproduction"
 NUMERICS = "numerical_accuracy"
 DUPLICATE = "possible_duplicate"
 REQUESTS = frozenset({MORE_INFO, REPRODUCTION})
-STEP_KEYS = (FORUM, MORE_INFO, REPRODUCTION, NUMERICS, DUPLICATE)
+STEP_KEYS = (FORUM, MORE_INFO, REPRODUCTION, NUMERICS, DUPLICATE, "close_unanswered", "closing_notice")
 
 _OLDER_KEYS = {"needs_reproduction": REPRODUCTION}
 
