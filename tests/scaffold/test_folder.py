@@ -1,9 +1,7 @@
-import pytest
 import yaml
 
 from triage.config import load_config
 from triage.config.labels import Label
-from triage.errors import InputError
 from triage.scaffold.folder import write_configuration
 
 LABELS = [Label(name="area/api", description="The API"), Label(name="bug"), Label(name="priority/high")]
@@ -38,6 +36,6 @@ def test_the_workflow_names_the_folder_as_a_checkout_sees_it(tmp_path):
     assert workflow["env"] == {"CONFIG_DIR": "tools/my bot"}
 
 
-def test_a_repository_without_labels_is_told_so(tmp_path):
-    with pytest.raises(InputError, match="no labels"):
-        write_configuration(tmp_path, None, [], [])
+def test_a_repository_without_labels_gets_a_folder_that_loads(tmp_path):
+    write_configuration(tmp_path, None, [], [])
+    assert load_config(tmp_path).warnings == ()

@@ -1,7 +1,9 @@
 """`triage init`: a configuration folder for another repository."""
 
 import shlex
+from contextlib import nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 from rich.console import Console
@@ -9,15 +11,23 @@ from rich.table import Table
 from rich.text import Text
 
 from triage.cli import options
+from triage.cli.connection import connect_from_environment
 from triage.config import Config
 from triage.config.playbook import Playbook
 from triage.files import write_atomically
 from triage.learn.history import Export, read_export, read_history
+from triage.live.export import export_issues, repository_labels
 from triage.report.escape import plain
-from triage.scaffold.folder import WORKFLOW_FILE, check_free, write_configuration
-from triage.scaffold.scheme import Scheme
+from triage.scaffold.folder import WORKFLOW_FILE, Written, check_free, write_configuration
+from triage.scaffold.forms import find_forms
+from triage.scaffold.labeler import find_labeler
+from triage.scaffold.sources import sources_for
+
+if TYPE_CHECKING:
+    from triage.github.repository import Repository
 
 _HISTORY_FILE = "history.jsonl.gz"
+_LONGEST_ROW = 400  # characters of label names in one row of the summary
 
 
 @click.command("init")
@@ -34,7 +44,7 @@ _HISTORY_FILE = "history.jsonl.gz"
 )
 @click.option("--force", is_flag=True, help="Replace the configuration that is in the folder.")
 def command(name: str | None, history: Path | None, out: Path, force: bool) -> None:
-    """Make a configuration, and a workflow, from a repository's labels and history.
+    """Make a configuration, with rules and a workflow, from a repository's labels, issue forms and history.
 
     With OWNER/REPO it also exports the history into the folder, for `learn` and `evaluate`.
     """
@@ -43,17 +53,18 @@ def command(name: str | None, history: Path | None, out: Path, force: bool) -> N
     if not force:
         check_free(out)
     history = history or out / _HISTORY_FILE
-    export = _fetch(name, history) if name else read_export([history])
+    with connect_from_environment(name) if name else nullcontext() as repository:
+        sources = sources_for(out, repository)
+        forms, labeler = find_forms(sources, options.warn), find_labeler(sources, options.warn)
+        export = _fetch(repository, history) if repository else read_export([history])
+    if not export.labels:
+        options.warn("No labels were found. List in labels.json those that the bot may apply.")
     project = export.repository.rpartition("/")[2]
-    scheme = write_configuration(out, project, export.labels, export.issues)
-    _show(export, scheme, history, out)
+    _show(export, write_configuration(out, project, export.labels, export.issues, forms, labeler), history, out)
 
 
-def _fetch(name: str, history: Path) -> Export:
-    from triage.cli.connection import connect_from_environment
-    from triage.live.export import export_issues, repository_labels
-
-    with connect_from_environment(name) as repository, Console(stderr=True).status("Exporting") as status:
+def _fetch(repository: "Repository", history: Path) -> Export:
+    with Console(stderr=True).status("Exporting") as status:
         labels = repository_labels(repository)
         report = export_issues(
             repository,
@@ -68,17 +79,22 @@ def _fetch(name: str, history: Path) -> Export:
     return Export(read_history([history]), labels, repository.name)
 
 
-def _show(export: Export, scheme: Scheme, history: Path, out: Path) -> None:
+def _show(export: Export, written: Written, history: Path, out: Path) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     console.print(plain(f"Wrote {out}, from {len(export.labels):,} labels and {len(export.issues):,} issues."))
-    table = Table.grid(padding=(0, 2), pad_edge=True)
-    for heading, names in (("Areas", scheme.areas), ("Types", scheme.types), ("Forbidden", scheme.forbidden)):
-        table.add_row(Text(heading, "bold"), Text(plain(", ".join(names), 400) or "none found"))
+    table, scheme = Table.grid(padding=(0, 2), pad_edge=True), written.scheme
+    roles = {"Areas": scheme.areas, "Types": scheme.types, "Forbidden": scheme.forbidden, "Grave": scheme.grave}
+    for heading, names in roles.items():
+        table.add_row(Text(heading, "bold"), Text(plain(", ".join(names), _LONGEST_ROW) or "none found"))
+    for origin, rules in written.rules.items():
+        unfinished = sum(bool(rule.obstacle) for rule in rules)
+        rest = f", and {unfinished} commented out for you to finish" if unfinished else ""
+        table.add_row(Text("Rules", "bold"), Text(plain(f"{len(rules) - unfinished} from {origin}{rest}")))
     console.print("", table, "", "Check these in playbook.toml. Then:", sep="\n")
     file, folder = shlex.quote(str(history)), shlex.quote(str(out))
+    with_history = [f"triage learn {file} --config {folder}", f"triage evaluate {file} --config {folder} --split 20%"]
     for line in (
-        f"triage learn {file} --config {folder}",
-        f"triage evaluate {file} --config {folder} --split 20%",
+        *(with_history if export.issues else ()),
         f"triage doctor {export.repository or 'OWNER/REPO'} --config {folder} --create-labels",
         f"mkdir -p .github/workflows && mv {shlex.quote(str(out / WORKFLOW_FILE))} .github/workflows/triage.yml",
     ):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal
 
 from triage.apply import writes
 from triage.apply.fit import is_foreign, lacking_essentials
@@ -14,8 +13,9 @@ from triage.errors import TriageError
 from triage.github.errors import Delayed, Denied, GitHubError, OutOfBudget, Refused
 from triage.github.history import WORKFLOW_ACCOUNT
 from triage.github.repository import Repository, describe_repository
+from triage.live.doctor_checks import Check as Check
+from triage.live.doctor_rules import rule_checks
 
-Status = Literal["ok", "warning", "problem"]
 _MOST_NAMED = 8
 _GITHUBS_LABELS = frozenset(
     {
@@ -31,13 +31,6 @@ _GITHUBS_LABELS = frozenset(
     }
 )
 _MAY_EDIT = ("ADMIN", "MAINTAIN", "WRITE")
-
-
-@dataclass(frozen=True)
-class Check:
-    subject: str
-    status: Status
-    detail: str  # may quote GitHub: escape it wherever it is written
 
 
 @dataclass(frozen=True)
@@ -57,7 +50,7 @@ def diagnose(
     repository: Repository, config: Config, *, create_labels: bool = False, extra: Iterable[Check] = ()
 ) -> Diagnosis:
     """Writes nothing unless it is asked to create labels."""
-    checks: list[Check] = []
+    checks = [Check("configuration", "warning", warning) for warning in config.warnings]
     try:
         checks += _access(repository)
         if _config_was_forgotten(repository, config):
@@ -67,6 +60,7 @@ def diagnose(
             checks += _create_labels(repository, config) if create_labels else ()
             checks += _labels(repository, config)
         checks += _transfers(repository, config)
+        checks += rule_checks(repository, config)
     except GitHubError as error:
         checks.append(Check("GitHub", "problem", str(error)))
     return Diagnosis((*checks, *extra))

@@ -1,23 +1,37 @@
 """Writes a configuration folder for another repository, from the files in `starter/`."""
 
-import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 
 from triage.config.folder import LABELS_FILE, PLAYBOOK_FILE, TEMPLATES_FILE
 from triage.config.labels import Label
 from triage.config.playbook import Playbook
+from triage.config.related import DEFAULT_ENCODER
 from triage.errors import InputError
 from triage.files import write_atomically
 from triage.issue import Issue
-from triage.scaffold.scheme import Scheme, find_scheme
+from triage.scaffold.form_rules import choice_rules, request_rule
+from triage.scaffold.forms import FORMS_FOLDER, IssueForm
+from triage.scaffold.labeler import Labeler, labeler_rules
+from triage.scaffold.proposals import Proposal, array, quoted
+from triage.scaffold.scheme import Scheme, find_scheme, find_waiting_label
+from triage.scaffold.sources import checkout_root
 
 WORKFLOW_FILE = "workflow.yml"
 USUAL_FOLDER = ".github/triage"
+_USUAL_WAITING_LABEL = "needs info"
 _STARTER = Path(__file__).parent / "starter"
-_LINE_LENGTH = 110
+
+
+@dataclass(frozen=True)
+class Written:
+    """What went into `playbook.toml`, for the user to check."""
+
+    scheme: Scheme
+    rules: dict[str, list[Proposal]]  # by the folder or file that they were made from
 
 
 def check_free(folder: Path) -> None:
@@ -26,31 +40,66 @@ def check_free(folder: Path) -> None:
         raise InputError(f"{folder} already holds {', '.join(taken)}. Choose another folder, or give --force.")
 
 
-def write_configuration(folder: Path, project: str | None, labels: Sequence[Label], issues: Sequence[Issue]) -> Scheme:
-    if not labels:
-        raise InputError("The repository has no labels to learn. Label some issues, and export them again.")
-    defaults, labels = Playbook(), sorted(labels, key=lambda label: label.name.casefold())
+def write_configuration(
+    folder: Path,
+    project: str | None,
+    labels: Sequence[Label],
+    issues: Sequence[Issue],
+    forms: Sequence[IssueForm] = (),
+    labeler: Labeler | None = None,
+) -> Written:
+    defaults, automated = Playbook(), list(labeler.patterns) if labeler else []
+    labels = _catalogue(labels, [*automated, *(name for form in forms for name in form.labels)])
+    names = [label.name for label in labels]
+    request = request_rule(forms)
+    waiting = find_waiting_label([name for name in names if name not in automated]) or _USUAL_WAITING_LABEL
+    own_labels = [*defaults.own_labels, *([waiting] if request else [])]
     counts = Counter(name.casefold() for issue in issues for name in issue.labels)
-    scheme = find_scheme({label.name: counts[label.name.casefold()] for label in labels}, defaults.own_labels)
-    rows = ",\n".join(f"    {_quoted(label.model_dump(include={'name', 'description'}))}" for label in labels)
+    scheme = find_scheme({name: counts[name.casefold()] for name in names}, own_labels, automated)
+    choices = choice_rules(forms, [name for name in names if name not in own_labels], scheme)
+    rules = {FORMS_FOLDER: [*choices, *filter(None, [request])]}
+    if labeler:
+        rules[labeler.path] = list(labeler_rules(labeler))
+    proposals = [*(rule for listed in rules.values() for rule in listed), *_examples(scheme, choices)]
+    rows = ",\n".join(f"    {quoted(label.model_dump(include={'name', 'description'}))}" for label in labels)
     files = {
         LABELS_FILE: f'{{\n  "format_version": 1,\n  "labels": [\n{rows}\n  ]\n}}\n',
         TEMPLATES_FILE: _filled(TEMPLATES_FILE),
-        WORKFLOW_FILE: _filled(WORKFLOW_FILE, folder=_quoted(_place_in_checkout(folder))),
+        WORKFLOW_FILE: _filled(WORKFLOW_FILE, folder=quoted(_place_in_checkout(folder))),
         PLAYBOOK_FILE: _filled(
             PLAYBOOK_FILE,
-            name=_quoted(project or defaults.project.name),
-            marker=_quoted(defaults.labels.marker),
-            review=_quoted(defaults.labels.review),
-            areas=_array(scheme.areas),
-            types=_array(scheme.types),
-            forbidden=_array(scheme.forbidden),
-            kinds="\n".join(f"{kind} = {_array(names)}" for kind, names in scheme.kinds.items()),
+            name=quoted(project or defaults.project.name),
+            marker=quoted(defaults.labels.marker),
+            review=quoted(defaults.labels.review),
+            areas=array(scheme.areas),
+            types=array(scheme.types),
+            forbidden=array(scheme.forbidden),
+            grave=array(scheme.grave),
+            needs_reproduction=array(scheme.needs_reproduction),
+            kinds="\n".join(f"{kind} = {array(names)}" for kind, names in scheme.kinds.items()),
+            encoder=quoted(DEFAULT_ENCODER),
+            waiting_label=f"label = {quoted(waiting)}" if request else f"# label = {quoted(waiting)}",
+            rules="".join(f"\n{proposal.as_toml()}" for proposal in proposals),
         ),
     }
     for name, text in files.items():
         write_atomically(folder / name, text)
-    return scheme
+    return Written(scheme, rules)
+
+
+def _catalogue(labels: Sequence[Label], further_names: Sequence[str]) -> list[Label]:
+    by_name = {label.name.casefold(): label for label in (*(Label(name=name) for name in further_names), *labels)}
+    return [by_name[key] for key in sorted(by_name)]
+
+
+def _examples(scheme: Scheme, choices: Sequence[Proposal]) -> list[Proposal]:
+    """No file says who owns an area, or whether the repository has issue types."""
+    area = next((rule.keys["add"] for rule in choices if not rule.obstacle), "area: cli")
+    bug = scheme.kinds.get("bug", "bug")
+    return [
+        Proposal({"when": {"label": area}, "assign": ["octocat"]}, "To give an area an owner:"),
+        Proposal({"when": {"label": bug}, "type": "Bug"}, "In an organisation, to set GitHub's issue type:"),
+    ]
 
 
 def _filled(name: str, /, **values: str) -> str:
@@ -58,20 +107,5 @@ def _filled(name: str, /, **values: str) -> str:
 
 
 def _place_in_checkout(folder: Path) -> str:
-    folder = folder.resolve()
-    root = next((place for place in (folder, *folder.parents) if (place / ".git").exists()), Path.cwd())
+    folder, root = folder.resolve(), checkout_root(folder)
     return folder.relative_to(root).as_posix() if folder.is_relative_to(root) else USUAL_FOLDER
-
-
-def _quoted(value: object) -> str:
-    """A JSON string is also one in TOML and YAML, but for the delete character."""
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
-
-
-def _array(names: Iterable[str]) -> str:
-    lines = [""]
-    for item in map(_quoted, names):
-        if lines[-1] and len(lines[-1]) + len(item) > _LINE_LENGTH:
-            lines.append("")
-        lines[-1] += f" {item},"
-    return f"[{lines[0].strip(' ,')}]" if len(lines) == 1 else "[\n" + "".join(f" {line}\n" for line in lines) + "]"

@@ -14,7 +14,7 @@ class _Role(Enum):
     AREA = auto()
     TYPE = auto()
     FORBIDDEN = auto()
-    PLATFORM = auto()
+    OTHER = auto()  # such as a platform: it may be applied, but it is no area
     UNKNOWN = auto()
 
 
@@ -23,7 +23,7 @@ _FAMILIES = {
         r"a|(?:feature )?areas?|comp|components?|mod|modules?|topic|pkg|package|crate|scope|subsystem|domain"
     ),
     _Role.TYPE: re.compile(r"(?:issue )?type|kind|issue"),
-    _Role.PLATFORM: re.compile(r"o|os|platform|arch|browser"),
+    _Role.OTHER: re.compile(r"o|os|platform|arch|browser"),
     _Role.FORBIDDEN: re.compile(
         r"[beps]|pri|prio|priority|sev|severity|status|stat|state|stage|lifecycle|triage|resolution|closed?"
         r"|needs?|ci|ciflow|test config|size|effort|exp|difficulty|release(?: notes?)?|backport|milestone|version"
@@ -47,22 +47,49 @@ _KINDS = {  # the most specific first, as `labels.types` wants
     "feature": re.compile(r"(?:new )?feature(?: request)?|feat|enhancement|improvement|proposal|suggestion|idea"),
     "bug": re.compile(r"bug(?: report)?|defect"),
 }
+_GRAVE = re.compile(  # the highest priorities, and the failures that usually earn them
+    r"\b(?:p ?[01]|s ?[01]|sev ?[01]|critical|urgent|blocker|release blocking|showstopper|crash|regression|security"
+    r"|vulnerability|data (?:loss|corruption)|unsound)\b"
+    r"|^(?:p|pri|prio|priority|sev|severity|impact) (?:high|highest|0|1)$|^(?:high|highest|top) priority$"
+)
+_NOT_GRAVE = re.compile(r"\b(?:not|non|no|tests?|ci)\b")
+_NEEDS_REPRODUCTION = re.compile(
+    r"\b(?:needs?|awaiting|waiting|missing|requires?|no|not|cannot|can t|unable)\b.*\b(?:repro\w*|mcve|mre|mwe)\b"
+    r"|\b(?:repro\w*|mcve|mre) (?:needed|required|wanted)\b|\b(?:un|ir)reproducible\b"
+)
+_WAITS_FOR_REPORTER = re.compile(
+    r"\b(?:needs?|awaiting|waiting|pending)\b.*\b(?:info|information|details|response|reply|author|reporter|user)\b"
+    r"|\b(?:info|information|details|response) (?:needed|required|requested)\b"
+)
 _LEAST_AREA_SHARE = 1 / 3  # of the other labels' use, for the labels called areas to be the only ones
 
 
 @dataclass(frozen=True)
 class Scheme:
+    """What a repository's labels are for, as the `[labels]` table of `playbook.toml` says it."""
+
     areas: tuple[str, ...]  # patterns
     types: tuple[str, ...]
     kinds: dict[str, tuple[str, ...]]
     forbidden: tuple[str, ...]  # patterns
+    grave: tuple[str, ...]
+    needs_reproduction: tuple[str, ...]
 
 
-def find_scheme(uses: Mapping[str, int], own_labels: Collection[str]) -> Scheme:
-    """`uses` holds every label, with the number of issues that have it. The bot's own labels get no role."""
+def find_waiting_label(names: Collection[str]) -> str | None:
+    """The label by which the repository says that an issue waits for its reporter."""
+    return min((name for name in names if _WAITS_FOR_REPORTER.search(_words(name))), key=len, default=None)
+
+
+def find_scheme(uses: Mapping[str, int], own_labels: Collection[str], automated: Collection[str] = ()) -> Scheme:
+    """`uses` holds every label, with the number of issues that have it.
+
+    The bot's own labels get no role. Those that the repository has `automated` already are never forbidden.
+    """
     names = [name for name in uses if not matches(name, own_labels)]
     families = _families(names)
     roles = {name: _role(name, families) for name in names}
+    roles |= {name: _Role.OTHER for name in names if roles[name] == _Role.FORBIDDEN and matches(name, automated)}
     kinds = {name: kind for name in names if roles[name] != _Role.FORBIDDEN and (kind := _kind(name, families[name]))}
     roles |= dict.fromkeys(_further_areas(roles, kinds, families, uses), _Role.AREA)
     kinds = {name: kind for name, kind in kinds.items() if roles[name] != _Role.AREA or kind == "docs"}
@@ -77,11 +104,18 @@ def find_scheme(uses: Mapping[str, int], own_labels: Collection[str]) -> Scheme:
         types=tuple(types),
         kinds={kind: tuple(name for name in kinds if kinds[name] == kind) for kind in _KINDS if kind in kinds.values()},
         forbidden=_patterns(forbidden, families, [*(name for name in names if name not in forbidden), *own_labels]),
+        grave=tuple(name for name in names if _is_grave(name) and not (families[name] and name in areas)),
+        needs_reproduction=tuple(name for name in names if _NEEDS_REPRODUCTION.search(_words(name))),
     )
 
 
 def _words(text: str) -> str:
+    """In lower case, without punctuation, and each word once."""
     return " ".join(dict.fromkeys(re.findall(r"[^\W_]+", text.casefold())))
+
+
+def _is_grave(name: str) -> bool:
+    return bool(_GRAVE.search(_words(name))) and not _NOT_GRAVE.search(_words(name))
 
 
 def _families(names: list[str]) -> dict[str, str]:

@@ -1,0 +1,86 @@
+"""Proposes rules from a repository's issue forms: a label for each choice, and a request for required fields."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from triage.config.labels import matches
+from triage.model.keywords import prefix_of
+from triage.scaffold.forms import FormField, IssueForm
+from triage.scaffold.proposals import Proposal
+from triage.scaffold.scheme import Scheme
+
+MISSING_DETAILS = "missing_details"
+_NO_ANSWER = re.compile(r"yes|no|none|other|unknown|n a|not sure|unsure|i don t know|something else")
+_EXPLANATION = re.compile(r"\s+[(\-\N{EN DASH}\N{EM DASH}]|:\s")  # as in "CLI (the command line)"
+_SAME_WORD = {"documentation": "doc", "mac": "macos", "osx": "macos"}
+
+
+def choice_rules(forms: Sequence[IssueForm], labels: Sequence[str], scheme: Scheme) -> list[Proposal]:
+    """One rule a choice. It is commented out when no label matches, or when only people may apply that label."""
+    proposals: dict[tuple[str, str], Proposal] = {}
+    for field in (field for form in forms for field in form.fields):
+        for choice, proposal in _rules_for_field(field, labels, scheme):
+            proposals.setdefault((field.label.casefold(), choice.casefold()), proposal)
+    return list(proposals.values())
+
+
+def request_rule(forms: Sequence[IssueForm]) -> Proposal | None:
+    """Ask for the fields that are required in every form that has them."""
+    fields = [field for form in forms for field in form.fields]
+    optional = {field.label.casefold() for field in fields if not field.required}
+    required = {field.label.casefold(): field.label for field in fields if field.label.casefold() not in optional}
+    if not required:
+        return None
+    return Proposal(
+        {
+            "name": "Required fields",
+            "when": {"empty": list(required.values())},
+            "unless": {"author": ["maintainer", "bot"]},
+            "ask": MISSING_DETAILS,
+        }
+    )
+
+
+def _rules_for_field(field: FormField, labels: Sequence[str], scheme: Scheme) -> Iterator[tuple[str, Proposal]]:
+    choices = [
+        each for each in field.choices if each not in field.compulsory and not _NO_ANSWER.fullmatch(_words(each))
+    ]
+    candidates = {choice: _labels_named(choice, labels) for choice in choices}
+    families = Counter(prefix_of(label) for found in candidates.values() for label in found)
+
+    def fit(label: str) -> tuple[bool, int, bool]:
+        """Of several labels with the choice's name, the best is in the family that the field is about."""
+        family = prefix_of(label)
+        return _stem(family) == _stem(field.label), families[family], matches(label, scheme.areas)
+
+    for choice, found in candidates.items():
+        if not found:
+            family = max(families, key=families.__getitem__, default="")
+            label, obstacle = f"{family}{_EXPLANATION.split(choice)[0].lower()}", "No label has this choice's name."
+        else:
+            label = max(found, key=fit)
+            obstacle = "labels.forbidden leaves this label to people." if matches(label, scheme.forbidden) else ""
+        conditions = {"when": {"field": field.label, "is": choice}}
+        # GitHub joins choices with commas, so "Linux" would be found in a choice "Linux, ARM" that no rule names.
+        longer = [each for each in choices if each != choice and choice in each.split(", ") and not candidates[each]]
+        exception = {"unless": {"field": field.label, "is": longer}} if longer else {}
+        yield choice, Proposal({**conditions, **exception, "add": [label]}, obstacle)
+
+
+def _labels_named(choice: str, labels: Sequence[str]) -> list[str]:
+    for name in filter(None, map(_stem, (choice, _EXPLANATION.split(choice)[0]))):
+        if found := [label for label in labels if name in (_stem(label), _stem(label[len(prefix_of(label)) :]))]:
+            return found
+    return []
+
+
+def _words(text: str) -> str:
+    """Without emoji, their :codes: and punctuation, but C, C++ and C# stay apart."""
+    return " ".join(re.findall(r"[^\W_]+[+#]*", re.sub(r"(?<!\w):\w+:", " ", text.casefold())))
+
+
+def _stem(text: str) -> str:
+    """The same for a singular and its plural, and for "Web UI" and "web-ui"."""
+    joined = "".join(_SAME_WORD.get(word, word) for word in _words(text).split())
+    return joined.removesuffix("s") if len(joined) > 3 else joined

@@ -1,0 +1,115 @@
+"""Converts the configuration of the github/issue-labeler action into rules."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Any
+
+from triage.config.rules import pattern_problem
+from triage.errors import InputError
+from triage.scaffold.proposals import Proposal
+from triage.scaffold.sources import Source, load_yaml, yaml_names
+
+_ACTION = "github/issue-labeler@"
+_USUAL_PATHS = (
+    ".github/labeler.yml",
+    ".github/issue-labeler.yml",
+    ".github/labeler.yaml",
+    ".github/issue-labeler.yaml",
+)
+_PULL_REQUEST_ACTION = "actions/labeler@"  # which keeps globs of file paths in a file of the same name
+_GLOB = re.compile(r"\*\*|^\*|^[\w.-]+/[\w./-]*\*")
+_JAVASCRIPT_LITERAL = re.compile(r"/(.+)/([dgimsuvy]*)", re.DOTALL)
+_JAVASCRIPT_ONLY = re.compile(r"\\u\{?((?<=\{)[0-9a-fA-F]+(?=\})|[0-9a-fA-F]{4})\}?|\\.|\[\^\]|\(\?<\w+>", re.DOTALL)
+_MOST_PATTERNS_JOINED = 3  # every order of them is written out
+
+
+@dataclass(frozen=True)
+class Labeler:
+    path: str
+    patterns: dict[str, list[str]]  # by label; the action wants all of a label's patterns to match
+    places: tuple[str, ...] = ("body",)
+
+
+def find_labeler(sources: Iterable[Source], warn: Callable[[str], None]) -> Labeler | None:
+    """The file that a workflow gives to the action, or else one at a usual path that holds patterns."""
+    for source in sources:
+        try:
+            if found := _labeler_in(source):
+                return found
+        except InputError as error:
+            warn(f"{error} No labeler file is converted.")
+            return None
+    return None
+
+
+def labeler_rules(labeler: Labeler) -> Iterator[Proposal]:
+    for label, patterns in labeler.patterns.items():
+        converted = [to_re2(pattern) for pattern in patterns]
+        obstacle = ""
+        if problem := next(filter(None, map(pattern_problem, converted)), None):
+            obstacle = f"RE2 refuses this pattern ({problem}). It has no look-around: say that with `unless`."
+        elif len(converted) > _MOST_PATTERNS_JOINED:
+            obstacle = f"In {labeler.path} all of these had to match. Here any one is enough."
+        condition = converted if obstacle and len(converted) > 1 else _all_of(converted)
+        yield from (Proposal({"when": {place: condition}, "add": [label]}, obstacle) for place in labeler.places)
+
+
+def to_re2(pattern: str) -> str:
+    """A JavaScript pattern, bare or as `/pattern/flags`. Rules always ignore case."""
+    literal = _JAVASCRIPT_LITERAL.fullmatch(pattern)
+    text, flags = literal.groups() if literal else (pattern, "")
+    text = _JAVASCRIPT_ONLY.sub(_in_re2, text)
+    kept = "".join(flag for flag in "ms" if flag in flags)
+    return f"(?{kept}){text}" if kept else text
+
+
+def _in_re2(found: re.Match[str]) -> str:
+    if found[1]:
+        return f"\\x{{{found[1]}}}"
+    return "(" if found[0].startswith("(") else {"[^]": r"[\s\S]", r"\/": "/"}.get(found[0], found[0])
+
+
+def _all_of(patterns: list[str]) -> str | list[str]:
+    """RE2 has no "and", so the patterns are joined in every order."""
+    if len(patterns) == 1:
+        return patterns[0]
+    return [r"[\s\S]*".join(f"(?:{pattern})" for pattern in order) for order in permutations(patterns)]
+
+
+def _labeler_in(source: Source) -> Labeler | None:
+    workflows = {path: source.text(path) for path in yaml_names(source, ".github/workflows")}
+    for path in (path for path, text in workflows.items() if _ACTION in text):
+        for inputs in _inputs_of_action(load_yaml(source, path)):
+            file = str(inputs.get("configuration-path", _USUAL_PATHS[0])).removeprefix("./")
+            switches = {"title": inputs.get("include-title", "0"), "body": inputs.get("include-body", "1")}
+            folder, _, name = file.rpartition("/")
+            if name not in source.names(folder):
+                raise InputError(f"{path} names {file}, which is not in the repository.")
+            if not (patterns := _patterns(load_yaml(source, file))):
+                raise InputError(f"{file} does not give each label a pattern or a list of patterns.")
+            return Labeler(file, patterns, tuple(place for place, value in switches.items() if value == "1"))
+    labels_pull_requests = any(_PULL_REQUEST_ACTION in text for text in workflows.values())
+    for file in yaml_names(source, ".github"):
+        if file in _USUAL_PATHS and ("issue" in file or not labels_pull_requests):
+            patterns = _patterns(load_yaml(source, file))
+            if patterns and not any(_GLOB.search(each) for listed in patterns.values() for each in listed):
+                return Labeler(file, patterns)
+    return None
+
+
+def _inputs_of_action(workflow: Any) -> Iterator[dict[str, Any]]:
+    jobs = workflow.get("jobs") if isinstance(workflow, dict) else None
+    for job in jobs.values() if isinstance(jobs, dict) else ():
+        for step in job.get("steps", ()) if isinstance(job, dict) else ():
+            if isinstance(step, dict) and str(step.get("uses")).startswith(_ACTION):
+                yield step["with"] if isinstance(step.get("with"), dict) else {}
+
+
+def _patterns(content: Any) -> dict[str, list[str]]:
+    """Empty when the file has another shape."""
+    entries = content.items() if isinstance(content, dict) else ()
+    patterns = {label.strip(): value if isinstance(value, list) else [value] for label, value in entries}
+    are_text = all(isinstance(each, str) for listed in patterns.values() for each in listed)
+    return {label: listed for label, listed in patterns.items() if label and listed and all(listed)} if are_text else {}
