@@ -67,7 +67,7 @@ def _render(verdict: Verdict) -> "Text":
     for reason in plan.reasons:
         if reason.rule == "6" and plan.changes_issue:
             continue
-        text.append(f" {reason.rule:<6}", "dim")
+        text.append(f" {reason.rule.partition(':')[0]:<6}", "dim")
         if reason.labels:
             text.append(f"{plain(', '.join(reason.labels))}  ", "bold")
         text.append(plain(reason.text))
