@@ -69,6 +69,15 @@ def test_a_throttled_mutation_is_delayed_and_not_taken_for_a_refusal(github, cli
         client.mutate("mutation { __typename }")
 
 
+def test_a_query_that_the_run_can_do_without_is_sent_once(github, client):
+    search = '{ search(query: "repo:pytorch/pytorch is:issue created:>=2026-06-01", type: ISSUE) { issueCount } }'
+    assert client.query_once(search) == {"search": {"issueCount": 1}}
+    github.faults.append(Fault("throttle", matches=everything))
+    with pytest.raises(OutOfBudget):
+        client.query_once(search)
+    assert client.requests == 2
+
+
 def test_a_heavy_page_is_asked_for_again_with_fewer_issues(bot, client):
     for _ in range(20):
         bot.open().weight = 200

@@ -36,14 +36,41 @@ def traffic(specs, tmp_path_factory):
         bot.reply(waiting, "Here it is.")
         issues = [bot.open("question"), bot.open("vision"), bot.open("compile", LINK)]
         bot.sweep()
+        _leave_every_kind_of_event(bot.open("bug with a past", labels=["triaged"]), original=waiting)
         record = load_record(bot.record_path)
         with bot.connect(token=PERSONAL_TOKEN) as repository:
             assert not any(reversal.error for reversal in undo(repository, record, apply=True))
             assert diagnose(repository, bot.config, create_labels=True).ok
             assert latest_release(repository)
             assert export_issues(repository, bot.config, bot.directory / "export.jsonl").issues
+            _call_the_other_endpoints(bot, repository)
         issues[2].delete()
         waiting.lock()
         bot.manual(*bot.repository.issues.values())
         bot.sweep()
     return github
+
+
+def _call_the_other_endpoints(bot, repository):
+    """Those that only some configurations reach."""
+    bot.repository.files = {".github/ISSUE_TEMPLATE/bug.yml": "name: Bug"}
+    reads = ["labels/triaged", "assignees", "assignees/maintainer", "issue-types", "issues", "contents/.github"]
+    for path in (*reads, "contents/.github/ISSUE_TEMPLATE/bug.yml", f"issues/{len(bot.repository.issues)}/timeline"):
+        repository.client.get(f"{repository.path}/{path}")
+    issue = f"{repository.path}/issues/1"
+    repository.client.get(issue)
+    repository.client.write("PATCH", issue, {"type": "Bug"})
+    for verb in ("POST", "DELETE"):
+        repository.client.write(verb, f"{issue}/assignees", {"assignees": ["maintainer"]})
+
+
+def _leave_every_kind_of_event(issue, original):
+    issue.retitle("bug with a long past")
+    issue.assign("maintainer", "insider")
+    issue.unassign("insider")
+    for name in ("Task", None, "Bug", "Feature"):
+        issue.set_type(name)
+    issue.delete_comment(issue.comment("Spam", by="Copilot"))
+    issue.mark_duplicate(original, marked=False)
+    issue.close_as_duplicate(original)
+    issue.reopen()

@@ -12,6 +12,7 @@ from tests.fakes.github import rest
 def openapi(specs):
     def allow_null(node):
         """GitHub means `nullable` to cover an enum or an allOf too, which OpenAPI 3.0.3 does not."""
+        node.pop("discriminator", None)  # a folder's listing is an array, which has no property to go by
         if node.get("nullable") is True and node.keys() & {"enum", "allOf"}:
             return {"nullable": True, "anyOf": [node, {"nullable": True, "enum": [None]}]}
         return node
@@ -61,6 +62,6 @@ def test_the_fakes_answers_are_valid(exchanges, openapi):
 
 def test_the_check_notices_a_wrong_answer(exchanges, openapi):
     issue = next(
-        request.answer for request, _ in exchanges if "node_id" in request.answer and "title" in request.answer
+        request.answer for request, _ in exchanges if isinstance(request.answer, dict) and "title" in request.answer
     )
     assert problems(openapi, {"$ref": "#/components/schemas/issue"}, issue | {"locked": "no"})

@@ -97,6 +97,11 @@ class Client:
         body = {"query": document, "variables": variables}
         return self._read("POST", self._requester.graphql_url, body=body).content["data"]
 
+    def query_once(self, document: str, **variables: Any) -> Any:
+        """Query without a retry or a wait, for an answer that the run can do without."""
+        answer = self._send("POST", self._requester.graphql_url, body={"query": document, "variables": variables})
+        return self._checked(answer, "POST /graphql").content["data"]
+
     def query_page(self, document: str, size: int, **variables: Any) -> Any:
         """Run a query whose `$first` is its page size. When a heavy page times out, ask for fewer."""
         url = self._requester.graphql_url

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from graphql import GraphQLError, build_schema, execute_sync, parse, validate
 
-from tests.fakes.github import shapes
+from tests.fakes.github import search, shapes
 from tests.fakes.github.clock import stamp
 from tests.fakes.github.faults import Rejected
 from tests.fakes.github.state import is_bot
@@ -62,6 +62,7 @@ class Execution:
         root = {
             "viewer": {"login": self._token.login},
             "repository": lambda _, owner, name: self._repository(self._find(f"{owner}/{name}")),
+            "search": self._search,
             "node": lambda _, id: self._node(id),
             "nodes": lambda _, ids: [self._node(node_id) for node_id in ids],
             "transferIssue": self._transfer,
@@ -83,6 +84,10 @@ class Execution:
         if issue is None or not issue.is_here:
             return _error("NOT_FOUND", f"Could not resolve to a node with the global id of '{node_id}'.")
         return self._issue(issue)
+
+    def _search(self, _, query, type, **page):
+        found = search.find(self._world, {"q": query})
+        return self._page(found[:1000], self._issue, **page) | {"issueCount": len(found)}
 
     def _transfer(self, _, input):
         issue, target = self._world.nodes[input["issueId"]], self._world.nodes[input["repositoryId"]]
@@ -211,6 +216,7 @@ class Execution:
             "url": shapes.web_url(issue),
             "state": issue.state.upper(),
             "stateReason": issue.state_reason and issue.state_reason.upper(),
+            "closed": issue.state == "closed",
             "locked": issue.locked,
             "author": _actor(issue.author),
             "authorAssociation": issue.repository.association(issue.author),

@@ -1,7 +1,9 @@
 """Issue search: whole words and quoted phrases, all of which must match unless OR stands between them."""
 
+import operator
 import re
 
+from tests.fakes.github.clock import stamp
 from tests.fakes.github.faults import Rejected
 
 ORDERS = {
@@ -11,13 +13,15 @@ ORDERS = {
 }
 _LONGEST_QUERY = 256  # characters, without qualifiers and operators
 _MOST_OPERATORS = 5
+_QUALIFIER = r"[a-z]+:[^:]\S*"
+_COMPARISONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 
 
 def find(world, parameters):
     """The matching issues: in the order asked for, or else those with the most matches in the title first."""
     terms = re.findall(r'"[^"]*"|[^\s()]+', parameters["q"])
-    qualifiers = [term.casefold().split(":", 1) for term in terms if re.fullmatch(r"[a-z]+:[^:]+", term)]
-    text = [term for term in terms if not re.fullmatch(r"[a-z]+:[^:]+", term)]
+    qualifiers = [term.casefold().split(":", 1) for term in terms if re.fullmatch(_QUALIFIER, term)]
+    text = [term for term in terms if not re.fullmatch(_QUALIFIER, term)]
     phrases = [term for term in text if term not in ("AND", "OR")]
     too_much = len(" ".join(phrases)) > _LONGEST_QUERY or len(text) - len(phrases) > _MOST_OPERATORS
     names = [value for key, value in qualifiers if key == "repo"]
@@ -46,7 +50,9 @@ def find(world, parameters):
         if issue.is_here and not issue.is_pull_request and issue.created_at + world.search_lag <= world.now()
         if all(_qualifies(issue, key, value) for key, value in qualifiers) and matches(issue)
     ]
-    return sorted(found, key=ORDERS.get(parameters.get("sort"), relevance), reverse=parameters.get("order") != "asc")
+    sort, _, order = dict(qualifiers).get("sort", "").partition("-")
+    sort, order = parameters.get("sort", sort), parameters.get("order", order)
+    return sorted(found, key=ORDERS.get(sort, relevance), reverse=order != "asc")
 
 
 def _words(text):
@@ -60,5 +66,8 @@ def _qualifies(issue, key, value):
         return issue.state == value
     if key == "label":
         return value in map(str.casefold, issue.labels)
-    assert key in ("repo", "is", "in"), f"the fake does not know the qualifier {key}:"
+    if key in ("created", "updated"):
+        sign, moment = re.fullmatch(r"([<>]=?)(.+)", value.upper()).groups()
+        return _COMPARISONS[sign](stamp(getattr(issue, f"{key}_at"))[: len(moment)], moment)
+    assert key in ("repo", "is", "in", "sort"), f"the fake does not know the qualifier {key}:"
     return True
