@@ -2,6 +2,7 @@ import pytest
 
 from tests.cli.live import triage
 from tests.learn.histories import OPENINGS, TOPICS, history, write
+from tests.scaffold.widget import EXAMPLE, NAME, add_widget, check_out, uncomment_examples
 from triage.config import load_config
 
 
@@ -35,3 +36,28 @@ def test_it_overwrites_nothing_without_force(bot, tmp_path):
 def test_it_wants_exactly_one_source(bot, tmp_path, source):
     result = triage(bot, "init", *source, "--out", tmp_path)
     assert (result.exit_code, "either OWNER/REPO or --from" in result.stderr) == (2, True)
+
+
+def test_with_no_history_every_documented_step_succeeds_and_gives_the_example(bot, tmp_path):
+    add_widget(bot.github)
+    out = check_out(tmp_path / "widget")
+    assert "7 from .github/ISSUE_TEMPLATE, and 1 commented out" in triage(bot, "init", NAME, "--out", out).stdout
+    uncomment_examples(out)
+    for command in (
+        ("learn", out / "history.jsonl.gz"),
+        ("evaluate", out / "history.jsonl.gz", "--split", "20%"),
+        ("doctor", NAME, "--create-labels"),
+    ):
+        result = triage(bot, *command, "--config", out)
+        assert result.exit_code == 0, result.output
+    assert load_config(out).playbook.rules == load_config(EXAMPLE / ".github/triage").playbook.rules
+
+
+def test_in_a_checkout_of_another_repository_the_files_come_through_the_api(bot, tmp_path):
+    form = "body:\n- attributes: {label: Part, options: [API]}"
+    add_widget(bot.github).files = {".github/ISSUE_TEMPLATE/bug.yml": form, ".github/labeler.yml": "bug: crash"}
+    out = check_out(tmp_path / "other")
+    (tmp_path / "other/.git").mkdir()
+    (tmp_path / "other/.git/config").write_text('[remote "origin"]\n\turl = git@github.com:acme/gadget.git\n')
+    triage(bot, "init", NAME, "--out", out)
+    assert [rule.title for rule in load_config(out).playbook.rules] == ["Part is API", "the body matches crash"]

@@ -8,7 +8,7 @@ import pytest
 
 from tests.scripted import SURE, an_issue, labels_of, plan_for, pytorch_config, says
 from triage.config import load_config
-from triage.config.schemas import write_schemas
+from triage.config.schemas import settings_page, write_schemas
 from triage.errors import ConfigError
 
 ROOT = Path(__file__).parents[2]
@@ -119,3 +119,19 @@ def test_the_published_schemas_are_current_and_accept_the_bundled_files(tmp_path
     assert schema == json.loads((tmp_path / schema_name).read_text()), "run `make schemas`"
     text = (ROOT / name).read_text("utf-8")
     jsonschema.validate(tomllib.loads(text) if name.endswith(".toml") else json.loads(text), schema)
+
+
+def test_a_folder_may_hold_only_a_model(tmp_path):
+    config = load_config(folder(tmp_path, model_npz=""))
+    assert (config.model_path, config.labels) == (tmp_path / "model.npz", pytorch_config().labels)
+
+
+def test_likely_duplicates_can_be_named_with_the_bundled_templates(tmp_path):
+    config = load_config(folder(tmp_path, playbook_toml='extends = "pytorch"\n[related]\ncomment = true'))
+    assert "possible_duplicate" in config.templates
+
+
+def test_the_page_of_settings_is_current_and_describes_every_key():
+    page = settings_page()
+    assert [line for line in page.splitlines() if line.endswith("||")] == []
+    assert (ROOT / "docs/settings.md").read_text("utf-8") == page, "run `make schemas`"

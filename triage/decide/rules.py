@@ -115,7 +115,9 @@ def _ask(case: Case, draft: Draft, rule: Rule, template: str, empty: tuple[str, 
         return replace(draft.add(Action(again, review=True)), unreproduced=True)
     earlier = (name for action in draft.actions if action.template == template for name in action.listed)
     listed = tuple(dict.fromkeys([*earlier, *empty]))
-    reason = _reason(rule, f"asks the reporter for {', '.join(empty) or 'more'}")
+    reason = _reason(
+        rule, f"asks the reporter to fill in {', '.join(empty)}" if empty else "asks the reporter for more"
+    )
     return draft.add(Action(reason, template=template, listed=listed, asks=True))
 
 

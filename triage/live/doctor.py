@@ -16,8 +16,8 @@ from triage.github.repository import Repository, describe_repository
 from triage.live.doctor_checks import Check as Check
 from triage.live.doctor_rules import rule_checks
 
-_MOST_NAMED = 8
-_GITHUBS_LABELS = frozenset(
+_MOST_NAMED = 8  # names in one line of the report
+_GITHUBS_LABELS = frozenset(  # those that every new repository has
     {
         "bug",
         "documentation",
@@ -35,6 +35,8 @@ _MAY_EDIT = ("ADMIN", "MAINTAIN", "WRITE")
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """Every check of one repository."""
+
     checks: tuple[Check, ...]
 
     @property
@@ -49,13 +51,15 @@ class Diagnosis:
 def diagnose(
     repository: Repository, config: Config, *, create_labels: bool = False, extra: Iterable[Check] = ()
 ) -> Diagnosis:
-    """Writes nothing unless it is asked to create labels."""
+    """Check the token, the labels, the transfer targets and the rules. It writes nothing but labels, if asked to."""
     checks = [Check("configuration", "warning", warning) for warning in config.warnings]
     try:
         checks += _access(repository)
         if _config_was_forgotten(repository, config):
-            detail = f"They do not fit the configuration for {config.playbook.project.name}, so none is created."
-            checks.append(Check("labels", "problem", f"{detail} Make one with `triage init`, and name its folder."))
+            detail = f"The labels do not fit the configuration for {config.playbook.project.name}, so none is created."
+            checks.append(
+                Check("labels", "problem", f"{detail} Make a configuration with `triage init`, and name its folder.")
+            )
         else:
             checks += _create_labels(repository, config) if create_labels else ()
             checks += _labels(repository, config)
@@ -67,7 +71,7 @@ def diagnose(
 
 
 def classifier_checks(config: Config, settings: ClassifierSettings) -> Iterator[Check]:
-    """For `diagnose`'s `extra`."""
+    """Check that the local model loads and that the language model answers. Pass these as `diagnose`'s `extra`."""
     warnings: list[str] = []
     try:
         choose_model(config, settings.model_path, warnings.append)
@@ -75,7 +79,9 @@ def classifier_checks(config: Config, settings: ClassifierSettings) -> Iterator[
         yield Check("local model", "problem", str(error))
     else:
         if not (config.model_path or settings.model_path):
-            warnings.append("There is none, so labels come from their descriptions alone. See `triage learn`.")
+            warnings.append(
+                "There is no model, so labels come from rules, keywords and descriptions. See `triage learn`."
+            )
         yield Check("local model", "warning" if warnings else "ok", " ".join(warnings) or "It loads.")
     if settings.uses_language_model:
         problem = language_model_problem(config, settings)
@@ -87,7 +93,8 @@ def _access(repository: Repository) -> Iterator[Check]:
     if not repository.is_named(found["nameWithOwner"]):
         raise Refused(f"{repository.name} is now called {found['nameWithOwner']}. Give that name.")
     if found["isArchived"] or not found["hasIssuesEnabled"]:
-        yield Check("repository", "problem", "It is archived." if found["isArchived"] else "Its issues are turned off.")
+        state = "is archived" if found["isArchived"] else "has its issues turned off"
+        yield Check("repository", "problem", f"{repository.name} {state}.")
     else:
         yield Check("repository", "ok", f"{repository.name} takes issues.")
     role, account = found["viewerPermission"], repository.viewer
@@ -107,7 +114,7 @@ def _config_was_forgotten(repository: Repository, config: Config) -> bool:
 
 
 def _wanted(config: Config) -> list[Label]:
-    """The steps' own first, in case a rate limit cuts their creation short."""
+    """The labels that should exist. The steps' own come first, in case a rate limit cuts their creation short."""
     names = dict.fromkeys([*config.playbook.step_labels, *config.proposable])
     return [label for label in map(config.label, names) if label]
 

@@ -104,7 +104,7 @@ def find_scheme(uses: Mapping[str, int], own_labels: Collection[str], automated:
         types=tuple(types),
         kinds={kind: tuple(name for name in kinds if kinds[name] == kind) for kind in _KINDS if kind in kinds.values()},
         forbidden=_patterns(forbidden, families, [*(name for name in names if name not in forbidden), *own_labels]),
-        grave=tuple(name for name in names if _is_grave(name) and not (families[name] and name in areas)),
+        grave=tuple(name for name in names if _is_grave(name) and _named_role(_words(families[name])) != _Role.AREA),
         needs_reproduction=tuple(name for name in names if _NEEDS_REPRODUCTION.search(_words(name))),
     )
 
