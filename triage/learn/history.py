@@ -11,7 +11,7 @@ from triage.errors import ConfigError, refuse_newer_format
 from triage.issue import Issue
 from triage.read.issues import parse_issue, read_records
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
