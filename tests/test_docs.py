@@ -1,6 +1,7 @@
 """The manual's links lead somewhere, and its configurations load."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,8 @@ def test_every_link_leads_somewhere():
 
 @pytest.mark.parametrize("text", PLAYBOOKS, ids=range(len(PLAYBOOKS)))
 def test_every_playbook_in_the_manual_loads(tmp_path, text):
+    if "area: cli" in text:  # it speaks of the example repository's labels
+        shutil.copytree(ROOT / "examples/rules/.github/triage", tmp_path, dirs_exist_ok=True)
     (tmp_path / "playbook.toml").write_text(text if "extends" in text else f'extends = "pytorch"\n{text}')
     config = load_config(tmp_path)
     EvidenceReader(config)
