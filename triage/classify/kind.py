@@ -1,89 +1,97 @@
-"""Question, bug or request (step 1), from the evidence and from what history taught the model."""
+"""Bug, request, question or unclear (step 1): the general model's view, the repository's own, and the grammar's."""
 
 import re
 
-from triage.assessment import Choice, Kind
+from triage.assessment import Choice, Finding, Kind
+from triage.classify.english import word_classes
 from triage.classify.evidence import Weights
+from triage.classify.general_model import general_model
+from triage.read.facts import Facts
 from triage.read.parts import Parts
 
+_BY_ITS_FORM = 0.6  # the confidence that an issue is a question when only the form of its title says so
+_LABELLED = 0.9  # the confidence in a kind whose label a form or a person has put on the issue
+_SAYS_NOTHING = 0.9  # the confidence that an issue which names nothing is unclear
+_CLEAR_CUE = 0.6  # from here on, a cue names the kind plainly
+_FORM_ALONE = 0.75  # the most that the request form, or an order in the title, says for a request by itself
+_LONGEST_UNCLEAR = 2000  # characters of prose
+_LEAST_WORDS = 3  # telling words that a title needs when it stands alone
+_LEAST_WORDS_WITHOUT_A_CUE = 6  # and that an issue with a body needs when no cue points to any kind
+_VAGUE_REPORT = 9  # telling words below which a vague complaint leaves nothing to go on
+_SHORT_REPORT = 45  # telling words; a longer report gives a maintainer something to go on, however unsure it is
+
+_ADDRESS = re.compile(r"https?://\S+")
 _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|[^\W\d_][\w.]*")
-# Words that say nothing about what the issue is.
+_CAMEL_CASE = re.compile(r"[A-Z][a-z]{2,}[A-Z][a-z]{2}")
+_ASKS_HOW = re.compile(
+    r"(?:\[[^\]]*\]|question|\W)*(?:how|what|whats|which|where|(?:best|right|correct|proper) (?:way|usage))\b"
+)
 _EMPTY_WORDS = frozenset(
-    """a about after again all am an and any anyone are as asap at be been bug but by can cant code could do does doesnt
-    dont error errors fail failed fails fix for from get getting got happen happening happens has have hello help here
-    hey hi how i idea ideas if im in is isnt issue it its just know me my need new no not now of on or please pls plz
-    problem question run running see so some someone something still test thank thanks that the there thing this title
-    to today try trying up urgent use using very was we weird what when why will with wont work working works wrong you
-    broken strange odd anymore above below same other one too also like really hmm look take check stuff
-    clear concise description describe""".split()  # noqa: SIM905
+    """again asap bug cant code doesnt dont error errors fail failed fails fix get getting got happen happening happens
+    idea ideas im isnt issue know need no not plz pls problem run running see something still test thing title today try
+    trying up urgent use using weird why wont work working works wrong broken strange odd anymore above below same other
+    too hmm look take check stuff clear concise description describe""".split()  # noqa: SIM905
 )
-_SENTENCE = re.compile(r"(?:[^.?!\n]|[.?!](?=\w))+[.?!]?")
-_ABOUT_THE_ASKER = re.compile(
-    r"^\W*(?:\S+\s+){0,2}(?:i|im|we|my|our|sorry|excuse|thanks?|hello|hi|dear|just need|whats?|how)\b"
-    r"|\b(?:appreciated?|welcome|in advance|help me|would (?:\w+ )?(?:help|be))\b"
-)
-_FAINT, _DOUBT_LEFT, _OBSERVATION = 0.09, 0.28, 0.2
-_SHORT_QUESTION = 500  # characters
-_LEAST_WORDS = 3
-_SHORT_REPORT = 45  # telling words; a longer report gives a maintainer something to go on
-NO_SIGN = 0.5  # the confidence when nothing points to a kind; most such issues are bug reports
 
 
-def judge_kind(parts: Parts, signals: Weights, learned: dict[str, float], project_names: set[str]) -> Choice[Kind]:
-    def chance(kind: Kind) -> float:
-        weight = signals[kind]
-        return max(weight.support, learned.get(kind, 0.0)) * (1 - weight.against)
-
-    def choice(kind: Kind, confidence: float) -> Choice[Kind]:
-        return Choice[Kind](value=kind, confidence=confidence, evidence=signals[kind].evidence)
-
-    chances = {kind: chance(kind) for kind in (Kind.FEATURE, Kind.DOCS, Kind.BUG, Kind.TASK)}
-    # Whoever asks for something new often shows what fails today, and a broken page is still about the docs.
-    chances[Kind.BUG] *= 1 - max(signals[Kind.FEATURE].value, signals[Kind.DOCS].value) / 3
-    best = max(chances, key=chances.__getitem__)
-    asking = signals[Kind.QUESTION].value
-    question = 1 - (1 - chance(Kind.QUESTION)) * (1 - signals["just_asking"].value * bool(asking))
-    if question > max(chances[best], 0.6) and signals[Kind.FEATURE].value < 0.8:
-        return choice(Kind.QUESTION, _surely_a_question(question, parts, signals))
-    if (unclear := _unclear(parts, signals, project_names)) is not None:
+def judge_kind(facts: Facts, signals: Weights, taught: dict[str, float], only_asks: Finding) -> Choice[Kind]:
+    """`taught` is the chance of each kind that the repository's own history has taught."""
+    parts, playbook = facts.parts, facts.playbook
+    project_names = {playbook.project.name.lower(), *playbook.project.packages}
+    labelled = [kind for kind, names in playbook.labels.kinds.items() if any(map(facts.issue.has_label, names))]
+    general = general_model().kinds(parts, signals)
+    chances = {kind: max(chance, taught.get(kind, 0) * (1 - signals[kind].against)) for kind, chance in general.items()}
+    is_a_wish = _says_a_wish(signals)
+    if only_asks.confidence and not is_a_wish:
+        return Choice[Kind](value=Kind.QUESTION, confidence=only_asks.confidence, evidence=only_asks.evidence)
+    if _is_worded_as_a_question(parts) and not is_a_wish:
+        return Choice[Kind](value=Kind.QUESTION, confidence=_BY_ITS_FORM, evidence="its title is a question")
+    if not labelled and (unclear := _unclear(parts, signals, project_names)):
         return unclear
-    if chances[best] < NO_SIGN:
-        return choice(Kind.BUG, NO_SIGN)
-    return choice(best, chances[best])
+    # Maintainers label as a question many a report that turns out to be the reporter's mistake. Nobody knows that yet.
+    if parts.errors or not signals[Kind.QUESTION].value:
+        chances[Kind.BUG] = min(chances[Kind.BUG] + general[Kind.QUESTION], 1)
+        del chances[Kind.QUESTION]
+    chances |= {Kind(kind): max(chances.get(Kind(kind), 0), _LABELLED) for kind in labelled}
+    best = max(chances, key=chances.__getitem__)
+    return Choice[Kind](value=best, confidence=chances[best], evidence=signals[best].evidence)
 
 
-def _surely_a_question(chance: float, parts: Parts, signals: Weights) -> float:
-    """Closing rests on this figure, so any sign of a defect or a request counts against it."""
-    rival = max(signals[kind].value for kind in (Kind.BUG, Kind.FEATURE, Kind.DOCS, Kind.TASK))
-    length = len(parts.prose) + len(parts.code) + len(parts.output)
-    if rival < _FAINT and 0 < length <= _SHORT_QUESTION:  # no complaint and no wish, in a text that is read whole
-        chance = 1 - (1 - chance) * _DOUBT_LEFT
-    hidden_complaint = min(length / _SHORT_QUESTION - 1, 4) * 0.04  # the cues miss more of a longer text
-    if not signals["just_asking"].value and any(map(_is_observation, _SENTENCE.findall(parts.prose.lower()))):
-        hidden_complaint = max(hidden_complaint, _OBSERVATION)
-    return chance * (1 - max(rival, hidden_complaint))
+def _says_a_wish(signals: Weights) -> bool:
+    """Whether the cues for a request say more than that it is on the request form, where questions also land."""
+    return signals[Kind.FEATURE].value > _FORM_ALONE
 
 
-def _is_observation(sentence: str) -> bool:
-    """Who asks for advice speaks of themselves. A statement about anything else may describe a defect, in any words."""
-    return not sentence.endswith("?") and len(sentence.split()) > 3 and not _ABOUT_THE_ASKER.search(sentence)
+def _is_worded_as_a_question(parts: Parts) -> bool:
+    """Whether the title asks how to do something, or asks anything above a body of mere prose.
+
+    Such an issue may well hide a defect. As a question without the proof of 1a, it goes to a person.
+    """
+    if parts.errors:
+        return False
+    title = parts.title.lower().replace("'", "")
+    return _ASKS_HOW.match(title) is not None or ("?" in title and len(title.split()) > 2 and not parts.code)
 
 
 def _unclear(parts: Parts, signals: Weights, project_names: set[str]) -> Choice[Kind] | None:
-    if parts.code or parts.output or parts.errors or len(parts.prose) > 2000:
+    """An issue is unclear when it names nothing in particular, or is short and complains vaguely (1b)."""
+    if parts.code or parts.output or parts.errors or len(parts.prose) > _LONGEST_UNCLEAR:
         return None
-    text = f"{parts.title} {parts.prose}".lower().replace("'", "").replace("’", "")
-    telling = {word.rstrip(".") for word in _WORD.findall(text)} - _EMPTY_WORDS - project_names
-    names_something = max(signals[kind].value for kind in (Kind.BUG, Kind.FEATURE, Kind.DOCS, Kind.TASK)) >= 0.6
-    names_symbol = any("." in word or "_" in word for word in telling)
-    says_nothing = not any(signals[kind].value > 0.3 for kind in Kind if kind is not Kind.UNCLEAR) and not names_symbol
-    if len(telling) < _LEAST_WORDS + says_nothing * (3 if parts.prose else 0) and not (
-        names_something and (names_symbol or len(telling) > 1)
-    ):
-        return Choice[Kind](value=Kind.UNCLEAR, confidence=0.9, evidence="it names nothing in particular")
+    english, prose = word_classes(), _ADDRESS.sub("", parts.prose).strip()
+    words = _WORD.findall(f"{parts.title} {prose}".lower().replace("'", "").replace("’", ""))
+    telling = {word.rstrip(".") for word in words} - _EMPTY_WORDS - english.grammar - english.courtesy - project_names
+    names_a_symbol = any("." in word or "_" in word for word in telling) or _CAMEL_CASE.search(parts.title) is not None
+    strongest_cue = max(signals[kind].value for kind in (Kind.BUG, Kind.FEATURE, Kind.DOCS, Kind.TASK))
+    is_plain = strongest_cue >= _CLEAR_CUE
+    if is_plain and names_a_symbol:
+        return None
+    if is_plain:
+        needed = _LEAST_WORDS - 1
+    else:
+        needed = _LEAST_WORDS_WITHOUT_A_CUE if prose and not names_a_symbol and not strongest_cue else _LEAST_WORDS
+    if len(telling) < needed:
+        return Choice[Kind](value=Kind.UNCLEAR, confidence=_SAYS_NOTHING, evidence="it names nothing in particular")
     vague = signals[Kind.UNCLEAR]
-    brevity = 0.6 if len(telling) < 3 * _LEAST_WORDS else 0.0
-    confidence = 1 - (1 - vague.value) * (1 - brevity)
-    if vague.value and confidence >= 0.7 and len(telling) < _SHORT_REPORT and not (names_symbol and names_something):
-        return Choice[Kind](value=Kind.UNCLEAR, confidence=confidence, evidence=vague.evidence)
+    if vague.value and len(telling) < (_SHORT_REPORT if vague.value >= _CLEAR_CUE else _VAGUE_REPORT):
+        return Choice[Kind](value=Kind.UNCLEAR, confidence=max(vague.value, _SAYS_NOTHING), evidence=vague.evidence)
     return None

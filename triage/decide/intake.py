@@ -1,4 +1,4 @@
-"""Steps 1 to 1.6: can the report be worked on as it is?"""
+"""Steps 1 to 1.6: whether the issue can be worked on as it is, needs more from its reporter, or may be closed."""
 
 from dataclasses import replace
 
@@ -6,120 +6,122 @@ from triage.assessment import Kind, Severity
 from triage.config import templates
 from triage.decide.case import Case
 from triage.decide.draft import Draft
-from triage.decide.duty import Duty
+from triage.decide.escalation import flag_for_review
 from triage.read.links import redact
 
 
-def unanswered_request(case: Case, draft: Draft) -> Draft:
-    """W2."""
-    if case.duty is not Duty.UNANSWERED:
-        return draft
-    flagged = draft.review("W2", f"Our request has gone unanswered for {case.playbook.waiting.days} days.")
-    return replace(flagged, unreproduced=True)
-
-
 def usage_question(case: Case, draft: Draft) -> Draft:
-    """1a."""
-    kind = case.assessment.kind
+    """Close a question that is proven to ask only for advice (1a). A person sees any other, and what is unreadable."""
+    kind, proof, foreign = case.assessment.kind, case.assessment.only_asks, case.assessment.foreign
+    if case.holds(foreign):
+        return draft.doubt("The issue is spam, or is in a language that the classifier cannot read.", foreign.evidence)
     if case.kind is not Kind.QUESTION or not case.playbook.questions.close:
         return draft
-    if kind.confidence < case.playbook.certainty.close or case.severity:
-        return draft.doubt("It may be a usage question, but not surely enough to close it.", kind.evidence)
+    if min(kind.confidence, proof.confidence) < case.playbook.certainty.close or case.severity:
+        text = "The issue reads as a question, but it may also report a defect or ask for a feature."
+        return draft.doubt(text, proof.evidence or kind.evidence)
     if not case.may_remove:
-        return draft.doubt("It reads as a usage question, but closing it is for a person to do.", kind.evidence)
-    answered = draft.comment(
-        "1a", "A usage question: it is pointed to the forum and closed.", templates.FORUM, kind.evidence
-    )
-    return replace(answered, close=True).stop()
+        return draft.doubt("The issue is a usage question, but only a person may close it.", proof.evidence)
+    text = "The issue only asks for advice, so it is pointed to the forum and closed."
+    return replace(draft.comment("1a", text, templates.FORUM, proof.evidence), close=True).stop()
 
 
 def unclear_kind(case: Case, draft: Draft) -> Draft:
-    """1b."""
+    """Ask for more when nobody could tell what the issue is (1b)."""
     if case.kind is not Kind.UNCLEAR:
         return draft
     text, evidence = "It is unclear whether this is a bug, a request or a question.", case.assessment.kind.evidence
-    if case.labels_only or not (case.playbook.questions.ask_when_unclear and case.is_clearly(Kind.UNCLEAR)):
+    if not (case.playbook.questions.ask_when_unclear and case.is_clearly(Kind.UNCLEAR) and _may_ask(case)):
         return draft.doubt(text, evidence)
     draft = _request(case, draft, "1b", text, templates.MORE_INFO, evidence)
     return draft if draft.unreproduced else _remove_links(case, draft).stop()
 
 
 def external_files(case: Case, draft: Draft) -> Draft:
-    """1.5."""
+    """Remove links to files that one would have to download, and ask for a script in their place (1.5)."""
     draft = _remove_links(case, draft)
     if draft.new_body is None:
         return draft
-    return _request(case, draft, "1.5c", "A self-contained script is asked for in their place.", templates.REPRODUCTION)
+    text = "The reporter is asked for a self-contained script in place of the links."
+    return _request(case, draft, "1.5c", text, templates.REPRODUCTION)
 
 
 def no_reproduction(case: Case, draft: Draft) -> Draft:
-    """1.55."""
+    """Ask for a script when a bug cannot be reproduced from the report (1.55). A grave one is flagged as well."""
     finding = case.assessment.lacks_reproduction
-    applies = case.playbook.reproduction.ask and case.kind is Kind.BUG and not case.labels_only
+    applies = case.playbook.reproduction.ask and case.kind is Kind.BUG and _may_ask(case)
     if not applies or finding.confidence < case.playbook.certainty.request:
         return draft
-    if draft.new_body is not None or case.facts.tests:
+    if draft.new_body is not None or case.facts.tests:  # 1.5 has asked already, and a named test is a reproduction
         return draft
-    text = "The report cannot be reproduced from what it gives."
+    text = "The bug cannot be reproduced from what the report gives."
     draft = _request(case, draft, "1.55", text, templates.REPRODUCTION, finding.evidence)
-    if draft.unreproduced:
-        return draft
-    for criterion in (Severity.CRASH, Severity.SILENTLY_WRONG):
-        if criterion in case.severity:
-            text = "A crash or a silently wrong result needs a person even so."
-            return draft.review("1.55", text, case.severity[criterion].evidence).stop()
-    return draft.stop()
+    return draft if draft.unreproduced else flag_for_review(case, draft).stop()
 
 
 def edge_cases(case: Case, draft: Draft) -> Draft:
-    """1.6."""
+    """Label a bug about extreme values or precision, and link the note on numerical accuracy (1.6a, 1.6b)."""
     settings, found = case.playbook.numerics, case.assessment
-    from_fuzzer = case.holds(found.from_fuzzer)
-    if settings is None or case.kind is not Kind.BUG or not (case.holds(found.edge_case) or from_fuzzer):
+    is_numerical, from_fuzzer = case.holds(found.edge_case), case.holds(found.from_fuzzer)
+    if settings is None or case.kind is not Kind.BUG or not (is_numerical or from_fuzzer):
         return draft
-    evidence = found.edge_case.evidence or found.from_fuzzer.evidence
-    if case.holds(found.edge_case) or not case.in_compiler_queue:  # a compiler's fuzzer writes ordinary programs
-        draft = draft.label("1.6b", "It is about extreme values or precision.", settings.label, evidence)
+    if is_numerical or not case.in_compiler_queue:  # a compiler's fuzzer writes ordinary programs
+        evidence = found.edge_case.evidence or found.from_fuzzer.evidence
+        draft = draft.label("1.6b", "The issue is about extreme values or precision.", settings.label, evidence)
     if from_fuzzer and settings.fuzzer_label:
-        draft = draft.label("1.6b", "A fuzzer found it.", settings.fuzzer_label, found.from_fuzzer.evidence)
-    if case.labels_only or {Severity.CRASH, Severity.INTERNAL_ASSERT} & case.severity.keys():
+        draft = draft.label("1.6b", "A fuzzer found the bug.", settings.fuzzer_label, found.from_fuzzer.evidence)
+    crashes = Severity.CRASH in case.severity or Severity.INTERNAL_ASSERT in case.severity
+    if crashes or not is_numerical or not _may_comment(case):
         return draft
-    if not case.holds(found.edge_case):  # a fuzzer's find that has nothing to do with floating point
-        return draft
-    draft = draft.comment("1.6b", "The note on numerical accuracy is linked.", templates.NUMERICS)
-    if not (settings.close and case.holds(found.expected_numerics)):
-        return draft
-    if not _is_expected_behaviour(case, draft):
-        return draft.review("A8", "It may be expected behaviour; a person decides.", found.expected_numerics.evidence)
-    closed = draft.note(
-        "1.6c", "The docs describe this as expected, so it is closed.", found.expected_numerics.evidence
-    )
-    return replace(closed, close=True).stop()
+    draft = draft.comment("1.6b", "The reporter is pointed to the note on numerical accuracy.", templates.NUMERICS)
+    return _expected_behaviour(case, draft) if settings.close else draft
 
 
-def _is_expected_behaviour(case: Case, draft: Draft) -> bool:
+def _expected_behaviour(case: Case, draft: Draft) -> Draft:
+    """Close the issue when the docs describe its situation and code has checked each difference in it (1.6c)."""
+    described, proof = case.assessment.expected_numerics, case.assessment.within_rounding
+    if not case.holds(described):
+        return draft
+    is_proven = min(described.confidence, proof.confidence) >= case.playbook.certainty.close
+    is_contested = case.escalations or draft.needs_review or draft.new_body is not None or _may_be_compiled(case)
+    if is_contested or not (is_proven and case.may_remove):
+        text = "The numerical difference may be expected, but that is not sure enough to close the issue."
+        return draft.review("A8", text, proof.evidence or described.evidence)
+    text = "The difference is one that the docs describe as expected, so the issue is closed."
+    return replace(draft.note("1.6c", text, proof.evidence), close=True).stop()
+
+
+def _may_be_compiled(case: Case) -> bool:
+    """A difference between eager and compiled results is never expected."""
     compiler = case.playbook.compiler
-    maybe_compiled = compiler is not None and (
-        case.in_compiler_queue or case.assessment.scores.get(compiler.queue, 0) > 1 - case.playbook.certainty.queue
-    )
-    return (
-        case.assessment.expected_numerics.confidence >= case.playbook.certainty.close
-        and case.may_remove
-        and not (maybe_compiled or case.escalations or draft.needs_review or draft.new_body is not None)
-    )
+    if compiler is None:
+        return False
+    return case.in_compiler_queue or case.assessment.scores.get(compiler.queue, 0) > 1 - case.playbook.certainty.queue
+
+
+def _may_comment(case: Case) -> bool:
+    """A reported vulnerability gets no comment (5a), least of all a request to publish the exploit."""
+    return not case.labels_only and Severity.VULNERABILITY not in case.severity
+
+
+def _may_ask(case: Case) -> bool:
+    """What the classifier cannot read may well hold all that it would ask for."""
+    return _may_comment(case) and not case.holds(case.assessment.foreign)
 
 
 def _remove_links(case: Case, draft: Draft) -> Draft:
-    if draft.new_body is not None or case.labels_only or case.is_clearly(Kind.FEATURE) or not case.facts.downloads:
+    """A body is never edited without a comment that says why."""
+    keeps_links = case.is_clearly(Kind.FEATURE) or not _may_comment(case)
+    if draft.new_body is not None or keeps_links or not case.facts.downloads:
         return draft
     noted = draft.note("1.5b", "Links to files that one would have to download are removed.")
     return replace(noted, new_body=redact(case.issue.body, case.playbook.downloads))
 
 
 def _request(case: Case, draft: Draft, rule: str, text: str, template: str, evidence: str = "") -> Draft:
-    """Ask the reporter, or (W1) a person when the reporter has been asked this before."""
+    """Ask the reporter, or flag the issue for a person if the reporter has been asked the same before (W1)."""
     if draft.unreproduced:
         return draft
     if template in case.issue.history.templates_sent:
-        return replace(draft.review("W1", "It would get the same request again.", evidence), unreproduced=True)
+        return draft.give_up_asking("W1", "The reporter has been asked for this before, so a person decides.", evidence)
     return draft.comment(rule, text, template, evidence)

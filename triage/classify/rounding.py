@@ -1,0 +1,137 @@
+"""Holds each stated difference against the rounding of its number format: the proof for 1.6c, or a wrong result."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from triage.assessment import Finding
+from triage.classify.advice import PROVEN, roles
+from triage.classify.differences import Differences, ResultPair, StatedError, read_differences
+from triage.classify.english import NAME, NUMBER, clauses, has_verb, sentences, word_classes
+from triage.read.parts import Parts
+
+_SURELY_WRONG = 0.85  # the confidence that a difference far beyond rounding is a wrong result
+_UNKNOWN_SCALE = 10  # an absolute error may be this many times a relative one, since the values may exceed 1
+
+
+@dataclass(frozen=True)
+class NumberFormat:
+    names: re.Pattern[str]
+    rounding: float  # the largest relative error that accumulated rounding is taken to explain
+    wrong: float  # the relative error from which a result is wrong; between the two, a person decides
+    largest: float
+
+
+# The coarsest comes first.
+_FORMATS = (
+    NumberFormat(re.compile(r"bfloat16|bf16"), rounding=2e-2, wrong=0.5, largest=3.39e38),
+    NumberFormat(re.compile(r"(?<!b)float16|fp16|\bhalf\b(?! of| the)"), rounding=3e-3, wrong=0.5, largest=65504),
+    NumberFormat(re.compile(r"tf32"), rounding=3e-3, wrong=0.5, largest=3.4e38),
+    _SINGLE := NumberFormat(re.compile(r"float32|fp32|single precision"), rounding=1e-5, wrong=5e-3, largest=3.4e38),
+    NumberFormat(re.compile(r"float64|fp64|\bdouble\b"), rounding=1e-13, wrong=1e-5, largest=1.79e308),
+)
+_WHOLE_NUMBERS = re.compile(r"\bu?int(?:\d+|egers?)\b|\bbool|\.long\(")
+_LITERAL = re.compile(r"\b\d{1,40}(?:\.\d{0,40})?e\+?\d{1,3}\b")
+
+
+class _Verdict(Enum):
+    ROUNDING = auto()
+    UNSURE = auto()
+    WRONG = auto()
+
+
+@dataclass(frozen=True)
+class RoundingFindings:
+    within_rounding: Finding  # with no confidence, its evidence says what stands in the way
+    wrong_result: Finding
+
+
+def judge_rounding(parts: Parts) -> RoundingFindings:
+    if parts.errors:  # the numbers in an error message are no silent results
+        return RoundingFindings(Finding(evidence="it shows an error message"), Finding())
+    found = read_differences(parts)
+    verdicts = [(_judge_error(error, parts), error.sentence) for error in found.errors]
+    verdicts += [(_judge_pair(pair, parts), pair.sentence) for pair in found.pairs]
+    if wrong := next((sentence for verdict, sentence in verdicts if verdict is _Verdict.WRONG), None):
+        evidence = wrong[:120]
+        return RoundingFindings(Finding(evidence=evidence), Finding(confidence=_SURELY_WRONG, evidence=evidence))
+    if overflow := _described_overflow(found, parts):
+        proof, obstacles = overflow, [error.sentence for error in found.errors]
+    else:
+        proof = next((sentence for _, sentence in verdicts), found.last_digits)
+        paired = [value for pair in found.pairs for value in (pair.first, pair.second)]
+        obstacles = [sentence for verdict, sentence in verdicts if verdict is _Verdict.UNSURE]
+        obstacles += [*found.unread, *(value.sentence for value in found.results if value not in paired)]
+    if not proof or _WHOLE_NUMBERS.search(f"{parts.title} {parts.prose}".lower()):
+        return RoundingFindings(Finding(evidence="it states no difference that rounding explains"), Finding())
+    if obstacle := next(iter(obstacles), None) or next(_other_matters(parts), None):
+        return RoundingFindings(Finding(evidence=f"it also says: {obstacle[:100]}"), Finding())
+    return RoundingFindings(Finding(confidence=PROVEN, evidence=proof[:120]), Finding())
+
+
+def _format_of(sentence: str, parts: Parts) -> NumberFormat:
+    """The coarsest format that the sentence names, or else the title, the prose or the code.
+
+    A format that only serves as the reference ("against float64") does not count.
+    """
+    for text in (sentence, parts.title, parts.prose, parts.code):
+        used = re.sub(r"\b(?:against|than|from|to|vs\.?|reference) \w+|\.double\(\)", "", text.lower())
+        if named := next((each for each in _FORMATS if each.names.search(used)), None):
+            return named
+    return _SINGLE
+
+
+def _judge_error(error: StatedError, parts: Parts) -> _Verdict:
+    number_format = _format_of(error.sentence, parts)
+    size = error.size if error.is_relative else error.size / _UNKNOWN_SCALE
+    if size <= number_format.rounding and error.size <= _FORMATS[0].rounding * 2:
+        return _Verdict.ROUNDING
+    return _Verdict.WRONG if size > number_format.wrong else _Verdict.UNSURE
+
+
+def _judge_pair(pair: ResultPair, parts: Parts) -> _Verdict:
+    first, second = pair.first.numbers, pair.second.numbers
+    if len(first) != len(second) or not all(map(math.isfinite, first + second)):
+        return _Verdict.UNSURE
+    number_format = _format_of(pair.sentence, parts)
+    gap = max(abs(a - b) for a, b in zip(first, second, strict=True))
+    relative = gap / (max(map(abs, first + second)) or 1)
+    # Two whole numbers are either the same or not, unless they are too large for the format to tell apart.
+    is_discrete = pair.first.is_discrete and pair.second.is_discrete
+    is_near_zero = gap <= number_format.rounding * _UNKNOWN_SCALE < 1e-3  # where cancellation leaves few digits
+    if not is_discrete and (relative <= number_format.rounding or (is_near_zero and relative < number_format.wrong)):
+        return _Verdict.ROUNDING
+    is_wrong = relative > (number_format.rounding if is_discrete else number_format.wrong) and not is_near_zero
+    return _Verdict.WRONG if is_wrong and pair.should_agree else _Verdict.UNSURE
+
+
+def _described_overflow(found: Differences, parts: Parts) -> str:
+    """Why infinity is to be expected: the right answer does not fit the format, or the squares in a norm do not."""
+    results = [number for value in found.results for number in value.numbers]
+    if not any(map(math.isinf, results)) or any(map(math.isnan, results)):
+        return ""
+    largest = _format_of(parts.title, parts).largest
+    finite = [abs(number) for number in results if math.isfinite(number)]
+    if finite and min(finite) > largest:
+        return f"the right answer, {min(finite):g}, is beyond the format's largest value"
+    inputs = [float(literal) for literal in _LITERAL.findall(parts.code)]
+    if re.search(r"\bnorm\b", parts.title.lower()) and any(math.sqrt(largest) < number < largest for number in inputs):
+        return "the squares inside the norm are beyond the format's largest value"
+    return ""
+
+
+def _other_matters(parts: Parts) -> Iterator[str]:
+    """The sentences that may tell of more than rounding, in words that hold no number."""
+    english = word_classes()
+    if english.gross.intersection(re.findall(r"\w+", parts.title.lower())) - {"big", "large", "order"}:
+        yield parts.title
+    for sentence in sentences(parts.prose):
+        for clause, role in zip(clauses(sentence), roles(sentence), strict=True):
+            words = clause.words
+            is_on_topic = NUMBER in words or not english.rounding.isdisjoint(words)
+            is_a_list_item = len(words) <= 3 and not has_verb(words)
+            is_a_list_item |= set(words) <= english.grammar | {NAME, "not", "tried", "used"}
+            if not english.gross.isdisjoint(words) or not (is_on_topic or is_a_list_item or role):
+                yield sentence
