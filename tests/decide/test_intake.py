@@ -38,12 +38,12 @@ def test_1_5_only_a_clear_feature_request_keeps_its_links(confidence, new_body):
 
 def test_1_55_stops_before_redirect_and_release():
     issue = an_issue("It fails on PyTorch 2.13.0.")
-    plan = plan_for(says("module: nn", queue="oncall: jit", severity=["regression"], lacks_reproduction=SURE), issue)
+    plan = plan_for(says("module: nn", queue="oncall: jit", lacks_reproduction=SURE), issue)
     assert (plan.outcome, plan.templates, labels_of(plan)) == ("waiting", REPRODUCTION, set())
 
 
-@pytest.mark.parametrize("criterion", ["crash", "silently_wrong"])
-def test_1_55_a_crash_or_wrong_result_still_reaches_a_person(criterion):
+@pytest.mark.parametrize("criterion", ["crash", "silently_wrong", "regression", "internal_assert"])
+def test_1_55_whatever_meets_5a_still_reaches_a_person(criterion):
     plan = plan_for(says(severity=[criterion], lacks_reproduction=SURE))
     assert (plan.templates, labels_of(plan)) == (REPRODUCTION, {"triage review"})
 
