@@ -9,10 +9,10 @@ inputs:
     description: "The token that reads and writes issues."
     default: ${{ github.token }}
   release-context:
-    description: "The latest released minor version: `2.13`, `v2.13.1`, prose that names one, or `latest` to read the repository's releases."
+    description: "The latest release: `2.13`, `v2.13.1`, prose that names one, or `latest` to ask GitHub."
     default: "unknown"
   openai-api-key:
-    description: "A key for OpenAI or a compatible server. Without a key or a base URL the local classifier runs alone."
+    description: "A key for OpenAI or a compatible server. Optional."
     default: ""
   openai-base-url:
     description: "The address of an OpenAI-compatible server."
@@ -24,7 +24,7 @@ inputs:
     description: "`auto`, `local` or `llm`."
     default: "auto"
   issue-number:
-    description: "One issue, or several separated by commas or spaces. Without it, the event's issue; with neither, a sweep."
+    description: "Issues, separated by commas or spaces. Without it, the event's issue; with neither, a sweep."
     default: ""
   dry-run:
     description: "Report what would be done, and change nothing."
@@ -42,17 +42,20 @@ inputs:
     description: "A sweep takes issues opened within this many days. `0` takes the whole backlog."
     default: "30"
   command:
-    description: "`triage`, `learn`, `evaluate` or `doctor`."
+    description: "`triage`, `learn`, `evaluate`, `doctor` or `digest`."
     default: "triage"
   model-path:
-    description: "A model file to use in place of the configuration folder's. `learn` writes it."
+    description: "A model file to use instead of the configuration's."
     default: ""
   history-path:
-    description: "Where `learn` and `evaluate` keep the exported history. Cache it, and later exports fetch only what changed."
+    description: "Where `learn` and `evaluate` keep the exported history. Cache it."
     default: ""
   create-labels:
     description: "Let `doctor` create the configuration's missing labels."
     default: "false"
+  days:
+    description: "How many days `digest` looks back."
+    default: ""
 
 outputs:
   outcome:
@@ -68,8 +71,14 @@ outputs:
     description: "The run record, for `triage undo`. Empty in a dry run."
     value: ${{ steps.triage.outputs.record-path }}
   report-path:
-    description: "The HTML page that `evaluate` writes."
+    description: "The HTML page that `evaluate` or `digest` writes."
     value: ${{ steps.triage.outputs.report-path }}
+  digest:
+    description: "The digest as JSON."
+    value: ${{ steps.triage.outputs.digest }}
+  encoder-key:
+    description: "A cache key for the sentence encoder's downloaded files. Empty when there are none."
+    value: ${{ steps.triage.outputs.encoder-key }}
 
 runs:
   using: composite
@@ -80,10 +89,13 @@ runs:
       env:
         WITH_OPENAI: ${{ inputs.classifier != 'local' && (inputs.openai-api-key != '' || inputs.openai-base-url != '') }}
         WITH_LEARN: ${{ contains(inputs.command, 'learn') || contains(inputs.command, 'evaluate') }}
+        WITH_FORMS: ${{ contains(inputs.command, 'doctor') }}
+        CONFIG_DIR: ${{ inputs.config-dir }}
       run: |
         groups=(action)
         if [ "$WITH_OPENAI" = true ]; then groups+=(openai); fi
         if [ "$WITH_LEARN" = true ]; then groups+=(learn); fi
+        if [ "$WITH_FORMS" = true ]; then groups+=(forms); fi
         bash "$GITHUB_ACTION_PATH/triage/action/setup.sh" "${groups[@]}"
 
     - name: Triage
@@ -108,6 +120,9 @@ runs:
         INPUT_MODEL_PATH: ${{ inputs.model-path }}
         INPUT_HISTORY_PATH: ${{ inputs.history-path }}
         INPUT_CREATE_LABELS: ${{ inputs.create-labels }}
+        INPUT_DAYS: ${{ inputs.days }}
       # -E and -s keep the caller's PYTHONPATH and packages out; -B keeps bytecode out of the workspace.
+      # -u writes the log line by line, so a run that is cancelled still shows what it did.
       run: |
-        "$PRIVATE_PYTHON" -E -s -B -X utf8 "$GITHUB_ACTION_PATH/entrypoint.py"
+        export HF_HUB_CACHE="${HF_HUB_CACHE:-$RUNNER_TEMP/triage-cache}"
+        "$PRIVATE_PYTHON" -E -s -B -u -X utf8 "$GITHUB_ACTION_PATH/entrypoint.py"

@@ -1,4 +1,4 @@
-"""The action's door to the pipeline."""
+"""What `action.yml` runs."""
 
 import os
 import sys

@@ -3,15 +3,32 @@ name: Triage an issue
 
 on:
   issues:
-    types: [opened, edited, labeled]
+    types: [opened, edited, labeled, reopened]
   issue_comment: # zizmor: ignore[dangerous-triggers] only the default branch runs, and a comment is only data
-    types: [created]
+    types: [created, deleted]
 
 permissions: {}
 
 jobs:
   triage:
-    if: vars.TRIAGE_ENABLED == 'true' && !github.event.issue.pull_request
+    # An event that can lead to nothing starts no job: it would take the place of a run that is waiting.
+    # On an open issue, these can: it is opened or reopened, or a person edits it, gives it priority, deletes the
+    # bot's comment, or comments without being a member. On any issue, the reporter's comment can.
+    if: >-
+      vars.TRIAGE_ENABLED == 'true' && !github.event.issue.pull_request && !github.event.issue.locked && (
+        github.event.action == 'created' && github.event.sender.login == github.event.issue.user.login
+          && github.event.sender.type != 'Bot'
+        || github.event.issue.state == 'open' && (
+          github.event.action == 'opened' || github.event.action == 'reopened'
+          || github.event.sender.type != 'Bot' && (
+            github.event.action == 'edited'
+            || github.event.action == 'labeled' && github.event.label.name == (vars.TRIAGE_PRIORITY_LABEL || 'high priority')
+            || github.event.action == 'deleted' && startsWith(github.event.comment.body, '<!-- issue-triage-action ')
+            || github.event.action == 'created'
+              && !contains(fromJSON('["OWNER", "MEMBER", "COLLABORATOR"]'), github.event.comment.author_association)
+          )
+        )
+      )
     runs-on: ubuntu-latest
     timeout-minutes: 10
     permissions:
@@ -32,6 +49,13 @@ jobs:
           path: ${{ runner.temp }}/triage-model.npz
           key: triage-model-${{ github.run_id }}
           restore-keys: triage-model-
+      - name: Fetch the sentence encoder
+        if: vars.TRIAGE_CONFIG_DIR != ''
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          path: ${{ runner.temp }}/triage-cache
+          key: triage-encoder-
+          restore-keys: triage-encoder-
       - id: triage
         uses: ./ # zizmor: ignore[self-repository] act and actionlint know only this form
         with:

@@ -39,6 +39,13 @@ jobs:
           path: ${{ runner.temp }}/triage-model.npz
           key: triage-model-${{ github.run_id }}
           restore-keys: triage-model-
+      - name: Fetch the sentence encoder
+        if: vars.TRIAGE_CONFIG_DIR != ''
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          path: ${{ runner.temp }}/triage-cache
+          key: triage-encoder-
+          restore-keys: triage-encoder-
       - id: triage
         uses: ./ # zizmor: ignore[self-repository] act and actionlint know only this form
         with:

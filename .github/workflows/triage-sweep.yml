@@ -30,6 +30,14 @@ jobs:
           path: ${{ runner.temp }}/triage-model.npz
           key: triage-model-${{ github.run_id }}
           restore-keys: triage-model-
+      - name: Fetch the sentence encoder
+        id: encoder
+        if: vars.TRIAGE_CONFIG_DIR != ''
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          path: ${{ runner.temp }}/triage-cache
+          key: triage-encoder-
+          restore-keys: triage-encoder-
       - id: triage
         uses: ./ # zizmor: ignore[self-repository] act and actionlint know only this form
         with:
@@ -44,3 +52,9 @@ jobs:
           name: triage-record-${{ github.run_attempt }}
           path: ${{ steps.triage.outputs.record-path }}
           if-no-files-found: ignore
+      - name: Keep a newly downloaded sentence encoder
+        if: steps.triage.outputs.encoder-key != '' && steps.triage.outputs.encoder-key != steps.encoder.outputs.cache-matched-key
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          path: ${{ runner.temp }}/triage-cache
+          key: ${{ steps.triage.outputs.encoder-key }}

@@ -7,6 +7,7 @@ import tomllib
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
 
 from tests.action.harness import ROOT
 from triage.action.inputs import Inputs, read_inputs
@@ -20,6 +21,10 @@ def test_every_input_is_mapped_under_env():
     assert mapped == {
         f"INPUT_{name.upper().replace('-', '_')}": f"${{{{ inputs.{name} }}}}" for name in ACTION["inputs"]
     }
+
+
+def test_the_log_is_unbuffered():
+    assert " -u " in ACTION["runs"]["steps"][-1]["run"]
 
 
 def test_the_inputs_and_their_defaults_are_the_codes():
@@ -50,13 +55,13 @@ def test_workflows_pin_their_actions_and_start_with_no_permissions(path):
     assert path.name == "ci.yml" or job["if"].startswith("vars.TRIAGE_")
 
 
-@pytest.mark.parametrize("group", ["action", "openai", "learn"])
+@pytest.mark.parametrize("group", ["action", "openai", "learn", "encoder", "forms"])
 def test_the_action_installs_the_versions_that_are_tested(group):
     def pins(name):
         return set(re.findall(r"^([\w.-]+)==(\S+)", (ROOT / f"requirements/{name}.txt").read_text(), re.M))
 
     wanted = tomllib.loads((ROOT / "pyproject.toml").read_text())["dependency-groups"][group]
-    assert {name.lower() for name in wanted} <= {name for name, _ in pins(group)}
+    assert {Requirement(name).name.lower() for name in wanted} <= {name for name, _ in pins(group)}
     assert pins(group) <= pins("dev")
     assert ("openai" in dict(pins(group))) == (group == "openai")
 

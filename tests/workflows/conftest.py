@@ -19,8 +19,11 @@ from tests.fakes.github import WORKFLOW_TOKEN
 
 SET_INTERFACE_FLAGS, UP = 0x8914, 0x1
 NOTHING = "true"
-KEEP = 'cp "$STEP_PATH" "$STORE/"'
-RESTORE = 'cp "$STORE/$(basename "$STEP_PATH")" "$STEP_PATH" || true'
+KEEP = 'cp -r "$STEP_PATH" "$STORE/"'
+RESTORE = (
+    'name=$(basename "$STEP_PATH"); '
+    'if [ -e "$STORE/$name" ]; then cp -r "$STORE/$name" "$STEP_PATH"; touch "$STORE/$name"; fi'
+)
 # Small stand-ins for GitHub's own actions, which would need the network. `act` copies the checkout itself.
 STAND_INS = {
     "actions/checkout": {"": NOTHING},
@@ -44,7 +47,9 @@ def isolated_network():
 def checkout(tmp_path):
     directory = tmp_path / "checkout"
     shutil.copytree(
-        ROOT, directory, ignore=shutil.ignore_patterns(".venv", ".git", ".tools", ".*_cache", "__pycache__")
+        ROOT,
+        directory,
+        ignore=shutil.ignore_patterns(".venv", ".git", ".tools", ".hypothesis", ".*_cache", "__pycache__"),
     )
     return directory
 
@@ -57,19 +62,22 @@ def store(tmp_path):
 
 
 @pytest.fixture
-def act(github, repository, checkout, store, tmp_path):  # noqa: F811
-    def run(workflow, event, payload=None, *, workspace=checkout, **variables):
+def act(github, repository, store, tmp_path, request):  # noqa: F811
+    """Runs a workflow, which must succeed, and returns its log. Other keywords are repository variables."""
+
+    def run(workflow, event, payload=None, *, workspace=None, env=None, **variables):
+        workspace = workspace or request.getfixturevalue("checkout")
         (tmp_path / "event.json").write_text(json.dumps(payload or {}))
         command = ["act", event, "-C", workspace, "-W", workflow, "-e", tmp_path / "event.json"]
         command += ["-P", "ubuntu-latest=-self-hosted", "--container-daemon-socket", "-", "--no-cache-server"]
         command += ["--artifact-server-addr", "127.0.0.1", "--github-instance", f"127.0.0.1:{github.port}"]
         command += ["--action-cache-path", tmp_path / "act", "-s", f"GITHUB_TOKEN={WORKFLOW_TOKEN}"]
         settings = {"GITHUB_API_URL": github.url, "GITHUB_REPOSITORY": repository.name, "STORE": store}
-        settings |= {"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": os.environ["TRIAGE_WHEELS"]}
+        settings |= {"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": os.environ["TRIAGE_WHEELS"]} | (env or {})
         command += [word for name, value in settings.items() for word in ("--env", f"{name}={value}")]
         command += [word for name, value in variables.items() for word in ("--var", f"{name}={value}")]
         for name, ref in set(re.findall(r"uses: ([\w-]+/[\w-]+)\S*@(\S+)", workflow.read_text())):
-            folder = _stand_in(tmp_path, name) if name in STAND_INS else checkout
+            folder = _stand_in(tmp_path, name) if name in STAND_INS else request.getfixturevalue("checkout")
             command += ["--local-repository", f"{name}@{ref}={folder}"]
         environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "ACT_DISABLE_VERSION_CHECK": "1"}
         done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=240)

@@ -1,6 +1,10 @@
 import json
+import os
 import re
 from datetime import timedelta
+from pathlib import Path
+
+import yaml
 
 from tests.action.harness import ROOT, example
 from triage.assemble import ClassifierSettings, assemble
@@ -64,3 +68,31 @@ def test_the_learn_workflow_hands_its_model_to_the_issue_workflow(act, github, r
     log = act(WORKFLOWS / "triage-issue.yml", "issues", github.payload("opened", again), TRIAGE_LEARN="true", **ON)
     assert f'"duplicates": [{original.number}]' in log
     assert "oncall: pt2" in again.labels
+
+
+def test_between_two_weeks_the_learn_workflow_uses_its_caches_so_that_they_do_not_expire(act, github, store):
+    workflow = WORKFLOWS / "triage-learn.yml"
+    weekly, between = (entry["cron"] for entry in yaml.safe_load(workflow.read_text())[True]["schedule"])
+    days = sorted(int(day) for cron in (weekly, between) for day in cron.split()[-1].split(","))
+    assert max((days[index] - days[index - 2]) % 7 for index in range(len(days))) < 7, "even when one run is dropped"
+    entries = [store / "triage-history.jsonl.gz", store / "triage-model.npz"]
+    for entry in entries:
+        entry.write_text("stored")
+        os.utime(entry, (0, 0))
+    act(workflow, "schedule", {"schedule": between}, TRIAGE_LEARN="true")
+    assert all(entry.stat().st_mtime > 0 for entry in entries)
+    assert github.requests == []
+
+
+def test_an_encoder_that_cannot_be_installed_is_only_a_warning(act, github, repository, checkout, tmp_path):
+    (wheels := tmp_path / "wheels").mkdir()
+    for wheel in Path(os.environ["TRIAGE_WHEELS"]).iterdir():
+        if not wheel.name.startswith("onnxruntime"):
+            (wheels / wheel.name).symlink_to(wheel.resolve())
+    (checkout / "own/encoder").mkdir(parents=True)
+    (checkout / "own/playbook.toml").write_text('extends = "pytorch"\n[related]\nencoder = "encoder"\n')
+    issue = repository.open_issue(*example("compiler-bug"))
+    payload, env = github.payload("opened", issue), {"PIP_FIND_LINKS": wheels}
+    log = act(WORKFLOWS / "triage-issue.yml", "issues", payload, env=env, TRIAGE_CONFIG_DIR="own", **ON)
+    assert re.search("::warning.*encoder's libraries could not be installed", log)
+    assert "oncall: pt2" in issue.labels

@@ -34,10 +34,11 @@ class Inputs(Frozen):
     transfer_token: Secret = ""
     max_issues: Annotated[int, Field(ge=0)] = 100
     max_age_days: Annotated[int, Field(ge=0, le=100_000)] = 30
-    command: Annotated[Literal["triage", "learn", "evaluate", "doctor"], AnyCase] = "triage"
+    command: Annotated[Literal["triage", "learn", "evaluate", "doctor", "digest"], AnyCase] = "triage"
     model_path: Path | None = None
     history_path: Path | None = None
     create_labels: bool = False
+    days: Annotated[int, Field(ge=1, le=3660)] | None = None
 
     @property
     def secrets(self) -> list[str]:
@@ -73,7 +74,7 @@ def read_inputs(environ: Mapping[str, str]) -> Inputs:
 
 
 def select_issues(inputs: Inputs, environ: Mapping[str, str]) -> Selection:
-    """The numbers given; else the event's issue; else a sweep."""
+    """Choose the issues that the inputs name. Without any, choose the event's issue, or else a sweep."""
     numbers = parse_issue_numbers(inputs.issue_number)
     name = environ.get("GITHUB_EVENT_NAME", "issues")
     payload = _event_payload(environ) if name in _ISSUE_EVENTS else {}

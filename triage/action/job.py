@@ -1,4 +1,4 @@
-"""The runner as the action sees it: the log, the outputs and the job summary. No secret gets past it."""
+"""The runner's log, outputs and job summary. Secrets are masked in all three."""
 
 import tempfile
 from collections.abc import Iterable, Mapping
@@ -8,6 +8,7 @@ from pathlib import Path
 from actions_toolkit import core
 
 from triage.report.escape import plain
+from triage.warnings import WarnOnce
 
 _SHORTEST_SECRET = 8  # a stand-in key such as "none" would blank out ordinary words
 
@@ -16,7 +17,14 @@ _SHORTEST_SECRET = 8  # a stand-in key such as "none" would blank out ordinary w
 class Job:
     environ: Mapping[str, str]
     secrets: list[str] = field(default_factory=list, repr=False)
-    warnings: list[str] = field(default_factory=list)
+    warn: WarnOnce = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.warn = WarnOnce(lambda message: core.warning(plain(self._masked(message))))
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.warn.messages
 
     @property
     def workspace(self) -> Path:
@@ -29,11 +37,6 @@ class Job:
     def log(self, lines: Iterable[str]) -> None:
         for line in lines:
             core.info(plain(self._masked(line)))
-
-    def warn(self, message: str) -> None:
-        if message not in self.warnings:
-            self.warnings.append(message)
-            core.warning(plain(self._masked(message)))
 
     def error(self, message: str) -> None:
         core.error(plain(self._masked(message)))

@@ -1,9 +1,10 @@
-"""The action's top function."""
+"""Reads the action's inputs, runs the command that they name, and reports a failure."""
 
 import traceback
 from collections.abc import Mapping
+from pathlib import Path
 
-from triage.action import maintenance
+from triage.action import encoder, maintenance
 from triage.action.inputs import read_inputs
 from triage.action.job import Job
 from triage.action.triaging import triage
@@ -22,7 +23,7 @@ _COMMANDS = {
 
 
 def main(environ: Mapping[str, str]) -> int:
-    """Returns the exit code. A failure goes to the log and the summary, never onto an issue."""
+    """Return the exit code. A failure goes to the log and the summary, never onto an issue."""
     job = Job(environ)
     try:
         return 0 if _run(job) else 1
@@ -44,4 +45,7 @@ def _run(job: Job) -> bool:
         raise InputError("GITHUB_REPOSITORY is not set. Set it to OWNER/REPO, or use `triage run`.")
     api_url = job.environ.get("GITHUB_API_URL") or PUBLIC_API
     with connect(name, inputs.github_token, api_url=api_url, transfer_token=inputs.transfer_token) as repository:
-        return _COMMANDS[inputs.command](job, inputs, config, repository)
+        succeeded = _COMMANDS[inputs.command](job, inputs, config, repository)
+    if config.playbook.related.encoder and (downloads := job.environ.get("HF_HUB_CACHE")):
+        job.output("encoder-key", encoder.cache_key(Path(downloads)))
+    return succeeded

@@ -1,5 +1,6 @@
-"""`command: learn`, `evaluate` and `doctor`. Their imports wait until they run, to keep triage's start short."""
+"""`command: learn`, `evaluate`, `doctor` and `digest`. Each imports late, so that `triage` starts quickly."""
 
+from datetime import timedelta
 from pathlib import Path
 
 from triage.action.inputs import Inputs
@@ -11,8 +12,9 @@ from triage.files import write_atomically
 from triage.live import Repository, resolve_release
 from triage.report.summary import lines_summary
 
-_TEST_SHARE = "0.2"
-_MOST_PAID_REQUESTS = 200
+_TEST_SHARE = "0.2"  # the newest issues, on which `evaluate` tests
+_MOST_PAID_REQUESTS = 200  # to a language model, in one evaluation
+_EXPORT_TIME_LIMIT = timedelta(minutes=25)  # leaves most of the workflow's hour to learning and to saving the caches
 
 
 def learn(job: Job, inputs: Inputs, config: Config, repository: Repository) -> bool:
@@ -57,7 +59,10 @@ def doctor(job: Job, inputs: Inputs, config: Config, repository: Repository) -> 
 def _export(job: Job, inputs: Inputs, config: Config, repository: Repository) -> Path:
     from triage.live.export import export_issues
 
-    report = export_issues(repository, config, inputs.history_path or job.scratch_file("history.jsonl.gz"))
+    path = inputs.history_path or job.scratch_file("history.jsonl.gz")
+    report = export_issues(repository, config, path, time_limit=_EXPORT_TIME_LIMIT)
+    for warning in report.warnings:
+        job.warn(warning)
     job.log([f"The history holds {report.issues:,} issues, {report.changed:,} of them new or changed."])
     if report.stopped:
         job.warn(f"The history is incomplete: {report.stopped} With history-path cached, the next run goes on.")

@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
 # Installs the named hash-locked groups into a private environment, and sets the step output `python`.
+# It adds the sentence encoder's libraries when the configuration in CONFIG_DIR names one.
 # It changes neither PATH nor the caller's Python, and writes only under RUNNER_TEMP.
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 environment="$RUNNER_TEMP/issue-triage-venv"
+workspace=$PWD
 cd "$RUNNER_TEMP" # away from the workspace, whose files could shadow a module or pin another Python
 
 fail() {
@@ -32,7 +34,19 @@ install_with_pip() {
 install_with_uv() {
   [ -z "${PIP_NO_INDEX:-}" ] && install_with_pip -r "$root/requirements/installer.txt" &&
     UV_HTTP_RETRIES=1 "$private" -I -m uv pip install "${locked[@]}" --no-config --no-cache --python "$private" \
-      ${PIP_INDEX_URL:+--default-index "$PIP_INDEX_URL"} "${locks[@]/#/-r}"
+      ${PIP_INDEX_URL:+--default-index "$PIP_INDEX_URL"} "$@"
+}
+
+install() {
+  install_with_uv "$@" || install_with_pip "$@"
+}
+
+names_an_encoder() {
+  [ -n "${CONFIG_DIR:-}" ] && "$private" -I -B -c '
+import pathlib, sys
+sys.path.insert(0, sys.argv[1])
+from triage.action.encoder import is_configured
+sys.exit(not is_configured(pathlib.Path(sys.argv[2], sys.argv[3].strip())))' "$root" "$workspace" "$CONFIG_DIR"
 }
 
 python=$(find_python) || fail "No Python 3.11 to 3.14 was found on this runner. Add actions/setup-python before this step."
@@ -45,17 +59,25 @@ locks=()
 for group in "$@"; do locks+=("$root/requirements/$group.txt"); done
 wanted=$({ echo "$python"; cat "${locks[@]}"; } | cksum)
 
+# Borrowing the runner's pip saves the seconds that installing one takes.
+if "$python" -I -c 'import pip; assert int(pip.__version__.split(".")[0]) >= 23' 2>/dev/null; then
+  venv=(--without-pip) pip=("$python" -I -m pip --python "$private")
+else
+  venv=() pip=("$private" -I -m pip)
+fi
+
 if [ "$(cat "$environment/installed" 2>/dev/null)" != "$wanted" ]; then
-  # Borrowing the runner's pip saves the seconds that installing one takes.
-  if "$python" -I -c 'import pip; assert int(pip.__version__.split(".")[0]) >= 23' 2>/dev/null; then
-    venv=(--without-pip) pip=("$python" -I -m pip --python "$private")
-  else
-    venv=() pip=("$private" -I -m pip)
-  fi
   "$python" -I -m venv --clear ${venv[@]+"${venv[@]}"} "$environment" ||
     fail "$python cannot make a virtual environment. Add actions/setup-python before this step."
-  install_with_uv || install_with_pip "${locks[@]/#/-r}" ||
-    fail "The dependencies could not be installed. The log above has pip's reason."
+  install "${locks[@]/#/-r}" || fail "The dependencies could not be installed. The log above has pip's reason."
   echo "$wanted" >"$environment/installed"
+fi
+
+if [ ! -e "$environment/has-encoder" ] && names_an_encoder; then
+  if install -r "$root/requirements/encoder.txt"; then
+    touch "$environment/has-encoder"
+  else
+    echo "::warning title=Issue triage::The sentence encoder's libraries could not be installed, so this run compares issues by their words."
+  fi
 fi
 echo "python=$private" >>"$GITHUB_OUTPUT"
