@@ -1,13 +1,17 @@
 import gzip
 import json
+import shutil
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
 from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, WORKFLOW_TOKEN, Fault
+from tests.fakes.github.graph import HEAVIEST_QUERY
 from triage.errors import TriageError
 from triage.learn.history import read_history
-from triage.live.export import export_issues, repository_labels, without_giveaways
+from triage.live.export import export_issues, repository_labels
+from triage.live.export_rows import without_giveaways
 
 
 def export(bot, out, **options):
@@ -17,6 +21,10 @@ def export(bot, out, **options):
 
 def rows(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def numbers(path):
+    return [row["number"] for row in rows(path)]
 
 
 def backlog(bot, count):
@@ -33,7 +41,7 @@ def test_rows_tell_our_guesses_from_peoples_labels_and_corrections(bot, tmp_path
     issue.close()
     export(bot, tmp_path / "out.jsonl")
     (row,) = rows(tmp_path / "out.jsonl")
-    assert (row["format_version"], row["number"], row["state"], row["body"]) == (1, 1, "closed", "It dies.\n")
+    assert (row["format_version"], row["number"], row["state"], row["body"]) == (2, 1, "closed", "It dies.\n")
     assert row["labels"] == ["module: cuda", "module: crash"]
     assert row["bot_labels"] == ["triage review", "bot-triaged"]
     assert row["removed_labels"] == ["module: nn"]
@@ -41,35 +49,153 @@ def test_rows_tell_our_guesses_from_peoples_labels_and_corrections(bot, tmp_path
     assert learned.history.removed_labels == {"module: nn"}
 
 
+def test_rows_hold_the_author_and_the_assignees_and_type_that_people_chose(bot, tmp_path):
+    by_people, by_a_bot = bot.open(author="maintainer"), bot.open(author="Copilot")
+    for issue, actor in ((by_people, "maintainer"), (by_a_bot, "github-actions[bot]")):
+        issue.assign("insider", by=actor)
+        issue.set_type("Bug", by=actor)
+    export(bot, tmp_path / "out.jsonl")
+    found = [
+        (row.author, row.by_maintainer, row.assignees, row.issue_type) for row in read_history([tmp_path / "out.jsonl"])
+    ]
+    assert found == [("maintainer", True, ("insider",), "Bug"), ("Copilot[bot]", False, (), None)]
+
+
+def test_githubs_duplicate_marks_are_recorded_while_they_stand(bot, tmp_path):
+    original, closed, marked, unmarked, reopened, elsewhere = backlog(bot, 6)
+    for issue in (closed, reopened):
+        issue.close_as_duplicate(original)
+    reopened.reopen()
+    for issue in (marked, unmarked):
+        issue.mark_duplicate(original)
+    unmarked.mark_duplicate(original, marked=False)
+    elsewhere.close_as_duplicate(bot.github.add_repository("pytorch/other").open_issue())
+    export(bot, tmp_path / "out.jsonl")
+    assert [issue.duplicate_of for issue in read_history([tmp_path / "out.jsonl"])] == [None, 1, 1, None, None, None]
+
+
+def test_a_persons_comment_on_a_closed_issue_names_its_original(bot, tmp_path):
+    comments = {
+        "Duplicate of #1": 1,
+        "Thanks! Closing as a dupe of #1. Is that all right?": 1,
+        "Same trace.\r\nduplicate of https://github.com/PyTorch/pytorch/issues/1": 1,
+        "This is a duplicate of pytorch/pytorch#1": 1,
+        "Duplicate of pytorch/vision#1": None,
+        "Duplicate of #1?": None,
+        "Not a duplicate of #1": None,
+        "> Duplicate of #1\n\nNo.": None,
+    }
+    _, by_a_bot, still_open = backlog(bot, 3)
+    by_a_bot.comment("Duplicate of #1", by="Copilot")
+    by_a_bot.close()
+    still_open.comment("Duplicate of #1")
+    for text, issue in zip(comments, backlog(bot, len(comments)), strict=True):
+        issue.comment(text, by="maintainer")
+        issue.close()
+    export(bot, tmp_path / "out.jsonl")
+    assert [row["duplicate_of"] for row in rows(tmp_path / "out.jsonl")] == [None, None, None, *comments.values()]
+
+
 def test_a_second_export_fetches_only_what_changed(bot, tmp_path):
-    out, issues, progress = tmp_path / "out.jsonl.gz", backlog(bot, 120), []
-    assert export(bot, out, progress=lambda *counts: progress.append(counts)).changed == 120
-    assert progress == [(50, 120), (100, 120), (120, 120)]
+    out, issues, progress = tmp_path / "out.jsonl.gz", backlog(bot, 80), []
+    assert export(bot, out, progress=lambda *counts: progress.append(counts)).changed == 80
+    assert progress == [(35, 80), (70, 80), (80, 80)]
     issues[3].label("module: cuda")
     bot.open("bug new")
     report = export(bot, out)
-    assert (report.issues, report.changed, report.requests) == (121, 2, 1)
+    assert (report.issues, report.changed, report.requests) == (81, 2, 1)
     assert json.loads(gzip.decompress(out.read_bytes()).splitlines()[3])["labels"] == ["module: cuda"]
 
 
-def test_it_stops_short_of_the_rate_limit_and_goes_on_later(bot, tmp_path):
-    backlog(bot, 260)
+def test_a_first_export_takes_the_newest_issues_and_later_ones_go_back_in_time(bot, tmp_path):
+    out, issues = tmp_path / "out.jsonl", backlog(bot, 200)
     bot.github.limits.primary["graphql"] = (5, timedelta(hours=1))
-    first = export(bot, tmp_path / "out.jsonl")
-    assert (first.issues, "hourly" in first.stopped) == (200, True)
-    bot.github.clock.advance(hours=1)
-    assert export(bot, tmp_path / "out.jsonl").stopped is None
-    assert [row["number"] for row in rows(tmp_path / "out.jsonl")] == list(range(1, 261))
+    assert "hourly" in export(bot, out).stopped
+    assert numbers(out) == list(range(61, 201))
+    bot.github.clock.advance(days=7)
+    for issue in (issues[0], issues[60], bot.open("bug new")):
+        issue.label("module: cuda")
+    report = export(bot, out)
+    assert (report.stopped, report.requests, numbers(out)) == (None, 4, list(range(1, 202)))
+    assert [row["number"] for row in rows(out) if row["labels"]] == [1, 61, 201]
     assert not bot.github.limits.tripped
 
 
+def test_an_old_issue_that_changes_during_the_export_is_not_missed(bot, tmp_path):
+    oldest = backlog(bot, 40)[0]
+    bot.github.faults.append(Fault("proceed", True, lambda _: True, meanwhile=lambda: oldest.label("module: nn")))
+    assert export(bot, tmp_path / "out.jsonl").issues == 40
+
+
+def test_it_stops_at_its_time_limit_and_goes_on_later(bot, tmp_path):
+    backlog(bot, 80)
+    bot.github.after_request.append(lambda _: bot.github.clock.advance(minutes=20))
+    first = export(bot, tmp_path / "out.jsonl", time_limit=timedelta(minutes=30))
+    assert (first.issues, first.stopped) == (70, "The time limit is reached.")
+    assert export(bot, tmp_path / "out.jsonl").changed == 10
+
+
 def test_an_outage_keeps_what_was_fetched(bot, tmp_path):
-    backlog(bot, 120)
-    bot.github.faults.append(Fault(502, matches=lambda _: True, skip=1, times=3))
+    backlog(bot, 80)
+    bot.github.faults.append(Fault(502, matches=lambda _: True, skip=1, times=99))
     with pytest.raises(TriageError, match="502"):
         export(bot, tmp_path / "out.jsonl")
-    assert len(rows(tmp_path / "out.jsonl")) == 50
-    assert export(bot, tmp_path / "out.jsonl").changed == 70
+    assert len(rows(tmp_path / "out.jsonl")) == 35
+    bot.github.faults.clear()
+    assert export(bot, tmp_path / "out.jsonl").changed == 45
+
+
+@pytest.mark.parametrize("length", range(1, 9))
+def test_a_short_outage_leaves_no_issue_out(bot, tmp_path, length):
+    backlog(bot, 3)
+    bot.github.faults.append(Fault(502, matches=lambda _: True, times=length))
+    report = export(bot, tmp_path / "out.jsonl")
+    assert (report.issues, report.left_out) == (3, ())
+
+
+def test_heavy_issues_do_not_block_the_export(bot, tmp_path):
+    issues = backlog(bot, 50)
+    issues[30].weight, issues[20].weight = HEAVIEST_QUERY, HEAVIEST_QUERY + 1
+    report = export(bot, tmp_path / "out.jsonl")
+    assert (report.stopped, report.issues, report.left_out) == (None, 49, (21,))
+    assert "#21" in report.warnings[0]
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.jsonl.gz"])
+def test_an_export_that_was_cut_short_is_mended(bot, tmp_path, name):
+    backlog(bot, 5)
+    export(bot, out := tmp_path / name)
+    whole = out.read_bytes()
+    for size in (0, 5, 40, whole.find(b"\n") + 1, len(whole) // 2, len(whole) - 3):
+        out.write_bytes(whole[:size])
+        export(bot, out)
+        assert out.read_bytes() == whole
+
+
+def test_a_cursor_that_github_no_longer_takes_starts_the_walk_again(bot, tmp_path):
+    backlog(bot, 3)
+    export(bot, out := tmp_path / "out.jsonl")
+    out.write_text(out.read_text().replace('"older_after": null', '"older_after": "expired"'))
+    assert export(bot, out).stopped is None
+    assert rows(out)[0]["export"] == {"rows": 3, "older_after": None}
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_export_of_each_format_opens_and_is_brought_up_to_date(bot, tmp_path, version):
+    out = Path(shutil.copy(Path(__file__).parents[1] / f"data/format-{version}/export.jsonl", tmp_path))
+    stored = read_history([out])
+    assert (stored[0].labels, stored[0].history.removed_labels) == (("module: cuda",), {"module: nn"})
+    bot.github.clock.advance(days=1)
+    backlog(bot, 3)
+    export(bot, out)
+    assert [(row["format_version"], row["author"]) for row in rows(out)] == [(2, "reporter")] * 3
+
+
+def test_a_key_that_a_user_added_stays_while_the_issue_is_unchanged(bot, tmp_path):
+    bot.open()
+    export(bot, out := tmp_path / "out.jsonl")
+    out.write_text(json.dumps(rows(out)[0] | {"note": "mine"}))
+    assert (export(bot, out).changed, rows(out)[0]["note"]) == (0, "mine")
 
 
 ROW = {
@@ -86,7 +212,10 @@ ROW = {
     [
         ("# My notes", "not from an export"),
         (json.dumps(ROW | {"repository": "pytorch/vision"}), "is from pytorch/vision"),
-        (json.dumps(ROW | {"format_version": 2}), "format version 2"),
+        (json.dumps(ROW | {"format_version": 3}), "format version 3"),
+        (json.dumps(ROW | {"repository": "pytorch/vision"}) + '\n{"format_version": 1, "rep', "is from pytorch/vision"),
+        ('{"title": "Another file, cut sh', "line 1"),
+        (f"{json.dumps(ROW)}\nA mistake\n{json.dumps(ROW)}\n", "line 2"),
     ],
 )
 def test_another_file_is_never_overwritten(bot, tmp_path, content, message):

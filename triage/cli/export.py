@@ -24,7 +24,7 @@ from triage.live.export import export_issues
 def command(name: str, out: Path, config_dir: Path | None) -> None:
     """Save a repository's issues with their labels, for `init`, `learn` and `evaluate`.
 
-    Run it again to go on after an interruption, or to fetch what has changed.
+    The newest come first. Run it again to go on after an interruption, or to fetch what has changed.
     """
     config, console = load_config(config_dir), Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
@@ -36,6 +36,8 @@ def command(name: str, out: Path, config_dir: Path | None) -> None:
         report = export_issues(
             repository, config, out, lambda done, total: progress.update(task, completed=done, total=total)
         )
+    for warning in report.warnings:
+        options.warn(warning)
     click.echo(f"{out}: {report.issues:,} issues, {report.changed:,} new or changed, in {report.requests:,} requests.")
     if report.stopped:
         raise click.ClickException(f"The export is incomplete. {report.stopped} The same command goes on from here.")

@@ -1,47 +1,22 @@
 """A repository's issues and labels as JSON Lines, for `init`, `learn` and `evaluate`."""
 
-import gzip
-import json
-import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import timedelta
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
-
 from triage.config import Config
 from triage.config.labels import Label
-from triage.errors import InputError, describe_invalid, refuse_newer_format
-from triage.files import open_text, write_atomically
-from triage.github import queries
-from triage.github.errors import OutOfBudget
-from triage.github.labelling import Labelling
+from triage.github.errors import OutOfBudget, Refused, Unavailable
 from triage.github.repository import Repository
-from triage.github.thread import thread_from_graphql
-from triage.read.issues import read_records
-from triage.read.parts import without_subscribers
+from triage.live.export_file import ExportFile, open_export
+from triage.live.export_rows import EXPORT_QUERY, ISSUES_A_PAGE, row_from_graphql
 
-FORMAT_VERSION = 1
 _SPARE = 0.2  # of the hourly requests, left to the runs for new issues
-_SAVE_EVERY = timedelta(seconds=30)
-_BOT_COMMAND = re.compile(
-    r"^[ \t]*(?:/(?:remove-)?"
-    r"(?:area|assign|cc|committee|component|kind|labels?|lifecycle|milestone|priority|sig|triage|wg)"
-    r"|@[\w-]{0,39}bot(?:\[bot\])?:?[ \t]+(?:modify[ \t]+|add[ \t]+)?(?:labels?:?|claim|prioritize|ping))"
-    r"(?=\s|\Z)[^\n]*\n?",
-    re.IGNORECASE | re.MULTILINE,
-)
+_SAVE_EVERY = timedelta(seconds=30)  # so a run that is killed loses little
 
-
-class _Row(BaseModel):
-    model_config = ConfigDict(extra="allow")  # what a user has added to a row stays until the issue changes
-
-    format_version: int
-    repository: str
-    number: int
-    updated_at: AwareDatetime
+Page = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -51,6 +26,11 @@ class ExportReport:
     changed: int  # added or brought up to date by this run
     requests: int
     stopped: str | None = None  # why it is incomplete; the same call goes on from there
+    left_out: tuple[int, ...] = ()  # issues on which GitHub timed out, even when asked for each alone
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"GitHub times out on #{number}, so the export goes on without it." for number in self.left_out]
 
 
 def repository_labels(repository: Repository) -> list[Label]:
@@ -60,89 +40,115 @@ def repository_labels(repository: Repository) -> list[Label]:
 
 
 def export_issues(
-    repository: Repository, config: Config, out: Path, progress: Callable[[int, int], None] | None = None
+    repository: Repository,
+    config: Config,
+    out: Path,
+    progress: Callable[[int, int], None] | None = None,
+    *,
+    time_limit: timedelta | None = None,
 ) -> ExportReport:
-    """Issues come in the order of their last change, so the file itself says where to go on.
+    """Fetch what has changed since the file's newest row, and then go further back in time from where it stopped.
 
-    `progress` gets the number fetched so far and the number to fetch.
+    So an export that is stopped early holds the newest issues. `progress` gets the number fetched so far and the
+    number to fetch.
     """
-    rows = _existing_rows(out, repository)
-    since = max((row.updated_at for row in rows.values()), default=None)
-    budget, clock = repository.client.budget, repository.clock
-    fetched, changed, stopped, saved_at = 0, 0, None, clock.now()
+    file = open_export(out, repository)
+    exporter, stopped = _Exporter(repository, config, file, progress, repository.clock.now()), None
     try:
-        with budget.bounded(_SPARE):
-            for page in repository.issue_pages(queries.CHANGED_ISSUES, since=since.isoformat() if since else None):
-                for row in (_row(node, repository, config) for node in page["nodes"]):
-                    changed += rows.get(row.number) != row
-                    rows[row.number] = row
-                fetched += len(page["nodes"])
-                if progress:
-                    progress(fetched, max(page["totalCount"], fetched))
-                if clock.now() - saved_at >= _SAVE_EVERY:
-                    _save(out, rows)
-                    saved_at = clock.now()
-                if page["pageInfo"]["hasNextPage"]:
-                    budget.check()
+        with repository.client.budget.bounded(_SPARE, time_limit):
+            exporter.fetch()
     except OutOfBudget as stop:
         stopped = str(stop)
     finally:
-        if changed:
-            _save(out, rows)
+        if exporter.pages:
+            file.save()
     if not out.exists():
-        _save(out, rows)
-    return ExportReport(out, len(rows), changed, repository.requests, stopped)
+        file.save()
+    left_out = tuple(sorted(exporter.left_out))
+    return ExportReport(out, len(file.rows), len(exporter.changed), repository.requests, stopped, left_out)
 
 
-def without_giveaways(body: str) -> str:
-    """Without the text that names an issue's labels: subscribers that a bot appended, and commands to bots."""
-    return _BOT_COMMAND.sub("", without_subscribers(body))
+@dataclass
+class _Exporter:
+    repository: Repository
+    config: Config
+    file: ExportFile
+    progress: Callable[[int, int], None] | None
+    saved_at: datetime
+    pages: int = 0
+    changed: set[int] = field(default_factory=set)
+    left_out: set[int] = field(default_factory=set)
 
-
-def _row(node: dict[str, Any], repository: Repository, config: Config) -> _Row:
-    thread = thread_from_graphql(node)
-    issue, labelling = thread.issue, Labelling(thread.timeline, config)
-    spelling = {
-        item["label"]["name"].casefold(): item["label"]["name"] for item in node["timelineItems"]["nodes"] if item
-    }
-    return _Row.model_validate(
-        {
-            "format_version": FORMAT_VERSION,
-            "repository": repository.name,
-            "number": issue.number,
-            "updated_at": thread.updated_at,
-            "created_at": node["createdAt"],
-            "state": "closed" if issue.closed else "open",
-            "title": issue.title,
-            "body": without_giveaways(issue.body),
-            "labels": [name for name in issue.labels if name.casefold() not in labelling.added_by_us],
-            "bot_labels": [name for name in issue.labels if name.casefold() in labelling.added_by_us],
-            "removed_labels": sorted(spelling[name] for name in labelling.removed if not issue.has_label(name)),
-        }
-    )
-
-
-def _existing_rows(out: Path, repository: Repository) -> dict[int, _Row]:
-    if not out.exists() or _is_blank(out):
-        return {}
-    rows, cure = {}, "Choose another file to export to."
-    for place, record in read_records(out):
-        refuse_newer_format(record, place, FORMAT_VERSION)
+    def fetch(self) -> None:
+        """Both walks go by the time of an issue's last change, so one that changes meanwhile is met by the next."""
+        if self.file.has_no_gaps:
+            self._fetch_changes()
+            if self.file.older_after is None:
+                return
+        stored_cursor = self.file.older_after
         try:
-            row = _Row.model_validate(record)
-        except ValidationError as error:
-            raise InputError(f"{place} is not from an export ({describe_invalid(error)}). {cure}") from None
-        if not repository.is_named(row.repository):
-            raise InputError(f"{place} is from {row.repository}, not {repository.name}. {cure}")
-        rows[row.number] = row
-    return rows
+            self._fetch_older(stored_cursor)
+        except Refused:
+            if stored_cursor is None:
+                raise
+            self._fetch_older(None)  # GitHub no longer takes that cursor, so start again from the newest issue
+        if self.pages > 1:
+            self._fetch_changes()
+
+    def _fetch_changes(self) -> None:
+        newest = max((row.updated_at for row in self.file.rows.values()), default=None)
+        fetched = 0
+        for page in self._pages("ASC", since=newest.isoformat() if newest else None):
+            fetched += len(page["nodes"])
+            self._keep(page)
+            if self.progress and page["totalCount"] > ISSUES_A_PAGE:
+                self.progress(fetched, max(page["totalCount"], fetched))
+
+    def _fetch_older(self, cursor: str | None) -> None:
+        fetched = len(self.file.rows) if cursor else 0
+        for page in self._pages("DESC", after=cursor):
+            fetched += len(page["nodes"])
+            self._keep(page)
+            self.file.has_no_gaps, self.file.older_after = True, _next_cursor(page)
+            if self.progress:
+                self.progress(fetched, max(page["totalCount"], fetched))
+
+    def _keep(self, page: Page) -> None:
+        rows = [row_from_graphql(node, self.repository, self.config) for node in page["nodes"] if node]
+        self.changed.update(row.number for row in rows if self.file.add(row))
+        self.pages += 1
+        if self.repository.clock.now() - self.saved_at >= _SAVE_EVERY:
+            self.file.save()
+            self.saved_at = self.repository.clock.now()
+
+    def _pages(self, direction: str, since: str | None = None, after: str | None = None) -> Iterator[Page]:
+        while True:
+            self.repository.client.budget.check()
+            page = self._page(direction=direction, since=since, after=after)
+            yield page
+            if (after := _next_cursor(page)) is None:
+                return
+
+    def _page(self, **position: str | None) -> Page:
+        """The next issues. One that GitHub cannot serve even alone is stepped over, or it would block every export."""
+        owner, name = self.repository.name.split("/")
+
+        def ask(size: int, whole: bool) -> Page:
+            data = self.repository.client.query_page(
+                EXPORT_QUERY, size, owner=owner, name=name, whole=whole, **position
+            )
+            return dict(data["repository"]["issues"])
+
+        try:
+            return ask(ISSUES_A_PAGE, whole=True)
+        except Unavailable:
+            numbers_only = ask(1, whole=False)  # in an outage this fails too
+        try:
+            return ask(1, whole=True)  # the outage may just have ended
+        except Unavailable:
+            self.left_out.update(node["number"] for node in numbers_only["nodes"] if node)
+            return numbers_only | {"nodes": []}
 
 
-def _is_blank(path: Path) -> bool:
-    with open_text(path) as stream:
-        return not any(line.strip() for line in stream)
-
-
-def _save(out: Path, rows: dict[int, _Row]) -> None:
-    content = "".join(f"{json.dumps(rows[number].model_dump(mode='json'))}\n" for number in sorted(rows)).encode()
-    write_atomically(out, gzip.compress(content, compresslevel=6, mtime=0) if out.suffix.lower() == ".gz" else content)
+def _next_cursor(page: Page) -> str | None:
+    return page["pageInfo"]["endCursor"] if page["pageInfo"]["hasNextPage"] else None

@@ -1,0 +1,142 @@
+"""What an export asks GitHub about each issue, and the row that it makes of the answer."""
+
+import re
+from typing import Any
+
+from triage.config import Config
+from triage.github.labelling import Labelling
+from triage.github.repository import Repository
+from triage.github.thread import thread_from_graphql
+from triage.live.export_file import FORMAT_VERSION, ExportRow
+from triage.read.parts import without_subscribers
+
+ISSUES_A_PAGE = 35  # with four lists in each issue, such a page still costs one point of the hourly limit
+
+# Without `$whole` it lists only numbers, which is how the export steps over an issue that GitHub cannot serve.
+EXPORT_QUERY = """query Export(
+  $owner: String!, $name: String!, $first: Int!, $after: String, $since: DateTime, $direction: OrderDirection!,
+  $whole: Boolean!
+) {
+  repository(owner: $owner, name: $name) {
+    issues(
+      first: $first, after: $after, filterBy: {since: $since}, orderBy: {field: UPDATED_AT, direction: $direction}
+    ) {
+      totalCount pageInfo { hasNextPage endCursor } nodes { number ...Exported @include(if: $whole) }
+    }
+  }
+}
+fragment Exported on Issue {
+  id title body state locked createdAt updatedAt author { ...Who } authorAssociation issueType { name }
+  duplicateOf { ...Place }
+  labels(first: 100) { nodes { name } }
+  assignees(first: 10) { nodes { login } }
+  comments(last: 10) { totalCount nodes { createdAt author { ...Who } body } }
+  timelineItems(last: 100, itemTypes: [
+    LABELED_EVENT, UNLABELED_EVENT, ASSIGNED_EVENT, ISSUE_TYPE_ADDED_EVENT, ISSUE_TYPE_CHANGED_EVENT,
+    MARKED_AS_DUPLICATE_EVENT, UNMARKED_AS_DUPLICATE_EVENT, REOPENED_EVENT
+  ]) { nodes {
+    __typename
+    ... on LabeledEvent { createdAt actor { ...Who } label { name } }
+    ... on UnlabeledEvent { createdAt actor { ...Who } label { name } }
+    ... on AssignedEvent { actor { ...Who } assignee { ...Who } }
+    ... on IssueTypeAddedEvent { actor { ...Who } }
+    ... on IssueTypeChangedEvent { actor { ...Who } }
+    ... on MarkedAsDuplicateEvent { createdAt canonical { ...Place } duplicate { ...Place } }
+    ... on UnmarkedAsDuplicateEvent { createdAt duplicate { ...Place } }
+    ... on ReopenedEvent { createdAt }
+  } }
+}
+fragment Who on Actor { __typename login }
+fragment Place on Issue { number repository { nameWithOwner } }"""
+
+_BOT_COMMAND = re.compile(
+    r"^[ \t]*(?:/(?:remove-)?"
+    r"(?:area|assign|cc|committee|component|kind|labels?|lifecycle|milestone|priority|sig|triage|wg)"
+    r"|@[\w-]{0,39}bot(?:\[bot\])?:?[ \t]+(?:modify[ \t]+|add[ \t]+)?(?:labels?:?|claim|prioritize|ping))"
+    r"(?=\s|\Z)[^\n]*\n?",
+    re.IGNORECASE | re.MULTILINE,
+)
+# A statement at the start of a line or a sentence. "Possibly a duplicate of #7" and "Duplicate of #7?" are not one.
+_DUPLICATE_OF = re.compile(
+    r"(?:^|[.!] )(?:(?:closing|closed|closing this|this is|it is|it's)(?: as)?(?: an?)? )?dup(?:licate|e)? of:? "
+    r"(?:https?://[^/\s]+/)?(?P<repository>[\w.-]+/[\w.-]+)?(?:#|/issues/)(?P<number>\d{1,9})\b(?![^\n.]*\?)",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+Node = dict[str, Any]
+
+
+def without_giveaways(body: str) -> str:
+    """Remove the text that names an issue's labels: subscribers that a bot appended, and commands to bots."""
+    return _BOT_COMMAND.sub("", without_subscribers(body))
+
+
+def row_from_graphql(node: Node, repository: Repository, config: Config) -> ExportRow:
+    """What people decided is kept apart from what a bot did, so that the bot never learns from itself."""
+    label_events = _events(node, "LabeledEvent", "UnlabeledEvent")
+    thread = thread_from_graphql(node | {"timelineItems": {"nodes": label_events}})
+    issue, labelling = thread.issue, Labelling(thread.timeline, config)
+    spelling = {event["label"]["name"].casefold(): event["label"]["name"] for event in label_events}
+    return ExportRow.model_validate(
+        {
+            "format_version": FORMAT_VERSION,
+            "repository": repository.name,
+            "number": issue.number,
+            "updated_at": node["updatedAt"],
+            "created_at": node["createdAt"],
+            "state": "closed" if issue.closed else "open",
+            "author": issue.author,
+            "author_association": node["authorAssociation"],
+            "title": issue.title,
+            "body": without_giveaways(issue.body),
+            "labels": [name for name in issue.labels if name.casefold() not in labelling.added_by_us],
+            "bot_labels": [name for name in issue.labels if name.casefold() in labelling.added_by_us],
+            "removed_labels": sorted(spelling[name] for name in labelling.removed if not issue.has_label(name)),
+            "assignees": _assigned_by_people(node),
+            "issue_type": _type_set_by_a_person(node),
+            "duplicate_of": _original(node, repository),
+        }
+    )
+
+
+def _assigned_by_people(node: Node) -> list[str]:
+    assigner = {
+        event["assignee"]["login"]: event["actor"] for event in _events(node, "AssignedEvent") if event["assignee"]
+    }
+    logins = (assignee["login"] for assignee in node["assignees"]["nodes"] if assignee)
+    return [login for login in logins if not _is_bot(assigner.get(login))]
+
+
+def _type_set_by_a_person(node: Node) -> str | None:
+    events = _events(node, "IssueTypeAddedEvent", "IssueTypeChangedEvent")
+    if node["issueType"] is None or (events and _is_bot(events[-1]["actor"])):
+        return None
+    return str(node["issueType"]["name"])
+
+
+def _original(node: Node, repository: Repository) -> int | None:
+    """The issue of this repository that this one duplicates, by the latest mark or comment that still stands."""
+
+    def number_here(issue: Node | None) -> int | None:
+        return issue["number"] if issue and repository.is_named(issue["repository"]["nameWithOwner"]) else None
+
+    findings: list[tuple[str, int | None]] = []  # each with its time; None takes the earlier ones back
+    for comment in node["comments"]["nodes"] if node["state"] == "CLOSED" else ():
+        said = comment and not _is_bot(comment["author"]) and _DUPLICATE_OF.search(comment["body"])
+        if said and repository.is_named(said["repository"] or repository.name):
+            findings.append((comment["createdAt"], int(said["number"])))
+    for event in _events(node, "MarkedAsDuplicateEvent", "UnmarkedAsDuplicateEvent", "ReopenedEvent"):
+        # A mark shows on the original too, where it is about the other issue.
+        if "duplicate" not in event or number_here(event["duplicate"]) == node["number"]:
+            findings.append((event["createdAt"], number_here(event.get("canonical"))))
+    findings.sort(key=lambda finding: finding[0])
+    original = number_here(node["duplicateOf"]) or (findings[-1][1] if findings else None)
+    return None if original == node["number"] else original
+
+
+def _events(node: Node, *kinds: str) -> list[Node]:
+    return [event for event in node["timelineItems"]["nodes"] if event and event["__typename"] in kinds]
+
+
+def _is_bot(actor: Node | None) -> bool:
+    return actor is not None and actor["__typename"] == "Bot"
