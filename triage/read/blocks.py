@@ -29,7 +29,7 @@ _KINDS: dict[str, BlockKind] = {"fence": "fence", "code_block": "indented", "htm
 @dataclass(frozen=True, slots=True)
 class Block:
     kind: BlockKind
-    text: str  # without the marks of the block and of the quotations and lists around it; a row's cells are joined by tabs
+    text: str  # without the marks of the block and of those around it; a row's cells are joined by tabs
     start: int  # the number of its first line, counted from 0
     end: int  # the number of the line after its last
     info: str = ""  # a heading's marks, a fence's language, a definition's address, or "head" for a table's first row
@@ -116,7 +116,7 @@ def _intended_end(state: _State, start: int) -> int:
     mark = state.lines[next_mark].strip(" \t>") if marks_left else ""
     if state.text_of(start).startswith("````"):  # a longer fence is there to hold other fences
         return state.lineMax
-    if mark.endswith("```") and not mark.startswith("```"):  # closed at the end of a line of code
+    if mark.endswith("```") and not mark.startswith("`"):  # closed at the end of a line of code
         return next_mark + 1
     if marks_left % 2 == 0 or mark.strip("`~"):  # some fence is never closed, or the next mark opens another
         headings = (n for n in range(start + 1, next_mark) if state.lines[n].startswith("### "))

@@ -1,43 +1,28 @@
-"""Splits a body into prose, code, program output and the environment dump, in time linear in its length."""
+"""Sorts what a reporter asserts (A9) into prose, code, program output and the environment dump."""
 
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import groupby
 
 from triage.colours import without_colour
+from triage.read.answers import affirmed, asks, names_a_value, read_answer, without_denials
+from triage.read.inline import without_addresses
+from triage.read.joined import restore_line_breaks
+from triage.read.lines import LINE_HEAD, continues_dump, is_code, is_error, is_output, is_sentence
+from triage.read.passages import Passage, read_passages
+from triage.read.quotations import Voice, voice_of, without_others_words
 
-_LINE_HEAD = 400  # a line's nature shows in its beginning; looking no further keeps the time linear
-_HEADING = re.compile(r" {0,3}(?:#{1,6} +(\S.*)|\*\*([^*]{2,80})\*\*:?\s*$)")
-_FENCE = re.compile(r"[\s>]*(`{3,}|~{3,})\s*([\w+#-]*)")
+_LONGEST_FIELD_NAME = 60  # a longer heading is a sentence that the reporter set in large type
 _ENVIRONMENT_HEADING = re.compile(
     r"\W*(versions?|environment( info\w*| details)?|system (info\w*|details|environment))\W*$", re.I
 )
-_DUMP_LINE = re.compile(r"\s*$|\s*[\[/]|[\s*-]*[\w /()\[\].,`-]{1,60}[:=]|\s*\w+$")
-_ERROR = re.compile(
-    r"\b(?:[A-Z]\w{0,60}(?:Error|Exception|Failed|Failure)|Exception|Unsupported\w{0,30}|GuardOn\w{1,40}): "
-    r"|\b(?:fatal error|error|ERROR|Error)(?: ?\[?[A-Z]{1,3}\d+\]?)?: "
-)
-_FATAL = ("Segmentation fault", "core dumped", "ASSERT FAILED", "panicked at", "terminate called", "Fatal Python error")
-_MENTIONS_ERROR = re.compile(r"\s*(?:print\(|raise |except |assert |log\w*\.)")
+_FORM_INSTRUCTION = re.compile(r"\W*(?:Please|You can|\(or fill)\b")
 _FRAME = re.compile(r'File "([^"]{1,300})", line \d+')
-_OUTPUT_LINE = re.compile(r"\s*(?:Traceback \(|File \"|frame #\d|#\d+ +0x|at [\w$.<>]+ ?\(|\[rank\d+\]|[WEI]\d{4} )")
-_CODE_LINE = re.compile(
-    r"\s*(?:>>> |\$ |In \[\d|import \w|from [\w.]+ import |def \w+\(|class \w+[(:]|#include|@[\w.]+(?:\(|$)|return\b"
-    r"|(?:for|with|if|while) .*:\s*$|[\w.\[\], ]{1,60} [-+*]?= \S|[\w.]+\(.*\)\s*$)"
-)
 _OUTPUT_LANGUAGES = frozenset({"log", "logs", "output", "pytb", "traceback"})
-# PyTorch's label bot appends this line after labelling, so it gives the labels away.
+# A bot appends this line after labelling, to tell each label's subscribers, so it gives the labels away.
 _SUBSCRIBERS = re.compile(r"\s*cc:?(?: +@[\w/-]+,?)+\s*$", re.I)
-_LOST_BREAK = re.compile(
-    r" (?=#{2,4} |```|Traceback \(most|File \"|cc @|(?:[a-z_.]{1,60}\.)?[A-Z]\w{0,60}(?:Error|Exception): )"
-)
-_KNOWN_HEADING = re.compile(
-    r"^(#{2,4} (?:\S{1,2} )?(?:Describe the bug|The feature, motivation and pitch|The doc issue|Versions|Alternatives"
-    r"|Additional context|Error logs|Minified repro|[A-Z][\w-]{1,30}(?: [a-z][\w-]{0,30}){0,3}(?= [A-Z`]))) ",
-    re.M,
-)
-_FENCE_WITH_TEXT = re.compile(r"^(```(?:python3?|py|bash|shell|sh|cpp|console|text)?) ", re.M)
 
 
 @dataclass(frozen=True)
@@ -52,45 +37,21 @@ class Parts:
     frames: tuple[str, ...] = ()  # the files in tracebacks, the innermost last
 
 
-@dataclass
-class _Lines:
-    form: list[str] = field(default_factory=list)
-    prose: list[str] = field(default_factory=list)
-    code: list[str] = field(default_factory=list)
-    output: list[str] = field(default_factory=list)
-    environment: list[str] = field(default_factory=list)
-
-
 def read_parts(title: str, body: str, environment_markers: Sequence[str] = ()) -> Parts:
-    lines = _Lines()
-    under_environment_heading = False
-    body = without_subscribers(_restore_line_breaks(_without_comments(_as_shown(body))))
-    for language, block in _blocks(body.splitlines()):
-        if language is None and (heading := _HEADING.match(block[0][:_LINE_HEAD])):
-            name = heading[1] or heading[2]
-            lines.form.append(name)
-            under_environment_heading = _ENVIRONMENT_HEADING.match(name[:60]) is not None
-            block = [block[0][heading.end() :], *block[1:]]
-            if len(name) > 60:  # a sentence that happens to be set as a heading
-                lines.prose.append(name)
-        if under_environment_heading:
-            lines.environment += block
-            continue
-        block = _take_dump(block, environment_markers, lines.environment)
-        if language is None:
-            _sort_unfenced(block, lines)
-        else:
-            _sort_fenced(language, block, lines)
-    said = (*lines.prose, *lines.output)
-    output = "\n".join(lines.output)
+    """`environment_markers` are the words with which an environment dump begins."""
+    passages = read_passages(without_subscribers(restore_line_breaks(_as_shown(body))))
+    sorter = _Sorter(tuple(environment_markers))
+    for passage in _with_answers_applied(_without_others_quotations(passages)):
+        sorter.add(passage)
+    output = "\n".join(sorter.output)
     return Parts(
         title=" ".join(_as_shown(title).split()),
-        form="\n".join(lines.form),
-        prose="\n".join(lines.prose),
-        code="\n".join(lines.code),
+        form="\n".join(sorter.form),
+        prose="\n".join(sorter.prose),
+        code="\n".join(sorter.code),
         output=output,
-        environment="\n".join(lines.environment).strip(),
-        errors=tuple(line[:_LINE_HEAD].strip() for line in said if _is_error(line)),
+        environment="\n".join(sorter.environment).strip(),
+        errors=tuple(line[:LINE_HEAD].strip() for line in (*sorter.prose, *sorter.output) if is_error(line)),
         frames=tuple(path.replace("\\", "/") for path in _FRAME.findall(output)),
     )
 
@@ -102,92 +63,136 @@ def without_subscribers(body: str) -> str:
     return "".join(line for line in body.splitlines(keepends=True) if not _SUBSCRIBERS.match(line))
 
 
-def _is_error(line: str) -> bool:
-    head = line[:_LINE_HEAD]
-    is_named = (": " in head and _ERROR.search(head) is not None) or any(map(head.__contains__, _FATAL))
-    return is_named and _MENTIONS_ERROR.match(head) is None
-
-
 def _as_shown(text: str) -> str:
     """Without a pasted log's colour codes, and with accents composed."""
     return unicodedata.normalize("NFC", without_colour(text))
 
 
-def _without_comments(body: str) -> str:
-    """Issue templates keep their instructions in HTML comments."""
-    first, *rest = body.split("<!--")
-    return first + "".join(piece.partition("-->")[2] if "-->" in piece else piece for piece in rest)
+def _without_others_quotations(passages: list[Passage]) -> Iterator[Passage]:
+    runs = [list(run) for _, run in groupby(passages, lambda passage: passage.quoted)]
+    for index, run in enumerate(runs):
+        if not run[0].quoted:
+            yield from run
+            continue
+        before = runs[index - 1][-1] if index else None
+        after = runs[index + 1][0] if index + 1 < len(runs) else None
+        lines = "\n".join(passage.text for passage in run).split("\n")
+        voice = voice_of(lines, *(near.text if near and near.kind == "line" else "" for near in (before, after)))
+        if voice is Voice.PROGRAM and before and before.kind == "line":
+            yield Passage("fenced", "\n".join(lines))
+        elif voice is not Voice.SOMEONE_ELSE:  # with no introduction, it may be a whole report set as a quotation
+            yield from run
 
 
-def _restore_line_breaks(body: str) -> str:
-    """Some exports and mail gateways join a body into one line."""
-    if len(body) < 200 or "\n" in body.strip():
-        return body
-    body = _FENCE_WITH_TEXT.sub("\\1\n", _LOST_BREAK.sub("\n", body))
-    return _KNOWN_HEADING.sub("\\1\n", body)
-
-
-def _blocks(lines: list[str]) -> Iterator[tuple[str | None, list[str]]]:
-    """Each fenced block with its language, and (with None) each stretch between fences and headings."""
-    block: list[str] = []
-    fence, language = "", None
-    for line in lines:
-        mark = _FENCE.match(line[:_LINE_HEAD]) if "```" in line or "~~~" in line else None
-        if fence and ((mark and mark[1].startswith(fence)) or line.rstrip().endswith(fence)):
-            yield language, block if mark else [*block, line.rstrip().rstrip(fence[0])]
-            block, fence, language = [], "", None
-        elif not fence and mark and mark[1] not in line[mark.end() :]:
-            if block:
-                yield None, block
-            block, fence, language = [line[mark.end() :]], mark[1][:3], mark[2].lower()
-        elif (
-            line.startswith("### ")
-            if fence
-            else line.lstrip(" ")[:1] in ("#", "*") and _HEADING.match(line[:_LINE_HEAD])
-        ):
-            if block:  # a form's heading also ends a fence that the reporter left open
-                yield language, block
-            block, fence, language = [line], "", None
-        else:
-            block.append(line)
-    if block:
-        yield language, block
-
-
-def _take_dump(block: list[str], markers: Sequence[str], environment: list[str]) -> list[str]:
-    """Move a dump that stands under no heading of its own out of the block."""
-    kept: list[str] = []
-    in_dump = False
-    starts = tuple(markers)
-    for line in block:
-        in_dump = line.lstrip(" >-*").startswith(starts) or (in_dump and _DUMP_LINE.match(line[:80]) is not None)
-        (environment if in_dump else kept).append(line)
+def _with_answers_applied(passages: Iterator[Passage]) -> list[Passage]:
+    """Drop a heading or a question whose next line is a no, and make a statement of one whose next line is a yes."""
+    kept: list[Passage] = []
+    for passage in passages:
+        answer = read_answer(passage.text) if kept and passage.kind == "line" else None
+        if answer is None or not _takes_an_answer(kept[-1]):
+            kept.append(passage)
+            continue
+        (is_yes, rest), question = answer, kept.pop()
+        if question.kind == "heading":  # it still ends the section before it
+            kept.append(Passage("heading", question.text if is_yes else ""))
+        kept += (Passage("line", text) for text in (affirmed(question.text) if is_yes else "", rest) if text)
     return kept
 
 
-def _sort_fenced(language: str, block: list[str], lines: _Lines) -> None:
-    """A block is code up to its first traceback or error line, if any code comes before that."""
-    block = [line for line in block if line.strip()]
-    turn = next((i for i, line in enumerate(block) if _OUTPUT_LINE.match(line[:80]) or _is_error(line)), len(block))
-    has_code = any(_CODE_LINE.match(line[:120]) for line in block[:turn])
-    is_code = language not in _OUTPUT_LANGUAGES and (has_code or (bool(language) and turn == len(block)))
-    if is_code and turn < len(block) and "#" in block[turn].partition(":")[0]:
-        lines.code += block  # the error is quoted in a comment, and the script goes on
-        lines.output += (line for line in block[turn:] if _is_error(line))
-        return
-    lines.code += block[:turn] if is_code else []
-    lines.output += block[turn:] if is_code else block
+def _takes_an_answer(passage: Passage) -> bool:
+    if passage.kind == "heading":
+        return bool(passage.text) and not names_a_value(passage.text)
+    return passage.kind == "line" and asks(passage.text)
 
 
-def _sort_unfenced(block: list[str], lines: _Lines) -> None:
-    previous = lines.prose
-    for line in block:
-        if not line.strip() or line.strip() == "_No response_":
-            continue
-        if _OUTPUT_LINE.match(line[:80]) or (previous is lines.output and _is_error(line)):
-            previous = lines.output
-        elif line[0] in " \t" and previous is not lines.prose:
-            pass
+class _Sorter:
+    """Collects the lines of each part, from passages given in the body's order."""
+
+    def __init__(self, dump_markers: tuple[str, ...]) -> None:
+        self.form: list[str] = []
+        self.prose: list[str] = []
+        self.code: list[str] = []
+        self.output: list[str] = []
+        self.environment: list[str] = []
+        self._dump_markers = dump_markers
+        self._previous = self.prose  # the part that took the last line
+        self._in_dump = False
+        self._under_environment_heading = False
+
+    def add(self, passage: Passage) -> None:
+        if passage.kind == "heading":
+            self._add_heading(passage.text)
+        elif passage.kind == "line":
+            if not self._take_environment(passage.text):
+                self._add_line(passage.text)
         else:
-            previous = lines.code if _CODE_LINE.match(line[:120]) else lines.prose
-        previous.append(line)
+            self._add_block(passage)
+
+    def _add_heading(self, name: str) -> None:
+        self._previous, self._in_dump = self.prose, False
+        self._under_environment_heading = _ENVIRONMENT_HEADING.match(name[:_LONGEST_FIELD_NAME]) is not None
+        if name:
+            self.form.append(name[:LINE_HEAD])
+        if is_error(name) or (len(name) > _LONGEST_FIELD_NAME and not asks(name)):
+            self._add_prose(name)
+
+    def _take_environment(self, line: str) -> bool:
+        """Put the line into the environment if it belongs there, and say whether it belongs nowhere else."""
+        if line.lstrip(" >-*").startswith(self._dump_markers):
+            self._in_dump = True
+        elif not (self._in_dump and continues_dump(line)):
+            self._in_dump = False
+            if not self._under_environment_heading:
+                return False
+            if is_error(line) or is_output(line) or (line[0] in " \t" and self._previous is self.output):
+                return False
+            if is_sentence(line) and len(line) < 2 * LINE_HEAD and not _FORM_INSTRUCTION.match(line):
+                self.environment.append(line)  # the report goes on, though it may still name a version
+                return False
+        self.environment.append(line)
+        return True
+
+    def _add_line(self, line: str) -> None:
+        if is_output(line) or (self._previous is self.output and is_error(line)):
+            self._previous = self.output
+        elif line[0] not in " \t" or self._previous is self.prose:
+            self._previous = self.code if is_code(line) else self.prose
+        if self._previous is self.prose:
+            self._add_prose(line)
+        else:
+            self._previous.append(line)
+
+    def _add_prose(self, line: str) -> None:
+        line = without_addresses(line)
+        if not is_error(line):
+            line = without_denials(without_others_words(line))
+        if line.strip():
+            self.prose.append(line)
+
+    def _add_block(self, block: Passage) -> None:
+        lines = [line for line in block.text.split("\n") if line.strip()]
+        if not (self._under_environment_heading and any(line.startswith(("import ", "from ")) for line in lines)):
+            lines = [line for line in lines if not self._take_environment(line)]
+        if block.kind == "fenced":
+            self._add_code_and_output(lines, block.language)
+            self._previous, self._in_dump = self.prose, False
+        elif self._previous is not self.prose and not any(map(is_error, lines)):
+            self._previous += lines  # unfenced code or output goes on after a blank line
+        elif all(is_sentence(line) and not is_code(line) and not is_output(line) for line in lines):
+            for line in lines:
+                self._add_prose(line.strip())
+        else:
+            self._add_code_and_output(lines, "")
+
+    def _add_code_and_output(self, lines: list[str], language: str) -> None:
+        """A block is code up to its first traceback or error line, if any code comes before that."""
+        turn = next((i for i, line in enumerate(lines) if is_output(line) or is_error(line)), len(lines))
+        looks_like_code = any(map(is_code, lines[:turn])) or (bool(language) and turn == len(lines))
+        if language in _OUTPUT_LANGUAGES or not looks_like_code:
+            self.output += lines
+        elif turn < len(lines) and "#" in lines[turn].partition(":")[0]:
+            self.code += lines  # the error is quoted in a comment, and the script goes on
+            self.output += filter(is_error, lines[turn:])
+        else:
+            self.code += lines[:turn]
+            self.output += lines[turn:]

@@ -1,0 +1,73 @@
+"""Applies the reporter's yes or no to the question that it answers (A9).
+
+"Regression: no" asserts nothing, while "Is this a regression?" followed by "Yes" asserts a regression.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+_NO = (
+    r"(?:no(?:pe|ne|thing| idea| clue)?|n/?a|never|unknown|unsure|not (?:sure|really|yet|known|applicable|tested|tried)"
+    r"|not (?:that|as far as) i(?:'m| am)? \w+(?: of)?|(?:i )?(?:do not|don'?t) (?:know|think so)|❌|✗)"
+    r"(?: (?:known|found|yet|so far|at all|available|that i \w+(?: of)?|i know of))*"
+)
+_YES = r"(?:yes|yep|yeah|✅|✔️?|✓)"
+_ANSWER = rf"[\s*_`]{{0,6}}(?:(?P<no>{_NO})|{_YES})[*_`]{{0,3}}(?:\s{{0,3}}$|[.,;!]+(?:\s+|$)| [-–—] | (?=\())"
+_BARE_ANSWER = re.compile(_ANSWER, re.I)
+_SEPARATOR_AND_ANSWER = re.compile(rf"(?:\?[*_]{{0,2}}:?|:| [-–—=]| ->)(?=[\s*_]){_ANSWER}", re.I)
+_SENTENCE_END = re.compile(r"[.!?;] ")
+_BOLD_QUESTION = re.compile(r"\*\*[^*]{2,120}\?\*\*:? +(?=\S)")
+# In "Output: None" and "x.grad: None" the word is what the program gave, and no denial.
+_NAMES_A_VALUE = re.compile(
+    r"\b(?:result|output|actual|expected|got|get|return|print|value|grad)\w*\W*$|\w[._]\w+\W*$", re.I
+)
+_LONGEST_QUESTION = 160
+
+
+def read_answer(line: str) -> tuple[bool, str] | None:
+    """If the line opens with a yes or a no: whether it is a yes, and the rest of the line."""
+    answer = _BARE_ANSWER.match(line)
+    return (answer["no"] is None, line[answer.end() :]) if answer else None
+
+
+def asks(line: str) -> bool:
+    """Whether the line is a short question or a label, which the next line may answer."""
+    is_label = line.rstrip("*_ ").endswith(("?", ":")) and len(line) <= _LONGEST_QUESTION
+    return is_label and not names_a_value(line)
+
+
+def names_a_value(label: str) -> bool:
+    return "?" not in label and _NAMES_A_VALUE.search(label[-40:]) is not None
+
+
+def affirmed(question: str) -> str:
+    return f"{question.strip('*_?: ')}: yes."
+
+
+def without_denials(line: str) -> str:
+    """Remove each question or label that the line itself answers with a no, and turn a yes into a statement."""
+    pieces, position = [], 0
+    for answer in _SEPARATOR_AND_ANSWER.finditer(line):
+        before = line[position : answer.start()]
+        question = _SENTENCE_END.split(before)[-1]
+        if len(question) > _LONGEST_QUESTION or names_a_value(question + answer[0][0]):
+            pieces.append(before + answer[0])
+        else:
+            pieces.append(before.removesuffix(question) + ("" if answer["no"] else f"{affirmed(question)} "))
+        position = answer.end()
+    line = "".join([*pieces, line[position:]]).rstrip()
+    return line[form_question.end() :] if (form_question := _BOLD_QUESTION.match(line)) else line
+
+
+def table_lines(head: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """A table as lines of text, in which each yes or no stands after the row and column that it answers."""
+    with_answers = [any(map(read_answer, row)) for row in rows]
+    if not (rows and all(with_answers)):
+        yield (": " if any(map(read_answer, head)) else " | ").join(head)
+    for row, has_answer in zip(rows, with_answers, strict=True):
+        if not has_answer:
+            yield " | ".join(row)
+        elif read_answer(row[0]) or (len(row) > 2 and not read_answer(row[1])):
+            yield from (f"{name}: {cell}" for name, cell in zip(head, row, strict=True))
+        else:
+            yield from (f"{row[0]} {name}: {cell}" for name, cell in zip(head[1:], row[1:], strict=True) if cell)

@@ -1,0 +1,46 @@
+"""Tells a line of code, of program output, of an environment dump and of prose apart by its look."""
+
+import re
+
+LINE_HEAD = 400  # a line's nature shows in its beginning; looking no further keeps the time linear
+_ERROR = re.compile(
+    r"\b(?:[A-Z]\w{0,60}(?:Error|Exception|Failed|Failure)|Exception|Unsupported\w{0,30}|GuardOn\w{1,40}): "
+    r"|\b(?:fatal error|error|ERROR|Error)(?: ?\[?[A-Z]{1,3}\d+\]?)?: "
+)
+_FATAL = re.compile("Segmentation fault|core dumped|ASSERT FAILED|panicked at|terminate called|Fatal Python error")
+_MENTIONS_ERROR = re.compile(r"\s*(?:print\(|raise |except |assert |log\w*\.)")
+_OUTPUT = re.compile(r"\s*(?:Traceback \(|File \"|frame #\d|#\d+ +0x|at [\w$.<>]+ ?\(|\[rank\d+\]|[WEI]\d{4} )")
+_CODE = re.compile(
+    r"\s*(?:>>> |\$ |In \[\d|import \w|from [\w.]+ import |def \w+\(|class \w+[(:]|#include|@[\w.]+(?:\(|$)|return\b"
+    r"|(?:for|with|if|while) .*:\s*$|[\w.\[\], ]{1,60} [-+*]?= \S|[\w.]+\(.*\)\s*$)"
+)
+_DUMP = re.compile(r"\s*$|\s*[\[/]|[\s*-]*[\w /()\[\].,`-]{1,60}[:=]|\s*\w+$")
+_SENTENCE = re.compile(
+    r"(?<![\w./-])(?:I|[Ww]e|[Ii]t|[Mm]y|[Oo]ur|[Tt]h(?:e|is|en|ere)|[Ww]hen(?:ever)?|[Bb]ut|[Aa]fter|[Aa]lways|an?)"
+    r" (?!following)[a-z`]"
+    r"|^[A-Z][a-z]+(?: [\w`'.()]+,?)* [a-z]+[.!?]$|[\u3040-\ud7af]{6}"
+)
+
+
+def is_error(line: str) -> bool:
+    head = line[:LINE_HEAD]
+    is_named = (": " in head and _ERROR.search(head)) or _FATAL.search(head)
+    return bool(is_named) and _MENTIONS_ERROR.match(head) is None
+
+
+def is_output(line: str) -> bool:
+    """Whether it is a line of a traceback or a log."""
+    return _OUTPUT.match(line[:80]) is not None
+
+
+def is_code(line: str) -> bool:
+    return _CODE.match(line[:120]) is not None
+
+
+def continues_dump(line: str) -> bool:
+    return _DUMP.match(line[:80]) is not None and not is_error(line) and not is_sentence(line)
+
+
+def is_sentence(line: str) -> bool:
+    """Whether a person is telling something, as opposed to listing names and versions."""
+    return _SENTENCE.search(line[:160].strip()) is not None
