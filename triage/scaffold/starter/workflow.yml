@@ -3,9 +3,11 @@ name: Triage
 
 on:
   issues:
-    types: [opened, edited]
+    types: [opened, edited, reopened]
+  issue_comment: # an answer to the bot's request, or an appeal against its close
+    types: [created, deleted]
   schedule:
-    - cron: "17 5 * * *" # sweep up what was missed
+    - cron: "17 5 * * *" # sweep up what was missed, and follow up unanswered requests
     - cron: "41 3 * * 0" # relearn
   workflow_dispatch: # relearn now
 
@@ -16,7 +18,22 @@ env:
 
 jobs:
   triage:
-    if: github.event.schedule == '17 5 * * *' || github.event_name == 'issues'
+    # An event that can lead to nothing starts no job, since it would take the place of a run that is waiting.
+    if: >-
+      github.event.schedule == '17 5 * * *'
+      || github.event.issue && !github.event.issue.pull_request && !github.event.issue.locked && (
+        github.event.action == 'created' && github.event.sender.login == github.event.issue.user.login
+          && github.event.sender.type != 'Bot'
+        || github.event.issue.state == 'open' && (
+          github.event.action == 'opened' || github.event.action == 'reopened'
+          || github.event.sender.type != 'Bot' && (
+            github.event.action == 'edited'
+            || github.event.action == 'deleted' && startsWith(github.event.comment.body, '<!-- issue-triage-action ')
+            || github.event.action == 'created'
+              && !contains(fromJSON('["OWNER", "MEMBER", "COLLABORATOR"]'), github.event.comment.author_association)
+          )
+        )
+      )
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:
@@ -29,11 +46,25 @@ jobs:
         with:
           persist-credentials: false
           sparse-checkout: ${{ env.CONFIG_DIR }}
-      - uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      - name: Fetch the relearned model
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
           path: ${{ runner.temp }}/triage-model.npz
           key: triage-model-${{ github.run_id }}
           restore-keys: triage-model-
+      - name: Fetch the sentence encoder
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          path: ${{ runner.temp }}/triage-cache
+          key: triage-encoder-
+          restore-keys: triage-encoder-
+      - name: Touch the history, since GitHub drops a cache that is unused for seven days
+        if: github.event_name == 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          path: ${{ runner.temp }}/triage-history.jsonl.gz
+          key: triage-history-${{ github.run_id }}
+          restore-keys: triage-history-
       - id: triage
         uses: OWNER/issue-triage-action@v1
         with:
@@ -61,19 +92,46 @@ jobs:
         with:
           persist-credentials: false
           sparse-checkout: ${{ env.CONFIG_DIR }}
-      - uses: actions/cache@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      - name: Fetch the history so far
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
           path: ${{ runner.temp }}/triage-history.jsonl.gz
           key: triage-history-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: triage-history-
-      - uses: actions/cache@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      - name: Fetch the current model
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
           path: ${{ runner.temp }}/triage-model.npz
           key: triage-model-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: triage-model-
-      - uses: OWNER/issue-triage-action@v1
+      - name: Fetch the sentence encoder
+        id: encoder
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          path: ${{ runner.temp }}/triage-cache
+          key: triage-encoder-
+          restore-keys: triage-encoder-
+      - id: triage
+        uses: OWNER/issue-triage-action@v1
         with:
           command: learn
           config-dir: ${{ env.CONFIG_DIR }}
           history-path: ${{ runner.temp }}/triage-history.jsonl.gz
           model-path: ${{ runner.temp }}/triage-model.npz
+      - name: Keep the history, even if learning failed
+        if: always() && steps.triage.outcome != 'skipped'
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          path: ${{ runner.temp }}/triage-history.jsonl.gz
+          key: triage-history-${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Hand the model to the triage job
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          path: ${{ runner.temp }}/triage-model.npz
+          key: triage-model-${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Keep a newly downloaded sentence encoder
+        if: steps.triage.outputs.encoder-key != '' && steps.triage.outputs.encoder-key != steps.encoder.outputs.cache-matched-key
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          path: ${{ runner.temp }}/triage-cache
+          key: ${{ steps.triage.outputs.encoder-key }}
