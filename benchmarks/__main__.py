@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import event, parsers, prompt, throughput
+from benchmarks import event, parsers, prompt, rules, throughput
 from benchmarks.figure import Figure
 
 STAND_IN = Path(__file__).parents[1] / "tests/data/cases.jsonl"
@@ -18,6 +18,7 @@ def figures(files: list[Path], directory: Path) -> Iterator[Figure]:
     yield from throughput.measure(files, directory)  # first: a child's peak memory starts from this process's
     yield from event.measure(directory)
     yield from parsers.measure()
+    yield from rules.measure(directory)
     sent = prompt.measure(files)
     requests, tokens, share = sent["requests_an_issue"], sent["p95_tokens"], sent["prefix_share_at_p95"]
     yield Figure("Language-model requests an issue", f"{requests:g}", "1", requests == 1)
