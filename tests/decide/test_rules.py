@@ -90,6 +90,12 @@ def test_fields_are_read_as_github_writes_them(configure, condition, answer, exp
     assert holds(configure, f'field = "system", {condition}', an_issue(body)) is expected
 
 
+def test_a_fields_heading_typed_into_a_later_answer_is_only_text(configure):
+    body = form(Component="API", Version="1.2", Steps=f"I pasted:\n\n{form(Component='CLI', Version='')}")
+    plan = plan_for(says("area: api", "bug"), an_issue(body), config=configure(ASK, CLI))
+    assert (labels_of(plan), plan.templates) == ({"area: api", "bug"}, ())
+
+
 def test_a_choice_is_not_found_inside_a_longer_one_that_holds_a_comma(configure):
     config = configure(
         'when = { field = "System", is = "Linux" }\nadd = "linux"',

@@ -45,6 +45,10 @@ def rules_that_apply(rules: Iterable[Rule], conditions: Conditions) -> Iterator[
             yield rule
 
 
+def is_from_a_rule(reason: Reason) -> bool:
+    return reason.rule.startswith(REASON_PREFIX)
+
+
 def field_digests(facts: Facts) -> dict[str, str]:
     """A short digest of each answer that a rule reads, by which a later run can tell what the reporter changed."""
     names = list(dict.fromkeys(fold(name) for rule in facts.playbook.rules for name in rule.fields))
@@ -69,8 +73,7 @@ def _carry_out(rule: Rule, conditions: Conditions, draft: Draft) -> Draft:
     case = conditions.case
     config, review = case.config, case.playbook.labels.review
     reason = partial(_reason, rule)
-    labels = _labels_of(rule, config)
-    for label in labels:
+    for label in _labels_of(rule, config):
         if label == review:
             draft = _flag(draft, reason("flags it for review"))
         elif label not in draft.labels:
@@ -98,12 +101,9 @@ def _reason(rule: Rule, effect: str, *labels: str) -> Reason:
 
 def _flag(draft: Draft, reason: Reason) -> Draft:
     """An issue that a person is to look at is neither closed nor transferred (A8)."""
-    if draft.close or draft.transfer_to:
-        only_labels = draft.keep(
-            lambda action: bool(action.reason.labels) or action.reason.rule.startswith(REASON_PREFIX)
-        )
-        draft = replace(only_labels if draft.close else draft, close=False, transfer_to=None)
-    return draft.add(Action(reason, review=True))
+    if draft.close:  # its comment and its reason go too
+        draft = draft.keep(lambda action: bool(action.reason.labels) or is_from_a_rule(action.reason))
+    return replace(draft, close=False, transfer_to=None).add(Action(reason, review=True))
 
 
 def _ask(case: Case, draft: Draft, rule: Rule, template: str, empty: tuple[str, ...]) -> Draft:
@@ -115,10 +115,8 @@ def _ask(case: Case, draft: Draft, rule: Rule, template: str, empty: tuple[str, 
         return replace(draft.add(Action(again, review=True)), unreproduced=True)
     earlier = (name for action in draft.actions if action.template == template for name in action.listed)
     listed = tuple(dict.fromkeys([*earlier, *empty]))
-    reason = _reason(
-        rule, f"asks the reporter to fill in {', '.join(empty)}" if empty else "asks the reporter for more"
-    )
-    return draft.add(Action(reason, template=template, listed=listed, asks=True))
+    effect = f"asks the reporter to fill in {', '.join(empty)}" if empty else "asks the reporter for more"
+    return draft.add(Action(_reason(rule, effect), template=template, listed=listed, asks=True))
 
 
 def _without_displaced(case: Case, draft: Draft, label: str) -> Draft:
@@ -129,9 +127,7 @@ def _without_displaced(case: Case, draft: Draft, label: str) -> Draft:
         displaced.add(config.canonical(entry.displaces))
     if case.issue.lost_label(label) or displaced.isdisjoint(draft.labels):
         return draft
-    return draft.keep(
-        lambda each: each.reason.rule.startswith(REASON_PREFIX) or displaced.isdisjoint(each.reason.labels)
-    )
+    return draft.keep(lambda action: is_from_a_rule(action.reason) or displaced.isdisjoint(action.reason.labels))
 
 
 def _labels_of(rule: Rule, config: Config) -> list[str]:

@@ -14,7 +14,7 @@ from triage.scaffold.sources import sources_for
 
 
 def rule_checks(repository: Repository, config: Config) -> Iterator[Check]:
-    """A mistake here fails no run, and that is the danger: GitHub drops a name that it will not take in silence."""
+    """Find the names that load but would do nothing: GitHub drops an unknown assignee or type without an error."""
     rules = config.playbook.rules
     if any(rule.fields for rule in rules):
         yield from _form_fields(repository, config)
@@ -22,6 +22,9 @@ def rule_checks(repository: Repository, config: Config) -> Iterator[Check]:
         yield from _verdict("assignees", _unassignable(repository, logins), "Everyone in the rules can be assigned.")
     if types := list(dict.fromkeys(rule.type for rule in rules if rule.type)):
         yield from _issue_types(repository, types)
+    if teams := list(dict.fromkeys(name for rule in rules for name in rule.mention if "/" in name)):
+        detail = "A team is notified only when the token may read the organisation's members, unlike the workflow's"
+        yield Check("mentions", "warning", f"{detail}: {', '.join(teams)}. Use an App's token, or name people.")
 
 
 def _verdict(subject: str, problems: Iterator[str], all_is_well: str) -> list[Check]:

@@ -22,7 +22,7 @@ from triage.scaffold.sources import checkout_root
 
 WORKFLOW_FILE = "workflow.yml"
 USUAL_FOLDER = ".github/triage"
-_USUAL_WAITING_LABEL = "needs info"
+_NEW_WAITING_LABEL = "waiting for reporter"
 _STARTER = Path(__file__).parent / "starter"
 
 
@@ -52,8 +52,9 @@ def write_configuration(
     labels = _catalogue(labels, [*automated, *(name for form in forms for name in form.labels)])
     names = [label.name for label in labels]
     request = request_rule(forms)
-    waiting = find_waiting_label([name for name in names if name not in automated]) or _USUAL_WAITING_LABEL
-    own_labels = [*defaults.own_labels, *([waiting] if request else [])]
+    waiting = find_waiting_label([name for name in names if name.casefold() not in map(str.casefold, automated)])
+    waiting = waiting or (_NEW_WAITING_LABEL if request else None)
+    own_labels = [*defaults.own_labels, *filter(None, [waiting])]
     counts = Counter(name.casefold() for issue in issues for name in issue.labels)
     scheme = find_scheme({name: counts[name.casefold()] for name in names}, own_labels, automated)
     choices = choice_rules(forms, [name for name in names if name not in own_labels], scheme)
@@ -78,7 +79,7 @@ def write_configuration(
             needs_reproduction=array(scheme.needs_reproduction),
             kinds="\n".join(f"{kind} = {array(names)}" for kind, names in scheme.kinds.items()),
             encoder=quoted(DEFAULT_ENCODER),
-            waiting_label=f"label = {quoted(waiting)}" if request else f"# label = {quoted(waiting)}",
+            waiting_label=f"label = {quoted(waiting)}" if waiting else f"# label = {quoted(_NEW_WAITING_LABEL)}",
             rules="".join(f"\n{proposal.as_toml()}" for proposal in proposals),
         ),
     }

@@ -18,7 +18,7 @@ class _Role(Enum):
     UNKNOWN = auto()
 
 
-_FAMILIES = {
+_FAMILIES = {  # the prefixes that tell what a family of labels is for, such as the `A` of `A-parser`
     _Role.AREA: re.compile(
         r"a|(?:feature )?areas?|comp|components?|mod|modules?|topic|pkg|package|crate|scope|subsystem|domain"
     ),
@@ -52,7 +52,7 @@ _GRAVE = re.compile(  # the highest priorities, and the failures that usually ea
     r"|vulnerability|data (?:loss|corruption)|unsound)\b"
     r"|^(?:p|pri|prio|priority|sev|severity|impact) (?:high|highest|0|1)$|^(?:high|highest|top) priority$"
 )
-_NOT_GRAVE = re.compile(r"\b(?:not|non|no|tests?|ci)\b")
+_NOT_GRAVE = re.compile(r"\b(?:not|non|no|tests?|ci)\b")  # as in "not a regression" and "regression test"
 _NEEDS_REPRODUCTION = re.compile(
     r"\b(?:needs?|awaiting|waiting|missing|requires?|no|not|cannot|can t|unable)\b.*\b(?:repro\w*|mcve|mre|mwe)\b"
     r"|\b(?:repro\w*|mcve|mre) (?:needed|required|wanted)\b|\b(?:un|ir)reproducible\b"
@@ -61,7 +61,8 @@ _WAITS_FOR_REPORTER = re.compile(
     r"\b(?:needs?|awaiting|waiting|pending)\b.*\b(?:info|information|details|response|reply|author|reporter|user)\b"
     r"|\b(?:info|information|details|response) (?:needed|required|requested)\b"
 )
-_LEAST_AREA_SHARE = 1 / 3  # of the other labels' use, for the labels called areas to be the only ones
+# The labels whose prefix says "area" are the only areas when they are used at least this often, relative to the rest.
+_LEAST_AREA_SHARE = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -93,17 +94,11 @@ def find_scheme(uses: Mapping[str, int], own_labels: Collection[str], automated:
     kinds = {name: kind for name in names if roles[name] != _Role.FORBIDDEN and (kind := _kind(name, families[name]))}
     roles |= dict.fromkeys(_further_areas(roles, kinds, families, uses), _Role.AREA)
     kinds = {name: kind for name, kind in kinds.items() if roles[name] != _Role.AREA or kind == "docs"}
-    types = [name for name in names if roles[name] == _Role.TYPE and name not in kinds]
-    for kind in _KINDS:
-        types += sorted(
-            (name for name in kinds if kinds[name] == kind and roles[name] != _Role.AREA), key=uses.__getitem__
-        )
-    areas, forbidden = ([name for name in names if roles[name] == role] for role in (_Role.AREA, _Role.FORBIDDEN))
     return Scheme(
-        areas=_patterns(areas, families, [*(name for name in names if name not in {*areas, *forbidden}), *own_labels]),
-        types=tuple(types),
+        areas=_patterns(_Role.AREA, roles, families, own_labels),
+        types=_types(roles, kinds, uses),
         kinds={kind: tuple(name for name in kinds if kinds[name] == kind) for kind in _KINDS if kind in kinds.values()},
-        forbidden=_patterns(forbidden, families, [*(name for name in names if name not in forbidden), *own_labels]),
+        forbidden=_patterns(_Role.FORBIDDEN, roles, families, own_labels),
         grave=tuple(name for name in names if _is_grave(name) and _named_role(_words(families[name])) != _Role.AREA),
         needs_reproduction=tuple(name for name in names if _NEEDS_REPRODUCTION.search(_words(name))),
     )
@@ -162,10 +157,23 @@ def _further_areas(
     return rest + [name for name, kind in kinds.items() if kind == "docs" and roles[name] == _Role.UNKNOWN]
 
 
-def _patterns(chosen: list[str], families: dict[str, str], others: list[str]) -> tuple[str, ...]:
-    """A whole family as `prefix*`, which also covers the labels that are made later."""
+def _types(roles: dict[str, _Role], kinds: dict[str, str], uses: Mapping[str, int]) -> tuple[str, ...]:
+    """The most specific first: types of no known kind, then kind by kind, the rarer label before the commoner."""
+    types = [name for name, role in roles.items() if role == _Role.TYPE and name not in kinds]
+    for kind in _KINDS:
+        of_this_kind = (name for name in kinds if kinds[name] == kind and roles[name] != _Role.AREA)
+        types += sorted(of_this_kind, key=uses.__getitem__)
+    return tuple(types)
+
+
+def _patterns(
+    role: _Role, roles: dict[str, _Role], families: dict[str, str], own_labels: Collection[str]
+) -> tuple[str, ...]:
+    """The labels with a role. A whole family is written `prefix*`, which also covers labels that are made later."""
+    # A pattern may cover a forbidden label too, since being forbidden always wins.
+    others = [*(name for name in roles if roles[name] not in (role, _Role.FORBIDDEN)), *own_labels]
     patterns = {}
-    for name in chosen:
+    for name in (name for name in roles if roles[name] == role):
         options = (f"{families[name]}*", name) if families[name] else (name,)
         if fitting := next((each for each in options if not any(matches(other, [each]) for other in others)), None):
             patterns[fitting.casefold()] = fitting
