@@ -38,7 +38,8 @@ def test_A4_a_reopened_issue_is_not_closed_again(bot):
     issue = bot.open("question")
     bot.event(issue)
     issue.reopen(by="reporter")
-    assert plan_of(bot.event(issue, "reopened")).outcome == "skipped"
+    assert plan_of(bot.event(issue, "reopened")).outcome == "review"
+    assert issue.state == "open"
     assert bot.is_idle(issue)
 
 

@@ -127,8 +127,7 @@ def test_an_interrupted_undo_can_be_repeated(bot, write, after_effect):
     assert state(issue) == untouched
     assert not bot.sweep().results
     bot.manual(issue)
-    # Cut off just before its signature, it cannot be told from a person who removed everything, so A4 holds.
-    assert state(issue) == (untouched if write + after_effect == 4 else triaged)
+    assert state(issue) == triaged
 
 
 def test_5b_still_answers_a_person_on_an_undone_issue(bot):

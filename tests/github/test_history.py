@@ -153,9 +153,9 @@ def test_A6_a_request_that_a_person_deleted_is_not_posted_again(bot):
 
 def test_a_marker_from_a_newer_release_is_an_error_for_that_issue_alone(bot):
     newer, other = bot.open("bug"), bot.open("bug")
-    newer.comment('<!-- issue-triage-action {"format_version":2} -->', by="github-actions[bot]")
+    newer.comment('<!-- issue-triage-action {"format_version":3} -->', by="github-actions[bot]")
     report = bot.sweep()
-    assert "format version 2" in report.failures[0].error
+    assert "format version 3" in report.failures[0].error
     assert (newer.labels, "triaged" in other.labels) == ([], True)
 
 

@@ -17,7 +17,7 @@ def test_anything_else_is_refused(bot, name):
         bot.connect(name)
 
 
-def test_rest_and_graphql_tell_the_same_story(bot):
+def test_an_issue_reads_the_same_alone_and_in_a_batch(bot):
     issue = bot.open("question", LINK, author="helper[bot]")
     bot.event(issue)
     issue.label("module: DeviceMesh")
@@ -25,8 +25,8 @@ def test_rest_and_graphql_tell_the_same_story(bot):
     issue.comment("Why?", by="maintainer")
     issue.unlabel("module: DeviceMesh")
     with bot.connect("PyTorch/PyTorch") as repository:
-        single = repository.thread(1)
-        bulk = repository.threads([single])[1]
+        single = repository.snapshot(1)
+        bulk = repository.snapshots([single])[1]
     assert (bulk.issue, bulk.updated_at, bulk.comment_count) == (single.issue, single.updated_at, 2)
     assert list(map(vars, bulk.timeline)) == list(map(vars, single.timeline))
     assert len(bulk.timeline) == 7

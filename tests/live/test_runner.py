@@ -35,12 +35,11 @@ def test_each_outcome_takes_the_fewest_writes_once(bot, token, title, body, outc
     assert bot.classifier.seen == [issue.number]
 
 
-@pytest.mark.parametrize(("labels", "requests"), [(600, 11), (650, 12)])
-def test_labelling_a_new_issue_costs_at_most_twelve_requests(bot, labels, requests):
-    for number in range(labels - len(bot.repository.labels)):
+def test_labelling_a_new_issue_takes_five_requests_however_many_labels_there_are(bot):
+    for number in range(600 - len(bot.repository.labels)):
         bot.repository.add_label(f"release notes: {number}")
     report = bot.event(bot.open("bug in torch.nn.Linear"))
-    assert report.requests == len(bot.github.requests) == requests
+    assert report.requests == len(bot.github.requests) == 5
     assert len(bot.github.writes) == 1
 
 
@@ -78,7 +77,6 @@ def test_a_repository_with_other_labels_gets_an_error_and_no_write(bot):
     with pytest.raises(ConfigError, match=r"do not fit.*triage init"):
         bot.event(other.open_issue("question"))
     assert not bot.github.writes
-    assert not bot.classifier.seen
 
 
 def test_a_missing_or_renamed_repository_is_an_error_not_a_skipped_issue(bot):

@@ -27,7 +27,7 @@ def test_repeated_sweeps_triage_each_issue_once_within_the_limits(bot):
 
 
 def test_it_leaves_room_for_a_new_issue(bot):
-    bot.github.limits.primary["core"] = (60, timedelta(hours=1))
+    bot.github.limits.primary["graphql"] = (40, timedelta(hours=1))
     issues = [bot.open("bug", age=DAY) for _ in range(40)]
     report = bot.sweep()
     assert not report.failed
@@ -79,7 +79,7 @@ def test_an_issue_whose_writes_always_fail_holds_up_no_other(bot):
 
 def test_a_batch_that_github_cannot_serve_is_read_issue_by_issue(bot):
     issues = [bot.open("bug") for _ in range(2)]
-    bot.github.faults.append(Fault(502, matches=lambda request: "query Threads" in str(request.body), times=99))
+    bot.github.faults.append(Fault(502, matches=lambda request: "query Snapshots" in str(request.body), times=99))
     assert not bot.sweep().failed
     assert all("triaged" in issue.labels for issue in issues)
 
@@ -135,7 +135,7 @@ def test_classification_runs_concurrently_and_writes_run_in_order(bot):
 
 def test_an_issue_that_changes_during_the_sweep_is_left_to_its_own_event(bot):
     issue = bot.open("vague")
-    is_batch = lambda request: "query Threads" in str(request.body)  # noqa: E731
+    is_batch = lambda request: "query Snapshots" in str(request.body)  # noqa: E731
     bot.github.faults.append(Fault("proceed", True, is_batch, meanwhile=lambda: issue.comment("One more thing")))
     assert not bot.sweep().failed
     assert not bot.github.writes

@@ -1,54 +1,73 @@
 """The run record: what a run changed, saved before each write so that even a killed run can be undone."""
 
 import json
-from datetime import datetime
+import zipfile
+import zlib
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AwareDatetime, BaseModel, ValidationError
+from pydantic import AwareDatetime, BaseModel, BeforeValidator, SerializeAsAny, ValidationError, model_validator
 
+from triage.apply.kinds import KINDS
+from triage.apply.write import Write
 from triage.errors import InputError, describe_invalid, refuse_newer_format
-from triage.files import display_name, read_text, write_atomically
+from triage.files import MAX_DOCUMENT_CHARACTERS, display_name, read_text, write_atomically
+
+_CURE = "Give the record that the run wrote, or the artifact that holds it."
 
 
-class Change(BaseModel):
-    issue: int
-    kind: Literal["comment", "body", "labels", "close", "transfer"]
-    confirmed: bool = False  # otherwise it was sent, and only GitHub knows whether it took effect
-    not_before: AwareDatetime  # by GitHub's clock
-    not_after: AwareDatetime
-    templates: tuple[str, ...] = ()
-    labels: tuple[str, ...] = ()
-    old_body: str | None = None
-    new_body: str | None = None
-    target: str | None = None
-
-    def spans(self, moment: datetime) -> bool:
-        return self.not_before <= moment <= self.not_after
+def _of_its_kind(fields: Any) -> Write:
+    kinds = {kind.model_fields["kind"].default: kind for kind in KINDS}
+    if (
+        not isinstance(fields, dict)
+        or str(fields.get("kind")) not in kinds
+        or not fields.keys() >= {"issue", "not_after"}
+    ):
+        raise ValueError(f"a change needs an issue, its times and one of the kinds {', '.join(kinds)}")
+    return kinds[fields["kind"]].model_validate(fields)
 
 
 class Record(BaseModel):
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 2  # version 2 added the kinds reopen, assign, type and unlabel
     run: str
     repository: str
     started_at: AwareDatetime
     dry_run: bool = False
     marker_label: str
-    changes: list[Change]
+    changes: list[Annotated[SerializeAsAny[Write], BeforeValidator(_of_its_kind)]]
+
+    @model_validator(mode="after")
+    def _name_the_run(self) -> Self:
+        for change in self.changes:
+            change.run = self.run
+        return self
 
     def save(self, path: Path | None) -> None:
         if path is not None:
-            write_atomically(path, self.model_dump_json(indent=1, exclude_none=True) + "\n")
+            write_atomically(path, self.model_dump_json(indent=1) + "\n")
 
 
 def load_record(path: Path) -> Record:
-    name, cure = display_name(path), "Give the record as the run wrote it, unpacked from its artifact."
+    name = display_name(path)
     try:
-        content = json.loads(read_text(path))
+        content = json.loads(_unzipped(path) if path.is_file() and zipfile.is_zipfile(path) else read_text(path))
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{name} is not valid JSON ({error}). {cure}") from None
-    refuse_newer_format(content, name)
+        raise InputError(f"{name} is not valid JSON ({error}). {_CURE}") from None
+    refuse_newer_format(content, name, readable=2)
     try:
         return Record.model_validate(content)
     except ValidationError as error:
-        raise InputError(f"{name} is not a run record ({describe_invalid(error)}). {cure}") from None
+        raise InputError(f"{name} is not a run record ({describe_invalid(error)}). {_CURE}") from None
+
+
+def _unzipped(path: Path) -> bytes:
+    """GitHub delivers an artifact as a zip file."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = [name for name in archive.namelist() if name.endswith(".json") and "__MACOSX/" not in name]
+            if len(names) != 1:
+                raise InputError(f"{path} holds {len(names)} JSON files, not one. Unpack it, and give the record.")
+            with archive.open(names[0]) as member:
+                return member.read(MAX_DOCUMENT_CHARACTERS)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(f"{path} is a zip file that cannot be read ({error}). Download it again.") from None

@@ -17,7 +17,7 @@ from triage.report.escape import json_line, plain
 @click.option("--apply", is_flag=True, help="Make the changes. Without it, this is a dry run.")
 @options.output_format
 def command(record_path: Path, apply: bool, output_format: str) -> None:
-    """Take back the labels, comments, closes and body edits of the run that wrote RECORD.
+    """Take back the labels, comments and other changes of the run that wrote RECORD.
 
     What people have changed since is left alone. Transfers are listed, since only a person can reverse them.
     """

@@ -7,6 +7,7 @@ from triage.decide.case import Case
 from triage.decide.draft import Draft
 from triage.decide.duty import Duty, is_protected, may_close_for_silence
 from triage.decide.intake import external_files
+from triage.decide.redaction import LONGEST_BODY, redacted
 from triage.decide.seal import refuse_transfer, seal
 from triage.decide.waiting import CLOSE_UNANSWERED, waiting_label
 from triage.issue import Issue
@@ -31,6 +32,8 @@ def guard_issue(issue: Issue, config: Config, draft: Draft) -> Plan:
         draft = _only_labels(draft)
     if draft.new_body is not None and issue.history.link_restored:
         draft = replace(draft, new_body=None).note("A4", "A maintainer put a link back, so the body stays as it is.")
+    if draft.new_body is not None and len(draft.new_body) > LONGEST_BODY:
+        draft = replace(draft, new_body=redacted(issue.body, config.playbook.downloads))
     plan = seal(issue, config.playbook, _without_missing_labels(issue, config, draft))
     refusal = issue.repository.refusals.get(("transfer", plan.transfer_to or ""))
     return refuse_transfer(plan, issue, config.playbook, refusal) if refusal else plan

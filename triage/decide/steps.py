@@ -43,7 +43,7 @@ def decide(case: Case) -> Plan:
     if case.duty is Duty.RELEASE_CHECK:
         plan = guard_issue(case.issue, case.config, escalation.flag_for_release(case, Draft()))
     else:
-        plan = guard(case, _full_pass(case))
+        plan = guard(case, _replacing_outdated_labels(case))
     gravity = round(case.assessment.gravity.confidence, 4) if case.assessment.gravity else None
     related = tuple(other.number for other in case.related)
     return plan.model_copy(
@@ -56,9 +56,34 @@ def decide(case: Case) -> Plan:
     )
 
 
+def _replacing_outdated_labels(case: Case) -> Draft:
+    """Plan as if the labels from a form field's earlier answer were gone, and take off those that do not return."""
+    issue = case.issue
+    outdated = rules.outdated_labels(case, Draft(), issue.history.changed_fields) if case.playbook.rules else ()
+    if outdated:
+        remaining = tuple(name for name in issue.labels if name not in outdated)
+        case = replace(case, facts=replace(case.facts, issue=replace(issue, labels=remaining)))
+    draft = _rules_again(case, outdated) if case.duty is Duty.FIELD_CHANGED else _full_pass(case)
+    for name in outdated:
+        if case.config.canonical(name) not in draft.labels:
+            draft = draft.unlabel("A4", f"The reporter changed the answer that gave `{name}`, so it comes off.", name)
+    return draft
+
+
+def _rules_again(case: Case, outdated: tuple[str, ...]) -> Draft:
+    """Run only the rules that depend on a changed field. An issue that is marked triaged is not asked for more."""
+    draft = rules.apply_rules(case, Draft(), case.issue.history.changed_fields)
+    if case.issue.has_label(case.playbook.labels.triaged):
+        draft = draft.keep(lambda action: not action.asks)
+    if any(map(case.config.is_area, outdated)) and not draft.requests:
+        draft = labelling.missing_area(case, draft)
+    return _release_flag_by_itself(case, draft)
+
+
 def _full_pass(case: Case) -> Draft:
     draft = _own_rules(case, _run_steps(case))
-    if not draft.stopped:
+    rule_asks = any(action.asks for action in draft.actions) and not case.labels_only  # the answer may name the area
+    if not (draft.stopped or rule_asks):
         draft = labelling.missing_area(case, draft)  # after the rules, since an area from a rule is certain
     return duplicates.name_duplicates(case, _mark_triaged(case, draft))
 
@@ -70,9 +95,12 @@ def _run_steps(case: Case) -> Draft:
         if draft.stopped:
             break
     stays_here = not (draft.close or draft.transfer_to or draft.redirected)
-    if draft.stopped and stays_here and has_priority_from_a_person(case.issue, case.playbook):
-        return escalation.flag_for_release(case, draft)  # 5b by itself, which the next run would otherwise owe
-    return draft
+    return _release_flag_by_itself(case, draft) if draft.stopped and stays_here else draft
+
+
+def _release_flag_by_itself(case: Case, draft: Draft) -> Draft:
+    """Add the flag for a person's priority label (5b), which the next run would otherwise owe."""
+    return escalation.flag_for_release(case, draft) if has_priority_from_a_person(case.issue, case.playbook) else draft
 
 
 def _own_rules(case: Case, draft: Draft) -> Draft:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from triage.decide.case import Case
 from triage.decide.draft import Draft
 from triage.decide.duty import Duty, days_to_answer, may_close_for_silence
-from triage.decide.escalation import flag_for_review
 
 CLOSE_UNANSWERED = "close_unanswered"  # the template of a close after `waiting.close_after_days`
 
@@ -28,7 +27,9 @@ def unanswered_request(case: Case, draft: Draft) -> Draft:
     if request and request.deleted:
         return draft.give_up_asking("W2", "A person deleted our comment, so a person decides what the issue needs.")
     silence = f"Our request has gone unanswered for {days_to_answer(issue, case.playbook)} days"
-    if may_close_for_silence(issue, case.playbook) and not flag_for_review(case, Draft()).needs_review:
+    gravity = case.assessment.gravity
+    is_grave = case.escalations or (gravity and gravity.confidence >= case.playbook.certainty.grave)
+    if may_close_for_silence(issue, case.playbook) and not is_grave:
         return replace(draft.comment("W2", f"{silence}, so the issue is closed.", CLOSE_UNANSWERED), close=True).stop()
     return draft.give_up_asking("W2", f"{silence}.")
 

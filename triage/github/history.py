@@ -1,152 +1,238 @@
-"""What has been done to an issue, read from its timeline and our marked comments. Nothing else is stored."""
+"""Works out an issue's `History` from its timeline and our marked comments. Nothing else is stored."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
 from triage.config import Config, templates
-from triage.github.labelling import Labelling
+from triage.config.playbook import Playbook
+from triage.decide.redaction import redacted
+from triage.decide.resume import Unfinished
+from triage.decide.rules import field_digests
+from triage.github.authorship import Authorship
 from triage.github.marker import OPENING, Marker, read_marker
 from triage.github.repository import Repository
-from triage.github.thread import Did, Edit, Entry, Thread
+from triage.github.snapshot import Did, Entry, Snapshot
 from triage.issue import Comment, History, Issue, Request, is_bot
+from triage.read.facts import Facts
+from triage.read.links import find_downloads
 
 WORKFLOW_ACCOUNT = "github-actions[bot]"
 
 
 @dataclass(frozen=True)
-class Story:
-    """One reading of a thread. It asks GitHub for more (our account, edits, roles) only when the answer matters."""
+class HistoryReader:
+    """Reads one snapshot. It asks GitHub for our account or someone's role only when the answer matters."""
 
-    thread: Thread
+    snapshot: Snapshot
     repository: Repository
     config: Config
 
     @cached_property
     def markers(self) -> dict[Entry, Marker]:
-        """Our comments, oldest first: ours by author and marker together."""
-        marked = [entry for entry in self.thread.timeline if entry.body.startswith(OPENING)]
-        known = Labelling(self.thread.timeline, self.config).accounts | {WORKFLOW_ACCOUNT}
+        """Our comments, oldest first. A comment is ours when both its author and its marker say so."""
+        timeline = self.snapshot.timeline
+        marked = [entry for entry in timeline if entry.did is Did.COMMENT and entry.body.startswith(OPENING)]
+        known = Authorship(timeline, self.config).accounts | {WORKFLOW_ACCOUNT}
         ours = (entry for entry in marked if entry.actor in known or entry.actor == self.repository.viewer)
         return {entry: marker for entry in ours if (marker := read_marker(entry.body))}
 
     @cached_property
-    def labelling(self) -> Labelling:
-        return Labelling(self.thread.timeline, self.config, tuple(self.markers))
-
-    @cached_property
-    def current(self) -> tuple[Entry, Marker] | None:
-        """Our latest comment on the issue in this repository, unless a later pass has followed it up."""
-        if not self._markers_here:
-            return None
-        comment, marker = self._markers_here[-1]
-        return None if self._is_followed_up(comment, marker) else (comment, marker)
-
-    @cached_property
-    def edits(self) -> tuple[Edit, ...]:
-        return self.repository.edits(self.thread) if self.thread.edits is None else self.thread.edits
+    def authorship(self) -> Authorship:
+        return Authorship(self.snapshot.timeline, self.config, tuple(self.markers))
 
     def issue(self) -> Issue:
-        """The pipeline's input, with the roles that are known so far."""
-        history, issue = self._history, self.thread.issue
+        """The input to `decide`, with the roles and labels that have been looked up so far."""
+        history, issue, roles = self._history, self.snapshot.issue, self.repository.roles
         comments = tuple(
-            Comment(entry.actor, entry.body, entry.at, self._known_maintainer(entry), is_bot(entry.actor))
-            for entry in self._others_comments
+            Comment(each.actor, each.body, each.at, each.by_member or roles.get(each.actor, False), is_bot(each.actor))
+            for each in self._did(Did.COMMENT)
+            if each not in self.markers
         )
-        by_maintainer = issue.by_maintainer or self.repository.roles.get(issue.author, False)
-        return replace(issue, by_maintainer=by_maintainer, comments=comments, history=history)
+        return replace(
+            issue,
+            by_maintainer=issue.by_maintainer or roles.get(issue.author, False),
+            comments=comments,
+            history=history,
+            repository=self.repository.state,
+        )
 
-    def has_maintainer(self) -> bool:
-        """A11. It may cost a request for each person, so ask only before doing more than labelling."""
-        issue = self.issue()
-        if issue.by_maintainer or any(comment.by_maintainer for comment in issue.comments):
-            return True
-        people = dict.fromkeys([issue.author, *(comment.author for comment in issue.comments)])
-        return any(self.repository.is_maintainer(login) for login in people if login and not is_bot(login))
+    def unfinished(self) -> Unfinished | None:
+        """The plan in our latest comment, less what has been done, by us or anyone else, since."""
+        if self._current is None:
+            return None
+        comment, marker = self._current
+        since = self.authorship.since(comment)
+        touched, acts = {entry.label for entry in since}, {entry.did for entry in since}
+        unseen = set(self.snapshot.timeline[marker.seen :] if marker.seen is not None else ()).union(since)
+        our_labelling = {entry for batch in self.authorship.passes for entry in batch}
+        is_labelled = not our_labelling.isdisjoint(since)  # the labels go after all but a close or transfer
+        return Unfinished(
+            outcome=marker.outcome,
+            templates=marker.templates,
+            labels=tuple(name for name in marker.labels if name.casefold() not in touched),
+            remove_labels=tuple(name for name in marker.remove_labels if name.casefold() not in touched),
+            assignees=() if is_labelled else marker.assignees,
+            issue_type=None if is_labelled else marker.issue_type,
+            other_writes={} if is_labelled else marker.other_writes,
+            redact=marker.redact and not any(edit.at >= comment.at for edit in self._our_edits),
+            close=marker.close and not acts & {Did.CLOSE, Did.REOPEN},
+            transfer_to=marker.transfer_to,
+            people_acted=any(not is_bot(each.actor) for each in unseen - {comment, *our_labelling, *self._our_edits}),
+        )
 
-    def since(self, start: Entry) -> list[Entry]:
-        return [entry for entry in self.labelling.timeline if self.labelling.precedes(start, entry)]
-
-    def edited_by_people(self, after: datetime) -> list[Edit]:
-        """A bot's edit, such as a list of subscribers, is nobody's answer."""
-        ours = self.labelling.accounts
-        return [edit for edit in self.edits if edit.at > after and edit.editor not in ours and not is_bot(edit.editor)]
-
-    def answered_at(self, request: Entry) -> datetime | None:
-        """When the reporter, or anyone but a maintainer, first responded."""
-        moments = [edit.at for edit in self.edited_by_people(request.at)[:1]]
-        replies = (entry for entry in self._others_comments if self.labelling.precedes(request, entry))
-        for reply in replies:
-            if not (is_bot(reply.actor) or reply.by_member or (reply.actor and self._holds_role(reply.actor))):
-                return min([reply.at, *moments])
-        return min(moments, default=None)
+    def body_before_our_edit(self) -> str | None:
+        """A follow-up that only removes links leaves no comment, so an interrupted one is planned again from this."""
+        answered_at = self._current and self.request and self._answered_at(self._current[0])
+        last = self._did(Did.EDIT)[-1:]
+        is_ours = answered_at and last and last[0] in self._our_edits and last[0].at >= answered_at
+        return last[0].earlier_body if is_ours else None
 
     @cached_property
     def _history(self) -> History:
-        labelling, marker_label = self.labelling, self.config.playbook.labels.marker.casefold()
-        transfers = [entry for entry in labelling.timeline if entry.did is Did.TRANSFER]
-        passes = [batch for batch in labelling.passes if not transfers or labelling.precedes(transfers[-1], batch[0])]
-        finished = bool(self._markers_here) or any(entry.label != marker_label for batch in passes for entry in batch)
+        authorship, marker_label = self.authorship, self.config.playbook.labels.marker.casefold()
+        transfers = self._did(Did.TRANSFER)
+        passes = [batch for batch in authorship.passes if not transfers or authorship.precedes(transfers[-1], batch[0])]
+        has_other_labels = any(entry.label != marker_label for batch in passes for entry in batch)
+        has_other_work = any(entry.actor in authorship.accounts for entry in self._did(Did.ASSIGN, Did.ADD_TYPE))
+        finished = self._markers_here or (
+            passes and (has_other_labels or has_other_work or marker_label in authorship.removed)
+        )
+        # The marker label alone means that a transfer is still owed, or that our comment has gone without a trace.
+        may_have_said_anything = self._deletions or (passes and not finished)
         sent = {template for marker in self.markers.values() for template in marker.templates}
-        finished |= bool(passes) and marker_label in labelling.removed  # by a person, or by an undo under way
-        if passes and not finished:  # either a transfer is still owed, or a person has deleted our comment
-            sent |= self.config.templates.keys()
         return History(
-            removed_labels=labelling.removed,
-            our_labels=frozenset(labelling.added_by_us),
-            automated_labels=labelling.automated,
-            templates_sent=frozenset(sent),
-            request=self._request(),
-            reopened=any(entry.did is Did.REOPEN for entry in labelling.timeline),
+            removed_labels=authorship.removed,
+            our_labels=frozenset(authorship.added_by_us),
+            automated_labels=authorship.automated,
+            templates_sent=frozenset(sent.union(self.config.templates if may_have_said_anything else ())),
+            request=self.request,
+            reopened=bool(self._did(Did.REOPEN)),
             transferred_in=bool(transfers),
-            finished=finished,
+            finished=bool(finished),
+            appealed=self.appealed,
+            comment_deleted=bool(self._deletions),
+            link_restored=self._is_link_restored(),
+            assignees_changed=bool(self._did(Did.ASSIGN, Did.UNASSIGN)),
+            type_changed=bool(self._did(Did.ADD_TYPE, Did.CHANGE_TYPE, Did.REMOVE_TYPE)),
+            mentioned=frozenset(name.casefold() for marker in self.markers.values() for name in marker.mentions),
+            changed_fields=self._changed_fields(),
         )
 
     @cached_property
     def _markers_here(self) -> list[tuple[Entry, Marker]]:
-        place = (self.repository.name, self.thread.issue.number, self.thread.node_id)
+        place = (self.repository.name, self.snapshot.issue.number, self.snapshot.node_id)
         return [(comment, marker) for comment, marker in self.markers.items() if marker.belongs_to(*place)]
 
     @cached_property
-    def _others_comments(self) -> list[Entry]:
-        return [entry for entry in self.thread.timeline if entry.did is Did.COMMENT and entry not in self.markers]
-
-    def _request(self) -> Request | None:
-        if self.current is None:
-            return None
-        comment, marker = self.current
-        asked = [template for template in marker.templates if template in templates.REQUESTS]
-        return Request(asked[0], comment.at, self.answered_at(comment) is not None) if asked else None
+    def _current(self) -> tuple[Entry, Marker] | None:
+        """Our latest comment on the issue in this repository, unless a later pass has followed it up."""
+        return next((latest for latest in self._markers_here[-1:] if not self._is_followed_up(*latest)), None)
 
     def _is_followed_up(self, comment: Entry, marker: Marker) -> bool:
-        """Whether we have since added labels that its plan does not hold. 5b by itself follows nothing up."""
-        playbook = self.config.playbook
+        """Whether we have since added labels that its plan does not hold. The release flag (5b) does not count."""
+        playbook, authorship = self.config.playbook, self.authorship
         beside = (*marker.labels, playbook.labels.marker, *([playbook.release.label] if playbook.release else []))
         expected = set(map(str.casefold, beside))
         # With review already on, a follow-up has no label of ours to add, and under a personal token no other sign.
-        is_flagged = self.thread.issue.has_label(playbook.labels.review)
-        later = [
-            entry
-            for batch in (self.labelling.batches() if is_flagged else self.labelling.passes)
-            for entry in batch
-            if self.labelling.precedes(comment, entry) and entry.label not in expected
-        ]
+        batches = authorship.batches() if self.snapshot.issue.has_label(playbook.labels.review) else authorship.passes
+        added = (entry for batch in batches for entry in batch if authorship.precedes(comment, entry))
+        later = [entry for entry in added if entry.label not in expected]
         if not later or {entry.label for entry in later}.intersection(map(str.casefold, playbook.own_labels)):
             return bool(later)
         # Another workflow shares our account, so any other label counts only once a pass was due.
-        due = comment.at + timedelta(days=playbook.waiting.days)
-        return later[-1].at >= min(due, self.answered_at(comment) or due)
+        due = comment.at + timedelta(days=playbook.waiting.close_after_days or playbook.waiting.days)
+        return later[-1].at >= min(due, self._answered_at(comment) or due)
 
-    def _known_maintainer(self, comment: Entry) -> bool:
-        return comment.by_member or self.repository.roles.get(comment.actor, False)
+    @cached_property
+    def request(self) -> Request | None:
+        """Our request that no later pass has followed up."""
+        if self._current is None:
+            return self._deleted_request()
+        comment, marker = self._current
+        asked = marker.asks or [template for template in marker.templates if template in templates.REQUESTS]
+        return (
+            Request(asked[0], comment.at, self._answered_at(comment) is not None) if asked else self._deleted_request()
+        )
 
-    def _holds_role(self, login: str) -> bool:
-        """The author has none: we would not have asked a maintainer (A11)."""
-        return login != self.thread.issue.author and self.repository.is_maintainer(login)
+    def _answered_at(self, request: Entry) -> datetime | None:
+        """When a person first edited the body, or someone other than a maintainer first commented."""
+        for entry in self.authorship.since(request):
+            if is_bot(entry.actor) or entry in self.markers or entry in self._our_edits:
+                continue
+            if entry.did is Did.EDIT or (entry.did is Did.COMMENT and not self._is_maintainers(entry)):
+                return entry.at
+        return None
+
+    @cached_property
+    def _deletions(self) -> list[Entry]:
+        """Each time that a person deleted a comment written by our account."""
+        deletions = self._did(Did.DELETE_COMMENT)
+        return [entry for entry in deletions if entry.account in (self.authorship.accounts or {self.repository.viewer})]
+
+    def _deleted_request(self) -> Request | None:
+        """GitHub does not tell what a deleted comment said, so any counts as a request until a pass follows it."""
+        acts = [*(batch[0] for batch in self.authorship.passes), *self.markers]
+        if not self._deletions or any(self.authorship.precedes(self._deletions[-1], act) for act in acts):
+            return None
+        return Request("", self._deletions[-1].at, answered=False, deleted=True)
+
+    @cached_property
+    def appealed(self) -> bool:
+        """Whether our close has been reopened and not yet flagged, or has a reply that is to reopen it (W3)."""
+        closing = [comment for comment, marker in self._markers_here if marker.close]
+        since, issue = self.authorship.since(closing[-1]) if closing else [], self.snapshot.issue
+        turns = [entry for entry in since if entry.did in (Did.CLOSE, Did.REOPEN)]
+        if not turns or not (is_bot(turns[0].actor) or turns[0].actor in self.authorship.accounts):
+            return False
+        if not issue.closed:
+            review = self.config.playbook.labels.review
+            return not (issue.has_label(review) or review.casefold() in self.authorship.removed)
+        replies = [entry for entry in since if entry.did is Did.COMMENT and not is_bot(entry.actor)]
+        has_reply = any(issue.author and reply.actor == issue.author for reply in replies)
+        return len(turns) == 1 and has_reply and not any(map(self._is_maintainers, replies))
+
+    @cached_property
+    def _our_edits(self) -> list[Entry]:
+        """Under a personal token, the text alone tells our edit from one by the token's owner."""
+        settings, accounts = self.config.playbook.downloads, self.authorship.accounts
+        edits = (edit for edit in self._did(Did.EDIT) if edit.actor in accounts)
+        return [edit for edit in edits if is_bot(edit.actor) or redacted(edit.earlier_body, settings) == edit.body]
+
+    def _is_link_restored(self) -> bool:
+        """Apart from its reporter, only people with write access can edit an issue."""
+        settings, author = self.config.playbook.downloads, self.snapshot.issue.author
+        return any(
+            len(find_downloads(edit.body, settings)) > len(find_downloads(edit.earlier_body, settings))
+            for edit in (self.authorship.since(self._our_edits[0]) if self._our_edits else ())
+            if edit.did is Did.EDIT and edit.actor != author and not is_bot(edit.actor)
+        )
+
+    def _changed_fields(self) -> frozenset[str]:
+        """The fields that rules read and the reporter has changed, if their last edit came after our last labels."""
+        issue, passes, playbook = self.snapshot.issue, self.authorship.passes, self.config.playbook
+        edits = [edit for edit in self._did(Did.EDIT) if passes and edit.actor == issue.author]
+        if not (playbook.rules and edits and edits[-1].at >= passes[-1][0].at):
+            return frozenset()
+        bodies = [issue.body, *(edit.earlier_body for edit in edits if edit.at >= passes[0][0].at)]
+        now, *earlier = (field_digests(Facts(replace(issue, body=body), playbook)) for body in bodies)
+        return frozenset(name for digests in earlier for name in now if digests[name] != now[name])
+
+    def _is_maintainers(self, comment: Entry) -> bool:
+        """The reporter needs no look-up: a maintainer's issue would have got no comment from us (A11)."""
+        is_other = comment.actor not in ("", self.snapshot.issue.author)
+        return comment.by_member or (is_other and self.repository.is_maintainer(comment.actor))
+
+    def _did(self, *acts: Did) -> list[Entry]:
+        return [entry for entry in self.authorship.timeline if entry.did in acts]
 
 
-def at_its_most_owed(issue: Issue, our_labels: frozenset[str] | None = None) -> Issue:
-    """With the history under which the most is owed. If step 0 skips even this, there is no need to read more."""
-    answered = Request("", datetime.min, answered=True)  # noqa: DTZ901
-    ours = frozenset(map(str.casefold, issue.labels)) if our_labels is None else our_labels
-    return replace(issue, history=History(our_labels=ours, request=answered))
+def assuming_unfinished(issue: Issue, playbook: Playbook) -> Issue:
+    """The issue with the history that would leave the most to do, to rule it out before its timeline is read."""
+    history = History(
+        our_labels=frozenset(map(str.casefold, issue.labels)),
+        request=Request("", datetime.min.replace(tzinfo=UTC), answered=True),
+        appealed=issue.has_label(playbook.labels.marker),
+        changed_fields=frozenset(name for rule in playbook.rules for name in rule.fields),
+    )
+    return replace(issue, history=history)

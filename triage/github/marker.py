@@ -16,7 +16,7 @@ _MARKER = re.compile(re.escape(OPENING) + r"(\{[^\n>]*\}) -->")
 class Marker(BaseModel):
     model_config = ConfigDict(frozen=True, extra="ignore")
 
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 2
     repository: str
     issue: int
     node_id: str = ""  # still the same after the repository is renamed
@@ -27,22 +27,30 @@ class Marker(BaseModel):
     redact: bool = False
     close: bool = False
     transfer_to: str | None = None
+    # Since version 2:
+    seen: int | None = None  # how many entries the timeline had when the plan was made
+    asks: tuple[str, ...] = ()
+    mentions: tuple[str, ...] = ()
+    remove_labels: tuple[str, ...] = ()
+    assignees: tuple[str, ...] = ()
+    issue_type: str | None = None
+    other_writes: dict[str, str] = {}
 
     def render(self) -> str:
         text = self.model_dump_json().replace(">", r"\u003e").replace("--", r"-\u002d")  # neither may end the comment
         return f"{OPENING}{text} -->"
 
     def belongs_to(self, repository: str, number: int, node_id: str) -> bool:
-        """Comments travel with a transferred issue, and their plans must not."""
+        """Whether it was written for this issue. A comment travels with a transferred issue, but its plan must not."""
         return self.issue == number and (self.repository.casefold() == repository.casefold() or self.node_id == node_id)
 
 
 def read_marker(comment: str) -> Marker | None:
-    """Only at the very start, so that a comment which quotes or echoes a marker has none."""
+    """Read the marker at the very start of a comment. A comment that only quotes a marker has none."""
     found = _MARKER.match(comment)
     try:
         fields = json.loads(found[1]) if found else {}
-        refuse_newer_format(fields, "Our comment there")
+        refuse_newer_format(fields, "Our comment there", readable=2)
         return Marker.model_validate(fields)
     except (ValueError, RecursionError):
         return None

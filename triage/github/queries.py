@@ -1,76 +1,86 @@
-"""Every GraphQL document that the product sends. A page of 100 issues costs one point for each list in an issue."""
+"""The GraphQL documents of a run. A page of 100 issues costs one point for each list in an issue."""
 
-_WHO = "fragment Who on Actor { __typename login }"
-_LISTED = """fragment Listed on Issue {
-  id number state locked createdAt updatedAt comments { totalCount } labels(first: 100) { nodes { name } }
+from collections.abc import Iterable
+from re import sub
+
+WHO = "fragment Who on Actor { __typename login }"
+LISTED = """fragment Listed on Issue {
+  id number state stateReason locked createdAt updatedAt comments { totalCount } labels(first: 100) { nodes { name } }
 }"""
-_LABELLING = """
-    ... on LabeledEvent { createdAt actor { ...Who } label { name } }
-    ... on UnlabeledEvent { createdAt actor { ...Who } label { name } }
-"""
-_PAGE = "pageInfo { hasNextPage endCursor }"
+PAGE = "pageInfo { hasNextPage endCursor }"
+
+# The timeline's events that are read, each with what is read of it besides its time and actor.
+_EVENTS = {
+    "LabeledEvent": "label { name }",
+    "UnlabeledEvent": "label { name }",
+    "AssignedEvent": "assignee { ...Who }",
+    "UnassignedEvent": "assignee { ...Who }",
+    "CommentDeletedEvent": "deletedCommentAuthor { ...Who }",
+    **dict.fromkeys(("ClosedEvent", "ReopenedEvent", "TransferredEvent", "RenamedTitleEvent"), ""),
+    **dict.fromkeys(("IssueTypeAddedEvent", "IssueTypeChangedEvent", "IssueTypeRemovedEvent"), ""),
+}
+
+
+def timeline(more_events: Iterable[str] = (), paging: str = "first: 100, after: $after") -> str:
+    """The selection of an issue's timeline. It needs the fragment `Who`."""
+    events = dict.fromkeys(more_events, "") | _EVENTS
+    types = ", ".join(sub(r"\B([A-Z])", r"_\1", name).upper() for name in events)
+    fields = " ".join(f"... on {name} {{ createdAt actor {{ ...Who }} {more} }}" for name, more in events.items())
+    return f"""timelineItems({paging}, itemTypes: [ISSUE_COMMENT, {types}]) {{ {PAGE} nodes {{
+  __typename {fields}
+  ... on IssueComment {{ createdAt lastEditedAt author {{ ...Who }} authorAssociation body fullDatabaseId }}
+}} }}"""
+
+
+def with_snapshot(document: str, more_events: Iterable[str] = ()) -> str:
+    """The document, with the fragment `Snapshot` that it uses. It must declare `$after`, the timeline's cursor."""
+    return f"""{document}
+fragment Snapshot on Issue {{
+  ...Listed title body url authorAssociation author {{ ...Who }} repository {{ nameWithOwner }}
+  assignees(first: 10) {{ nodes {{ login }} }} issueType {{ name }}
+  userContentEdits(first: 100) {{ nodes {{ editedAt editor {{ ...Who }} diff }} }}
+  {timeline(more_events)}
+}}
+{LISTED} {WHO}"""
+
+
+def labels_by_name(count: int) -> str:
+    """A query for the labels named by the variables `$l0`, `$l1` and so on."""
+    variables = ", ".join(f"$l{index}: String!" for index in range(count))
+    fields = " ".join(f"l{index}: label(name: $l{index}) {{ name }}" for index in range(count))
+    return f"""query Labels($owner: String!, $name: String!, {variables}) {{
+  repository(owner: $owner, name: $name) {{ {fields} }}
+}}"""
+
+
+ONE_SNAPSHOT = """query OneSnapshot($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) { issue(number: $number) { ...Snapshot } }
+}"""
+
+SNAPSHOTS = "query Snapshots($ids: [ID!]!, $after: String) { nodes(ids: $ids) { ...Snapshot } }"
 
 VIEWER = "query Viewer { viewer { login } }"
 
 OPEN_ISSUES = f"""query OpenIssues($owner: String!, $name: String!, $after: String) {{
   repository(owner: $owner, name: $name) {{
     issues(first: 100, after: $after, states: [OPEN], orderBy: {{field: CREATED_AT, direction: DESC}}) {{
-      {_PAGE} nodes {{ ...Listed }}
+      {PAGE} nodes {{ ...Listed }}
     }}
   }}
 }}
-{_LISTED}"""
-
-THREADS = f"""query Threads($ids: [ID!]!) {{
-  nodes(ids: $ids) {{ ... on Issue {{
-    ...Listed title body url stateReason authorAssociation author {{ ...Who }} repository {{ nameWithOwner }}
-    userContentEdits(first: 100) {{ nodes {{ editedAt editor {{ ...Who }} }} }}
-    timelineItems(first: 100, itemTypes: [
-      ISSUE_COMMENT, LABELED_EVENT, UNLABELED_EVENT, CLOSED_EVENT, REOPENED_EVENT, TRANSFERRED_EVENT
-    ]) {{ {_PAGE} nodes {{
-      __typename {_LABELLING}
-      ... on IssueComment {{ createdAt author {{ ...Who }} authorAssociation body fullDatabaseId }}
-      ... on ClosedEvent {{ createdAt actor {{ ...Who }} }}
-      ... on ReopenedEvent {{ createdAt actor {{ ...Who }} }}
-      ... on TransferredEvent {{ createdAt actor {{ ...Who }} }}
-    }} }}
-  }} }}
-}}
-{_LISTED} {_WHO}"""
-
-EDITS = f"""query Edits($ids: [ID!]!, $withText: Boolean!) {{
-  nodes(ids: $ids) {{ ... on Issue {{
-    userContentEdits(first: 100) {{ nodes {{ editedAt editor {{ ...Who }} diff @include(if: $withText) }} }}
-  }} }}
-}}
-{_WHO}"""
+{LISTED}"""
 
 RECENTLY_MARKED = f"""query RecentlyMarked(
-  $owner: String!, $name: String!, $after: String, $label: String!, $since: DateTime!
+  $owner: String!, $name: String!, $after: String, $label: String!, $since: DateTime!, $states: [IssueState!]
 ) {{
   repository(owner: $owner, name: $name) {{
-    issues(first: 100, after: $after, filterBy: {{labels: [$label], since: $since}}) {{
-      {_PAGE} nodes {{ updatedAt closedAt lastEditedAt comments(last: 1) {{ nodes {{ createdAt }} }} }}
-    }}
-  }}
-}}"""
-
-CHANGED_ISSUES = f"""query ChangedIssues($owner: String!, $name: String!, $after: String, $since: DateTime) {{
-  repository(owner: $owner, name: $name) {{
-    issues(first: 50, after: $after, filterBy: {{since: $since}}, orderBy: {{field: UPDATED_AT, direction: ASC}}) {{
-      totalCount {_PAGE} nodes {{
-        ...Listed title body
-        timelineItems(last: 100, itemTypes: [LABELED_EVENT, UNLABELED_EVENT]) {{ nodes {{ __typename {_LABELLING} }} }}
-      }}
+    issues(first: 100, after: $after, states: $states, filterBy: {{labels: [$label], since: $since}}) {{
+      {PAGE} nodes {{ ...Listed closedAt lastEditedAt lastComment: comments(last: 1) {{ nodes {{ createdAt }} }} }}
     }}
   }}
 }}
-{_LISTED} {_WHO}"""
+{LISTED}"""
 
 REPOSITORY = """query Repository($owner: String!, $name: String!) {
   repository(owner: $owner, name: $name) { id nameWithOwner isArchived hasIssuesEnabled viewerPermission }
-}"""
-
-TRANSFER = """mutation Transfer($issue: ID!, $target: ID!) {
-  transferIssue(input: {issueId: $issue, repositoryId: $target}) { issue { url } }
 }"""

@@ -1,8 +1,8 @@
-"""One repository, and everything that is read from it."""
+"""One repository, and what a run reads from it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Self
@@ -12,18 +12,14 @@ from triage.errors import InputError
 from triage.github import queries
 from triage.github.client import Client
 from triage.github.clock import SYSTEM_CLOCK, Clock
-from triage.github.errors import Gone, NoRepository, NotFound, Refused
-from triage.github.thread import (
-    Edit,
-    Thread,
-    edits_from_graphql,
-    thread_from_graphql,
-    thread_from_rest,
-    timeline_from_rest,
-)
+from triage.github.errors import Gone, NoRepository, NotFound, Refused, Unavailable
+from triage.github.snapshot import Did, Entry, Snapshot, snapshot_from_graphql
+from triage.issue import RepositoryState
+from triage.read.issues import parse_issue
 
 PUBLIC_API = "https://api.github.com"
 _NAME = re.compile(r"(?:https?://[^/]+/)?([\w-][\w.-]*/(?!\.+/?$)[\w.-]+?)(?:\.git)?/?", re.ASCII)
+_NO_REPOSITORY = "There is no repository {} that this token can see. Check both."
 _OUTSIDERS_ROLES = frozenset({"", "none", "read"})
 
 
@@ -40,6 +36,9 @@ class Repository:
         self.path = f"/repos/{name}"
         self.roles: dict[str, bool] = {}  # who has been looked up, and whether they are a maintainer
         self.warn_of_hidden_roles: Callable[[str], None] | None = None  # without it, a hidden role is an error
+        self.spellings: dict[str, str | None] = {}  # the labels that have been looked up; None if unusable
+        self.refusals: dict[tuple[str, str], str] = {}  # what GitHub would not do in this run, and why
+        self.more_events: tuple[str, ...] = ()  # timeline events to read besides the usual ones
 
     def __enter__(self) -> Self:
         return self
@@ -55,6 +54,11 @@ class Repository:
     def requests(self) -> int:
         return sum(client.requests for client in {self.client, self.transfer_client})
 
+    @property
+    def state(self) -> RepositoryState:
+        """What has been learned so far, as an input to `decide`."""
+        return RepositoryState(self.name, dict(self.spellings), dict(self.refusals))
+
     def is_named(self, name: str) -> bool:
         return name.casefold() == self.name.casefold()
 
@@ -66,13 +70,13 @@ class Repository:
 
     @cached_property
     def labels(self) -> dict[str, RepositoryLabel]:
-        """By case-folded name."""
+        """Every label, by case-folded name. Listing them takes a request for each hundred."""
         try:
             records = list(self.client.pages(f"{self.path}/labels"))
         except Gone:
             raise NoRepository(f"{self.name} has been renamed or moved. Give its present name.") from None
         except NotFound:
-            raise NoRepository(f"There is no repository {self.name} that this token can see. Check both.") from None
+            raise NoRepository(_NO_REPOSITORY.format(self.name)) from None
         return {
             record["name"].casefold(): RepositoryLabel(
                 record["name"], record.get("description") or "", archived=bool(record.get("archived_at"))
@@ -82,11 +86,23 @@ class Repository:
 
     def usable_label(self, name: str) -> str | None:
         """The repository's spelling of a label that can be added."""
+        if name.casefold() in self.spellings:
+            return self.spellings[name.casefold()]
         label = self.labels.get(name.casefold())
         return label.name if label and not label.archived else None
 
+    def look_up_labels(self, names: Iterable[str]) -> None:
+        """Ask for just these labels the first time. A run that needs others too is better off with the whole list."""
+        wanted = {name.casefold(): name for name in names if name.casefold() not in self.spellings}
+        if self.spellings or "labels" in vars(self):
+            self.spellings |= {key: self.usable_label(key) for key in wanted}
+        elif wanted:
+            variables = {f"l{index}": name for index, name in enumerate(wanted.values())}
+            found = self._query(queries.labels_by_name(len(wanted)), **variables)
+            self.spellings |= {name.casefold(): found[key] and found[key]["name"] for key, name in variables.items()}
+
     def is_maintainer(self, login: str) -> bool:
-        """By role, since `author_association` shows an organisation's private members as outsiders."""
+        """Judged by role, since `author_association` shows an organisation's private members as outsiders."""
         if login not in self.roles:
             try:
                 role = self.client.get(f"{self.path}/collaborators/{quote(login, safe='')}/permission")["role_name"]
@@ -100,48 +116,75 @@ class Repository:
             self.roles[login] = (role or "") not in _OUTSIDERS_ROLES
         return self.roles[login]
 
-    def glance(self, number: int) -> Thread:
-        """The issue as it is now, without its timeline: one request."""
-        return thread_from_rest(self.client.get(f"{self.path}/issues/{number}"))
+    def snapshot(self, number: int) -> Snapshot:
+        """The issue as it is now. REST would need three requests for it, with time for a change between them."""
+        document, items, after = queries.with_snapshot(queries.ONE_SNAPSHOT, self.more_events), [], None
+        while True:
+            node = self._query(document, number=number, after=after)["issue"]
+            if node is None or not self.is_named(node["repository"]["nameWithOwner"]):
+                return self._not_here(number)
+            items += node["timelineItems"]["nodes"]
+            if not node["timelineItems"]["pageInfo"]["hasNextPage"]:
+                return snapshot_from_graphql(node | {"timelineItems": {"nodes": items}})
+            after = node["timelineItems"]["pageInfo"]["endCursor"]
 
-    def thread(self, number: int) -> Thread:
-        thread = self.glance(number)
-        records = list(self.client.pages(f"{self.path}/issues/{number}/timeline"))
-        return replace(thread, timeline=timeline_from_rest(records))
-
-    def threads(self, listed: Sequence[Thread]) -> dict[int, Thread]:
+    def snapshots(self, listed: Sequence[Snapshot]) -> dict[int, Snapshot]:
         """Many in one request, by number, except any that has left or whose timeline is over a page long."""
-        nodes = self.client.query(queries.THREADS, ids=[thread.node_id for thread in listed])["nodes"]
+        document = queries.with_snapshot(queries.SNAPSHOTS, self.more_events)
         return {
-            node["number"]: thread_from_graphql(node)
-            for node in nodes
+            node["number"]: snapshot_from_graphql(node)
+            for node in self.client.query(document, ids=[snapshot.node_id for snapshot in listed])["nodes"]
             if node
             and self.is_named(node["repository"]["nameWithOwner"])
             and not node["timelineItems"]["pageInfo"]["hasNextPage"]
         }
 
-    def edits(self, thread: Thread, with_text: bool = False) -> tuple[Edit, ...]:
-        (node,) = self.client.query(queries.EDITS, ids=[thread.node_id], withText=with_text)["nodes"]
-        return edits_from_graphql(node) if node else ()
+    glance = thread = snapshot  # the names of the first release
+    threads = snapshots
 
-    def issue_pages(self, document: str, **variables: str | None) -> Iterator[dict[str, Any]]:
+    def edits(self, thread: Snapshot, with_text: bool = False) -> tuple[Entry, ...]:
+        """The edits of the body, kept from the first release. A snapshot's timeline now holds them."""
+        return tuple(entry for entry in thread.timeline if entry.did is Did.EDIT)
+
+    def issue_pages(self, document: str, **variables: Any) -> Iterator[dict[str, Any]]:
         """The pages of a query over `repository.issues`, each fetched when it is asked for."""
-        owner, name = self.name.split("/")
         after = None
         while True:
-            page = self.client.query(document, owner=owner, name=name, after=after, **variables)["repository"]["issues"]
+            page = self._query(document, after=after, **variables)["issues"]
             yield page | {"nodes": [node for node in page["nodes"] if node]}
             if not page["pageInfo"]["hasNextPage"]:
                 return
             after = page["pageInfo"]["endCursor"]
 
+    def recently_marked(self, marker_label: str, since: datetime, *states: str) -> Iterator[dict[str, Any]]:
+        """The issues in these states that have the marker label and have changed since then."""
+        pages = self.issue_pages(queries.RECENTLY_MARKED, label=marker_label, since=since.isoformat(), states=states)
+        return (node for page in pages for node in page["nodes"])
+
     def recent_writes(self, marker_label: str, since: datetime) -> Iterator[datetime]:
         """When earlier runs may have written, judged by the issues that they marked. It errs towards too many."""
-        for page in self.issue_pages(queries.RECENTLY_MARKED, label=marker_label, since=since.isoformat()):
-            for node in page["nodes"]:
-                comments = [comment["createdAt"] for comment in node["comments"]["nodes"] if comment]
-                stamps = filter(None, [node["updatedAt"], node["closedAt"], node["lastEditedAt"], *comments])
-                yield from (moment for moment in map(datetime.fromisoformat, stamps) if moment >= since)
+        for node in self.recently_marked(marker_label, since, "OPEN", "CLOSED"):
+            comments = [comment["createdAt"] for comment in node["lastComment"]["nodes"] if comment]
+            stamps = filter(None, [node["updatedAt"], node["closedAt"], node["lastEditedAt"], *comments])
+            yield from (moment for moment in map(datetime.fromisoformat, stamps) if moment >= since)
+
+    def _query(self, document: str, **variables: Any) -> Any:
+        owner, name = self.name.split("/")
+        try:
+            return self.client.query(document, owner=owner, name=name, **variables)["repository"]
+        except NotFound:
+            raise NoRepository(_NO_REPOSITORY.format(self.name)) from None
+
+    def _not_here(self, number: int) -> Snapshot:
+        """GraphQL does not say why it has no such issue. REST tells a pull request, a move and a deletion apart."""
+        try:
+            record = self.client.get(f"{self.path}/issues/{number}")
+        except Gone:
+            _ = self.labels  # raises if it is the whole repository that has moved
+            raise
+        if "pull_request" not in record:
+            raise Unavailable(f"GitHub does not show #{number} yet. The next run finishes the work.")
+        return Snapshot(parse_issue(record, "GitHub's answer"), record["node_id"], self.client.server_time, 0)
 
 
 def describe_repository(client: Client, full_name: str) -> dict[str, Any]:
@@ -159,7 +202,7 @@ def connect(
     clock: Clock = SYSTEM_CLOCK,
     timeout: float = 30,
 ) -> Repository:
-    """Sends no request. Close the result, or use it in a `with`."""
+    """Set up a connection, without sending a request. Close the result, or use it in a `with`."""
     named = _NAME.fullmatch(repository.strip())
     if named is None:
         raise InputError(f"{repository!r} is not a repository. Give it as OWNER/REPO.")

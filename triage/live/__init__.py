@@ -2,6 +2,7 @@
 
 from triage.github.repository import Repository, connect
 from triage.live.doctor import Check, Diagnosis, classifier_checks, diagnose
+from triage.live.events import skip_event
 from triage.live.export import ExportReport, export_issues, repository_labels
 from triage.live.release import latest_release, resolve_release
 from triage.live.results import Failure, Left, Result, RunReport
@@ -29,4 +30,5 @@ __all__ = [
     "repository_labels",
     "resolve_release",
     "run",
+    "skip_event",
 ]

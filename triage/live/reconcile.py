@@ -1,40 +1,50 @@
-"""The one reconciliation behind every trigger: read the issue as it is now, and do what is still owed."""
+"""What every trigger does with an issue: read it as it is now, decide what is still owed, and have that written."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from typing import Any
 
-from triage.apply.applier import Applier, Overtaken
-from triage.apply.fit import fit_plan, require_fit
-from triage.apply.resume import body_before_our_edit, unfinished_plan
+from triage.apply.fit import require_fit
+from triage.apply.kinds import KINDS
+from triage.apply.kinds.comment import PostComment
+from triage.apply.write import Planned, Write
+from triage.apply.writer import Writer
 from triage.assessment import Assessment
 from triage.decide import Duty
-from triage.github.errors import Delayed, Gone
-from triage.github.history import Story, at_its_most_owed
+from triage.decide.resume import resume
+from triage.github.authorship import undo_label
+from triage.github.errors import Gone
+from triage.github.history import HistoryReader, assuming_unfinished
 from triage.github.repository import Repository
-from triage.github.thread import Thread
-from triage.issue import Issue, Related
+from triage.github.snapshot import Snapshot
+from triage.issue import Issue, Related, is_bot
 from triage.live.results import skipped
 from triage.pipeline import Pipeline, Verdict
 from triage.plan import Outcome, Plan, Reason
 from triage.read.facts import Facts
+from triage.warnings import Warn
 
-GONE = "It has been transferred or deleted."
-_MOST_READINGS = 4
+GONE = "The issue has been transferred or deleted."
 
 
 @dataclass
 class Task:
     """One issue on its way through a run."""
 
-    story: Story
+    snapshot: Snapshot
     issue: Issue
-    verdict: Verdict | None = None  # None until it is classified, where that is needed
+    verdict: Verdict | None = None  # the latest one; None until a classifier has been asked, where one is needed
     duty: Duty | None = None  # None when no classifier is needed
+    decided: list[tuple[Plan, list[Write]]] = field(default_factory=list)  # each plan so far, with its writes
+
+    @property
+    def sent(self) -> list[Write]:
+        return [write for _, writes in self.decided for write in writes if write.confirmed]
 
 
 @dataclass(frozen=True)
-class _Remembered:
+class _RememberedAssessment:
     """A classifier that repeats an assessment, so that deciding again costs no second request to a model."""
 
     assessment: Assessment
@@ -45,111 +55,126 @@ class _Remembered:
 
 @dataclass(frozen=True)
 class Reconciler:
-    repository: Repository
+    writer: Writer
     pipeline: Pipeline
-    applier: Applier | None  # None in a dry run
-    warn: Callable[[str], None]
+    warn: Warn
+    apply: bool  # False in a dry run
     takes_undone: bool = False
     quiet_time: timedelta | None = None  # an issue updated more recently is left to its own event's run
-    checks_undone_for_release: bool = False  # 5b by itself
+    checks_undone_for_release: bool = False  # a person has just raised its priority (5b)
     arrived: bool = False  # the event says that it came by transfer, which its timeline may not show yet
 
-    def prepare(self, thread: Thread, is_begun: bool = False) -> Task:
-        """All that can be settled without a classifier."""
-        story, now = Story(thread, self.repository, self.pipeline.config), self.repository.clock.now()
-        if isinstance(ruled_out := self.pipeline.owed(at_its_most_owed(thread.issue), now), Reason):
-            return Task(story, thread.issue, skipped(thread.issue, ruled_out))
-        if self.quiet_time and not is_begun and now - thread.updated_at < self.quiet_time:
-            return Task(story, thread.issue, skipped(thread.issue, "It has just changed, so its own run takes it."))
-        issue = story.issue()
+    @property
+    def repository(self) -> Repository:
+        return self.writer.repository
+
+    def prepare(self, snapshot: Snapshot, is_begun: bool = False) -> Task:
+        """Settle all that can be settled without a classifier."""
+        config, now, issue = self.pipeline.config, self.repository.clock.now(), snapshot.issue
+        if isinstance(ruled_out := self.pipeline.owed(assuming_unfinished(issue, config.playbook), now), Reason):
+            return Task(snapshot, issue, skipped(issue, ruled_out))
+        if self.quiet_time and not is_begun and now - snapshot.updated_at < self.quiet_time:
+            return Task(snapshot, issue, skipped(issue, "The issue has just changed, so its own run takes it."))
+        if issue.has_label(undo_label(config.playbook.labels.marker)):
+            return Task(snapshot, issue, skipped(issue, "An undo is under way. If it was cut off, run it again."))
+        reader = HistoryReader(snapshot, self.repository, config)
+        issue = reader.issue()
         if self.arrived:
             issue = replace(issue, history=replace(issue.history, transferred_in=True))
-        if story.labelling.undone and not self.takes_undone:
-            issue = replace(issue, history=replace(issue.history, finished=True, request=None))
+        if reader.authorship.undone and not self.takes_undone:
+            issue = replace(issue, history=replace(issue.history, finished=True, request=None, appealed=False))
             if self.checks_undone_for_release and self.pipeline.owed(issue, now) is Duty.RELEASE_CHECK:
-                return Task(story, issue, duty=Duty.RELEASE_CHECK)
-            return Task(story, issue, skipped(issue, "Its triage was undone; only a manual run takes it up again."))
-        is_open_to_us = self.pipeline.owed(at_its_most_owed(issue, issue.history.our_labels), now) is Duty.ANSWERED
-        owed = (unfinished_plan(story) if is_open_to_us else None) or self.pipeline.owed(issue, now)
-        if isinstance(owed, Reason):
-            return Task(story, issue, skipped(issue, owed))
-        require_fit(self.repository, self.pipeline.config, writing=self.applier is not None)
-        if isinstance(owed, Plan):
-            return Task(story, issue, Verdict(issue, owed))
-        return Task(story, replace(issue, body=body_before_our_edit(story) or issue.body), duty=owed)
+                return Task(snapshot, issue, duty=Duty.RELEASE_CHECK)
+            return Task(snapshot, issue, skipped(issue, "Its triage was undone; only a manual run takes it up again."))
+        if (rest := reader.unfinished()) and (plan := resume(issue, config, rest)):
+            return Task(snapshot, issue, Verdict(issue, plan))
+        if isinstance(duty := self.pipeline.owed(issue, now), Reason):
+            return Task(snapshot, issue, skipped(issue, duty))
+        return Task(snapshot, replace(issue, body=reader.body_before_our_edit() or issue.body), duty=duty)
 
     def classify(self, task: Task) -> Verdict:
         """Safe to call from several threads."""
         return task.verdict or self.pipeline.plan(task.issue, self.repository.clock.now())
 
     def finish(self, task: Task, verdict: Verdict) -> Verdict:
-        """Carry it out, starting over when a person gets there first. After a failure, `task` holds the intent."""
-        begun: list[Plan] = []
-        for _ in range(_MOST_READINGS):
-            task.verdict = verdict = self._settled(task, verdict)
-            if self.applier is None or not verdict.plan.changes_issue:
-                return _joined(begun, verdict)
-            if any(set(part.templates) & set(verdict.plan.templates) for part in begun):
-                return _joined(
-                    begun, skipped(task.issue, "GitHub does not show our comment yet; the next run goes on.")
-                )
-            written = len(self.applier.record.changes)
-            try:
-                try:
-                    plan = self.applier.carry_out(verdict.plan, verdict.issue, task.story.thread)
-                    return _joined(begun, replace(verdict, plan=plan))
-                except (Overtaken, Delayed):
-                    begun.append(self.applier.part_done(verdict.plan, written))
-                    written = len(self.applier.record.changes)
-                    verdict = self._start_over(task, verdict, any(part.changes_issue for part in begun))
-            except Gone:
-                return _joined([*begun, self.applier.part_done(verdict.plan, written)], skipped(task.issue, GONE))
-        return _joined(begun, skipped(task.issue, "It keeps changing, so it is left to the next run."))
+        """Carry the issue's plan out, and report what was done. After a failure, `task.verdict` holds the intent."""
+        task.verdict = verdict
+        try:
+            is_settled = self.writer.carry_out(task.snapshot, lambda snapshot: self._writes(task, snapshot))
+            ending = None if is_settled else "The issue keeps changing, so it is left to the next run."
+        except Gone:
+            ending = GONE
+        for why in self.repository.refusals.values():
+            self.warn(why)
+        return _as_carried_out(task, skipped(task.issue, ending) if ending else task.verdict)
 
-    def _start_over(self, task: Task, earlier: Verdict, is_begun: bool) -> Verdict:
-        fresh = self.prepare(self.repository.thread(task.issue.number), is_begun)
-        same_text = _text(fresh.issue) == _text(task.issue)
-        task.story, task.issue, task.duty = fresh.story, fresh.issue, fresh.duty
-        if fresh.verdict is None and earlier.assessment and same_text:
-            return self._decide_again(fresh.issue, earlier.assessment, earlier.related)
-        return self.classify(fresh)
+    def _writes(self, task: Task, snapshot: Snapshot) -> list[Write]:
+        task.verdict = self._decide(task, snapshot)
+        planned = Planned(
+            task.verdict.plan, snapshot, self.pipeline.config, self.repository.name, self.writer.record.run
+        )
+        writes = [write for kind in KINDS for write in kind.carrying_out(planned)] if self.apply else []
+        if writes and any(isinstance(write, PostComment) and not write.is_done(snapshot) for write in task.sent):
+            task.verdict = skipped(task.issue, "GitHub does not show our comment, so the next run goes on from here.")
+            return []
+        task.decided.append((task.verdict.plan, writes))
+        return writes
 
-    def _settled(self, task: Task, verdict: Verdict) -> Verdict:
-        """The verdict, corrected by what only the repository can tell."""
-        assessment = verdict.assessment
-        if assessment is None:
-            return verdict
-        if assessment.transfer and self.repository.is_named(assessment.transfer.value):
-            assessment = assessment.model_copy(update={"transfer": None})
-            verdict = self._decide_again(task.issue, assessment, verdict.related)
-        only_labels = not verdict.plan.model_copy(update={"add_labels": ()}).changes_issue
-        if not only_labels and task.story.has_maintainer():
-            with_roles = replace(task.story.issue(), history=task.issue.history)
-            verdict = self._decide_again(with_roles, assessment, verdict.related)
-        plan, dropped = fit_plan(verdict.plan, verdict.issue, self.repository, self.pipeline.config)
-        for name in dropped:
-            self.warn(f"{self.repository.name} has no usable label {name!r}, so it was left out. See `triage doctor`.")
-        return replace(verdict, plan=plan)
+    def _decide(self, task: Task, snapshot: Snapshot) -> Verdict:
+        """Decide, look up the labels and roles on which that plan rests, and decide again until nothing is new."""
+        earlier = task.verdict
+        while True:
+            fresh, known = self.prepare(snapshot, is_begun=bool(task.sent)), self._knowledge()
+            verdict = fresh.verdict or self._plan(fresh.issue, earlier)
+            if verdict.plan.changes_issue or fresh.duty:
+                self._look_up(fresh.issue, verdict.plan)
+            if self._knowledge() == known:
+                return verdict
+            earlier = verdict
 
-    def _decide_again(self, issue: Issue, assessment: Assessment, related: tuple[Related, ...]) -> Verdict:
-        pipeline = replace(self.pipeline, classifier=_Remembered(assessment), find_related=lambda _: related)
+    def _plan(self, issue: Issue, earlier: Verdict | None) -> Verdict:
+        """Ask the classifier again only when the words that it reads have changed."""
+        pipeline = self.pipeline
+        if earlier and earlier.assessment and _words(earlier.issue) == _words(issue):
+            classifier, related = _RememberedAssessment(earlier.assessment), earlier.related
+            pipeline = replace(pipeline, classifier=classifier, find_related=lambda _: related)
         return pipeline.plan(issue, self.repository.clock.now())
 
+    def _knowledge(self) -> tuple[int, int]:
+        return len(self.repository.spellings), len(self.repository.roles)
 
-def _text(issue: Issue) -> tuple[str, ...]:
+    def _look_up(self, issue: Issue, plan: Plan) -> None:
+        """A role costs a request, so people are looked up only before doing more than labelling (A11)."""
+        repository, playbook = self.repository, self.pipeline.config.playbook
+        require_fit(repository, self.pipeline.config, plan.add_labels, writing=self.apply)
+        for name in plan.add_labels:
+            if not repository.usable_label(name):
+                self.warn(f"{repository.name} has no usable label {name!r}. See `triage doctor`.")
+        people = [issue.author] if any(each.author for rule in playbook.rules for each in rule.conditions) else []
+        if plan.model_copy(update={"add_labels": (), "remove_labels": ()}).changes_issue:
+            people = [issue.author, *(comment.author for comment in issue.comments)]
+        if not issue.by_maintainer:
+            any(repository.is_maintainer(login) for login in people if login and not is_bot(login))
+
+
+def _words(issue: Issue) -> tuple[str, ...]:
     return issue.title, issue.body, *(comment.body for comment in issue.comments if not comment.by_bot)
 
 
-def _joined(begun: list[Plan], verdict: Verdict) -> Verdict:
-    """The verdict, with the writes that were made before the run had to start over."""
-    plan = verdict.plan
-    for part in reversed([part for part in begun if part.changes_issue]):
-        merged = {
-            "outcome": plan.outcome if plan.changes_issue else Outcome.LABELLED,
-            "add_labels": tuple(dict.fromkeys([*part.add_labels, *plan.add_labels])),
-            "templates": (*part.templates, *plan.templates),
-            "new_body": part.new_body if plan.new_body is None else plan.new_body,
-            "reasons": (*part.reasons, *plan.reasons),
-        }
-        plan = plan.model_copy(update=merged)
-    return replace(verdict, plan=plan)
+def _as_carried_out(task: Task, last: Verdict) -> Verdict:
+    """The report of an issue that had to be decided again: its last plan, with what earlier plans had written."""
+    report = last.plan
+    for plan, writes in reversed(task.decided):
+        done = {name for write in writes if write.confirmed for name in write.plan_fields}
+        if done and plan is not last.plan:
+            changes = {name: _together(getattr(plan, name), getattr(report, name)) for name in done}
+            reasons = tuple(reason for reason in plan.reasons if "add_labels" in done or not reason.labels)
+            outcome = report.outcome if report.changes_issue else Outcome.LABELLED
+            report = report.model_copy(
+                update={**changes, "outcome": outcome, "reasons": _together(reasons, report.reasons)}
+            )
+    return replace(last, plan=report)
+
+
+def _together(earlier: Any, later: Any) -> Any:
+    return tuple(dict.fromkeys((*earlier, *later))) if isinstance(earlier, tuple) else later or earlier

@@ -1,10 +1,11 @@
-"""What a run has to tell."""
+"""What a run reports."""
 
 from dataclasses import dataclass, field
 
 from triage.issue import Issue
 from triage.pipeline import Verdict
 from triage.plan import Outcome, Plan, Reason
+from triage.warnings import WarnOnce
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class RunReport:
     warnings: list[str] = field(default_factory=list)
     left: Left | None = None
     requests: int = 0
+    sweep_will_finish: bool = False  # every error is one that passes, such as a 502, and a sweep takes the issue up
 
     @property
     def failed(self) -> bool:
@@ -56,8 +58,7 @@ class RunReport:
         return [str(failure) for failure in (*unfinished, *self.failures)]
 
     def warn(self, message: str) -> None:
-        if message not in self.warnings:
-            self.warnings.append(message)
+        WarnOnce(messages=self.warnings)(message)
 
 
 def skipped(issue: Issue, why: str | Reason) -> Verdict:

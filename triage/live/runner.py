@@ -1,26 +1,25 @@
 """One run: issues are read and written in order, while their classification runs ahead."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
+from datetime import timedelta
 from pathlib import Path
 from uuid import uuid4
 
-from triage.apply.applier import Applier
 from triage.apply.record import Record
+from triage.apply.writer import Writer
 from triage.errors import ConfigError, TriageError
-from triage.github.errors import Denied, GitHubError, Gone, NoRepository, NotFound, OutOfBudget
+from triage.github.errors import Delayed, Denied, GitHubError, Gone, NoRepository, OutOfBudget, Unavailable
 from triage.github.repository import Repository
-from triage.github.thread import Thread
+from triage.github.snapshot import Snapshot
 from triage.issue import Issue
 from triage.live import events, sweep
 from triage.live.reconcile import GONE, Reconciler, Task
-from triage.live.related import search_related
+from triage.live.related import with_live_candidates
 from triage.live.results import Failure, Left, Result, RunReport, skipped
 from triage.live.selection import Event, Numbers, Selection, Sweep
+from triage.lookahead import look_ahead
 from triage.pipeline import Pipeline, Verdict
 
 
@@ -37,7 +36,7 @@ def run(
     record_path: Path | None,
     on_result: Callable[[Result], None] | None = None,
 ) -> RunReport:
-    """Raises only before any write: when the repository cannot be found, or does not fit the configuration."""
+    """Triage the selected issues. It raises only when the repository is missing or does not fit the configuration."""
     report, config = RunReport(), pipeline.config
     record = Record(
         run=uuid4().hex,
@@ -48,12 +47,12 @@ def run(
         changes=[],
     )
     record.save(record_path)
-    if isinstance(selection, Event) or (isinstance(selection, Numbers) and len(set(selection.numbers)) == 1):
-        search = partial(search_related, repository, report.warn) if config.playbook.related.search else None
-        pipeline = replace(pipeline, workers=1, find_related=pipeline.find_related or search)
+    is_single = isinstance(selection, Event) or (isinstance(selection, Numbers) and len(set(selection.numbers)) == 1)
+    pipeline = replace(pipeline, workers=1) if is_single else pipeline
+    pipeline = with_live_candidates(pipeline, repository, report.warn, single=is_single)
     repository.warn_of_hidden_roles = None if apply else report.warn
-    applier = Applier(repository, config, record, record_path) if apply else None
-    reconciler = Reconciler(repository, pipeline, applier, report.warn, takes_undone=isinstance(selection, Numbers))
+    writer = Writer(repository, record, record_path)
+    reconciler = Reconciler(writer, pipeline, report.warn, apply, takes_undone=isinstance(selection, Numbers))
     session = _Run(reconciler, report, on_result)
     if isinstance(selection, Event):
         session.take_event(selection)
@@ -67,26 +66,31 @@ def run(
 
 @dataclass
 class _Run:
+    """The progress of one run."""
+
     reconciler: Reconciler
     report: RunReport
     on_result: Callable[[Result], None] | None
-    unsettled: dict[int, None] = field(default_factory=dict)
+    unsettled: dict[int, None] = field(default_factory=dict)  # the numbers that are still to do, in order
     bounds: Sweep | None = None
     changed: int = 0
+    has_lasting_error: bool = False
 
     @property
     def repository(self) -> Repository:
         return self.reconciler.repository
 
     def take_event(self, event: Event) -> None:
-        issue, pipeline = events.event_issue(event), self.reconciler.pipeline
-        if reason := events.reason_to_ignore(event, issue, pipeline, self.repository.clock.now()):
+        issue, pipeline, now = events.event_issue(event), self.reconciler.pipeline, self.repository.clock.now()
+        if reason := events.reason_to_ignore(event, pipeline.config.playbook, pipeline.release, now):
             self._tell(Result(skipped(issue, reason)))
             return
         self.reconciler = replace(self.reconciler, arrived=issue.history.transferred_in)
-        if events.raises_priority(event, pipeline):
+        if events.raises_priority(event, pipeline.config.playbook):
             self.reconciler = replace(self.reconciler, checks_undone_for_release=True)
         self.take_numbers([issue.number])
+        is_swept = now - (issue.created_at or now) < timedelta(days=Sweep.max_age_days - 1)
+        self.report.sweep_will_finish = self.report.failed and is_swept and not self.has_lasting_error
 
     def take_numbers(self, numbers: Iterable[int]) -> None:
         self.unsettled = dict.fromkeys(numbers)
@@ -101,40 +105,37 @@ class _Run:
         self.reconciler = replace(self.reconciler, quiet_time=sweep.QUIET_TIME)
         with self.repository.client.budget.bounded(sweep.SPARE, bounds.time_limit):
             try:
-                if self.reconciler.applier:
+                if self.reconciler.apply:
                     backlog.count_earlier_writes()
-                self._work(self._fairly(self._tasks(backlog)))
+                self._work(self._likely_changes_first(self._tasks(backlog)))
             except (_Stop, GitHubError) as stop:
                 if not isinstance(stop, _Stop | OutOfBudget):
                     self.report.failures.append(Failure(None, str(stop)))
                 if self.unsettled or not backlog.is_listed:
                     self.report.left = Left(str(stop), tuple(self.unsettled), more=not backlog.is_listed)
 
-    def _tasks(self, found: Iterable[tuple[int, Thread | None]]) -> Iterator[Task]:
-        for number, thread in found:
+    def _tasks(self, found: Iterable[tuple[int, Snapshot | None]]) -> Iterator[Task]:
+        for number, snapshot in found:
             task = None
             with self._contained(number):
-                task = self._prepared(number, thread)
+                task = self._prepared(number, snapshot)
             if task and task.verdict and not task.verdict.plan.changes_issue:
                 self._tell(Result(task.verdict), quietly=self.bounds is not None)
             elif task:
                 yield task
 
-    def _prepared(self, number: int, thread: Thread | None) -> Task | None:
+    def _prepared(self, number: int, snapshot: Snapshot | None) -> Task | None:
         self.repository.client.budget.check()
         try:
-            return self.reconciler.prepare(thread or self.repository.thread(number))
-        except (Gone, NotFound) as error:
-            _ = self.repository.labels  # raises if it is the whole repository that is missing
-            if isinstance(error, NotFound):
-                raise
+            return self.reconciler.prepare(snapshot or self.repository.snapshot(number))
+        except Gone:
             self._tell(Result(skipped(Issue(number, title=""), GONE)), quietly=self.bounds is not None)
             return None
 
-    def _fairly(self, tasks: Iterable[Task]) -> Iterator[Task]:
+    def _likely_changes_first(self, tasks: Iterable[Task]) -> Iterator[Task]:
         postponed = []
         for task in tasks:
-            if sweep.may_change_nothing(task):
+            if sweep.may_change_nothing(task, self.reconciler.pipeline.config):
                 postponed.append(task)
             else:
                 yield task
@@ -142,24 +143,12 @@ class _Run:
 
     def _work(self, tasks: Iterable[Task]) -> None:
         workers = self.reconciler.pipeline.workers
-        if workers == 1:
-            for task in tasks:
-                self._finish(task, partial(self.reconciler.classify, task))
-            return
-        ahead: deque[tuple[Task, Future[Verdict]]] = deque()
-        pool = ThreadPoolExecutor(workers)
-        try:
-            for task in tasks:
-                ahead.append((task, pool.submit(self.reconciler.classify, task)))
-                while ahead and len(ahead) >= min(2 * workers, self._room() or 2 * workers):
-                    first, verdict = ahead.popleft()
-                    self._finish(first, verdict.result)
-            for task, verdict in ahead:
-                self._finish(task, verdict.result)
-        finally:
-            pool.shutdown(cancel_futures=True)
+        with closing(look_ahead(self.reconciler.classify, tasks, workers, self._room)) as classified:
+            for task, verdict in classified:
+                self._finish(task, verdict)
 
     def _room(self) -> int | None:
+        """How many more issues a sweep may change, if it has such a limit."""
         return self.bounds.max_issues - self.changed if self.bounds and self.bounds.max_issues else None
 
     def _finish(self, task: Task, classified: Callable[[], Verdict]) -> None:
@@ -181,6 +170,7 @@ class _Run:
         except (OutOfBudget, ConfigError, NoRepository):
             raise
         except Exception as error:
+            self.has_lasting_error |= not isinstance(error, Unavailable | Delayed)
             message = str(error) if isinstance(error, TriageError) else f"{type(error).__name__}: {error}"
             if task and task.verdict:
                 self._tell(Result(task.verdict, message))

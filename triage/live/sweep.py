@@ -1,40 +1,47 @@
 """Finds the issues that a sweep owes something, newest first, reading no more than it has to."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
+from triage.config import Config
 from triage.decide import Duty
 from triage.github import queries
 from triage.github.budget import HOUR
 from triage.github.errors import Unavailable
-from triage.github.history import at_its_most_owed
+from triage.github.history import assuming_unfinished
 from triage.github.repository import Repository
-from triage.github.thread import Thread, thread_from_graphql
+from triage.github.snapshot import Snapshot, snapshot_from_graphql
 from triage.live.reconcile import Task
 from triage.live.selection import Sweep
 from triage.pipeline import Pipeline
 
 SPARE = 0.2  # of each hourly limit, left to the runs for new issues
-QUIET_TIME = timedelta(minutes=15)
-_BATCH, _PAGES_A_BATCH = 50, 20  # a thin backlog is not kept waiting until a long listing ends
+QUIET_TIME = timedelta(minutes=15)  # an issue updated more recently is left to its own event's run
+_APPEAL_TIME = timedelta(days=14)  # how far back a sweep looks for replies to our closes that no event's run took up
+_FOR_EVER = 100_000  # days
+_BATCH = 50  # issues read in one request
+_PAGES_A_BATCH = 20  # pages listed before a batch is read even though it is not full
 
 
 class Backlog:
+    """The issues that a sweep may owe something."""
+
     def __init__(self, repository: Repository, pipeline: Pipeline, bounds: Sweep) -> None:
         self.unsettled: dict[int, None] = {}  # listed as perhaps owed something, in order; the run takes them off
         self.is_listed = False
-        self._repository, self._pipeline = repository, pipeline
+        self._repository, self._pipeline, self._playbook = repository, pipeline, pipeline.config.playbook
         self._now = repository.clock.now()
-        self._max_age = timedelta(days=min(bounds.max_age_days or timedelta.max.days, timedelta.max.days))
+        self._max_age = timedelta(days=min(bounds.max_age_days or _FOR_EVER, _FOR_EVER))
+        self._time_to_answer = timedelta(days=self._playbook.waiting.close_after_days or 0)
 
     def count_earlier_writes(self) -> None:
-        marker = self._pipeline.config.playbook.labels.marker
+        marker = self._playbook.labels.marker
         self._repository.client.budget.assume_writes(self._repository.recent_writes(marker, self._now - HOUR))
 
-    def __iter__(self) -> Iterator[tuple[int, Thread | None]]:
-        """Each number with its thread, or with None when that has to be read singly."""
-        batch: list[Thread] = []
+    def __iter__(self) -> Iterator[tuple[int, Snapshot | None]]:
+        """Each number with its snapshot, or with None when that has to be read singly."""
+        batch: list[Snapshot] = []
         try:
             for pages, wanted in enumerate(self._listed(), start=1):
                 batch += wanted
@@ -46,49 +53,65 @@ class Backlog:
             raise
         yield from self._read(batch)
 
-    def _listed(self) -> Iterator[list[Thread]]:
+    def _listed(self) -> Iterator[list[Snapshot]]:
+        yield self._noted(self._closed_with_replies())
         for page in self._repository.issue_pages(queries.OPEN_ISSUES):
-            threads = [thread for thread in map(thread_from_graphql, page["nodes"]) if self._is_young(thread)]
-            wanted = [thread for thread in threads if self._may_be_owed(thread)]
-            self.unsettled |= dict.fromkeys(thread.issue.number for thread in wanted)
-            self.is_listed = len(threads) < len(page["nodes"]) or not page["pageInfo"]["hasNextPage"]
+            listed = list(map(snapshot_from_graphql, page["nodes"]))
+            wanted = self._noted(snapshot for snapshot in listed if self._is_young(snapshot))
+            has_older = any(self._age(snapshot) > self._max_age + self._time_to_answer for snapshot in listed)
+            self.is_listed = has_older or not page["pageInfo"]["hasNextPage"]
             yield wanted
             if self.is_listed:
                 return
             self._repository.client.budget.check()
 
-    def _read(self, batch: list[Thread]) -> Iterator[tuple[int, Thread | None]]:
+    def _closed_with_replies(self) -> Iterator[Snapshot]:
+        """The issues that may hold an appeal (W3): marked, closed as not planned, with a comment besides ours."""
+        for node in self._repository.recently_marked(self._playbook.labels.marker, self._now - _APPEAL_TIME, "CLOSED"):
+            if node["stateReason"] == "NOT_PLANNED" and node["comments"]["totalCount"] > 1:
+                yield snapshot_from_graphql(node)
+
+    def _noted(self, listed: Iterable[Snapshot]) -> list[Snapshot]:
+        wanted = list(filter(self._may_be_owed, listed))
+        self.unsettled |= dict.fromkeys(snapshot.issue.number for snapshot in wanted)
+        return wanted
+
+    def _read(self, batch: list[Snapshot]) -> Iterator[tuple[int, Snapshot | None]]:
         if not batch:
             return
         self._repository.client.budget.check()
         try:
-            threads = self._repository.threads(batch)
+            snapshots = self._repository.snapshots(batch)
         except Unavailable:  # one issue that GitHub cannot serve must not hold up the others
-            threads = {}
-        yield from ((listed.issue.number, threads.get(listed.issue.number)) for listed in batch)
+            snapshots = {}
+        yield from ((listed.issue.number, snapshots.get(listed.issue.number)) for listed in batch)
 
-    def _is_young(self, thread: Thread) -> bool:
-        return self._now - (thread.issue.created_at or self._now) <= self._max_age
+    def _age(self, snapshot: Snapshot) -> timedelta:
+        return self._now - (snapshot.issue.created_at or self._now)
 
-    def _may_be_owed(self, thread: Thread) -> bool:
-        if self._now - thread.updated_at < QUIET_TIME:
-            return False
-        issue = thread.issue
-        may_wait = thread.comment_count > 0 and issue.has_label(self._pipeline.config.playbook.labels.marker)
-        return isinstance(self._pipeline.owed(at_its_most_owed(issue) if may_wait else issue, self._now), Duty)
+    def _is_young(self, snapshot: Snapshot) -> bool:
+        """An issue that we have marked stays in reach for as long as it may take to be closed for silence."""
+        is_marked = snapshot.issue.has_label(self._playbook.labels.marker)
+        return self._age(snapshot) <= self._max_age + self._time_to_answer * is_marked
+
+    def _may_be_owed(self, snapshot: Snapshot) -> bool:
+        issue, names = snapshot.issue, self._playbook.labels
+        is_with_a_person = issue.has_label(names.review) and not snapshot.comment_count and not self._playbook.rules
+        if issue.has_label(names.marker) and not is_with_a_person:
+            issue = assuming_unfinished(issue, self._playbook)
+        return self._now - snapshot.updated_at >= QUIET_TIME and isinstance(self._pipeline.owed(issue, self._now), Duty)
 
 
-def may_change_nothing(task: Task) -> bool:
-    """Such a pass leaves no trace, so every sweep meets it again. It must not come before the others."""
+def may_change_nothing(task: Task, config: Config) -> bool:
+    """Whether the pass may leave no trace, so that every sweep meets it again. Such issues go last."""
     if task.duty is None:
         return False
-    issue, config = task.issue, task.story.config
-    names = config.playbook.labels
+    issue, names = task.issue, config.playbook.labels
     is_labelled_enough = names.triaged is None and any(map(config.label, issue.labels))
     is_with_people = issue.has_label(names.review) or bool(issue.history.removed_labels)
-    return task.duty is Duty.RELEASE_CHECK or is_with_people or is_labelled_enough
+    return task.duty in (Duty.RELEASE_CHECK, Duty.FIELD_CHANGED) or is_with_people or is_labelled_enough
 
 
 def in_turn(tasks: list[Task], repository: Repository) -> list[Task]:
-    """In another order each time, so that every one is reached even if no sweep gets through them all."""
+    """Shuffle the tasks, so that each is reached some time even if no sweep gets through them all."""
     return random.Random(repository.clock.now().timestamp()).sample(tasks, len(tasks))

@@ -6,8 +6,18 @@ from triage.plan import Plan
 def other_actions(plan: Plan) -> list[str]:
     """What the plan does besides labelling."""
     actions = [f"comment {template}" for template in plan.templates]
+    if plan.mentions:
+        actions.append(f"mention {', '.join(plan.mentions)}")
     if plan.new_body is not None:
         actions.append("remove download links")
+    if plan.reopen:
+        actions.append("reopen")
+    if plan.assignees:
+        actions.append(f"assign {', '.join(plan.assignees)}")
+    if plan.issue_type:
+        actions.append(f"set the type {plan.issue_type}")
+    actions += [f"{kind} {value}".strip() for kind, value in plan.other_writes.items()]
+    actions += [f"take off {label}" for label in plan.remove_labels]
     if plan.close:
         actions.append("close as not planned")
     if plan.transfer_to:
@@ -20,5 +30,5 @@ def related_in_words(plan: Plan) -> str:
 
 
 def plan_in_words(plan: Plan) -> str:
-    """What it does or, when that is nothing, why."""
+    """What the plan does or, when that is nothing, why."""
     return " · ".join([*plan.add_labels, *other_actions(plan)]) or " ".join(reason.text for reason in plan.reasons)

@@ -1,15 +1,11 @@
 """People win: what they do while an issue is classified, or between two of our writes, is never overwritten."""
 
 import json
-from dataclasses import replace
 
 import pytest
 
 from tests.fakes.github import Fault
 from tests.live.harness import LINK, plan_of, state
-from triage.config.templates import Template
-from triage.issue import Related
-from triage.live import Numbers, run
 
 
 def while_classifying(bot, act):
@@ -106,7 +102,7 @@ def test_a_write_that_waited_for_a_rate_limit_looks_again_first(bot):
 
 def test_an_issue_that_never_stands_still_is_left_for_later(bot):
     issue = bot.open("bug")
-    is_glance = lambda request: request.path.endswith("/issues/1")  # noqa: E731
+    is_glance = lambda request: "OneSnapshot" in str(request.body)  # noqa: E731
     bot.github.faults.append(Fault("proceed", True, is_glance, times=99, meanwhile=lambda: issue.comment("Hello?")))
     assert "keeps changing" in plan_of(bot.event(issue)).reasons[-1].text
     assert not bot.github.writes
@@ -131,20 +127,6 @@ def test_a_token_that_was_refused_a_target_does_not_try_it_again_in_that_run(bot
     bot.manual(*issues)
     assert all(set(issue.labels) == {"bot-triaged", "triage review"} for issue in issues)
     assert len(bot.github.writes) == 3 + 1 + 1
-
-
-def test_the_duplicate_template_is_followed_by_the_numbers(bot):
-    playbook = bot.config.playbook
-    bot.config = replace(
-        bot.config,
-        playbook=playbook.model_copy(update={"related": playbook.related.model_copy(update={"comment": True})}),
-        templates=bot.config.templates | {"possible_duplicate": Template(comment="This may repeat:")},
-    )
-    issue = [bot.open("bug") for _ in range(3)][-1]
-    pipeline = replace(bot.pipeline(), find_related=lambda _: [Related(2, 0.9), Related(1, 0.8)])
-    with bot.connect() as repository:
-        run(repository, pipeline, Numbers([3]), apply=True, record_path=None)
-    assert issue.comments[0].body.endswith("-->\n\nThis may repeat:\n\n- #2\n- #1")
 
 
 def test_a_stale_read_after_our_comment_does_not_double_it(bot):

@@ -1,0 +1,20 @@
+"""Every kind of write, in the order in which a plan is carried out.
+
+Any prefix of this order can be finished from GitHub alone. The comment goes first because its marker carries the
+plan. The labels make later runs skip the issue, so only a close or a transfer comes after them.
+"""
+
+from triage.apply.kinds import assign, comment, edit, issue_type, labels, state, transfer
+from triage.apply.write import Write
+
+KINDS: list[type[Write]] = [
+    comment.PostComment,
+    edit.EditBody,
+    state.Reopen,
+    assign.Assign,
+    issue_type.SetType,
+    labels.RemoveLabel,
+    labels.AddLabels,
+    state.Close,
+    transfer.TransferIssue,
+]

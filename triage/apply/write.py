@@ -1,0 +1,80 @@
+"""What every kind of write has to say about itself. The kinds are in `triage.apply.kinds`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from triage.config import Config
+from triage.github.errors import Refused
+from triage.github.repository import Repository
+from triage.github.snapshot import Entry, Snapshot
+from triage.plan import Plan
+
+
+class Dropped(Refused):
+    """GitHub answered with success, but left out the value that was sent."""
+
+
+@dataclass(frozen=True)
+class Planned:
+    """A plan, with all else that it takes to turn it into writes."""
+
+    plan: Plan
+    snapshot: Snapshot
+    config: Config
+    repository: str
+    run: str
+
+
+class Write(BaseModel, ABC):
+    """One request that changes an issue. Its fields are what the run record keeps of it."""
+
+    plan_fields: ClassVar[tuple[str, ...]] = ("other_writes",)  # the fields of a plan that it carries out
+    events: ClassVar[tuple[str, ...]] = ()  # the GraphQL timeline events that it needs, if `Did` lacks them
+    reverses_our_work: ClassVar[bool] = False  # if so, undoing it makes sense only while that work stands
+
+    kind: str
+    # These are filled in when it is sent.
+    issue: int = 0
+    run: str = Field("", exclude=True)
+    confirmed: bool = False  # otherwise no answer came, and only GitHub knows whether it took effect
+    not_before: AwareDatetime | None = None  # by GitHub's clock
+    not_after: AwareDatetime | None = None
+
+    @classmethod
+    def carrying_out(cls, planned: Planned) -> Iterator[Self]:
+        """The writes of this kind that the plan asks for."""
+        yield from ()
+
+    def prepare(self, repository: Repository) -> None:
+        """Look up what sending needs. This comes before the last look at the issue, because a look-up can wait."""
+
+    def is_allowed(self, snapshot: Snapshot) -> bool:
+        """Whether it may be sent, judged on the last look. Any change by someone else has been ruled out already."""
+        return not self.is_done(snapshot)
+
+    @abstractmethod
+    def send(self, repository: Repository, snapshot: Snapshot) -> None:
+        """Send exactly one request."""
+
+    def learn_from(self, refusal: Refused, repository: Repository) -> bool:
+        """Note on the repository what a refusal shows. True means that the issue is to be decided again."""
+        return isinstance(refusal, Dropped)
+
+    def is_done(self, snapshot: Snapshot) -> bool:
+        return any(map(self.explains, snapshot.timeline))
+
+    @abstractmethod
+    def explains(self, entry: Entry) -> bool:
+        """Whether this write leaves such an entry in the timeline."""
+
+    def reversal(self, entry: Entry) -> "tuple[str, Write] | None":
+        """What to call an entry that it left, and the write that takes that back."""
+        return None
+
+    def request(self, repository: Repository, verb: str, path: str = "", /, **fields: Any) -> Any:
+        """Send a REST request to the issue's address, followed by `path`."""
+        return repository.client.write(verb, f"{repository.path}/issues/{self.issue}{path}", fields or None)

@@ -1,0 +1,141 @@
+"""An issue and its timeline at one moment, as GitHub tells them."""
+
+from collections import Counter
+from dataclasses import astuple, dataclass, replace
+from datetime import datetime
+from enum import StrEnum
+from itertools import pairwise
+from typing import Any
+
+from triage.issue import Issue, is_bot
+from triage.read.issues import MAINTAINER_ASSOCIATIONS, parse_issue
+
+
+class Did(StrEnum):
+    """What someone did to an issue. The values are GraphQL's type names."""
+
+    COMMENT = "IssueComment"
+    DELETE_COMMENT = "CommentDeletedEvent"
+    EDIT = "UserContentEdit"
+    RETITLE = "RenamedTitleEvent"
+    LABEL = "LabeledEvent"
+    UNLABEL = "UnlabeledEvent"
+    CLOSE = "ClosedEvent"
+    REOPEN = "ReopenedEvent"
+    TRANSFER = "TransferredEvent"
+    ASSIGN = "AssignedEvent"
+    UNASSIGN = "UnassignedEvent"
+    ADD_TYPE = "IssueTypeAddedEvent"
+    CHANGE_TYPE = "IssueTypeChangedEvent"
+    REMOVE_TYPE = "IssueTypeRemovedEvent"
+    LOCK = "LockedEvent"
+
+
+_OVERRIDES: dict[str, str] = {Did.REOPEN: Did.CLOSE, Did.CHANGE_TYPE: Did.ADD_TYPE, Did.REMOVE_TYPE: Did.ADD_TYPE}
+
+
+@dataclass(frozen=True, eq=False)  # two entries that look alike are still two
+class Entry:
+    """One act in a timeline."""
+
+    did: str  # a `Did`, or an event that a kind of write has asked for
+    actor: str  # empty for a deleted account
+    at: datetime
+    label: str = ""  # case-folded
+    account: str = ""  # who was assigned or unassigned, or whose comment was deleted
+    body: str = ""  # of a comment, or of the issue after an edit
+    earlier_body: str = ""  # of the issue before an edit
+    comment_id: int = 0
+    by_member: bool = False
+    edited: bool = False  # whether the comment has been changed
+
+    @property
+    def topic(self) -> tuple[str, str, str, int]:
+        """The same for acts that override each other, such as adding a label and removing it."""
+        name = _OVERRIDES.get(self.did, self.did).casefold().removeprefix("un").removeprefix("de")
+        return name, self.label, self.account, self.comment_id
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    issue: Issue  # without comments or history
+    node_id: str
+    updated_at: datetime
+    comment_count: int
+    timeline: tuple[Entry, ...] = ()  # oldest first
+
+    def changes_since(self, earlier: "Snapshot") -> list[Entry]:
+        """What differs between the two. The issue's own fields count too, since its timeline can lag behind them."""
+        before, after = (Counter(map(astuple, each.timeline)) for each in (earlier, self))
+        old, new, now = earlier.issue, self.issue, self.updated_at
+        old_labels, new_labels = (set(map(str.casefold, each.labels)) for each in (old, new))
+        implied = (
+            (old.title != new.title, Did.RETITLE),
+            (old.body != new.body, Did.EDIT),
+            (old.locked != new.locked, Did.LOCK),
+            (old.closed != new.closed, Did.CLOSE if new.closed else Did.REOPEN),
+        )
+        return [
+            *(Entry(*fields) for fields in (after - before) + (before - after)),
+            *(
+                Entry(Did.LABEL if name in new_labels else Did.UNLABEL, "", now, name)
+                for name in old_labels ^ new_labels
+            ),
+            *(Entry(did, "", now, body=new.body) for differs, did in implied if differs),
+        ]
+
+
+def snapshot_from_graphql(node: dict[str, Any]) -> Snapshot:
+    """Read the answer to any query for an issue. What the query did not ask for stays empty."""
+    issue = replace(
+        parse_issue({"title": "", **node, "assignees": [], "issueType": None}, "GitHub's answer"),
+        author=login_of(node.get("author")),
+        assignees=tuple(map(login_of, _nodes(node.get("assignees")))),
+        issue_type=(node.get("issueType") or {}).get("name"),
+    )
+    entries = [*_edits(node), *map(_entry, _nodes(node.get("timelineItems")))]
+    timeline = tuple(sorted(entries, key=lambda entry: entry.at))
+    updated_at = datetime.fromisoformat(node["updatedAt"])
+    return Snapshot(issue, node["id"], updated_at, node["comments"]["totalCount"], timeline)
+
+
+def login_of(actor: dict[str, Any] | None) -> str:
+    """The account's name, ending in `[bot]` for every bot. GraphQL leaves that off, and REST does for `Copilot`."""
+    login = str((actor or {}).get("login") or "")
+    lacks_suffix = actor and actor.get("__typename", actor.get("type")) == "Bot" and not is_bot(login)
+    return f"{login}[bot]" if lacks_suffix else login
+
+
+def _entry(node: dict[str, Any]) -> Entry:
+    name = node["__typename"]
+    return Entry(
+        did=next((did for did in Did if did == name), name),
+        actor=login_of(node.get("author") or node.get("actor")),
+        at=datetime.fromisoformat(node["createdAt"]),
+        label=(node.get("label") or {}).get("name", "").casefold(),
+        account=login_of(node.get("assignee") or node.get("deletedCommentAuthor")),
+        body=node.get("body", ""),
+        comment_id=int(node.get("fullDatabaseId") or 0),
+        by_member=node.get("authorAssociation") in MAINTAINER_ASSOCIATIONS,
+        edited=bool(node.get("lastEditedAt")),
+    )
+
+
+def _edits(node: dict[str, Any]) -> list[Entry]:
+    """GitHub lists the body's revisions newest first, each with its whole text. The oldest is the original."""
+    revisions = _nodes(node.get("userContentEdits"))[::-1]
+    revisions.sort(key=lambda revision: revision["editedAt"])
+    return [
+        Entry(
+            Did.EDIT,
+            login_of(after["editor"]),
+            datetime.fromisoformat(after["editedAt"]),
+            body=after.get("diff") or "",
+            earlier_body=before.get("diff") or "",
+        )
+        for before, after in pairwise(revisions)
+    ]
+
+
+def _nodes(connection: dict[str, Any] | None) -> list[dict[str, Any]]:
+    return [node for node in (connection or {}).get("nodes") or () if node]
