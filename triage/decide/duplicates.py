@@ -1,16 +1,54 @@
-"""Names the likely duplicates of an issue (A10)."""
+"""Names the likely duplicates of an issue, in a comment or with a label. It never closes one (A10)."""
 
+from collections.abc import Sequence
+
+from triage.assessment import Finding, Severity
 from triage.config import templates
+from triage.config.related import RelatedIssues
 from triage.decide.case import Case
-from triage.decide.draft import Draft
+from triage.decide.draft import Action, Draft
+from triage.issue import Related
+from triage.plan import Reason
+
+_MOST_NAMED = 3
+_MORE_LIKELY_THAN_NOT = 0.5
+_SIMILARITY_WITHOUT_CHANCE = 0.6  # for a caller's own `find_related`, which may give no chance
+_LEAST_MEASURE = 0.01  # so that a setting of 0 does not name an issue that nothing speaks for
+
+
+def likely(related: Sequence[Related], settings: RelatedIssues) -> tuple[Related, ...]:
+    """Those of the related issues that are likely the same report."""
+    return tuple(other for other in related if _is_likely(other, settings))[:_MOST_NAMED]
+
+
+def _is_likely(other: Related, settings: RelatedIssues) -> bool:
+    if settings.duplicate_similarity is not None:
+        return other.similarity >= max(settings.duplicate_similarity, _LEAST_MEASURE)
+    if not other.chance:
+        return other.similarity >= _SIMILARITY_WITHOUT_CHANCE
+    return other.chance >= max(settings.duplicate_chance, _LEAST_MEASURE)
 
 
 def likely_duplicates(case: Case) -> tuple[int, ...]:
-    least = max(case.playbook.related.duplicate_similarity or 0.6, 0.01)
-    return tuple(other.number for other in case.related if other.similarity >= least)
+    return tuple(other.number for other in likely(case.related, case.playbook.related))
 
 
 def name_duplicates(case: Case, draft: Draft) -> Draft:
-    if not (case.playbook.related.comment and likely_duplicates(case)) or draft.stopped or len(draft.templates) > 1:
+    """Add the comment and the label that the configuration asks for, unless the issue is leaving this repository."""
+    settings = case.playbook.related
+    originals = likely(case.related, settings)
+    if not originals or draft.close or draft.transfer_to:
         return draft
-    return draft.comment("A10", "Likely duplicates are named, as the configuration asks.", templates.DUPLICATE)
+    text = f"This issue is likely a duplicate of {' or '.join(f'#{other.number}' for other in originals)}."
+    if settings.label:
+        draft = draft.label("A10", text, settings.label)
+    is_said = templates.DUPLICATE in case.issue.history.templates_sent
+    vulnerability = case.assessment.severity.get(Severity.VULNERABILITY, Finding())  # which gets no comment (5a)
+    if not settings.comment or is_said or vulnerability.confidence >= _MORE_LIKELY_THAN_NOT or len(draft.templates) > 1:
+        return draft
+    listed = tuple(map(_with_state, originals))
+    return draft.add(Action(Reason(rule="A10", text=text), template=templates.DUPLICATE, listed=listed))
+
+
+def _with_state(other: Related) -> str:
+    return f"#{other.number}" + {None: "", False: " (open)", True: " (closed)"}[other.closed]

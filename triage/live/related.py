@@ -1,50 +1,141 @@
-"""Related issues from GitHub's search, for a repository with no index."""
+"""Brings in the candidates that only GitHub knows of: the issues since the index was made, or a search's results."""
 
 import re
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
 
-from triage.github.errors import GitHubError
+from triage.config.playbook import Playbook
+from triage.decide.duplicates import likely
+from triage.github.errors import GitHubError, Gone, NotFound
 from triage.github.repository import Repository
-from triage.issue import Related
+from triage.issue import Issue, Related
+from triage.model.duplicates import Finder
+from triage.model.words import EVERYDAY_WORDS
 from triage.pipeline import Pipeline
 from triage.read.facts import Facts
+from triage.warnings import Warn
 
+# One request serves all three sources, and unlike REST's listing it spends no room on pull requests.
+CANDIDATES = """
+query($owner: String!, $name: String!, $size: Int!, $after: String, $since: DateTime,
+      $withChanged: Boolean!, $withSearch: Boolean!, $search: String!) {
+  repository(owner: $owner, name: $name) {
+    opened: issues(first: $size, after: $after, filterBy: {since: $since},
+                   orderBy: {field: CREATED_AT, direction: DESC}) {
+      pageInfo { hasNextPage endCursor }
+      nodes { ...Candidate }
+    }
+    changed: issues(first: 30, filterBy: {since: $since},
+                    orderBy: {field: UPDATED_AT, direction: DESC}) @include(if: $withChanged) {
+      nodes { ...Candidate }
+    }
+  }
+  search(query: $search, type: ISSUE, first: 20) @include(if: $withSearch) { nodes { ...Candidate } }
+}
+fragment Candidate on Issue { number title body closed labels(first: 20) { nodes { name } } }
+"""
+_PAGE = 100  # GitHub's limit
+_NEWEST_BESIDE_SEARCH = 25  # with no index: the search lags, and misses a title in other words
+_MOST_PAGES = 5  # that a sweep reads to catch up with the index
+_SEARCH_TERMS = 3  # the search wants every term, so it gets only the title's most telling ones
+_LONGEST_TERM = 60  # GitHub takes 256 characters of terms
 _WORD = re.compile(r"[^\W\d]\w{2,59}(?:\.\w{1,60}){0,4}")  # none can hold a qualifier or a quotation mark
-_COMMON = re.compile(
-    "and|are|bug|but|can|cannot|does|doesn|error|fail(ed|ing|s)?|feature|for|from|has|how|issue|not|request|should|"
-    "that|the|this|unexpected|use|using|when|while|why|with(out)?|work(ing|s)?"
-)
-_MOST_TERMS, _MOST_RELATED, _LONGEST_TERM = 3, 5, 80  # GitHub takes 256 characters of terms
+_SAYS_NOTHING = re.compile("bug|cannot|doesn|error|fail(ed|ing|s)?|feature|unexpected|while|why|without|work(ing|s)?")
 
 
-def search_related(repository: Repository, warn: Callable[[str], None], facts: Facts) -> list[Related]:
-    """One request. Search wants every term, so it gets only the title's most telling ones."""
-    issue = facts.issue
-    words = dict.fromkeys(word.lower() for word in _WORD.findall(issue.title) if len(word) <= _LONGEST_TERM)
-    telling = sorted(
-        (word for word in words if not _COMMON.fullmatch(word)), key=lambda word: (word.isalpha(), -len(word))
-    )
-    if not telling:
-        return []
-    query = f"repo:{repository.name} is:issue {' '.join(telling[:_MOST_TERMS])}"
-    try:
-        items = repository.client.get_once("/search/issues", q=query, per_page=4 * _MOST_RELATED)["items"]
-    except GitHubError as error:
-        warn(f"The search for related issues failed, so there are none. {error}")
-        return []
-    older = [item for item in items if item["number"] < issue.number]
-    return [
-        Related(item["number"], title=item["title"], labels=tuple(label["name"] for label in item["labels"]))
-        for item in older[:_MOST_RELATED]
-    ]
-
-
-def with_live_candidates(
-    pipeline: Pipeline, repository: Repository, warn: Callable[[str], None], *, single: bool
-) -> Pipeline:
-    """The pipeline, with the issues that only GitHub knows of among its candidates."""
-    if pipeline.find_related or not (single and pipeline.config.playbook.related.search):
+def with_live_candidates(pipeline: Pipeline, repository: Repository, warn: Warn, *, single: bool) -> Pipeline:
+    """The pipeline, with GitHub's issues among its candidates. For a `single` issue that costs one request."""
+    playbook, finder = pipeline.config.playbook, pipeline.find_related or Finder(None)
+    if not isinstance(finder, Finder) or not (finder.index or playbook.related.search):
         return pipeline
-    return replace(pipeline, find_related=partial(search_related, repository, warn))
+    live = LiveFinder(finder, repository, playbook, warn, single)
+    if not single and pipeline.workers > 1:
+        live.catch_up(None)  # now, since the threads that classify must not share the client
+    return replace(pipeline, find_related=live, workers=1 if single else pipeline.workers)
+
+
+@dataclass
+class LiveFinder:
+    """A finder that reads GitHub once, when it is first asked."""
+
+    finder: Finder
+    repository: Repository
+    playbook: Playbook
+    warn: Warn
+    single: bool
+    has_read: bool = False
+    knows_every_change: bool = False  # since the index was made, so that the states in it still hold
+
+    def __call__(self, facts: Facts) -> tuple[Related, ...]:
+        self.catch_up(facts.issue if self.single else None)
+        related = self.finder(facts)
+        if self.knows_every_change or not (self.single and self.finder.index and self.playbook.related.comment):
+            return related
+        named = likely(related, self.playbook.related)
+        return tuple(filter(None, (self._as_it_is_now(other) if other in named else other for other in related)))
+
+    def catch_up(self, issue: Issue | None) -> None:
+        """Triage goes on without whatever cannot be read."""
+        if self.has_read:
+            return
+        self.has_read = True
+        try:
+            for other in self._read(issue):
+                self.finder.add(other, Facts(other, self.playbook).parts)
+        except GitHubError as error:
+            self.warn(f"The search for related issues among the newest failed, so some may be missed. {error}")
+
+    def _read(self, issue: Issue | None) -> Iterator[Issue]:
+        index, (owner, name) = self.finder.index, self.repository.name.split("/")
+        since = index.complete_until if index else None
+        search = self._search(issue) if issue else ""
+        size = _NEWEST_BESIDE_SEARCH if self.single and not index else _PAGE
+        variables: dict[str, Any] = {"owner": owner, "name": name, "size": size, "since": since and since.isoformat()}
+        variables |= {"after": None, "withChanged": bool(index), "withSearch": bool(search), "search": search}
+        seen: set[int] = set()
+        for _ in range(_MOST_PAGES if since and not self.single else 1):
+            answer = self.repository.client.query_once(CANDIDATES, **variables)
+            opened = answer["repository"]["opened"]
+            for source in (opened, answer["repository"].get("changed"), answer.get("search")):
+                for node in source["nodes"] if source else ():
+                    if node and node["number"] not in seen:
+                        seen.add(node["number"])
+                        yield _as_issue(node)
+            self.knows_every_change = not opened["pageInfo"]["hasNextPage"]
+            if self.knows_every_change:
+                return
+            variables |= {"after": opened["pageInfo"]["endCursor"], "withChanged": False}
+
+    def _search(self, issue: Issue) -> str:
+        """The query, or nothing when the index and one page of new issues leave no gap to search."""
+        index, terms = self.finder.index, _telling_words(issue.title)
+        if not (terms and self.playbook.related.search) or (index and issue.number - int(index.numbers[-1]) <= _PAGE):
+            return ""
+        gap = [f"created:>={index.complete_until:%Y-%m-%d}"] if index and index.complete_until else []
+        return " ".join([f"repo:{self.repository.name}", "is:issue", *gap, *terms])
+
+    def _as_it_is_now(self, other: Related) -> Related | None:
+        """A comment is about to state whether it is open. None when it has been deleted or moved."""
+        try:
+            return replace(other, closed=self.repository.glance(other.number).issue.closed)
+        except (Gone, NotFound):
+            return None
+        except GitHubError:
+            return replace(other, closed=None)
+
+
+def _telling_words(title: str) -> list[str]:
+    """Identifiers first, then the longest words."""
+    words = dict.fromkeys(word.lower() for word in _WORD.findall(title) if len(word) <= _LONGEST_TERM)
+    telling = (word for word in words if word not in EVERYDAY_WORDS and not _SAYS_NOTHING.fullmatch(word))
+    return sorted(telling, key=lambda word: (word.isalpha(), -len(word)))[:_SEARCH_TERMS]
+
+
+def _as_issue(node: dict[str, Any]) -> Issue:
+    labels = tuple(label["name"] for label in (node["labels"] or {}).get("nodes") or () if label)
+    return Issue(node["number"], node["title"], node["body"] or "", labels, closed=node["closed"])
+
+
+def search_related(repository: Repository, warn: Warn, facts: Facts) -> tuple[Related, ...]:
+    return LiveFinder(Finder(None), repository, facts.playbook, warn, single=True)(facts)

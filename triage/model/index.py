@@ -1,23 +1,23 @@
-"""Related issues: cosine similarity over an inverted index, with the newer issue preferred."""
+"""The index of a repository's issues: their words in an inverted table, and what else tells a duplicate."""
 
 import json
 import re
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 import numpy as np
 
 from triage.issue import Related
+from triage.model.encoder import Vectors
 from triage.model.features import Block, Excerpt, Terms, Vocabulary, unit_vector
 from triage.model.sparse import Table
 from triage.model.storage import Array, require
 from triage.model.words import key_of, pairs, runs, words
 
-LEVELS = 255
+LEVELS = 255  # a stored weight is a whole number of these steps
+_MOST_TERMS = 200  # kept of one issue
 _TEST_NAME = re.compile(r"\btest_\w{1,200}")
-_MOST_TERMS = 200
-_LEAST_SIMILARITY = 0.05
-# A duplicate mostly follows soon after its original. Age is counted in issues, which suits a slow project too.
-_AGE_SCALE, _AGE_POWER = 500, 0.22
+_VARYING = re.compile(r"\S*[\d/\\]\S*")  # paths, addresses and line numbers differ between reports of one error
 
 
 def _test_templates(text: str) -> list[int]:
@@ -44,47 +44,72 @@ BLOCKS = (
 _SHARES = np.array([block.share for block in BLOCKS])
 
 
-def index_vector(terms: Terms, vocabulary: Vocabulary) -> tuple[Array, Array]:
-    """The rows and values of an issue's most telling terms.
+def word_vector(terms: Terms, vocabulary: Vocabulary) -> tuple[Array, Array]:
+    """The keys, ascending, and the values of an issue's most telling terms. The vector has length one.
 
-    A term that no indexed issue has still counts in the length, or one shared word would make a duplicate.
+    A term that the vocabulary lacks counts as the rarest, or one shared word would make a duplicate.
     """
     rows, known = vocabulary.find(terms.keys)
     rarity = np.where(known, vocabulary.rarity[rows], vocabulary.highest_rarity)
     keys, values = unit_vector(terms.keys, terms.strengths * _SHARES[terms.blocks] * rarity)
     best = np.argsort(-values, kind="stable")[:_MOST_TERMS]
-    keys, values = unit_vector(keys[best], values[best])
+    return unit_vector(keys[best], values[best])
+
+
+def in_vocabulary(keys: Array, values: Array, vocabulary: Vocabulary) -> tuple[Array, Array]:
+    """The rows and values of the terms that the vocabulary has."""
     rows, known = vocabulary.find(keys)
     return rows[known], values[known]
 
 
+def error_key(excerpt: Excerpt) -> int:
+    """The same for two issues that end in the same error, raised in the same file. 0 when there is no error."""
+    error, frame = excerpt.errors.rpartition("\n")[2], excerpt.frames.rpartition("\n")[2].rpartition("/")[2]
+    return key_of(" ".join([*_VARYING.sub("", error).split(), frame])) if error else 0
+
+
 @dataclass(frozen=True)
 class Index:
+    """The fields that may be None are missing from a model file of format 1."""
+
     numbers: Array  # ascending
     vocabulary: Vocabulary
-    postings: Table  # a row a term, a column an issue, in `LEVELS` steps
+    postings: Table  # a row a term, a column an issue
     entries: Array  # each issue's `[title, labels]` as UTF-8 JSON, one after another
     entry_starts: Array
+    errors: Array | None = None  # each issue's `error_key`
+    originals: Array | None = None  # the number of the issue that each is a recorded duplicate of, or 0
+    closed: Array | None = None  # None when the history shows no state
+    newest: Array | None = None  # when its newest issue was opened, in seconds since 1970
+    vectors: Vectors | None = None  # None when it was made without a sentence encoder
+    ranking: Array | None = None  # weights learned from its own duplicates, where those beat the general ones
 
     def __post_init__(self) -> None:
         self.postings.check(len(self.vocabulary.keys), len(self.numbers), "index")
         require(self.entry_starts.shape == (len(self.numbers) + 1,), "index")
         require(self.entry_starts[-1] == len(self.entries), "index")
+        columns = self.errors, self.originals, self.closed, self.vectors.fingerprints if self.vectors else None
+        require(all(column is None or column.shape == self.numbers.shape for column in columns), "index")
+
+    @property
+    def complete_until(self) -> datetime | None:
+        return None if self.newest is None else datetime.fromtimestamp(int(self.newest), UTC)
+
+    def similarities(self, keys: Array, values: Array) -> Array:
+        """The cosine of each issue's words with a `word_vector`."""
+        return self.postings.product(*in_vocabulary(keys, values, self.vocabulary), len(self.numbers)) / LEVELS
 
     def related(self, excerpt: Excerpt, number: int, count: int) -> tuple[Related, ...]:
-        older = int(np.searchsorted(self.numbers, storable(number)))
-        rows, values = index_vector(Terms.of(excerpt, BLOCKS), self.vocabulary)
-        similarities = self.postings.product(rows, values, len(self.numbers))[:older] / LEVELS
-        places = np.flatnonzero(similarities >= _LEAST_SIMILARITY)
-        ranks = similarities[places] * (1 + (older - places) / _AGE_SCALE) ** -_AGE_POWER
-        best = places[np.argsort(-ranks, kind="stable")[:count]]
-        if len(best) and (closest := similarities.argmax()) not in best and count > 1:
-            best[-1] = closest  # age must not hide an exact copy
-        return tuple(self._describe(place, similarities[place]) for place in best)
+        from triage.model.duplicates.candidates import Profile
+        from triage.model.duplicates.finder import Finder
 
-    def _describe(self, place: int, similarity: float) -> Related:
+        finder, profile = Finder(self), Profile.of(excerpt, None)
+        return finder._best(finder._shortlist(profile, number), profile, count)
+
+    def describe(self, place: int) -> Related:
         title, labels = json.loads(self.entries[self.entry_starts[place] : self.entry_starts[place + 1]].tobytes())
-        return Related(int(self.numbers[place]), round(min(float(similarity), 1.0), 3), title, tuple(labels))
+        closed = None if self.closed is None else bool(self.closed[place])
+        return Related(int(self.numbers[place]), title=title, labels=tuple(labels), closed=closed)
 
 
 def storable(number: int) -> int:

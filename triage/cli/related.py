@@ -1,0 +1,83 @@
+"""`triage related`: the older issues that resemble one, for a person to look through."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from triage.assemble import ClassifierSettings, assemble
+from triage.cli import options
+from triage.config import load_config
+from triage.decide.duplicates import likely
+from triage.errors import InputError
+from triage.issue import Issue, Related
+from triage.model.duplicates import Finder
+from triage.pipeline import Pipeline
+from triage.read.facts import Facts
+from triage.read.issues import parse_issue, read_records
+from triage.report.escape import plain
+
+_NUMBER = re.compile(r"#?([0-9]{1,10})")
+_DRAFT = sys.maxsize  # the number of an issue that has none yet, so that every issue is older
+_STATES = {None: "", False: "open", True: "closed"}
+
+
+@click.command("related")
+@click.argument("source", metavar="(FILE... | OWNER/REPO NUMBER)", nargs=-1, required=True)
+@options.config_dir
+@options.model_path
+@options.output_format
+def command(source: tuple[str, ...], config_dir: Path | None, model_path: Path | None, output_format: str) -> None:
+    """Show the older issues that an issue may be a duplicate of. Nothing is changed.
+
+    A FILE, as `triage plan` takes it, is compared with the index that `triage learn` stored. A live issue is also
+    compared with the repository's newest issues.
+    """
+    config = load_config(config_dir)
+    pipeline = assemble(config, ClassifierSettings("local", model_path=model_path), None, options.warn)
+    number = _NUMBER.fullmatch(source[1]) if len(source) == 2 and not Path(source[1]).exists() else None
+    found = _live(pipeline, source[0], int(number[1])) if number else _from_files(pipeline, source)
+    for issue, related in found:
+        duplicates = [other.number for other in likely(related, config.playbook.related)]
+        if output_format == "json":
+            own = None if issue.number == _DRAFT else issue.number
+            click.echo(json.dumps({"number": own, "related": list(map(asdict, related)), "duplicates": duplicates}))
+        else:
+            click.echo("\n".join(map(plain, _lines(issue, related, duplicates))))
+
+
+def _from_files(pipeline: Pipeline, files: tuple[str, ...]) -> Iterator[tuple[Issue, tuple[Related, ...]]]:
+    finder = pipeline.find_related
+    if not (isinstance(finder, Finder) and finder.index):
+        raise InputError(
+            "This configuration has no index of issues. Make one with `triage learn`, or give OWNER/REPO NUMBER."
+        )
+    for file in files:
+        for place, record in read_records(Path(file)):
+            issue = parse_issue(record, place, default_number=_DRAFT)
+            yield issue, finder(Facts(issue, pipeline.config.playbook))
+
+
+def _live(pipeline: Pipeline, name: str, number: int) -> Iterator[tuple[Issue, tuple[Related, ...]]]:
+    from triage.cli.connection import connect_from_environment
+    from triage.live.related import with_live_candidates
+
+    with connect_from_environment(name) as repository:
+        issue = repository.glance(number).issue
+        find = with_live_candidates(pipeline, repository, options.warn, single=True).find_related
+        if find is None:
+            raise InputError("There is no index, and related.search is off. Run `triage learn`, or turn it on.")
+        yield issue, tuple(find(Facts(issue, pipeline.config.playbook)))
+
+
+def _lines(issue: Issue, related: tuple[Related, ...], duplicates: list[int]) -> Iterator[str]:
+    yield issue.title if issue.number == _DRAFT else f"#{issue.number} {issue.title}"
+    for other in related:
+        note = " (likely duplicate)" if other.number in duplicates else ""
+        yield f"  {other.chance:4.0%}  #{other.number:<6} {_STATES[other.closed]:<6}  {other.title}{note}"
+    if not related:
+        yield "  No older issue resembles it."

@@ -1,0 +1,139 @@
+"""The issues that a new one is compared with: those in the index, and those seen since it was made."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+import numpy as np
+
+from triage.issue import Issue, Related
+from triage.model.encoder import Encoder
+from triage.model.features import Excerpt, Terms, Vocabulary
+from triage.model.index import BLOCKS, Index, error_key, storable, word_vector
+from triage.model.storage import Array
+from triage.model.words import EVERYDAY_WORDS, words
+
+MOST_RECENT = 2000  # issues held beside the index; the one seen longest ago makes room
+_EVERYDAY_RARITY = 0.1  # of words such as "the", which a handful of issues cannot show to be common
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What is compared of one issue."""
+
+    excerpt: Excerpt
+    terms: Terms
+    error: int
+    meaning: Array | None
+
+    @classmethod
+    def of(cls, excerpt: Excerpt, encoder: Encoder | None) -> Self:
+        meaning = encoder.vector(excerpt) if encoder else None
+        return cls(excerpt, Terms.of(excerpt, BLOCKS), error_key(excerpt), meaning)
+
+
+@dataclass(frozen=True)
+class Matches:
+    """How one issue compares with many: parallel arrays, with an entry for each of those."""
+
+    numbers: Array
+    words: Array  # the cosine of their words
+    meanings: Array  # the cosine of their sentence vectors, or 0
+    errors: Array  # their `error_key`
+    originals: Array  # the number that each is a recorded duplicate of, or 0
+
+    def __getitem__(self, places: Array) -> Self:
+        return type(self)(*(getattr(self, each.name)[places] for each in fields(self)))
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*(np.append(getattr(self, each.name), getattr(other, each.name)) for each in fields(self)))
+
+
+@dataclass
+class _Recent:
+    shown: Related
+    profile: Profile
+    original: int
+    keys: Array
+    values: Array
+
+
+class Candidates:
+    """An issue that is added takes the place of what the index holds under its number."""
+
+    def __init__(self, index: Index | None) -> None:
+        self._index = index
+        self._recent: dict[int, _Recent] = {}
+        self._vocabulary = index.vocabulary if index else _vocabulary_of([])
+        self._counted = 0  # with no index: the number of issues that the vocabulary was made from
+
+    def add(self, issue: Issue, profile: Profile) -> None:
+        number = storable(issue.number)
+        shown = Related(number, title=issue.title, labels=issue.labels, closed=issue.closed)
+        original = storable(issue.duplicate_of or 0) or self._recorded_original(number)
+        self._recent.pop(number, None)
+        self._recent[number] = _Recent(shown, profile, original, *word_vector(profile.terms, self._vocabulary))
+        if len(self._recent) > MOST_RECENT:
+            del self._recent[next(iter(self._recent))]
+
+    def older_than(self, number: int, profile: Profile) -> Matches:
+        """Nothing of a later issue gets through, and so neither does the answer recorded for this one."""
+        if self._index is None and len(self._recent) > 1.25 * self._counted:
+            self._count_words()
+        keys, values = word_vector(profile.terms, self._vocabulary)
+        matches = self._match_recent(keys, values, profile.meaning)
+        if self._index:
+            indexed = _match_indexed(self._index, keys, values, profile.meaning)
+            matches = indexed[~np.isin(indexed.numbers, matches.numbers)] + matches
+        older = matches[matches.numbers < number]
+        return replace(older, originals=np.where(older.originals < number, older.originals, 0))
+
+    def describe(self, number: int) -> Related:
+        if self._index and number not in self._recent:
+            return self._index.describe(int(np.searchsorted(self._index.numbers, number)))
+        return self._recent[number].shown
+
+    def _match_recent(self, keys: Array, values: Array, meaning: Array | None) -> Matches:
+        recent = list(self._recent.values())
+        cosines: Array = np.zeros(len(recent))
+        if recent and len(keys):
+            their_keys = np.concatenate([each.keys for each in recent])
+            places = np.searchsorted(keys, their_keys) % len(keys)
+            products = np.concatenate([each.values for each in recent]) * values[places] * (keys[places] == their_keys)
+            owners = np.repeat(np.arange(len(recent)), [len(each.keys) for each in recent])
+            cosines = np.bincount(owners, products, minlength=len(recent))
+        return Matches(
+            numbers=np.array(list(self._recent), dtype=np.int64),
+            words=cosines,
+            meanings=np.array([0.0 if meaning is None else each.profile.meaning @ meaning for each in recent]),
+            errors=np.array([each.profile.error for each in recent], dtype=np.uint32),
+            originals=np.array([each.original for each in recent], dtype=np.int64),
+        )
+
+    def _recorded_original(self, number: int) -> int:
+        if self._index is None or self._index.originals is None:
+            return 0
+        return int(self._index.originals[self._index.numbers == number].sum())
+
+    def _count_words(self) -> None:
+        """With no index, the issues at hand must show which words are common, such as those of an issue form."""
+        self._vocabulary = _vocabulary_of([each.profile.terms for each in self._recent.values()])
+        self._counted = len(self._recent)
+        for each in self._recent.values():
+            each.keys, each.values = word_vector(each.profile.terms, self._vocabulary)
+
+
+def _match_indexed(index: Index, keys: Array, values: Array, meaning: Array | None) -> Matches:
+    zeros = np.zeros(len(index.numbers), dtype=np.uint32)
+    return Matches(
+        numbers=index.numbers,
+        words=index.similarities(keys, values),
+        meanings=zeros if meaning is None or index.vectors is None else index.vectors.similarities(meaning),
+        errors=zeros if index.errors is None else index.errors,
+        originals=zeros if index.originals is None else index.originals,
+    )
+
+
+def _vocabulary_of(issues: list[Terms]) -> Vocabulary:
+    everyday = np.array(words(" ".join(EVERYDAY_WORDS)), dtype=np.uint32)
+    keys, counts = np.unique(np.concatenate([everyday, *(np.unique(each.keys) for each in issues)]), return_counts=True)
+    return Vocabulary(keys, np.where(np.isin(keys, everyday), _EVERYDAY_RARITY, np.log((len(issues) + 2) / counts)))

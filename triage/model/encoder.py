@@ -1,0 +1,166 @@
+"""The optional sentence encoder, which gives texts of like meaning vectors that point the same way."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from triage.config import Config
+from triage.model.features import Excerpt
+from triage.model.storage import Array, require
+from triage.warnings import Warn
+
+_HUB_MODEL = re.compile(r"([\w.-]+/[\w.-]+)@([0-9a-f]{40})")
+_TOKENIZER_FILE = "tokenizer.json"
+_NETWORK_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+_MOST_TOKENS = 128  # of one text; the time to encode it grows with them
+_TITLE_SHARE = 0.6  # of the title's own vector, added to that of the title and body together
+_ROWS_AT_ONCE = 2048  # stored vectors turned into floats at a time, which bounds the memory
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """The vectors of many issues, as a model file stores them."""
+
+    encoder: Array  # the `identity` of the encoder that made them
+    fingerprints: Array  # of each issue's text, so that an unchanged one is not encoded again
+    values: Array  # a row an issue, a byte a dimension
+
+    def __post_init__(self) -> None:
+        require(self.values.ndim == 2 and self.fingerprints.shape == self.values.shape[:1], "vectors")
+
+    def similarities(self, vector: Array) -> Array:
+        """The cosine of each stored vector with one of length one."""
+        products = [block @ vector for block in self._blocks()]
+        cosines: Array = np.concatenate(products) / self._lengths
+        return cosines
+
+    def find(self, fingerprint: int) -> Array | None:
+        rows = np.flatnonzero(self.fingerprints == np.uint64(fingerprint))
+        return self.values[rows[0]] if len(rows) else None
+
+    @cached_property
+    def _lengths(self) -> Array:
+        squares = [np.einsum("ij,ij->i", block, block) for block in self._blocks()]
+        return np.maximum(np.sqrt(np.concatenate(squares)), 1)
+
+    def _blocks(self) -> Iterator[Array]:
+        for start in range(0, len(self.values), _ROWS_AT_ONCE):
+            yield self.values[start : start + _ROWS_AT_ONCE].astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Threads may share one."""
+
+    identity: str  # a hash of its network: vectors can be compared only when it is the same
+    encode_text: Callable[[str], Array] = field(repr=False)
+    known: Vectors | None = field(default=None, repr=False)
+
+    def made(self, vectors: Vectors | None) -> bool:
+        return vectors is not None and str(vectors.encoder) == self.identity
+
+    def reusing(self, vectors: Vectors | None) -> "Encoder":
+        """The same encoder, which looks an issue up among those vectors before it encodes it."""
+        return replace(self, known=vectors) if self.made(vectors) else self
+
+    def vector(self, excerpt: Excerpt) -> Array:
+        """An issue's vector, of length one."""
+        stored = self.known.find(fingerprint(excerpt)) if self.known else None
+        return unit(self.as_bytes(excerpt) if stored is None else stored)
+
+    def as_bytes(self, excerpt: Excerpt) -> Array:
+        """Every vector is rounded as it would be stored, so that a result does not depend on where it came from."""
+        vector = self.encode_text(_text(excerpt)) + _TITLE_SHARE * self.encode_text(excerpt.title)
+        rounded: Array = np.rint(vector * 127 / (np.abs(vector).max() or 1)).astype(np.int8)
+        return rounded
+
+
+def fingerprint(excerpt: Excerpt) -> int:
+    return int.from_bytes(hashlib.blake2b(_text(excerpt).encode(errors="replace"), digest_size=8).digest())
+
+
+def unit(vectors: Array) -> Array:
+    """One vector, or each row of a table, scaled to length one."""
+    floats = vectors.astype(np.float32)
+    scaled: Array = floats / np.maximum(np.linalg.norm(floats, axis=-1, keepdims=True), 1e-9)
+    return scaled
+
+
+def load_encoder(config: Config, warn: Warn) -> Encoder | None:
+    """The encoder that the configuration names, if any. One that cannot be loaded gives a warning and None."""
+    name = config.playbook.related.encoder
+    if name is None:
+        return None
+    try:
+        return _open(*_files(name, config.directory))
+    except ImportError as error:
+        cause = f"{error.name} is not installed. Install it with: pip install 'issue-triage-action[learn]'"
+    except Exception as error:  # the three libraries raise many types, some of them a bare Exception
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+    warn(f"The sentence encoder {name} cannot be loaded, so this run goes by words alone. {cause}")
+    return None
+
+
+def _text(excerpt: Excerpt) -> str:
+    """The most telling parts come first, because the encoder reads only the beginning."""
+    opening, rest = excerpt.prose[:400], excerpt.prose[400:800]
+    pieces = excerpt.title, opening, excerpt.errors[:200], rest, excerpt.code[:400], excerpt.output[:300]
+    return "\n".join(filter(None, pieces))
+
+
+def _files(name: str, config_folder: Path) -> tuple[Path, Path]:
+    """The tokenizer and the network."""
+    if pinned := _HUB_MODEL.fullmatch(name):
+        return _download(*pinned.groups())
+    folder = config_folder / Path(name).expanduser()
+    if not folder.is_dir():
+        raise FileNotFoundError(
+            f"There is no folder {folder}. Name a Hugging Face model as OWNER/NAME@COMMIT, with all 40 digits."
+        )
+    network = next((folder / file for file in _NETWORK_FILES if (folder / file).is_file()), None)
+    if network is None or not (folder / _TOKENIZER_FILE).is_file():
+        raise FileNotFoundError(f"{folder} needs {_TOKENIZER_FILE} and one of {', '.join(_NETWORK_FILES)}.")
+    return folder / _TOKENIZER_FILE, network
+
+
+def _download(repository: str, commit: str) -> tuple[Path, Path]:
+    """Through Hugging Face's own cache, which answers for a commit that it holds without a request."""
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    tokenizer = Path(hf_hub_download(repository, _TOKENIZER_FILE, revision=commit))
+    for file in _NETWORK_FILES:
+        with suppress(RemoteEntryNotFoundError):
+            return tokenizer, Path(hf_hub_download(repository, file, revision=commit))
+    raise FileNotFoundError(f"It has none of {', '.join(_NETWORK_FILES)}.")
+
+
+def _open(tokenizer_file: Path, network_file: Path) -> Encoder:
+    import onnxruntime
+    from tokenizers import Tokenizer, Truncation
+
+    tokenizer = Tokenizer.from_str(tokenizer_file.read_text(encoding="utf-8-sig")).compile()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # one text is too little to share out; `learn` encodes several at once
+    options.log_severity_level = 4  # a failure is reported once, as our warning
+    session = onnxruntime.InferenceSession(network_file, options, providers=["CPUExecutionProvider"])
+    wanted = [each.name for each in session.get_inputs()]
+
+    @lru_cache(maxsize=32)  # the labels and the related issues ask for the same text
+    def encode_text(text: str) -> Array:
+        # Texts are never batched: a quantized network's answer for one would depend on the others.
+        readable = text.encode(errors="replace").decode()
+        ids = np.array([tokenizer.encode(readable, padding=None, truncation=Truncation(_MOST_TOKENS)).ids or [0]])
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        by_token = session.run(None, {name: inputs[name].astype(np.int64) for name in wanted})[0]
+        return unit(by_token.reshape(-1, by_token.shape[-1]).mean(axis=0))
+
+    encode_text("A network that is no sentence encoder fails here, and not on an issue.")
+    with network_file.open("rb") as network:
+        return Encoder(hashlib.file_digest(network, "sha256").hexdigest(), encode_text)

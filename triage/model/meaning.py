@@ -1,0 +1,79 @@
+"""Corrects the labels' chances by what the sentence encoder makes of an issue, where words have little to go on."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from triage.config import Config
+from triage.config.labels import Label
+from triage.model.encoder import Encoder
+from triage.model.features import Excerpt
+from triage.model.keywords import logistic
+from triage.model.storage import Array, require
+
+_DESCRIPTION_WORTH = 5.0  # in log-odds, for a cosine with an area's description that is 1 above the other areas'
+_DESCRIPTION_COST = 1.0  # in log-odds; without it, the areas that resemble an issue would come out too sure
+_SUREST = 1e-4  # how near to 0 or 1 a chance may be when it is turned into log-odds
+_PREFIX = re.compile(r"^(?:\w+ ?[:/] ?|[A-Z]-)")
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """What a small history taught: new log-odds = `trust` x the words' log-odds + `weights` x vector + `offsets`."""
+
+    encoder: Array  # the `identity` of the encoder that it was learned with
+    targets: Array  # case-folded names
+    trust: Array
+    weights: Array  # a row a target
+    offsets: Array
+
+    def __post_init__(self) -> None:
+        require(self.targets.shape == self.trust.shape == self.offsets.shape == self.weights.shape[:1], "meaning")
+
+
+class MeaningBlend:
+    """One correction for each of a configuration's targets, from its history or else from its description."""
+
+    def __init__(
+        self, encoder: Encoder, meaning: Meaning | None, config: Config, names: Sequence[str], taught: Collection[str]
+    ) -> None:
+        """`taught` are the names that the word model has learned."""
+        self._encoder = encoder
+        self._corrections = _from_descriptions(encoder, config, [name for name in config.areas if name not in taught])
+        if meaning and str(meaning.encoder) == encoder.identity:
+            rows = zip(meaning.trust, meaning.weights, meaning.offsets, strict=True)
+            self._corrections |= dict(zip(meaning.targets.tolist(), rows, strict=True))
+        self._names = [name.casefold() for name in names]
+
+    def correct(self, chances: Array, excerpt: Excerpt) -> Array:
+        if not self._corrections:
+            return chances
+        vector, odds = self._encoder.vector(excerpt), log_odds(chances)
+        corrected = chances.copy()
+        for place, name in enumerate(self._names):
+            if name in self._corrections:
+                trust, weights, offset = self._corrections[name]
+                corrected[place] = logistic(trust * odds[place] + weights @ vector + offset)
+        return corrected
+
+
+def log_odds(chances: Array) -> Array:
+    bounded = np.clip(chances, _SUREST, 1 - _SUREST)
+    odds: Array = np.log(bounded / (1 - bounded))
+    return odds
+
+
+def _from_descriptions(encoder: Encoder, config: Config, areas: list[str]) -> dict[str, tuple[float, Array, float]]:
+    if len(areas) < 2:
+        return {}
+    vectors = np.array([encoder.encode_text(_in_words(config.proposable[name])) for name in areas])
+    weights = _DESCRIPTION_WORTH * (vectors - vectors.mean(axis=0))
+    return {name.casefold(): (1.0, row, -_DESCRIPTION_COST) for name, row in zip(areas, weights, strict=True)}
+
+
+def _in_words(label: Label) -> str:
+    """Without the prefix that the areas share, such as `area: ` or `A-`."""
+    name = _PREFIX.sub("", label.name).replace("-", " ")
+    return f"{name}. {label.description}" if label.description else name
