@@ -64,7 +64,7 @@ def test_an_unticked_box_is_no_choice():
 
 def test_a_field_name_typed_inside_an_earlier_answer_is_not_the_field():
     body = "### What\n\nSee:\n\n### Area\n\nAPI\n\n### Version\n\n1\n\n### Area\n\nCLI"
-    form = read_form(body, ["What", "Version", "Area"])
+    form = read_form(body, ["What", "Version", "Area"], complete=True)
     assert (form.get("Area").text, form.get("What").text) == ("CLI", "See:\n\n### Area\n\nAPI")
 
 
@@ -88,3 +88,8 @@ def test_a_markdown_template_has_fields_too():
     form = read_form("**Version:**\n1.2\n\n**Steps**\n\n## Area\nCLI\n#### Detail\nmore")
     assert [(field.name, field.text) for field in form.fields[:2]] == [("Version:", "1.2"), ("Steps", "")]
     assert form.get("area").text == "CLI\n#### Detail\nmore"
+
+
+def test_with_names_in_no_order_the_first_heading_of_a_name_is_the_field():
+    body = "### Area\n\nCLI\n\n### Version\n\n1\n\n### Steps\n\nSee:\n\n### Area\n\nAPI"
+    assert read_form(body, ["Version", "Area"]).get("Area").text == "CLI"

@@ -116,3 +116,32 @@ def test_a_bad_release_context_names_the_cause(text, cause):
 )
 def test_no_text_without_the_release_confirms_it(pieces):
     assert not confirmed("".join(pieces))
+
+
+@pytest.mark.parametrize("wrapping", ["{}", "### Versions\n\n{}", "```\n$ pip show\n{}\nSummary: Tensors\n```"])
+@pytest.mark.parametrize(("package", "expected"), [("torch", True), ("torchvision", False), ("numpy", False)])
+def test_pip_show_states_the_version_of_the_package_that_it_names(wrapping, package, expected):
+    assert confirmed(wrapping.format(f"Name: {package}\nVersion: 2.13.0")) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I hear it is resolved in PyTorch 2.13.", False),
+        ("The crash was addressed in torch 2.13.", False),
+        ("PyTorch 2.13 fixes the crash.", False),
+        ("The error is gone with torch 2.13.1.", False),
+        ("The fix landed in torch 2.13.", False),
+        ("The bug is no longer present in PyTorch 2.13.", False),
+        ("It is not fixed in PyTorch 2.13.", True),
+        ("Upgrading to torch 2.13 did not solve it.", True),
+        ("It is still there in torch 2.13.", True),
+    ],
+)
+def test_a_version_said_to_hold_the_fix_is_not_one_that_fails(text, expected):
+    assert confirmed(f"Seen on torch 2.12.1. {text}") == expected
+
+
+def test_a_version_named_after_unknown_is_not_the_release():
+    assert parse_release_context("unknown (could not fetch; was 2.12)") is None
+    assert parse_release_context("2.13 (the next one's date is unknown)") == Release(2, 13)

@@ -1,12 +1,13 @@
 """Divides a body into the blocks that GitHub shows: headings, paragraphs, code, table rows and link definitions.
 
-markdown-it-py does the parsing. Two of its rules are bent towards what reporters mean: a fence that was left open
-ends at the form's next field, and a tag such as `<details>` does not hide the Markdown that follows it.
+markdown-it-py does the parsing. Some of its rules are bent towards what reporters mean: a fence that was left open
+ends at the form's next field, a quotation ends with its last `>`, and a tag such as `<details>` does not hide the
+Markdown that follows it. Others are bounded where they would take quadratic time (see benchmarks/parsers.py).
 """
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import accumulate
@@ -19,6 +20,7 @@ from markdown_it.token import Token
 LINE_BREAK = re.compile(r"\r\n?|\n")
 _DEEPEST_NESTING = 12  # of quotations and lists; the parser reads each line again at every level
 _LONGEST_DEFINITION = 3  # lines of one `[name]: address "title"`; without a bound the parser is quadratic
+_LONGEST_TABLE = 150  # rows; later ones are read as text, which bounds the search for the table's end
 _BODIES_KEPT = 16  # the parts, the form and the links of one body share one parse
 _TASK_BOX = re.compile(r"\[([ xX])\](?:\s+|$)")
 
@@ -94,7 +96,12 @@ class _State(StateBlock):
             )
         self.bsCount = [0] * len(self.bMarks)
         self.lines = lines
-        self.fence_lines = [n for n, line in enumerate(lines) if line.count("```") in (1, 3) or line.startswith("~~~")]
+        self.fence_lines = [
+            n for n, line in enumerate(lines) if line.count("```") in (1, 3) or line.lstrip().startswith("~~~")
+        ]
+        headings = [n for n, line in enumerate(lines) if line.startswith("### ")]
+        self.heading_lines = [*headings, self.lineMax]
+        self.field_lines = [*(n for n in headings if self.isEmpty(n - 1) and self.isEmpty(n + 1)), self.lineMax]
         self.last_comment_end = text.rfind("-->")
 
     def text_of(self, line: int) -> str:
@@ -119,9 +126,10 @@ def _intended_end(state: _State, start: int) -> int:
     if mark.endswith("```") and not mark.startswith("`"):  # closed at the end of a line of code
         return next_mark + 1
     if marks_left % 2 == 0 or mark.strip("`~"):  # some fence is never closed, or the next mark opens another
-        headings = (n for n in range(start + 1, next_mark) if state.lines[n].startswith("### "))
-        is_last = not marks_left
-        return next((n for n in headings if is_last or (state.isEmpty(n - 1) and state.isEmpty(n + 1))), state.lineMax)
+        candidates = state.field_lines if marks_left else state.heading_lines
+        heading = candidates[bisect_right(candidates, start)]
+        if heading < next_mark:
+            return heading
     return state.lineMax
 
 
@@ -134,10 +142,34 @@ def _html(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return is_raw and rules_block.html_block(state, start, end, silent)
 
 
+def _quotation(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    assert isinstance(state, _State)
+    if not rules_block.blockquote(state, start, end, True):
+        return False
+    unmarked = (line for line in range(start + 1, end) if not state.text_of(line).startswith(">"))
+    return silent or _read_up_to(rules_block.blockquote, state, start, next(unmarked, end))
+
+
+def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A table ends at a row that lacks most of its cells, each of which the library would make up."""
+    assert isinstance(state, _State)
+    if "|" not in state.lines[start] or not rules_block.table(state, start, end, True):
+        return False
+    least_bars = state.lines[start].count("|") / 3
+    end = min(end, start + _LONGEST_TABLE)
+    short_rows = (line for line in range(start + 2, end) if state.lines[line].count("|") < least_bars)
+    return silent or _read_up_to(rules_block.table, state, start, next(short_rows, end))
+
+
 def _definition(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    last_line, state.lineMax = state.lineMax, min(state.lineMax, start + _LONGEST_DEFINITION)
+    return _read_up_to(rules_block.reference, state, start, min(end, start + _LONGEST_DEFINITION))
+
+
+def _read_up_to(rule: Callable[[StateBlock, int, int, bool], bool], state: StateBlock, start: int, end: int) -> bool:
+    """Run one of the library's rules as if the body ended at that line."""
+    last_line, state.lineMax = state.lineMax, end
     try:
-        return rules_block.reference(state, start, end, silent)
+        return rule(state, start, end, False)
     finally:
         state.lineMax = last_line
 
@@ -161,5 +193,7 @@ def _parser() -> MarkdownIt:
     rules.at("fence", _fence, {"alt": [*interrupts, "list"]})
     rules.at("html_block", _html, {"alt": interrupts})
     rules.at("reference", _definition)
+    rules.at("blockquote", _quotation, {"alt": [*interrupts, "list"]})
+    rules.at("table", _table, {"alt": ["paragraph", "reference"]})
     rules.before("table", "too_deep", _too_deep)
     return parser

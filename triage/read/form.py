@@ -70,14 +70,14 @@ class _Heading:
 
 
 def read_form(body: str, names: Sequence[str] = (), *, complete: bool = False) -> Form:
-    """The body's fields. `names`, best in the form's order, tell a field from a heading typed inside an answer.
+    """The body's fields. `names` tell a field from a heading typed inside an answer.
 
-    With `complete`, the names are all that the form has, so that no other heading starts a field.
+    With `complete`, the names are all that the form has, in its order, so that no other heading starts a field.
     """
     blocks, lines = read_blocks(body), LINE_BREAK.split(body)
     order = {key: place for place, key in enumerate(dict.fromkeys(map(_name_key, names)))}
     starts: list[_Heading] = []
-    for heading in _without_repeats(_headings(blocks, lines), order):
+    for heading in _without_repeats(_headings(blocks, lines), order if complete else {}):
         if _name_key(heading.name) in order or (not complete and _starts_unknown_field(heading, starts, order)):
             starts.append(heading)
     ends = [*((heading.index, heading.start) for heading in starts[1:]), (len(blocks), len(lines))]

@@ -1,18 +1,32 @@
-"""Widens an address to the whole Markdown link or HTML anchor around it."""
+"""Widens an address to the whole link around it: inline, by reference, in angle brackets or an HTML anchor.
+
+The parser says which lines are code and which define a link. It gives no positions within a line, so brackets are
+paired here.
+"""
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+
+from markdown_it.common.utils import normalizeReference
+
+from triage.read.blocks import LINE_BREAK, read_blocks
+from triage.read.inline import CODE_SPAN
 
 TRAILING_PUNCTUATION = ".,;:!?*_~'\\"
 _BRACKET = re.compile(r"\\.|[\[\]]|\n[ \t\r]*\n")
 _INLINE_END = re.compile(r""">?\s{0,20}(?:(?:"[^"]{0,500}"|'[^']{0,500}')\s{0,20})?\)""")
-_DEFINITION_START = re.compile(r" {0,3}\[([^\[\]]{1,200})\]:\s{0,20}<?\Z")
-_DEFINITION_END = re.compile(r""">?(?:[ \t]{1,20}(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'|\([^)\n]{0,500}\)))?""")
 _ANCHOR = re.compile(r"<a\s[^<>]{0,4000}>|</a\s{0,20}>", re.I)
-_LOOK_BACK = 250
-_CODE_MARK = re.compile(r"`+|~{3,}|\n\r?\n")
+_IMAGE_SOURCE = re.compile(r"""<img\s[^<>]*\bsrc=["']?\Z|!\[[^\[\]]*\]\(<?\Z""", re.I)
+_LONGEST_IMAGE_OPENING = 300  # characters from `<img` or `![` to the address
+_LINE_PREFIX = re.compile(r"^[ \t>]{0,20}\[([^\[\]\n]{1,200})\]:", re.M)
+# A bracket that follows a name, `(` or `=` belongs to code that was pasted without a fence.
+_REFERENCE = re.compile(
+    rf"{CODE_SPAN}|!?(?<![A-Za-z0-9_)\]=(\\])(?<!= )"
+    r"\[(?P<text>(?:[^\[\]]|\[[^\[\]]{0,100}\]){1,300})\](?:\[(?P<name>[^\[\]]{0,200})\]|(?![(\[]))"
+)
 
 
 @dataclass(frozen=True, order=True)
@@ -24,38 +38,48 @@ class Download:
     address: str
 
 
-class Markup:
+def whole_links(body: str, addresses: Sequence[Download]) -> list[Download]:
+    """The link around each address, and each use of a reference that one of the addresses defines."""
+    markup = _Markup(body)
+    return [*map(markup.whole_link, addresses), *_reference_links(body, addresses)]
+
+
+def is_shown_as_image(body: str, address: Download) -> bool:
+    return _IMAGE_SOURCE.search(body, max(address.start - _LONGEST_IMAGE_OPENING, 0), address.start) is not None
+
+
+def _reference_links(body: str, addresses: Sequence[Download]) -> Iterator[Download]:
+    """`[text][name]`, `[name][]` and `[name]` outside code, each with the line that defines the name."""
+    if "]:" not in body:
+        return
+    line_starts = [0, *(line_break.end() for line_break in LINE_BREAK.finditer(body)), len(body)]
+    spans = [(block, line_starts[block.start], line_starts[block.end]) for block in read_blocks(body)]
+    prefixes = Counter(map(normalizeReference, _LINE_PREFIX.findall(body)))
+    definitions: dict[str, Download] = {}
+    for block, start, end in spans:
+        name = normalizeReference(block.text) if block.kind == "definition" else ""
+        if name and prefixes[name] <= 1:  # a name that opens several lines is a log's prefix, such as `[rank0]:`
+            first = bisect_right(addresses, start, key=lambda address: address.start)
+            if first < len(addresses) and addresses[first].start < end:
+                typed_end = start + len(body[start:end].rstrip())
+                definitions[name] = Download(body.index("[", start), typed_end, addresses[first].address)
+    for block, start, end in spans if definitions else ():
+        for use in _REFERENCE.finditer(body, start, end) if block.kind in ("paragraph", "heading", "row") else ():
+            if use["text"] and (definition := definitions.get(normalizeReference(use["name"] or use["text"]))):
+                yield from (definition, Download(use.start(), use.end(), definition.address))
+
+
+class _Markup:
     """The brackets and anchors of a body, paired once, so that each address finds its link at once."""
 
     def __init__(self, body: str) -> None:
         self._body = body
         self._opener = _pair_brackets(body)
         self._anchors = list(_anchors(body))
-        self._references: dict[str, str] = {}
-        self._definitions: set[int] = set()
 
     def whole_link(self, link: Download) -> Download:
-        span = self._anchor(link) or self._inline(link) or self._definition(link) or self._angle_brackets(link)
+        span = self._anchor(link) or self._inline(link) or self._angle_brackets(link)
         return Download(*span, link.address) if span else link
-
-    def reference_uses(self) -> Iterator[Download]:
-        """`[text][name]`, `[name][]` and `[name]`, for the definitions that `whole_link` has seen."""
-        body, code_edges = self._body, _code_edges(self._body)
-        for close, start in self._opener.items() if self._references else ():
-            address = self._references.get(_reference_name(body[start + 1 : min(close, start + 202)]))
-            if address is None or start in self._definitions or body.startswith("(", close + 1):
-                continue
-            end = close + (3 if body.startswith("[]", close + 1) else 1)
-            if body.startswith("[", end) or bisect_right(code_edges, start) % 2:
-                continue  # the text of a link to something else, or a list in code
-            start = self._opener.get(start - 1, start)
-            if not body[start - 1 : start].isalnum() and body[start - 1 : start] not in (
-                "_",
-                ")",
-                "(",
-                "=",
-            ):  # unfenced code
-                yield Download(start, end, address)
 
     def _anchor(self, link: Download) -> tuple[int, int] | None:
         index = bisect_right(self._anchors, (link.start,)) - 1
@@ -74,20 +98,6 @@ class Markup:
         if start is None or end is None:
             return None
         return start - (self._body[start - 1 : start] == "!" and self._is_word_start(start - 1)), end.end()
-
-    def _definition(self, link: Download) -> tuple[int, int] | None:
-        window = max(link.start - _LOOK_BACK, 0)
-        bracket = self._body.rfind("[", window, link.start)
-        line_start = self._body.rfind("\n", window, max(bracket, window)) + 1
-        if bracket < 0 or line_start < window:
-            return None
-        opening = _DEFINITION_START.match(self._body[line_start : link.start])
-        end = _DEFINITION_END.match(self._body, link.end)
-        if opening is None or end is None:
-            return None
-        self._references[_reference_name(opening[1])] = link.address
-        self._definitions.add(bracket)
-        return bracket, end.end()
 
     def _angle_brackets(self, link: Download) -> tuple[int, int] | None:
         end = self._past_punctuation(link.end)
@@ -122,19 +132,3 @@ def _anchors(body: str) -> Iterator[tuple[int, int, int]]:
     for tag, following in zip(tags, [*tags[1:], None], strict=False):
         if tag[0][1] != "/":
             yield tag.start(), tag.end(), following.end() if following and following[0][1] == "/" else tag.end()
-
-
-def _reference_name(text: str) -> str:
-    return " ".join(text.casefold().split())
-
-
-def _code_edges(body: str) -> list[int]:
-    """Where code begins and ends, in turn."""
-    edges: list[int] = []
-    opening = ""
-    for mark in _CODE_MARK.finditer(body):
-        ends_span = mark[0].startswith("\n") and 0 < len(opening) < 3  # a stray backtick ends with its paragraph
-        if mark[0] == opening or ends_span or not (opening or mark[0].startswith("\n")):
-            edges.append(mark.start())
-            opening = "" if opening else mark[0]
-    return edges

@@ -15,8 +15,6 @@ from triage.read.inline import visible_text, without_comments
 
 _BOLD_HEADING = re.compile(r"\*\*([^*]{2,120})\*\*:?\s*$")
 _BOX = re.compile(r"\s*(?:[-*] ?)?(?:(?P<unticked>\[ ?\](?= \w)|☐)|\[[xX]\](?= \w)|☑|☒)\s*")
-_QUOTATION_MARK = re.compile(r"\s*>")
-_INDENTATION = re.compile(r"\s")
 _LANGUAGE = re.compile(r"[\w+#-]*")
 
 
@@ -63,21 +61,18 @@ def _passages(block: Block, source: Sequence[str], link_names: set[str]) -> Iter
 
 
 def _lines(block: Block, source: Sequence[str], link_names: set[str]) -> Iterator[Passage]:
-    """GitHub lets a quotation or a task run on into unmarked lines. The reporter means those as their own words."""
-    lines = block.text.split("\n")
-    marked = len(lines)
-    if block.quoted or block.ticked is False:
-        mark = _QUOTATION_MARK if block.quoted else _INDENTATION
-        marked = next((n for n in range(1, len(lines)) if not mark.match(source[block.start + n])), marked)
-    for quoted, own in ((block.quoted, [] if block.ticked is False else lines[:marked]), (False, lines[marked:])):
-        for line in visible_text(without_comments("\n".join(own)), link_names).split("\n"):
-            box = _BOX.match(line)
-            if line.strip() in ("", NO_RESPONSE) or (box and box["unticked"]):
-                continue
-            if not (quoted or block.ticked) and (bold := _BOLD_HEADING.match(line)):
-                yield Passage("heading", bold[1])
-            else:
-                yield Passage("line", line[box.end() :] if box else line, quoted=quoted)
+    text = block.text
+    if block.ticked is False:  # an unindented line after a task is no part of it to the reporter
+        lines = text.split("\n")
+        text = "\n".join(line for n, line in enumerate(lines) if n and not source[block.start + n][:1].isspace())
+    for line in visible_text(without_comments(text), link_names).split("\n"):
+        box = _BOX.match(line)
+        if line.strip() in ("", NO_RESPONSE) or (box and box["unticked"]):
+            continue
+        if not (block.quoted or block.ticked) and (bold := _BOLD_HEADING.match(line)):
+            yield Passage("heading", bold[1])
+        else:
+            yield Passage("line", line[box.end() :] if box else line, quoted=block.quoted)
 
 
 def _tables(rows: list[Block], link_names: set[str]) -> Iterator[Passage]:

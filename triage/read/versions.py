@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cache
 from itertools import islice
+from typing import Any
 
 from packaging.version import InvalidVersion, Version
 
@@ -14,8 +15,11 @@ from triage.read.parts import Parts
 
 _NUMBER = r"\d{1,4}\.\d{1,4}(?:\.(?:\d{1,4}|[x*]))?"
 _VERSION = re.compile(rf"(?<![\d.])({_NUMBER})((?:[.-]?(?:a|b|rc|dev|post)\d{{0,12}}){{0,2}})(\+[a-z0-9.]{{0,40}})?")
+_UNKNOWN = re.compile(r"unknown|unavailable|not (?:known|available)|(?:could ?n[o']t|failed to|unable to) \w+")
 _CONTEXT = 120  # how far either side of a version its meaning is looked for
-_MOST_MENTIONS = 200
+_MOST_MENTIONS = 200  # of the release in one text; more would only cost time
+# `pip show` and `conda search --info` give a package's name and version on two lines.
+_NAME_THEN_VERSION = re.compile(r"\bname *: *([\w.-]{1,60})\s{1,20}version *:", re.I)
 _CLAUSE_END = re.compile(
     r"[.!?;(](?:\s|$)|(?<!\d), |, (?!v?\d|$)|\n| (?:but|while|whereas|however|yet|although|though) "
 )
@@ -42,13 +46,21 @@ _WORKS = re.compile(
     r"(?<!not )(?<!n't )(?<!longer )(?<!never )"
     r"\b(?:work(?:s|ed)?|fine|ok(?:ay)?|pass(?:es|ed)|succeed\w*|correct(?:ly)?|good)\b"
     r"|without (?:\w+ )?(?:trouble|problem|error|issue|complaint)|gets? \w+ right|all (?:is|was) well"
-    r"|\bunaffected|\bfixed\b|go(?:es|ne) away|(?:downgrad|revert|roll|go)\w* (?:back )?to\b"
+    r"|\bunaffected|go(?:es|ne) away|went away|(?:downgrad|revert|roll|go)\w* (?:back )?to\b"
     r"|(?:not|n't|cannot|never|no)\s(?:\w+\s){0,3}"
     r"(?:reproduc|happen|occur|affect|fail|crash|see|problem|issue|error|rais)"
 )
+_MENDED = (
+    r"(?:fix(?:e[sd])?|(?:re)?solve[sd]|addresse[sd]|patched|repaired|corrected|cure[sd]|mended|gone|disappear\w*)"
+)
+_SAID_TO_BE_MENDED = re.compile(
+    rf"\b{_MENDED}\b|no longer (?:\w+ ){{0,2}}(?:present|there|an? |occur|happen|fail|crash|rais)"
+)
+_NOT_MENDED = re.compile(rf"(?:not|n't|never|no)\s(?:\w+\s){{0,3}}{_MENDED}\b|\bun(?:fixed|(?:re)?solved)|\bstill\b")
 _UNTRIED = re.compile(
     r"(?:not|n't|never|cannot|unable to)\s(?:\w+\s){0,2}(?:tr[yi]|test|check|upgrad|updat|install|know|sure)"
     r"|\bwill\b|\bwould\b|\bmay\b|\bmight\b|probably|presum|\bguess|\bplease\b|\bhope|\bplan|\bship|backport"
+    r"|supposed|\bhear[ds]?\b|\btold\b|reportedly|changelog|release notes"
     r"|cherry|milestone|\bdocs?\b|documentation|\bif\b"
 )
 _CONTRASTED = re.compile(r"\b(?:from|than|vs\.?|relative to|not (?:on|in|with)|compared (?:to|with))\s+(?:\w+\s+)?v?$")
@@ -86,6 +98,9 @@ class _Mention:
 def parse_release_context(text: str) -> Release | None:
     """`2.13`, `v2.13.1`, or prose that names one version. None when it is empty or unknown."""
     lowered = text.strip().lower()
+    first = _VERSION.search(lowered)
+    if not lowered or _UNKNOWN.search(lowered, 0, first.start() if first else len(lowered)):
+        return None  # a version named after that, as in "unknown (was 2.12)", is not the current one
     releases = {
         Release(version.major, version.minor)
         for found in _VERSION.finditer(lowered)
@@ -93,8 +108,6 @@ def parse_release_context(text: str) -> Release | None:
     }
     if len(releases) == 1:
         return releases.pop()
-    if not releases and (not lowered or "unknown" in lowered):
-        return None
     named = f"names {' and '.join(sorted(map(str, releases)))}" if releases else "names no released version"
     raise InputError(f"The release context {named}. Give one version, such as 2.13, or `unknown`.")
 
@@ -103,7 +116,7 @@ def stated_failure_on(release: Release, parts: Parts, packages: tuple[str, ...])
     """The words that put the problem on this release. With several versions, the one that fails counts."""
     if not packages:
         return None
-    minor = (release.major, release.minor)
+    minor, parts = (release.major, release.minor), _with_names_beside_versions(parts)
     mentions = [one for one in _mentions(parts, packages, str(release)) if one.version.release[:2] == minor]
     if failing := next((mention for mention in mentions if mention.stance is _Stance.FAILS), None):
         return failing.words
@@ -118,6 +131,12 @@ def stated_failure_on(release: Release, parts: Parts, packages: tuple[str, ...])
         if mention.stance is not _Stance.WORKS and all(len(v.release) > 2 and mention.version > v for v in working):
             return mention.words
     return None
+
+
+def _with_names_beside_versions(parts: Parts) -> Parts:
+    places = ("prose", "code", "output", "environment")
+    joined: dict[str, Any] = {place: _NAME_THEN_VERSION.sub(r"\1 version:", getattr(parts, place)) for place in places}
+    return replace(parts, **joined)
 
 
 def _has_version_line(parts: Parts, packages: tuple[str, ...]) -> bool:
@@ -166,7 +185,8 @@ def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_
             else:
                 stated = named and any(word in line for word in ("install ", "version", "#"))
             if stated:
-                works = _WORKS.search(_clause_before(line) + _clause_after(after)[:30])
+                near = _clause_before(line) + _clause_after(after)[:30]
+                works = _WORKS.search(near) or (_SAID_TO_BE_MENDED.search(near) and not _NOT_MENDED.search(near))
                 in_use = _Stance.DUMPED if text is dump else _Stance.IN_USE
                 yield _Mention(version, _Stance.WORKS if works else in_use, (line[-40:] + words).strip())
 
@@ -197,7 +217,9 @@ def _prose_stance(before: str, after: str, *, named: bool) -> _Stance | None:
     for words in (near_lead, near_tail, lead, tail):
         if _UNTRIED.search(words):
             return None
-        if _WORKS.search(words):
+        if _NOT_MENDED.search(words) and not _WORKS.search(words):
+            return _Stance.FAILS
+        if _WORKS.search(words) or _SAID_TO_BE_MENDED.search(words):
             return _Stance.WORKS
         if _FAILS.search(words):
             return _Stance.FAILS
