@@ -9,6 +9,8 @@ from triage.classify.local import LocalClassifier
 from triage.config import Config
 from triage.errors import InputError
 from triage.model import Model, ModelError, load_model
+from triage.model.duplicates import Finder
+from triage.model.encoder import load_encoder
 from triage.pipeline import Pipeline
 from triage.read.versions import Release
 from triage.testnames import Checkout
@@ -46,13 +48,18 @@ def assemble(config: Config, settings: ClassifierSettings, release: Release | No
         config,
         classifier,
         release,
-        find_related=(lambda facts: model.related(facts.parts, facts.issue.number)) if model.has_index else None,
+        find_related=_finder(config, model, warn),
         checkout=Checkout(settings.source_dir) if settings.source_dir else None,
         workers=_LANGUAGE_MODEL_WORKERS if settings.uses_language_model else 1,
     )
 
 
 def choose_model(config: Config, model_path: Path | None, warn: Warn) -> Model:
+    """The model at `model_path`, or else the configuration's, with the sentence encoder if one is configured."""
+    return _stored_model(config, model_path, warn).with_encoder(load_encoder(config, warn))
+
+
+def _stored_model(config: Config, model_path: Path | None, warn: Warn) -> Model:
     """`model_path` comes from a cache, so losing it is no failure. The configuration's own model must load."""
     if model_path is not None:
         try:
@@ -63,6 +70,15 @@ def choose_model(config: Config, model_path: Path | None, warn: Warn) -> Model:
         except ModelError as error:
             warn(f"{error} The configuration's own model is used instead.")
     return load_model(config.model_path).for_config(config) if config.model_path else Model.untrained(config)
+
+
+def _finder(config: Config, model: Model, warn: Warn) -> Finder | None:
+    """With no index, the issues of one run are compared with one another, if the configuration asks for that."""
+    if model.index and model.encoder and not model.encoder.made(model.index.vectors):
+        warn("The index was made without this encoder, so related issues go by words alone. Run `triage learn`.")
+    related = config.playbook.related
+    is_wanted = model.index or related.encoder or related.comment or related.label
+    return Finder(model.index, model.encoder) if is_wanted else None
 
 
 def language_model_problem(config: Config, settings: ClassifierSettings) -> str | None:

@@ -1,9 +1,11 @@
 """`triage learn`: train the local model on a repository's history."""
 
+from functools import partial
 from pathlib import Path
 
 import click
 
+from triage.cli import options
 from triage.config import load_config
 from triage.config.folder import MODEL_FILE
 from triage.learn import learn
@@ -33,6 +35,16 @@ def command(files: tuple[Path, ...], config_dir: Path, model_path: Path | None, 
 
     A FILE holds labelled issues, as `triage export` writes them.
     """
-    report = learn(files, load_config(config_dir), model_path or config_dir / MODEL_FILE, index=index, force=force)
+    config = load_config(config_dir)
+    for warning in config.warnings:
+        options.warn(warning)
+    report = learn(
+        files,
+        config,
+        model_path or config_dir / MODEL_FILE,
+        index=index,
+        force=force,
+        progress=partial(click.echo, err=True),
+    )
     for line in report.lines():
         click.echo(plain(line))

@@ -8,11 +8,12 @@ import numpy as np
 
 from triage.config import Config
 from triage.errors import InputError
+from triage.learn.encoding import Progress, encoder_for_learning, silent
 from triage.learn.examples import Examples
 from triage.learn.history import read_history, require_own_history
 from triage.learn.measuring import measure
 from triage.learn.report import LearningReport, TimeSplit
-from triage.learn.training import require_libraries
+from triage.learn.training import complete, require_libraries
 from triage.model import Model, ModelError, load_model
 from triage.model.model import Learned
 
@@ -24,12 +25,17 @@ _NO_GRAVITY = "This history does not show which issues people find grave, so onl
 
 
 def learn(
-    files: Sequence[Path], config: Config, model_path: Path, *, index: bool = True, force: bool = False
+    files: Sequence[Path],
+    config: Config,
+    model_path: Path,
+    *,
+    index: bool = True,
+    force: bool = False,
+    progress: Progress = silent,
 ) -> LearningReport:
     """The current model is the one at `model_path`, or else the configuration's."""
     require_libraries()
     from triage.learn.indexing import build_index
-    from triage.learn.resemblance import learn_resemblances
 
     if model_path.exists() and any(path.exists() and model_path.samefile(path) for path in files):
         raise InputError(f"{model_path} is a history file, and the model would replace it. Choose another place.")
@@ -44,8 +50,9 @@ def learn(
     if current and learned is None:
         notes.append("This history teaches nothing that could replace the current model.")
         kept, learned = True, current.learned
-    new_index = build_index(issues, config) if index else None
-    model = Model(learned, new_index, config, **learn_resemblances(examples, config))
+    encoder = encoder_for_learning(config, model_path, notes.append)
+    new_index = build_index(issues, config, encoder, progress) if index else None
+    model = complete(Model(learned, new_index, config).with_encoder(encoder), examples, config)
     if current:
         model = _losing_nothing(model, current, kept)
     model.save(model_path)
@@ -71,6 +78,7 @@ def _losing_nothing(new: Model, current: Model, is_current_better: bool) -> Mode
     return replace(
         new,
         index=current.index if is_current_better and shrinks else new.index,
+        meaning=first.meaning,  # it corrects the weights that it was learned with
         gravity=first.gravity or second.gravity,
         reproduction=first.reproduction or second.reproduction,
     )

@@ -1,7 +1,7 @@
 """Learns which issues people find grave, and which they ask to have reproduced."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,15 +40,16 @@ class _Described:
     has_body: Array
 
 
-def learn_resemblances(examples: Examples, config: Config) -> Mapping[str, Resemblance | None]:
-    """The pieces `gravity` and `reproduction` of a model. One that history cannot teach is None or absent."""
-    names = config.playbook.labels
+def learn_resemblances(examples: Examples, config: Config) -> list[Resemblance | None]:
+    """One for `labels.grave` and one for `labels.needs_reproduction`. What history cannot teach is None."""
     examples = examples.only(np.arange(len(examples))[-_MOST_ISSUES:])
-    wanted = {"gravity": names.grave, "reproduction": names.needs_reproduction}
-    answers = {piece: _answers(examples.issues, patterns) for piece, patterns in wanted.items() if patterns}
-    answers = {piece: given for piece, given in answers.items() if given.shape[1]}
-    described = _describe_all(examples, config) if answers else None
-    return {piece: _fit(described, given, wanted[piece]) for piece, given in answers.items() if described}
+    wanted = config.playbook.labels.grave, config.playbook.labels.needs_reproduction
+    answers = [_answers(examples.issues, patterns) for patterns in wanted]
+    described = _describe_all(examples, config) if any(given.size for given in answers) else None
+    return [
+        _fit(described, given, patterns) if described and given.size else None
+        for given, patterns in zip(answers, wanted, strict=True)
+    ]
 
 
 def _answers(issues: Sequence[Issue], patterns: Sequence[str]) -> Array:

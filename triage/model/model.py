@@ -14,18 +14,21 @@ from triage.config import Config
 from triage.files import write_atomically
 from triage.issue import Related
 from triage.model.calibration import Calibration, lowest_cutoff
+from triage.model.duplicates import Finder
+from triage.model.encoder import Encoder
 from triage.model.explanation import Explainer
 from triage.model.features import BLOCKS, SHARES, Excerpt, Terms
 from triage.model.index import Index
 from triage.model.keywords import Keywords
 from triage.model.linear import Linear
+from triage.model.meaning import Meaning, MeaningBlend
 from triage.model.resemblance import Resemblance
 from triage.model.storage import Array, damaged, pack, read_arrays, require, unpack
 from triage.model.targets import GENERAL, Targets, kind_target
 from triage.model.words import key_of
 from triage.read.parts import Parts
 
-_STORED_PIECES = ("learned", "index", "gravity", "reproduction")
+_STORED_PIECES = ("learned", "index", "gravity", "reproduction", "meaning")
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,8 @@ class Model:
     config: Config | None = None
     gravity: Resemblance | None = None
     reproduction: Resemblance | None = None
+    meaning: Meaning | None = None
+    encoder: Encoder | None = None  # never stored: the configuration names it
 
     @classmethod
     def untrained(cls, config: Config) -> Self:
@@ -101,6 +106,10 @@ class Model:
         A label that training never saw is scored as by `untrained`.
         """
         return replace(self, config=config)
+
+    def with_encoder(self, encoder: Encoder | None) -> Self:
+        """The model that also goes by meaning, with an encoder from `load_encoder`."""
+        return replace(self, encoder=encoder.reusing(self.index.vectors) if encoder and self.index else encoder)
 
     @property
     def has_index(self) -> bool:
@@ -127,6 +136,8 @@ class Model:
             margins = learned.linear.margins(vector, mentions)
             calibrated = learned.calibration.probabilities(margins, mentions, bool(excerpt.body.strip()))
             chances[binding.places] = calibrated[binding.learned_places]
+        if self._meaning_blend:
+            chances = self._meaning_blend.correct(chances, excerpt)
         explainer = Explainer(excerpt, binding.keywords, phrases, learned.linear if learned else None, vector)
         names = binding.config.playbook.labels
         gravity, needs_reproduction = (
@@ -149,7 +160,7 @@ class Model:
 
     def related(self, parts: Parts, number: int, count: int = 5) -> tuple[Related, ...]:
         """The likeliest originals among the issues with a lower number, best first. Empty without an index."""
-        return self.index.related(Excerpt.of(parts), number, count) if self.index else ()
+        return Finder(self.index, self.encoder).find(parts, number, count) if self.index else ()
 
     def save(self, path: Path) -> None:
         write_atomically(path, pack({name: getattr(self, name) for name in _STORED_PIECES}))
@@ -164,6 +175,13 @@ class Model:
         places = np.array([place for place, name in enumerate(names) if name in columns], dtype=int)
         keywords = Keywords([self.config.proposable.get(name) for name in names])
         return _Binding(self.config, names, keywords, columns, places, np.array(list(columns.values()), dtype=int))
+
+    @cached_property
+    def _meaning_blend(self) -> MeaningBlend | None:
+        binding = self._binding
+        if self.encoder is None:
+            return None
+        return MeaningBlend(self.encoder, self.meaning, binding.config, binding.names, binding.columns)
 
     @cached_property
     def _seen(self) -> frozenset[int]:
