@@ -40,6 +40,8 @@ def open_text(path: Path) -> Iterator[TextIO]:
                 stream = stack.enter_context(io.BufferedReader(gzip.GzipFile(fileobj=stream)))  # type: ignore[arg-type]
             yield stack.enter_context(io.TextIOWrapper(stream, encoding=_encoding(stream.peek(4)[:4])))
     except UnicodeError as error:
+        if getattr(error, "reason", "") in ("unexpected end of data", "truncated data"):
+            raise InputError(f"{name} is cut short in the middle of a character. Copy or export it again.") from None
         raise InputError(f"{name} is not UTF-8 or UTF-16 text ({error}). Save it as UTF-8.") from None
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{name} is a damaged gzip file ({error}). Copy or export it again.") from None

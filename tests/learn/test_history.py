@@ -31,7 +31,7 @@ def test_labels_come_with_their_descriptions_in_one_spelling(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("row", "message"), [({"format_version": 2}, "line 1 has format version 2"), ({"bot_labels": [[1]]}, "bot_labels")]
+    ("row", "message"), [({"format_version": 3}, "line 1 has format version 3"), ({"bot_labels": [[1]]}, "bot_labels")]
 )
 def test_a_bad_row_is_named(tmp_path, row, message):
     with pytest.raises(InputError, match=message):

@@ -91,3 +91,56 @@ def test_bad_input_names_the_place_and_the_cause(tmp_path, content, message):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"Cannot read .*gone\.json"):
         list(read_issues(tmp_path / "gone.json"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "12\tOPEN\tA title\tbug\t2026-01-02T03:04:05Z\n",
+        "\nShowing 1 of 1 open issue in octo/demo\n\nID   TITLE    LABELS  UPDATED\n",
+        "#12  A title  bug  about 1 hour ago\n",
+        "title:\tA title\nstate:\tOPEN\n",
+    ],
+)
+def test_the_plain_text_of_gh_is_refused(tmp_path, content):
+    with pytest.raises(InputError, match="--json number,title,body,labels"):
+        read(tmp_path, content, "issues.txt")
+
+
+@pytest.mark.parametrize("after", ["", "\n", f"\n{LINE}\n{LINE}\n"])
+@pytest.mark.parametrize("before", [0, 1])
+def test_a_record_cut_short_anywhere_is_blamed_on_its_own_line(tmp_path, before, after):
+    for length in range(2, len(LINE)):
+        with pytest.raises(InputError, match=f"line {before + 1}[:,]"):
+            read(tmp_path, f"{LINE}\n" * before + LINE[:length] + after)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"assignees": ["ann"], "issue_type": "Bug", "duplicate_of": 3},
+        {"assignees": [{"login": "ann"}], "type": {"name": "Bug"}, "duplicate_of": "#3"},
+        {"assignees": {"nodes": [{"login": "ann"}, None]}, "issueType": {"name": "Bug"}, "duplicateOf": {"number": 3}},
+    ],
+)
+def test_assignees_type_and_duplicate_are_read_from_every_shape(tmp_path, fields):
+    (issue,) = read(tmp_path, json.dumps(RECORD | fields))
+    assert (issue.assignees, issue.issue_type, issue.duplicate_of) == (("ann",), "Bug", 3)
+
+
+def test_odd_values_under_those_keys_do_not_spoil_a_file_that_used_to_open(tmp_path):
+    assert read(tmp_path, json.dumps(RECORD | {"assignees": 2.5, "type": 1, "duplicate_of": []})) == [ISSUE]
+
+
+@pytest.mark.parametrize(
+    "author",
+    [
+        {"login": "Copilot", "type": "Bot"},
+        {"login": "Copilot", "__typename": "Bot"},
+        {"login": "app/Copilot", "is_bot": True},
+        {"login": "Copilot[bot]", "type": "Bot"},
+    ],
+)
+def test_an_account_of_type_bot_is_a_bot(tmp_path, author):
+    (issue,) = read(tmp_path, json.dumps(RECORD | {"user": author, "comments": [{"author": author, "body": "b"}]}))
+    assert (issue.author, issue.comments[0].by_bot) == ("Copilot[bot]", True)

@@ -24,8 +24,8 @@ def command(
 ) -> None:
     """Show what the bot would do with the issues in FILE. Nothing is changed.
 
-    FILE is a webhook event, REST or `gh issue view --json` output, an array, JSON Lines or Markdown, gzipped or not.
-    Give - for standard input.
+    FILE is a webhook event, REST or `gh issue view --json` output, an array, JSON Lines, CSV or Markdown, gzipped
+    or not. Give - for standard input.
     """
     pipeline = assemble(load_config(config_dir), settings, parse_release_context(release), options.warn)
     print_verdicts(pipeline.plan_all(chain.from_iterable(map(read_issues, files))), output_format)

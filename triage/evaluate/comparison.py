@@ -33,6 +33,7 @@ class Guess:
 @dataclass(frozen=True)
 class Comparison:
     verdict: Verdict
+    labelled: Issue  # as the history has it; `verdict.issue` is the issue as it was filed
     ours: GivenLabels
     theirs: GivenLabels
     # Each guess is None where there is nothing to judge it by.
@@ -77,6 +78,7 @@ class Comparer:
         theirs, scores = self._given(given), verdict.plan.scores
         return Comparison(
             verdict,
+            labelled,
             ours=self._given(verdict.plan.add_labels),
             theirs=theirs,
             subject=_best(scores, self.subjects, theirs.subjects),

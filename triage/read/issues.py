@@ -1,24 +1,22 @@
-"""Issues from files: a webhook event, REST or `gh` output, an array, JSON Lines or Markdown."""
+"""Makes an `Issue` of a record in any shape: a webhook event, REST, GraphQL or `gh` output, or a row of an export."""
 
-import json
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any, TextIO
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
 from triage.errors import InputError, describe_invalid
-from triage.files import MAX_DOCUMENT_CHARACTERS, display_name, open_text
 from triage.issue import Comment, History, Issue, is_bot
+from triage.read.records import read_records
+
+__all__ = ["MAINTAINER_ASSOCIATIONS", "MAX_BODY_CHARACTERS", "parse_issue", "read_issues", "read_records"]
 
 MAX_BODY_CHARACTERS = 1_000_000  # GitHub's own limit is 65,536
 MAINTAINER_ASSOCIATIONS = frozenset({"OWNER", "MEMBER", "COLLABORATOR"})
-_JSON_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson"})
-_JSON_START = re.compile(r"\s*(\{|\[\s*([\[{\]]|$))")
-_BETWEEN_VALUES = re.compile(r"[\s\ufeff]*")
+_LAST_NUMBER = re.compile(r"(?:^|[#/])(\d{1,9})(?:\.0)?$")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -29,7 +27,33 @@ def _text(value: Any) -> Any:
 
 
 def _login(user: Any) -> Any:
-    return _text(user.get("login") if isinstance(user, dict) else user)
+    """Every bot's login gets the `[bot]` that REST gives to most of them. `gh` writes an app as `app/name`."""
+    fields = user if isinstance(user, dict) else {"login": user}
+    login = _text(fields.get("login"))
+    if not isinstance(login, str) or not login or is_bot(login):
+        return login
+    is_automated = "Bot" in (fields.get("type"), fields.get("__typename")) or fields.get("is_bot") is True
+    return f"{login.removeprefix('app/')}[bot]" if is_automated or login.startswith("app/") else login
+
+
+def _logins(value: Any) -> list[str]:
+    """An assignee keeps the login under which GitHub takes it, and anything that is no login is passed over."""
+    users = value.replace(",", " ").split() if isinstance(value, str) else _items(value)
+    logins = (
+        (user.get("login") if isinstance(user, dict) else user for user in users) if isinstance(users, list) else ()
+    )
+    return [_text(login) for login in logins if login and isinstance(login, str)]
+
+
+def _type_name(value: Any) -> str | None:
+    name = value.get("name") if isinstance(value, dict) else value
+    return _text(name).strip() or None if isinstance(name, str) else None
+
+
+def _issue_number(value: Any) -> int | None:
+    """From a number, `#12`, an address or an object that has a number."""
+    number = _LAST_NUMBER.search(str(value.get("number") if isinstance(value, dict) else value).strip())
+    return int(number[1]) if number else None
 
 
 def _items(value: Any) -> Any:
@@ -86,30 +110,17 @@ class _IssueRecord(_Post):
     locked: bool | None = None
     pullrequest: Any = None
     url: Text = Field("", validation_alias=AliasChoices("htmlurl", "url"))
+    assignees: Annotated[tuple[str, ...], BeforeValidator(_logins)] = ()
+    issuetype: Annotated[str | None, BeforeValidator(_type_name)] = Field(
+        None, validation_alias=AliasChoices("issuetype", "type")
+    )
+    duplicateof: Annotated[int | None, BeforeValidator(_issue_number)] = None
 
 
 def read_issues(path: Path) -> Iterator[Issue]:
     """Every issue in a file, streamed. One without a number is numbered by its position."""
     for position, (place, record) in enumerate(read_records(path), start=1):
         yield parse_issue(record, place, default_number=position)
-
-
-def read_records(path: Path, *, may_be_empty: bool = False) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Every raw record in a file, with its place in words."""
-    name = display_name(path)
-    with open_text(path) as stream:
-        lines = _numbered_lines(stream, name)
-        first = next(((number, line) for number, line in lines if line.strip()), None)
-        if first is None and may_be_empty:  # the export of a repository with no issues
-            return
-        if first is None:
-            raise InputError(f"{name} is empty. Give it an issue as JSON or Markdown.")
-        if _JSON_START.match(first[1]) or _JSON_SUFFIXES.intersection(map(str.lower, path.suffixes)):
-            for place, value in _json_values(chain([first], lines), name):
-                yield from _records(value, place)
-        else:
-            number = re.match(r"\d{1,9}(?!\d)", path.name)  # 123-a-bug.md
-            yield name, {"number": number and number[0]} | _markdown_record(first[1], _rest(lines, name), name)
 
 
 def parse_issue(record: dict[str, Any], place: str, default_number: int = 1) -> Issue:
@@ -143,82 +154,7 @@ def parse_issue(record: dict[str, Any], place: str, default_number: int = 1) -> 
             reopened=raw.statereason.lower() == "reopened" or event.get("action") == "reopened",
             transferred_in=isinstance(changes, dict) and "old_issue" in changes,
         ),
+        assignees=raw.assignees,
+        issue_type=raw.issuetype,
+        duplicate_of=raw.duplicateof,
     )
-
-
-def _numbered_lines(stream: TextIO, name: str) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(iter(lambda: stream.readline(MAX_DOCUMENT_CHARACTERS + 1), ""), start=1):
-        if len(line) > MAX_DOCUMENT_CHARACTERS:
-            raise _too_long(name)
-        yield number, line
-
-
-def _rest(lines: Iterator[tuple[int, str]], name: str) -> str:
-    pieces, size = [], 0
-    for _, line in lines:
-        size += len(line)
-        if size > MAX_DOCUMENT_CHARACTERS:
-            raise _too_long(name)
-        pieces.append(line)
-    return "".join(pieces)
-
-
-def _too_long(name: str) -> InputError:
-    return InputError(f"{name} holds a document of over {MAX_DOCUMENT_CHARACTERS:,} characters. Use JSON Lines.")
-
-
-def _json_values(lines: Iterator[tuple[int, str]], name: str) -> Iterator[tuple[str, Any]]:
-    """Line by line while each line is a value; from the first that is not, the rest as documents in a row."""
-    for number, line in lines:
-        if not line.strip():
-            continue
-        try:
-            value = json.loads(line)
-        except (ValueError, RecursionError):
-            yield from _documents(line + _rest(lines, name), name, number)
-            return
-        yield f"{name}, line {number}", value
-
-
-def _documents(text: str, name: str, line: int) -> Iterator[tuple[str, Any]]:
-    decoder, end, counted = json.JSONDecoder(strict=False), 0, 0
-    while (gap := _BETWEEN_VALUES.match(text, end)) and (start := gap.end()) < len(text):
-        line, counted = line + text.count("\n", counted, start), start
-        try:
-            value, end = decoder.raw_decode(text, start)
-        except json.JSONDecodeError as error:
-            line += text.count("\n", start, error.pos)
-            raise InputError(
-                f"{name}, line {line}, column {error.colno}: not valid JSON ({error.msg}). Mend or remove that record."
-            ) from None
-        except (ValueError, RecursionError):
-            raise InputError(f"{name}, line {line}: too deeply nested or too large to be an issue.") from None
-        yield f"{name}, line {line}", value
-
-
-def _records(value: Any, place: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    if isinstance(value, dict) and "title" not in value:
-        value = next((value[key] for key in ("items", "issues") if isinstance(value.get(key), list)), value)
-    if isinstance(value, dict):
-        yield place, value
-    elif isinstance(value, list):
-        for position, item in enumerate(value, start=1):
-            yield from _records(item, f"{place}, item {position}")
-    else:
-        raise InputError(f"{place} is not an issue: expected an object with a title. Mend or remove it.")
-
-
-def _markdown_record(first_line: str, rest: str, name: str) -> dict[str, Any]:
-    """The first line is the title, as a heading or not. Front matter may give it instead."""
-    if "\0" in first_line or "\0" in rest:
-        raise InputError(f"{name} is not a text file. Give an issue as JSON or Markdown.")
-    if first_line.strip() == "---":
-        header, _, body = rest.partition("\n---")
-        pairs = (line.partition(":") for line in header.splitlines())
-        fields = {key.strip().lower(): value.strip().strip("\"'") for key, _, value in pairs}
-        if "title" not in fields:
-            first_line, _, body = body.strip().partition("\n")
-            fields["title"] = first_line.lstrip("# ")
-        labels = [label.strip(" \"'") for label in fields.get("labels", "").strip("[]").split(",")]
-        return fields | {"labels": labels, "body": body.strip()}
-    return {"title": first_line.strip().lstrip("#").strip(), "body": re.sub(r"\A=+\n", "", rest).strip()}

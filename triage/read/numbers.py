@@ -4,14 +4,24 @@ import re
 
 from triage.errors import InputError
 
-_NUMBER = re.compile(r"#?([1-9][0-9]{0,8})")
+_REPOSITORY = r"[\w.-]+/[\w.-]+"
+_ISSUE = re.compile(
+    rf"(?:(?:https?://)?[\w.:-]+/(?:repos/)?(?P<in_address>{_REPOSITORY})/(?:issues|pull)/|(?P<named>{_REPOSITORY})#|#?)"
+    r"(?P<number>[1-9][0-9]{0,8})(?(in_address)(?:[/?#].*)?)"
+)
 
 
-def parse_issue_numbers(text: str) -> list[int]:
-    """`12`, `#12, #15`, one a line, or a JSON array."""
+def parse_issue_numbers(text: str, repository: str = "") -> list[int]:
+    """`12`, `#12, #15`, one a line or a JSON array. An address or `owner/repo#12` must be of the given repository."""
     numbers = []
-    for word in re.findall(r"""[^\s,;\[\]"']+""", text):
-        if not (number := _NUMBER.fullmatch(word)):
-            raise InputError(f"{word[:40]!r} is not an issue number. Give numbers such as 12, 15.")
-        numbers.append(int(number[1]))
+    for word in re.findall(r"""[^\s,;\[\]<>"']+""", text):
+        if not (issue := _ISSUE.fullmatch(word)):
+            raise InputError(f"{word[:80]!r} is not an issue. Give numbers such as 12, 15, or an issue's address.")
+        named = issue["in_address"] or issue["named"]
+        if named and named.casefold() != repository.casefold():
+            raise InputError(
+                f"{named}#{issue['number']} is not an issue of {repository or 'this repository'}. "
+                "A run works on one repository, so give only its issues."
+            )
+        numbers.append(int(issue["number"]))
     return list(dict.fromkeys(numbers))
