@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from typing import Any, Literal, NamedTuple, Self, get_args
 
@@ -11,9 +12,9 @@ import re2
 
 from triage.assessment import Finding, Severity
 from triage.classify.patterns import searchable_pattern, searchable_texts
-from triage.config import Config
+from triage.config import Config, load_config
 from triage.config.cues import Cue, Evidence, Place
-from triage.config.folder import BUNDLED, PLAYBOOK_FILE, load_file
+from triage.config.folder import BUNDLED, PLAYBOOK_FILE, bundled_directory, load_file
 from triage.errors import ConfigError
 from triage.read.parts import Parts
 
@@ -47,6 +48,8 @@ class Weight:
     support: float = 0.0
     against: float = 0.0
     quotes: list[tuple[float, str]] = field(default_factory=list)
+    by_cue: dict[str, float] = field(default_factory=dict)  # each cue's weight, under its `CompiledCue.key`
+    is_users: bool = False  # whether a cue that the user wrote speaks for the target
 
     @property
     def value(self) -> float:
@@ -57,7 +60,8 @@ class Weight:
         strongest = dict.fromkeys(quote for _, quote in sorted(self.quotes, key=lambda pair: -pair[0]))
         return "; ".join(list(strongest)[:2])
 
-    def add(self, weight: float, quote: str) -> None:
+    def add(self, weight: float, quote: str, key: str = "") -> None:
+        self.by_cue[key] = weight
         if weight < 0:
             self.against = 1 - (1 - self.against) * (1 + weight)
         else:
@@ -79,6 +83,12 @@ class CompiledCue:
     pattern: Any
     needs: Any
     unless: Any
+    is_users: bool  # false for a bundled cue
+
+    @cached_property
+    def key(self) -> str:
+        """What a model knows the cue by. A new name or weight keeps what was learned; a new pattern does not."""
+        return repr((self.cue.match, self.cue.where, self.cue.needs, self.cue.unless))
 
     @property
     def name(self) -> str:
@@ -108,7 +118,9 @@ class Reading:
     def of(cls, matches: Iterable[CueMatch]) -> Self:
         reading = cls(defaultdict(Weight), defaultdict(Weight), defaultdict(Weight))
         for source, weight, quote in matches:
-            getattr(reading, source.table)[source.target].add(weight, quote)
+            total: Weight = getattr(reading, source.table)[source.target]
+            total.add(weight, quote, source.key)
+            total.is_users |= source.is_users and weight > 0
         return reading
 
 
@@ -127,6 +139,7 @@ class EvidenceReader:
         self._filter = re2.Filter()
         self.cues: list[CompiledCue] = []
         self._by_place: dict[str, set[int]] = {place: set() for place in get_args(Place)}
+        self._bundled = _bundled_label_cues(config)
         for evidence in sources:
             for table, target, cue in _cues(evidence):
                 if table != "labels" or config.label(target):
@@ -170,7 +183,16 @@ class EvidenceReader:
             ) from None
         for place in (*cue.where, *(_BODY if cue.body else ())):
             self._by_place[place].add(len(self.cues))
-        self.cues.append(CompiledCue(table, target, cue, self._filter.re(len(self.cues)), needs, unless))
+        is_users = table == "labels" and cue not in self._bundled
+        self.cues.append(CompiledCue(table, target, cue, self._filter.re(len(self.cues)), needs, unless, is_users))
+
+
+def _bundled_label_cues(config: Config) -> set[Cue]:
+    if config.directory != bundled_directory():
+        if config.playbook.extends is None:
+            return set()
+        config = load_config()
+    return {cue for cues in config.playbook.evidence.labels.values() for cue in cues}
 
 
 def _cues(evidence: Evidence) -> Iterator[tuple[Table, str, Cue]]:

@@ -1,4 +1,4 @@
-"""Rule T1: a named test is evidence about what failed, and where."""
+"""Reads a failing test that an issue names as evidence about what failed, and where (T1)."""
 
 from dataclasses import replace
 
@@ -7,8 +7,9 @@ from triage.config import Config
 from triage.read.facts import Facts
 from triage.read.parts import Parts
 
-_IN_TITLE, _IN_BODY = 0.85, 0.45
-_NAME_SHARE = 0.65
+_IN_TITLE = 0.85  # the weight of a test that the title names: the issue is about that test
+_IN_BODY = 0.3  # and of one in the body, which may only show a fault of the feature
+_NAME_SHARE = 0.65  # what a cue keeps beside a test in the title, whose name says what it covers, not what is broken
 
 
 def with_operators(facts: Facts) -> Parts:
@@ -18,27 +19,27 @@ def with_operators(facts: Facts) -> Parts:
 
 
 def weigh_tests(facts: Facts, config: Config, reading: Reading) -> None:
+    """Add the first named test to the reading, as a cue for the label of tests and for its device and owner."""
     settings = config.playbook.tests
     if settings is None or not facts.tests:
         return
     test = facts.tests[0]
-    weight = _IN_TITLE if test.method and test.method in facts.issue.title else _IN_BODY
-    if weight == _IN_TITLE:  # a word in a test's name says what it covers, not what is broken
+    is_in_title = test.method and test.method in facts.issue.title
+    weight, key = (_IN_TITLE, "a test in the title") if is_in_title else (_IN_BODY, "a test in the body")
+    if is_in_title:
         for cue in reading.labels.values():
-            cue.support *= _NAME_SHARE
+            cue.support *= 1 if cue.is_users else _NAME_SHARE
     reading.signals["bug"].add(weight, f"the test {test.template}")
     named = {settings.label: f"the test {test.template}"}
     device_label = settings.devices.get(test.device or "")
-    platform_labels = {
-        settings.platforms[name]: f"it fails on {name}" for name in test.platforms if name in settings.platforms
-    }
-    if len(test.platforms) == 1 and platform_labels:  # a test that fails everywhere says nothing about a platform
-        named |= platform_labels
-    if device_label and any(name in settings.stand_ins for name in test.platforms) and len(test.platforms) == 1:
-        reading.labels[config.canonical(device_label)].add(-1, "")
+    platform = test.platforms[0] if len(test.platforms) == 1 else None  # failing everywhere says nothing of any one
+    if platform and platform in settings.platforms:
+        named[settings.platforms[platform]] = f"it fails on {platform}"
+    if device_label and platform in settings.stand_ins:
+        reading.labels[config.canonical(device_label)].add(-1, "", "a stand-in platform")
     elif device_label:
         named.setdefault(device_label, f"it runs on {test.device}")
     named |= {owner: f"the owner of {test.file}" for owner in test.owners if owner not in settings.no_owner}
     for label, why in named.items():
         if (name := config.canonical(label)) in config.proposable:
-            reading.labels[name].add(weight, why)
+            reading.labels[name].add(weight, why, key)

@@ -1,22 +1,22 @@
-"""Joins the model's probabilities with the cues, into a queue and the labels that reach their cut-off."""
+"""From the model's probabilities and the cues to a queue and the labels to propose."""
 
-import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from triage.assessment import Choice, Kind
-from triage.classify.evidence import Weight, Weights
+from triage.classify.evidence import Weights
+from triage.classify.hints import Hint, label_hints, odds, with_hints
 from triage.config import Config
+from triage.config.labels import matches
 from triage.model import Prediction
 
-_QUEUE_FLOOR = 0.06  # the model may never have seen a queue's words, so it cannot rule a queue out
-_NEVER_CERTAIN = 0.999
-_CUE_SHARE = 0.3  # the model has read the same words, so a cue is not wholly fresh evidence for a label
-_KIND_CUE_POWER = {"bug": 0.5, "feature": 2.0, "question": 2.0}  # issues of every kind speak of errors
-_LEAST_SCORE = 0.02
-_LAST_GUESS = 0.15  # rule 2.5b wants a component, if any has a chance
-_LIKELY = 0.35
+_LEAST_SCORE = 0.02  # a label below it is neither shown nor added
+_LAST_GUESS = 0.15  # the least score of a compiler issue's only area, before the last resort takes its place (2.5b)
+_LIKELY = 0.35  # the least score of a label that completes others, such as a compiler issue's component
+_UNCONFIRMED = 0.5  # the share of its confidence that a redirect keeps when none of its cues is found
+_NO_SUB_QUEUE = 0.25  # the odds given to "none of the sub-queues is clear"
 
 
 @dataclass(frozen=True)
@@ -26,34 +26,24 @@ class Scores:
     prediction: Prediction
     cues: Weights
     signals: Weights
+    gains: Mapping[int, float] = field(default_factory=dict)  # what the model learned of each cue
 
     @cached_property
     def queues(self) -> dict[str, float]:
-        """An issue can be in two, so these need not add up to 1."""
-        general = _lift(self.signals["general_queue"])
-        return {
-            name: _lifted(
-                min(self.prediction.scores.get(name, 0.0) + _QUEUE_FLOOR * self.cues[name].value, _NEVER_CERTAIN),
-                _lift(self.cues[name]) / general,
-            )
-            for name in self.config.playbook.queue_labels
-        }
+        """Each first-level queue's chance. An issue can be in two, so they need not add up to 1."""
+        not_general = 1 - self.signals["general_queue"].value
+        return {name: self._strength(name) * not_general for name in self.config.playbook.queue_labels}
 
     @cached_property
     def labels(self) -> dict[str, float]:
-        """The labels that have a chance, and the best area in any case. The first-level queues are apart."""
-        scores = dict(self.prediction.scores)
-        for name in self.cues.keys() & scores.keys():
-            cue = self.cues[name]
-            scores[name] = (1 - (1 - scores[name]) * (1 - _CUE_SHARE * cue.support)) * (1 - cue.against)
-        for kind, power in _KIND_CUE_POWER.items():
-            lift = math.exp(power * self.signals[kind].value)
-            scores |= {name: _lifted(scores[name], lift) for name in self._types.get(kind, set()) & scores.keys()}
-        likely = [name for name, score in scores.items() if score >= _LEAST_SCORE]
+        """The other labels that have a chance, and the best area in any case."""
+        scores = self._combined
+        likely = [name for name, score in scores.items() if score >= _LEAST_SCORE or self._is_demanded(name)]
         best_area = [max(self.config.areas, key=scores.__getitem__)] if self.config.areas else []
         return {name: scores[name] for name in (*likely, *best_area) if name not in self.queues}
 
     def shown(self) -> dict[str, float]:
+        """The scores for a plan, best first."""
         scores = self.labels | self.queues
         if distributed := self.config.playbook.distributed:  # the model scores a sub-queue within its queue
             scores |= {
@@ -62,56 +52,92 @@ class Scores:
         return {name: round(scores[name], 4) for name in sorted(scores, key=lambda name: (-scores[name], name))}
 
     def queue(self) -> Choice[str | None]:
+        """The likeliest queue. A close rival lowers the confidence."""
         ranked = sorted(self.queues, key=self.queues.__getitem__, reverse=True)
         chance, rival = ([self.queues[name] for name in ranked] + [0.0, 0.0])[:2]
         if chance < 0.5:
             return Choice[str | None](value=None, confidence=1 - chance)
-        lead = _odds(chance) / (_odds(chance) + _odds(rival))
-        return Choice[str | None](value=ranked[0], confidence=min(chance, lead), evidence=self._why(ranked[0]))
+        lead = odds(chance) / (odds(chance) + odds(rival))
+        confidence = min(chance, lead) * (_UNCONFIRMED if self._is_unconfirmed(ranked[0]) else 1)
+        return Choice[str | None](value=ranked[0], confidence=confidence, evidence=self._why(ranked[0]))
 
     def sub_queue(self) -> Choice[str] | None:
-        """A module speaks for the sub-queue that it belongs to."""
+        """The distributed team's likeliest sub-queue. A module speaks for the sub-queue that it belongs to."""
         settings = self.config.playbook.distributed
         if settings is None:
             return None
         strongest = {name: max((name, *modules), key=self._strength) for name, modules in settings.sub_queues.items()}
-        odds = {name: _odds(self._strength(label)) for name, label in strongest.items()}
-        best = max(odds, key=odds.__getitem__)
-        confidence = odds[best] / (sum(odds.values()) + 0.25)  # the constant stands for "none of them is clear"
-        is_in_play = self.queues[settings.queue] >= _LIKELY or self._is_cued(strongest[best])
+        chances = {name: odds(self._strength(label)) for name, label in strongest.items()}
+        best = max(chances, key=chances.__getitem__)
+        confidence = chances[best] / (sum(chances.values()) + _NO_SUB_QUEUE)
+        is_in_play = self.queues[settings.queue] >= _LIKELY or self._is_demanded(strongest[best])
         evidence = self._why(strongest[best]) if is_in_play else ""  # explaining is the costliest part
         return Choice[str](value=best, confidence=confidence, evidence=evidence)
 
     def chosen(self, kind: Choice[Kind], queue: str | None) -> tuple[Choice[str], ...]:
-        playbook, is_area = self.config.playbook, self.config.is_area
-        names = [name for name in self.labels if name not in self.config.types and self._reaches_cutoff(name)]
-        names = [name for name in names if not self.config.queue_of(name)]
-        if (
-            playbook.compiler
-            and queue == playbook.compiler.queue
-            and not set(names) & set(playbook.compiler.components)
-        ):
-            names += self._best_of(playbook.compiler.components, _LIKELY if any(map(is_area, names)) else _LAST_GUESS)
-        if any(map(is_area, names)):  # a side label such as a platform must not stand without the likeliest area
-            best = max(filter(is_area, self.labels), key=self.labels.__getitem__)
-            names += [best] if best not in names and self.labels[best] >= _LIKELY else []
-        choices = [*map(self._choice, names), *self._type(kind)]
+        """The areas, the type and the other labels to propose, best first."""
+        config, compiler = self.config, self.config.playbook.compiler
+        ranked = sorted(self.labels, key=lambda name: -self.labels[name])
+        ranked = [name for name in ranked if name not in config.types and not config.queue_of(name)]
+        areas = self._areas(list(filter(config.is_area, ranked)))
+        if compiler and queue == compiler.queue and set(areas).isdisjoint(compiler.components):
+            areas += self._best_of(compiler.components, _LIKELY if areas else _LAST_GUESS)
+        others = [name for name in ranked if not config.is_area(name) and self._may_add(name)]
+        choices = [*map(self._choice, areas + others), *self._type(kind)]
         return tuple(sorted(choices, key=lambda choice: -choice.confidence))
 
+    def demanded(self) -> tuple[str, ...]:
+        """The labels that a cue of the user's own demands."""
+        return tuple(name for name, cue in self.cues.items() if cue.is_users and self._is_demanded(name))
+
+    @cached_property
+    def _combined(self) -> dict[str, float]:
+        hints: dict[str, list[Hint]] = defaultdict(list)
+        for hint in label_hints(self.cues, self.signals, self.config):
+            hints[hint.label].append(hint)
+        scores = dict(self.prediction.scores)
+        for name in hints.keys() & scores.keys():
+            scores[name] = with_hints(scores[name], hints[name], self.gains)
+            if name in self.cues and self.cues[name].against >= self.config.playbook.certainty.cue:
+                scores[name] = min(scores[name], 1 - self.cues[name].against)  # history cannot overrule a strong cue
+        return scores
+
+    def _is_unconfirmed(self, queue: str) -> bool:
+        """The model reads the pieces of names, so a name that only looks like a team's subject can mislead it."""
+        playbook = self.config.playbook
+        has_cues = any(cue.weight > 0 for cue in playbook.evidence.labels.get(queue, ()))
+        return queue in playbook.queues.redirects and has_cues and not self.cues[queue].support
+
+    def _areas(self, ranked: list[str]) -> list[str]:
+        """An area needs a higher score, the likelier it is that one of those before it is right."""
+        playbook = self.config.playbook
+        chosen: list[str] = []
+        all_wrong = 1.0
+        for name in ranked:
+            is_worth_it = self.labels[name] * (1 + all_wrong) >= playbook.certainty.target_precision
+            if self._is_demanded(name) or (is_worth_it and self._may_add(name)):
+                chosen.append(name)
+                all_wrong *= 1 - self.labels[name]
+        # A label such as a platform or a crash does not say where the fix goes, so the likeliest area joins it.
+        symptoms = playbook.labels.signals
+        has_symptom = any(self.signals[signal].value >= playbook.certainty.finding for signal in symptoms)
+        best = next((name for name in ranked if name not in symptoms.values()), None)
+        if (chosen or has_symptom) and best and best not in chosen and self.labels[best] >= _LIKELY:
+            chosen.append(best)
+        return chosen
+
     def _type(self, kind: Choice[Kind]) -> list[Choice[str]]:
-        """A clear kind gets the likeliest of its own types; else one must reach its cut-off, and mean no other kind."""
+        """A clear kind gets the likeliest of its own types. Otherwise a type must reach its cut-off."""
         playbook, own = self.config.playbook, self._types.get(kind.value, set())
         is_usual = playbook.labels.always_typed or self.prediction.kinds.get(kind.value, 1.0) >= _LIKELY
         if own and is_usual and kind.confidence >= playbook.certainty.request:
             shares = {name: self._strength(name) + _LEAST_SCORE for name in own}
-            cued = sorted(filter(self._is_cued, own))  # history uses the types loosely, so the playbook's cues go first
-            best = self._best_of(tuple(cued or sorted(own)), 0.0)
             return [
                 self._choice(name, kind.confidence * shares[name] / sum(shares.values()), kind.evidence)
-                for name in best
+                for name in self._best_of(sorted(filter(self._is_demanded, own)) or sorted(own), 0.0)
             ]
-        candidates = filter(self._reaches_cutoff, own | set(self.config.types).difference(*self._types.values()))
-        return list(map(self._choice, self._best_of(tuple(sorted(candidates)), 0.0)))
+        of_no_other_kind = own | set(self.config.types).difference(*self._types.values())
+        return list(map(self._choice, self._best_of(sorted(filter(self._may_add, of_no_other_kind)), 0.0)))
 
     @cached_property
     def _types(self) -> dict[str, set[str]]:
@@ -123,34 +149,25 @@ class Scores:
         confidence = max(self._strength(name), at_least)
         return Choice[str](value=name, confidence=confidence, evidence=self._why(name) or other_evidence)
 
-    def _best_of(self, names: tuple[str, ...], least: float) -> list[str]:
-        known = [name for name in names if name in self.prediction.scores and self._strength(name) >= least]
+    def _best_of(self, names: Iterable[str], least: float) -> list[str]:
+        known = [name for name in names if name in self._combined and self._strength(name) >= least]
         return [max(known, key=self._strength)] if known else []
 
-    def _reaches_cutoff(self, name: str) -> bool:
-        return self._is_cued(name) or self.labels.get(name, 0.0) >= max(self.cutoff(name), _LEAST_SCORE)
+    def _may_add(self, name: str) -> bool:
+        """A label that would put the issue out of the bot's bounds, and is no queue, is never guessed."""
+        reaches_cutoff = self.labels.get(name, 0.0) >= max(self.cutoff(name), _LEAST_SCORE)
+        return self._is_demanded(name) or (reaches_cutoff and not matches(name, self.config.playbook.labels.routed))
 
-    def _is_cued(self, name: str) -> bool:
-        return name in self.cues and self.cues[name].value >= max(self.config.playbook.certainty.cue, _LEAST_SCORE)
+    def _is_demanded(self, name: str) -> bool:
+        """Whether the cues' stated weights are enough for the label, whatever history says."""
+        least = max(self.config.playbook.certainty.cue, _LEAST_SCORE)
+        return name in self.cues and name in self._combined and self.cues[name].value >= least
 
     def _strength(self, name: str) -> float:
-        cue = self.cues.get(name)
-        return max(self.labels.get(name, 0.0), cue.value if cue else 0.0)
+        """The label's score, which a demand raises as an independent chance."""
+        score = self._combined.get(name, 0.0)
+        return 1 - (1 - score) * (1 - self.cues[name].value) if self._is_demanded(name) else score
 
     def _why(self, name: str) -> str:
-        cue = self.cues.get(name)
-        return cue.evidence if cue and cue.value >= 0.5 else ", ".join(self.prediction.explain(name))
-
-
-def _odds(chance: float) -> float:
-    return chance / (1 - min(chance, _NEVER_CERTAIN))
-
-
-def _lift(cue: Weight) -> float:
-    """By how much the cues multiply the odds."""
-    return max(1 - cue.against, 0.01) / max(1 - cue.value, 0.01)
-
-
-def _lifted(chance: float, lift: float) -> float:
-    """With its odds multiplied."""
-    return chance * lift / (chance * lift + 1 - chance)
+        quoted = self.cues[name].evidence if name in self.cues else ""
+        return quoted if self._is_demanded(name) else ", ".join(self.prediction.explain(name)) or quoted

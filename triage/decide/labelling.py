@@ -1,8 +1,9 @@
-"""Step 4, with 2.5b: the areas, the type and the labels that are always checked."""
+"""Step 4: adds the areas, the type and the labels that are always checked."""
 
-from triage.assessment import Choice, Kind
+from triage.assessment import Choice, Kind, Severity
 from triage.decide.case import Case
 from triage.decide.draft import Draft
+from triage.decide.escalation import SEVERITY_IN_WORDS
 
 
 def chosen_labels(case: Case) -> list[Choice[str]]:
@@ -19,29 +20,35 @@ def chosen_labels(case: Case) -> list[Choice[str]]:
 
 
 def label(case: Case, draft: Draft) -> Draft:
-    """4."""
-    config = case.config
-    # An area is certain only with its queue, because a redirected issue gets none.
+    """Add the proposed labels (4). An area needs a settled queue, because a redirected issue gets none."""
+    if "labelling" in case.playbook.off:
+        return draft
     stays_here = case.queue is None or case.in_compiler_queue
     areas_apply = stays_here and case.queue_is_certain
     for chosen in chosen_labels(case):
-        if areas_apply or not config.is_area(chosen.value):
-            rule = _rule_for(case, chosen.value)
-            draft = draft.label(rule, f"It fits ({chosen.confidence:.0%}).", chosen.value, chosen.evidence)
+        if areas_apply or not case.config.is_area(chosen.value):
+            draft = draft.label(_rule_for(case, chosen.value), how_likely(chosen), chosen.value, chosen.evidence)
     return _always_checked(case, draft) if stays_here else draft
 
 
 def missing_area(case: Case, draft: Draft) -> Draft:
-    """2.5b and 4a: an issue that no area fits is not done."""
+    """Ask a person when no area fits (4a). A compiler issue also gets the area of last resort (2.5b)."""
     config, playbook = case.config, case.playbook
+    if "labelling" in playbook.off:
+        return draft
     labels = (*draft.labels, *case.issue.labels)
     if not playbook.labels.areas or any(map(config.is_area, labels)):
-        return draft if labels else draft.review("A8", "No label is certain.")
+        return draft if labels else draft.review("A8", "No label is likely enough to add.")
     if playbook.compiler and playbook.compiler.queue in draft.labels:
-        draft = draft.label("2.5b", "No component is clear.", playbook.compiler.last_resort)
+        text = "Every compiler issue gets an area, and no component of the compiler is likely enough."
+        draft = draft.label("2.5b", text, playbook.compiler.last_resort)
     elif case.is_clearly(Kind.FEATURE) and set(map(config.canonical, labels)) & set(config.types):
         return draft  # what does not exist yet may well have no area
-    return draft if draft.in_doubt else draft.review("A8", "No area is certain.")
+    return draft if draft.in_doubt else draft.review("A8", "No area of the project is likely enough to add.")
+
+
+def how_likely(choice: Choice[str]) -> str:
+    return f"`{choice.value}` is {min(choice.confidence, 0.99):.0%} likely."
 
 
 def _rule_for(case: Case, name: str) -> str:
@@ -53,11 +60,16 @@ def _rule_for(case: Case, name: str) -> str:
 
 
 def _always_checked(case: Case, draft: Draft) -> Draft:
-    findings = {criterion.value: finding for criterion, finding in case.severity.items()}
-    if case.is_clearly(case.kind):
-        findings[case.kind.value] = case.assessment.kind
+    """Add the label that `labels.signals` names for a reported harm or a clear kind (4c)."""
     for signal, name in case.playbook.labels.signals.items():
-        if signal in findings and case.config.label(name):
-            text = f"It reports: {signal.replace('_', ' ')}."
-            draft = draft.label("4c", text, case.config.canonical(name), findings[signal].evidence)
+        if not case.config.label(name):
+            continue
+        if signal in case.severity:
+            harm = Severity(signal)
+            text, evidence = f"The issue reports {SEVERITY_IN_WORDS[harm]}.", case.severity[harm].evidence
+        elif signal == case.kind and case.is_clearly(case.kind):
+            text, evidence = f"The issue is of the kind `{signal}`.", case.assessment.kind.evidence
+        else:
+            continue
+        draft = draft.label("4c", text, case.config.canonical(name), evidence)
     return draft

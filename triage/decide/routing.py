@@ -1,4 +1,4 @@
-"""Steps 2 to 3: which repository, and which team?"""
+"""Steps 2 and 3: sends an issue to the repository and the team that it belongs to."""
 
 from dataclasses import replace
 
@@ -6,41 +6,48 @@ from triage.assessment import Kind
 from triage.config.playbook import Distributed
 from triage.decide.case import Case
 from triage.decide.draft import Draft
-from triage.decide.labelling import chosen_labels
+from triage.decide.escalation import SEVERITY_IN_WORDS, flag_for_review
+from triage.decide.labelling import chosen_labels, how_likely
 
 
 def transfer(case: Case, draft: Draft) -> Draft:
-    """2."""
+    """Transfer an issue that surely belongs to another repository, and otherwise ask a person (2)."""
     home, targets = case.assessment.transfer, case.playbook.transfer.targets
     if home is None or not targets or not case.holds(home) or case.issue.history.transferred_in:
         return draft
     target = next((name for name in targets if name.casefold() == home.value.casefold()), None)
     evidence = f"{home.value}: {home.evidence}" if target is None else home.evidence
     if home.confidence < case.playbook.certainty.transfer or draft.needs_review:
-        return draft.doubt(f"It may belong to {target or 'another repository'}.", evidence)
+        return draft.doubt(f"The issue may belong to {target or 'another repository'}.", evidence)
     if not case.may_remove:
         return draft.doubt(
-            f"It seems to belong to {target or 'another repository'}; a person decides.", evidence, "A11"
+            f"The issue seems to belong to {target or 'another repository'}, but only a person may move it.",
+            evidence,
+            "A11",
         )
-    draft = draft.without("1.6b")
+    draft = draft.handed_over()
     if target is None:
-        return draft.review("2", "It belongs to a repository that is not a listed target.", evidence).stop()
-    return replace(draft.note("2", f"It belongs to {target}.", evidence), transfer_to=target).stop()
+        return draft.review(
+            "2", "The issue belongs to a repository that `transfer.targets` does not list.", evidence
+        ).stop()
+    return replace(draft.note("2", f"The issue belongs to {target}.", evidence), transfer_to=target).stop()
 
 
 def uncertain_queue(case: Case, draft: Draft) -> Draft:
-    """A8, before 2.5 and 3 rely on the queue."""
+    """Ask a person when the queue is uncertain, so that no later step relies on it (A8)."""
     if case.queue_is_certain:
         return draft
-    likeliest = case.queue or "the general queue"
-    return draft.doubt(f"Its queue is uncertain; the likeliest is {likeliest}.", case.assessment.queue.evidence)
+    likeliest = f"`{case.queue}`" if case.queue else "the general queue"
+    return draft.doubt(
+        f"It is unclear which team should take the issue; the likeliest is {likeliest}.", case.assessment.queue.evidence
+    )
 
 
 def compiler_queue(case: Case, draft: Draft) -> Draft:
-    """2.5a, and 3c."""
+    """Add the compiler's queue (2.5a), and the distributed team's too when the fix may span both (3c)."""
     if case.queue is None or not (case.in_compiler_queue and case.queue_is_certain):
         return draft
-    draft = draft.label("2.5a", "It is about the compiler.", case.queue, case.assessment.queue.evidence)
+    draft = draft.label("2.5a", "The issue is about the compiler.", case.queue, case.assessment.queue.evidence)
     distributed, collective = case.playbook.distributed, case.assessment.compiled_collective
     if distributed is None or draft.in_doubt or not case.holds(collective):
         return draft
@@ -48,17 +55,17 @@ def compiler_queue(case: Case, draft: Draft) -> Draft:
 
 
 def redirect(case: Case, draft: Draft) -> Draft:
-    """3a."""
+    """Hand the issue to the team whose queue it is in, and stop (3a)."""
     if case.queue is None or case.in_compiler_queue or draft.in_doubt:
         return draft
-    draft = draft.without("1.6b", "W1", "W2").label(
-        "3a", "That team takes it from here.", case.queue, case.assessment.queue.evidence
+    draft = draft.handed_over().label(
+        "3a", f"The team behind `{case.queue}` takes the issue from here.", case.queue, case.assessment.queue.evidence
     )
     return distributed_triage(case, replace(draft, redirected=True)).stop()
 
 
 def distributed_triage(case: Case, draft: Draft) -> Draft:
-    """3d. Whether it earns `triaged` is settled in step 7."""
+    """Add the distributed team's sub-queue and modules (3d). Step 7 settles whether the issue is `triaged`."""
     settings = case.playbook.distributed
     if settings is None or not settings.second_level or settings.queue not in draft.labels:
         return draft
@@ -75,16 +82,17 @@ def distributed_triage(case: Case, draft: Draft) -> Draft:
     draft = _distributed_labels(case, draft, settings)
     has_module = any(module in draft.labels or case.issue.has_label(module) for module in settings.modules)
     if sub_queue == settings.default and not has_module:
-        draft = draft.review("3d", "No distributed module is clear.")
-    for criterion, finding in case.severity.items():
-        draft = draft.review("3d", f"It reports: {criterion.replace('_', ' ')}.", finding.evidence)
-    return draft
+        draft = draft.review("3d", "None of the distributed team's modules is likely enough to add.")
+    for harm, finding in case.severity.items():
+        if harm not in case.escalations:  # this team flags more than 5a does
+            draft = draft.review("3d", f"The issue reports {SEVERITY_IN_WORDS[harm]}.", finding.evidence)
+    return flag_for_review(case, draft) if draft.redirected else draft  # otherwise step 5 is still to come
 
 
 def _distributed_labels(case: Case, draft: Draft, settings: Distributed) -> Draft:
     allowed = {*settings.modules, *(settings.request_labels if case.kind is Kind.FEATURE else ())}
     for label in chosen_labels(case):
         name = settings.types.get(label.value, label.value) if draft.redirected else label.value
-        if name in allowed:
-            draft = draft.label("3d", f"It fits ({label.confidence:.0%}).", name, label.evidence)
+        if name in allowed and case.config.label(name):
+            draft = draft.label("3d", how_likely(label.model_copy(update={"value": name})), name, label.evidence)
     return draft

@@ -7,9 +7,8 @@ from scipy.sparse import csr_array, hstack
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from triage.learn.answers import Answers
-from triage.model.calibration import BINS, SIGNALS, Calibration
-from triage.model.keywords import logistic
+from triage.learn.corrections import HeldOut, fit_corrections
+from triage.model.calibration import BINS, SIGNALS, Calibration, rising
 from triage.model.storage import Array
 
 _USUAL = np.array([0.2, 5.0, -1.2, -0.8, -0.5, 0.7, 0.5, 0, 0], dtype=np.float32)  # near what most fits come to
@@ -19,22 +18,24 @@ _OWN_FREEDOM = 0.4
 _HOPELESS, _HOPELESS_STRIDE = -0.85, 10  # nearly every margin is below this, so only some of them are used
 
 
-def calibrate(table: Array, answers: Answers, importance: Array, groups: Array) -> Calibration:
+def calibrate(table: Array, held_out: HeldOut) -> Calibration:
     """`table` holds the signals of each issue and target."""
+    answers, importance, groups = held_out.answers, held_out.importance, held_out.groups
     coefficients = np.tile(_USUAL, (len(groups), 1))
     for group in np.unique(groups):
         own = np.flatnonzero(groups == group)
         given, known = answers.given[:, own], answers.known[:, own]
         if min(given.sum(), (known & ~given).sum()) >= _LEAST_ANSWERS:
             coefficients[own] = _fit_group(table[:, own], given, known, importance)
-    bins = np.minimum(logistic(np.einsum("its,ts->it", table, coefficients)) * BINS, BINS - 1).astype(int)
+    corrections, chances = fit_corrections(np.einsum("its,ts->it", table, rising(coefficients)), held_out)
+    bins = np.minimum(chances * BINS, BINS - 1).astype(int)
     cells = bins + BINS * np.arange(len(groups))
     weights = np.broadcast_to(importance[:, None], cells.shape)
     predicted, right = (
         np.bincount(cells[mask], weights[mask], BINS * len(groups)).reshape(-1, BINS).astype(np.float32)
         for mask in (answers.known, answers.given)
     )
-    return Calibration(groups, coefficients, predicted, right)
+    return Calibration(groups, coefficients, predicted, right, corrections)
 
 
 def _fit_group(table: Array, given: Array, known: Array, importance: Array) -> Array:

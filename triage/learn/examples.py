@@ -6,6 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from triage.classify.evidence import EvidenceReader
+from triage.classify.failing_tests import weigh_tests, with_operators
+from triage.classify.hints import Hint, label_hints
 from triage.config import Config
 from triage.issue import Issue
 from triage.learn.answers import Answers
@@ -14,6 +17,7 @@ from triage.model.features import BLOCKS, Excerpt, Terms
 from triage.model.keywords import Keywords, Mentions
 from triage.model.storage import Array
 from triage.model.targets import Targets
+from triage.read.facts import Facts
 from triage.read.parts import Parts, read_parts
 
 
@@ -24,7 +28,9 @@ class Examples:
     targets: Targets
     issues: list[Issue]
     terms: list[Terms]
-    mentions: Array  # issues x (tag, title, body) x targets
+    mentions: Array  # issues x (claimed, title, body) x targets
+    hints: list[list[Hint]]  # what the cues say about each issue's labels
+    signals: list[dict[str, float]]  # and about its signals
     answers: Answers
 
     @classmethod
@@ -32,14 +38,20 @@ class Examples:
         targets, history = Targets.of(config), oldest_first(history)
         answers = Answers.of(history, config, targets)
         rows = np.flatnonzero(answers.known.any(axis=1))
-        keywords = Keywords([config.proposable.get(name) for name in targets.names])
+        keywords = Keywords.of(config, targets.names)
         terms, mentions = [], np.zeros((len(rows), 3, len(targets.names)), dtype=np.float16)
+        reader, hints, signals = EvidenceReader(config), [], []
         for place, row in enumerate(rows):
-            excerpt = read_excerpt(history[row], config)
+            facts = Facts(Issue(history[row].number, history[row].title, history[row].body), config.playbook)
+            reading = reader.read(with_operators(facts))
+            weigh_tests(facts, config, reading)
+            hints.append(label_hints(reading.labels, reading.signals, config))
+            signals.append({str(name): weight.value for name, weight in reading.signals.items() if weight.value})
+            excerpt = Excerpt.of(facts.parts)
             found = keywords.mentions(keywords.find(excerpt))
             terms.append(Terms.of(excerpt, BLOCKS))
-            mentions[place] = found.tag, found.title, found.body
-        return cls(targets, [history[row] for row in rows], terms, mentions, answers[rows])
+            mentions[place] = found.claimed, found.title, found.body
+        return cls(targets, [history[row] for row in rows], terms, mentions, hints, signals, answers[rows])
 
     def __len__(self) -> int:
         return len(self.issues)
@@ -51,7 +63,8 @@ class Examples:
 
     def only(self, rows: Array) -> Self:
         issues, terms = [self.issues[row] for row in rows], [self.terms[row] for row in rows]
-        return type(self)(self.targets, issues, terms, self.mentions[rows], self.answers[rows])
+        hints, signals = [self.hints[row] for row in rows], [self.signals[row] for row in rows]
+        return type(self)(self.targets, issues, terms, self.mentions[rows], hints, signals, self.answers[rows])
 
     def named(self, rows: Array | slice, columns: Array) -> Mentions:
         return Mentions(*(self.mentions[rows, place][:, columns].astype(np.float32) for place in range(3)))

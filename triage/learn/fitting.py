@@ -8,6 +8,7 @@ from scipy.sparse import csr_array, hstack, vstack
 from triage.config import Config
 from triage.learn.answers import Answers
 from triage.learn.calibrating import calibrate
+from triage.learn.corrections import HeldOut
 from triage.learn.descent import descend
 from triage.learn.examples import Examples
 from triage.learn.matrices import as_table, frequencies, stack
@@ -28,6 +29,7 @@ _RARITY_POWER = 0.6
 _RECENCY = 1.4  # the newest issue counts e^1.4, or four, times as much as the first
 _LONG_HISTORY = 10_000  # a shorter one cannot spare its old issues, and is tilted less
 _MACHINE_FILED = 0.4  # issues that CI opens are many and alike
+_WITH_BODY = 3  # where most issues have only a title, the few with a body are the ones like tomorrow's
 _EVENING = 0.6  # how far the queues of issues with code are weighted towards those of all issues
 _IN_TITLE = np.array([block.part == "title" for block in BLOCKS])
 
@@ -55,10 +57,15 @@ def fit(examples: Examples, config: Config) -> Learned | None:
     newest = slice(-_MOST_CALIBRATED, None)
     groups = examples.targets.groups[columns]
     table = signals(margins[newest], examples.named(newest, columns), examples.having(*BODY)[newest], groups)
-    calibration = calibrate(table, answers[newest], importance[newest], groups)
+    names = np.array(examples.targets.names)[columns]
+    named = examples.named(newest, columns)
+    held_out = HeldOut(names, groups, answers[newest], importance[newest], examples.hints[newest], named.claimed)
+    calibration = calibrate(table, held_out)
     term_weights, mention_weights = np.split(weights, [len(vocabulary.keys)])
     steps, scale = _quantised(term_weights)
-    names = np.array(examples.targets.names)[columns]
+    np.fill_diagonal(
+        mention_weights, np.maximum(mention_weights.diagonal(), 0)
+    )  # naming a label never counts against it
     linear = Linear(names, vocabulary, as_table(steps), scale, mention_weights.astype(np.float16), bias)
     seen = np.unique(np.array([title_key(issue.title) for issue in examples.issues], dtype=np.uint32))
     return Learned(linear, calibration, seen, measured=np.zeros(2))
@@ -83,6 +90,9 @@ def _importance(examples: Examples, config: Config) -> Array:
     machine_filed = [issue.title.startswith(config.playbook.project.protected_titles) for issue in examples.issues]
     weights = np.exp(_RECENCY * newness) * np.where(machine_filed, _MACHINE_FILED, 1)
     weights *= _against_skew(examples, weights)
+    with_body = examples.having(*BODY)
+    if with_body.mean() < 0.5:
+        weights[with_body] *= _WITH_BODY
     return np.asarray(weights / weights.mean(), dtype=np.float32)
 
 

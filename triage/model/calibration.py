@@ -1,9 +1,11 @@
 """From margins to probabilities, and from a target precision to each label's cut-off."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from triage.model.corrections import Corrections
 from triage.model.keywords import Mentions, logistic
 from triage.model.storage import Array, require
 
@@ -19,14 +21,35 @@ class Calibration:
     coefficients: Array  # a row a target, a column a signal
     predicted: Array  # a row a target: how many held-out scores fell into each bin
     right: Array  # and how many of those the maintainers gave
+    corrections: Corrections | None = None  # a file of format 1 has none
 
     def __post_init__(self) -> None:
         size = len(self.groups)
         require(self.coefficients.shape == (size, SIGNALS), "calibration")
         require(self.predicted.shape == self.right.shape == (size, BINS), "calibration")
+        if self.corrections:
+            self.corrections.check(self.groups)
 
     def probabilities(self, margins: Array, mentions: Mentions, has_body: bool) -> Array:
-        return logistic((signals(margins, mentions, np.array(has_body), self.groups) * self.coefficients).sum(axis=-1))
+        log_odds = (signals(margins, mentions, np.array(has_body), self.groups) * self._rising).sum(axis=-1)
+        return (
+            self.corrections.apply(log_odds, mentions.claimed, self.groups) if self.corrections else logistic(log_odds)
+        )
+
+    @cached_property
+    def _rising(self) -> Array:
+        return rising(self.coefficients)
+
+
+def rising(coefficients: Array) -> Array:
+    """The curves with any falling stretch made flat, so that a higher margin or a mention never lowers a score."""
+    constant, margin, low_bend, high_bend, rival, title, body, with_body, bend_with_body = coefficients.T
+    margin = np.maximum(margin, 0)
+    low_bend = np.maximum(low_bend, -margin)
+    high_bend = np.maximum(high_bend, -margin - low_bend)
+    bend_with_body = np.maximum(bend_with_body, -margin - low_bend - np.minimum(high_bend, 0))
+    title, body = np.maximum(title, 0), np.maximum(body, 0)
+    return np.column_stack([constant, margin, low_bend, high_bend, rival, title, body, with_body, bend_with_body])
 
 
 def signals(margins: Array, mentions: Mentions, has_body: Array, groups: Array) -> Array:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import add
@@ -10,20 +10,32 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from triage.config import Config
 from triage.config.labels import Label
 from triage.model.features import Excerpt
 from triage.model.storage import Array
 from triage.model.words import EVERYDAY_WORDS, pieces
 
 _TOKEN = re.compile(r"[^\W_]{1,60}(?:\+\+|#)?")
-_TAG = re.compile(r"(?:\s*\[[^\]]{1,30}\])+|[\w ./-]{1,25}:")  # "[parser] ..." or "parser: ..."
+_TAG = re.compile(r"(?:\s*\[[^\]]{1,30}\])+|[\w ./(),-]{1,25}:")  # "[parser] ..." or "parser: ..."
+_TAG_END = re.compile(r"\]")
+_TAG_PART_END = re.compile(r"[\],/(]")  # "[cli, docs] ..." and "fix(cli): ..." have two tags each
 _PREFIX = re.compile(
     r"(?:\[[^\]]{1,24}\]|[^:/]{1,24}(?::+|/)) *(?=[^\s:])"  # [Type] Bug, module: nn, area/api
     r"|(?:[A-Z]{1,2}|(?i:[a-z]|area|comp|component|issue|kind|type|topic|team|os)) ?[-_.] ?(?=\w)"  # A-parser
 )
+# Labels of effort, priority and status record what a person decided, which no word in an issue can tell.
+_FOR_PEOPLE = re.compile(
+    r"(?:tiny|small|medium|large|huge|easy|hard|low|high|major|minor|trivial|critical|important|urgent"
+    r"|new|done|fixed|closed|duplicate|invalid|stale|spam|skipped|blocked|newcomer|wontfix)$"
+    r"|(?:effort|size|difficulty|status|needs?)\W"
+    r"|.*\b(?:priority|good first|wanted|accepted|approved|confirmed|in progress|on hold|waiting|awaiting)\b",
+    re.IGNORECASE,
+)
+CLAIM_CHANCE = 0.8  # of a label with no history whose keyword is in the title, or whose name is the title's tag
 _NAME_BESIDE_KEYWORDS = 0.4  # whoever lists keywords has said which words count; the name may be an everyday word
 _SHORT_WORD = 4  # letters; "in f" does not say "inf"
-_DESCRIPTION_WORD = 0.25
+_DESCRIPTION_WORD = 0.25  # the strength of a word that only this label's description has
 
 
 def logistic(values: Array) -> Array:
@@ -34,7 +46,7 @@ def logistic(values: Array) -> Array:
 class Phrases(NamedTuple):
     """Each phrase that is found in a place, with the words that say it."""
 
-    tag: dict[str, str]
+    tags: frozenset[str]  # each of the title's tags as a whole
     title: dict[str, str]
     body: dict[str, str]
 
@@ -43,26 +55,44 @@ class Phrases(NamedTuple):
 class Mentions:
     """How strongly each label is named, from 0 to 1."""
 
-    tag: Array
+    claimed: Array  # 1 where a keyword is in the title, or the label's name is a tag
     title: Array
     body: Array
+    is_subject: Array | bool = True  # false for a label that a passing word must not suggest
 
     def moved(self, old: Array, new: Array, size: int) -> Self:
         """With the labels in other columns."""
         table = np.zeros((3, size), dtype=np.float32)
-        table[:, new] = self.tag[old], self.title[old], self.body[old]
+        table[:, new] = self.claimed[old], self.title[old], self.body[old]
         return type(self)(*table)
 
     def chances(self) -> Array:
         """For a label with no history. The weights are set near a fit to PyTorch's labels."""
-        logit = 1.3 * self.tag + 5.7 * self.title + self.body * (3.6 - 3.0 * self.title) - 5.8
-        return logistic(logit)
+        named = 5.7 * self.title + self.body * (3.6 - 3.0 * self.title)
+        chances: Array = np.maximum(logistic(named * self.is_subject - 5.8), CLAIM_CHANCE * self.claimed)
+        return chances
 
 
 class Keywords:
-    def __init__(self, labels: Sequence[Label | None]) -> None:
-        """A column for each entry. None is a target that is no label."""
+    """Finds the phrases that name each of a list of labels."""
+
+    @classmethod
+    def of(cls, config: Config, names: Sequence[str]) -> Self:
+        """Where a configuration says which labels are areas, one with no role and no keywords needs a tag."""
+        roles = {*config.areas, *config.types, *filter(config.queue_of, names)}
+        return cls([config.proposable.get(name) for name in names], roles if config.areas else None)
+
+    def __init__(self, labels: Sequence[Label | None], subjects: Container[str] | None = None) -> None:
+        """There is a column for each entry. None is a target that is no label."""
+        labels = [
+            label if label and (label.keywords or not _FOR_PEOPLE.match(label.name)) else None for label in labels
+        ]
         self._size = len(labels)
+        self._is_subject = np.array(
+            [bool(label and (label.keywords or subjects is None or label.name in subjects)) for label in labels]
+        )
+        self._by_name: dict[str, list[int]] = defaultdict(list)
+        self._by_keyword: dict[str, list[int]] = defaultdict(list)
         self._strengths: dict[str, dict[int, float]] = defaultdict(dict)
         described = [_telling_words(label.description) if label else [] for label in labels]
         uses = Counter(word for found in described for word in found)
@@ -77,23 +107,31 @@ class Keywords:
             name = bare_name(label.name)
             for alternative in name.split("/"):
                 self._add(alternative, column, _NAME_BESIDE_KEYWORDS if label.keywords else 1.0)
+            for spelling in {label.name, name, *name.split("/")}:
+                self._by_name[_phrase_key(spelling)].append(column)
             for keyword in label.keywords:
                 self._add(keyword, column, 1.0)
+                self._by_keyword[_phrase_key(keyword)].append(column)
 
     def find(self, excerpt: Excerpt) -> Phrases:
-        tag = _TAG.match(excerpt.title)
-        return Phrases(*map(self._matches, (tag[0] if tag else "", excerpt.title, excerpt.body)))
+        start = _TAG.match(excerpt.title)
+        tags = [*_TAG_END.split(start[0]), *_TAG_PART_END.split(start[0])] if start else []
+        keys = frozenset(filter(None, map(_phrase_key, tags)))
+        return Phrases(keys, self._matches(excerpt.title), self._matches(excerpt.body))
 
     def mentions(self, phrases: Phrases) -> Mentions:
-        return Mentions(*map(self._weigh, phrases))
+        claimed = np.zeros(self._size, dtype=np.float32)
+        for keys, columns in ((phrases.tags, self._by_name), (phrases.title, self._by_keyword)):
+            claimed[[column for key in keys for column in columns.get(key, ())]] = 1
+        return Mentions(claimed, self._weigh(phrases.title), self._weigh(phrases.body), self._is_subject)
 
     def quote(self, column: int, phrases: Phrases) -> list[str]:
-        """The words that name a label: the title's first, and the strongest first."""
+        """The label's name and keywords as the issue has them: the title's first, and the strongest first."""
         return [
             found[key]
             for found in (phrases.title, phrases.body)
             for key in sorted(found, key=lambda key: -self._strengths[key].get(column, 0))
-            if column in self._strengths[key]
+            if self._strengths[key].get(column, 0) > _DESCRIPTION_WORD
         ]
 
     def _add(self, phrase: str, column: int, strength: float) -> None:
@@ -146,6 +184,10 @@ def _telling_words(description: str) -> list[str]:
 @lru_cache(maxsize=50_000)
 def _keys(token: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(_singular, [token.lower(), *pieces(token)])))
+
+
+def _phrase_key(phrase: str) -> str:
+    return _singular("".join(_TOKEN.findall(phrase)).lower())
 
 
 def _singular(word: str) -> str:
