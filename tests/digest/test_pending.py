@@ -1,0 +1,87 @@
+from tests.digest.support import CRASH, digest_of, labelled, needs, triaged
+from tests.fakes.github import WORKFLOW_TOKEN
+
+
+def test_a_flagged_issue_has_its_reason_age_and_link_even_from_before_the_period(bot):
+    issue = triaged(bot, "crash in a convolution", CRASH)
+    issue.assign("maintainer")
+    bot.github.clock.advance(days=90)
+    digest = digest_of(bot, days=7)
+    (found,) = digest.needs_person
+    assert (digest.handled, found.number, found.grave, round(found.age_days)) == (0, 1, True, 90)
+    assert "reports a crash" in found.why
+    assert found.url.endswith("/pytorch/pytorch/issues/1")
+    assert found.assignees == ("maintainer",)
+
+
+def test_the_gravest_come_first_and_otherwise_the_longest_waiting(bot):
+    older, newer = (labelled(bot, "Add an option to print a summary", "triage review") for _ in range(2))
+    appeal = triaged(bot, "question about printing")
+    appeal.reopen()
+    crash = triaged(bot, "crash in a convolution", CRASH)
+    confirmed = labelled(bot, "Add an option to print a summary", "triage review")
+    confirmed.label("high priority")
+    found = digest_of(bot).needs_person
+    assert [each.number for each in found] == [each.number for each in (confirmed, crash, appeal, older, newer)]
+    assert found[0].why == "A person marked it `high priority`."
+
+
+def test_an_issue_leaves_the_list_once_a_person_has_dealt_with_it(bot):
+    seen, closed, left = (triaged(bot, "crash") for _ in range(3))
+    seen.unlabel("triage review")
+    closed.close()
+    digest = digest_of(bot)
+    assert (needs(digest), digest.corrected) == ({left.number: ["review"]}, 0)
+
+
+def test_an_appeal_is_listed_before_and_after_the_bot_has_reopened_the_issue(bot):
+    issue, _ = triaged(bot, "question"), triaged(bot, "question")
+    reply = issue.comment("But it is a bug.")
+    assert needs(digest_of(bot)) == {issue.number: ["appeal"]}
+    bot.event(issue, "created", comment=reply)
+    digest = digest_of(bot)
+    assert (issue.state, needs(digest), digest.corrections["close_reopened"]) == ("open", {1: ["appeal"]}, 1)
+
+
+def test_a_refused_transfer_is_listed_with_its_target(bot):
+    bot.transfer_token = WORKFLOW_TOKEN
+    triaged(bot, "vision torchvision.transforms.Resize gives the wrong size", "A bug in torchvision.transforms.Resize.")
+    (found,) = digest_of(bot).needs_person
+    assert (found.needs, "pytorch/vision" in found.why) == (("transfer",), True)
+
+
+def test_a_request_needs_a_person_only_once_its_time_is_up(bot):
+    silent, answered = triaged(bot, "unclear"), triaged(bot, "unclear")
+    digest = digest_of(bot)
+    assert (needs(digest), digest.waiting_for_reporter) == ({}, 2)
+    answered.comment("now: bug", by="passer-by")
+    bot.github.clock.advance(days=20)
+    for _ in ("before the sweep has flagged it", "and after"):
+        (found,) = digest_of(bot, days=7).needs_person
+        assert (found.number, found.needs, "for 20 days" in found.why) == (silent.number, ("unanswered",), True)
+        bot.sweep()
+    assert "triage review" in silent.labels
+
+
+def test_an_answer_that_did_not_help_is_no_silence(bot):
+    bot.reply(triaged(bot, "unclear"), "It just fails.")
+    (found,) = digest_of(bot).needs_person
+    assert (found.needs, "answered the bot's request" in found.why) == (("review",), True)
+
+
+def test_release_flags_and_a_persons_own_flag_are_listed(bot):
+    labelled(bot, "Add an option", "triaged", "release triage")
+    bot.open("Add an option").label("triage review")
+    bot.github.clock.advance(days=60)
+    digest = digest_of(bot)
+    assert needs(digest) == {1: ["release"], 2: ["review"]}
+    assert digest.needs_person[1].why == "A person flagged it for review."
+
+
+def test_it_warns_when_the_bot_has_stopped_running(bot):
+    forgotten = bot.open("bug")
+    bot.open("bug", labels=["oncall: jit"])
+    bot.github.clock.advance(days=2)
+    bot.open("bug")
+    digest = digest_of(bot)
+    assert (digest.unhandled, "workflows are running" in digest.warnings[0]) == ((forgotten.number,), True)

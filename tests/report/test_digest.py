@@ -1,0 +1,90 @@
+from html.parser import HTMLParser
+
+import pytest
+from markdown_it import MarkdownIt
+
+from tests.digest.support import digest_of, labelled
+from triage.report.digest import duration
+from triage.report.digest_page import render_digest
+from triage.report.digest_summary import digest_summary
+from triage.report.digest_terminal import digest_lines
+
+HOSTILE = "<script>x</script> `|` [a](//b.example) @octocat \x1b[31m\n::error::x ##[error]y \u202e"
+
+
+class Elements(HTMLParser):
+    def __init__(self, markup):
+        super().__init__()
+        self.tags, self.links, self.prose, self.text, self._in_code = set(), [], "", "", False
+        self.feed(markup)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("href", "src")]
+        self._in_code = tag == "code"
+
+    def handle_endtag(self, tag):
+        self._in_code = False
+
+    def handle_data(self, data):
+        self.text += data
+        self.prose += "" if self._in_code else data
+
+
+@pytest.fixture
+def hostile(bot):
+    """A digest with that text in every title and in a label's name."""
+    for _ in range(3):
+        issue = labelled(bot, HOSTILE, "module: nn", "triage review", body=f"Segmentation fault {HOSTILE}")
+        issue.unlabel("module: nn")
+        issue.label(f"module: {HOSTILE}")
+    return digest_of(bot)
+
+
+def test_an_issues_text_stays_text_on_the_page(hostile):
+    page = Elements(render_digest(hostile))
+    assert "<script>x</script>" in page.text
+    assert not page.tags & {"script", "img", "link", "iframe"}
+    assert all(link.startswith(("#", hostile.url)) for link in page.links)
+
+
+def test_an_issues_text_stays_code_in_the_summary(hostile):
+    summary = Elements(MarkdownIt().enable("table").render(digest_summary(hostile)))
+    assert "@octocat" in summary.text
+    assert ("@octocat" in summary.prose, "script" in summary.tags) == (False, False)
+    assert {link.rpartition("/issues/")[0] for link in summary.links} == {hostile.url}
+
+
+def test_an_issues_text_commands_neither_a_terminal_nor_the_runner(hostile):
+    lines = digest_lines(hostile)
+    assert any("@octocat" in line for line in lines)
+    assert all(line.isprintable() and "##[" not in line and not line.lstrip().startswith("::") for line in lines)
+
+
+def test_the_largest_summary_fits_the_runners_limit(hostile):
+    wide = "\N{PILE OF POO}" * 5000
+    lists = {
+        "needs_person": (hostile.needs_person[0].model_copy(update={"title": wide, "why": wide}),) * 5000,
+        "mistakes": (hostile.mistakes[0].model_copy(update={"title": wide, "what": wide}),) * 5000,
+        "advice": (hostile.advice[0].model_copy(update={"problem": wide, "change": wide}),) * 500,
+    }
+    summary = digest_summary(hostile.model_copy(update=lists))
+    assert len(summary.encode()) < 2**20
+    assert "lists 4,900 more" in summary
+
+
+def test_an_empty_digest_says_so_in_every_form(bot):
+    digest = digest_of(bot)
+    for shown in (render_digest(digest), digest_summary(digest), "\n".join(digest_lines(digest))):
+        assert "Nothing needs a person" in shown
+        assert "handled no issue" in shown
+
+
+def test_durations_are_in_the_largest_unit_that_hides_little():
+    assert [*map(duration, (1, 90, 5400, 86_400, 260_000))] == [
+        "1 second",
+        "90 seconds",
+        "90 minutes",
+        "24 hours",
+        "3 days",
+    ]

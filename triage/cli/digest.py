@@ -1,0 +1,52 @@
+"""`triage digest`: what needs a person, how the bot did, and what to change."""
+
+from pathlib import Path
+
+import click
+
+from triage.cli import options
+from triage.cli.connection import connect_from_environment
+from triage.config import load_config
+from triage.digest import DEFAULT_DAYS, build_digest
+from triage.files import write_atomically
+from triage.report.digest_page import render_digest
+from triage.report.digest_terminal import HEADINGS, digest_lines
+from triage.report.escape import json_line
+
+_MOST_DAYS = 3660
+
+
+@click.command("digest")
+@click.argument("name", metavar="OWNER/REPO")
+@click.option(
+    "--days",
+    type=click.IntRange(1, _MOST_DAYS),
+    default=DEFAULT_DAYS,
+    show_default=True,
+    metavar="N",
+    help="The period that the figures cover. Issues that need a person are listed whatever their age.",
+)
+@click.option(
+    "--html", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Also write the digest as a page."
+)
+@options.config_dir
+@options.model_path
+@options.output_format
+def command(
+    name: str, days: int, html: Path | None, config_dir: Path | None, model_path: Path | None, output_format: str
+) -> None:
+    """Show what needs a person now, how the bot did, and what to change. It changes nothing on GitHub."""
+    config = load_config(config_dir)
+    with connect_from_environment(name) as repository:
+        digest = build_digest(repository, config, days, model_path)
+    if output_format == "json":
+        click.echo(json_line(digest.model_dump(mode="json")))
+    else:
+        for line in digest_lines(digest):
+            click.secho(line, bold=line in HEADINGS)
+    for warning in digest.warnings:
+        options.warn(warning)
+    if html:
+        write_atomically(html, render_digest(digest))
+    if not digest.complete:
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,55 @@
+"""Counts over the handled issues: by label, by week, and the time to the first label."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date, datetime, timedelta
+from math import ceil
+from statistics import median
+
+from triage.digest.contents import Delay, LabelRecord, Week
+from triage.digest.handling import Handling
+from triage.evaluate.shares import Share
+
+
+def by_label(handled: Sequence[Handling]) -> dict[str, LabelRecord]:
+    """Each label's record, the most often corrected first."""
+    added = Counter(name for each in handled for name in each.added)
+    removed = Counter(name for each in handled for name in each.removed)
+    missed = Counter(name for each in handled for name in each.missed)
+    names = sorted(added | missed, key=lambda name: (-removed[name] - missed[name], -added[name], name))
+    return {
+        name: LabelRecord(
+            added=added[name],
+            removed=removed[name],
+            missed=missed[name],
+            removed_share=Share(hits=removed[name], total=added[name]),
+            missed_share=Share(hits=missed[name], total=added[name] - removed[name] + missed[name]),
+        )
+        for name in names
+    }
+
+
+def by_week(handled: Sequence[Handling], since: datetime, until: datetime) -> tuple[Week, ...]:
+    """Every week of the period, the empty ones too. An issue counts in the week when the bot first handled it."""
+    first, last = _monday(since), _monday(until)
+    weeks: dict[date, list[Handling]] = {first + timedelta(days): [] for days in range(0, (last - first).days + 1, 7)}
+    for each in handled:
+        weeks[_monday(each.at)].append(each)
+    return tuple(_week(start, issues) for start, issues in weeks.items())
+
+
+def time_to_first_label(handled: Sequence[Handling]) -> Delay | None:
+    seconds = sorted(each.first_label_after.total_seconds() for each in handled if each.first_label_after is not None)
+    if not seconds:
+        return None
+    return Delay(median_seconds=median(seconds), p90_seconds=seconds[ceil(len(seconds) * 9 / 10) - 1])
+
+
+def _week(start: date, issues: Sequence[Handling]) -> Week:
+    share = Share.of(bool(each.corrections) for each in issues)
+    missed = sum(each.missed_grave for each in issues)
+    return Week(start=start, handled=share.total, corrected=share.hits, corrected_share=share, missed_grave=missed)
+
+
+def _monday(moment: datetime) -> date:
+    return moment.date() - timedelta(moment.weekday())

@@ -1,0 +1,198 @@
+"""What the bot did to one issue, and what people made of it afterwards."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+from itertools import pairwise
+
+from triage.config.labels import matches
+from triage.decide.waiting import CLOSE_UNANSWERED
+from triage.digest.contents import Correction
+from triage.github.history import HistoryReader
+from triage.github.marker import Marker
+from triage.github.snapshot import Did, Entry
+from triage.issue import Issue, is_bot
+
+
+@dataclass(frozen=True)
+class Handling:
+    """Who did what comes from `Authorship`, whose timeline leaves out each undo and all that it took back."""
+
+    history: HistoryReader
+
+    @property
+    def issue(self) -> Issue:
+        return self.history.snapshot.issue
+
+    @property
+    def is_handled(self) -> bool:
+        return bool(self._our_acts) and not self.history.authorship.undone
+
+    @property
+    def at(self) -> datetime:
+        """When the bot first acted on a handled issue."""
+        return self._our_acts[0].at
+
+    @cached_property
+    def timeline(self) -> tuple[Entry, ...]:
+        """What has happened since the issue came to this repository."""
+        whole = self.history.authorship.timeline
+        arrivals = [position for position, entry in enumerate(whole) if entry.did is Did.TRANSFER]
+        return whole[arrivals[-1] + 1 :] if arrivals else whole
+
+    @cached_property
+    def our_labellings(self) -> list[Entry]:
+        ours = {entry for request in self.history.authorship.passes for entry in request}
+        return [entry for entry in self.timeline if entry in ours]
+
+    @cached_property
+    def our_comments(self) -> dict[Entry, Marker]:
+        return {entry: self.history.markers[entry] for entry in self.timeline if entry in self.history.markers}
+
+    @property
+    def first_label_after(self) -> timedelta | None:
+        opened = self.issue.created_at
+        return self.our_labellings[0].at - opened if opened and self.our_labellings else None
+
+    @property
+    def flagged(self) -> bool:
+        return self.we_added(self.history.config.playbook.labels.review)
+
+    @property
+    def closed(self) -> bool:
+        return self._our_close is not None
+
+    @cached_property
+    def reopening(self) -> Entry | None:
+        """The first reopening after our close, whether a person did it or we did for the reporter."""
+        return self._next(Did.REOPEN, self._our_close[0]) if self._our_close else None
+
+    @cached_property
+    def added(self) -> tuple[str, ...]:
+        """The labels with which the bot said something about the issue, as opposed to those that track its state."""
+        playbook = self.history.config.playbook
+        of_state = (playbook.labels.marker, playbook.labels.review, playbook.waiting.label)
+        flags = {name.casefold() for name in (*of_state, playbook.release and playbook.release.label) if name}
+        names = (self._spelled(entry.label) for entry in self.our_labellings if entry.label not in flags)
+        return tuple(dict.fromkeys(names))
+
+    @cached_property
+    def removed(self) -> tuple[str, ...]:
+        """Those of `added` that a person took off, and that no person has put back."""
+        by_people = self.history.authorship.removed
+        gone = (name for name in self.added if name.casefold() in by_people and not self.issue.has_label(name))
+        return tuple(name for name in gone if not self._followed_the_form(name))
+
+    @cached_property
+    def missed(self) -> tuple[str, ...]:
+        """The areas, types and queues that people added after the bot had labelled the issue."""
+        config = self.history.config
+        if not set(self.added) - {config.playbook.labels.triaged}:  # it asked, closed or left the choice to a person
+            return ()
+        names = dict.fromkeys(map(config.canonical, self._added_by_people))
+        return tuple(
+            name
+            for name in names
+            if (name in config.proposable or config.is_area(name)) and not config.is_forbidden(name)
+            if name not in self.added and not matches(name, config.playbook.labels.mislabeled)
+        )
+
+    @cached_property
+    def corrections(self) -> dict[Correction, str]:
+        """Each way in which people overruled the bot, with a sentence that says so."""
+        found = {}
+        if self.removed:
+            found[Correction.LABEL_REMOVED] = f"A person took off {_listed(self.removed)}."
+        if queues := self._other_queues():
+            found[Correction.QUEUE_CHANGED] = f"A person moved it to {_listed(queues)}."
+        if self._close_was_overruled():
+            found[Correction.CLOSE_REOPENED] = "The bot closed it, and it was reopened."
+        if marks := self._people_added(self.history.config.playbook.labels.mislabeled):
+            found[Correction.MARKED_WRONG] = f"A person marked it {_listed(marks)}."
+        return found
+
+    @cached_property
+    def found_grave(self) -> tuple[str, ...]:
+        """The grave labels that people added afterwards, unless the bot had handed the issue to another team."""
+        playbook = self.history.config.playbook
+        stays = playbook.compiler is not None and playbook.compiler.queue in self.added
+        is_redirected = not stays and any(name in playbook.queue_labels for name in self.added)
+        return () if is_redirected else self._people_added(playbook.labels.grave)
+
+    @cached_property
+    def missed_grave(self) -> bool:
+        """Whether a person found it grave before the bot had flagged it."""
+        if not self.found_grave:
+            return False
+        review = self.history.config.playbook.labels.review.casefold()
+        first = next(entry for name, entry in self._added_by_people.items() if name in self.found_grave)
+        before = self.timeline[: self.timeline.index(first)]
+        return not any(entry.did is Did.LABEL and entry.label == review for entry in before)
+
+    def we_added(self, label: str) -> bool:
+        return any(entry.label == label.casefold() for entry in self.our_labellings)
+
+    @cached_property
+    def _our_acts(self) -> list[Entry]:
+        ours = {*self.our_labellings, *self.our_comments}
+        return [entry for entry in self.timeline if entry in ours]
+
+    @cached_property
+    def _our_close(self) -> tuple[Entry, Marker] | None:
+        for comment, marker in self.our_comments.items():
+            if marker.close and (close := self._next(Did.CLOSE, comment)) and close.actor == comment.actor:
+                return close, marker
+        return None
+
+    @cached_property
+    def _added_by_people(self) -> dict[str, Entry]:
+        """The labels that people added after the bot's first act and that are still on, in their order."""
+        later = self.timeline[self.timeline.index(self._our_acts[0]) :] if self._our_acts else ()
+        return {
+            self._spelled(entry.label): entry
+            for entry in later
+            if entry.did is Did.LABEL and not is_bot(entry.actor) and entry not in self.our_labellings
+            if self.issue.has_label(entry.label)
+        }
+
+    def _people_added(self, patterns: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name for name in self._added_by_people if matches(name, patterns))
+
+    def _followed_the_form(self, label: str) -> bool:
+        """Whether our own account took a rule's label off after an edit. With a personal token it is a person's too."""
+        config = self.history.config
+        if not any(rule.fields and label in map(config.canonical, rule.add) for rule in config.playbook.rules):
+            return False
+        turns = [entry for entry in self.timeline if entry.label == label.casefold() or entry.did is Did.EDIT]
+        return any(
+            before.did is Did.EDIT and after.did is Did.UNLABEL and after.actor in self.history.authorship.accounts
+            for before, after in pairwise(turns)
+        )
+
+    def _other_queues(self) -> tuple[str, ...]:
+        """The queues that people chose against the bot. Choosing one where it had asked them to is no correction."""
+        config = self.history.config
+        ours = {config.queue_of(name) for name in self.added} - {None}
+        if not ours and (self.flagged or not self.added):
+            return ()
+        is_routed = self._people_added((*config.playbook.labels.routed, *config.playbook.queue_labels))
+        return tuple(name for name in is_routed if config.queue_of(name) not in ours)
+
+    def _close_was_overruled(self) -> bool:
+        """A reporter's late answer, which reopens an issue that was closed for silence, overrules nothing."""
+        if self._our_close is None or self.reopening is None:
+            return False
+        close, marker = self._our_close
+        return CLOSE_UNANSWERED not in marker.templates or self.reopening.actor != close.actor
+
+    def _next(self, did: Did, after: Entry) -> Entry | None:
+        return next((entry for entry in self.timeline[self.timeline.index(after) :] if entry.did is did), None)
+
+    def _spelled(self, label: str) -> str:
+        listed = self.history.config.label(label)
+        on_issue = (name for name in self.issue.labels if name.casefold() == label)
+        return listed.name if listed else next(on_issue, label)
+
+
+def _listed(labels: tuple[str, ...]) -> str:
+    return ", ".join(f"`{name}`" for name in labels)

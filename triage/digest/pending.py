@@ -1,0 +1,176 @@
+"""Which issues need a person now, why, and in what order."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from triage.assessment import Severity
+from triage.config import templates
+from triage.config.labels import matches
+from triage.decide import Duty, owed
+from triage.digest.contents import Need, PendingIssue
+from triage.digest.handling import Handling
+from triage.github.snapshot import Did
+from triage.issue import Issue, is_bot
+from triage.pipeline import Pipeline, Verdict
+from triage.plan import Reason
+
+_DAY = timedelta(days=1)
+_ESCALATION_RULE = "5a"
+_MOST_REASONS = 2  # of the classifier's, for one issue
+_DELETED = "A person deleted the bot's request, so the reporter is no longer asked."
+
+
+def needs_of(handling: Handling, now: datetime) -> dict[Need, datetime]:
+    """What the issue waits for, and since when, as far as its labels and timeline tell."""
+    issue, playbook = handling.issue, handling.history.config.playbook
+    needs = {}
+    duty = duty_of(handling, now) if handling.is_handled else None
+    is_flagged = issue.has_label(playbook.labels.review) and not issue.closed
+    if duty is Duty.APPEALED or (handling.reopening and is_flagged):
+        needs[Need.APPEAL] = handling.reopening.at if handling.reopening else handling.timeline[-1].at
+    if playbook.release and issue.has_label(playbook.release.label) and not issue.closed:
+        needs[Need.RELEASE] = _labelled_at(handling, playbook.release.label, now)
+    if is_flagged:
+        needs[Need.REVIEW] = _labelled_at(handling, playbook.labels.review, now)
+    if duty is Duty.UNANSWERED and (request := handling.history.request):
+        needs[Need.UNANSWERED] = min(request.sent_at + timedelta(days=playbook.waiting.days), now)
+    return needs
+
+
+def duty_of(handling: Handling, now: datetime) -> Duty | Reason:
+    """What the bot itself still owes the issue."""
+    return owed(handling.history.issue(), handling.history.config.playbook, None, now)
+
+
+def gravest_first(
+    waiting: Iterable[tuple[Handling, dict[Need, datetime]]],
+    bodies: Mapping[int, str],
+    pipeline: Pipeline,
+    now: datetime,
+) -> tuple[PendingIssue, ...]:
+    """Explain and rank the issues. Each is planned again, since the bot leaves no word of why it added a label."""
+    explained = [
+        _Explanation(handling, needs, pipeline.plan(_as_filed(handling.issue, bodies), now), now)
+        for handling, needs in waiting
+    ]
+    return tuple(each.pending_issue() for each in sorted(explained, key=_Explanation.rank))
+
+
+@dataclass(frozen=True)
+class _Explanation:
+    handling: Handling
+    needs: dict[Need, datetime]
+    verdict: Verdict
+    now: datetime
+
+    def pending_issue(self) -> PendingIssue:
+        issue, since = self.handling.issue, min(self.needs.values())
+        sentences = [self._confirmation, *(reason.text for reason in self._escalations), *self._sentences.values()]
+        return PendingIssue(
+            number=issue.number,
+            title=issue.title,
+            url=issue.url,
+            why=" ".join(filter(None, sentences)),
+            needs=tuple(self._sentences),
+            grave=self._is_grave,
+            gravity=self.verdict.plan.gravity,
+            evidence=next((reason.evidence for reason in self._escalations), ""),
+            since=since,
+            age_days=round(max((self.now - since) / _DAY, 0), 2),
+            assignees=issue.assignees,
+        )
+
+    def rank(self) -> tuple[object, ...]:
+        """Vulnerabilities and what people found grave, then what reads as grave, then the rest by need and by age."""
+        assessment, least = self.verdict.assessment, self.handling.history.config.playbook.certainty.finding
+        vulnerability = assessment.severity.get(Severity.VULNERABILITY) if assessment else None
+        is_confirmed = bool(self._grave_by_people) or bool(vulnerability and vulnerability.confidence >= least)
+        gravity = (self.verdict.plan.gravity or 0) if self._is_grave else 0
+        urgency = min(map(list(Need).index, self._sentences))
+        return not is_confirmed, not self._is_grave, -gravity, urgency, min(self.needs.values())
+
+    @property
+    def _is_grave(self) -> bool:
+        return bool(self._grave_labels or self._escalations)
+
+    @cached_property
+    def _grave_labels(self) -> list[str]:
+        grave = self.handling.history.config.playbook.labels.grave
+        return [name for name in self.handling.issue.labels if matches(name, grave)]
+
+    @cached_property
+    def _grave_by_people(self) -> list[str]:
+        return [
+            name for name in self._grave_labels if name.casefold() not in self.handling.history.authorship.automated
+        ]
+
+    @cached_property
+    def _escalations(self) -> list[Reason]:
+        return [reason for reason in self.verdict.plan.reasons if reason.rule == _ESCALATION_RULE][:_MOST_REASONS]
+
+    @property
+    def _confirmation(self) -> str:
+        if self._grave_by_people:
+            return f"A person marked it `{self._grave_by_people[0]}`."
+        return f"It is labelled `{self._grave_labels[0]}`." if self._grave_labels and not self._escalations else ""
+
+    @cached_property
+    def _sentences(self) -> dict[Need, str]:
+        """A sentence for each need. The review label stands for the need that made the bot add it."""
+        found = {}
+        if Need.APPEAL in self.needs:
+            how = "the reporter replied" if self.handling.issue.closed else "it was reopened"
+            found[Need.APPEAL] = f"The bot's close is appealed: {how}."
+        if Need.UNANSWERED in self.needs:
+            request = self.handling.history.request
+            found[Need.UNANSWERED] = self._silence(request.sent_at) if request and not request.deleted else _DELETED
+        if Need.REVIEW in self.needs and not found:
+            need, sentence = self._why_flagged()
+            found[need] = sentence
+        if Need.RELEASE in self.needs:
+            found[Need.RELEASE] = "It is flagged for the release manager."
+        return found
+
+    def _why_flagged(self) -> tuple[Need, str]:
+        handling, review = self.handling, self.handling.history.config.playbook.labels.review
+        if review.casefold() not in handling.history.authorship.added_by_us:
+            flags = [entry for entry in handling.timeline if entry.label == review.casefold()]
+            who = "Another bot" if flags and is_bot(flags[-1].actor) else "A person"
+            return Need.REVIEW, f"{who} flagged it for review."
+        if transfer := self._refused_transfer():
+            return Need.TRANSFER, f"The transfer to {transfer} was refused, so a person has to move it."
+        for comment, marker in reversed(handling.our_comments.items()):
+            if (marker.asks or templates.REQUESTS.intersection(marker.templates)) and review not in marker.labels:
+                if handling.history._answered_at(comment) is None:
+                    return Need.UNANSWERED, self._silence(comment.at)
+                return Need.REVIEW, "The reporter answered the bot's request, and a person has to judge the answer."
+        if self._is_grave:
+            return Need.REVIEW, ""
+        doubts = [reason.text for reason in self.verdict.plan.reasons if review in reason.labels]
+        return Need.REVIEW, " ".join(doubts[:_MOST_REASONS]) or "The bot flagged it for review."
+
+    def _refused_transfer(self) -> str | None:
+        """Where the bot meant to move the issue. Before a transfer it adds no label but its marker."""
+        handling = self.handling
+        if named := [marker.transfer_to for marker in handling.our_comments.values() if marker.transfer_to]:
+            return named[-1]
+        if handling.added or handling.our_comments:
+            return None
+        was_tried = [len(request) for request in handling.history.authorship.passes][:2] == [1, 1]
+        return self.verdict.plan.transfer_to or ("another repository" if was_tried else None)
+
+    def _silence(self, asked_at: datetime) -> str:
+        days = (self.now - asked_at).days
+        return f"The bot's request to the reporter has gone unanswered for {days} day{'s' * (days != 1)}."
+
+
+def _as_filed(issue: Issue, bodies: Mapping[int, str]) -> Issue:
+    """The issue without what has been done to it, so that planning it gives the reasons of a first pass."""
+    return replace(issue, body=bodies.get(issue.number, ""), labels=(), closed=False, locked=False)
+
+
+def _labelled_at(handling: Handling, label: str, now: datetime) -> datetime:
+    moments = [entry.at for entry in handling.timeline if entry.did is Did.LABEL and entry.label == label.casefold()]
+    return moments[-1] if moments else handling.issue.created_at or now

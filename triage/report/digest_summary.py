@@ -1,0 +1,82 @@
+"""A digest as a job summary. Every list and cell is cut short, which keeps it under the runner's 1 MiB."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from urllib.parse import quote
+
+from triage.digest.contents import Digest, IssueLink, PendingIssue
+from triage.report import digest as words
+from triage.report.escape import markdown, plain
+
+_MOST_ISSUES = 100
+_MOST_ROWS = 30  # of labels, of mistakes and of advice
+_MOST_WEEKS = 53
+_MARKUP = re.compile(r"[^\w .,:;'\"()%/-]|_|//|www\.|:\S|GH-")
+
+
+def digest_summary(digest: Digest) -> str:
+    blocks = [
+        f"## Triage digest: {markdown(digest.repository)}",
+        words.period(digest),
+        *(f"> **Warning:** {markdown(warning, 500)}" for warning in digest.warnings[:_MOST_ROWS]),
+        f"### Needs a person ({len(digest.needs_person):,})",
+        _table(("Need", "Issue", "Why", "Waiting"), [*map(_pending, digest.needs_person)], _MOST_ISSUES)
+        or words.NOBODY_NEEDED,
+        words.still_waiting(digest),
+        "### How the bot did",
+        *(_performance(digest) if digest.handled else [words.NOTHING_HANDLED]),
+        "### What to change",
+        *(_advice(digest) if digest.advice else [words.NOTHING_TO_CHANGE]),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _pending(issue: PendingIssue) -> tuple[str, ...]:
+    tag = f"**{words.tag(issue)}**" if issue.grave else words.tag(issue)
+    return tag, _link(issue), _prose(issue.why), words.age(issue)
+
+
+def _performance(digest: Digest) -> Iterator[str]:
+    yield "\n".join(f"- {each.name}: **{each.value}**. {each.detail}" for each in words.headlines(digest))
+    weeks = [
+        (f"{week.start}", f"{week.handled:,}", words.share_in_words(week.corrected_share), f"{week.missed_grave}")
+        for week in reversed(digest.weeks)
+    ]
+    yield _table(("Week of", "Handled", "Corrected", "Grave issues missed"), weeks, _MOST_WEEKS)
+    labels = [
+        (
+            markdown(name, 60),
+            f"{each.added}",
+            f"{each.removed}",
+            words.share_in_words(each.removed_share),
+            f"{each.missed}",
+        )
+        for name, each in digest.labels.items()
+    ]
+    yield _table(("Label", "Added", "Removed", "Share removed", "Added by people"), labels, _MOST_ROWS)
+    yield _table(("Issue", "Mistake"), [(_link(each), _prose(each.what)) for each in digest.mistakes], _MOST_ROWS)
+    yield "Ranges are 95% confidence intervals."
+
+
+def _advice(digest: Digest) -> Iterator[str]:
+    for advice in digest.advice[:_MOST_ROWS]:
+        yield f"{_prose(advice.problem)} {_prose(advice.change)}"
+        yield "\n".join(f"    {plain(line, 300)}" for line in advice.example.splitlines())  # no text can end an indent
+
+
+def _link(issue: IssueLink) -> str:
+    number = f"[#{issue.number}]({quote(issue.url, safe=':/')})" if words.is_link(issue.url) else f"{issue.number}"
+    return f"{number} {markdown(issue.title, 120)}"
+
+
+def _prose(sentences: str) -> str:
+    """Our own words stay prose. What stands in backticks, and whatever might be markup, is set as code."""
+    pieces = plain(sentences, 400).split("`")
+    spans = (markdown(piece) if n % 2 or _MARKUP.search(piece) else piece for n, piece in enumerate(pieces))
+    return re.sub(" +([.,]( |$))", r"\1", " ".join(filter(None, map(str.strip, spans))))
+
+
+def _table(headings: Sequence[str], rows: Sequence[Iterable[str]], most: int) -> str:
+    lines = [f"| {' | '.join(cells)} |" for cells in (headings, ["---"] * len(headings), *rows[:most])]
+    rest = f"\n\nThe page lists {len(rows) - most:,} more." if len(rows) > most else ""
+    return "\n".join(lines) + rest if rows else ""
