@@ -7,7 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.action.harness import example
-from tests.fakes.github import APP_TOKEN, READ_ONLY_TOKEN, WORKFLOW_TOKEN
+from tests.fakes.github import APP_TOKEN, READ_ONLY_TOKEN, WORKFLOW_TOKEN, Fault
 from tests.fakes.openai_server import FakeOpenAI, answer, claim, error
 
 HOUR = timedelta(hours=1)
@@ -20,10 +20,10 @@ def test_a_new_issue_is_labelled_in_one_write_and_reported(github, repository, s
     done = step(payload=github.payload("opened", issue), release_context="v2.13.1", python_options=["-X", "importtime"])
     assert done.code == 0, done.log
     assert {"oncall: pt2", "module: inductor", "release triage", "triaged", "bot-triaged"} <= set(issue.labels)
-    assert len(github.requests) <= 12 and len(github.writes) == 1
+    assert len(github.requests) <= 6 and len(github.writes) == 1
     assert (done.outputs["outcome"], json.loads(done.outputs["labels"])) == ("triaged", issue.labels)
     assert [plan["number"] for plan in json.loads(done.outputs["plans"])] == [issue.number]
-    assert json.loads(Path(done.outputs["record-path"]).read_text())["format_version"] == 1
+    assert json.loads(Path(done.outputs["record-path"]).read_text())["changes"]
     assert "| 2.5a | `oncall: pt2` |" in done.summary
     assert not re.search(r"\| +(openai|sklearn|scipy|rich|click)$", done.log, re.M)
 
@@ -56,6 +56,40 @@ def test_a_routed_issue_costs_no_request_and_no_classification(github, repositor
     with FakeOpenAI() as openai:
         done = step(payload=github.payload("opened", issue), openai_base_url=openai.url)
     assert (done.outputs["outcome"], github.requests, openai.requests) == ("skipped", [], [])
+
+
+def test_an_event_that_can_lead_to_nothing_costs_no_request_and_loads_no_model(github, repository, step):
+    issue = repository.open_issue(labels=["triaged", "bot-triaged"])
+    payload = github.payload("created", issue, comment=issue.comment("Any news?"))
+    done = step("issue_comment", payload, release_context="Latest", model_path="missing.npz")
+    assert (done.code, done.outputs["outcome"], github.requests) == (0, "skipped", [])
+    assert "#1 skipped" in done.log and "missing.npz" not in done.log
+
+
+@pytest.mark.parametrize("release", ["2.13", "latest"])
+def test_a_passing_outage_leaves_an_events_run_green_and_a_sweep_finishes_it(github, repository, step, release):
+    issue = repository.open_issue(*example("compiler-bug"), age=HOUR)
+    github.faults.append(Fault(502, matches=lambda _: True, times=99))
+    done = step(payload=github.payload("opened", issue), release_context=release)
+    assert (done.code, done.outputs["outcome"], issue.labels) == (0, "failed", [])
+    assert re.search("^::warning.*502", done.log, re.M) and "::error" not in done.log
+    github.faults.clear()
+    assert step().code == 0 and "oncall: pt2" in issue.labels
+
+
+@pytest.mark.parametrize("inputs", [{}, {"event": "workflow_dispatch", "issue_number": 1}], ids=["sweep", "manual"])
+def test_an_outage_fails_a_sweep_and_a_manual_run(github, repository, step, inputs):
+    repository.open_issue(*example("compiler-bug"), age=HOUR)
+    github.faults.append(Fault(502, matches=lambda _: True, times=99))
+    done = step(**inputs)
+    assert done.code == 1 and re.search("^::error.*502", done.log, re.M)
+
+
+@pytest.mark.parametrize("command", ["learn", "evaluate"])
+def test_a_repository_with_no_history_is_no_failure(step, command):
+    done = step(command=command, model_path="model.npz", history_path="history.jsonl.gz")
+    assert done.code == 0, done.log
+    assert "holds 0 issues" in done.log
 
 
 def test_a_language_model_is_asked_once(github, repository, step):

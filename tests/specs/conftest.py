@@ -55,7 +55,7 @@ def _call_the_other_endpoints(bot, repository):
     """Those that only some configurations reach."""
     bot.repository.files = {".github/ISSUE_TEMPLATE/bug.yml": "name: Bug"}
     reads = ["labels/triaged", "assignees", "assignees/maintainer", "issue-types", "issues", "contents/.github"]
-    for path in (*reads, "contents/.github/ISSUE_TEMPLATE/bug.yml", f"issues/{len(bot.repository.issues)}/timeline"):
+    for path in (*reads, "contents/.github/ISSUE_TEMPLATE/bug.yml"):
         repository.client.get(f"{repository.path}/{path}")
     issue = f"{repository.path}/issues/1"
     repository.client.get(issue)

@@ -1,4 +1,4 @@
-"""`command: triage`."""
+"""`command: triage`: run on the event's issue, on given numbers or as a sweep, and report what was done."""
 
 import json
 
@@ -6,8 +6,10 @@ from triage.action.inputs import Inputs, select_issues
 from triage.action.job import Job
 from triage.assemble import assemble
 from triage.config import Config
-from triage.live import Repository, Result, RunReport, resolve_release, run
+from triage.github.errors import OutOfBudget, Unavailable
+from triage.live import Event, Failure, Repository, Result, RunReport, Selection, resolve_release, run, skip_event
 from triage.plan import Outcome
+from triage.read.versions import parse_release_context
 from triage.report.actions import plan_in_words
 from triage.report.summary import run_summary
 
@@ -16,11 +18,37 @@ _MAX_OUTPUT_CHARACTERS = 400_000  # a job's outputs may total 1 MB, counted as U
 
 def triage(job: Job, inputs: Inputs, config: Config, repository: Repository) -> bool:
     selection = select_issues(inputs, job.environ)
-    release = resolve_release(repository, inputs.release_context, job.warn)
-    pipeline = assemble(config, inputs.classifier_settings(job.workspace), release, job.warn)
-    record_path = None if inputs.dry_run else job.scratch_file("record.json")
-    job.output("record-path", str(record_path or ""))  # first, so that a run that dies still hands its record on
+    report = _skip(job, inputs, config, repository, selection) or _run(job, inputs, config, repository, selection)
+    # GitHub mails a failed run to whoever caused its event. That is usually the reporter, who can do nothing about it.
+    stays_green = isinstance(selection, Event) and report.sweep_will_finish
+    for warning in report.warnings:
+        job.warn(warning)
+    for error in report.errors:
+        (job.warn if stays_green else job.error)(error)
+    job.log([str(report.left)] if report.left else [])
+    _set_outputs(job, report)
+    server = job.environ.get("GITHUB_SERVER_URL") or "https://github.com"
+    warnings = [warning for warning in job.warnings if warning not in report.errors]
+    job.summarise(run_summary(report, f"{server}/{repository.name}", warnings, dry_run=inputs.dry_run))
+    return stays_green or not report.failed
 
+
+def _skip(job: Job, inputs: Inputs, config: Config, repository: Repository, selection: Selection) -> RunReport | None:
+    """Report an event that can lead to nothing, before any request is sent or any model is loaded."""
+    if not isinstance(selection, Event):
+        return None
+    context = inputs.release_context
+    has_release = context.lower() == "latest" or parse_release_context(context) is not None
+    report = skip_event(selection, config, has_release=has_release, now=repository.clock.now())
+    if report:
+        job.output("record-path", "")
+        job.log(
+            f"#{result.verdict.plan.number} skipped: {result.verdict.plan.reasons[0].text}" for result in report.results
+        )
+    return report
+
+
+def _run(job: Job, inputs: Inputs, config: Config, repository: Repository, selection: Selection) -> RunReport:
     def log(result: Result) -> None:
         plan = result.verdict.plan
         if not result.error:
@@ -28,16 +56,14 @@ def triage(job: Job, inputs: Inputs, config: Config, repository: Repository) -> 
         for warning in result.verdict.warnings:
             job.warn(warning)
 
-    report = run(repository, pipeline, selection, apply=not inputs.dry_run, record_path=record_path, on_result=log)
-    for warning in report.warnings:
-        job.warn(warning)
-    for error in report.errors:
-        job.error(error)
-    job.log([str(report.left)] if report.left else [])
-    _set_outputs(job, report)
-    server = job.environ.get("GITHUB_SERVER_URL") or "https://github.com"
-    job.summarise(run_summary(report, f"{server}/{repository.name}", job.warnings, dry_run=inputs.dry_run))
-    return not report.failed
+    try:
+        release = resolve_release(repository, inputs.release_context, job.warn)
+    except (Unavailable, OutOfBudget) as error:  # going on without the release would lose a release flag for good
+        return RunReport(failures=[Failure(None, str(error))], sweep_will_finish=True)
+    pipeline = assemble(config, inputs.classifier_settings(job.workspace), release, job.warn)
+    record_path = None if inputs.dry_run else job.scratch_file("record.json")
+    job.output("record-path", str(record_path or ""))  # first, so that a run that dies still hands its record on
+    return run(repository, pipeline, selection, apply=not inputs.dry_run, record_path=record_path, on_result=log)
 
 
 def _set_outputs(job: Job, report: RunReport) -> None:

@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from triage.config import Config
-from triage.github.labelling import Labelling
+from triage.github.authorship import Authorship
 from triage.github.repository import Repository
-from triage.github.thread import thread_from_graphql
+from triage.github.snapshot import snapshot_from_graphql
 from triage.live.export_file import FORMAT_VERSION, ExportRow
 from triage.read.parts import without_subscribers
 
@@ -74,8 +74,8 @@ def without_giveaways(body: str) -> str:
 def row_from_graphql(node: Node, repository: Repository, config: Config) -> ExportRow:
     """What people decided is kept apart from what a bot did, so that the bot never learns from itself."""
     label_events = _events(node, "LabeledEvent", "UnlabeledEvent")
-    thread = thread_from_graphql(node | {"timelineItems": {"nodes": label_events}})
-    issue, labelling = thread.issue, Labelling(thread.timeline, config)
+    snapshot = snapshot_from_graphql(node | {"timelineItems": {"nodes": label_events}})
+    issue, authorship = snapshot.issue, Authorship(snapshot.timeline, config)
     spelling = {event["label"]["name"].casefold(): event["label"]["name"] for event in label_events}
     return ExportRow.model_validate(
         {
@@ -89,9 +89,9 @@ def row_from_graphql(node: Node, repository: Repository, config: Config) -> Expo
             "author_association": node["authorAssociation"],
             "title": issue.title,
             "body": without_giveaways(issue.body),
-            "labels": [name for name in issue.labels if name.casefold() not in labelling.added_by_us],
-            "bot_labels": [name for name in issue.labels if name.casefold() in labelling.added_by_us],
-            "removed_labels": sorted(spelling[name] for name in labelling.removed if not issue.has_label(name)),
+            "labels": [name for name in issue.labels if name.casefold() not in authorship.added_by_us],
+            "bot_labels": [name for name in issue.labels if name.casefold() in authorship.added_by_us],
+            "removed_labels": sorted(spelling[name] for name in authorship.removed if not issue.has_label(name)),
             "assignees": _assigned_by_people(node),
             "issue_type": _type_set_by_a_person(node),
             "duplicate_of": _original(node, repository),

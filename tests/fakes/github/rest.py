@@ -192,12 +192,6 @@ def _update_issue(call):
     return shapes.issue(issue)
 
 
-@_route("GET", _ISSUE + "/timeline")
-def _timeline(call):
-    issue = call.issue
-    return call.page(issue.timeline, lambda item: shapes.timeline_item(issue, item))
-
-
 @_route("POST", _ISSUE + "/comments", 201)
 def _create_comment(call):
     return shapes.comment(call.issue, call.issue.comment(call.request.body["body"], by=call.token.login))

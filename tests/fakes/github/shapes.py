@@ -97,38 +97,6 @@ def comment(found, item):
     }
 
 
-def timeline_item(found, item):
-    if item.event == "commented":
-        return comment(found, item) | {"event": item.event, "actor": user(item.actor or "ghost")}
-    return {
-        "id": item.id,
-        "node_id": f"E_{item.id}",
-        "url": f"{API}/events/{item.id}",
-        "event": item.event,
-        "actor": user(item.actor),
-        "created_at": stamp(item.at),
-        "commit_id": None,
-        "commit_url": None,
-        "performed_via_github_app": None,
-        **({"label": {"name": item.label, "color": "ededed"}} if item.label else {}),
-        **_event_details(item),
-    }
-
-
-def _event_details(item):
-    """REST names neither the author of a deleted comment nor the original of a duplicate. GraphQL does."""
-    return {
-        "locked": {"lock_reason": None},
-        "closed": {"state_reason": item.reason},
-        "renamed": {"rename": {"from": item.before, "to": item.after}},
-        "assigned": {"assignee": user(item.person)},
-        "unassigned": {"assignee": user(item.person)},
-        "issue_type_added": {"issue_type": issue_type(item.after)},
-        "issue_type_removed": {"prev_issue_type": issue_type(item.before)},
-        "issue_type_changed": {"issue_type": issue_type(item.after), "prev_issue_type": issue_type(item.before)},
-    }.get(item.event, {})
-
-
 def issue_type(name):
     return name and {
         "id": sum(name.encode()),
