@@ -24,7 +24,7 @@ inputs:
     description: "`auto`, `local` or `llm`."
     default: "auto"
   issue-number:
-    description: "Issues, separated by commas or spaces. Without it, the event's issue; with neither, a sweep."
+    description: "Numbers or URLs, separated by commas or spaces. Without it, the event's issue; with neither, a sweep."
     default: ""
   dry-run:
     description: "Report what would be done, and change nothing."

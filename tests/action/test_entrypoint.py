@@ -30,7 +30,7 @@ def test_a_new_issue_is_labelled_in_one_write_and_reported(github, repository, s
 
 def test_a_dry_run_writes_nothing(github, repository, step):
     issue = repository.open_issue(*example("usage-question"))
-    done = step("workflow_dispatch", issue_number=f"#{issue.number}", dry_run="True")
+    done = step("workflow_dispatch", issue_number="https://github.com/pytorch/pytorch/issues/1", dry_run="True")
     assert (done.outputs["outcome"], done.outputs["record-path"], github.writes) == ("closed", "", [])
     assert "dry run" in done.summary
 
@@ -141,7 +141,7 @@ def test_a_lost_cached_model_is_only_a_warning(github, repository, step, tmp_pat
         ({"config_dir": ".github/triage"}, "needs a checkout"),
         ({"dry_run": "perhaps"}, "dry-run"),
         ({"command": "tirage"}, "command: Input should be 'triage'"),
-        ({"issue_number": "1, two"}, "'two' is not an issue number"),
+        ({"issue_number": "1, two"}, "'two' is not an issue"),
         ({"release_context": "2.12 or 2.13"}, "names 2.12 and 2.13"),
         ({"classifier": "llm"}, "needs an API key"),
         ({"github_token": ""}, "no token"),

@@ -20,15 +20,20 @@ from tests.fakes.github import WORKFLOW_TOKEN
 SET_INTERFACE_FLAGS, UP = 0x8914, 0x1
 NOTHING = "true"
 KEEP = 'cp -r "$STEP_PATH" "$STORE/"'
-RESTORE = (
-    'name=$(basename "$STEP_PATH"); '
-    'if [ -e "$STORE/$name" ]; then cp -r "$STORE/$name" "$STEP_PATH"; touch "$STORE/$name"; fi'
-)
+SAVE = f'{KEEP}; echo "$STEP_KEY" > "$STORE/.$(basename "$STEP_PATH").key"'
+RESTORE = """
+name=$(basename "$STEP_PATH")
+if [ -e "$STORE/$name" ]; then
+  cp -r "$STORE/$name" "$STEP_PATH"
+  touch "$STORE/$name"
+  echo "key=$(cat "$STORE/.$name.key")" >> "$GITHUB_OUTPUT"
+fi
+"""
 # Small stand-ins for GitHub's own actions, which would need the network. `act` copies the checkout itself.
 STAND_INS = {
     "actions/checkout": {"": NOTHING},
     "actions/upload-artifact": {"": KEEP},
-    "actions/cache": {"restore": RESTORE, "save": KEEP},
+    "actions/cache": {"restore": RESTORE, "save": SAVE},
 }
 
 
@@ -89,8 +94,13 @@ def act(github, repository, store, tmp_path, request):  # noqa: F811
 
 def _stand_in(directory, name):
     for subfolder, script in STAND_INS[name].items():
-        step = {"shell": "bash", "run": script, "env": {"STEP_PATH": "${{ inputs.path }}"}}
-        manifest = {"name": name, "inputs": {"path": {}}, "runs": {"using": "composite", "steps": [step]}}
+        env = {"STEP_PATH": "${{ inputs.path }}", "STEP_KEY": "${{ inputs.key }}"}
+        manifest = {
+            "name": name,
+            "inputs": {"path": {}, "key": {}},
+            "outputs": {"cache-matched-key": {"value": "${{ steps.only.outputs.key }}"}},
+            "runs": {"using": "composite", "steps": [{"id": "only", "shell": "bash", "run": script, "env": env}]},
+        }
         (directory / name / subfolder).mkdir(parents=True, exist_ok=True)
         (directory / name / subfolder / "action.yml").write_text(yaml.safe_dump(manifest))
     return directory / name

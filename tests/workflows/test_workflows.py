@@ -1,10 +1,8 @@
 import json
 import os
 import re
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
-
-import yaml
 
 from tests.action.harness import ROOT, example
 from triage.assemble import ClassifierSettings, assemble
@@ -59,29 +57,35 @@ def test_the_form_that_users_paste(act, github, repository, tmp_path):
     assert_as_planned(issue, "distributed-crash")
 
 
-def test_the_learn_workflow_hands_its_model_to_the_issue_workflow(act, github, repository):
+def test_the_learn_workflow_hands_its_model_to_the_issue_workflow(act, github, repository, store):
     title, body = example("compiler-bug")
     original = repository.open_issue(title, body, labels=["triaged", "module: inductor"], age=HOUR)
     repository.open_issue(*example("feature-request"), labels=["triaged", "module: linear algebra"], age=HOUR)
     act(WORKFLOWS / "triage-learn.yml", "schedule", TRIAGE_LEARN="true")
+    assert re.match(r"triage-model-\d{4}-\d\d-", (store / ".triage-model.npz.key").read_text())
     again = repository.open_issue(title, body)
     log = act(WORKFLOWS / "triage-issue.yml", "issues", github.payload("opened", again), TRIAGE_LEARN="true", **ON)
     assert f'"duplicates": [{original.number}]' in log
     assert "oncall: pt2" in again.labels
 
 
-def test_between_two_weeks_the_learn_workflow_uses_its_caches_so_that_they_do_not_expire(act, github, store):
-    workflow = WORKFLOWS / "triage-learn.yml"
-    weekly, between = (entry["cron"] for entry in yaml.safe_load(workflow.read_text())[True]["schedule"])
-    days = sorted(int(day) for cron in (weekly, between) for day in cron.split()[-1].split(","))
-    assert max((days[index] - days[index - 2]) % 7 for index in range(len(days))) < 7, "even when one run is dropped"
-    entries = [store / "triage-history.jsonl.gz", store / "triage-model.npz"]
+def test_the_learn_workflow_learns_once_a_week_and_uses_its_caches_every_day(act, github, store):
+    workflow, entries = WORKFLOWS / "triage-learn.yml", [store / "triage-history.jsonl.gz", store / "triage-model.npz"]
+    assert re.search(r'cron: "\d+ \d+ \* \* \*"', workflow.read_text())
     for entry in entries:
         entry.write_text("stored")
         os.utime(entry, (0, 0))
-    act(workflow, "schedule", {"schedule": between}, TRIAGE_LEARN="true")
+    (store / ".triage-model.npz.key").write_text(f"triage-model-{datetime.now(UTC):%G-%V}-1-1")
+    act(workflow, "schedule", TRIAGE_LEARN="true")
     assert all(entry.stat().st_mtime > 0 for entry in entries)
     assert github.requests == []
+
+
+def test_the_digest_workflow(act, github, repository, store):
+    repository.open_issue(*example("compiler-bug"), age=HOUR)
+    log = act(WORKFLOWS / "triage-digest.yml", "schedule", **ON)
+    assert "pytorch/pytorch" in (store / "digest.html").read_text()
+    assert '"needs_person"' in log and github.writes == []
 
 
 def test_an_encoder_that_cannot_be_installed_is_only_a_warning(act, github, repository, checkout, tmp_path):

@@ -75,7 +75,7 @@ def read_inputs(environ: Mapping[str, str]) -> Inputs:
 
 def select_issues(inputs: Inputs, environ: Mapping[str, str]) -> Selection:
     """Choose the issues that the inputs name. Without any, choose the event's issue, or else a sweep."""
-    numbers = parse_issue_numbers(inputs.issue_number)
+    numbers = parse_issue_numbers(inputs.issue_number, environ.get("GITHUB_REPOSITORY", ""))
     name = environ.get("GITHUB_EVENT_NAME", "issues")
     payload = _event_payload(environ) if name in _ISSUE_EVENTS else {}
     issue = payload.get("issue")

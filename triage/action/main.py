@@ -19,6 +19,7 @@ _COMMANDS = {
     "learn": maintenance.learn,
     "evaluate": maintenance.evaluate,
     "doctor": maintenance.doctor,
+    "digest": maintenance.digest,
 }
 
 

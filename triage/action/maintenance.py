@@ -56,6 +56,12 @@ def doctor(job: Job, inputs: Inputs, config: Config, repository: Repository) -> 
     return diagnosis.ok
 
 
+def digest(job: Job, inputs: Inputs, config: Config, repository: Repository) -> bool:
+    from triage.action.digest import digest
+
+    return digest(job, inputs, config, repository)
+
+
 def _export(job: Job, inputs: Inputs, config: Config, repository: Repository) -> Path:
     from triage.live.export import export_issues
 

@@ -77,10 +77,6 @@ class Client:
     def get(self, path: str, **parameters: str | int) -> Any:
         return self._read("GET", path, parameters).content
 
-    def get_once(self, path: str, **parameters: str | int) -> Any:
-        """Read without a retry or a wait, for an answer that the run can do without."""
-        return self._checked(self._send("GET", path, parameters), f"GET {path}").content
-
     def pages(self, path: str) -> Iterator[Any]:
         """Every item of a listing, following the Link header."""
         parameters: dict[str, Any] = {"per_page": PAGE_SIZE}
