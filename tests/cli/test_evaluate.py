@@ -62,3 +62,37 @@ def test_a_bad_split_is_a_message(run):
 
     assert (result.exit_code, result.stdout) == (1, "")
     assert "Cannot split" in result.stderr
+
+
+@pytest.mark.parametrize("split", [(), ("--split", "20%"), ("--split", "2026-01-01")])
+@pytest.mark.parametrize("rows", [[], [{"title": "Not labelled yet", "created_at": "2026-02-01"}]])
+def test_with_no_history_it_succeeds_and_says_so(run, tmp_path, rows, split):
+    save(tmp_path, rows)
+
+    result = run(*split, "--html", tmp_path / "page.html")
+
+    assert (result.exit_code, result.stderr) == (0, "")
+    assert "nothing to evaluate yet" in result.stdout
+    assert "nothing to evaluate yet" in (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert json.loads(run(*split, "--format", "json").stdout)["issues"] == 0
+
+
+def test_a_history_too_short_to_split_is_tested_whole(run, tmp_path):
+    save(tmp_path, history(2))
+
+    result = run("--split", "20%")
+
+    assert "Replayed 2 issues" in result.stdout
+    assert "too few labelled issues to split" in result.stderr
+
+
+def test_a_section_is_in_the_terminal_the_page_and_the_json(run, tmp_path):
+    with (tmp_path / "playbook.toml").open("a") as playbook:
+        playbook.write("\n[evidence.labels]\n'area/network' = [{ match = 'socket', weight = 0.9 }]\n")
+
+    shown = run("--cues", "--html", tmp_path / "page.html").stdout
+    (section,) = json.loads(run("--cues", "--format", "json").stdout)["sections"]
+
+    assert section["rows"][0][0].split()[0] in shown.partition("Each cue")[2]
+    assert "area/network: socket" in (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert ["area/network: socket", 31] in [row[:2] for row in section["rows"]]

@@ -6,7 +6,6 @@ import pytest
 from tests.evaluate.support import history, replay, repository
 from tests.fakes.openai_server import FakeOpenAI, claim, error
 from triage.assemble import ClassifierSettings
-from triage.errors import InputError
 from triage.learn import read_history, train
 
 PARSER = {"kind": claim("bug"), "labels": [claim("area/parser")]}
@@ -75,8 +74,7 @@ def test_issues_that_no_person_labelled_are_left_out(tmp_path):
 
     assert (evaluation.issues, evaluation.unlabelled, evaluation.figures["top1"].total) == (2, 2, 2)
     assert "the bot added" in evaluation.warnings[0]
-    with pytest.raises(InputError, match="has a label from a person"):
-        replay(tmp_path, rows[:2])
+    assert replay(tmp_path, rows[:2]).issues == 0
 
 
 def test_the_action_can_evaluate_without_the_command_lines_libraries():

@@ -6,7 +6,9 @@ from triage.errors import InputError
 from triage.evaluate.split import split_history
 from triage.issue import Issue
 
-ISSUES = [Issue(day, "Title", created_at=datetime(2026, 1, day, tzinfo=UTC)) for day in range(10, 0, -1)]
+ISSUES = [
+    Issue(day, "Title", labels=("bug",), created_at=datetime(2026, 1, day, tzinfo=UTC)) for day in range(10, 0, -1)
+]
 
 
 @pytest.mark.parametrize("split", ["0.2", " 20% ", "2026-01-09", "2026-01-08T12:00:00+02:00"])

@@ -77,3 +77,49 @@ def test_no_word_is_lost_whatever_surrounds_it(pieces):
     middle = len(pieces) // 2
     parts = read_parts("t", "".join([*pieces[:middle], "\nthe needle here\n", *pieces[middle:]]), MARKERS)
     assert "the needle here" in "".join([parts.prose, parts.code, parts.output, parts.environment])
+
+
+MARKS = [
+    "\n",
+    "\n\n",
+    "> ",
+    ">>> ",
+    "- ",
+    "- [ ] ",
+    "1. ",
+    "    ",
+    "\t",
+    "```",
+    "~~~",
+    "### ",
+    "**a**",
+    "===",
+    "|",
+    "-|-",
+]
+MARKS += [
+    "[a]: ",
+    "[a]",
+    "we.tl/a",
+    "<!--",
+    "-->",
+    "<pre>",
+    "<blockquote>",
+    "<br>",
+    "no",
+    "a?",
+    "a: ",
+    "Versions",
+    " ",
+    "\x0c",
+]
+
+
+@settings(max_examples=400, derandomize=True, database=None, deadline=None)
+@given(st.lists(st.sampled_from(MARKS), max_size=25).map("".join))
+def test_any_markdown_reads_the_same_with_either_line_ending(body):
+    assert read_parts("t", body.replace("\n", "\r\n"), MARKERS) == read_parts("t", body, MARKERS)
+
+
+def test_a_blank_line_in_code_after_a_python_prompt():
+    assert read_parts("t", ">>> ```\n>>>\n\n>>> f(1)").code.endswith(">>> f(1)")

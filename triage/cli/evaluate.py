@@ -8,7 +8,6 @@ from rich.progress import Progress
 
 from triage.assemble import ClassifierSettings
 from triage.cli import options
-from triage.config import load_config
 from triage.errors import InputError
 from triage.evaluate import evaluate
 from triage.files import write_atomically
@@ -31,8 +30,9 @@ from triage.report.evaluation_page import render_page
     "page",
     type=click.Path(dir_okay=False, path_type=Path),
     metavar="FILE",
-    help="Also write a page with the curves, every label and the worst misses.",
+    help="Also write a page with the curves, the buried issues, every label and the worst misses.",
 )
+@click.option("--cues", is_flag=True, help="Also show what each cue does. This takes several times as long.")
 @options.release
 @options.config_dir
 @options.classifier_settings
@@ -42,6 +42,7 @@ def command(
     split: str | None,
     limit: int | None,
     page: Path | None,
+    cues: bool,
     release: str,
     config_dir: Path | None,
     settings: ClassifierSettings,
@@ -53,7 +54,7 @@ def command(
     """
     if page and page.resolve() in (file.resolve() for file in files):
         raise InputError(f"--html would overwrite {page}, which holds the issues. Give the page a name of its own.")
-    config, console = load_config(config_dir), Console(stderr=True)
+    config, console = options.open_config(config_dir), Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Training" if split else "Reading", total=None)
         evaluation = evaluate(
@@ -64,6 +65,7 @@ def command(
             options.warn,
             split=split,
             limit=limit,
+            cues=cues,
             progress=lambda done, total: bar.update(task, description="Replaying", completed=done, total=total),
         )
     if output_format == "json":

@@ -4,10 +4,14 @@ import os
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from triage.report.escape import plain
+
+if TYPE_CHECKING:
+    from triage.config import Config
 
 output_format = click.option(
     "--format",
@@ -40,7 +44,7 @@ release = click.option(
     "--release",
     default="unknown",
     metavar="V",
-    help="The latest released minor version, such as 2.13. Without it, rule 5b is off.",
+    help="The latest released minor version, such as 2.13. Without it, no issue is flagged for the release.",
 )
 
 
@@ -73,3 +77,13 @@ def classifier_settings(command: Callable[..., None]) -> Callable[..., None]:
 
 def warn(message: str) -> None:
     click.echo(f"{click.style('Warning:', fg='yellow')} {plain(message)}", err=True)
+
+
+def open_config(config_dir: Path | None) -> "Config":
+    """Load the configuration, and show the mistakes in it that do not stop it from loading."""
+    from triage.config import load_config
+
+    config = load_config(config_dir)
+    for warning in config.warnings:
+        warn(warning)
+    return config

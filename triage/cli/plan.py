@@ -7,7 +7,6 @@ import click
 
 from triage.assemble import ClassifierSettings, assemble
 from triage.cli import options
-from triage.config import load_config
 from triage.read.issues import read_issues
 from triage.read.versions import parse_release_context
 from triage.report.terminal import print_verdicts
@@ -27,5 +26,5 @@ def command(
     FILE is a webhook event, REST or `gh issue view --json` output, an array, JSON Lines, CSV or Markdown, gzipped
     or not. Give - for standard input.
     """
-    pipeline = assemble(load_config(config_dir), settings, parse_release_context(release), options.warn)
+    pipeline = assemble(options.open_config(config_dir), settings, parse_release_context(release), options.warn)
     print_verdicts(pipeline.plan_all(chain.from_iterable(map(read_issues, files))), output_format)

@@ -5,9 +5,13 @@ from typing import Literal
 from triage.assessment import Frozen
 from triage.evaluate.comparison import Subject
 from triage.evaluate.figures import LabelFigures, Miss, Spending
+from triage.evaluate.gravity import BuriedIssue, TradeOff
+from triage.evaluate.section import Section
 from triage.evaluate.shares import Point, Share
 
 _MEANINGS = {
+    "buried": "grave to the maintainers, yet not flagged for review",
+    "review": "flagged for review, of those that no other team takes",
     "top1": "the best-scored {subject} is one of the maintainers'",
     "queue": "the best-scored queue is theirs",
     "type": "the best-scored type is theirs, where they gave one",
@@ -18,6 +22,7 @@ _MEANINGS = {
     "wrongly_closed": "closed, and not a question to them",
     "wrongly_transferred": "transferred, though they kept it",
 }
+_ROUND_SETTINGS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 1.0)
 
 
 class Evaluation(Frozen):
@@ -37,6 +42,9 @@ class Evaluation(Frozen):
     curves: dict[str, tuple[Point, ...]]
     misses: tuple[Miss, ...]
     warnings: tuple[str, ...] = ()
+    buried_issues: tuple[BuriedIssue, ...] = ()
+    trade_offs: tuple[TradeOff, ...] = ()
+    sections: tuple[Section, ...] = ()
 
     def lines(self) -> list[str]:
         """The headline figures as plain text. Warnings are left out: `evaluate` has passed them on already."""
@@ -47,12 +55,17 @@ class Evaluation(Frozen):
         return [self.summary(), *rows, *self.notes()]
 
     def summary(self) -> str:
+        if not self.issues:
+            return (
+                "There is nothing to evaluate yet: no issue to test on has a label from a person. "
+                "The bot works without history. Evaluate again once some issues are labelled."
+            )
         with_model = f" ({self.language_model})" if self.language_model else ""
         text = f"Replayed {_issues(self.issues)} of {self.project} with the {self.classifier} classifier{with_model}"
         return f"{text}, trained on the {self.trained_on:,} before them." if self.trained_on else f"{text}."
 
     def explained_figures(self) -> list[tuple[str, Share, str]]:
-        """Those that apply to this repository and these issues."""
+        """Each figure that has something to count, with its name and its meaning."""
         placing = "an area" if self.subject == "area" else "a type"
         words = {"subject": self.subject, "placing": f"a queue or {placing}" if "queue" in self.curves else placing}
         return [
@@ -61,10 +74,16 @@ class Evaluation(Frozen):
             if share.total
         ]
 
+    def main_trade_offs(self) -> list[TradeOff]:
+        """The current setting of `certainty.grave`, and a few round ones."""
+        return [point for point in self.trade_offs if point.is_current or point.setting in _ROUND_SETTINGS]
+
     def curve_title(self, name: str) -> str:
         return f"Best-scored {self.subject if name == 'top1' else name}"
 
     def notes(self) -> list[str]:
+        if not self.issues:
+            return []
         notes = [f"Outcomes: {', '.join(f'{count:,} {name}' for name, count in self.outcomes.items())}."]
         if self.unlabelled:
             notes.append(f"Left out: {_issues(self.unlabelled)} with no label from a person.")

@@ -7,19 +7,24 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from triage.assemble import ClassifierSettings, Warn, assemble, choose_model
+from triage.assemble import ClassifierSettings, assemble, choose_model
 from triage.config import Config
 from triage.config.folder import MODEL_FILE
-from triage.errors import InputError
-from triage.evaluate import figures
-from triage.evaluate.comparison import Comparer, Comparison
+from triage.evaluate import duplicates, figures, gravity
+from triage.evaluate.comparison import Comparer, Comparison, maintainers_labels
+from triage.evaluate.cues import cue_figures
 from triage.evaluate.evaluation import Evaluation
+from triage.evaluate.section import Section
+from triage.evaluate.shares import Share
 from triage.evaluate.split import split_history
 from triage.issue import Issue
 from triage.learn import read_history, train
 from triage.learn.history import oldest_first, require_own_history
+from triage.model import Model
+from triage.model.encoder import load_encoder
 from triage.read.parts import without_subscribers
 from triage.read.versions import Release
+from triage.warnings import Warn, WarnOnce
 
 Progress = Callable[[int, int], None]  # issues done, issues in all
 
@@ -34,25 +39,21 @@ def evaluate(
     split: str | None = None,
     limit: int | None = None,
     progress: Progress | None = None,
+    cues: bool = False,
 ) -> Evaluation:
-    """With `split` (a share or a date), a fresh model learns from the older issues. `limit` keeps the newest."""
-    history = read_history(files)
+    """With `split` (a share or a date), a fresh model learns from the older issues. `limit` keeps the newest.
+
+    `cues` adds a table of what each cue does, which takes several times as long.
+    """
+    history = oldest_first(read_history(files))
     require_own_history(history, config)
-    past, after = split_history(history, split) if split else ([], oldest_first(history))
+    past, after = split_history(history, split) if split else ([], history)
     labelled = [issue for issue in after if issue.labels]
     tests = labelled[-limit:] if limit else labelled
-    if not tests:
-        raise InputError(
-            "No issue to test on has a label from a person. Give labelled issues, as `triage export` does."
-        )
-    warnings: list[str] = []
-
-    def warn_once(message: str) -> None:
-        if message not in warnings:
-            warnings.append(message)
-            warn(message)
-
-    with _model_file(past, config, settings) as model_path:
+    warn_once = WarnOnce(warn)
+    if split and tests and not past:
+        warn_once("The history has too few labelled issues to split, so they are tested with the model as it is.")
+    with _model_file(past, config, settings, warn_once) as model_path:
         model = choose_model(config, model_path, warn_once)
         pipeline = assemble(config, replace(settings, model_path=model_path), release, warn_once)
     seen = 0 if past else sum(model.has_seen(issue.title) for issue in tests)
@@ -69,6 +70,10 @@ def evaluate(
     spent = figures.spending(compared, config.playbook.language_model) if settings.uses_language_model else None
     if spent and spent.fallbacks:
         warn_once(f"For {spent.fallbacks:,} of {len(tests):,} issues these figures are the local classifier's.")
+    sections = [
+        duplicates.section(compared, history, config, model),
+        _cue_section(tests, config, model) if cues else None,
+    ]
     return Evaluation(
         project=config.playbook.project.name,
         classifier=settings.classifier if spent else "local",
@@ -78,13 +83,16 @@ def evaluate(
         unlabelled=len(after) - len(labelled),
         seen=seen,
         subject=comparer.subject,
-        figures=figures.headline(compared),
+        figures=gravity.review_figures(compared, config) | figures.headline(compared),
         outcomes=dict(Counter(each.verdict.plan.outcome.value for each in compared).most_common()),
         spending=spent,
         labels=figures.by_label(compared, comparer.subjects),
         curves=figures.curves(compared),
         misses=figures.worst_misses(compared, comparer.subject),
-        warnings=tuple(warnings),
+        warnings=tuple(warn_once),
+        buried_issues=gravity.buried_issues(compared, config),
+        trade_offs=gravity.trade_offs(compared, pipeline),
+        sections=tuple(filter(None, sections)),
     )
 
 
@@ -102,14 +110,38 @@ def as_filed(issue: Issue) -> Issue:
 
 
 @contextmanager
-def _model_file(past: list[Issue], config: Config, settings: ClassifierSettings) -> Iterator[Path | None]:
+def _model_file(past: list[Issue], config: Config, settings: ClassifierSettings, warn: Warn) -> Iterator[Path | None]:
+    """The model to test: one trained on the past, or with no past the one that the settings name."""
     if not past:
         yield settings.model_path
         return
     with TemporaryDirectory() as folder:
         path = Path(folder) / MODEL_FILE
-        train(past, config, index=settings.uses_language_model).save(path)  # only that classifier reads precedents
+        needs_index = settings.uses_language_model  # only that classifier reads related issues
+        train(past, config, index=needs_index, encoder=load_encoder(config, warn)).save(path)
         yield path
+
+
+def _cue_section(tests: list[Issue], config: Config, model: Model) -> Section:
+    found = cue_figures(((as_filed(issue), maintainers_labels(issue)) for issue in tests), config, model)
+    return Section(
+        key="cues",
+        title="Each cue",
+        note="The least useful come first. Helped counts the mistakes made only without a cue, and Harmed those made "
+        "only with it.",
+        columns=("Cue", "Fired", "Right", "Plans changed", "Helped", "Harmed"),
+        rows=tuple(
+            (
+                f"{cue.target}: {cue.name}",
+                cue.fired,
+                Share(hits=cue.right, total=cue.judged),
+                cue.changed,
+                cue.helped,
+                cue.harmed,
+            )
+            for cue in found
+        ),
+    )
 
 
 def _cautions(tests: list[Issue], seen: int) -> Iterator[str]:

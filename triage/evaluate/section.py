@@ -12,3 +12,11 @@ class Section(Frozen):
     note: str = ""  # a sentence or two on how to read it
     columns: tuple[str, ...]
     rows: tuple[tuple[Cell, ...], ...]  # the terminal shows the first rows, so put the most telling first
+
+
+def cell_text(cell: Cell) -> str:
+    if isinstance(cell, Share):
+        return f"{cell.value_text} ({cell.count_text})" if cell.total else "-"
+    if isinstance(cell, float):
+        return f"{cell:.3f}"
+    return "-" if cell is None else f"{cell:,}" if isinstance(cell, int) else cell

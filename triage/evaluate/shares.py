@@ -10,8 +10,8 @@ from pydantic import computed_field
 from triage.assessment import Frozen
 from triage.evaluate.comparison import Guess
 
-_Z = 1.959964  # 95%
-_MOST_POINTS = 100
+_Z = 1.959964  # standard deviations either side that make a 95% interval
+_MOST_POINTS = 100  # on one curve
 
 
 class Share(Frozen):
@@ -31,7 +31,7 @@ class Share(Frozen):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's, which stays honest for few trials and near 0 and 1."""
+        """The Wilson interval, which stays honest for few trials and near 0 and 1."""
         if not self.total:
             return 0.0, 1.0
         centre = self.hits + _Z**2 / 2

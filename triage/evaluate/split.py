@@ -8,21 +8,26 @@ from triage.learn.history import oldest_first
 
 
 def split_history(issues: list[Issue], split: str) -> tuple[list[Issue], list[Issue]]:
-    """`split` is the newest share to test on, as `0.2` or `20%`, or the first day to test on, as `2026-01-31`."""
+    """`split` is the newest share to test on, as `0.2` or `20%`, or the first day to test on, as `2026-01-31`.
+
+    If either side would have no labelled issue, the past is empty and every issue is tested.
+    """
     ordered, point = oldest_first(issues), _parse(split.strip())
     if isinstance(point, datetime):
         if undated := next((issue for issue in ordered if issue.created_at is None), None):
             raise InputError(f"Issue {undated.number} has no created_at, so a date cannot split these. Give a share.")
         past = [issue for issue in ordered if issue.created_at and issue.created_at < point]
         after = [issue for issue in ordered if issue.created_at and issue.created_at >= point]
+        if len(ordered) > 1 and not (past and after):
+            raise InputError(
+                f"The split {split} leaves {len(past):,} issues to train on and {len(after):,} to test on. "
+                "Choose another day."
+            )
     else:
         boundary = len(ordered) - round(len(ordered) * point)
         past, after = ordered[:boundary], ordered[boundary:]
-    if not (past and after):
-        raise InputError(
-            f"The split {split} leaves {len(past):,} issues to train on and {len(after):,} to test on. Choose another."
-        )
-    return past, after
+    can_split = all(any(issue.labels for issue in side) for side in (past, after))
+    return (past, after) if can_split else ([], ordered)
 
 
 def _parse(split: str) -> float | datetime:

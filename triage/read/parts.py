@@ -144,7 +144,7 @@ class _Sorter:
             self._in_dump = False
             if not self._under_environment_heading:
                 return False
-            if is_error(line) or is_output(line) or (line[0] in " \t" and self._previous is self.output):
+            if is_error(line) or is_output(line) or (line[:1].isspace() and self._previous is self.output):
                 return False
             if is_sentence(line) and len(line) < 2 * LINE_HEAD and not _FORM_INSTRUCTION.match(line):
                 self.environment.append(line)  # the report goes on, though it may still name a version
@@ -155,7 +155,7 @@ class _Sorter:
     def _add_line(self, line: str) -> None:
         if is_output(line) or (self._previous is self.output and is_error(line)):
             self._previous = self.output
-        elif line[0] not in " \t" or self._previous is self.prose:
+        elif not line[:1].isspace() or self._previous is self.prose:
             self._previous = self.code if is_code(line) else self.prose
         if self._previous is self.prose:
             self._add_prose(line)

@@ -35,6 +35,7 @@ def read_passages(body: str) -> list[Passage]:
             passages += _tables(list(run), link_names)
         else:
             passages += (passage for block in run for passage in _passages(block, source, link_names))
+    passages = [passage for passage in passages if passage.kind != "line" or passage.text.strip()]
     return _with_html_quotations(passages) if "<blockquote" in body else passages
 
 
