@@ -111,7 +111,7 @@ def _ask(case: Case, draft: Draft, rule: Rule, template: str, empty: tuple[str, 
     if draft.unreproduced or draft.close:
         return draft
     if template in case.issue.history.templates_sent:
-        again = _reason(rule, "would ask the reporter again, so a person decides")
+        again = _reason(rule, "has asked once already and now flags it for review")
         return replace(draft.add(Action(again, review=True)), unreproduced=True)
     earlier = (name for action in draft.actions if action.template == template for name in action.listed)
     listed = tuple(dict.fromkeys([*earlier, *empty]))
