@@ -29,7 +29,7 @@ def test_a_new_issue_is_labelled_in_one_write_and_reported(github, repository, s
 
 
 def test_a_dry_run_writes_nothing(github, repository, step):
-    issue = repository.open_issue(*example("usage-question"))
+    repository.open_issue(*example("usage-question"))
     done = step("workflow_dispatch", issue_number="https://github.com/pytorch/pytorch/issues/1", dry_run="True")
     assert (done.outputs["outcome"], done.outputs["record-path"], github.writes) == ("closed", "", [])
     assert "dry run" in done.summary
