@@ -17,7 +17,7 @@ STORED = Path(__file__).parent / "data/format-1"
 def test_a_configuration_with_its_model_and_index():
     pipeline = assemble(load_config(STORED), ClassifierSettings("local"), None, pytest.fail)
     plan = pipeline.plan(Issue(100, "Broken token semicolon 1", "second release first option grammar")).plan
-    assert (plan.add_labels, plan.duplicates) == (("area/parser", "bug", "bot-triaged"), (1,))
+    assert (set(plan.add_labels), plan.duplicates) == ({"area/parser", "bug", "bot-triaged"}, (1,))
 
 
 def test_an_export():

@@ -26,7 +26,7 @@ class LocalClassifier:
         reading = self._evidence.read(parts)
         weigh_tests(facts, self._config, reading)
         prediction = self._model.predict(parts, {name: weight.value for name, weight in reading.signals.items()})
-        scores = Scores(self._config, self._cutoff, prediction, reading.labels, reading.signals)
+        scores = Scores(self._config, self._cutoff, prediction, reading.labels, reading.signals, self._model.cue_gains)
         signals = reading.signals
         intake = judge_intake(facts, signals, prediction.kinds)
         queue = scores.queue()
@@ -38,6 +38,7 @@ class LocalClassifier:
             queue=queue,
             sub_queue=scores.sub_queue(),
             labels=scores.chosen(intake.kind, queue.value),
+            demanded=scores.demanded(),
             scores=scores.shown(),
             severity=_severity(signals, intake),
             gravity=prediction.gravity,

@@ -10,13 +10,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from triage.classify.evidence import EvidenceReader
 from triage.config import Config
 from triage.config.labels import matches
 from triage.issue import Issue
-from triage.learn.examples import Examples, issue_parts
+from triage.learn.examples import Examples, read_excerpt
 from triage.learn.matrices import frequencies, stack
-from triage.model.features import Excerpt, Vocabulary
+from triage.model.features import Vocabulary
 from triage.model.resemblance import Resemblance, describe, log_odds_of_any
 from triage.model.storage import Array
 
@@ -69,16 +68,12 @@ def _describe_all(examples: Examples, config: Config) -> _Described | None:
     if not len(kept):
         return None
     rarity = (np.log(len(examples) / counts[kept]) + 1) ** _RARITY_POWER
-    vocabulary, reader = Vocabulary(keys[kept], rarity.astype(np.float16)), EvidenceReader(config)
-    excerpts, strengths = [], []
-    for issue in examples.issues:
-        parts = issue_parts(issue, config)
-        excerpts.append(Excerpt.of(parts))
-        strengths.append({str(name): weight.value for name, weight in reader.read(parts).signals.items()})
-    signals = sorted({name for found in strengths for name in found})
+    vocabulary = Vocabulary(keys[kept], rarity.astype(np.float16))
+    excerpts = [read_excerpt(issue, config) for issue in examples.issues]
+    signals = sorted({str(name) for found in examples.signals for name in found})
     vectors = [
         describe(excerpt, terms, [found.get(name, 0.0) for name in signals], vocabulary)
-        for excerpt, terms, found in zip(excerpts, examples.terms, strengths, strict=True)
+        for excerpt, terms, found in zip(excerpts, examples.terms, examples.signals, strict=True)
     ]
     matrix = stack(vectors, width=int(vectors[0][0][-1]) + 1)
     matrix.sum_duplicates()

@@ -154,6 +154,12 @@ class Model:
         curves = self.learned.calibration
         return lowest_cutoff(target_precision, curves.predicted[column], curves.right[column])
 
+    @property
+    def cue_gains(self) -> Mapping[int, float]:
+        """By how much history says that each cue's stated weight should be multiplied."""
+        corrections = self.learned.calibration.corrections if self.learned else None
+        return corrections.gains if corrections else {}
+
     def has_seen(self, title: str) -> bool:
         """Whether an issue with this title was among those learned from."""
         return title_key(title) in self._seen
@@ -173,7 +179,7 @@ class Model:
         learned = self.learned.linear.columns if self.learned else {}
         columns = {name: learned[name.casefold()] for name in names if name.casefold() in learned}
         places = np.array([place for place, name in enumerate(names) if name in columns], dtype=int)
-        keywords = Keywords([self.config.proposable.get(name) for name in names])
+        keywords = Keywords.of(self.config, names)
         return _Binding(self.config, names, keywords, columns, places, np.array(list(columns.values()), dtype=int))
 
     @cached_property
