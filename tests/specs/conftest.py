@@ -10,7 +10,16 @@ from tests.fakes.github import PERSONAL_TOKEN, FakeGitHub
 from tests.live.harness import LINK, Bot
 from triage.apply.record import load_record
 from triage.apply.undo import undo
+from triage.config import load_config
+from triage.digest import build_digest
 from triage.live import diagnose, export_issues, latest_release
+
+PLAYBOOK = """extends = "pytorch"
+[[rules]]
+when = { title = "owned" }
+assign = ["maintainer"]
+type = "Bug"
+"""
 
 
 @pytest.fixture(scope="session")
@@ -25,6 +34,8 @@ def traffic(specs, tmp_path_factory):
     """The fake, after the product has made every kind of request that it can."""
     with FakeGitHub() as github:
         bot = Bot(github, tmp_path_factory.mktemp("traffic"))
+        (bot.directory / "playbook.toml").write_text(PLAYBOOK)
+        bot.config = load_config(bot.directory)
         bot.repository.releases = ["v2.14.0-rc1", "v2.13.0"]
         bot.repository.labels["module: cuda"].archived = True
         del bot.repository.labels["module: cpu"]
@@ -34,7 +45,10 @@ def traffic(specs, tmp_path_factory):
         waiting = bot.open("bug in conv2d", LINK)
         bot.event(waiting)
         bot.reply(waiting, "Here it is.")
-        issues = [bot.open("question"), bot.open("vision"), bot.open("compile", LINK)]
+        bot.event(flagged := bot.open("crash"))
+        for _ in range(101):  # more than a page of its timeline
+            flagged.comment("Me too.", by="bystander")
+        issues = [bot.open("question"), bot.open("vision"), bot.open("compile", LINK), bot.open("bug owned")]
         bot.sweep()
         _leave_every_kind_of_event(bot.open("bug with a past", labels=["triaged"]), original=waiting)
         record = load_record(bot.record_path)
@@ -43,6 +57,7 @@ def traffic(specs, tmp_path_factory):
             assert diagnose(repository, bot.config, create_labels=True).ok
             assert latest_release(repository)
             assert export_issues(repository, bot.config, bot.directory / "export.jsonl").issues
+            assert build_digest(repository, bot.config, 30, None).complete
             _call_the_other_endpoints(bot, repository)
         issues[2].delete()
         waiting.lock()
@@ -52,16 +67,17 @@ def traffic(specs, tmp_path_factory):
 
 
 def _call_the_other_endpoints(bot, repository):
-    """Those that only some configurations reach."""
+    """Those that only `init` and `doctor` reach, for a repository with forms and rules."""
     bot.repository.files = {".github/ISSUE_TEMPLATE/bug.yml": "name: Bug"}
-    reads = ["labels/triaged", "assignees", "assignees/maintainer", "issue-types", "issues", "contents/.github"]
-    for path in (*reads, "contents/.github/ISSUE_TEMPLATE/bug.yml"):
+    paths = [
+        "assignees",
+        "assignees/maintainer",
+        "issue-types",
+        "contents/.github",
+        "contents/.github/ISSUE_TEMPLATE/bug.yml",
+    ]
+    for path in paths:
         repository.client.get(f"{repository.path}/{path}")
-    issue = f"{repository.path}/issues/1"
-    repository.client.get(issue)
-    repository.client.write("PATCH", issue, {"type": "Bug"})
-    for verb in ("POST", "DELETE"):
-        repository.client.write(verb, f"{issue}/assignees", {"assignees": ["maintainer"]})
 
 
 def _leave_every_kind_of_event(issue, original):

@@ -1,5 +1,8 @@
 """The product's documents and the fake's answers, against GitHub's GraphQL schema."""
 
+import re
+from pathlib import Path
+
 import pytest
 from graphql import build_schema, execute_sync, find_breaking_changes, parse, validate
 
@@ -20,6 +23,12 @@ def test_each_document_is_valid(published, exchanges):
     """The fake validates every document of every test by its own schema, and the next test ties that to GitHub's."""
     documents = {request.body["query"] for request in exchanges}
     assert documents and [error for document in documents for error in validate(published, parse(document))] == []
+
+
+def test_the_traffic_holds_every_operation_of_the_product(exchanges):
+    sources = "".join(path.read_text("utf-8") for path in (Path(__file__).parents[2] / "triage").rglob("*.py"))
+    written = set(re.findall(r'"(?:query|mutation) ([A-Z]\w+)', sources))
+    assert written and written <= {re.match(r"\s*\w+ ?(\w*)", request.body["query"])[1] for request in exchanges}
 
 
 def test_the_fakes_schema_is_a_part_of_githubs(published):

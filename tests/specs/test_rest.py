@@ -11,9 +11,9 @@ from tests.fakes.github import rest
 @pytest.fixture(scope="module")
 def openapi(specs):
     def allow_null(node):
-        """GitHub means `nullable` to cover an enum or an allOf too, which OpenAPI 3.0.3 does not."""
+        """GitHub means `nullable` to cover an enum, an allOf or a oneOf too, which OpenAPI 3.0.3 does not."""
         node.pop("discriminator", None)  # a folder's listing is an array, which has no property to go by
-        if node.get("nullable") is True and node.keys() & {"enum", "allOf"}:
+        if node.get("nullable") is True and node.keys() & {"enum", "allOf", "oneOf"}:
             return {"nullable": True, "anyOf": [node, {"nullable": True, "enum": [None]}]}
         return node
 

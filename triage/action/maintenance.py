@@ -24,7 +24,8 @@ def learn(job: Job, inputs: Inputs, config: Config, repository: Repository) -> b
     if model_path is None:
         raise InputError("`learn` needs a place for the model. Set model-path or config-dir.")
     history = _export(job, inputs, config, repository)
-    report = learn([history], config, job.scratch_file(MODEL_FILE) if inputs.dry_run else model_path)
+    target = job.scratch_file(MODEL_FILE) if inputs.dry_run else model_path
+    report = learn([history], config, target, progress=lambda line: job.log([line]))
     _tell(job, "Learning (dry run)" if inputs.dry_run else "Learning", report.lines())
     return True
 

@@ -86,7 +86,7 @@ class Execution:
         return self._issue(issue)
 
     def _search(self, _, query, type, **page):
-        found = search.find(self._world, {"q": query})
+        found = search.find(self._world, query)
         return self._page(found[:1000], self._issue, **page) | {"issueCount": len(found)}
 
     def _transfer(self, _, input):

@@ -10,7 +10,7 @@ HOUR, MINUTE = timedelta(hours=1), timedelta(minutes=1)
 
 class Limits:
     def __init__(self, clock):
-        self.primary = {"core": (1000, HOUR), "graphql": (1000, HOUR), "search": (30, MINUTE)}
+        self.primary = {"core": (1000, HOUR), "graphql": (1000, HOUR)}
         self.content = [(80, MINUTE), (500, HOUR)]
         self.tripped = []
         self._clock = clock

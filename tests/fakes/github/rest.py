@@ -2,10 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime
 from urllib.parse import unquote, urlencode
 
-from tests.fakes.github import search, shapes
+from tests.fakes.github import shapes
 from tests.fakes.github.faults import Rejected
 
 _REPOSITORY = "/repos/{owner}/{repo}"
@@ -86,14 +85,6 @@ def _list_labels(call):
     return call.page(list(call.repository.labels.values()), shapes.label)
 
 
-@_route("GET", _REPOSITORY + "/labels/{name}")
-def _get_label(call):
-    found = call.repository.labels.get(call.parts["name"].casefold())
-    if found is None:
-        raise Rejected(404, "Not Found")
-    return shapes.label(found)
-
-
 @_route("GET", _REPOSITORY + "/assignees")
 def _list_assignees(call):
     return call.page(list(filter(call.repository.can_be_assigned, call.repository.roles)), shapes.user)
@@ -123,22 +114,6 @@ def _get_contents(call):
     if not names:
         raise Rejected(404, "Not Found")
     return [shapes.directory_entry(repository, folder + name) for name in sorted(names)]
-
-
-@_route("GET", _REPOSITORY + "/issues")
-def _list_issues(call):
-    """Pull requests are listed too."""
-    query = {"state": "open", "sort": "created", "direction": "desc"} | call.request.query
-    wanted = {name.casefold() for name in query.get("labels", "").split(",") if name}
-    found = [
-        issue
-        for issue in call.repository.issues.values()
-        if issue.is_here and query["state"] in ("all", issue.state)
-        if "since" not in query or issue.updated_at >= datetime.fromisoformat(query["since"])
-        if wanted <= set(map(str.casefold, issue.labels))
-    ]
-    found.sort(key=search.ORDERS[query["sort"]], reverse=query["direction"] == "desc")
-    return call.page(found, shapes.issue)
 
 
 @_route("POST", _REPOSITORY + "/labels", 201)
@@ -219,10 +194,3 @@ def _add_assignees(call):
 def _remove_assignees(call):
     call.issue.unassign(*call.request.body["assignees"], by=call.token.login)
     return shapes.issue(call.issue)
-
-
-@_route("GET", "/search/issues")
-def _search(call):
-    found = search.find(call.world, call.request.query)
-    items = call.page(found[:1000], lambda issue: shapes.issue(issue) | {"score": 1.0, "body": issue.body or ""})
-    return {"total_count": len(found), "incomplete_results": False, "search_type": "lexical", "items": items}

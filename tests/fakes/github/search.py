@@ -6,7 +6,7 @@ import re
 from tests.fakes.github.clock import stamp
 from tests.fakes.github.faults import Rejected
 
-ORDERS = {
+_ORDERS = {
     "created": lambda issue: (issue.created_at, issue.number),
     "updated": lambda issue: (issue.updated_at, issue.number),
     "comments": lambda issue: (len(issue.comments), issue.number),
@@ -17,9 +17,9 @@ _QUALIFIER = r"[a-z]+:[^:]\S*"
 _COMPARISONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 
 
-def find(world, parameters):
+def find(world, query):
     """The matching issues: in the order asked for, or else those with the most matches in the title first."""
-    terms = re.findall(r'"[^"]*"|[^\s()]+', parameters["q"])
+    terms = re.findall(r'"[^"]*"|[^\s()]+', query)
     qualifiers = [term.casefold().split(":", 1) for term in terms if re.fullmatch(_QUALIFIER, term)]
     text = [term for term in terms if not re.fullmatch(_QUALIFIER, term)]
     phrases = [term for term in text if term not in ("AND", "OR")]
@@ -51,8 +51,7 @@ def find(world, parameters):
         if all(_qualifies(issue, key, value) for key, value in qualifiers) and matches(issue)
     ]
     sort, _, order = dict(qualifiers).get("sort", "").partition("-")
-    sort, order = parameters.get("sort", sort), parameters.get("order", order)
-    return sorted(found, key=ORDERS.get(sort, relevance), reverse=order != "asc")
+    return sorted(found, key=_ORDERS.get(sort, relevance), reverse=order != "asc")
 
 
 def _words(text):

@@ -125,7 +125,7 @@ class FakeGitHub:
             content = execution.answer(request.body)
             headers |= self.limits.spend(token.login, "graphql", execution.points - 1)
             return 200, content
-        headers |= self.limits.spend(token.login, "search" if request.path.startswith("/search") else "core")
+        headers |= self.limits.spend(token.login, "core")
         return rest.answer(rest.Call(self.world, self.url, token, request, headers))
 
 
