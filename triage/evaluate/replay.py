@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from triage.assemble import ClassifierSettings, assemble, choose_model
 from triage.config import Config
 from triage.config.folder import MODEL_FILE
-from triage.evaluate import duplicates, figures, gravity
+from triage.evaluate import duplicates, figures, gravity, rules
 from triage.evaluate.comparison import Comparer, Comparison, maintainers_labels
 from triage.evaluate.cues import cue_figures
 from triage.evaluate.evaluation import Evaluation
@@ -71,6 +71,7 @@ def evaluate(
     if spent and spent.fallbacks:
         warn_once(f"For {spent.fallbacks:,} of {len(tests):,} issues these figures are the local classifier's.")
     sections = [
+        rules.section(compared, history, config, model),
         duplicates.section(compared, history, config, model),
         _cue_section(tests, config, model) if cues else None,
     ]
