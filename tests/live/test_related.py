@@ -1,43 +1,137 @@
 from dataclasses import replace
+from datetime import timedelta
+
+import pytest
 
 from tests.fakes.github import Fault
 from tests.live.harness import plan_of
+from triage.issue import Issue
+from triage.learn.indexing import build_index
+from triage.model.duplicates import Finder
+
+TITLE, BODY = "bug in conv2d with reflected padding", "The last row of the output is shifted by one."
+
+
+def is_for_candidates(request):
+    return "fragment Candidate" in str(request.body)
 
 
 def searches(bot):
-    return [request.query["q"] for request in bot.github.requests if "search" in request.path]
+    return [request.body["variables"]["search"] for request in bot.github.requests if is_for_candidates(request)]
 
 
-def test_a_single_issue_gets_older_ones_from_one_search(bot):
-    bot.open("torch.linalg.svd hangs", labels=["module: linear algebra"])
-    bot.open("torch.linalg.svd hangs", pull=True)
-    bot.open("Something else")
-    issue = bot.open("bug when torch.linalg.svd hangs")
-    bot.open("torch.linalg.svd hangs later")
-    (result,) = bot.event(issue).results
-    assert [(other.number, other.labels) for other in result.verdict.related] == [(1, ("module: linear algebra",))]
-    assert result.verdict.plan.duplicates == ()
-    assert searches(bot) == ["repo:pytorch/pytorch is:issue torch.linalg.svd hangs"]
+def configure(bot, **settings):
+    playbook = bot.config.playbook
+    playbook = playbook.model_copy(update={"related": playbook.related.model_copy(update=settings)})
+    bot.config = replace(bot.config, playbook=playbook)
+
+
+def index_now(bot, *issues):
+    """As the weekly `learn` would. Each later run starts from this index alone."""
+    issues = issues or [bot.open("feature for printing", labels=["triaged"])]
+    rows = [Issue(each.number, each.title, each.body or "", created_at=bot.github.clock.now()) for each in issues]
+    index, plain = build_index(rows, bot.config), bot.pipeline
+    bot.pipeline = lambda: replace(plain(), find_related=Finder(index))
+    bot.github.clock.advance(days=1)
+
+
+def bury(bot, count):
+    for number in range(count):
+        bot.open(f"feature number {number}", labels=["triaged"])
+
+
+@pytest.mark.parametrize("has_index", [True, False])
+def test_a_copy_of_an_issue_opened_an_hour_before_is_named_within_six_requests(bot, has_index):
+    if has_index:
+        index_now(bot)
+    bot.github.world.search_lag = timedelta(hours=2)
+    bot.open(TITLE, BODY, pull=True)
+    original = bot.open(TITLE, BODY)
+    bot.github.clock.advance(hours=1)
+    copy = bot.open(TITLE, BODY)
+    bot.open(TITLE, BODY)
+    report = bot.event(copy)
+    assert plan_of(report).duplicates == (original.number,)
+    assert (len(searches(bot)), report.requests <= 6, copy.comments) == (1, True, [])
+
+
+@pytest.mark.parametrize("has_index", [True, False])
+def test_the_search_finds_what_is_neither_indexed_nor_among_the_newest(bot, has_index):
+    if has_index:
+        index_now(bot)
+    original = bot.open(TITLE, BODY)
+    bury(bot, 101)
+    assert plan_of(bot.event(bot.open(TITLE, BODY))).duplicates == (original.number,)
+    assert len(searches(bot)) == 1
+
+
+def test_an_old_issue_that_was_retitled_since_the_index_is_found(bot):
+    old = bot.open("bug of some sort", BODY)
+    index_now(bot, old)
+    old.retitle(TITLE)
+    assert plan_of(bot.event(bot.open(TITLE, BODY))).duplicates == (old.number,)
+
+
+def test_one_comment_names_three_with_their_state_and_nothing_is_closed(bot):
+    configure(bot, comment=True, label="module: docs")
+    *_, newest = (bot.open(TITLE, BODY, labels=["triaged"]) for _ in range(4))
+    newest.close()
+    issue = bot.open(TITLE, BODY)
+    bot.event(issue)
+    (comment,) = issue.comments
+    assert [line for line in comment.body.splitlines() if line.startswith("- ")] == [
+        "- #4 (closed)",
+        "- #3 (open)",
+        "- #2 (open)",
+    ]
+    assert (issue.state, "module: docs" in issue.labels, bot.is_idle(issue)) == ("open", True, True)
+
+
+def test_an_indexed_original_is_looked_up_before_a_comment_states_whether_it_is_open(bot):
+    configure(bot, comment=True)
+    closed, deleted = (bot.open(TITLE, BODY, labels=["triaged"]) for _ in range(2))
+    index_now(bot, closed, deleted)
+    closed.close()
+    deleted.delete()
+    bot.github.clock.advance(hours=1)
+    bury(bot, 101)
+    plan = plan_of(bot.event(bot.open(TITLE, BODY)))
+    assert plan.comment_lists == {"possible_duplicate": ("#1 (closed)",)}
+
+
+@pytest.mark.parametrize("workers", [1, 4])
+def test_a_sweep_reads_the_recent_issues_once_and_they_see_one_another(bot, workers):
+    bot.workers = workers
+    index_now(bot)
+    first, _, second = bot.open(TITLE, BODY), bot.open("feature for plotting"), bot.open(TITLE, BODY)
+    plans = {result.verdict.issue.number: result.verdict.plan for result in bot.sweep().results}
+    assert (plans[second.number].duplicates, plans[first.number].duplicates) == ((first.number,), ())
+    assert searches(bot) == [""]
+
+
+def test_the_older_setting_still_goes_by_the_similarity_of_words(bot):
+    bot.open(TITLE, BODY)
+    issue = bot.open(TITLE.replace("conv2d", "conv3d"), BODY)
+    assert plan_of(bot.manual(issue, apply=False)).duplicates == ()
+    configure(bot, duplicate_similarity=0.4)
+    assert plan_of(bot.manual(issue, apply=False)).duplicates == (1,)
 
 
 def test_a_title_cannot_steer_the_search(bot):
     bot.event(bot.open('bug repo:other/secret "x" OR NOT -label:a'))
     (query,) = searches(bot)
-    assert all(term.isalpha() and term.islower() for term in query.split()[2:])
+    assert query == "repo:pytorch/pytorch is:issue secret label repo"
 
 
-def test_a_failed_search_is_one_request_and_a_warning(bot):
-    bot.github.faults.append(Fault(403, matches=lambda request: "search" in request.path, headers={"retry-after": "9"}))
+def test_a_failed_read_is_one_request_and_a_warning(bot):
+    bot.github.faults.append(Fault(403, matches=is_for_candidates, headers={"retry-after": "9"}))
     report = bot.event(bot.open("bug in conv2d"))
     assert plan_of(report).outcome == "triaged"
-    assert "search" in report.warnings[0]
+    assert "related issues" in report.warnings[0]
     assert len(searches(bot)) == 1
 
 
-def test_several_issues_or_the_setting_mean_no_search(bot):
-    bot.manual(bot.open("bug in conv2d"), bot.open("bug in conv3d"))
-    playbook = bot.config.playbook
-    off = playbook.model_copy(update={"related": playbook.related.model_copy(update={"search": False})})
-    bot.config = replace(bot.config, playbook=off)
+def test_with_no_index_the_setting_turns_the_request_off(bot):
+    configure(bot, search=False)
     bot.event(bot.open("bug in conv1d"))
     assert not searches(bot)

@@ -1,0 +1,135 @@
+import hashlib
+import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import pytest
+
+from tests.learn.histories import configure, history
+from tests.related.encoders import config_with, tiny_encoder, write_encoder
+from triage.learn.indexing import build_index
+from triage.model.encoder import load_encoder
+from triage.model.features import Excerpt
+from triage.read.parts import Parts
+
+COMMIT = "0123456789" * 4
+
+
+def vector(encoder, title):
+    return encoder.vector(Excerpt.of(Parts(title)))
+
+
+def test_synonyms_get_one_vector_and_other_words_another(encoder):
+    assert vector(encoder, "Window freezes") @ vector(encoder, "dialog hangs") == pytest.approx(1)
+    assert vector(encoder, "Window freezes") @ vector(encoder, "saving picture") == 0
+
+
+@pytest.mark.parametrize("title", ["", "unknown", "\ud800 half a character", "window " * 5000])
+def test_any_text_has_a_vector(encoder, title):
+    assert 0 <= vector(encoder, title) @ vector(encoder, "window") <= 1
+
+
+def test_no_encoder_is_loaded_unless_one_is_named():
+    assert load_encoder(configure(), pytest.fail) is None
+
+
+@pytest.mark.parametrize("start", ["\ufeff", "\r\n"])
+def test_a_tokenizer_saved_by_an_editor_loads(tmp_path, start):
+    path = write_encoder(tmp_path / "tiny") / "tokenizer.json"
+    path.write_text(start + path.read_text(), encoding="utf-8")
+    assert load_encoder(config_with("tiny", tmp_path), pytest.fail)
+
+
+@pytest.mark.parametrize(
+    ("name", "damaged", "cause"),
+    [
+        ("owner/unpinned", None, "OWNER/NAME@COMMIT"),
+        ("tiny/onnx", None, "needs tokenizer.json"),
+        ("tiny", "tokenizer.json", "tokenizer.json"),
+        ("tiny", "onnx/model.onnx", "model.onnx"),
+    ],
+)
+def test_an_encoder_that_cannot_be_loaded_is_one_warning_with_its_cause(tmp_path, name, damaged, cause):
+    folder, warnings = write_encoder(tmp_path / "tiny"), []
+    if damaged:
+        (folder / damaged).write_text("version https://git-lfs.github.com/spec/v1")
+    assert load_encoder(config_with(name, tmp_path), warnings.append) is None
+    (warning,) = warnings
+    assert "by words alone" in warning
+    assert cause in warning
+
+
+def test_relearning_encodes_only_what_changed(encoder):
+    issues, progress = history(50), []
+    first = build_index(issues, configure(), encoder, progress.append)
+    later = [replace(issues[0], title="Window freezes"), *issues[1:], *history(2, first=51)]
+    second = build_index(later, configure(), encoder.reusing(first.vectors), progress.append)
+    assert [line.split(": ")[1] for line in progress] == ["0 of 50 done.", "0 of 3 done."]
+    assert (second.vectors.values == build_index(later, configure(), encoder).vectors.values).all()
+
+
+def test_the_vectors_of_another_encoder_are_not_reused(encoder, tmp_path):
+    vectors = build_index(history(5), configure(), encoder).vectors
+    assert tiny_encoder(tmp_path, scale=2).reusing(vectors).known is None
+
+
+@pytest.fixture
+def hub(tmp_path):
+    """A loopback server that answers as Hugging Face does, for one model at one commit."""
+    folder = write_encoder(tmp_path / "served")
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            server.paths.append(self.path)
+            file = folder / self.path.removeprefix(f"/acme/tiny/resolve/{COMMIT}/").lstrip("/")
+            content = file.read_bytes() if file.is_file() else b""
+            self.send_response(200 if content else 404)
+            self.send_header("X-Repo-Commit", COMMIT)
+            self.send_header(
+                *("ETag", hashlib.sha256(content).hexdigest()) if content else ("X-Error-Code", "EntryNotFound")
+            )
+            self.send_header("Content-Length", str(len(content)))
+            self.end_headers()
+            return content
+
+        def do_GET(self):
+            self.wfile.write(self.do_HEAD())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.paths = []
+        Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}).start()
+        yield server
+        server.shutdown()
+
+
+def test_a_hub_model_is_downloaded_once_at_its_commit(hub, tmp_path):
+    """In a process of its own, since Hugging Face's client reads its settings on import."""
+    (tmp_path / "playbook.toml").write_text(f'[related]\nencoder = "acme/tiny@{COMMIT}"\n')
+    (tmp_path / "labels.json").write_text('{"labels": []}')
+    (tmp_path / "issues.json").write_text('[{"title": "Window freezes"}, {"title": "Dialog hangs"}]')
+    environment = os.environ | {
+        "HF_HUB_OFFLINE": "0",
+        "HF_HOME": str(tmp_path),
+        "HF_HUB_CACHE": str(tmp_path / "cache"),
+    }
+    environment["HF_ENDPOINT"] = f"http://127.0.0.1:{hub.server_port}"
+    command = [sys.executable, "-c", "from triage.cli.main import main; main()", "plan", tmp_path / "issues.json"]
+
+    def related_of_the_second():
+        options = ["--config", tmp_path, "--format", "json"]
+        done = subprocess.run([*command, *options], env=environment, capture_output=True, text=True, check=True)
+        assert done.stderr == ""
+        return json.loads(done.stdout.splitlines()[1])["related"]
+
+    assert related_of_the_second() == [1]
+    assert f"/acme/tiny/resolve/{COMMIT}/onnx/model.onnx" in hub.paths
+    hub.paths.clear()
+    assert related_of_the_second() == [1]
+    assert hub.paths == []
