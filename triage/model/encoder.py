@@ -145,7 +145,10 @@ def _open(tokenizer_file: Path, network_file: Path) -> Encoder:
     import onnxruntime
     from tokenizers import Tokenizer, Truncation
 
-    tokenizer = Tokenizer.from_str(tokenizer_file.read_text(encoding="utf-8-sig")).compile()
+    try:
+        tokenizer = Tokenizer.from_str(tokenizer_file.read_text(encoding="utf-8-sig")).compile()
+    except Exception as error:
+        raise ValueError(f"{tokenizer_file} is not a tokenizer ({error}).") from None
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # one text is too little to share out; `learn` encodes several at once
     options.log_severity_level = 4  # a failure is reported once, as our warning

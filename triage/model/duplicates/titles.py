@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import zip_longest
 
 from triage.model.words import EVERYDAY_WORDS, forms
 
@@ -17,9 +18,13 @@ _SAME_PATTERN = 0.5  # the share of the longer title's words that two titles of 
 
 @dataclass(frozen=True)
 class Title:
-    tokens: frozenset[str]
+    in_order: tuple[str, ...]  # its tokens, without everyday words
     names: frozenset[str]  # the tokens that name a function, a test, a type or a platform
     stems: frozenset[int]  # of the words, and of the pieces of identifiers
+
+    @cached_property
+    def tokens(self) -> frozenset[str]:
+        return frozenset(self.in_order)
 
     def overlap(self, other: "Title") -> float:
         """From 0, with no stem in common, to 1."""
@@ -36,8 +41,8 @@ class Title:
 
     def is_sibling_of(self, other: "Title") -> bool:
         """Whether it says the same of another function, test, type or platform."""
-        own, theirs = self.tokens - other.tokens, other.tokens - self.tokens
-        one_name_swapped = len(own) == len(theirs) == 1 and bool(own & self.names or theirs & other.names)
+        swaps = [pair for pair in zip_longest(self.in_order, other.in_order) if pair[0] != pair[1]]
+        one_name_swapped = len(swaps) == 1 and not (self.names | other.names).isdisjoint(swaps[0])
         return self.is_variant_of(other) and (one_name_swapped or self.names_something_else(other))
 
 
@@ -48,7 +53,7 @@ def read_title(title: str, code: str = "") -> Title:
     plain_names = _PLATFORMS.union(_CALLED.findall(code.lower()))
     names = (token for token in written if _NAME.search(token) or token.lower() in plain_names)
     return Title(
-        tokens=frozenset(map(_last_part, written)),
+        in_order=tuple(map(_last_part, written)),
         names=frozenset(_last_part(name) for name in names if not _VERSION.fullmatch(name)),
         stems=frozenset(stem for token in written for word in re.findall(r"\w+", token) for stem in forms(word)),
     )
