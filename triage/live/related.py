@@ -135,7 +135,3 @@ def _telling_words(title: str) -> list[str]:
 def _as_issue(node: dict[str, Any]) -> Issue:
     labels = tuple(label["name"] for label in (node["labels"] or {}).get("nodes") or () if label)
     return Issue(node["number"], node["title"], node["body"] or "", labels, closed=node["closed"])
-
-
-def search_related(repository: Repository, warn: Warn, facts: Facts) -> tuple[Related, ...]:
-    return LiveFinder(Finder(None), repository, facts.playbook, warn, single=True)(facts)

@@ -130,10 +130,14 @@ def _files(name: str, config_folder: Path) -> tuple[Path, Path]:
 
 
 def _download(repository: str, commit: str) -> tuple[Path, Path]:
-    """Through Hugging Face's own cache, which answers for a commit that it holds without a request."""
-    from huggingface_hub import hf_hub_download
+    """Into Hugging Face's own cache. A commit that is there already needs no network."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
+    cached = [try_to_load_from_cache(repository, file, revision=commit) for file in (_TOKENIZER_FILE, *_NETWORK_FILES)]
+    networks = [Path(path) for path in cached[1:] if isinstance(path, str)]
+    if isinstance(cached[0], str) and networks:
+        return Path(cached[0]), networks[0]
     tokenizer = Path(hf_hub_download(repository, _TOKENIZER_FILE, revision=commit))
     for file in _NETWORK_FILES:
         with suppress(RemoteEntryNotFoundError):

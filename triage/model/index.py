@@ -99,13 +99,6 @@ class Index:
         """The cosine of each issue's words with a `word_vector`."""
         return self.postings.product(*in_vocabulary(keys, values, self.vocabulary), len(self.numbers)) / LEVELS
 
-    def related(self, excerpt: Excerpt, number: int, count: int) -> tuple[Related, ...]:
-        from triage.model.duplicates.candidates import Profile
-        from triage.model.duplicates.finder import Finder
-
-        finder, profile = Finder(self), Profile.of(excerpt, None)
-        return finder._best(finder._shortlist(profile, number), profile, count)
-
     def describe(self, place: int) -> Related:
         title, labels = json.loads(self.entries[self.entry_starts[place] : self.entry_starts[place + 1]].tobytes())
         closed = None if self.closed is None else bool(self.closed[place])
