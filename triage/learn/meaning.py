@@ -69,7 +69,7 @@ def _fit_group(by_words: Array, vectors: Array, given: Array) -> tuple[Array, Ar
     by_meaning = given - (given - usual - centred @ weights) / (1 - leverage)
     _, alone = _regression([by_words], given)
     (trust, worth, offset), together = _regression([by_words, by_meaning], given)
-    if worth <= 0 or together - alone < _LEAST_GAIN:
+    if min(trust, worth) <= 0 or together - alone < _LEAST_GAIN:
         return None
     offsets = offset + worth * (usual - centre @ weights)
     return np.full(len(usual), trust), (worth * weights.T).astype(np.float32), offsets

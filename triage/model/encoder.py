@@ -47,7 +47,8 @@ class Vectors:
     @cached_property
     def _lengths(self) -> Array:
         squares = [np.einsum("ij,ij->i", block, block) for block in self._blocks()]
-        return np.maximum(np.sqrt(np.concatenate(squares)), 1)
+        lengths: Array = np.maximum(np.sqrt(np.concatenate(squares)), 1)
+        return lengths
 
     def _blocks(self) -> Iterator[Array]:
         for start in range(0, len(self.values), _ROWS_AT_ONCE):

@@ -42,8 +42,9 @@ class Shortlist:
 def shortlist(profile: Profile, number: int, matches: Matches, describe: Callable[[int], Related]) -> Shortlist:
     meaning = _beyond_the_usual(matches.meanings) if profile.meaning is not None else matches.meanings
     # A draft has no number yet, and stands just after the newest issue.
-    number = min(number, int(matches.numbers.max(initial=0)) + 1)
-    age = np.log1p((number - matches.numbers) / _AGE_SCALE)
+    after_the_newest = int(matches.numbers.max(initial=0)) + 1
+    distances: Array = min(number, after_the_newest) - matches.numbers
+    age = np.log1p(distances / _AGE_SCALE)
     likeness = np.sqrt(matches.words) + _MEANING_WORTH * meaning
     places = _best_places(matches, likeness, age, (matches.words >= _LEAST_WORDS) | (meaning >= _LEAST_MEANING))
     chosen, likeness = matches[places], likeness[places]
