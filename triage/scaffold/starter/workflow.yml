@@ -7,8 +7,7 @@ on:
   issue_comment: # an answer to the bot's request, or an appeal against its close
     types: [created, deleted]
   schedule:
-    - cron: "17 5 * * *" # sweep up what was missed, and follow up unanswered requests
-    - cron: "41 3 * * 0" # relearn
+    - cron: "17 5 * * *" # sweep up what was missed, follow up unanswered requests, and relearn once a week
   workflow_dispatch: # relearn now
 
 permissions: {}
@@ -20,7 +19,7 @@ jobs:
   triage:
     # An event that can lead to nothing starts no job, since it would take the place of a run that is waiting.
     if: >-
-      github.event.schedule == '17 5 * * *'
+      github.event_name == 'schedule'
       || github.event.issue && !github.event.issue.pull_request && !github.event.issue.locked && (
         github.event.action == 'created' && github.event.sender.login == github.event.issue.user.login
           && github.event.sender.type != 'Bot'
@@ -58,13 +57,6 @@ jobs:
           path: ${{ runner.temp }}/triage-cache
           key: triage-encoder-
           restore-keys: triage-encoder-
-      - name: Touch the history, since GitHub drops a cache that is unused for seven days
-        if: github.event_name == 'schedule'
-        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
-        with:
-          path: ${{ runner.temp }}/triage-history.jsonl.gz
-          key: triage-history-${{ github.run_id }}
-          restore-keys: triage-history-
       - id: triage
         uses: OWNER/issue-triage-action@v1
         with:
@@ -79,7 +71,8 @@ jobs:
           if-no-files-found: ignore
 
   learn:
-    if: github.event.schedule == '41 3 * * 0' || github.event_name == 'workflow_dispatch'
+    # It starts daily, to make up for a failed run and to keep using its caches, which GitHub drops after seven idle days.
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
     runs-on: ubuntu-latest
     timeout-minutes: 60
     permissions:
@@ -92,6 +85,8 @@ jobs:
         with:
           persist-credentials: false
           sparse-checkout: ${{ env.CONFIG_DIR }}
+      - id: week
+        run: echo "week=$(date -u +%G-%V)" >> "$GITHUB_OUTPUT"
       - name: Fetch the history so far
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
@@ -99,6 +94,7 @@ jobs:
           key: triage-history-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: triage-history-
       - name: Fetch the current model
+        id: model
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
           path: ${{ runner.temp }}/triage-model.npz
@@ -113,6 +109,9 @@ jobs:
           restore-keys: triage-encoder-
       - id: triage
         uses: OWNER/issue-triage-action@v1
+        if: >-
+          github.event_name != 'schedule'
+          || !startsWith(steps.model.outputs.cache-matched-key, format('triage-model-{0}-', steps.week.outputs.week))
         with:
           command: learn
           config-dir: ${{ env.CONFIG_DIR }}
@@ -125,10 +124,11 @@ jobs:
           path: ${{ runner.temp }}/triage-history.jsonl.gz
           key: triage-history-${{ github.run_id }}-${{ github.run_attempt }}
       - name: Hand the model to the triage job
+        if: steps.triage.outcome == 'success'
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
           path: ${{ runner.temp }}/triage-model.npz
-          key: triage-model-${{ github.run_id }}-${{ github.run_attempt }}
+          key: triage-model-${{ steps.week.outputs.week }}-${{ github.run_id }}-${{ github.run_attempt }}
       - name: Keep a newly downloaded sentence encoder
         if: steps.triage.outputs.encoder-key != '' && steps.triage.outputs.encoder-key != steps.encoder.outputs.cache-matched-key
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
