@@ -3,6 +3,7 @@
 import copy
 import multiprocessing
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,7 +13,7 @@ import pytest
 from urllib3 import Timeout
 
 from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, FakeGitHub, Fault
-from tests.live.harness import LINK, NAME, Bot, ScriptedClassifier, state
+from tests.live.harness import LINK, NAME, Bot, ScriptedClassifier, form, state
 from triage.apply.record import load_record
 from triage.live import Event, connect, run
 from triage.pipeline import Pipeline
@@ -24,13 +25,17 @@ class Scenario:
     writes: int
     body: str = "A body"
     transfer_token: str = APP_TOKEN
-    answer: str | None = None  # the reporter's edit after our request; the faults then strike the follow-up
+    answer: str | None = None  # the reporter's edit after our first run; the faults then strike the follow-up
+    then: Callable | None = None  # anything else that happens after our first run
+    has_rules: bool = False
 
     def stage(self, bot):
         bot.transfer_token, issue = self.transfer_token, bot.open(self.title, self.body)
-        if self.answer:
+        if self.has_rules:
+            bot.configure()
+        if self.answer or self.then:
             bot.event(issue)
-            issue.edit(self.answer)
+            issue.edit(self.answer) if self.answer else self.then(bot, issue)
         return issue
 
 
@@ -52,13 +57,22 @@ SCENARIOS = {
     "answered": Scenario("vague", 1, answer="now: bug"),
     "answered-with-a-link": Scenario("bug", 2, LINK, answer=f"Again: {LINK}"),
     "answered-with-a-question": Scenario("unclear", 2, answer="now: question"),
+    "appealed": Scenario("question", 2, then=lambda bot, issue: issue.comment("It is a bug.")),
+    "rules-assigned": Scenario("bug", 4, form(), has_rules=True),
+    "rules-answered": Scenario("bug", 2, form("CPU", ""), answer=form("CPU"), has_rules=True),
+    "rules-changed-field": Scenario("bug", 5, form("CPU"), answer=form("CUDA"), has_rules=True),
+    "rules-silence": Scenario(
+        "bug", 2, form("CPU", ""), then=lambda bot, issue: bot.github.clock.advance(days=40), has_rules=True
+    ),
 }
 CELLS = [(name, write) for name, scenario in SCENARIOS.items() for write in range(scenario.writes)]
 # Each way of failing leaves one of the same two states, so the plans that only combine outcomes get one way.
 MATRIX = [
     (name, write, how)
     for name, write in CELLS
-    for how in ([502] if name.startswith(("redacted-", "answered-")) else ["kill", 502, "stall", "reset"])
+    for how in (
+        [502] if name.startswith(("redacted-", "answered-", "rules-", "appealed")) else ["kill", 502, "stall", "reset"]
+    )
 ]
 
 _processes = multiprocessing.get_context("forkserver")
@@ -94,6 +108,13 @@ def _doomed_run(config, url, token, transfer_token, clock, payload, record_path)
     )
 
 
+def trigger(bot, issue):
+    """An event that leads to whatever is owed: on a closed issue only the reporter's reply does."""
+    if issue.state == "closed":
+        return bot.event(issue, "created", "reporter", comment=issue.comments[-1])
+    return bot.event(issue, "edited")
+
+
 def interrupted_run(bot, issue, how, write, after_effect):
     fault = Fault("reset" if how == "kill" else how, after_effect, skip=write)
     bot.github.faults.append(fault)
@@ -115,7 +136,7 @@ def interrupted_run(bot, issue, how, write, after_effect):
         assert process.exitcode == -9
     else:
         bot.timeout = ShortWhenStalled(bot.github, fault) if how == "stall" else 30
-        assert bot.event(issue).failed
+        assert trigger(bot, issue).failed
         bot.timeout = 30
     with bot.github.lock:
         assert fault.struck
@@ -129,7 +150,7 @@ def undisturbed_end(name):
         bot = Bot(github, Path(directory))
         issue = SCENARIOS[name].stage(bot)
         before = len(github.writes)
-        assert not bot.event(issue).failed
+        assert not trigger(bot, issue).failed
         assert len(github.writes) - before == SCENARIOS[name].writes
         return state(issue)
 
@@ -137,10 +158,11 @@ def undisturbed_end(name):
 def check_cell(bot, name, write, how, after_effect):
     scenario, repositories = SCENARIOS[name], {id(bot.repository): bot.repository, id(bot.vision): bot.vision}
     issue = scenario.stage(bot)
+    comments = len(issue.comments)
     interrupted_run(bot, issue, how, write, after_effect)
-    has_plan = len(issue.comments) > bool(scenario.answer)
+    has_plan = len(issue.comments) > comments and name != "rules-changed-field"  # step 0 ends a resumed plan there
     interrupted = copy.deepcopy(vars(issue), dict(repositories))
-    for finish in (lambda: bot.event(issue, "edited"), bot.sweep):
+    for finish in (lambda: trigger(bot, issue), bot.sweep):
         vars(issue).update(copy.deepcopy(interrupted, dict(repositories)))
         bot.classifier.seen.clear()
         assert not finish().failed

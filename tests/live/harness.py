@@ -1,9 +1,12 @@
 """Runs the product against the fake GitHub, with a classifier that does as an issue's title says."""
 
+import json
 from functools import cache
 from itertools import count
 
-from tests.fakes.github import APP_TOKEN, WORKFLOW_TOKEN
+from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, WORKFLOW_TOKEN
+from triage.apply.record import load_record
+from triage.apply.undo import undo
 from triage.assessment import Assessment
 from triage.config import load_config
 from triage.live import Event, Numbers, Sweep, connect, run
@@ -36,7 +39,35 @@ SCRIPT = {
     "compile": {"kind": sure("bug"), "queue": sure("oncall: pt2"), "labels": [sure("module: dynamo")]},
 }
 
+RULES = """
+[waiting]
+label = "needs info"
+close_after_days = 40
+
+[[rules]]
+when = { field = "Device", is = "CUDA" }
+add = "module: cuda"
+
+[[rules]]
+when = { field = "Device", is = "CPU" }
+add = "module: cpu"
+
+[[rules]]
+when = { label = "module: cuda" }
+assign = "insider"
+mention = "pytorch/gpu"
+type = "Bug"
+
+[[rules]]
+when = { empty = "Version" }
+ask = "details"
+"""
+
 config = cache(load_config)
+
+
+def form(device="CUDA", version="2.12"):
+    return f"### Device\n\n{device}\n\n### Version\n\n{version or '_No response_'}"
 
 
 class ScriptedClassifier:
@@ -48,8 +79,12 @@ class ScriptedClassifier:
     def assess(self, facts, precedents=()):
         issue = facts.issue
         self.seen.append(issue.number)
-        text = " ".join([f"now: {issue.title}", issue.body, *(comment.body for comment in issue.comments)])
-        return Assessment.model_validate({"classifier": "scripted", **SCRIPT[text.rpartition("now: ")[2].split()[0]]})
+        word = scripted_word(issue.title, issue.body, [comment.body for comment in issue.comments])
+        return Assessment.model_validate({"classifier": "scripted", **SCRIPT[word]})
+
+
+def scripted_word(title, body, comments):
+    return " ".join([f"now: {title}", body or "", *comments]).rpartition("now: ")[2].split()[0]
 
 
 def label_names():
@@ -68,6 +103,14 @@ class Bot:
 
     def open(self, *arguments, **options):
         return self.repository.open_issue(*arguments, **options)
+
+    def configure(self, settings=RULES):
+        """Extend the bundled configuration, by default with rules that use every kind of write."""
+        texts = {"details": {"comment": "Please fill in:"}}
+        (self.directory / "templates.json").write_text(json.dumps({"templates": texts}))
+        (self.directory / "playbook.toml").write_text(f'extends = "pytorch"\n{settings}')
+        self.config = load_config(self.directory)
+        self.repository.add_label("needs info")
 
     def connect(self, name=NAME, token=None):
         settings = {"transfer_token": self.transfer_token, "clock": self.github.clock, "timeout": self.timeout}
@@ -96,6 +139,11 @@ class Bot:
         self.github.clock.advance(minutes=16)
         return self.run(Sweep(**bounds))
 
+    def undo(self, path=None, token=PERSONAL_TOKEN, apply=True):
+        self.github.clock.advance(seconds=30)
+        with self.connect(token=token) as repository:
+            return list(undo(repository, load_record(path or self.record_path), apply=apply))
+
     def is_idle(self, issue):
         """Whether no trigger has anything left to write."""
         before = len(self.github.writes)
@@ -113,4 +161,5 @@ def state(issue):
     """All that a person sees of an issue, wherever it now is."""
     issue = issue.moved_to or issue
     comments = [comment.body.partition("-->")[2] for comment in issue.comments]
-    return issue.repository.name, sorted(issue.labels), comments, issue.body, issue.state, issue.state_reason
+    fields = (issue.body, issue.state, issue.closed_at and issue.state_reason, list(issue.assignees), issue.issue_type)
+    return issue.repository.name, sorted(issue.labels), comments, *fields

@@ -1,0 +1,127 @@
+"""Particular ways in which a person's act meets ours. `test_interleaving.py` tries such meetings at random."""
+
+import pytest
+
+from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, WORKFLOW_TOKEN, Fault
+from tests.live.harness import LINK, plan_of
+
+every_token = pytest.mark.parametrize("token", [WORKFLOW_TOKEN, APP_TOKEN, PERSONAL_TOKEN])
+
+
+def after_write(bot, position, act):
+    bot.github.faults.append(Fault("proceed", after_effect=True, skip=position, meanwhile=act))
+
+
+@pytest.mark.parametrize("write", [0, 1])
+def test_an_issue_closed_and_reopened_just_after_our_comment_is_not_closed_again(bot, write):
+    issue = bot.open("question")
+    after_write(bot, write, lambda: (issue.close(), issue.reopen()))
+    bot.event(issue)
+    assert issue.state == "open"
+    assert bot.is_idle(issue)
+
+
+def test_a_label_put_on_and_taken_off_just_after_our_comment_stays_off(bot):
+    issue = bot.open("edge")
+    after_write(bot, 0, lambda: (issue.label("module: nn"), issue.unlabel("module: nn")))
+    bot.event(issue)
+    assert set(issue.labels) == {"module: edge cases", "triaged", "bot-triaged"}
+
+
+def test_an_issue_routed_while_the_look_up_of_the_target_waits_is_not_transferred(bot):
+    issue = bot.open("vision")
+    is_look_up = lambda request: "query Repository" in str(request.body)  # noqa: E731
+    bot.github.faults.append(Fault(403, matches=is_look_up, headers={"retry-after": "40"}))
+    bot.github.clock.during_wait.append(lambda _: (issue.comment("Ours.", by="maintainer"), issue.label("oncall: jit")))
+    assert plan_of(bot.event(issue)).transfer_to is None
+    assert (issue.moved_to, issue.labels) == (None, ["bot-triaged", "oncall: jit"])
+
+
+def test_a_question_retitled_after_a_run_was_cut_off_is_not_closed_on_resuming(bot):
+    issue = bot.open("question")
+    bot.github.faults.append(Fault(502, skip=1))
+    assert bot.event(issue).failed
+    issue.retitle("Segfault in torch.save")
+    assert plan_of(bot.sweep()).outcome == "review"
+    assert issue.state == "open"
+
+
+def test_a_question_retitled_in_the_instant_before_our_comment_is_not_closed(bot):
+    issue = bot.open("question")
+    bot.github.faults.append(Fault("proceed", meanwhile=lambda: issue.retitle("Segfault in torch.save")))
+    assert plan_of(bot.event(issue)).outcome == "review"
+    assert issue.state == "open"
+
+
+@pytest.mark.parametrize(
+    ("token", "maintainer"), [(WORKFLOW_TOKEN, "maintainer"), (PERSONAL_TOKEN, "maintainer"), (PERSONAL_TOKEN, "operator")]
+)
+def test_a_link_that_a_maintainer_put_back_stays(bot, token, maintainer):
+    bot.token, issue = token, bot.open("bug", LINK)
+    bot.event(issue)
+    issue.edit(LINK, by=maintainer)
+    bot.event(issue, "edited", maintainer)
+    bot.reply(issue, "Thanks for that.")
+    assert issue.body == LINK
+    assert bot.is_idle(issue)
+
+
+@every_token
+def test_a_maintainer_who_takes_the_marker_off_and_puts_it_back_has_not_made_an_undo(bot, token):
+    bot.token, issue = token, bot.open("bug")
+    bot.event(issue)
+    with bot.github.world.serving():  # however quickly
+        issue.unlabel("bot-triaged", "module: nn", "triaged")
+        issue.label("bot-triaged")
+    assert bot.is_idle(issue)
+    assert issue.labels == ["bot-triaged"]
+
+
+@pytest.mark.parametrize("write", [0, 1])
+def test_an_edit_in_the_middle_of_an_undo_is_kept(bot, write):
+    issue = bot.open("bug", LINK)
+    bot.event(issue)
+    after_write(bot, write, lambda: issue.edit("My own words"))
+    (reversal,) = bot.undo()
+    assert (issue.body, issue.labels, issue.comments) == ("My own words", [], [])
+    assert reversal.taken_back == ["the comment", "label module: nn", "label bot-triaged"]
+    assert reversal.left_alone == ["the edit of the body: it has been changed since"]
+
+
+@every_token
+def test_two_runs_undone_oldest_first_leave_no_marker(bot, token):
+    bot.token, issue = token, bot.open("vague")
+    bot.event(issue)
+    first = bot.record_path
+    bot.reply(issue, "now: bug")
+    bot.undo(first)
+    assert "bot-triaged" in issue.labels
+    bot.undo()
+    assert issue.labels == []
+
+
+@every_token
+@pytest.mark.parametrize("trigger", ["event", "sweep"])
+@pytest.mark.parametrize(("title", "body"), [("vague", "A body"), ("bug", LINK), ("compile", LINK)])
+def test_W2_a_deleted_request_ends_the_wait_and_calls_a_person(bot, title, body, trigger, token):
+    bot.token, issue = token, bot.open(title, body)
+    bot.event(issue)
+    (request,) = issue.comments
+    issue.delete_comment(request)
+    report = bot.event(issue, "deleted", "maintainer", comment=request) if trigger == "event" else bot.sweep()
+    assert plan_of(report).outcome == "review"
+    assert not issue.comments
+    assert bot.is_idle(issue)
+
+
+@pytest.mark.parametrize("trigger", ["event", "sweep"])
+def test_copilot_is_not_a_person(bot, trigger):
+    waiting, urgent = bot.open("vague"), bot.open("bug", labels=["triaged"])
+    bot.event(waiting)
+    comment, requests = waiting.comment("now: bug", by="Copilot"), len(bot.github.requests)
+    urgent.label("high priority", by="Copilot")
+    if trigger == "event":
+        bot.event(waiting, "created", comment=comment)
+        assert len(bot.github.requests) == requests
+    bot.event(urgent, "labeled", "Copilot", label="high priority") if trigger == "event" else bot.sweep()
+    assert (waiting.labels, urgent.labels) == (["bot-triaged"], ["triaged", "high priority"])

@@ -1,3 +1,0 @@
-from triage.github.authorship import Authorship as Labelling
-
-__all__ = ["Labelling"]
