@@ -45,6 +45,7 @@ class History:
     comment_deleted: bool = False  # a person deleted a comment of ours, so we post no other
     link_restored: bool = False  # a maintainer put back a link that we had removed
     assignees_changed: bool = False  # someone has been assigned or unassigned
+    assigned_by_a_person: bool = False
     type_changed: bool = False  # GitHub's issue type has been set, changed or cleared
     mentioned: frozenset[str] = frozenset()  # named in our comments; case-folded
     changed_fields: frozenset[str] = frozenset()  # form fields that a rule reads, changed since our last pass

@@ -1,10 +1,16 @@
 import json
+import zipfile
+from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
-from tests.live.harness import LINK
+from tests.live.harness import LINK, plan_of
 from triage.apply.record import load_record
 from triage.errors import InputError
+from triage.github.marker import read_marker
+
+DATA = Path(__file__).parents[1] / "data"
 
 
 def test_it_lists_each_write_in_order_and_no_token(bot):
@@ -37,3 +43,57 @@ def test_anything_else_names_the_file_and_the_cause(tmp_path, content, message):
     (tmp_path / "r.json").write_text(content)
     with pytest.raises(InputError, match=rf"r\.json.*{message}"):
         load_record(tmp_path / "r.json")
+
+
+def zipped(path, files):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return path
+
+
+def test_it_is_opened_while_still_zipped(bot, tmp_path):
+    bot.event(bot.open("bug", LINK))
+    artifact = zipped(tmp_path / "a.zip", {"record.json": bot.record_path.read_text(), "__MACOSX/._record.json": "x"})
+    assert load_record(artifact) == load_record(bot.record_path)
+
+
+def test_a_zip_file_with_two_records_or_cut_short_names_the_cure(tmp_path):
+    artifact = zipped(tmp_path / "a.zip", {"one.json": "{}", "two.json": "{}"})
+    with pytest.raises(InputError, match="holds 2 JSON files"):
+        load_record(artifact)
+    artifact.write_bytes(artifact.read_bytes()[:50])
+    with pytest.raises(InputError, match="Download it again"):
+        load_record(artifact)
+
+
+def test_version_2_holds_the_new_kinds_and_its_marker_their_plan():
+    kinds = [change.kind for change in load_record(DATA / "format-2/record.json").changes]
+    assert kinds == ["comment", "body", "assign", "type", "labels"]
+    marker = read_marker((DATA / "format-2/comment.md").read_text())
+    assert (marker.assignees, marker.issue_type, marker.mentions) == (("insider",), "Bug", ("pytorch/gpu",))
+
+
+def begun_by_the_first_release(bot):
+    """The issue of the stored samples, at the time of their first write."""
+    issue = bot.open("bug", f"See {LINK}")
+    with bot.github.world.serving():
+        issue.comment((DATA / "format-1/comment.md").read_text(), by="github-actions[bot]")
+    assert issue.comments[0].at - load_record(DATA / "format-1/record.json").started_at == timedelta()
+    return issue
+
+
+def test_a_plan_in_a_version_1_marker_is_resumed(bot):
+    issue = begun_by_the_first_release(bot)
+    assert plan_of(bot.sweep()).outcome == "waiting"
+    assert (issue.labels, LINK in issue.body, bot.classifier.seen) == (["module: nn", "bot-triaged"], False, [])
+    assert plan_of(bot.reply(issue, "Here is a script.")).outcome == "triaged"
+
+
+def test_a_run_with_a_version_1_record_is_undone(bot):
+    issue, path = begun_by_the_first_release(bot), DATA / "format-1/record.json"
+    with bot.github.world.serving():
+        issue.edit(load_record(path).changes[1].new_body, by="github-actions[bot]")
+        issue.label("module: nn", "bot-triaged", by="github-actions[bot]")
+    assert len(bot.undo(path)[0].taken_back) == 4
+    assert (issue.labels, issue.body, issue.comments) == ([], f"See {LINK}", [])

@@ -9,8 +9,10 @@ from tests.live.harness import LINK, plan_of, state
 
 
 def while_classifying(bot, act):
-    """Search is the last request before the classifier is asked."""
-    bot.github.faults.append(Fault("proceed", True, lambda request: "search" in request.path, meanwhile=act))
+    """The search for related issues is the last request before the classifier is asked."""
+    bot.github.faults.append(
+        Fault("proceed", True, lambda request: "fragment Candidate" in str(request.body), meanwhile=act)
+    )
 
 
 def after_write(bot, position, act):

@@ -66,7 +66,7 @@ def test_a_failed_issue_is_named_and_fails_the_command(bot):
 
 @pytest.mark.parametrize("number", ["x", "0", "", "1.5"])
 def test_a_bad_number_is_never_taken_for_a_sweep(bot, number):
-    assert "not an issue number" in triage(bot, "run", NAME, number).stderr
+    assert "not an issue" in triage(bot, "run", NAME, number).stderr
     assert not bot.github.requests
 
 

@@ -1,9 +1,11 @@
+from datetime import timedelta
+
 import pytest
 
 from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, Fault
 from tests.live.harness import LINK, plan_of
 from triage.errors import InputError
-from triage.live import Event
+from triage.live import Event, skip_event
 
 
 @pytest.mark.parametrize("token", [APP_TOKEN, PERSONAL_TOKEN])
@@ -68,3 +70,20 @@ def test_2_a_transfer_to_the_repository_itself_is_none(bot):
 def test_an_event_without_an_issue_is_an_error(bot, payload):
     with pytest.raises(InputError, match="names no issue"):
         bot.run(Event("issues", payload))
+
+
+def test_an_idle_event_is_known_before_the_release_is_looked_up(bot):
+    issue = bot.open("bug", labels=["triaged", "high priority"])
+    event, now = Event("issues", bot.github.payload("edited", issue)), bot.github.clock.now()
+    assert plan_of(skip_event(event, bot.config, has_release=False, now=now)).outcome == "skipped"
+    assert skip_event(event, bot.config, has_release=True, now=now) is None
+    issue.label("release triage")
+    assert skip_event(Event("issues", bot.github.payload("edited", issue)), bot.config, has_release=True, now=now)
+
+
+@pytest.mark.parametrize(("status", "days", "passes"), [(502, 0, True), (502, 31, False), (422, 0, False)])
+def test_a_failure_is_marked_as_passing_only_when_a_sweep_will_mend_it(bot, status, days, passes):
+    issue = bot.open("bug", age=timedelta(days=days))
+    bot.github.faults.append(Fault(status))
+    report = bot.event(issue)
+    assert (report.failed, report.sweep_will_finish) == (True, passes)

@@ -77,7 +77,9 @@ def test_values_that_github_drops_are_reported_and_not_sent_again(bot):
     bot.configure(RULES.replace('"insider"', '"stranger"').replace('"Bug"', '"Defect"'))
     issues = [bot.open("bug", form()) for _ in range(2)]
     report = bot.manual(*issues)
-    assert [(result.verdict.plan.assignees, result.verdict.plan.issue_type) for result in report.results] == [((), None)] * 2
+    assert [(result.verdict.plan.assignees, result.verdict.plan.issue_type) for result in report.results] == [
+        ((), None)
+    ] * 2
     assert ("stranger" in report.warnings[0], "Defect" in report.warnings[1], report.failed) == (True, True, False)
     assert len(bot.github.writes) == 2 + 2 * 2
     assert all("triaged" in issue.labels and bot.is_idle(issue) for issue in issues)

@@ -54,7 +54,8 @@ def test_a_question_retitled_in_the_instant_before_our_comment_is_not_closed(bot
 
 
 @pytest.mark.parametrize(
-    ("token", "maintainer"), [(WORKFLOW_TOKEN, "maintainer"), (PERSONAL_TOKEN, "maintainer"), (PERSONAL_TOKEN, "operator")]
+    ("token", "maintainer"),
+    [(WORKFLOW_TOKEN, "maintainer"), (PERSONAL_TOKEN, "maintainer"), (PERSONAL_TOKEN, "operator")],
 )
 def test_a_link_that_a_maintainer_put_back_stays(bot, token, maintainer):
     bot.token, issue = token, bot.open("bug", LINK)

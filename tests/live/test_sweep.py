@@ -23,7 +23,7 @@ def test_repeated_sweeps_triage_each_issue_once_within_the_limits(bot):
     assert not bot.github.limits.tripped
     assert tally.requests <= 4 * len(owed)
     assert all(len(issue.comments) <= 1 and "bot-triaged" in issue.labels for issue in owed)
-    assert not any("search" in request.path for request in bot.github.requests)
+    assert sum("fragment Candidate" in str(request.body) for request in bot.github.requests) <= tally.sweeps
 
 
 def test_it_leaves_room_for_a_new_issue(bot):

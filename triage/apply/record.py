@@ -1,6 +1,7 @@
 """The run record: what a run changed, saved before each write so that even a killed run can be undone."""
 
 import json
+import os
 import zipfile
 import zlib
 from pathlib import Path
@@ -50,7 +51,7 @@ class Record(BaseModel):
 def load_record(path: Path) -> Record:
     name = display_name(path)
     try:
-        content = json.loads(_unzipped(path) if path.is_file() and zipfile.is_zipfile(path) else read_text(path))
+        content = json.loads(_unzipped(path) if _is_zipped(path) else read_text(path))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is not valid JSON ({error}). {_CURE}") from None
     refuse_newer_format(content, name, readable=2)
@@ -58,6 +59,14 @@ def load_record(path: Path) -> Record:
         return Record.model_validate(content)
     except ValidationError as error:
         raise InputError(f"{name} is not a run record ({describe_invalid(error)}). {_CURE}") from None
+
+
+def _is_zipped(path: Path) -> bool:
+    """Judged by its first bytes, so that a download that was cut short counts too."""
+    if not (path.is_file() and os.access(path, os.R_OK)):
+        return False
+    with path.open("rb") as stream:
+        return stream.read(2) == b"PK"
 
 
 def _unzipped(path: Path) -> bytes:

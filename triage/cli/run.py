@@ -9,7 +9,7 @@ from rich.console import Console
 from triage.assemble import ClassifierSettings, assemble
 from triage.cli import options
 from triage.cli.connection import connect_from_environment
-from triage.config import load_config
+from triage.github.repository import repository_name
 from triage.live import Numbers, Result, RunReport, Sweep, resolve_release, run
 from triage.read.numbers import parse_issue_numbers
 from triage.report.escape import plain
@@ -64,8 +64,8 @@ def command(
 
     The token comes from GITHUB_TOKEN or GH_TOKEN. `--release latest` reads the repository's releases.
     """
-    config = load_config(config_dir)
-    chosen = parse_issue_numbers(" ".join(numbers))
+    config = options.open_config(config_dir)
+    chosen = parse_issue_numbers(" ".join(numbers), repository_name(name))
     if numbers and not chosen:  # an unset shell variable must not turn into a sweep
         raise click.UsageError("An empty argument is not an issue number.")
     selection = Numbers(chosen) if chosen else Sweep(max_issues, max_age_days, timedelta(minutes=max_minutes))

@@ -103,9 +103,6 @@ class Draft:
     def without_labels(self, *names: str | None) -> Self:
         return self.keep(lambda action: not set(action.reason.labels).intersection(names))
 
-    def without(self, *rules: str) -> Self:
-        return replace(self, actions=tuple(action for action in self.actions if action.reason.rule not in rules))
-
     def stop(self) -> Self:
         return replace(self, stopped=True)
 

@@ -72,6 +72,7 @@ def may_close_for_silence(issue: Issue, playbook: Playbook) -> bool:
     is_kept = (
         history.reopened
         or history.comment_deleted
+        or (history.assigned_by_a_person and issue.assignees)
         or is_protected(issue, playbook)
         or issue.has_or_lost_label(names.review)
         or any(matches(label, (*names.forbidden, *names.grave)) for label in issue.labels)

@@ -83,7 +83,7 @@ class HistoryReader:
 
     def body_before_our_edit(self) -> str | None:
         """A follow-up that only removes links leaves no comment, so an interrupted one is planned again from this."""
-        answered_at = self._current and self.request and self._answered_at(self._current[0])
+        answered_at = self._current and self.request and self.answered_at(self._current[0])
         last = self._did(Did.EDIT)[-1:]
         is_ours = answered_at and last and last[0] in self._our_edits and last[0].at >= answered_at
         return last[0].earlier_body if is_ours else None
@@ -114,6 +114,7 @@ class HistoryReader:
             comment_deleted=bool(self._deletions),
             link_restored=self._is_link_restored(),
             assignees_changed=bool(self._did(Did.ASSIGN, Did.UNASSIGN)),
+            assigned_by_a_person=any(not is_bot(entry.actor) for entry in self._did(Did.ASSIGN)),
             type_changed=bool(self._did(Did.ADD_TYPE, Did.CHANGE_TYPE, Did.REMOVE_TYPE)),
             mentioned=frozenset(name.casefold() for marker in self.markers.values() for name in marker.mentions),
             changed_fields=self._changed_fields(),
@@ -142,7 +143,7 @@ class HistoryReader:
             return bool(later)
         # Another workflow shares our account, so any other label counts only once a pass was due.
         due = comment.at + timedelta(days=playbook.waiting.close_after_days or playbook.waiting.days)
-        return later[-1].at >= min(due, self._answered_at(comment) or due)
+        return later[-1].at >= min(due, self.answered_at(comment) or due)
 
     @cached_property
     def request(self) -> Request | None:
@@ -152,10 +153,10 @@ class HistoryReader:
         comment, marker = self._current
         asked = marker.asks or [template for template in marker.templates if template in templates.REQUESTS]
         return (
-            Request(asked[0], comment.at, self._answered_at(comment) is not None) if asked else self._deleted_request()
+            Request(asked[0], comment.at, self.answered_at(comment) is not None) if asked else self._deleted_request()
         )
 
-    def _answered_at(self, request: Entry) -> datetime | None:
+    def answered_at(self, request: Entry) -> datetime | None:
         """When a person first edited the body, or someone other than a maintainer first commented."""
         for entry in self.authorship.since(request):
             if is_bot(entry.actor) or entry in self.markers or entry in self._our_edits:
@@ -163,6 +164,8 @@ class HistoryReader:
             if entry.did is Did.EDIT or (entry.did is Did.COMMENT and not self._is_maintainers(entry)):
                 return entry.at
         return None
+
+    _answered_at = answered_at
 
     @cached_property
     def _deletions(self) -> list[Entry]:

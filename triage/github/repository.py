@@ -193,6 +193,13 @@ def describe_repository(client: Client, full_name: str) -> dict[str, Any]:
     return found
 
 
+def repository_name(text: str) -> str:
+    """OWNER/REPO, from that or from a pasted address."""
+    if named := _NAME.fullmatch(text.strip()):
+        return named[1]
+    raise InputError(f"{text!r} is not a repository. Give it as OWNER/REPO.")
+
+
 def connect(
     repository: str,
     token: str,
@@ -203,10 +210,7 @@ def connect(
     timeout: float = 30,
 ) -> Repository:
     """Set up a connection, without sending a request. Close the result, or use it in a `with`."""
-    named = _NAME.fullmatch(repository.strip())
-    if named is None:
-        raise InputError(f"{repository!r} is not a repository. Give it as OWNER/REPO.")
-    client = Client(token, api_url, clock, timeout)
+    name, client = repository_name(repository), Client(token, api_url, clock, timeout)
     if transfer_token.strip() in ("", token.strip()):
-        return Repository(named[1], client, client, clock)
-    return Repository(named[1], client, Client(transfer_token, api_url, clock, timeout), clock)
+        return Repository(name, client, client, clock)
+    return Repository(name, client, Client(transfer_token, api_url, clock, timeout), clock)

@@ -1,7 +1,7 @@
 """An issue and its timeline at one moment, as GitHub tells them."""
 
 from collections import Counter
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass
 from datetime import datetime
 from enum import StrEnum
 from itertools import pairwise
@@ -87,12 +87,7 @@ class Snapshot:
 
 def snapshot_from_graphql(node: dict[str, Any]) -> Snapshot:
     """Read the answer to any query for an issue. What the query did not ask for stays empty."""
-    issue = replace(
-        parse_issue({"title": "", **node, "assignees": [], "issueType": None}, "GitHub's answer"),
-        author=login_of(node.get("author")),
-        assignees=tuple(map(login_of, _nodes(node.get("assignees")))),
-        issue_type=(node.get("issueType") or {}).get("name"),
-    )
+    issue = parse_issue({"title": "", **node}, "GitHub's answer")
     entries = [*_edits(node), *map(_entry, _nodes(node.get("timelineItems")))]
     timeline = tuple(sorted(entries, key=lambda entry: entry.at))
     updated_at = datetime.fromisoformat(node["updatedAt"])

@@ -153,8 +153,9 @@ class Reconciler:
         people = [issue.author] if any(each.author for rule in playbook.rules for each in rule.conditions) else []
         if plan.model_copy(update={"add_labels": (), "remove_labels": ()}).changes_issue:
             people = [issue.author, *(comment.author for comment in issue.comments)]
-        if not issue.by_maintainer:
-            any(repository.is_maintainer(login) for login in people if login and not is_bot(login))
+        for login in people:
+            if issue.by_maintainer or (login and not is_bot(login) and repository.is_maintainer(login)):
+                break  # one maintainer settles it
 
 
 def _words(issue: Issue) -> tuple[str, ...]:
@@ -162,17 +163,16 @@ def _words(issue: Issue) -> tuple[str, ...]:
 
 
 def _as_carried_out(task: Task, last: Verdict) -> Verdict:
-    """The report of an issue that had to be decided again: its last plan, with what earlier plans had written."""
+    """What to report: the last plan as GitHub took it, together with what earlier plans had already written."""
     report = last.plan
     for plan, writes in reversed(task.decided):
-        done = {name for write in writes if write.confirmed for name in write.plan_fields}
+        sent = (write for write in writes if write.confirmed)
+        done = {name: getattr(write, name, getattr(plan, name)) for write in sent for name in write.plan_fields}
         if done and plan is not last.plan:
-            changes = {name: _together(getattr(plan, name), getattr(report, name)) for name in done}
-            reasons = tuple(reason for reason in plan.reasons if "add_labels" in done or not reason.labels)
-            outcome = report.outcome if report.changes_issue else Outcome.LABELLED
-            report = report.model_copy(
-                update={**changes, "outcome": outcome, "reasons": _together(reasons, report.reasons)}
-            )
+            done["reasons"] = tuple(reason for reason in plan.reasons if "add_labels" in done or not reason.labels)
+            done = {name: _together(value, getattr(report, name)) for name, value in done.items()}
+            done["outcome"] = report.outcome if report.changes_issue else Outcome.LABELLED
+        report = report.model_copy(update=done)
     return replace(last, plan=report)
 
 
