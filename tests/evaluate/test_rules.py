@@ -1,0 +1,23 @@
+from tests.evaluate.support import replay
+from tests.scaffold.widget import EXAMPLE, bug_report
+from triage.config import load_config
+
+
+def test_each_rule_shows_how_often_it_fires_and_how_often_the_maintainers_agreed(tmp_path):
+    rows = [
+        {"body": bug_report("CLI"), "labels": ["area: cli"], "assignees": ["Octocat"]},
+        {"body": bug_report("CLI"), "labels": ["area: cli"], "author_association": "OWNER"},
+        {"body": bug_report("CLI", version=""), "labels": ["area: api"], "assignees": ["hubot"]},
+        {"body": bug_report("API"), "labels": ["area: api"]},
+    ]
+    rows = [row | {"number": number, "title": f"Report {number}"} for number, row in enumerate(rows, start=1)]
+    (section,) = (
+        each
+        for each in replay(tmp_path, rows, config=load_config(EXAMPLE / ".github/triage")).sections
+        if each.key == "rules"
+    )
+    table = {name: [cell and (cell.hits, cell.total) for cell in cells] for name, *cells in section.rows}
+    assert table["Component is CLI"] == [(3, 4), (2, 3), None, None]
+    assert table["it is labelled area: cli"] == [(3, 4), None, (1, 2), None]
+    assert table["Required fields"] == [(1, 4), None, None, None]
+    assert table["Component is Documentation"] == [(0, 4), None, None, None]
