@@ -135,3 +135,11 @@ def test_the_page_of_settings_is_current_and_describes_every_key():
     page = settings_page()
     assert [line for line in page.splitlines() if line.endswith("||")] == []
     assert (ROOT / "docs/settings.md").read_text("utf-8") == page, "run `make schemas`"
+
+
+def test_the_schema_takes_one_value_or_a_list_in_a_rule_and_no_unknown_key(tmp_path):
+    write_schemas(tmp_path)
+    schema = json.loads((tmp_path / "playbook.json").read_text())
+    jsonschema.validate(tomllib.loads((ROOT / "examples/rules/.github/triage/playbook.toml").read_text()), schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({"rules": [{"when": {"equals": "CLI"}}]}, schema)
