@@ -10,7 +10,7 @@ import click
 from triage.errors import TriageError
 from triage.report.escape import plain
 
-_COMMANDS = ("plan", "run", "related", "test-name", "evaluate", "export", "init", "learn", "doctor", "undo")
+_COMMANDS = ("plan", "run", "related", "test-name", "evaluate", "export", "init", "learn", "doctor", "digest", "undo")
 
 
 class _LazyGroup(click.Group):
