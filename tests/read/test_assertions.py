@@ -18,6 +18,8 @@ def asserted(body):
         "1. [ ] It ends\n   in a segfault",
         "☐ segfault",
         "Segfault: no",
+        "Segfault:false",
+        '"Not a segfault" is what the maintainer said.',
         "**Segfault:** None so far.",
         "- Segfault - n/a",
         "Is it a segfault? No, it raises.",
@@ -68,6 +70,8 @@ def test_what_is_not_asserted_is_left_out(text, line_break):
         "> " * 40 + "Segmentation fault",
         "### Environment\n\nLinux, CPU only\n\nSegmentation fault (core dumped)",
         "### Environment\n\nOS: Linux\nWhen I call it there is a segfault.",
+        "### Environment\n\nmacOS\n\nResult: SIGSEGV on line 2",
+        "### Environment\n\nLinux\n```\nx = segment(3)\n```",
         "Collecting environment\nOS: Linux\nFatal Python error: Segmentation fault",
     ],
 )
@@ -77,6 +81,11 @@ def test_what_is_asserted_is_kept(text):
 
 def test_a_value_of_none_is_no_denial():
     assert asserted("x.grad: None\n\n### Actual output\n\nNone").split() == ["x.grad:", "none", "none"]
+
+
+@pytest.mark.parametrize("text", ["CPU: True, GPU: False", "Does it work on the GPU? No."])
+def test_a_no_that_tells_of_a_failure_is_kept(text):
+    assert asserted(text) == f"{text.lower()}\n\n"
 
 
 def test_a_heading_answered_no_leaves_the_form_too():

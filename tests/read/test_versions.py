@@ -145,3 +145,30 @@ def test_a_version_said_to_hold_the_fix_is_not_one_that_fails(text, expected):
 def test_a_version_named_after_unknown_is_not_the_release():
     assert parse_release_context("unknown (could not fetch; was 2.12)") is None
     assert parse_release_context("2.13 (the next one's date is unknown)") == Release(2, 13)
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "Package Version\ntorch   2.13.0",
+        "torch==2.13.1",
+        "Successfully installed torch-2.13.0",
+        ">>> torch.__version__\n'2.13.0'",
+    ],
+)
+def test_other_tools_state_the_version_too(output):
+    assert confirmed(f"```\n{output}\n```")
+    assert not confirmed(f"```\n{output.replace('torch', 'torchaudio')}\n```")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I use torch 2.12.1. Apparently PyTorch 2.13 handles it.", False),
+        ("Seen on 2.12. This was taken care of in PyTorch 2.13.", False),
+        ("I use torch 2.12.1 and torch 2.13.0.", True),
+        ("With a fixed seed it fails on torch 2.13.", True),
+    ],
+)
+def test_beside_the_version_in_use_another_must_be_said_to_fail(text, expected):
+    assert confirmed(text) == expected

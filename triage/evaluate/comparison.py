@@ -9,22 +9,22 @@ from triage.issue import Issue
 from triage.pipeline import Verdict
 
 Subject = Literal["area", "type"]
-_QUEUE_SCORE = 0.5  # when no queue reaches it, the general one is the best
+_QUEUE_SCORE = 0.5  # when no queue scores this much, the general queue counts as the best-scored
 
 
 @dataclass(frozen=True)
 class GivenLabels:
-    """What one side gave an issue."""
+    """The labels that the plan, or the maintainers, gave an issue."""
 
     labels: frozenset[str]  # the ones that a classifier could have proposed
     queues: frozenset[str]
-    subjects: frozenset[str]
+    subjects: frozenset[str]  # the areas, or the types in a repository that has no areas
     types: frozenset[str]
 
 
 @dataclass(frozen=True)
 class Guess:
-    """The best-scored label of its sort, whether or not the plan adds it."""
+    """The best-scored area, queue or type, whether or not the plan adds it."""
 
     confidence: float
     is_right: bool
@@ -57,13 +57,13 @@ class Comparison:
 
     @property
     def wrongly_ejected(self) -> bool:
-        """The maintainers labelled it here, so it belonged here, unless they called it a question."""
+        """Whether the plan closes or transfers an issue that the maintainers kept. Closing a question is right."""
         plan = self.verdict.plan
         return bool(plan.transfer_to) or (plan.close and not self.is_question)
 
 
 class Comparer:
-    """Labels are judged by areas, or by types in a repository that has no areas."""
+    """Compares plans with the maintainers' labels: by their areas, or by types in a repository that has no areas."""
 
     def __init__(self, config: Config) -> None:
         names = config.playbook.labels

@@ -1,4 +1,4 @@
-"""From compared plans to figures."""
+"""Counts how often the plans agree with the maintainers, overall and for each label."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from triage.config.playbook import LanguageModel
 from triage.evaluate.comparison import Comparison, Guess, Subject
 from triage.evaluate.shares import Point, Share, curve
 
-MOST_MISSES = 25
+MOST_MISSES = 25  # that an evaluation lists
 
 
 class LabelFigures(Frozen):

@@ -34,7 +34,7 @@ def read_history(files: Iterable[Path]) -> list[Issue]:
 
 
 def require_own_history(issues: Sequence[Issue], config: Config) -> None:
-    """With no `--config`, another project's history would be judged by the bundled labels, and look perfect."""
+    """Refuse another project's history under the bundled configuration, by whose labels it would look perfect."""
     names = {name for issue in issues for name in issue.labels}
     is_known = any(config.label(name) and (config.is_area(name) or config.queue_of(name)) for name in names)
     if config.playbook.model.bundled and names and not is_known:
@@ -80,7 +80,7 @@ def _parse_row(record: dict[str, Any], place: str, position: int) -> Issue:
 
 
 def _descriptions(labels: Any) -> dict[str, str]:
-    """REST and `gh` give labels as objects."""
+    """Each label's description by its case-folded name, where labels are objects, as REST and `gh` give them."""
     objects = [label for label in labels if isinstance(label, dict)] if isinstance(labels, list) else []
     return {
         str(label.get("name")).strip().casefold(): label["description"].encode(errors="replace").decode()

@@ -7,21 +7,25 @@ import re
 from collections.abc import Iterator, Sequence
 
 _NO = (
-    r"(?:no(?:pe|ne|thing| idea| clue)?|n/?a|never|unknown|unsure|not (?:sure|really|yet|known|applicable|tested|tried)"
+    r"(?:no(?:pe|ne|thing| idea| clue)?|n/?a|(?-i:false)|never|unknown|unsure"
+    r"|not (?:sure|really|yet|known|applicable|tested|tried)"
     r"|not (?:that|as far as) i(?:'m| am)? \w+(?: of)?|(?:i )?(?:do not|don'?t) (?:know|think so)|❌|✗)"
     r"(?: (?:known|found|yet|so far|at all|available|that i \w+(?: of)?|i know of))*"
 )
 _YES = r"(?:yes|yep|yeah|✅|✔️?|✓)"
 _ANSWER = rf"[\s*_`]{{0,6}}(?:(?P<no>{_NO})|{_YES})[*_`]{{0,3}}(?:\s{{0,3}}$|[.,;!]+(?:\s+|$)| [-–—] | (?=\())"
 _BARE_ANSWER = re.compile(_ANSWER, re.I)
-_SEPARATOR_AND_ANSWER = re.compile(rf"(?:\?[*_]{{0,2}}:?|:| [-–—=]| ->)(?=[\s*_]){_ANSWER}", re.I)
+_SEPARATOR_AND_ANSWER = re.compile(rf"(?:\?[*_]{{0,2}}:?|(?<!:):| [-–—](?= )| ->){_ANSWER}", re.I)
 _SENTENCE_END = re.compile(r"[.!?;] ")
 _BOLD_QUESTION = re.compile(r"\*\*[^*]{2,120}\?\*\*:? +(?=\S)")
 # In "Output: None" and "x.grad: None" the word is what the program gave, and no denial.
 _NAMES_A_VALUE = re.compile(
     r"\b(?:result|output|actual|expected|got|get|return|print|value|grad)\w*\W*$|\w[._]\w+\W*$", re.I
 )
-_LONGEST_QUESTION = 160
+# "Does it work on the GPU? No" reports a failure, where "Did it work before? No" reports nothing.
+_ASKS_WHETHER_IT_WORKS = re.compile(r"\b(?:works?|correct|match(?:es)?)\b(?!.around)", re.I)
+_ASKS_ABOUT_THE_PAST = re.compile(r"\b(?:did|used|ever|before|earlier|previous\w*|older|last)\b", re.I)
+_LONGEST_QUESTION = 160  # characters; a no after a longer text is not taken to answer all of it
 
 
 def read_answer(line: str) -> tuple[bool, str] | None:
@@ -33,10 +37,13 @@ def read_answer(line: str) -> tuple[bool, str] | None:
 def asks(line: str) -> bool:
     """Whether the line is a short question or a label, which the next line may answer."""
     is_label = line.rstrip("*_ ").endswith(("?", ":")) and len(line) <= _LONGEST_QUESTION
-    return is_label and not names_a_value(line)
+    return is_label and not asks_for_an_outcome(line)
 
 
-def names_a_value(label: str) -> bool:
+def asks_for_an_outcome(label: str) -> bool:
+    """Whether even a no or a none after this label tells how the program behaved."""
+    if _ASKS_WHETHER_IT_WORKS.search(label):
+        return _ASKS_ABOUT_THE_PAST.search(label) is None
     return "?" not in label and _NAMES_A_VALUE.search(label[-40:]) is not None
 
 
@@ -50,7 +57,7 @@ def without_denials(line: str) -> str:
     for answer in _SEPARATOR_AND_ANSWER.finditer(line):
         before = line[position : answer.start()]
         question = _SENTENCE_END.split(before)[-1]
-        if len(question) > _LONGEST_QUESTION or names_a_value(question + answer[0][0]):
+        if len(question) > _LONGEST_QUESTION or asks_for_an_outcome(question + answer[0][0]):
             pieces.append(before + answer[0])
         else:
             pieces.append(before.removesuffix(question) + ("" if answer["no"] else f"{affirmed(question)} "))

@@ -12,7 +12,7 @@ from triage.read.markup import Download
 from triage.read.parts import Parts, read_parts
 from triage.testnames import Checkout, DecodedTest, find_tests
 
-_MOST_ANSWERS = 5
+_MOST_ANSWERS = 5  # of the reporter's comments that are also read one by one
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Facts:
 
     @cached_property
     def answers(self) -> tuple[Parts, ...]:
-        """The latest of those additions, each by itself."""
+        """The latest comments that add to the report, each by itself."""
         return tuple(self._read("", text) for text in self._additions[-_MOST_ANSWERS:])
 
     def form(self, names: Sequence[str] = (), *, complete: bool = False) -> Form:

@@ -72,7 +72,7 @@ def _label_names(value: Any) -> Any:
 
 
 def _fold_keys(record: dict[str, Any]) -> dict[str, Any]:
-    """`createdAt`, `created_at` and `Created At` are one key."""
+    """Make one key of `createdAt`, `created_at` and `Created At`."""
     return {key.lower().replace("_", "").replace(" ", ""): value for key, value in record.items()}
 
 

@@ -20,6 +20,11 @@ _SENTENCE = re.compile(
     r" (?!following)[a-z`]"
     r"|^[A-Z][a-z]+(?: [\w`'.()]+,?)* [a-z]+[.!?]$|[\u3040-\ud7af]{6}"
 )
+_SYMPTOM = re.compile(
+    r"\b(?:crash|seg(?:mentation )?fault|sig(?:segv|abrt|bus|ill|fpe)|bus error|hang(?:s|ing)?\b|free?ze|wrong"
+    r"|incorrect|illegal|aborts|aborted|killed|fails)",
+    re.I,
+)
 
 
 def is_error(line: str) -> bool:
@@ -38,7 +43,12 @@ def is_code(line: str) -> bool:
 
 
 def continues_dump(line: str) -> bool:
-    return _DUMP.match(line[:80]) is not None and not is_error(line) and not is_sentence(line)
+    return _DUMP.match(line[:80]) is not None and not is_error(line) and not tells_of_the_problem(line)
+
+
+def tells_of_the_problem(line: str) -> bool:
+    """Whether a line among the names and versions of an environment is part of the report instead."""
+    return is_sentence(line) or _SYMPTOM.search(line[:160]) is not None
 
 
 def is_sentence(line: str) -> bool:

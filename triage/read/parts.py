@@ -7,18 +7,20 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from triage.colours import without_colour
-from triage.read.answers import affirmed, asks, names_a_value, read_answer, without_denials
+from triage.read.answers import affirmed, asks, asks_for_an_outcome, read_answer, without_denials
 from triage.read.inline import without_addresses
 from triage.read.joined import restore_line_breaks
-from triage.read.lines import LINE_HEAD, continues_dump, is_code, is_error, is_output, is_sentence
+from triage.read.lines import LINE_HEAD, continues_dump, is_code, is_error, is_output, is_sentence, tells_of_the_problem
 from triage.read.passages import Passage, read_passages
 from triage.read.quotations import Voice, voice_of, without_others_words
 
 _LONGEST_FIELD_NAME = 60  # a longer heading is a sentence that the reporter set in large type
+_LONGEST_REMARK = 800  # a longer line under an Environment heading is a whole dump that lost its line breaks
 _ENVIRONMENT_HEADING = re.compile(
     r"\W*(versions?|environment( info\w*| details)?|system (info\w*|details|environment))\W*$", re.I
 )
 _FORM_INSTRUCTION = re.compile(r"\W*(?:Please|You can|\(or fill)\b")
+_SCRIPT_LINE = re.compile(r"(?:from [\w.]+ )?import \w|\w+ = [\w.]+\(")
 _FRAME = re.compile(r'File "([^"]{1,300})", line \d+')
 _OUTPUT_LANGUAGES = frozenset({"log", "logs", "output", "pytb", "traceback"})
 # A bot appends this line after labelling, to tell each label's subscribers, so it gives the labels away.
@@ -101,7 +103,7 @@ def _with_answers_applied(passages: Iterator[Passage]) -> list[Passage]:
 
 def _takes_an_answer(passage: Passage) -> bool:
     if passage.kind == "heading":
-        return bool(passage.text) and not names_a_value(passage.text)
+        return bool(passage.text) and not asks_for_an_outcome(passage.text)
     return passage.kind == "line" and asks(passage.text)
 
 
@@ -146,7 +148,7 @@ class _Sorter:
                 return False
             if is_error(line) or is_output(line) or (line[:1].isspace() and self._previous is self.output):
                 return False
-            if is_sentence(line) and len(line) < 2 * LINE_HEAD and not _FORM_INSTRUCTION.match(line):
+            if tells_of_the_problem(line) and len(line) < _LONGEST_REMARK and not _FORM_INSTRUCTION.match(line):
                 self.environment.append(line)  # the report goes on, though it may still name a version
                 return False
         self.environment.append(line)
@@ -171,8 +173,9 @@ class _Sorter:
 
     def _add_block(self, block: Passage) -> None:
         lines = [line for line in block.text.split("\n") if line.strip()]
-        if not (self._under_environment_heading and any(line.startswith(("import ", "from ")) for line in lines)):
-            lines = [line for line in lines if not self._take_environment(line)]
+        if self._under_environment_heading and any(map(_SCRIPT_LINE.match, lines)):
+            self._under_environment_heading = False  # the report goes on without a heading of its own
+        lines = [line for line in lines if not self._take_environment(line)]
         if block.kind == "fenced":
             self._add_code_and_output(lines, block.language)
             self._previous, self._in_dump = self.prose, False

@@ -10,6 +10,7 @@ _CONTEXT = 160  # characters either side of a quotation in which its source is l
 _OTHER_SOURCE = re.compile(
     r"\b(?:sa(?:id|ys?)|wr(?:ote|ites?)|told|claim\w*|state[sd]|replie[sd]|reply|answer(?:ed)?|promis\w+|mention\w+"
     r"|according to|quot\w+|closed|comment\w*|doc(?:s|string|umentation|umented)?|readme|faq|tutorial|guide|manual|blog"
+    r"|reads|marked|called it|bot|label(?:led|ed)?|pr|pull request|(?:web)?site|page|article|paper|e-?mail|announce\w+"
     r"|changelog|release notes?|forum|thread|post(?:ed)?|ticket|maintainers?|someone|somebody|colleague"
     r"|(?:an?other|old|older|earlier|previous|different|unrelated) (?:issue|report|user|bug))\b|[#@]\w|^from\b",
     re.I,
@@ -48,8 +49,8 @@ class Voice(Enum):
 
 def voice_of(quoted: Sequence[str], before: str, after: str) -> Voice:
     """Who speaks in a block quotation, given the reporter's lines just before and after it in the same section."""
-    before = _last_sentence(before)
-    from_program = any(is_error(line) or is_output(line) or is_code(line) or _LOG_LOOK.search(line) for line in quoted)
+    before = _last_sentence(before.rstrip())
+    from_program = any(map(_is_from_a_program, quoted))
     if _is_adopted(before, after) or _ALERT.match(quoted[0]) or not (before or after):
         return Voice.PROGRAM if from_program else Voice.REPORTER
     if _names_another_source(before):
@@ -65,15 +66,20 @@ def without_others_words(line: str) -> str:
         before = _last_sentence(line[max(quotation.start() - _CONTEXT, 0) : quotation.start()])
         after = line[quotation.end() : quotation.end() + _CONTEXT]
         words = quotation[1] or quotation[2]
-        is_own = " " not in words or is_error(words) or _OWN_RUN.search(before) or _is_adopted(before, after)
-        return '""' if not is_own and _names_another_source(before) else quotation[0]
+        is_own = " " not in words or _is_from_a_program(words) or _is_adopted(before, after)
+        credit = before or _SENTENCE_END.split(after)[0]  # the source follows a quotation that opens its sentence
+        return '""' if not (is_own or _OWN_RUN.search(credit)) and _names_another_source(credit) else quotation[0]
 
     return _IN_QUOTATION_MARKS.sub(kept, line)
 
 
+def _is_from_a_program(line: str) -> bool:
+    return is_error(line) or is_output(line) or is_code(line) or _LOG_LOOK.search(line) is not None
+
+
 def _names_another_source(before: str) -> bool:
     sources = [source.lower() for source in _OTHER_SOURCE.findall(before)]
-    names_nobody = set(sources) <= {"says", "said", "from"}  # "it says", "from the log"
+    names_nobody = set(sources) <= {"says", "said", "reads", "from"}  # "it says", "from the log"
     program_speaks = names_nobody and (_OWN_RUN.search(before) or re.search(r"\b[Ii]t\b", before))
     return bool(sources) and not program_speaks and not _FIRST_PERSON_RUN.search(before)
 
@@ -83,4 +89,4 @@ def _is_adopted(before: str, after: str) -> bool:
 
 
 def _last_sentence(text: str) -> str:
-    return _SENTENCE_END.split(text[-_CONTEXT:].strip())[-1]
+    return _SENTENCE_END.split(text[-_CONTEXT:])[-1].strip()

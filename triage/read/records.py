@@ -71,7 +71,7 @@ def _too_long(name: str) -> InputError:
 
 
 def _json_values(lines: Iterator[tuple[int, str]], name: str) -> Iterator[tuple[str, Any]]:
-    """Line by line while each line is a value; from the first that is not, the rest as documents in a row."""
+    """Stream JSON Lines. From the first line that is not a whole value, read the rest as indented documents."""
     for number, line in lines:
         if not line.strip():
             continue

@@ -1,9 +1,8 @@
-"""Reads the RELEASE CONTEXT, and whether an issue says that it fails on that release (5b, gate 1)."""
+"""Reads which release is the latest, and whether an issue says that it fails on that release (5b)."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -12,6 +11,7 @@ from packaging.version import InvalidVersion, Version
 
 from triage.errors import InputError
 from triage.read.parts import Parts
+from triage.read.stance import Stance, clause_after, clause_before, prose_stance, says_it_works
 
 _NUMBER = r"\d{1,4}\.\d{1,4}(?:\.(?:\d{1,4}|[x*]))?"
 _VERSION = re.compile(rf"(?<![\d.])({_NUMBER})((?:[.-]?(?:a|b|rc|dev|post)\d{{0,12}}){{0,2}})(\+[a-z0-9.]{{0,40}})?")
@@ -20,9 +20,9 @@ _CONTEXT = 120  # how far either side of a version its meaning is looked for
 _MOST_MENTIONS = 200  # of the release in one text; more would only cost time
 # `pip show` and `conda search --info` give a package's name and version on two lines.
 _NAME_THEN_VERSION = re.compile(r"\bname *: *([\w.-]{1,60})\s{1,20}version *:", re.I)
-_CLAUSE_END = re.compile(
-    r"[.!?;(](?:\s|$)|(?<!\d), |, (?!v?\d|$)|\n| (?:but|while|whereas|however|yet|although|though) "
-)
+_STATES_A_VERSION = re.compile(r"\binstall(?:ed|ing)? |version|#")  # in a line of code or output
+_PRINTS_VERSION = re.compile(r"__version__\)?\n['\"]?$")  # at Python's prompt, with the answer on the next line
+# What makes a number something other than one released version: a unit, a pre-release or a range.
 _NOT_A_VERSION = re.compile(r"\.?\d|\.?[a-z_]|\s?(?:%|[mnµu]?s\b|sec|[kmg]i?b\b|times\b|x\b)")
 _UNRELEASED = r"(?:nightl(?:y|ies)|rc\d*\b|release.candidate|pre-?release|dev\b|alpha|beta|main\b|master\b|branch)"
 _UNRELEASED_AFTER = re.compile(rf"[\s(`'s-]{{0,4}}{_UNRELEASED}")
@@ -31,43 +31,6 @@ _UNRELEASED_BEFORE = re.compile(
 )
 _RANGE_BEFORE = re.compile(r"(?:[<>≥≤]=?|[~!]=|\^|at least|before|older than|prior to|up to)\s*v?$")
 _RANGE_AFTER = re.compile(r"\s*(?:or|and) (?:later|newer|above|higher|up|earlier|older|below)")
-_BARE_BEFORE = re.compile(
-    r"(?:^|(?:[(\[:,→]|->)\s*|\b(?:in|on|with|since|to|from|and|or|under|using|the|of|release|stable|as)\s+)"
-    r"[`*]*(?:version\s+|v)?$"
-)
-_OTHER_SUBJECT = re.compile(
-    r"\b(?:python|cuda|glibc|nccl|cudnn|rocm|numpy|triton|gcc|driver|torch(?!\b)\w+|transformers)\b"
-)
-_FAILS = re.compile(
-    r"fail|broke|break|crash|segfault|error|rais|throw|hang|slow|regress|wrong|incorrect|reproduc|repros?\b|happen|occur"
-    r"|persist|affect|\bsince\b|start|(?:not|n't|no longer|stopped|never) work|\bbug\b|\bsame\b|\bsee[ns]?\b|\bhit\b"
-)
-_WORKS = re.compile(
-    r"(?<!not )(?<!n't )(?<!longer )(?<!never )"
-    r"\b(?:work(?:s|ed)?|fine|ok(?:ay)?|pass(?:es|ed)|succeed\w*|correct(?:ly)?|good)\b"
-    r"|without (?:\w+ )?(?:trouble|problem|error|issue|complaint)|gets? \w+ right|all (?:is|was) well"
-    r"|\bunaffected|go(?:es|ne) away|went away|(?:downgrad|revert|roll|go)\w* (?:back )?to\b"
-    r"|(?:not|n't|cannot|never|no)\s(?:\w+\s){0,3}"
-    r"(?:reproduc|happen|occur|affect|fail|crash|see|problem|issue|error|rais)"
-)
-_MENDED = (
-    r"(?:fix(?:e[sd])?|(?:re)?solve[sd]|addresse[sd]|patched|repaired|corrected|cure[sd]|mended|gone|disappear\w*)"
-)
-_SAID_TO_BE_MENDED = re.compile(
-    rf"\b{_MENDED}\b|no longer (?:\w+ ){{0,2}}(?:present|there|an? |occur|happen|fail|crash|rais)"
-)
-_NOT_MENDED = re.compile(rf"(?:not|n't|never|no)\s(?:\w+\s){{0,3}}{_MENDED}\b|\bun(?:fixed|(?:re)?solved)|\bstill\b")
-_UNTRIED = re.compile(
-    r"(?:not|n't|never|cannot|unable to)\s(?:\w+\s){0,2}(?:tr[yi]|test|check|upgrad|updat|install|know|sure)"
-    r"|\bwill\b|\bwould\b|\bmay\b|\bmight\b|probably|presum|\bguess|\bplease\b|\bhope|\bplan|\bship|backport"
-    r"|supposed|\bhear[ds]?\b|\btold\b|reportedly|changelog|release notes"
-    r"|cherry|milestone|\bdocs?\b|documentation|\bif\b"
-)
-_CONTRASTED = re.compile(r"\b(?:from|than|vs\.?|relative to|not (?:on|in|with)|compared (?:to|with))\s+(?:\w+\s+)?v?$")
-_USING = re.compile(
-    r"\b(?:i'?m|i am|we'?re|we are) on|\bus(?:e|ing)\b|running|installed|tested"
-    r"|(?:upgrad|updat|mov)\w+ .{0,40}to\b|→|->|\b(?:on|under) v?$"
-)
 
 
 @dataclass(frozen=True)
@@ -81,17 +44,10 @@ class Release:
         return f"{self.major}.{self.minor}"
 
 
-class _Stance(Enum):
-    FAILS = auto()
-    WORKS = auto()
-    IN_USE = auto()
-    DUMPED = auto()
-
-
 @dataclass(frozen=True)
 class _Mention:
     version: Version
-    stance: _Stance
+    stance: Stance
     words: str
 
 
@@ -118,19 +74,29 @@ def stated_failure_on(release: Release, parts: Parts, packages: tuple[str, ...])
         return None
     minor, parts = (release.major, release.minor), _with_names_beside_versions(parts)
     mentions = [one for one in _mentions(parts, packages, str(release)) if one.version.release[:2] == minor]
-    if failing := next((mention for mention in mentions if mention.stance is _Stance.FAILS), None):
+    if failing := next((mention for mention in mentions if mention.stance is Stance.FAILS), None):
         return failing.words
     has_dump = _has_version_line(parts, packages)
-    if has_dump and not any(mention.stance is _Stance.DUMPED for mention in mentions):
+    if has_dump and not any(mention.stance is Stance.DUMPED for mention in mentions):
         return None  # the reporter runs another version, and only speaks of this one
-    working = [mention.version for mention in mentions if mention.stance is _Stance.WORKS]
+    if mentions and _runs_another_release(release, parts, packages):
+        mentions = [mention for mention in mentions if mention.stance is not Stance.NAMED]
+    working = [mention.version for mention in mentions if mention.stance is Stance.WORKS]
     if has_dump and not _names_another_version(f"{parts.title}\n{parts.prose}".lower(), str(release)):
         working = []  # what "works" is then a device or a code path, not the version
     for mention in mentions:
         # "Works in 2.13" covers every patch; "works in 2.13.0" leaves the later ones open.
-        if mention.stance is not _Stance.WORKS and all(len(v.release) > 2 and mention.version > v for v in working):
+        if mention.stance is not Stance.WORKS and all(len(v.release) > 2 and mention.version > v for v in working):
             return mention.words
     return None
+
+
+def _runs_another_release(release: Release, parts: Parts, packages: tuple[str, ...]) -> bool:
+    """Whether the reporter says so, in a clause that does not name this release as well."""
+    return any(
+        mention.stance is not Stance.WORKS and str(release) not in mention.words
+        for mention in _mentions(parts, packages, f"{release.major}.")
+    )
 
 
 def _with_names_beside_versions(parts: Parts) -> Parts:
@@ -170,9 +136,9 @@ def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_
     named_before = _named_before(packages)
     named_after = re.compile(rf" (?:\w+ )?of (?:{'|'.join(map(re.escape, packages))})\b")
     for version, before, words, after in _releases_in(f"{parts.title}\n{parts.prose}", minor):
-        stance = _prose_stance(before, after, named=bool(named_before.search(before) or named_after.match(after)))
+        stance = prose_stance(before, after, named=bool(named_before.search(before) or named_after.match(after)))
         if stance:
-            yield _Mention(version, stance, (_clause_before(before) + words + _clause_after(after)).strip())
+            yield _Mention(version, stance, (clause_before(before) + words + clause_after(after)).strip())
     dump = parts.environment.lower()
     # A dump's own version line outranks its package list, which may show a second, unused installation.
     has_version_line = _has_version_line(parts, packages)
@@ -183,16 +149,17 @@ def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_
             if text is dump:
                 stated = (named or (not before.strip(" v`-*\n"))) and not (has_version_line and "]" in line)
             else:
-                stated = named and any(word in line for word in ("install ", "version", "#"))
+                is_listed = named and line.strip(" =-").isidentifier()  # a row of `pip list` or `pip freeze`
+                is_printed = _PRINTS_VERSION.search(before) and named_before.search(before.rstrip("'\"\n"))
+                stated = is_listed or is_printed or (named and _STATES_A_VERSION.search(line))
             if stated:
-                near = _clause_before(line) + _clause_after(after)[:30]
-                works = _WORKS.search(near) or (_SAID_TO_BE_MENDED.search(near) and not _NOT_MENDED.search(near))
-                in_use = _Stance.DUMPED if text is dump else _Stance.IN_USE
-                yield _Mention(version, _Stance.WORKS if works else in_use, (line[-40:] + words).strip())
+                works = says_it_works(clause_before(line) + clause_after(after)[:30])
+                in_use = Stance.DUMPED if text is dump else Stance.IN_USE
+                yield _Mention(version, Stance.WORKS if works else in_use, (line[-40:] + words).strip())
 
 
 def _releases_in(text: str, minor: str) -> Iterator[tuple[Version, str, str, str]]:
-    """Each final release of this minor in the text, with what stands before and after it."""
+    """Each final release in the text whose number begins with `minor`, with what stands before and after it."""
     text = text.lower().replace("’", "'") if minor in text else ""
     for found in islice((found for found in _VERSION.finditer(text) if found[1].startswith(minor)), _MOST_MENTIONS):
         before, after = (
@@ -204,32 +171,3 @@ def _releases_in(text: str, minor: str) -> Iterator[tuple[Version, str, str, str
             continue
         if not (_UNRELEASED_AFTER.match(after) or _UNRELEASED_BEFORE.search(before)):
             yield version, before, found[0], after
-
-
-def _prose_stance(before: str, after: str, *, named: bool) -> _Stance | None:
-    lead, tail = _clause_before(before), _clause_after(after)
-    if not named and (not _BARE_BEFORE.search(lead) or _OTHER_SUBJECT.search(lead[-30:])):
-        return None
-    if _CONTRASTED.search(lead) or re.match(r"\s*(?:->|→|to v?\d)", tail):
-        return _Stance.WORKS
-    # "Works on 2.12 and fails on 2.13": the verdict nearest to the version is the one about it.
-    near_lead, near_tail = lead.rpartition(" and ")[2], tail.partition(" and ")[0]
-    for words in (near_lead, near_tail, lead, tail):
-        if _UNTRIED.search(words):
-            return None
-        if _NOT_MENDED.search(words) and not _WORKS.search(words):
-            return _Stance.FAILS
-        if _WORKS.search(words) or _SAID_TO_BE_MENDED.search(words):
-            return _Stance.WORKS
-        if _FAILS.search(words):
-            return _Stance.FAILS
-    stands_alone = not (lead + tail).strip(" v`*.")
-    return _Stance.IN_USE if named or stands_alone or _USING.search(lead) else None
-
-
-def _clause_before(before: str) -> str:
-    return _CLAUSE_END.split(before)[-1]
-
-
-def _clause_after(after: str) -> str:
-    return _CLAUSE_END.split(after)[0]

@@ -11,7 +11,7 @@ from triage.evaluate.shares import Point, Share
 STYLE = """
 svg line { stroke: var(--line) } svg text { fill: var(--dim); font-size: 12px } svg text.marked { fill: var(--ink) }
 svg polygon { fill: var(--accent); opacity: .15 } svg polyline { fill: none; stroke: var(--accent); stroke-width: 2 }
-svg circle { fill: transparent } svg circle:hover, svg circle.marked { fill: var(--accent) }
+svg circle:not(.marked, :hover) { fill: transparent } svg circle:hover, svg circle.marked { fill: var(--accent) }
 """
 _WIDTH = 480
 _HEIGHT = 300
@@ -82,7 +82,11 @@ def _svg(dots: Sequence[_Dot], tenths: range, title: str, x_title: str, y_title:
     circles = (
         f'<circle cx="{cx}" cy="{cy}" r="4" class="{"" if dot.mark is None else "marked"}">'
         f"<title>{dot.tooltip}</title></circle>"
-        + (f'<text class="marked" x="{cx}" y="{cy}" dy="-10">{dot.mark}</text>' if dot.mark else "")
+        + (
+            f'<text class="marked" x="{cx}" y="{cy}" dx="8" dy="-8" text-anchor="start">{dot.mark}</text>'
+            if dot.mark
+            else ""
+        )
         for dot, (cx, cy) in zip(dots, places, strict=True)
     )
     return (
