@@ -25,7 +25,7 @@ def test_the_lines_that_it_suggests_do_mend_the_labels(bot, tmp_path):
 def test_each_kind_of_mistake_names_its_own_setting(bot, tmp_path):
     bot.config = configured(tmp_path, '[[rules]]\nname = "Windows"\nwhen = { title = "win" }\nadd = "module: windows"')
     for _ in range(3):
-        for label in ("module: windows", "oncall: jit", "module: compile ux"):
+        for label in ("module: windows", "oncall: jit", "module: compile ux", "module: crash"):
             labelled(bot, "A", label).unlabel(label)
         labelled(bot, "A", "module: nn").label("module: brand new", "high priority")
         triaged(bot, "rounding").reopen()
@@ -35,6 +35,7 @@ def test_each_kind_of_mistake_names_its_own_setting(bot, tmp_path):
         ("module: windows", "rules"),
         ("oncall: jit", "certainty.queue"),
         ("module: compile ux", "compiler.last_resort"),
+        ("module: crash", "evidence.signals.crash"),
         ("module: brand new", "labels.json"),
     }
 

@@ -11,8 +11,9 @@ from triage.digest.handling import Handling
 from triage.model.words import EVERYDAY_WORDS
 
 _HABIT = 3  # fewer mistakes of one kind than this may be chance
+_CUE_WEIGHT = 0.9  # of a suggested cue: enough to decide the label by itself
 _MOST_WORDS = 3  # in a suggested cue or list of keywords
-_WORD_PRECISION = 0.75  # a suggested word must stand in the wrong titles at least this share of the times it is seen
+_WORD_PRECISION = 0.9  # of the titles that have a suggested word, at least this share are the mistaken ones
 _WORD = re.compile(r"\b[a-z][a-z0-9_]{2,30}\b", re.ASCII)  # nothing that a pattern, TOML or JSON would act on
 
 
@@ -71,11 +72,14 @@ def _often_removed(name: str, handled: Sequence[Handling], config: Config) -> Ad
     elif playbook.compiler and name == playbook.compiler.last_resort:
         setting = "compiler.last_resort"
         change = "It is what an issue gets when no component is clear. Name another in `compiler.last_resort`."
-    elif words := _telling_words(wrong, right):
-        setting, change, example = _cue(name, words, -0.9, config)
     elif config.queue_of(name):
         setting = "certainty.queue"
         change = f"Raise `{setting}` from {playbook.certainty.queue:g}, so that a person picks a doubtful queue."
+    elif words := _telling_words(wrong, right):
+        setting, change, example = _cue(name, words, -_CUE_WEIGHT, config)
+    elif signals := [signal for signal, label in playbook.labels.signals.items() if label == name]:
+        setting = f"evidence.signals.{signals[0]}"
+        change = f"Add a cue with a negative weight to `{setting}`, for the wording that misleads the bot."
     elif name in playbook.evidence.labels:
         setting = f"evidence.labels.{_quoted(name)}"
         change = f"Lower the weights in `{setting}`. `triage evaluate --cues` shows which cue misleads."
@@ -95,9 +99,12 @@ def _often_added(name: str, handled: Sequence[Handling], config: Config) -> Advi
         setting, change = "labels.json", "The bot may not apply it. List it in labels.json, then run `triage learn`."
         example = json.dumps({"name": name, "keywords": words}, ensure_ascii=False)
     elif words:
-        setting, change, example = _cue(name, words, 0.9, config)
+        setting, change, example = _cue(name, words, _CUE_WEIGHT, config)
     else:
-        setting, change = "keywords", "Give it `keywords` in labels.json, and run `triage learn` on the latest history."
+        setting, change = (
+            "keywords",
+            "Add `keywords` to the label in labels.json, and run `triage learn` on the latest history.",
+        )
     problem = f"People added `{name}` to {len(missed)} issues that the bot had handled without it."
     return Advice(label=name, problem=problem, setting=setting, change=change, example=example, issues=_numbers(missed))
 
@@ -112,11 +119,10 @@ def _cue(name: str, words: Sequence[str], weight: float, config: Config) -> tupl
 
 
 def _telling_words(mistaken: Sequence[Handling], others: Sequence[Handling]) -> list[str]:
-    """Words that several of the mistaken issues have in their titles, and few of the others."""
+    """Words that most of the mistaken issues have in their titles, and hardly any of the others."""
     here, elsewhere = _title_words(mistaken), _title_words(others)
-    telling = [
-        word for word, times in here.items() if times >= _HABIT and times / (times + elsewhere[word]) >= _WORD_PRECISION
-    ]
+    common = (word for word, times in here.items() if times >= _HABIT and times > len(mistaken) / 2)
+    telling = [word for word in common if here[word] / (here[word] + elsewhere[word]) >= _WORD_PRECISION]
     return sorted(telling, key=lambda word: (-here[word], word))[:_MOST_WORDS] if others else []
 
 

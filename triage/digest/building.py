@@ -95,8 +95,9 @@ def _assume_roles(repository: Repository, snapshots: Sequence[Snapshot]) -> None
 
 
 def _is_overdue(handling: Handling, since: datetime, now: datetime) -> bool:
-    opened = handling.issue.created_at
-    if opened is None or not since <= opened <= now - _OVERDUE or handling.is_handled:
+    """An issue with one of the bot's labels is passed over, since the bot may have found nothing to add to it."""
+    opened, has_labels = handling.issue.created_at, any(map(handling.history.config.label, handling.issue.labels))
+    if opened is None or not since <= opened <= now - _OVERDUE or handling.is_handled or has_labels:
         return False
     return not handling.history.authorship.undone and duty_of(handling, now) is Duty.FIRST_PASS
 

@@ -84,9 +84,7 @@ class _Explanation:
 
     def rank(self) -> tuple[object, ...]:
         """Vulnerabilities and what people found grave, then what reads as grave, then the rest by need and by age."""
-        assessment, least = self.verdict.assessment, self.handling.history.config.playbook.certainty.finding
-        vulnerability = assessment.severity.get(Severity.VULNERABILITY) if assessment else None
-        is_confirmed = bool(self._grave_by_people) or bool(vulnerability and vulnerability.confidence >= least)
+        is_confirmed = bool(self._grave_by_people) or Severity.VULNERABILITY in self._reported_harms
         gravity = (self.verdict.plan.gravity or 0) if self._is_grave else 0
         urgency = min(map(list(Need).index, self._sentences))
         return not is_confirmed, not self._is_grave, -gravity, urgency, min(self.needs.values())
@@ -108,7 +106,15 @@ class _Explanation:
 
     @cached_property
     def _escalations(self) -> list[Reason]:
-        return [reason for reason in self.verdict.plan.reasons if reason.rule == _ESCALATION_RULE][:_MOST_REASONS]
+        """Once a person has found the issue grave, a guess that they would is left out."""
+        reasons = [reason for reason in self.verdict.plan.reasons if reason.rule == _ESCALATION_RULE]
+        return [] if self._grave_by_people and not self._reported_harms else reasons[:_MOST_REASONS]
+
+    @cached_property
+    def _reported_harms(self) -> list[Severity]:
+        found = self.verdict.assessment.severity if self.verdict.assessment else {}
+        least = self.handling.history.config.playbook.certainty.finding
+        return [harm for harm, finding in found.items() if finding.confidence >= least]
 
     @property
     def _confirmation(self) -> str:

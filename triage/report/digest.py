@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from triage.digest.contents import Correction, Digest, Need, PendingIssue
+from triage.digest.contents import Advice, Correction, Digest, Need, PendingIssue
 from triage.evaluate.shares import Share
 from triage.report.page import interval
 
@@ -60,6 +60,14 @@ def headlines(digest: Digest) -> list[Headline]:
         detail = f"The median. Nine in ten within {duration(delay.p90_seconds)}."
         found.append(Headline("Time to first label", duration(delay.median_seconds), detail))
     return found
+
+
+def by_change(digest: Digest) -> list[list[Advice]]:
+    """The advice in groups that call for the same change, so that each change is said once."""
+    groups: dict[tuple[str, str], list[Advice]] = {}
+    for advice in digest.advice:
+        groups.setdefault((advice.change, advice.example), []).append(advice)
+    return list(groups.values())
 
 
 def still_waiting(digest: Digest) -> str:

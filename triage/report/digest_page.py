@@ -16,15 +16,15 @@ _TAGS = (words.GRAVE, *words.NEED_NAMES.values())
 # The filter is radio buttons and one rule for each tag, since the page runs no script.
 _STYLE = "".join(f"body:has(#{tag}:checked) .issues li:not(.{tag}) {{ display: none }}\n" for tag in _TAGS)
 _STYLE += """
-h1 { overflow-wrap: anywhere } h1 a, .issues a { color: inherit; text-decoration: none }
-h1 a:hover, .issues a:hover { color: var(--accent); text-decoration: underline }
+h1 { overflow-wrap: anywhere } h1 a, li a { color: inherit; text-decoration: none }
+h1 a:hover, li a:hover { color: var(--accent); text-decoration: underline }
 h2 + p { margin-bottom: 0 } body > h3 { margin: 1.75rem 0 .25rem }
 nav { display: flex; flex-wrap: wrap; gap: .25rem 1.25rem }
 code { font: .88em ui-monospace, monospace; overflow-wrap: anywhere }
 pre { margin: .5rem 0; padding: .6rem .8rem; border: 1px solid var(--line); border-radius: 6px; overflow-x: auto;
   background: var(--page); font: .85rem/1.5 ui-monospace, monospace; user-select: all }
 .warning { margin-top: 1rem } .cards { grid-template-columns: repeat(auto-fit, minmax(min(14rem, 100%), 1fr)) }
-.advice { margin: .75rem 0 } .advice h3 { margin-bottom: .25rem }
+.advice { margin: .75rem 0 } .advice p { margin-top: .35rem }
 .filter { display: flex; flex-wrap: wrap; gap: .4rem; margin: .75rem 0 }
 .filter input { position: absolute; opacity: 0 }
 .filter label { padding: .2rem .75rem; border: 1px solid var(--line); border-radius: 1rem; cursor: pointer }
@@ -35,7 +35,7 @@ pre { margin: .5rem 0; padding: .6rem .8rem; border: 1px solid var(--line); bord
 .issues li { display: grid; grid-template-columns: 6.5rem 1fr auto; gap: .15rem .75rem; align-items: baseline;
   padding: .6rem 1rem; border-bottom: 1px solid var(--line) }
 .issues li:last-child { border: 0 } .issues li:hover { background: var(--card) }
-.issues .label { justify-self: start } .issues a { font-weight: 600 } .issues a small { font-weight: 400 }
+.issues .label { justify-self: start } li a { font-weight: 600 } li a small { font-weight: 400 }
 .issues div, .mistakes li { min-width: 0; overflow-wrap: anywhere } .issues p, .mistakes p { margin: 0 }
 .issues time { color: var(--dim); white-space: nowrap } .issues q { font-style: italic }
 .mistakes li { padding: .45rem 0; border-bottom: 1px solid var(--line) }
@@ -46,24 +46,25 @@ pre { margin: .5rem 0; padding: .6rem .8rem; border: 1px solid var(--line); bord
 .trend b { width: min(100%, 3.25rem); height: 3px; margin-bottom: -1px; background: var(--accent) }
 .trend .date { top: 100%; padding-top: .3rem }
 @media (max-width: 40rem) { body { margin: 1.25rem auto } h1 { font-size: 1.4rem }
-  .issues li { grid-template-columns: 1fr auto; padding: .6rem .75rem } .issues div { grid-area: 2 / 1 / 3 / 3 } }
+  .issues li { grid-template-columns: 1fr auto; padding: .6rem .75rem } .issues div { grid-area: 2 / 1 / 3 / 3 }
+  .issues { max-height: none } }
 @media print { .issues { max-height: none } .filter, nav { display: none } }
 """
 
 
 def render_digest(digest: Digest) -> str:
-    name = text(digest.repository)
+    name, changes = text(digest.repository), words.by_change(digest)
     body = [
         f"<h1>Triage digest: {_anchor(digest.url, name)}</h1><p>{words.period(digest)}</p>",
         f'<nav><a href="#now">Needs a person ({len(digest.needs_person):,})</a><a href="#did">How the bot did</a>'
-        f'<a href="#change">What to change ({len(digest.advice):,})</a></nav>',
+        f'<a href="#change">What to change ({len(changes):,})</a></nav>',
         *(f'<p class="warning">{text(warning)}</p>' for warning in digest.warnings),
         '<h2 id="now">Needs a person</h2>',
         _needs_person(digest),
         '<h2 id="did">How the bot did</h2>',
         _performance(digest) if digest.handled else f"<p>{words.NOTHING_HANDLED}</p>",
         '<h2 id="change">What to change</h2>',
-        "".join(_advice(each, digest.url) for each in digest.advice) or f"<p>{words.NOTHING_TO_CHANGE}</p>",
+        "".join(_advice(each, digest.url) for each in changes) or f"<p>{words.NOTHING_TO_CHANGE}</p>",
     ]
     return document(f"Triage digest: {name}", body, _STYLE)
 
@@ -123,7 +124,8 @@ def _trend(weeks: Sequence[Week]) -> str:
     ]
     widths = {"Week of": 18, "Handled": 14, "Corrected": 14, "Share corrected": 34, "Grave issues missed": 20}
     return (
-        "<h3>Corrected, by week</h3><p>The latest weeks may still rise, since people have had less time to look.</p>"
+        "<h3>Corrected, by week</h3><p>Each line stands in its interval. "
+        "The latest weeks may still rise, since people have had less time to look.</p>"
         f'<div class="trend" aria-hidden="true">{columns}</div>'
         f"<details><summary>The weeks as a table</summary>{table(widths, rows)}</details>"
     )
@@ -167,13 +169,17 @@ def _mistakes(mistakes: Sequence[Mistake]) -> str:
     return f"<h3>Each mistake, the costliest first</h3>{first}{_folded(len(rows), 'mistake', rest)}" if rows else ""
 
 
-def _advice(advice: Advice, repository_url: str) -> str:
-    example = "\n".join(map(text, advice.example.splitlines()))
-    links = " ".join(_anchor(f"{repository_url}/issues/{n}", f"#{n}") for n in advice.issues[-_MOST_EXAMPLES:])
-    return (
-        f'<section class="advice"><h3>{_prose(advice.problem)}</h3><p>{_prose(advice.change)}</p>'
-        f"{example and f'<pre>{example}</pre>'}<small>For example {links}</small></section>"
-    )
+def _advice(group: Sequence[Advice], repository_url: str) -> str:
+    """One change, above the problems that it would mend."""
+    example = "\n".join(map(text, group[0].example.splitlines()))
+    problems = "".join(f"<p>{_prose(each.problem)} {_examples(each, repository_url)}</p>" for each in group)
+    lines = f"<pre>{example}</pre>" if example else ""
+    return f'<section class="advice"><h3>{_prose(group[0].change)}</h3>{problems}{lines}</section>'
+
+
+def _examples(advice: Advice, repository_url: str) -> str:
+    links = (_anchor(f"{repository_url}/issues/{number}", f"#{number}") for number in advice.issues[-_MOST_EXAMPLES:])
+    return f"<small>{' '.join(links)}</small>"
 
 
 def _folded(rows: int, noun: str, rest: str) -> str:

@@ -1,17 +1,16 @@
 """A digest as a job summary. Every list and cell is cut short, which keeps it under the runner's 1 MiB."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
 from triage.digest.contents import Digest, IssueLink, PendingIssue
 from triage.report import digest as words
-from triage.report.escape import markdown, plain
+from triage.report.escape import markdown, plain, prose
 
 _MOST_ISSUES = 100
 _MOST_ROWS = 30  # of labels, of mistakes and of advice
 _MOST_WEEKS = 53
-_MARKUP = re.compile(r"[^\w .,:;'\"()%/-]|_|//|www\.|:\S|GH-")
+_MOST_PROBLEMS = 8  # that are named for one change
 
 
 def digest_summary(digest: Digest) -> str:
@@ -33,7 +32,7 @@ def digest_summary(digest: Digest) -> str:
 
 def _pending(issue: PendingIssue) -> tuple[str, ...]:
     tag = f"**{words.tag(issue)}**" if issue.grave else words.tag(issue)
-    return tag, _link(issue), _prose(issue.why), words.age(issue)
+    return tag, _link(issue), prose(issue.why), words.age(issue)
 
 
 def _performance(digest: Digest) -> Iterator[str]:
@@ -54,26 +53,20 @@ def _performance(digest: Digest) -> Iterator[str]:
         for name, each in digest.labels.items()
     ]
     yield _table(("Label", "Added", "Removed", "Share removed", "Added by people"), labels, _MOST_ROWS)
-    yield _table(("Issue", "Mistake"), [(_link(each), _prose(each.what)) for each in digest.mistakes], _MOST_ROWS)
+    yield _table(("Issue", "Mistake"), [(_link(each), prose(each.what)) for each in digest.mistakes], _MOST_ROWS)
     yield "Ranges are 95% confidence intervals."
 
 
 def _advice(digest: Digest) -> Iterator[str]:
-    for advice in digest.advice[:_MOST_ROWS]:
-        yield f"{_prose(advice.problem)} {_prose(advice.change)}"
-        yield "\n".join(f"    {plain(line, 300)}" for line in advice.example.splitlines())  # no text can end an indent
+    for group in words.by_change(digest)[:_MOST_ROWS]:
+        yield " ".join(prose(advice.problem) for advice in group[:_MOST_PROBLEMS])
+        yield f"**Change:** {prose(group[0].change)}"
+        yield "\n".join(f"    {plain(line, 300)}" for line in group[0].example.splitlines())  # no text ends an indent
 
 
 def _link(issue: IssueLink) -> str:
     number = f"[#{issue.number}]({quote(issue.url, safe=':/')})" if words.is_link(issue.url) else f"{issue.number}"
     return f"{number} {markdown(issue.title, 120)}"
-
-
-def _prose(sentences: str) -> str:
-    """Our own words stay prose. What stands in backticks, and whatever might be markup, is set as code."""
-    pieces = plain(sentences, 400).split("`")
-    spans = (markdown(piece) if n % 2 or _MARKUP.search(piece) else piece for n, piece in enumerate(pieces))
-    return re.sub(" +([.,]( |$))", r"\1", " ".join(filter(None, map(str.strip, spans))))
 
 
 def _table(headings: Sequence[str], rows: Sequence[Iterable[str]], most: int) -> str:

@@ -62,10 +62,10 @@ def _performance(digest: Digest) -> Iterator[str]:
 def _advice(digest: Digest) -> Iterator[str]:
     if not digest.advice:
         yield words.NOTHING_TO_CHANGE
-    for advice in digest.advice:
-        yield plain(advice.problem)
-        yield f"  {plain(advice.change)}"
-        yield from (f"    {plain(line)}" for line in advice.example.splitlines())
+    for group in words.by_change(digest):
+        yield from (plain(advice.problem) for advice in group)
+        yield f"  {plain(group[0].change)}"
+        yield from (f"    {plain(line)}" for line in group[0].example.splitlines())
 
 
 def _rest(count: int, noun: str) -> list[str]:

@@ -5,6 +5,8 @@ import re
 
 # Control characters, and the invisible ones that reorder or hide what a reader sees.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
+# Whatever GitHub might read as Markdown, a link, a mention or an emoji.
+_MARKUP = re.compile(r"[^\w .,:;'\"()%/-]|_|//|www\.|:\S|GH-")
 
 
 def plain(text: str, limit: int | None = None) -> str:
@@ -23,6 +25,13 @@ def markdown(text: str, limit: int | None = None) -> str:
         return ""
     fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
     return f"{fence}{line}{fence}" if len(fence) == 1 else f"{fence} {line} {fence}"
+
+
+def prose(sentences: str, limit: int = 400) -> str:
+    """Our own words as Markdown. What stands in backticks, and whatever might be markup, is set as code."""
+    pieces = plain(sentences, limit).split("`")
+    spans = (markdown(piece) if n % 2 or _MARKUP.search(piece) else piece for n, piece in enumerate(pieces))
+    return re.sub(" +([.,]( |$))", r"\1", " ".join(filter(None, map(str.strip, spans))))
 
 
 def json_line(value: object) -> str:
