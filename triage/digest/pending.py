@@ -149,7 +149,7 @@ class _Explanation:
             return Need.TRANSFER, f"The transfer to {transfer} was refused, so a person has to move it."
         for comment, marker in reversed(handling.our_comments.items()):
             if (marker.asks or templates.REQUESTS.intersection(marker.templates)) and review not in marker.labels:
-                if handling.history._answered_at(comment) is None:
+                if handling.history.answered_at(comment) is None:
                     return Need.UNANSWERED, self._silence(comment.at)
                 return Need.REVIEW, "The reporter answered the bot's request, and a person has to judge the answer."
         if self._is_grave:
