@@ -91,3 +91,35 @@ def test_1_6c_does_not_close_otherwise(assessment, options):
     plan = plan_for(assessment, **options)
     assert not plan.close
     assert "numerical_accuracy" in plan.templates
+
+
+@pytest.mark.parametrize(
+    "assessment",
+    [says(kind="question", only_asks=Finding()), says(within_rounding=Finding(), **EXPECTED)],
+    ids=["1a", "1.6c"],
+)
+def test_A7_a_classifier_that_brings_no_proof_flags_the_issue_and_does_not_close_it(assessment):
+    plan = plan_for(assessment)
+    assert not plan.close
+    assert labels_of(plan) & {"triage review", "triaged"} == {"triage review"}
+
+
+@pytest.mark.parametrize(
+    "findings", [{"kind": "question"}, {"kind": "unclear"}, {"lacks_reproduction": SURE}, {"queue": "oncall: jit"}]
+)
+def test_A8_what_cannot_be_read_only_goes_to_a_person(findings):
+    plan = plan_for(says(foreign=SURE, **findings))
+    assert (plan.close, plan.templates, labels_of(plan)) == (False, (), {"triage review"})
+
+
+def test_A8_what_cannot_be_read_still_loses_its_links():
+    assert plan_for(says(foreign=SURE), WITH_LINK).new_body == REDACTED
+
+
+@pytest.mark.parametrize(
+    "findings", [{"kind": "question"}, {"kind": "unclear"}, {"lacks_reproduction": SURE}, EXPECTED]
+)
+def test_5a_a_vulnerability_gets_no_comment(findings):
+    plan = plan_for(says(severity=["vulnerability"], **findings), WITH_LINK)
+    assert (plan.close, plan.templates, plan.new_body) == (False, (), None)
+    assert "triage review" in plan.add_labels

@@ -16,23 +16,30 @@ _SENTENCE = re.compile(r"(?:[^.?!\n]|[.?!](?=[\w(]))+[.?!]*")
 _ABBREVIATION = re.compile(r"\b(vs|e\.g|i\.e|etc|approx)\.", re.I)
 _CODE = re.compile(r"`[^`\s]{1,80}`|https?://\S+|(?<![\w.])[\w.]{1,80}\([^()\n]{0,80}\)")
 _TOKEN = re.compile(r"<name>|[^\W_][\w]*(?:[.=/]\w+)*|[,;:()]| -+ |[—–]")
+# Contractions are spelled out, and idioms that the grammar would misread get a plain word.
 _SPELLED_OUT = {
     r"\b(?:can'?t|cannot)\b": "can not",
     r"\bwon'?t\b": "will not",
     r"\b(do|does|did|is|are|was|have|has|could|should|would)n'?t\b": r"\1 not",
     r"\bi'?m\b": "i am",
-    r"\bi'?ve\b|\bi have got\b": "i have",
+    r"\bi(?:'?ve| have)(?: got)?\b": "i have",
     r"\b(what|how|where|there|that)'?s\b|\b(it)'s\b": r"\1\2 is",
     r"'re\b": " are",
     r"'ve\b": " have",
     r"'d\b|'ll\b": " would",
     r"'s\b": "",
+    r"\(\w{1,9},(?: ?\w{1,9},?){0,6}\)": "size",
+    r"\b(do (?:you|people)) still\b": r"\1",
+    r"\ball but\b": "all",
     r"\bso far\b": "here",
+    r"\bat most\b": "about",
+    r"\bsignificant (?=digit|figure)": "",
     r"\bu\b": "you",
     r"\bpl[sz]\b": "please",
     r"\bfine[ -]tun": "finetun",
     r"\bone-(?=\w)": "one",
-    r"\b(?:between )?\d+ ?(?:-|to|and) ?(\d)": r"\1",  # a range is one number
+    r"\b(?:between )?\d+ ?(?:-|to|and) ?\d+\b|\b\d+(?:x\d+)+\b": "size",  # a range or a shape describes an input
+    r"\b(mean \w+(?: percentage)?|squared|absolute) error": "loss",
     r"\b(class|label|dim|axis) 0\b": r"\1 1",  # this zero is a name, and no result
 }
 
@@ -92,7 +99,8 @@ def sentences(text: str) -> list[str]:
 def clauses(sentence: str) -> Iterator[Clause]:
     """A clause ends at punctuation or a joiner, and a question word begins one."""
     english = word_classes()
-    joiner, words = "", []
+    joiner = ""
+    words: list[str] = []
     for token in _tokens(sentence):
         after_preposition = bool(words) and words[-1] in english.prepositions | english.auxiliaries
         is_break = not token[-1].isalnum() and token not in (NAME, NUMBER)

@@ -10,40 +10,45 @@ _CONFIDENCE = 0.8
 _MOST_READ = 2000  # characters of prose
 _OPENING_LINES = 8  # these are also judged one by one
 _LEAST_FOREIGN_WORDS = 4
+_SHARED_LENGTH = 3  # letters; words this short are shared by many languages and abbreviations
 _OTHER_LETTERS = 2  # how many words one with accents or in another script counts for
-_FOREIGN_SHARE = 0.55  # of the words, from which a text is not English
-_LEAST_SIGNS_OF_SPAM = 3
+_FOREIGN_SHARE = 0.65  # of the words, from which a text is not English
+_LEAST_SIGNS_OF_SPAM = 2
 
-_NOT_PROSE = re.compile(r"https?://\S+|`[^`\n]*`|(?<!\S)[!-~]*[_/\\=(\d][!-~]*|(?<!\S)[!-~]+\.[a-z][!-~]*")
+_NOT_PROSE = re.compile(r"`[^`\n]*`|(?<!\S)[!-~]*[_/\\=(\d][!-~]*|(?<!\S)[!-~]+\.[a-z][!-~]*")
 # Scripts that put no space between words count two characters as one word.
 _WORD = re.compile(
     r"[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]{1,2}|[^\W\d_\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]{2,}"
 )
+# Spam sends the reader somewhere else, and shows at least two of the signs below.
+_WAY_OUT = re.compile(r"https?://(?![\w.]*github)|www\.|\w@\w+\.\w|\+\d[\d -]{8}|whatsapp|telegram", re.I)
 _SIGNS_OF_SPAM = (
+    # It flatters, or speaks to the owner of the project.
     re.compile(
-        r"https?://(?![\w.]*(?:github|arxiv|wikipedia|stackoverflow))|www\.|\w@\w+\.\w|\+\d[\d -]{8}|whatsapp|telegram"
+        r"\byour (?:\S+ )?(?:project|repo|readme|doc|(?:web)?site|business|brand|wallet|listing)|congratulations"
     ),
-    re.compile(r"\byour (?:\S+ )?(?:project|repo|readme|site|website|business|brand|account|money|listing)"),
+    # It speaks for a seller.
+    re.compile(r"\bwe (?:offer|provide|help|noticed|are an?)\b|\bour (?:\S+ ){0,2}(?:service|platform|site|agency)"),
+    re.compile(r"\b(?:(?:listed|featured|selected|ranked) (?:in|on|for)|our (?:\S+ )?(?:director|newsletter|list))"),
+    # It calls for action.
     re.compile(
-        r"\bwe (?:offer|provide|help|noticed|featured|are a)|\bour (?:\S+ ){0,2}(?:service|platform|director|list|site|agency|newsletter)"
+        r"\b(?:claim|buy|sign up|subscribe|visit|contact us|(?:order|call|join|apply|register) (?:now|today))\b"
     ),
-    re.compile(
-        r"\b(?:claim|buy|order|sign up|subscribe|visit|click|contact us|call now|join|earn|sponsor|promot|backlink|badge)"
-    ),
-    re.compile(
-        r"\b(?:congratulations|discount|cheap|offer\b|for free|free trial|bonus|guarantee|exclusive|casino|seo\b|airdrop|followers)|[$€]\d"
-    ),
+    # It names a reward or a ware.
+    re.compile(r"\b(?:discount|cheap|for free|free trial|bonus|exclusive|earn|prize|pay\b)|[$€]\d|\d% off"),
+    re.compile(r"\b(?:casino|seo|airdrop|followers|backlinks?|badge|sponsor\w*|promot\w+|traffic)\b"),
 )
 
 
-def judge_foreign(parts: Parts) -> Finding:
+def judge_foreign(parts: Parts, body: str) -> Finding:
+    """`body` is the text as written, since the parts hold no addresses."""
     text = f"{parts.title}\n{parts.prose[:_MOST_READ]}"
     # The reporter's own words often stand between lines of an English form.
     for piece in (text, *text.splitlines()[:_OPENING_LINES]):
         if unknown := _foreign_words(piece):
             return Finding(confidence=_CONFIDENCE, evidence=f"it is not in English: {' '.join(unknown[:6])}")
     signs = [found[0] for sign in _SIGNS_OF_SPAM if (found := sign.search(text.lower()))]
-    if len(signs) >= _LEAST_SIGNS_OF_SPAM and not (parts.code or parts.errors):
+    if len(signs) >= _LEAST_SIGNS_OF_SPAM and _WAY_OUT.search(body) and not (parts.code or parts.output):
         return Finding(confidence=_CONFIDENCE, evidence=f"it reads as an advertisement: {'; '.join(signs)}")
     return Finding()
 
@@ -51,6 +56,7 @@ def judge_foreign(parts: Parts) -> Finding:
 def _foreign_words(text: str) -> list[str]:
     """The words that English issues do not use, if they are too many. Names in mixed case say nothing."""
     words = [word.lower() for word in _WORD.findall(_NOT_PROSE.sub(" ", text)) if word[1:] == word[1:].lower()]
+    words = [word for word in words if len(word) > _SHARED_LENGTH or not word.isascii()]
     unknown = [word for word in words if not general_model().is_english(word)]
     # Jargon and typing slips are unknown too, so a word in plain Latin letters counts for less.
     count = sum(1 if word.isascii() else _OTHER_LETTERS for word in set(unknown))

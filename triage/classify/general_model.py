@@ -93,5 +93,5 @@ def cue_strengths(signals: Weights) -> Array:
 
 
 def kind_inputs(margins: Array, strengths: Array) -> Array:
-    """What the fitted weights combine: the words' verdict, the cues' verdict, whether any cue is for it, and a constant."""
+    """What the fitted weights combine for each kind: its words, its cues, whether it has any cue, and a constant."""
     return np.stack([margins, strengths, strengths > 0, np.ones_like(margins)], axis=-2)

@@ -5,17 +5,21 @@ from dataclasses import dataclass
 
 from triage.assessment import Choice, Finding, Kind
 from triage.classify.advice import prove_only_asks
+from triage.classify.english import clauses, has_verb, word_classes
 from triage.classify.evidence import Weights
 from triage.classify.foreign import judge_foreign
 from triage.classify.kind import judge_kind
 from triage.classify.rounding import judge_rounding
 from triage.read.facts import Facts
 
-# A plainly wrong result is no matter of precision. This factor leaves only the strongest cues for an edge case standing.
-_BESIDE_A_WRONG_RESULT = 0.6
-_STATES_RESULTS = 0.7  # the confidence that differing results make a bug report, where no cue names another kind
-# Pictures, attachments and quotations may show what went wrong.
-_UNREAD = re.compile(r"!\[|<img|<video|/user-attachments/|/files/\d|^ {0,3}>", re.M)
+_BESIDE_WRONG_VALUES = 0.6  # a plainly wrong value is no matter of precision, so only strong cues outlast this factor
+_STATES_RESULTS = (
+    0.7  # the confidence that differing results make a bug report, unless a cue is as sure of another kind
+)
+
+# What is left out of an issue's prose may tell of a fault: a picture, an attachment, a quotation or "Works on GPU: no".
+_LEFT_OUT = re.compile(r"!\[|<img|<video|/user-attachments/|/files/\d|^ {0,3}>|[:?][ *]{0,4}no\b\W{0,4}$", re.I)
+_WORDS_OF_FORMS = frozenset({"bug", "issue", "problem", "fix", "error"})
 
 
 @dataclass(frozen=True)
@@ -33,27 +37,38 @@ class IntakeFindings:
 
 def judge_intake(facts: Facts, signals: Weights, taught_kinds: dict[str, float]) -> IntakeFindings:
     """`taught_kinds` is the chance of each kind that the repository's own history has taught the model."""
-    parts = facts.parts
-    foreign, rounding = judge_foreign(parts), judge_rounding(parts)
-    only_asks = (
-        Finding(evidence="it shows something that is not read")
-        if _UNREAD.search(facts.issue.body)
-        else prove_only_asks(parts)
-    )
+    rounding = judge_rounding(facts.parts)
+    only_asks = _unless_unread(prove_only_asks(facts.parts), facts)
+    within_rounding = _unless_unread(rounding.within_rounding, facts)
     kind = judge_kind(facts, signals, taught_kinds, only_asks)
-    states_results = rounding.wrong_result.confidence or rounding.within_rounding.confidence
-    if states_results and kind.value is not Kind.BUG and not signals[kind.value].value:
+    states_results = rounding.wrong_result.confidence or within_rounding.confidence
+    if states_results and kind.value is not Kind.BUG and signals[kind.value].value < _STATES_RESULTS:
         kind = Choice[Kind](value=Kind.BUG, confidence=_STATES_RESULTS, evidence="it states results that differ")
-    edge_case = signals["edge_case"].finding(_BESIDE_A_WRONG_RESULT if rounding.wrong_result.confidence else 1)
+    edge_case = signals["edge_case"].finding(_BESIDE_WRONG_VALUES if rounding.shows_wrong_values else 1)
     expected = signals["expected_numerics"].finding()
-    if rounding.within_rounding.confidence and expected.confidence > edge_case.confidence:
+    if within_rounding.confidence and expected.confidence > edge_case.confidence:
         edge_case = expected  # a difference that the docs expect is a matter of precision, whatever words it is told in
     return IntakeFindings(
         kind=kind,
         only_asks=only_asks,
-        foreign=foreign,
+        foreign=judge_foreign(facts.parts, facts.issue.body),
         edge_case=edge_case,
         expected_numerics=expected,
-        within_rounding=rounding.within_rounding,
+        within_rounding=within_rounding,
         wrong_result=rounding.wrong_result,
     )
+
+
+def _unless_unread(proof: Finding, facts: Facts) -> Finding:
+    """A proof rests on the title, prose, code and output, so it falls when the issue says something elsewhere."""
+    if not proof.confidence:
+        return proof
+    texts = [facts.issue.body, *(comment.body for comment in facts.issue.comments if not comment.by_bot)]
+    lines = (line for text in texts for line in text.splitlines())
+    if any(_LEFT_OUT.search(line) and line.strip() not in facts.parts.environment for line in lines):
+        return Finding(evidence="it holds a picture, a quotation or an answer that was not read")
+    for heading in facts.parts.form.splitlines():
+        for clause in clauses(heading):
+            if has_verb(clause.words[1:]) or word_classes().trouble.intersection(clause.words) - _WORDS_OF_FORMS:
+                return Finding(evidence=f"it also says: {heading}")
+    return proof

@@ -3,16 +3,18 @@
 import re
 
 from triage.assessment import Choice, Finding, Kind
+from triage.classify.advice import request_for_advice
 from triage.classify.english import word_classes
 from triage.classify.evidence import Weights
 from triage.classify.general_model import general_model
 from triage.read.facts import Facts
 from triage.read.parts import Parts
 
-_BY_ITS_FORM = 0.6  # the confidence that an issue is a question when only the form of its title says so
+_BY_ITS_WORDING = 0.6  # the confidence that an issue is a question when only its wording says so
 _LABELLED = 0.9  # the confidence in a kind whose label a form or a person has put on the issue
 _SAYS_NOTHING = 0.9  # the confidence that an issue which names nothing is unclear
 _CLEAR_CUE = 0.6  # from here on, a cue names the kind plainly
+_PLAIN_FAILURE = 0.8  # the least that the cues say for a bug whose title names a failure
 _FORM_ALONE = 0.75  # the most that the request form, or an order in the title, says for a request by itself
 _LONGEST_UNCLEAR = 2000  # characters of prose
 _LEAST_WORDS = 3  # telling words that a title needs when it stands alone
@@ -20,12 +22,13 @@ _LEAST_WORDS_WITHOUT_A_CUE = 6  # and that an issue with a body needs when no cu
 _VAGUE_REPORT = 9  # telling words below which a vague complaint leaves nothing to go on
 _SHORT_REPORT = 45  # telling words; a longer report gives a maintainer something to go on, however unsure it is
 
-_ADDRESS = re.compile(r"https?://\S+")
 _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|[^\W\d_][\w.]*")
 _CAMEL_CASE = re.compile(r"[A-Z][a-z]{2,}[A-Z][a-z]{2}")
 _ASKS_HOW = re.compile(
-    r"(?:\[[^\]]*\]|question|\W)*(?:how|what|whats|which|where|(?:best|right|correct|proper) (?:way|usage))\b"
+    r"(?:\[[^\]]*\]|question|[^\w\[])*(?:how|what|whats|which|where|(?:best|right|correct|proper) (?:way|usage)) "
 )
+_ASKS_WHETHER = re.compile(r"\W*(?:(?:is|are|does|can) (?!not)|(?:am|do|should|will|why|any\w*) .*\?)")
+# Beside grammar and courtesy, these words say nothing about what the issue is.
 _EMPTY_WORDS = frozenset(
     """again asap bug cant code doesnt dont error errors fail failed fails fix get getting got happen happening happens
     idea ideas im isnt issue know need no not plz pls problem run running see something still test thing title today try
@@ -44,10 +47,10 @@ def judge_kind(facts: Facts, signals: Weights, taught: dict[str, float], only_as
     is_a_wish = _says_a_wish(signals)
     if only_asks.confidence and not is_a_wish:
         return Choice[Kind](value=Kind.QUESTION, confidence=only_asks.confidence, evidence=only_asks.evidence)
-    if _is_worded_as_a_question(parts) and not is_a_wish:
-        return Choice[Kind](value=Kind.QUESTION, confidence=_BY_ITS_FORM, evidence="its title is a question")
     if not labelled and (unclear := _unclear(parts, signals, project_names)):
         return unclear
+    if not is_a_wish and (question := _leading_question(parts, signals)):
+        return Choice[Kind](value=Kind.QUESTION, confidence=_BY_ITS_WORDING, evidence=question[:100])
     # Maintainers label as a question many a report that turns out to be the reporter's mistake. Nobody knows that yet.
     if parts.errors or not signals[Kind.QUESTION].value:
         chances[Kind.BUG] = min(chances[Kind.BUG] + general[Kind.QUESTION], 1)
@@ -62,36 +65,43 @@ def _says_a_wish(signals: Weights) -> bool:
     return signals[Kind.FEATURE].value > _FORM_ALONE
 
 
-def _is_worded_as_a_question(parts: Parts) -> bool:
-    """Whether the title asks how to do something, or asks anything above a body of mere prose.
+def _leading_question(parts: Parts, signals: Weights) -> str | None:
+    """The question around which the issue is written, if there is one and no error message.
 
     Such an issue may well hide a defect. As a question without the proof of 1a, it goes to a person.
     """
     if parts.errors:
-        return False
+        return None
     title = parts.title.lower().replace("'", "")
-    return _ASKS_HOW.match(title) is not None or ("?" in title and len(title.split()) > 2 and not parts.code)
+    if _ASKS_HOW.match(title) or (_ASKS_WHETHER.match(title) and not parts.code):
+        return parts.title
+    is_a_report = signals[Kind.BUG].value >= _PLAIN_FAILURE or signals[Kind.FEATURE].value or signals[Kind.DOCS].value
+    return None if is_a_report or "?" not in title + parts.prose else request_for_advice(parts)
 
 
 def _unclear(parts: Parts, signals: Weights, project_names: set[str]) -> Choice[Kind] | None:
     """An issue is unclear when it names nothing in particular, or is short and complains vaguely (1b)."""
     if parts.code or parts.output or parts.errors or len(parts.prose) > _LONGEST_UNCLEAR:
         return None
-    english, prose = word_classes(), _ADDRESS.sub("", parts.prose).strip()
+    english, prose = word_classes(), parts.prose.strip()
     words = _WORD.findall(f"{parts.title} {prose}".lower().replace("'", "").replace("’", ""))
     telling = {word.rstrip(".") for word in words} - _EMPTY_WORDS - english.grammar - english.courtesy - project_names
     names_a_symbol = any("." in word or "_" in word for word in telling) or _CAMEL_CASE.search(parts.title) is not None
     strongest_cue = max(signals[kind].value for kind in (Kind.BUG, Kind.FEATURE, Kind.DOCS, Kind.TASK))
+    has_a_cue = strongest_cue or signals[Kind.QUESTION].value
     is_plain = strongest_cue >= _CLEAR_CUE
     if is_plain and names_a_symbol:
         return None
-    if is_plain:
+    if _ASKS_HOW.match(parts.title.lower()):
+        needed = 1
+    elif is_plain:
         needed = _LEAST_WORDS - 1
     else:
-        needed = _LEAST_WORDS_WITHOUT_A_CUE if prose and not names_a_symbol and not strongest_cue else _LEAST_WORDS
+        needed = _LEAST_WORDS_WITHOUT_A_CUE if prose and not (names_a_symbol or has_a_cue) else _LEAST_WORDS
     if len(telling) < needed:
         return Choice[Kind](value=Kind.UNCLEAR, confidence=_SAYS_NOTHING, evidence="it names nothing in particular")
     vague = signals[Kind.UNCLEAR]
-    if vague.value and len(telling) < (_SHORT_REPORT if vague.value >= _CLEAR_CUE else _VAGUE_REPORT):
+    is_short = len(telling) < (_SHORT_REPORT if vague.value >= _CLEAR_CUE else _VAGUE_REPORT)
+    if vague.value and is_short and not signals[Kind.QUESTION].value:
         return Choice[Kind](value=Kind.UNCLEAR, confidence=max(vague.value, _SAYS_NOTHING), evidence=vague.evidence)
     return None

@@ -3,16 +3,20 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import chain
 
 from triage.assessment import Finding
-from triage.classify.advice import PROVEN, roles
+from triage.classify.advice import PROVEN
+from triage.classify.clause_roles import roles
 from triage.classify.differences import Differences, ResultPair, StatedError, read_differences
 from triage.classify.english import NAME, NUMBER, clauses, has_verb, sentences, word_classes
 from triage.read.parts import Parts
 
 _SURELY_WRONG = 0.85  # the confidence that a difference far beyond rounding is a wrong result
+_LARGEST_ROUNDING = 0.02  # no stated error above this is taken for rounding, whatever the format
+_QUOTED = 120  # characters of a sentence that is shown as evidence
 _UNKNOWN_SCALE = 10  # an absolute error may be this many times a relative one, since the values may exceed 1
 
 
@@ -33,6 +37,9 @@ _FORMATS = (
     NumberFormat(re.compile(r"float64|fp64|\bdouble\b"), rounding=1e-13, wrong=1e-5, largest=1.79e308),
 )
 _WHOLE_NUMBERS = re.compile(r"\bu?int(?:\d+|egers?)\b|\bbool|\.long\(")
+_OF_INPUTS = frozenset({"big", "large", "long"})  # in a title these describe the input, and not the difference
+# "With more rows they differ" tells of a second difference, which nobody has measured.
+_SINGLES_OUT_A_CASE = re.compile(r"(?:^(?:with|for|on|in|at|when|if|but)\b|\s\d+\s).*\b(?:differs?|not?)\b")
 _LITERAL = re.compile(r"\b\d{1,40}(?:\.\d{0,40})?e\+?\d{1,3}\b")
 
 
@@ -44,31 +51,32 @@ class _Verdict(Enum):
 
 @dataclass(frozen=True)
 class RoundingFindings:
-    within_rounding: Finding  # with no confidence, its evidence says what stands in the way
-    wrong_result: Finding
+    within_rounding: Finding  # when it has no confidence, its evidence says what stands in the way
+    wrong_result: Finding = field(default_factory=Finding)
+    shows_wrong_values: bool = False  # the wrong result is shown beside the right one, and not only as a large error
 
 
 def judge_rounding(parts: Parts) -> RoundingFindings:
     if parts.errors:  # the numbers in an error message are no silent results
-        return RoundingFindings(Finding(evidence="it shows an error message"), Finding())
+        return RoundingFindings(Finding(evidence="it shows an error message"))
     found = read_differences(parts)
-    verdicts = [(_judge_error(error, parts), error.sentence) for error in found.errors]
-    verdicts += [(_judge_pair(pair, parts), pair.sentence) for pair in found.pairs]
-    if wrong := next((sentence for verdict, sentence in verdicts if verdict is _Verdict.WRONG), None):
-        evidence = wrong[:120]
-        return RoundingFindings(Finding(evidence=evidence), Finding(confidence=_SURELY_WRONG, evidence=evidence))
+    of_pairs = [(_judge_pair(pair, parts), pair.sentence) for pair in found.pairs]
+    verdicts = of_pairs + [(_judge_error(error, parts), error.sentence) for error in found.errors]
+    if wrong := next((sentence[:_QUOTED] for verdict, sentence in verdicts if verdict is _Verdict.WRONG), None):
+        in_a_pair = any(verdict is _Verdict.WRONG for verdict, _ in of_pairs)
+        return RoundingFindings(Finding(evidence=wrong), Finding(confidence=_SURELY_WRONG, evidence=wrong), in_a_pair)
+    measured = [*(sentence for _, sentence in verdicts), *found.last_digits]
     if overflow := _described_overflow(found, parts):
-        proof, obstacles = overflow, [error.sentence for error in found.errors]
+        measured, obstacles = [overflow, *measured], [error.sentence for error in found.errors]
     else:
-        proof = next((sentence for _, sentence in verdicts), found.last_digits)
-        paired = [value for pair in found.pairs for value in (pair.first, pair.second)]
+        paired = [result for pair in found.pairs for result in (pair.first, pair.second)]
         obstacles = [sentence for verdict, sentence in verdicts if verdict is _Verdict.UNSURE]
-        obstacles += [*found.unread, *(value.sentence for value in found.results if value not in paired)]
-    if not proof or _WHOLE_NUMBERS.search(f"{parts.title} {parts.prose}".lower()):
-        return RoundingFindings(Finding(evidence="it states no difference that rounding explains"), Finding())
-    if obstacle := next(iter(obstacles), None) or next(_other_matters(parts), None):
-        return RoundingFindings(Finding(evidence=f"it also says: {obstacle[:100]}"), Finding())
-    return RoundingFindings(Finding(confidence=PROVEN, evidence=proof[:120]), Finding())
+        obstacles += [*found.unread, *(result.sentence for result in found.results if result not in paired)]
+    if not measured or _WHOLE_NUMBERS.search(f"{parts.title} {parts.prose}".lower()):
+        return RoundingFindings(Finding(evidence="it states no difference that rounding explains"))
+    if obstacle := next(chain(obstacles, _other_matters(parts, measured)), None):
+        return RoundingFindings(Finding(evidence=f"it also says: {obstacle[:_QUOTED]}"))
+    return RoundingFindings(Finding(confidence=PROVEN, evidence=measured[0][:_QUOTED]))
 
 
 def _format_of(sentence: str, parts: Parts) -> NumberFormat:
@@ -77,7 +85,9 @@ def _format_of(sentence: str, parts: Parts) -> NumberFormat:
     A format that only serves as the reference ("against float64") does not count.
     """
     for text in (sentence, parts.title, parts.prose, parts.code):
-        used = re.sub(r"\b(?:against|than|from|to|vs\.?|reference) \w+|\.double\(\)", "", text.lower())
+        used = re.sub(
+            r"\b(?:against|than|from|to|vs\.?|compared with)(?: an?| the)? \w+|\.double\(\)", "", text.lower()
+        )
         if named := next((each for each in _FORMATS if each.names.search(used)), None):
             return named
     return _SINGLE
@@ -86,7 +96,7 @@ def _format_of(sentence: str, parts: Parts) -> NumberFormat:
 def _judge_error(error: StatedError, parts: Parts) -> _Verdict:
     number_format = _format_of(error.sentence, parts)
     size = error.size if error.is_relative else error.size / _UNKNOWN_SCALE
-    if size <= number_format.rounding and error.size <= _FORMATS[0].rounding * 2:
+    if size <= number_format.rounding and error.size <= _LARGEST_ROUNDING:
         return _Verdict.ROUNDING
     return _Verdict.WRONG if size > number_format.wrong else _Verdict.UNSURE
 
@@ -122,16 +132,17 @@ def _described_overflow(found: Differences, parts: Parts) -> str:
     return ""
 
 
-def _other_matters(parts: Parts) -> Iterator[str]:
-    """The sentences that may tell of more than rounding, in words that hold no number."""
+def _other_matters(parts: Parts, measured: list[str]) -> Iterator[str]:
+    """The sentences that may tell of more than rounding. `measured` are those whose differences have been judged."""
     english = word_classes()
-    if english.gross.intersection(re.findall(r"\w+", parts.title.lower())) - {"big", "large", "order"}:
+    if english.gross.intersection(re.findall(r"\w+", parts.title.lower())) - _OF_INPUTS:
         yield parts.title
     for sentence in sentences(parts.prose):
+        if _SINGLES_OUT_A_CASE.search(sentence.lower()) and not any(sentence in each for each in measured):
+            yield sentence
         for clause, role in zip(clauses(sentence), roles(sentence), strict=True):
             words = clause.words
             is_on_topic = NUMBER in words or not english.rounding.isdisjoint(words)
-            is_a_list_item = len(words) <= 3 and not has_verb(words)
-            is_a_list_item |= set(words) <= english.grammar | {NAME, "not", "tried", "used"}
-            if not english.gross.isdisjoint(words) or not (is_on_topic or is_a_list_item or role):
+            says_little = (len(words) <= 3 and not has_verb(words)) or set(words) <= english.grammar | {NAME, "not"}
+            if not english.gross.isdisjoint(words) or not (is_on_topic or says_little or role):
                 yield sentence
