@@ -68,7 +68,7 @@ outputs:
     description: "A JSON array of the plans, as `triage plan --format json` prints them."
     value: ${{ steps.triage.outputs.plans }}
   record-path:
-    description: "The run record, for `triage undo`. Empty in a dry run, or for an ignored event."
+    description: "The run record, for `triage undo`. Empty in a dry run."
     value: ${{ steps.triage.outputs.record-path }}
   report-path:
     description: "The HTML page that `evaluate` or `digest` writes."

@@ -64,6 +64,7 @@ def test_an_event_that_can_lead_to_nothing_costs_no_request_and_loads_no_model(g
     done = step("issue_comment", payload, release_context="Latest", model_path="missing.npz")
     assert (done.code, done.outputs["outcome"], github.requests) == (0, "skipped", [])
     assert "#1 skipped" in done.log and "missing.npz" not in done.log
+    assert json.loads(Path(done.outputs["record-path"]).read_text())["changes"] == []
 
 
 @pytest.mark.parametrize("release", ["2.13", "latest"])

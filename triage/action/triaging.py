@@ -1,9 +1,12 @@
 """`command: triage`: run on the event's issue, on given numbers or as a sweep, and report what was done."""
 
 import json
+from pathlib import Path
+from uuid import uuid4
 
 from triage.action.inputs import Inputs, select_issues
 from triage.action.job import Job
+from triage.apply.record import Record
 from triage.assemble import assemble
 from triage.config import Config
 from triage.github.errors import OutOfBudget, Unavailable
@@ -18,7 +21,10 @@ _MAX_OUTPUT_CHARACTERS = 400_000  # a job's outputs may total 1 MB, counted as U
 
 def triage(job: Job, inputs: Inputs, config: Config, repository: Repository) -> bool:
     selection = select_issues(inputs, job.environ)
-    report = _skip(job, inputs, config, repository, selection) or _run(job, inputs, config, repository, selection)
+    record_path = None if inputs.dry_run else _empty_record(job, config, repository)
+    job.output("record-path", str(record_path or ""))  # first, so that a run that dies still hands its record on
+    report = _skip(job, inputs, config, repository, selection)
+    report = report or _run(job, inputs, config, repository, selection, record_path)
     # GitHub mails a failed run to whoever caused its event. That is usually the reporter, who can do nothing about it.
     stays_green = isinstance(selection, Event) and report.sweep_will_finish
     for warning in report.warnings:
@@ -33,6 +39,14 @@ def triage(job: Job, inputs: Inputs, config: Config, repository: Repository) -> 
     return stays_green or not report.failed
 
 
+def _empty_record(job: Job, config: Config, repository: Repository) -> Path:
+    """A later step may upload the record, so there is one even when the run ends before it begins to triage."""
+    path, marker = job.scratch_file("record.json"), config.playbook.labels.marker
+    now = repository.clock.now()
+    Record(run=uuid4().hex, repository=repository.name, started_at=now, marker_label=marker, changes=[]).save(path)
+    return path
+
+
 def _skip(job: Job, inputs: Inputs, config: Config, repository: Repository, selection: Selection) -> RunReport | None:
     """Report an event that can lead to nothing, before any request is sent or any model is loaded."""
     if not isinstance(selection, Event):
@@ -41,14 +55,15 @@ def _skip(job: Job, inputs: Inputs, config: Config, repository: Repository, sele
     has_release = context.lower() == "latest" or parse_release_context(context) is not None
     report = skip_event(selection, config, has_release=has_release, now=repository.clock.now())
     if report:
-        job.output("record-path", "")
         job.log(
             f"#{result.verdict.plan.number} skipped: {result.verdict.plan.reasons[0].text}" for result in report.results
         )
     return report
 
 
-def _run(job: Job, inputs: Inputs, config: Config, repository: Repository, selection: Selection) -> RunReport:
+def _run(
+    job: Job, inputs: Inputs, config: Config, repository: Repository, selection: Selection, record_path: Path | None
+) -> RunReport:
     def log(result: Result) -> None:
         plan = result.verdict.plan
         if not result.error:
@@ -61,8 +76,6 @@ def _run(job: Job, inputs: Inputs, config: Config, repository: Repository, selec
     except (Unavailable, OutOfBudget) as error:  # going on without the release would lose a release flag for good
         return RunReport(failures=[Failure(None, str(error))], sweep_will_finish=True)
     pipeline = assemble(config, inputs.classifier_settings(job.workspace), release, job.warn)
-    record_path = None if inputs.dry_run else job.scratch_file("record.json")
-    job.output("record-path", str(record_path or ""))  # first, so that a run that dies still hands its record on
     return run(repository, pipeline, selection, apply=not inputs.dry_run, record_path=record_path, on_result=log)
 
 
