@@ -128,6 +128,12 @@ def test_an_issues_text_stays_text(github, repository, step):
     assert not re.search("@someone|<img|example.org", html)
 
 
+def test_a_doubtful_setting_is_a_warning_in_the_log(step, tmp_path):
+    (tmp_path / "playbook.toml").write_text('extends = "pytorch"\n[evidence.labels]\n"module: cdua" = []')
+    done = step(config_dir=".")
+    assert done.code == 0 and re.search("^::warning.*module: cdua", done.log, re.M), done.log
+
+
 def test_a_lost_cached_model_is_only_a_warning(github, repository, step, tmp_path):
     (tmp_path / "cached.npz").write_bytes(b"PK\x03\x04 cut short")
     issue = repository.open_issue(*example("compiler-bug"))

@@ -42,6 +42,8 @@ def _run(job: Job) -> bool:
     inputs = read_inputs(job.environ)
     job.secrets += inputs.secrets
     config = load_config(inputs.config_dir)
+    for warning in config.warnings:
+        job.warn(warning)
     if not (name := job.environ.get("GITHUB_REPOSITORY")):
         raise InputError("GITHUB_REPOSITORY is not set. Set it to OWNER/REPO, or use `triage run`.")
     api_url = job.environ.get("GITHUB_API_URL") or PUBLIC_API
