@@ -42,7 +42,7 @@ def measure(directory: Path, cold_runs: int = 3, warm_runs: int = 9) -> Iterator
         requests, writes = len(github.requests), len(github.writes)
         measured = f"{requests}, {writes} of them a write"
         yield Figure(
-            f"Requests for a new issue, {LABELS} labels", measured, "12, 1 a write", requests <= 12 and writes == 1
+            f"Requests for a new issue, {LABELS} labels", measured, "6, 1 a write", requests <= 6 and writes == 1
         )
 
         ours, installs = [], []

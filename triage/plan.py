@@ -13,7 +13,7 @@ class Outcome(StrEnum):
     REDIRECTED = "redirected"
     REVIEW = "review"
     TRIAGED = "triaged"
-    LABELLED = "labelled"  # 5b by itself, or a pass whose closing label a person has removed
+    LABELLED = "labelled"  # changed in a way that none of the others describes, such as a release flag alone
 
 
 class Reason(Frozen):

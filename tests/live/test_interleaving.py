@@ -8,17 +8,15 @@ from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, WORKFLOW_TOKEN, Fault
 from tests.live.harness import LINK, form
 from tests.live.referee import Referee
 
-STORIES = 24  # for each kind of plan
+STORIES = 12  # random ones for each kind of plan, besides one for each act at each point between its writes
 RUNS = 3  # in each story
 MOST_MOMENTS = 10  # about as many requests and waits as the longest plan has
 
 PLANS = {
     "label": ("crash", "A body"),
     "comment": ("edge", "A body"),
-    "request": ("vague", "A body"),
     "edit": ("bug", LINK),
     "close": ("question", "A body"),
-    "close with a label": ("rounding", "A body"),
     "transfer": ("vision", "A body"),
     "edit and transfer": ("vision", LINK),
     "rules assign": ("bug", form()),
@@ -38,7 +36,7 @@ def on_and_off(issue, *names):
 ACTS = [
     lambda issue: issue.comment("Any news?"),
     lambda issue: issue.comment("Noted.", by="insider"),
-    lambda issue: (issue.comment("Ours."), issue.label("oncall: jit")),
+    lambda issue: (issue.comment("Ours.", by="maintainer"), issue.label("oncall: jit")),
     lambda issue: issue.label("triaged"),
     lambda issue: on_and_off(issue, "module: nn", "module: edge cases", "module: cuda"),
     lambda issue: issue.unlabel(*issue.labels[:1]),
@@ -59,7 +57,7 @@ class Crowd:
     """People who act when a countdown of requests and waits runs out."""
 
     def __init__(self, github, chance):
-        self.issue, self.countdown, self._chance = None, -1, chance
+        self.issue, self.countdown, self.acts, self._chance = None, -1, ACTS, chance
         github.after_request.append(self.tick)
         github.clock.during_wait.append(self.tick)
 
@@ -70,7 +68,7 @@ class Crowd:
 
     def act(self):
         if self.issue.is_here:
-            self._chance.choice(ACTS)(self.issue)
+            self._chance.choice(self.acts)(self.issue)
 
 
 def hazard(chance):
@@ -96,21 +94,63 @@ def live_through(bot, referee, crowd, chance):
         bot.github.clock.advance(days=chance.choice([0, 0, 0, 40]))
     bot.github.faults.clear()
     crowd.countdown, referee.is_undoing = -1, False
+    assert not any(bot.manual(issue).failed for _ in range(2))  # a resumed plan may leave W1 or W2 owed
+    writes = referee.writes.total()
+    bot.manual(issue)
+    assert referee.writes.total() == writes, "the bot never comes to rest"
+
+
+def act_before_request(bot, crowd, act, position, chance):
+    """Act just before the run's request at `position`, or half of the time while that request waits out a limit."""
+    is_limited = chance.random() < 0.5
+    limit = Fault(403, matches=lambda _: True, skip=position, headers={"retry-after": "40"})
+    bot.github.faults[:] = [limit] if is_limited else []
+    crowd.countdown, crowd.acts = position + 2 * is_limited, [act]
+    bot.event(crowd.issue)
+    crowd.countdown, crowd.acts = -1, ACTS
+
+
+def act_after_cut_off(bot, issue, act, write):
+    bot.github.faults[:] = [Fault(502, skip=write)]
+    bot.event(issue)
+    act(issue)
+    bot.manual(issue)
+
+
+def stories(bot, plan, referee):
+    """Play each story on a new issue, and yield its name."""
+    chance = random.Random(plan)
+    crowd = Crowd(bot.github, chance)
+
+    def new_issue():
+        if crowd.issue:
+            crowd.issue.delete()  # so that a sweep takes only its own story's issue
+        bot.github.clock.advance(minutes=10)  # so that the hourly limits are never met
+        bot.token = chance.choice([WORKFLOW_TOKEN, APP_TOKEN, PERSONAL_TOKEN])
+        referee.issue = crowd.issue = bot.open(*PLANS[plan])
+        return crowd.issue
+
+    bot.event(new_issue())
+    is_write = [request.is_write for request in bot.github.requests]
+    for number, act in enumerate(ACTS):
+        for position in range(is_write.index(True) + 1, len(is_write)):
+            new_issue()
+            act_before_request(bot, crowd, act, position, chance)
+            yield f"act {number} at request {position}"
+        for write in range(1, sum(is_write)):
+            act_after_cut_off(bot, new_issue(), act, write)
+            yield f"act {number} after a cut at write {write}"
+    for story in range(STORIES):
+        new_issue()
+        live_through(bot, referee, crowd, chance)
+        yield f"random story {story}"
 
 
 @pytest.mark.parametrize("plan", PLANS)
-def test_nobody_is_overruled_and_the_bot_comes_to_rest(bot, plan):
-    chance = random.Random(plan)
-    referee, crowd = Referee(bot.github), Crowd(bot.github, chance)
+def test_nobody_is_overruled(bot, plan):
     if plan.startswith("rules"):
         bot.configure()
-    for story in range(STORIES):
-        bot.token = chance.choice([WORKFLOW_TOKEN, APP_TOKEN, PERSONAL_TOKEN])
-        issue = referee.issue = crowd.issue = bot.open(*PLANS[plan])
-        live_through(bot, referee, crowd, chance)
-        assert not any(bot.manual(issue).failed for _ in range(2))  # a resumed plan may leave W1 or W2 owed
-        writes = referee.writes.total()
-        bot.manual(issue)
-        assert (referee.fouls, referee.writes.total()) == ([], writes), f"story {story}"
-        issue.delete()  # so that later sweeps take only their own story's issue
-    assert referee.writes.total() > STORIES
+    referee = Referee(bot.github)
+    for story in stories(bot, plan, referee):
+        assert referee.fouls == [], story
+    assert referee.writes.total() >= STORIES

@@ -18,6 +18,8 @@ _DISTRIBUTED_ONLY = frozenset({Severity.MULTI_NODE_HANG, Severity.CORRUPT_CHECKP
 
 @dataclass(frozen=True)
 class Case:
+    """One issue, with what the classifier and the configuration say about it."""
+
     facts: Facts
     assessment: Assessment
     config: Config

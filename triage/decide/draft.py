@@ -37,9 +37,9 @@ class Draft:
     reopen: bool = False
     transfer_to: str | None = None
     redirected: bool = False
-    in_doubt: bool = False  # A8: no closing, transferring or redirecting
-    unreproduced: bool = False  # W1, W2: asking again is no use
-    stopped: bool = False
+    in_doubt: bool = False  # no step may close, transfer or redirect the issue (A8)
+    unreproduced: bool = False  # the reporter has been asked already, so no step asks again (W1, W2)
+    stopped: bool = False  # no later step runs
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -74,6 +74,7 @@ class Draft:
         return self.add(Action(Reason(rule=rule, text=text, evidence=evidence), review=True))
 
     def doubt(self, text: str, evidence: str = "", rule: str = "A8") -> Self:
+        """Flag the issue for review, and keep later steps from sending it anywhere."""
         return replace(self.review(rule, text, evidence), in_doubt=True)
 
     def give_up_asking(self, rule: str, text: str, evidence: str = "") -> Self:

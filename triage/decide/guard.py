@@ -49,7 +49,10 @@ def _blocked_label(case: Case, draft: Draft) -> str | None:
 
 
 def _only_labels(draft: Draft) -> Draft:
-    return replace(draft.keep(lambda action: action.only_labels), close=False, transfer_to=None, new_body=None)
+    kept = replace(draft.keep(lambda action: action.only_labels), close=False, transfer_to=None, new_body=None)
+    return (
+        draft if kept == draft else kept.note("A11", "This issue is only labelled, so all other changes are left out.")
+    )
 
 
 def _may_close(case: Case, draft: Draft) -> bool:

@@ -12,7 +12,7 @@ def seal(issue: Issue, playbook: Playbook, draft: Draft) -> Plan:
     """Repeat nothing (A6), overrule nobody (A4), and mark any change as the bot's (6). The last reason is step 6's."""
     names, history = playbook.labels, issue.history
     draft = draft.keep(lambda action: not action.remove_labels or any(_ours_to_remove(issue, action.remove_labels)))
-    reasons = [_reason(action, issue, names.review) for action in draft.actions]
+    reasons = list(dict.fromkeys(_reason(action, issue, names.review) for action in draft.actions))
     mentions = (name for action in draft.actions for name in action.mentions if not history.comment_deleted)
     plan = Plan(
         number=issue.number,

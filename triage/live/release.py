@@ -1,4 +1,4 @@
-"""The `latest` release context."""
+"""Finds the latest release, for `release-context: latest`."""
 
 import re
 from collections.abc import Callable

@@ -11,8 +11,9 @@ from triage.report.escape import markdown, plain
 from triage.report.testnames import describe_test
 
 _MAX_BYTES = 900_000  # the runner drops a summary of over 1 MiB
-_MOST_NOTES = 100
-_MARKUP = re.compile(r"[^\w .,:;'()%/-]|_|//|www\.|:\S|GH-")
+_MOST_NOTES = 100  # errors or warnings shown
+_CODE_SPAN = re.compile(r"(?<!`)`[^`|]+`(?!`)")
+_MARKUP = re.compile(r"[^\w .,:;'\"()%/-]|_|//|www\.|:\S|GH-")
 _RULE_TABLE = ["| Rule | Adds | Why | Evidence |", "|---|---|---|---|"]
 
 
@@ -71,9 +72,10 @@ def _reason_row(reason: Reason) -> str:
 
 
 def _sentence(text: str) -> str:
-    """Our own words stay prose; one that might hold markup, from a label's name say, is set as code."""
+    """Set a reason as prose with its names in code spans, or wholly as code if the prose might hold markup."""
     line = plain(text, 300)
-    return markdown(line) if _MARKUP.search(line) else line
+    prose = _CODE_SPAN.sub(" ", line)
+    return markdown(line) if _MARKUP.search(prose) else line
 
 
 def _notes(kind: str, messages: Sequence[str]) -> list[str]:
