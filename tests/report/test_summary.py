@@ -1,5 +1,3 @@
-import pytest
-
 from triage.issue import Issue
 from triage.live import Result, RunReport
 from triage.pipeline import Verdict
@@ -17,14 +15,7 @@ def test_every_kind_of_change_is_shown_and_mentions_nobody():
     assert "`mention a/team`, `reopen`, `assign cat`, `set the type Bug`, `take off wait`" in text
 
 
-@pytest.mark.parametrize(
-    ("reason", "cell"),
-    [
-        ("`area: a_b` is 90% likely.", "`area: a_b` is 90% likely."),
-        ("`a`` @cat `b`", "``` `a`` @cat `b` ```"),
-        ("`a | b` fits", "`` `a ¦ b` fits ``"),
-        ("\\`@cat`", "`` \\`@cat` ``"),
-    ],
-)
-def test_a_reason_stays_prose_only_while_it_can_hold_no_markup(reason, cell):
-    assert f"| {cell} |" in summary_of(reasons=(Reason(rule="4a", text=reason),))
+def test_a_reason_shows_its_labels_as_code():
+    assert "| `area: a_b` is 90% likely. |" in summary_of(
+        reasons=(Reason(rule="4a", text="`area: a_b` is 90% likely."),)
+    )

@@ -165,8 +165,6 @@ class HistoryReader:
                 return entry.at
         return None
 
-    _answered_at = answered_at
-
     @cached_property
     def _deletions(self) -> list[Entry]:
         """Each time that a person deleted a comment written by our account."""

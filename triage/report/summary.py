@@ -1,19 +1,16 @@
 """The job summary: for each issue, what was done and which rule said so."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from triage.live import Result, RunReport
 from triage.plan import Reason
 from triage.report.actions import other_actions
-from triage.report.escape import markdown, plain
+from triage.report.escape import markdown, plain, prose
 from triage.report.testnames import describe_test
 
 _MAX_BYTES = 900_000  # the runner drops a summary of over 1 MiB
 _MOST_NOTES = 100  # errors or warnings shown
-_CODE_SPAN = re.compile(r"(?<!`)`[^`|]+`(?!`)")
-_MARKUP = re.compile(r"[^\w .,:;'\"()%/-]|_|//|www\.|:\S|GH-")
 _RULE_TABLE = ["| Rule | Adds | Why | Evidence |", "|---|---|---|---|"]
 
 
@@ -68,14 +65,7 @@ def _issue_section(result: Result, repository_url: str) -> Iterator[str]:
 
 def _reason_row(reason: Reason) -> str:
     labels = " ".join(map(markdown, reason.labels))
-    return f"| {_sentence(reason.rule)} | {labels} | {_sentence(reason.text)} | {markdown(reason.evidence, 200)} |"
-
-
-def _sentence(text: str) -> str:
-    """Set a reason as prose with its names in code spans, or wholly as code if the prose might hold markup."""
-    line = plain(text, 300)
-    prose = _CODE_SPAN.sub(" ", line)
-    return markdown(line) if _MARKUP.search(prose) else line
+    return f"| {prose(reason.rule, 300)} | {labels} | {prose(reason.text, 300)} | {markdown(reason.evidence, 200)} |"
 
 
 def _notes(kind: str, messages: Sequence[str]) -> list[str]:
