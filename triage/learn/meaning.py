@@ -1,7 +1,10 @@
 """Learns how far the sentence encoder should correct the word model, on issues that neither was fitted to."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
 
 from triage.config import Config
 from triage.learn.examples import Examples, issue_parts
@@ -9,7 +12,8 @@ from triage.learn.fitting import fit
 from triage.model import Model
 from triage.model.encoder import Encoder
 from triage.model.features import Excerpt
-from triage.model.meaning import Meaning, log_odds
+from triage.model.keywords import logistic
+from triage.model.meaning import Meaning, log_odds, views
 from triage.model.storage import Array
 from triage.model.targets import Group, kind_target
 from triage.read.parts import Parts
@@ -17,8 +21,9 @@ from triage.read.parts import Parts
 _MOST_EXAMPLES = 2000  # with more, the word model does as well alone
 _LEAST_EXAMPLES = 40  # of one group of labels
 _FOLDS = 5
-_RIDGE = 1.0  # the penalty on the weights of a vector's dimensions
-_LEAST_GAIN = 3.0  # in held-out log-likelihood, which one more coefficient rarely gains by chance
+_PENALTIES = (1.0, 0.5)  # on the weights of each of the two views
+_PULL = 0.005  # towards 0, which keeps the coefficients finite when the answers can be told apart perfectly
+_LEAST_GAIN = 3.0  # in held-out log-likelihood, which two more coefficients rarely gain by chance
 _GROUPS = (Group.AREA, Group.TYPE, Group.KIND)
 
 
@@ -28,7 +33,7 @@ def learn_meaning(examples: Examples, config: Config, encoder: Encoder | None) -
         return None
     parts = [issue_parts(issue, config) for issue in examples.issues]
     by_words = _held_out_odds(examples, parts, config)
-    vectors = np.array([encoder.vector(Excerpt.of(each)) for each in parts])
+    tables = [np.array(view) for view in zip(*(views(encoder, Excerpt.of(each)) for each in parts), strict=True)]
     names, answers = np.array([name.casefold() for name in examples.targets.names]), examples.answers
     learned = []
     for group in _GROUPS:
@@ -36,7 +41,7 @@ def learn_meaning(examples: Examples, config: Config, encoder: Encoder | None) -
         rows = answers.known[:, columns].all(axis=1) & ~np.isnan(by_words[:, columns]).any(axis=1)
         if columns.any() and rows.sum() >= _LEAST_EXAMPLES:
             cells = np.ix_(rows, columns)
-            if correction := _fit_group(by_words[cells], vectors[rows], answers.given[cells]):
+            if correction := _fit_group(by_words[cells], [table[rows] for table in tables], answers.given[cells]):
                 learned.append((names[columns], *correction))
     if not learned:
         return None
@@ -56,28 +61,49 @@ def _held_out_odds(examples: Examples, parts: list[Parts], config: Config) -> Ar
     return odds
 
 
-def _fit_group(by_words: Array, vectors: Array, given: Array) -> tuple[Array, Array, Array] | None:
-    """Each target's trust, weights and offset, or None when the vectors add nothing to the words."""
+def _fit_group(by_words: Array, tables: list[Array], given: Array) -> tuple[Array, Array, Array] | None:
+    """Each target's trust, weights and offset, or None when the views add nothing to the words."""
     if given.all():
         return None
-    centre, usual = vectors.mean(axis=0), given.mean(axis=0)
-    centred = vectors - centre
-    solver = np.linalg.solve(centred.T @ centred + _RIDGE * np.eye(len(centre)), centred.T)
-    weights = solver @ (given - usual)
-    # Ridge regression has a closed form for what it would have predicted without each issue.
-    leverage = np.einsum("ij,ji->i", centred, solver)[:, None] + 1 / len(vectors)
-    by_meaning = given - (given - usual - centred @ weights) / (1 - leverage)
+    fits = [_Ridge.of(table, given, penalty) for table, penalty in zip(tables, _PENALTIES, strict=True)]
     _, alone = _regression([by_words], given)
-    (trust, worth, offset), together = _regression([by_words, by_meaning], given)
-    if min(trust, worth) <= 0 or together - alone < _LEAST_GAIN:
+    (trust, *worths, offset), together = _regression([by_words, *(each.held_out for each in fits)], given)
+    if together - alone < _LEAST_GAIN:
         return None
-    offsets = offset + worth * (usual - centre @ weights)
-    return np.full(len(usual), trust), (worth * weights.T).astype(np.float32), offsets
+    weights = np.hstack([worth * each.weights for worth, each in zip(worths, fits, strict=True)])
+    offsets = offset + sum(worth * each.offsets for worth, each in zip(worths, fits, strict=True))
+    return np.full(len(offsets), trust), weights.astype(np.float16), offsets
+
+
+@dataclass(frozen=True)
+class _Ridge:
+    """A ridge regression of the answers on one view."""
+
+    weights: Array  # a row a target
+    offsets: Array
+    held_out: Array  # what it would have predicted for each issue without learning from that issue
+
+    @classmethod
+    def of(cls, vectors: Array, given: Array, penalty: float) -> Self:
+        # Adding 1 to every product stands for a constant input, whose weight is the offset.
+        inverse = np.linalg.inv(vectors @ vectors.T + 1 + penalty * np.eye(len(vectors)))
+        by_issue = inverse @ given
+        return cls(by_issue.T @ vectors, by_issue.sum(axis=0), given - by_issue / np.diag(inverse)[:, None])
 
 
 def _regression(signals: list[Array], given: Array) -> tuple[Array, float]:
-    """The coefficients, with the constant last, and the log-likelihood that they reach."""
-    table, answers = np.column_stack([signal.ravel() for signal in signals]), given.ravel()
-    fitted = LogisticRegression(C=100, solver="newton-cholesky").fit(table, answers)
-    likelihood = fitted.predict_log_proba(table)[np.arange(len(answers)), answers.astype(int)].sum()
-    return np.append(fitted.coef_, fitted.intercept_), float(likelihood)
+    """The coefficients, with the constant last, and the log-likelihood that they reach.
+
+    No signal may count against its own verdict, which held-out predictions of mere noise would seem to reward.
+    """
+    table = np.column_stack([*(signal.ravel() for signal in signals), np.ones(given.size)])
+    answers = given.ravel()
+
+    def loss_and_slope(coefficients: Array) -> tuple[float, Array]:
+        odds = table @ coefficients
+        loss = np.logaddexp(0, odds).sum() - odds @ answers + _PULL * coefficients @ coefficients
+        return loss, (logistic(odds) - answers) @ table + 2 * _PULL * coefficients
+
+    bounds = [*[(0, None)] * len(signals), (None, None)]
+    fitted = minimize(loss_and_slope, np.ones(table.shape[1]), jac=True, method="L-BFGS-B", bounds=bounds)
+    return fitted.x, -float(fitted.fun)

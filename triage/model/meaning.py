@@ -8,20 +8,22 @@ import numpy as np
 
 from triage.config import Config
 from triage.config.labels import Label
-from triage.model.encoder import Encoder
+from triage.model.encoder import Encoder, unit
 from triage.model.features import Excerpt
 from triage.model.keywords import logistic
 from triage.model.storage import Array, require
 
 _DESCRIPTION_WORTH = 5.0  # in log-odds, for a cosine with an area's description that is 1 above the other areas'
 _DESCRIPTION_COST = 1.0  # in log-odds; without it, the areas that resemble an issue would come out too sure
+_SPELLING_BITS = 12  # runs of characters are counted in 2 to this power buckets
+_MIXER = np.uint32(0x9E3779B1)  # spreads the runs over the buckets
 _SUREST = 1e-4  # how near to 0 or 1 a chance may be when it is turned into log-odds
 _PREFIX = re.compile(r"^(?:\w+ ?[:/] ?|[A-Z]-)")
 
 
 @dataclass(frozen=True)
 class Meaning:
-    """What a small history taught: new log-odds = `trust` x the words' log-odds + `weights` x vector + `offsets`."""
+    """From a small history: new log-odds = `trust` x the words' log-odds + `weights` x `views` + `offsets`."""
 
     encoder: Array  # the `identity` of the encoder that it was learned with
     targets: Array  # case-folded names
@@ -50,13 +52,24 @@ class MeaningBlend:
     def correct(self, chances: Array, excerpt: Excerpt) -> Array:
         if not self._corrections:
             return chances
-        vector, odds = self._encoder.vector(excerpt), log_odds(chances)
+        vector, odds = np.concatenate(views(self._encoder, excerpt)), log_odds(chances)
         corrected = chances.copy()
         for place, name in enumerate(self._names):
             if name in self._corrections:
                 trust, weights, offset = self._corrections[name]
-                corrected[place] = logistic(trust * odds[place] + weights @ vector + offset)
+                corrected[place] = logistic(trust * odds[place] + weights @ vector[: len(weights)] + offset)
         return corrected
+
+
+def views(encoder: Encoder, excerpt: Excerpt) -> tuple[Array, Array]:
+    """Two vectors that see what single words miss: the issue's meaning, and how all of it is spelled and laid out."""
+    pieces = excerpt.title, excerpt.form, excerpt.prose[:1500], excerpt.environment, excerpt.output[:300]
+    text = f" {' '.join(' '.join(pieces).lower().split())} "
+    letters = np.frombuffer(text.encode(errors="replace"), dtype=np.uint8).astype(np.uint32)
+    threes = letters[:-2] << 16 | letters[1:-1] << 8 | letters[2:]
+    runs = np.concatenate([threes, threes[:-1] << 8 | letters[3:]])
+    counts = np.bincount((runs * _MIXER) >> (32 - _SPELLING_BITS), minlength=2**_SPELLING_BITS)
+    return encoder.vector(excerpt), unit(np.log1p(counts))
 
 
 def log_odds(chances: Array) -> Array:
@@ -66,6 +79,7 @@ def log_odds(chances: Array) -> Array:
 
 
 def _from_descriptions(encoder: Encoder, config: Config, areas: list[str]) -> dict[str, tuple[float, Array, float]]:
+    """The weights cover only the first of the `views`."""
     if len(areas) < 2:
         return {}
     vectors = np.array([encoder.encode_text(_in_words(config.proposable[name])) for name in areas])
