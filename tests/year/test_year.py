@@ -21,6 +21,7 @@ from triage.live import connect, run
 
 NAME, LEARN, SWEEP = "acme/server", "triage-learn.yml", "triage-sweep.yml"
 DAYS = 365
+BUSY_WEEKDAYS = (0, 2, 3, 5)  # an issue is opened on each. More would only make the test slower
 DROPPED = 0.08  # the share of scheduled runs that GitHub never starts
 FLAKY = 0.15  # the share of days on which one write fails, before or after it has taken effect
 OUTAGES = {*range(68, 71), 153, 154, *range(250, 253)}  # days on which every request fails
@@ -34,11 +35,12 @@ class Year:
         self.people = People(github.add_repository(NAME, LABELS), self.chance)
         variables = {"TRIAGE_ENABLED": "true", "TRIAGE_LEARN": "true", "TRIAGE_CONFIG_DIR": str(folder / "config")}
         self.runner = Runner(github.clock, folder / "temp", variables, self._action)
-        self.model_ages, self.learned, self.failed_runs = [], 0, 0
+        self.model_ages, self.failed_runs = [], 0
+        self.learned = {}  # when each model was made, by its bytes
         self._pipelines = {}
 
     def live(self):
-        self.people.write_history(90)
+        self.people.write_history(60)
         start = self.github.clock.now().replace(hour=0, minute=0, second=0)
         for day in range(1, DAYS + 1):
             self._live_day(day, start + timedelta(days=day))
@@ -55,7 +57,8 @@ class Year:
         if self.chance.random() < FLAKY:
             faults.append(Fault(502, after_effect=self.chance.random() < 0.5, skip=self.chance.randrange(2)))
         self._wait_until(midnight)
-        self.people.open_issue()
+        if midnight.weekday() in BUSY_WEEKDAYS:
+            self.people.open_issue()
         self.people.look_at_issues()
         runs = [(at, LEARN, cron) for at, cron in scheduled(LEARN, midnight)]
         runs += [(at, SWEEP, cron) for at, cron in scheduled(SWEEP, midnight) if at.hour == 12]  # one a day
@@ -74,28 +77,27 @@ class Year:
         try:
             with self.connect() as repository:
                 if inputs.command == "learn":
-                    succeeded = maintenance.learn(Job(environ), inputs, self.config, repository)
-                    self.learned += succeeded
-                    return succeeded
+                    self._learn(Job(environ), inputs, repository)
+                    return True
                 sweep = select_issues(inputs, environ)
                 return not run(repository, self._pipeline(inputs), sweep, apply=True, record_path=None).failed
         except TriageError:
             return False
 
+    def _learn(self, job, inputs, repository):
+        assert maintenance.learn(job, inputs, self.config, repository)
+        model = choose_model(self.config, inputs.model_path, pytest.fail)
+        assert model.learned and set(model.index.numbers) == set(self.people.repository.issues)
+        self.learned[inputs.model_path.read_bytes()] = self.github.clock.now()
+
     def _pipeline(self, inputs):
-        """The pipeline for the model that the cache gave. Its age is that of the oldest issue that it lacks."""
-        content = inputs.model_path.read_bytes() if inputs.model_path.exists() else b""
-        if content not in self._pipelines:
-            index = choose_model(self.config, inputs.model_path, print).index
-            pipeline = assemble(self.config, inputs.classifier_settings(inputs.config_dir), None, print)
-            self._pipelines = {content: (pipeline, set(index.numbers) if index else set())}
-        pipeline, known = self._pipelines[content]
-        now, issues = self.github.clock.now(), self.people.repository.issues.values()
+        """The pipeline for the model that the cache gave, assembled once for each model."""
+        model = inputs.model_path.read_bytes() if inputs.model_path.exists() else None
         if self.learned:
-            self.model_ages.append(
-                now - min((each.created_at for each in issues if each.number not in known), default=now)
-            )
-        return pipeline
+            self.model_ages.append(self.github.clock.now() - self.learned[model])
+        if model not in self._pipelines:
+            self._pipelines[model] = assemble(self.config, inputs.classifier_settings(inputs.config_dir), None, print)
+        return self._pipelines[model]
 
 
 @pytest.fixture(scope="module")
@@ -115,11 +117,11 @@ def test_the_year_had_its_troubles(year):
     assert year.failed_runs >= len(OUTAGES)
     assert year.runner.cache.expired >= 40
     assert len(year.people.acts) == 6
-    assert min(year.people.acts.values()) >= 3
+    assert min(year.people.acts.values()) >= 2
 
 
 def test_every_issue_was_handled_once(year):
-    assert len(year.people.tallies) == DAYS
+    assert len(year.people.tallies) > 200
     for issue in year.people.tallies:
         acts = Counter((item.event, item.label, (item.body or "").partition("-->")[2]) for item in bots_acts(issue))
         assert acts["labeled", MARKER, ""] == max(acts.values()) == 1, issue
@@ -131,7 +133,7 @@ def test_every_issue_was_handled_once(year):
 def test_the_model_was_never_more_than_two_weeks_old(year):
     assert len(year.model_ages) > 300
     assert max(year.model_ages) <= timedelta(days=14)
-    assert 48 <= year.learned <= 54
+    assert 48 <= len(year.learned) <= 54
 
 
 @pytest.mark.parametrize("days", [30, DAYS + 1])

@@ -11,7 +11,7 @@ from triage.report.digest_summary import digest_summary
 from triage.report.digest_terminal import digest_lines
 from triage.report.escape import json_line
 
-_MOST_LISTED = 50  # items of each list in the output, since one environment variable holds at most 128 KiB
+_MOST_LISTED = 50  # issues of each list in the output, since all of a job's outputs may total 1 MB
 _LONG_LISTS = ("needs_person", "mistakes", "unhandled")
 
 

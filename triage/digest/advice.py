@@ -71,7 +71,7 @@ def _often_removed(name: str, handled: Sequence[Handling], config: Config) -> Ad
         setting, change = "related.label", "Unset `related.label`, so that likely duplicates are only reported."
     elif playbook.compiler and name == playbook.compiler.last_resort:
         setting = "compiler.last_resort"
-        change = "It is what an issue gets when no component is clear. Name another in `compiler.last_resort`."
+        change = "Name another label in `compiler.last_resort`, which an issue gets when no component is clear."
     elif config.queue_of(name):
         setting = "certainty.queue"
         change = f"Raise `{setting}` from {playbook.certainty.queue:g}, so that a person picks a doubtful queue."
@@ -96,7 +96,10 @@ def _often_added(name: str, handled: Sequence[Handling], config: Config) -> Advi
     others = [each for each in handled if name not in each.missed and name not in each.added]
     words, example = _telling_words(missed, others), ""
     if config.label(name) is None:
-        setting, change = "labels.json", "The bot may not apply it. List it in labels.json, then run `triage learn`."
+        setting, change = (
+            "labels.json",
+            "List the label in labels.json, so that the bot may use it, and run `triage learn`.",
+        )
         example = json.dumps({"name": name, "keywords": words}, ensure_ascii=False)
     elif words:
         setting, change, example = _cue(name, words, _CUE_WEIGHT, config)
@@ -112,7 +115,7 @@ def _often_added(name: str, handled: Sequence[Handling], config: Config) -> Advi
 def _cue(name: str, words: Sequence[str], weight: float, config: Config) -> tuple[str, str, str]:
     """The setting, the sentence and the lines for a cue that speaks for or against a label."""
     setting = f"evidence.labels.{_quoted(name)}"
-    change = f"Add a cue {'for' if weight > 0 else 'against'} it to `{setting}`, from words that these titles share."
+    change = f"Add a cue {'for' if weight > 0 else 'against'} the label to `{setting}`, from words in those titles."
     if config.playbook.extends and name in config.playbook.evidence.labels:
         change += " Your cues for a label replace the bundled ones, so copy those too."
     return setting, change, f'[[{setting}]]\nmatch = {json.dumps(words)}\nwhere = ["title"]\nweight = {weight}'

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from html import escape
+from math import ceil
 
 from triage.digest.contents import Advice, Digest, IssueLink, Mistake, PendingIssue, Week
 from triage.report import digest as words
@@ -24,7 +25,7 @@ code { font: .88em ui-monospace, monospace; overflow-wrap: anywhere }
 pre { margin: .5rem 0; padding: .6rem .8rem; border: 1px solid var(--line); border-radius: 6px; overflow-x: auto;
   background: var(--page); font: .85rem/1.5 ui-monospace, monospace; user-select: all }
 .warning { margin-top: 1rem } .cards { grid-template-columns: repeat(auto-fit, minmax(min(14rem, 100%), 1fr)) }
-.advice { margin: .75rem 0 } .advice p { margin-top: .35rem }
+table { min-width: 58rem } .advice { margin: .75rem 0 } .advice p { margin-top: .35rem }
 .filter { display: flex; flex-wrap: wrap; gap: .4rem; margin: .75rem 0 }
 .filter input { position: absolute; opacity: 0 }
 .filter label { padding: .2rem .75rem; border: 1px solid var(--line); border-radius: 1rem; cursor: pointer }
@@ -39,12 +40,13 @@ pre { margin: .5rem 0; padding: .6rem .8rem; border: 1px solid var(--line); bord
 .issues div, .mistakes li { min-width: 0; overflow-wrap: anywhere } .issues p, .mistakes p { margin: 0 }
 .issues time { color: var(--dim); white-space: nowrap } .issues q { font-style: italic }
 .mistakes li { padding: .45rem 0; border-bottom: 1px solid var(--line) }
-.trend { display: flex; gap: 1%; height: 9rem; margin: 2rem 0 2rem; border-bottom: 1px solid var(--line) }
+.trend { display: flex; gap: 1%; height: 9rem; margin: 2rem 0; border-bottom: 1px solid var(--line);
+  position: relative; border-top: 1px dashed var(--line) } .trend > small { left: 0; bottom: 100%; transform: none }
 .trend > div { position: relative; flex: 1; min-width: 0 } .trend > div:hover { background: var(--card) }
 .trend i, .trend b, .trend small { position: absolute; left: 50%; transform: translateX(-50%); white-space: nowrap }
 .trend i { width: min(70%, 2.5rem); border-radius: 3px; background: var(--accent); opacity: .2 }
 .trend b { width: min(100%, 3.25rem); height: 3px; margin-bottom: -1px; background: var(--accent) }
-.trend .date { top: 100%; padding-top: .3rem }
+.trend .date { top: 100%; padding-top: .3rem } .trend .value { color: var(--ink) }
 @media (max-width: 40rem) { body { margin: 1.25rem auto } h1 { font-size: 1.4rem }
   .issues li { grid-template-columns: 1fr auto; padding: .6rem .75rem } .issues div { grid-area: 2 / 1 / 3 / 3 }
   .issues { max-height: none } }
@@ -91,7 +93,7 @@ def _tags(issue: PendingIssue) -> list[str]:
 
 
 def _pending(issue: PendingIssue) -> str:
-    evidence = f" <q><bdi>{text(issue.evidence, 120)}</bdi></q>" if issue.evidence else ""
+    evidence = f" Evidence: <q><bdi>{text(issue.evidence, 120)}</bdi></q>" if issue.evidence else ""
     assigned = f" Assigned to {text(', '.join(issue.assignees))}." if issue.assignees else ""
     return (
         f'<li class="{" ".join(_tags(issue))}">{label(words.tag(issue), "bad" if issue.grave else "")}'
@@ -116,8 +118,10 @@ def _performance(digest: Digest) -> str:
 def _trend(weeks: Sequence[Week]) -> str:
     """A mark for each week's share of corrected issues, on a band for its interval. The table holds the figures."""
     top = max(week.corrected_share.interval[1] for week in weeks if week.handled)
-    step = -(-len(weeks) // _MOST_WEEK_NAMES)
-    columns = "".join(_week(week, top, is_named=n % step == step // 2) for n, week in enumerate(weeks))
+    step = ceil(len(weeks) / _MOST_WEEK_NAMES)
+    columns = "".join(
+        _week(week, top, is_named=n % step == step // 2, has_room=step == 1) for n, week in enumerate(weeks)
+    )
     rows = [
         [f"{week.start}", f"{week.handled:,}", f"{week.corrected:,}", bar(week.corrected_share), f"{week.missed_grave}"]
         for week in reversed(weeks)
@@ -126,19 +130,21 @@ def _trend(weeks: Sequence[Week]) -> str:
     return (
         "<h3>Corrected, by week</h3><p>Each line stands in its interval. "
         "The latest weeks may still rise, since people have had less time to look.</p>"
-        f'<div class="trend" aria-hidden="true">{columns}</div>'
+        f'<div class="trend" aria-hidden="true"><small>{top:.0%}</small>{columns}</div>'
         f"<details><summary>The weeks as a table</summary>{table(widths, rows)}</details>"
     )
 
 
-def _week(week: Week, top: float, *, is_named: bool) -> str:
+def _week(week: Week, top: float, *, is_named: bool, has_room: bool) -> str:
     share, start = week.corrected_share, f"{week.start.day} {week.start:%b}"
     marks = f'<small class="date">{start}</small>' if is_named else ""
     if share.value is None:
         return f'<div title="Week of {start}: no issue handled">{marks}</div>'
     low, high = (end / top for end in share.interval)
     marks += f'<i style="bottom:{low:.1%};height:{high - low:.1%}"></i><b style="bottom:{share.value / top:.1%}"></b>'
-    marks += f'<small style="bottom:{high:.1%}">{share.value:.0%}</small>' if is_named else ""
+    marks += (
+        f'<small class="value" style="bottom:{share.value / top:.1%}">{share.value:.0%}</small>' if has_room else ""
+    )
     return f'<div title="Week of {start}: {share.count_text} corrected, {words.share_in_words(share)}">{marks}</div>'
 
 

@@ -59,9 +59,9 @@ def _performance(digest: Digest) -> Iterator[str]:
 
 def _advice(digest: Digest) -> Iterator[str]:
     for group in words.by_change(digest)[:_MOST_ROWS]:
-        yield " ".join(prose(advice.problem) for advice in group[:_MOST_PROBLEMS])
         yield f"**Change:** {prose(group[0].change)}"
         yield "\n".join(f"    {plain(line, 300)}" for line in group[0].example.splitlines())  # no text ends an indent
+        yield "\n".join(f"- {prose(advice.problem)}" for advice in group[:_MOST_PROBLEMS])
 
 
 def _link(issue: IssueLink) -> str:
