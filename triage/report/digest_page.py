@@ -41,7 +41,7 @@ table { min-width: 58rem } .advice { margin: .75rem 0 } .advice p { margin-top: 
 .issues time { color: var(--dim); white-space: nowrap } .issues q { font-style: italic }
 .mistakes li { padding: .45rem 0; border-bottom: 1px solid var(--line) }
 .trend { display: flex; gap: 1%; height: 9rem; margin: 2rem 0; border-bottom: 1px solid var(--line);
-  position: relative; border-top: 1px dashed var(--line) } .trend > small { left: 0; bottom: 100%; transform: none }
+  position: relative; border-top: 1px dashed var(--line) } .trend .top { left: 0; bottom: 100%; transform: none }
 .trend > div { position: relative; flex: 1; min-width: 0 } .trend > div:hover { background: var(--card) }
 .trend i, .trend b, .trend small { position: absolute; left: 50%; transform: translateX(-50%); white-space: nowrap }
 .trend i { width: min(70%, 2.5rem); border-radius: 3px; background: var(--accent); opacity: .2 }
@@ -130,7 +130,7 @@ def _trend(weeks: Sequence[Week]) -> str:
     return (
         "<h3>Corrected, by week</h3><p>Each line stands in its interval. "
         "The latest weeks may still rise, since people have had less time to look.</p>"
-        f'<div class="trend" aria-hidden="true"><small>{top:.0%}</small>{columns}</div>'
+        f'<div class="trend" aria-hidden="true"><small class="top">{top:.0%}</small>{columns}</div>'
         f"<details><summary>The weeks as a table</summary>{table(widths, rows)}</details>"
     )
 

@@ -21,9 +21,6 @@ p { margin: .25rem 0 .75rem; color: var(--dim) } small { color: var(--dim) } a {
 .charts { grid-template-columns: repeat(auto-fill, minmax(min(24rem, 100%), 1fr)) }
 section { padding: .8rem 1rem; border: 1px solid var(--line); border-radius: 8px; background: var(--card) }
 section p { margin: 0 } section b { margin-right: .5rem; font-size: 1.75rem } .bad { color: var(--bad) }
-svg line { stroke: var(--line) } svg text { fill: var(--dim); font-size: 12px }
-svg polygon { fill: var(--accent); opacity: .15 } svg polyline { fill: none; stroke: var(--accent); stroke-width: 2 }
-svg circle { fill: transparent } svg circle:hover, svg circle:last-of-type { fill: var(--accent) }
 .scroll { overflow-x: auto } table { width: 100%; min-width: 44rem; border-collapse: collapse; table-layout: fixed }
 th, td { padding: .45rem .75rem .45rem 0; border-bottom: 1px solid var(--line); text-align: left; vertical-align: top;
   overflow-wrap: anywhere }
