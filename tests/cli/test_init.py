@@ -41,7 +41,7 @@ def test_it_wants_exactly_one_source(bot, tmp_path, source):
 def test_with_no_history_every_documented_step_succeeds_and_gives_the_example(bot, tmp_path):
     add_widget(bot.github)
     out = check_out(tmp_path / "widget")
-    assert "7 from .github/ISSUE_TEMPLATE, and 1 commented out" in triage(bot, "init", NAME, "--out", out).stdout
+    assert "7 from .github/ISSUE_TEMPLATE, and 2 commented out" in triage(bot, "init", NAME, "--out", out).stdout
     uncomment_examples(out)
     for command in (
         ("learn", out / "history.jsonl.gz"),

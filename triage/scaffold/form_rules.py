@@ -11,9 +11,9 @@ from triage.scaffold.proposals import Proposal
 from triage.scaffold.scheme import Scheme
 
 MISSING_DETAILS = "missing_details"
-_NO_ANSWER = re.compile(r"yes|no|none|other|unknown|n a|not sure|unsure|i don t know|something else")
+_NAMES_NOTHING = re.compile(r"yes|no|none|other|unknown|n a|not sure|unsure|i don t know|something else")
 _EXPLANATION = re.compile(r"\s+[(\-\N{EN DASH}\N{EM DASH}]|:\s")  # as in "CLI (the command line)"
-_SAME_WORD = {"documentation": "doc", "mac": "macos", "osx": "macos"}
+_SAME_WORD = {"documentation": "doc", "mac": "macos", "osx": "macos"}  # words that forms and labels spell differently
 
 
 def choice_rules(forms: Sequence[IssueForm], labels: Sequence[str], scheme: Scheme) -> list[Proposal]:
@@ -43,9 +43,7 @@ def request_rule(forms: Sequence[IssueForm]) -> Proposal | None:
 
 
 def _rules_for_field(field: FormField, labels: Sequence[str], scheme: Scheme) -> Iterator[tuple[str, Proposal]]:
-    choices = [
-        each for each in field.choices if each not in field.compulsory and not _NO_ANSWER.fullmatch(_words(each))
-    ]
+    choices = [choice for choice in field.choices if choice not in field.compulsory]
     candidates = {choice: _labels_named(choice, labels) for choice in choices}
     families = Counter(prefix_of(label) for found in candidates.values() for label in found)
 
@@ -57,7 +55,7 @@ def _rules_for_field(field: FormField, labels: Sequence[str], scheme: Scheme) ->
     for choice, found in candidates.items():
         if not found:
             family = max(families, key=families.__getitem__, default="")
-            label, obstacle = f"{family}{_EXPLANATION.split(choice)[0].lower()}", "No label has this choice's name."
+            label, obstacle = f"{family}{_EXPLANATION.split(choice)[0].lower()}", "No label matches this choice."
         else:
             label = max(found, key=fit)
             obstacle = "labels.forbidden leaves this label to people." if matches(label, scheme.forbidden) else ""
@@ -69,6 +67,8 @@ def _rules_for_field(field: FormField, labels: Sequence[str], scheme: Scheme) ->
 
 
 def _labels_named(choice: str, labels: Sequence[str]) -> list[str]:
+    if _NAMES_NOTHING.fullmatch(_words(choice)):
+        return []
     for name in filter(None, map(_stem, (choice, _EXPLANATION.split(choice)[0]))):
         if found := [label for label in labels if name in (_stem(label), _stem(label[len(prefix_of(label)) :]))]:
             return found
