@@ -151,7 +151,7 @@ def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_
             else:
                 is_listed = named and line.strip(" =-").isidentifier()  # a row of `pip list` or `pip freeze`
                 is_printed = _PRINTS_VERSION.search(before) and named_before.search(before.rstrip("'\"\n"))
-                stated = is_listed or is_printed or (named and _STATES_A_VERSION.search(line))
+                stated = bool(is_listed or is_printed or (named and _STATES_A_VERSION.search(line)))
             if stated:
                 works = says_it_works(clause_before(line) + clause_after(after)[:30])
                 in_use = Stance.DUMPED if text is dump else Stance.IN_USE
