@@ -8,6 +8,7 @@ import pytest
 
 from triage.classify.evidence import EvidenceReader
 from triage.config import load_config
+from triage.decide import steps
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -36,3 +37,17 @@ def test_every_playbook_in_the_manual_loads(tmp_path, text):
     config = load_config(tmp_path)
     EvidenceReader(config)
     assert config.playbook.evidence != load_config().playbook.evidence or "evidence" not in text
+
+
+def test_the_python_examples_run_and_their_test_needs_their_step(monkeypatch):
+    names = {}
+    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.S):
+        exec(code, names)
+    with pytest.raises(AssertionError):
+        names["test_5d_lost_data_is_flagged"]()
+    monkeypatch.setattr(steps, "STEPS", (*steps.STEPS, names["data_loss"]))
+    names["test_5d_lost_data_is_flagged"]()
+
+
+def test_the_manual_stays_short():
+    assert sum(len(page.read_text("utf-8").split()) for page in PAGES) <= 14_000

@@ -22,7 +22,7 @@ pytestmark = pytest.mark.parametrize("combine", [True, False], ids=["auto", "llm
 
 SURE = Finding(confidence=0.95)
 ONLY_ASKS = Scripted(Kind.QUESTION, 0.95, only_asks=SURE)
-EXPECTED = Scripted(edge_case=SURE, expected_numerics=SURE)
+EXPECTED = Scripted(edge_case=SURE, expected_numerics=SURE, within_rounding=SURE)
 
 
 @pytest.mark.parametrize(
