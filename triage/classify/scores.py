@@ -14,7 +14,10 @@ from triage.model import Prediction
 
 _LEAST_SCORE = 0.02  # a label below it is neither shown nor added
 _LAST_GUESS = 0.15  # the least score of a compiler issue's only area, before the last resort takes its place (2.5b)
-_LIKELY = 0.35  # the least score of a label that completes others, such as a compiler issue's component
+_LIKELY = 0.35  # the least score of a component that joins a compiler issue's other areas, or of a usual kind
+_MORE_LIKELY_THAN_NOT = 0.5
+_HIGHEST_CUTOFF = 0.875  # as a share of the target precision; a cut-off above it comes from a few unlucky issues
+_RESCUE = 0.5  # how much more an area is worth when those before it are all wrong; chosen by cross-validation
 _UNCONFIRMED = 0.5  # the share of its confidence that a redirect keeps when none of its cues is found
 _NO_SUB_QUEUE = 0.25  # the odds given to "none of the sub-queues is clear"
 
@@ -55,7 +58,7 @@ class Scores:
         """The likeliest queue. A close rival lowers the confidence."""
         ranked = sorted(self.queues, key=self.queues.__getitem__, reverse=True)
         chance, rival = ([self.queues[name] for name in ranked] + [0.0, 0.0])[:2]
-        if chance < 0.5:
+        if chance < _MORE_LIKELY_THAN_NOT:
             return Choice[str | None](value=None, confidence=1 - chance)
         lead = odds(chance) / (odds(chance) + odds(rival))
         confidence = min(chance, lead) * (_UNCONFIRMED if self._is_unconfirmed(ranked[0]) else 1)
@@ -109,20 +112,22 @@ class Scores:
         return queue in playbook.queues.redirects and has_cues and not self.cues[queue].support
 
     def _areas(self, ranked: list[str]) -> list[str]:
-        """An area needs a higher score, the likelier it is that one of those before it is right."""
+        """The first area must reach its cut-off. Each needs more, the likelier it is that an earlier one is right."""
         playbook = self.config.playbook
         chosen: list[str] = []
         all_wrong = 1.0
         for name in ranked:
-            is_worth_it = self.labels[name] * (1 + all_wrong) >= playbook.certainty.target_precision
-            if self._is_demanded(name) or (is_worth_it and self._may_add(name)):
+            worth = self.labels[name] * (1 + _RESCUE * all_wrong)
+            is_likely = worth >= playbook.certainty.target_precision and (chosen or self._may_add(name))
+            if is_likely or self._is_demanded(name):
                 chosen.append(name)
                 all_wrong *= 1 - self.labels[name]
         # A label such as a platform or a crash does not say where the fix goes, so the likeliest area joins it.
         symptoms = playbook.labels.signals
         has_symptom = any(self.signals[signal].value >= playbook.certainty.finding for signal in symptoms)
         best = next((name for name in ranked if name not in symptoms.values()), None)
-        if (chosen or has_symptom) and best and best not in chosen and self.labels[best] >= _LIKELY:
+        is_needed = (chosen or has_symptom) and (best in ranked[:1] or set(chosen) <= set(symptoms.values()))
+        if is_needed and best and best not in chosen and self.labels[best] >= _MORE_LIKELY_THAN_NOT:
             chosen.append(best)
         return chosen
 
@@ -155,7 +160,8 @@ class Scores:
 
     def _may_add(self, name: str) -> bool:
         """A label that would put the issue out of the bot's bounds, and is no queue, is never guessed."""
-        reaches_cutoff = self.labels.get(name, 0.0) >= max(self.cutoff(name), _LEAST_SCORE)
+        cutoff = min(self.cutoff(name), _HIGHEST_CUTOFF * self.config.playbook.certainty.target_precision)
+        reaches_cutoff = self.labels.get(name, 0.0) >= max(cutoff, _LEAST_SCORE)
         return self._is_demanded(name) or (reaches_cutoff and not matches(name, self.config.playbook.labels.routed))
 
     def _is_demanded(self, name: str) -> bool:

@@ -39,26 +39,17 @@ class Cue(Frozen):
     """A pattern in an issue's text, and how much it says."""
 
     name: str | None = Field(None, description="What `triage evaluate --cues` calls it.")
-    match: Pattern = Field(
-        description="An RE2 pattern, or a list of alternatives. It matches from the start of a word, in any letter "
-        "case, and quotation marks are ignored."
-    )
+    match: Pattern = Field(description="An RE2 pattern, or a list of alternatives.")
     weight: Annotated[float, Field(ge=-1, le=1, description="How sure a match makes us; negative speaks against.")]
     where: tuple[Place, ...] = Field(("title", "prose"), description="The parts of the issue to search.")
-    body: Probability = Field(
-        0,
-        description="A second, lower weight, for a match in the prose, code, errors or frame when `where` leaves "
-        "them out. It fades in a body of over 700 characters.",
-    )
+    body: Probability = Field(0, description="The weight of a match elsewhere in the body.")
     note: str | None = Field(None, description="What a report shows in place of the matched words.")
-    needs: Pattern | None = Field(
-        None, description="A pattern that must also be in the issue, outside the form's headings and the environment."
-    )
+    needs: Pattern | None = Field(None, description="A pattern that must also be in the issue.")
     unless: Pattern | None = Field(None, description="A pattern that silences the cue when it is in the issue.")
 
 
 class Evidence(Frozen):
-    terms: dict[str, Pattern] = Field({}, description="Named pieces of patterns, used as <name>.")
+    terms: dict[str, Pattern] = Field({}, description="Named pieces of patterns, used as `<name>`.")
     signals: dict[Signal, tuple[Cue, ...]] = Field({}, description="The cues for each signal, such as a crash.")
     labels: dict[str, tuple[Cue, ...]] = Field({}, description="The cues for each label.")
     repositories: dict[str, tuple[Cue, ...]] = Field({}, description="The cues for a transfer to each repository.")

@@ -18,11 +18,13 @@ LabelName = Annotated[
 class Label(BaseModel):
     model_config = ConfigDict(frozen=True, extra="ignore")
 
-    name: LabelName
-    description: Annotated[str, BeforeValidator(lambda text: text or "")] = ""
-    displaces: LabelName | None = Field(None, description="The general label that this one replaces (4a).")
+    name: LabelName = Field(description="The label as GitHub spells it.")
+    description: Annotated[str, BeforeValidator(lambda text: text or "")] = Field(
+        "", description="What it is for. It guides both classifiers."
+    )
+    displaces: LabelName | None = Field(None, description="The more general label that this one replaces.")
     keywords: tuple[str, ...] = Field(
-        (), description="Words and symbols that point to it, for a label with little history."
+        (), description="Words that point to it. With little history, one in the title is enough."
     )
 
 
