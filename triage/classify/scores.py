@@ -7,7 +7,7 @@ from functools import cached_property
 
 from triage.assessment import Choice, Kind
 from triage.classify.evidence import Weights
-from triage.classify.hints import Hint, label_hints, odds, with_hints
+from triage.classify.hints import NEVER_CERTAIN, Hint, label_hints, odds, with_hints
 from triage.config import Config
 from triage.config.labels import matches
 from triage.model import Prediction
@@ -19,6 +19,7 @@ _MORE_LIKELY_THAN_NOT = 0.5
 _HIGHEST_CUTOFF = 0.875  # as a share of the target precision; a cut-off above it comes from a few unlucky issues
 _RESCUE = 0.5  # how much more an area is worth when those before it are all wrong; chosen by cross-validation
 _UNCONFIRMED = 0.5  # the share of its confidence that a redirect keeps when none of its cues is found
+_GENERAL_KIND_POWER = 0.4  # how far the general kind model counts beside a repository's own, by cross-validation
 _NO_SUB_QUEUE = 0.25  # the odds given to "none of the sub-queues is clear"
 
 
@@ -30,6 +31,7 @@ class Scores:
     cues: Weights
     signals: Weights
     gains: Mapping[int, float] = field(default_factory=dict)  # what the model learned of each cue
+    general_kinds: Mapping[Kind, float] = field(default_factory=dict)  # by the model that every repository shares
 
     @cached_property
     def queues(self) -> dict[str, float]:
@@ -103,7 +105,17 @@ class Scores:
             scores[name] = with_hints(scores[name], hints[name], self.gains)
             if name in self.cues and self.cues[name].against >= self.config.playbook.certainty.cue:
                 scores[name] = min(scores[name], 1 - self.cues[name].against)  # history cannot overrule a strong cue
-        return scores
+        return scores | self._shared_among_kinds(scores)
+
+    def _shared_among_kinds(self, scores: dict[str, float]) -> dict[str, float]:
+        """The types keep their chance together, but what other projects have taught of kinds shifts it between them."""
+        shares = {
+            name: scores[name] * chance**_GENERAL_KIND_POWER
+            for kind, chance in self.general_kinds.items()
+            for name in self._types.get(kind, set()) & scores.keys()
+        }
+        scale = sum(scores[name] for name in shares) / (sum(shares.values()) or 1)
+        return {name: min(share * scale, NEVER_CERTAIN) for name, share in shares.items()}
 
     def _is_unconfirmed(self, queue: str) -> bool:
         """The model reads the pieces of names, so a name that only looks like a team's subject can mislead it."""
