@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from itertools import dropwhile, pairwise
 
-from triage.classify.english import NAME, NUMBER, Clause, clauses, has_verb, word_classes
+from triage.classify.english import NAME, NUMBER, Clause, clauses, has_verb, head, word_classes
 
 _NOTHING_IS_WRONG = re.compile(
     r"(?:(?:this|it) is |there (?:is|are) |i am )?(?:not|no) (?:really )?(?:an? )?"
@@ -131,10 +131,10 @@ def _open_question(words: tuple[str, ...]) -> Role | None:
     if words[0] == "how" and second not in english.determiners - {"many", "much"}:
         # "How does it work?" asks for an explanation, but "How can the variance be negative?" tells of a fault.
         is_about_a_thing = second in english.auxiliaries and words[2:3] != () and words[2] not in english.people
-        is_a_method = words[1:3] == ("can", "do") or words[-1] in ("work", "done", "used")
+        is_a_method = words[1:3] == ("can", "do") or words[-1] in ("work", "done", "used", "way")
         return None if is_about_a_thing and not is_a_method else Role.ADVICE
     is_about_a_person = bool(english.people.intersection(words)) or second == "to" or "should" in words
-    if is_about_a_person or (english.advice | english.choice).intersection(words) or not has_verb(words):
+    if is_about_a_person or (english.advice | english.choice).intersection(words) or not has_verb(head(words)):
         return Role.ADVICE
     return Role.ASIDE if words[:3] == ("what", "is", "the") and len(words) == 4 else None  # "what is the syntax"
 
@@ -199,7 +199,7 @@ def _about_their_material(words: tuple[str, ...]) -> Role | None:
     if english.choice.intersection(rest[:1]):  # "it is fine on CPU" hints that it is not fine elsewhere
         return None
     is_counted = NUMBER in rest[:-1]
-    names_material = bool(english.materials.intersection(rest))
+    names_material = bool(english.materials.intersection(head(rest)))
     if not subject or (english.people - {"one"}).intersection(subject):
         is_plain = names_material or (words[link] != "got" and (is_counted or NAME in rest))
     elif english.materials.intersection(subject):
@@ -236,7 +236,7 @@ def _part_of_the_background(words: tuple[str, ...]) -> Role | None:
     if _tells_an_outcome(words) or has_verb(words) or _has_participle(words):
         return None
     is_one_word = len([word for word in words if word not in english.grammar | {NUMBER}]) <= 1
-    return Role.BACKGROUND if is_one_word or english.materials.intersection(words) else None
+    return Role.BACKGROUND if is_one_word or english.materials.intersection(head(words)) else None
 
 
 def _has_participle(words: Sequence[str]) -> bool:

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import takewhile
 
 from triage.classify.general_model import general_model
 from triage.config.folder import BUNDLED
@@ -30,6 +31,7 @@ _SPELLED_OUT = {
     r"'s\b": "",
     r"\(\w{1,9},(?: ?\w{1,9},?){0,6}\)": "size",
     r"\b(do (?:you|people)) still\b": r"\1",
+    r"\bsince (?:one|two|a few|\d) (?:week|month)s?\b": "recently",
     r"\ball but\b": "all",
     r"\bso far\b": "here",
     r"\bat most\b": "about",
@@ -126,6 +128,11 @@ def has_verb(words: tuple[str, ...]) -> bool:
         elif before not in before_nouns and word not in english.materials | english.grammar and model.may_be_verb(word):
             return True
     return False
+
+
+def head(words: tuple[str, ...]) -> tuple[str, ...]:
+    """The words before the first preposition, which say what a phrase is about: "zeros" in "zeros on the GPU"."""
+    return (*words[:1], *takewhile(lambda word: word not in word_classes().prepositions, words[1:]))
 
 
 def _tokens(sentence: str) -> Iterator[str]:

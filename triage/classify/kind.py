@@ -15,7 +15,8 @@ _LABELLED = 0.9  # the confidence in a kind whose label a form or a person has p
 _SAYS_NOTHING = 0.9  # the confidence that an issue which names nothing is unclear
 _CLEAR_CUE = 0.6  # from here on, a cue names the kind plainly
 _PLAIN_FAILURE = 0.8  # the least that the cues say for a bug whose title names a failure
-_FORM_ALONE = 0.75  # the most that the request form, or an order in the title, says for a request by itself
+_BUG_FORM_ALONE = 0.45  # the most that the bug form says for a bug by itself
+_REQUEST_FORM_ALONE = 0.75  # the most that the request form, or an order in the title, says for a request by itself
 _LONGEST_UNCLEAR = 2000  # characters of prose
 _LEAST_WORDS = 3  # telling words that a title needs when it stands alone
 _LEAST_WORDS_WITHOUT_A_CUE = 6  # and that an issue with a body needs when no cue points to any kind
@@ -62,7 +63,7 @@ def judge_kind(facts: Facts, signals: Weights, taught: dict[str, float], only_as
 
 def _says_a_wish(signals: Weights) -> bool:
     """Whether the cues for a request say more than that it is on the request form, where questions also land."""
-    return signals[Kind.FEATURE].value > _FORM_ALONE
+    return signals[Kind.FEATURE].value > _REQUEST_FORM_ALONE
 
 
 def _leading_question(parts: Parts, signals: Weights) -> str | None:
@@ -88,7 +89,7 @@ def _unclear(parts: Parts, signals: Weights, project_names: set[str]) -> Choice[
     telling = {word.rstrip(".") for word in words} - _EMPTY_WORDS - english.grammar - english.courtesy - project_names
     names_a_symbol = any("." in word or "_" in word for word in telling) or _CAMEL_CASE.search(parts.title) is not None
     strongest_cue = max(signals[kind].value for kind in (Kind.BUG, Kind.FEATURE, Kind.DOCS, Kind.TASK))
-    has_a_cue = strongest_cue or signals[Kind.QUESTION].value
+    has_a_cue = strongest_cue > _BUG_FORM_ALONE or signals[Kind.QUESTION].value
     is_plain = strongest_cue >= _CLEAR_CUE
     if is_plain and names_a_symbol:
         return None

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import chain
 
 from triage.assessment import Finding
@@ -40,6 +41,7 @@ _WHOLE_NUMBERS = re.compile(r"\bu?int(?:\d+|egers?)\b|\bbool|\.long\(")
 _OF_INPUTS = frozenset({"big", "large", "long"})  # in a title these describe the input, and not the difference
 # "With more rows they differ" tells of a second difference, which nobody has measured.
 _SINGLES_OUT_A_CASE = re.compile(r"(?:^(?:with|for|on|in|at|when|if|but)\b|\s\d+\s).*\b(?:differs?|not?)\b")
+_AS_A_REFERENCE = re.compile(r"\b(?:against|than|from|to|vs\.?|compared with)(?: an?| the)? \w+|\.double\(\)")
 _LITERAL = re.compile(r"\b\d{1,40}(?:\.\d{0,40})?e\+?\d{1,3}\b")
 
 
@@ -69,7 +71,7 @@ def judge_rounding(parts: Parts) -> RoundingFindings:
     if overflow := _described_overflow(found, parts):
         measured, obstacles = [overflow, *measured], [error.sentence for error in found.errors]
     else:
-        paired = [result for pair in found.pairs for result in (pair.first, pair.second)]
+        paired = {result for pair in found.pairs for result in (pair.first, pair.second)}
         obstacles = [sentence for verdict, sentence in verdicts if verdict is _Verdict.UNSURE]
         obstacles += [*found.unread, *(result.sentence for result in found.results if result not in paired)]
     if not measured or _WHOLE_NUMBERS.search(f"{parts.title} {parts.prose}".lower()):
@@ -84,13 +86,14 @@ def _format_of(sentence: str, parts: Parts) -> NumberFormat:
 
     A format that only serves as the reference ("against float64") does not count.
     """
-    for text in (sentence, parts.title, parts.prose, parts.code):
-        used = re.sub(
-            r"\b(?:against|than|from|to|vs\.?|compared with)(?: an?| the)? \w+|\.double\(\)", "", text.lower()
-        )
-        if named := next((each for each in _FORMATS if each.names.search(used)), None):
-            return named
-    return _SINGLE
+    named = map(_named_format, (sentence, parts.title, parts.prose, parts.code))
+    return next(filter(None, named), _SINGLE)
+
+
+@lru_cache(maxsize=32)  # the prose and the code are asked about once for each difference
+def _named_format(text: str) -> NumberFormat | None:
+    used = _AS_A_REFERENCE.sub("", text.lower())
+    return next((each for each in _FORMATS if each.names.search(used)), None)
 
 
 def _judge_error(error: StatedError, parts: Parts) -> _Verdict:
