@@ -1,16 +1,17 @@
 """The model on other projects, beside plain TF-IDF: python -m benchmarks.other_repositories CORPUS
 
-CORPUS is a folder with rust.jsonl.gz (whose rows may have `duplicate_of`) and nlbse24/NAME-{train,test}.jsonl.gz.
+CORPUS is a folder with rust.jsonl.gz and nlbse24/NAME-{train,test}.jsonl.gz.
 Every configuration is the one that `triage init` writes. Tune with --cross-validate, which reads no -test file.
+The general kind model has learned from every -train file, so that figure is a little high.
 """
 
 import argparse
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
 
-import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
@@ -25,12 +26,12 @@ from triage.classify.local import LocalClassifier
 from triage.config import Config, load_config
 from triage.issue import Issue
 from triage.learn import read_history, train
-from triage.learn.examples import issue_parts
+from triage.learn.encoding import encode_all
+from triage.learn.examples import read_excerpt
 from triage.learn.history import oldest_first, read_export
-from triage.learn.indexing import build_index
 from triage.model import Model
+from triage.model.encoder import Encoder, load_encoder
 from triage.read.facts import Facts
-from triage.read.issues import read_records
 from triage.scaffold.folder import write_configuration
 
 
@@ -72,25 +73,27 @@ def newest_areas(issues: list[Issue], config: Config) -> Figure:
     return Figure(name, f"{ours:.3f}; TF-IDF {theirs:.3f}", "above TF-IDF", ours > theirs)
 
 
-def duplicates(path: Path, issues: list[Issue], config: Config) -> Iterator[Figure]:
-    originals = {row["number"]: row.get("duplicate_of") or 0 for _, row in read_records(path)}
-    places = [place for place, issue in enumerate(issues) if 0 < originals[issue.number] < issue.number]
-    model = Model(index=build_index(issues, config))
-    vectors = TfidfVectorizer(sublinear_tf=True).fit_transform(texts(issues))
-    ours, theirs, flagged = [], [], []
-    for place, cosines in zip(places, (vectors[places] @ vectors.T).toarray(), strict=True):
-        issue, original = issues[place], originals[issues[place].number]
-        related = model.related(issue_parts(issue, config), issue.number)
-        ours.append(original in (each.number for each in related))
-        theirs.append(original in (issues[other].number for other in np.argsort(-cosines[:place])[:5]))
-        if likely := [
-            each.number for each in related if each.similarity >= config.playbook.related.duplicate_similarity
-        ]:
-            flagged.append(original in likely)
-    name = f"Rust, original among five related issues, for {len(places)} duplicates"
-    yield Figure(name, f"{mean(ours):.3f}; TF-IDF cosine {mean(theirs):.3f}", "0.48", mean(ours) >= 0.48)
-    found = f"{len(flagged)} of them, with the recorded original for {sum(flagged)}"
-    yield Figure("Rust, likely duplicates named", found, "mostly right", 2 * sum(flagged) > len(flagged))
+def encoder_knowing(issues: Sequence[Issue], config: Config) -> Encoder | None:
+    """The configuration's encoder, which has encoded those issues once for all the models that follow."""
+    encoder = load_encoder(config, sys.exit)
+    return encoder and encoder.reusing(encode_all([read_excerpt(issue, config) for issue in issues], encoder))
+
+
+def small_histories(issues: list[Issue], config: Config) -> Iterator[Figure]:
+    """The best area for the 600 issues that follow a short stretch of the history, with the encoder and without."""
+    with_area = [issue for issue in issues if any(map(config.is_area, issue.labels))]
+    middle = len(with_area) // 2
+    after = with_area[middle : middle + 600]
+    encoder = encoder_knowing(with_area[middle - 300 : middle + 600], config)
+    for count in (0, 100, 300):
+        past = with_area[middle - count : middle]
+        model = train(past, config, index=False, encoder=encoder) if past else Model.untrained(config)
+        guesses = (best(model.with_encoder(each), after, config, config.areas) for each in (encoder, None))
+        ours, by_words = (
+            mean(guess in issue.labels for guess, issue in zip(each, after, strict=True)) for each in guesses
+        )
+        name = f"Rust, best area after {count} labelled issues"
+        yield Figure(name, f"{ours:.3f}; without the encoder {by_words:.3f}", "higher", ours > by_words)
 
 
 def kinds(folder: Path, cross_validate: bool) -> Figure:
@@ -98,6 +101,7 @@ def kinds(folder: Path, cross_validate: bool) -> Figure:
     ours, theirs = [], []
     for path in sorted(folder.glob("*-train.jsonl.gz")):
         issues, config = initialised(path)
+        encoder = encoder_knowing(issues, config)
         if cross_validate:
             folds = StratifiedKFold(10, shuffle=True, random_state=0).split(issues, [each.labels[0] for each in issues])
             splits = [tuple([issues[row] for row in rows] for rows in fold) for fold in folds]
@@ -105,7 +109,7 @@ def kinds(folder: Path, cross_validate: bool) -> Figure:
             splits = [(issues, read_history([path.with_name(path.name.replace("-train.", "-test."))]))]
         truth, guesses, plain_guesses = [], [], []
         for past, after in splits:
-            model = train(past, config, index=False)
+            model = train(past, config, index=False, encoder=encoder)
             plain = make_pipeline(plain_vectoriser(), LogisticRegression(C=10, max_iter=1000))
             truth += (issue.labels[0] for issue in after)
             guesses += best(model, after, config, config.playbook.labels.types)
@@ -113,7 +117,7 @@ def kinds(folder: Path, cross_validate: bool) -> Figure:
         ours.append(f1_score(truth, guesses, average="macro"))
         theirs.append(f1_score(truth, plain_guesses, average="macro"))
     name = f"NLBSE'24, macro F1 {'by cross-validation' if cross_validate else 'on the test files'}"
-    return Figure(name, f"{mean(ours):.3f}; TF-IDF {mean(theirs):.3f}", "0.80", mean(ours) >= 0.8)
+    return Figure(name, f"{mean(ours):.3f}; TF-IDF {mean(theirs):.3f}", "0.81", mean(ours) >= 0.81)
 
 
 def main() -> None:
@@ -124,7 +128,8 @@ def main() -> None:
     print(kinds(arguments.corpus / "nlbse24", arguments.cross_validate), flush=True)
     rust = arguments.corpus / "rust.jsonl.gz"
     issues, config = initialised(rust)
-    print(newest_areas(issues, config), *duplicates(rust, issues, config), sep="\n")
+    print(newest_areas(issues, config), flush=True)
+    print(*small_histories(issues, config), sep="\n")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What each piece of evidence is worth. `python -m benchmarks.duplicates CORPUS --fit` prints these numbers."""
+"""What each piece of evidence is worth. `benchmarks/duplicates.py` fits these numbers to rust-lang/rust's history."""
 
 from dataclasses import dataclass
 
