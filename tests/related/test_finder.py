@@ -68,6 +68,7 @@ def test_an_edited_issue_replaces_what_the_index_holds():
         ("Sorting a large table gives wrong results on {}", "CPU", "MPS"),
         ("lib.{} raises on an empty input", "cumsum", "cumprod"),
         ("{} raises on an empty input", "add", "mul"),
+        ("Fix the docstrings in {}.py", "spawn", "pool"),
         ("net/http: {} failures on the builders", "TestServerTimeouts", "TestServerShutdown"),
     ],
 )
@@ -114,3 +115,12 @@ def test_a_ranking_of_its_own_is_kept_only_where_it_finds_more():
 
     assert own_ranking(original=0) is not None  # here the oldest report is the original
     assert own_ranking(original=-2) is None
+
+
+def test_among_a_few_issues_a_shared_form_makes_no_duplicate():
+    form, finder = (
+        "Describe the bug: when I run my script with the latest version the {} is wrong. Thanks!",
+        Finder(None),
+    )
+    ask(finder, "Wrong colour of the cursor", form.format("colour"), number=1)
+    assert all(other.chance < LIKELY for other in ask(finder, "Wrong order of printed pages", form.format("order")))

@@ -25,6 +25,9 @@ EVIDENCE = (
 _SHORTLIST = 50  # candidates whose evidence is measured
 _LEAST_WORDS = 0.05  # a candidate needs this similarity of words
 _LEAST_MEANING = 0.35  # or this one of meaning
+_FEW = 100  # fewer candidates than this cannot show which words are common
+_LEAST_WORDS_AMONG_FEW = 0.15
+_HALF_SCARCE = 20  # the number of candidates at which `scarcity` is a half
 _AGE_SCALE = 1000  # in issue numbers, which suit a slow project as well as a busy one
 _MEANING_WORTH = 0.45  # in the shortlist's order, beside the root of the words' similarity
 _AGE_COST = 0.07  # in the same order
@@ -37,16 +40,19 @@ class Shortlist:
     issues: list[Related]
     evidence: Array  # a row an issue, a column an entry of `EVIDENCE`
     is_sibling: Array  # its title says the same of something else
+    scarcity: float  # from 0 among many candidates, to 1 among so few that common words pass for rare ones
 
 
 def shortlist(profile: Profile, number: int, matches: Matches, describe: Callable[[int], Related]) -> Shortlist:
     meaning = _beyond_the_usual(matches.meanings) if profile.meaning is not None else matches.meanings
     # A draft has no number yet, and stands just after the newest issue.
     after_the_newest = int(matches.numbers.max(initial=0)) + 1
-    distances: Array = min(number, after_the_newest) - matches.numbers
+    distances = np.minimum(number, after_the_newest) - matches.numbers
     age = np.log1p(distances / _AGE_SCALE)
     likeness = np.sqrt(matches.words) + _MEANING_WORTH * meaning
-    places = _best_places(matches, likeness, age, (matches.words >= _LEAST_WORDS) | (meaning >= _LEAST_MEANING))
+    scarcity = _HALF_SCARCE / (_HALF_SCARCE + len(matches.numbers))
+    least_words = _LEAST_WORDS_AMONG_FEW if len(matches.numbers) < _FEW else _LEAST_WORDS
+    places = _best_places(matches, likeness, age, (matches.words >= least_words) | (meaning >= _LEAST_MEANING))
     chosen, likeness = matches[places], likeness[places]
     issues = [
         replace(describe(int(other)), similarity=round(min(float(cosine), 1.0), 3))
@@ -55,7 +61,7 @@ def shortlist(profile: Profile, number: int, matches: Matches, describe: Callabl
     title, titles = read_title(profile.excerpt.title, profile.excerpt.code), [read_title(each.title) for each in issues]
     is_original_of = chosen.numbers[:, None] == chosen.originals
     recorded = matches.originals[matches.originals > 0]
-    with_same_error = max(np.count_nonzero(matches.errors == profile.error), 1)
+    with_same_error = int(np.count_nonzero(matches.errors == profile.error)) or 1
     evidence = {
         "words": np.sqrt(chosen.words),
         "meaning": meaning[places],
@@ -69,7 +75,7 @@ def shortlist(profile: Profile, number: int, matches: Matches, describe: Callabl
         "closer_duplicate": (is_original_of * (likeness - likeness[:, None])).max(axis=1, initial=0),
     }
     table = np.array([evidence[name] for name in EVIDENCE], dtype=float).T
-    return Shortlist(issues, table, np.array([title.is_sibling_of(other) for other in titles], dtype=bool))
+    return Shortlist(issues, table, np.array([title.is_sibling_of(other) for other in titles], dtype=bool), scarcity)
 
 
 def _beyond_the_usual(cosines: Array) -> Array:

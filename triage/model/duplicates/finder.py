@@ -76,7 +76,7 @@ class Finder:
 
     def _best(self, listed: Shortlist, profile: Profile, count: int) -> tuple[Related, ...]:
         is_copy = _copies(listed, profile)
-        chances = np.maximum(self.weights.chances(listed.evidence), is_copy * _COPY_CHANCE)
+        chances = np.maximum(self.weights.chances(listed.evidence, listed.scarcity), is_copy * _COPY_CHANCE)
         chances = np.clip(chances, _LEAST_CHANCE, np.where(listed.is_sibling, _SIBLING_CHANCE, _MOST_CHANCE))
         best = np.lexsort((-listed.evidence @ self._ranking, ~is_copy))[:count]  # age must not hide a copy
         return tuple(replace(listed.issues[place], chance=round(float(chances[place]), 3)) for place in best)

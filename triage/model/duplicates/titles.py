@@ -11,6 +11,8 @@ _TOKEN = re.compile(r"`?\w{1,200}(?:(?:\.|::|/)\w{1,200}){0,8}")
 # Code in backticks, a path, a symbol such as `a.b`, `a_b` or `aB`, or a type such as `float16`.
 _NAME = re.compile(r"^`|[_./:]|[a-z][A-Z]|[A-Za-z]\d")
 _CALLED = re.compile(r"\b(\w+)\(")
+_TEST = re.compile(r"test_?\w{4}")
+_FILE_ENDING = re.compile(r"\.(?:c|cc|cpp|go|h|java|js|md|py|rs|ts)$")
 _VERSION = re.compile(r"`?v?[\d.]+")
 _PLATFORMS = frozenset("android arm cpu cuda freebsd gpu ios linux macos mps rocm tpu wasm windows xpu".split())  # noqa: SIM905
 _SAME_PATTERN = 0.5  # the share of the longer title's words that two titles of one pattern have in common
@@ -41,6 +43,9 @@ class Title:
 
     def is_sibling_of(self, other: "Title") -> bool:
         """Whether it says the same of another function, test, type or platform."""
+        tests, their_tests = (set(filter(_TEST.match, title.names)) for title in (self, other))
+        if tests - their_tests and their_tests - tests:
+            return True
         swaps = [pair for pair in zip_longest(self.in_order, other.in_order) if pair[0] != pair[1]]
         one_name_swapped = len(swaps) == 1 and not (self.names | other.names).isdisjoint(swaps[0])
         return self.is_variant_of(other) and (one_name_swapped or self.names_something_else(other))
@@ -60,4 +65,4 @@ def read_title(title: str, code: str = "") -> Title:
 
 
 def _last_part(token: str) -> str:
-    return re.split(r"[.:/`]", token)[-1].lower()
+    return re.split(r"[.:/`]", _FILE_ENDING.sub("", token))[-1].lower()

@@ -7,9 +7,8 @@ import numpy as np
 from triage.model.keywords import logistic
 from triage.model.storage import Array
 
-_UNSEEN_RIVAL = (
-    9.5  # the usual score of a candidate's rivals together, so that a lone one does not win by default
-)
+_UNSEEN_RIVAL = 9.5  # the usual score of a candidate's rivals together, so that a lone one does not win by default
+_SCARCITY_COST = 2.5  # in log-odds; without it, about one issue in 15 is a likely duplicate of a lone candidate
 
 
 @dataclass(frozen=True)
@@ -17,8 +16,8 @@ class Weights:
     ranking: tuple[float, ...]  # one for each entry of `EVIDENCE`
     chance: tuple[float, ...]  # the same, then one for the lead over the other candidates, then a constant
 
-    def chances(self, evidence: Array) -> Array:
-        return logistic(self.signals(evidence) @ np.array(self.chance))
+    def chances(self, evidence: Array, scarcity: float = 0.0) -> Array:
+        return logistic(self.signals(evidence) @ np.array(self.chance) - _SCARCITY_COST * scarcity)
 
     def signals(self, evidence: Array) -> Array:
         """The evidence, with each candidate's lead: an issue that resembles many alike is a duplicate of none."""
