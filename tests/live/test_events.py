@@ -37,6 +37,7 @@ def test_the_events_that_our_own_changes_cause_cost_nothing(bot, token):
         ("opened", {"labels": ["oncall: jit"]}),
         ("edited", {"labels": ["triaged"]}),
         ("labeled", {"labels": ["bot-triaged"]}),
+        ("edited", {"labels": ["bot-triaged", "triage review"]}),
     ],
 )
 def test_an_event_that_cannot_matter_costs_nothing(bot, action, options):
