@@ -6,6 +6,7 @@ from functools import cache, partial
 from triage.assessment import Assessment, Choice, Finding, Severity
 from triage.classify.evidence import EvidenceReader, Weights
 from triage.classify.failing_tests import weigh_tests, with_operators
+from triage.classify.general_model import general_model
 from triage.classify.intake import IntakeFindings, judge_intake
 from triage.classify.scores import Scores
 from triage.config import Config
@@ -26,7 +27,10 @@ class LocalClassifier:
         reading = self._evidence.read(parts)
         weigh_tests(facts, self._config, reading)
         prediction = self._model.predict(parts, {name: weight.value for name, weight in reading.signals.items()})
-        scores = Scores(self._config, self._cutoff, prediction, reading.labels, reading.signals, self._model.cue_gains)
+        kinds = general_model().kinds(parts, reading.signals)
+        scores = Scores(
+            self._config, self._cutoff, prediction, reading.labels, reading.signals, self._model.cue_gains, kinds
+        )
         signals = reading.signals
         intake = judge_intake(facts, signals, prediction.kinds)
         queue = scores.queue()
