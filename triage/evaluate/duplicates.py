@@ -1,6 +1,7 @@
 """How often the recorded original of a duplicate is found, and how often what is called likely is right."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
 
@@ -10,7 +11,7 @@ from triage.evaluate.comparison import Comparison
 from triage.evaluate.section import Section
 from triage.evaluate.shares import Share
 from triage.issue import Issue, Related
-from triage.model import Model
+from triage.model import Model, ModelError, load_model
 from triage.model.duplicates import Finder
 from triage.read.facts import Facts
 
@@ -53,10 +54,14 @@ def section(compared: Sequence[Comparison], history: Sequence[Issue], config: Co
 def _finder(history: Sequence[Issue], config: Config, model: Model) -> Finder | None:
     """Over the whole history. Weights that were learned from these very duplicates would flatter the figures."""
     index = model.index
+    if config.model_path and (index is None or int(index.numbers[-1]) < history[-1].number):
+        with suppress(ModelError):  # after a split, the stored index saves encoding the whole history again
+            index = load_model(config.model_path).index
     if index is None or not {issue.number for issue in history} <= set(index.numbers.tolist()):
         if not find_spec("sklearn"):
             return None
         from triage.learn.indexing import build_index
 
-        index = build_index(history, config, model.encoder)
+        encoder = model.encoder.reusing(index.vectors) if model.encoder and index else model.encoder
+        index = build_index(history, config, encoder)
     return Finder(replace(index, ranking=None), model.encoder) if index else None
