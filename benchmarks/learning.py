@@ -15,9 +15,8 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from benchmarks.figure import Figure
+from benchmarks.figure import Figure, report_on_file
 from triage.issue import Issue
 from triage.learn.history import oldest_first, read_export
 from triage.scaffold.folder import write_configuration
@@ -76,16 +75,5 @@ def _learn(history: Path, config: Path) -> Cost:
     return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e9)
 
 
-def main(arguments: list[str]) -> int:
-    if len(arguments) != 1:
-        sys.exit(__doc__)
-    missed = 0
-    with TemporaryDirectory() as directory:
-        for figure in measure(Path(arguments[0]), Path(directory)):
-            print(figure, flush=True)
-            missed += not figure.met
-    return int(missed > 0)
-
-
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(report_on_file(measure, __doc__))

@@ -13,12 +13,11 @@ from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 import numpy as np
 
-from benchmarks.figure import Figure
+from benchmarks.figure import Figure, report_on_file
 from triage.assemble import ClassifierSettings, assemble
 from triage.config import load_config
 from triage.config.related import DEFAULT_ENCODER
@@ -143,16 +142,5 @@ def _cold_starts(directory: Path) -> Figure:
     return Figure("Event to labels, cold start", measured, "none", met=True)
 
 
-def main(arguments: list[str]) -> int:
-    if len(arguments) != 1:
-        sys.exit(__doc__)
-    missed = 0
-    with TemporaryDirectory() as directory:
-        for figure in measure(Path(arguments[0]), Path(directory)):
-            print(figure, flush=True)
-            missed += not figure.met
-    return int(missed > 0)
-
-
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(report_on_file(measure, __doc__))
