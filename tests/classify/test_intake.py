@@ -139,6 +139,14 @@ def test_the_kind_of_a_plain_title(title, kind):
     assert triage(title).assessment.kind.value is kind
 
 
+def test_1a_planned_work_on_examples_is_no_request_for_one():
+    assert not prove_only_asks(Parts("Write docs and examples", prose="Part of #12")).confidence
+
+
+def test_A8_jargon_is_not_another_language():
+    assert not triage("Add hashmap, hashset, treemap and treeset macros").assessment.foreign.confidence
+
+
 def test_1b_an_issue_whose_label_names_its_kind_is_not_unclear():
     assert triage("Dark mode").assessment.kind.value is Kind.UNCLEAR
     assert triage("Dark mode", labels=("enhancement",)).assessment.kind.value is Kind.FEATURE

@@ -14,6 +14,8 @@ from triage.read.parts import Parts
 
 PROVEN = 0.95  # the confidence of a proof
 _LONGEST_PROSE = 1200  # characters; a longer text is worth a person's look, and is not read
+# Without one of these, "Add docs and examples" would pass for a request for an example.
+_SIGN_OF_ASKING = re.compile(r"\?|\b(?:how|what'?s?|which|advice)\b", re.I)
 _CODE_COMMENT = re.compile(r"(?:^|\s)(?:#|//)")
 
 
@@ -26,7 +28,7 @@ def prove_only_asks(parts: Parts) -> Finding:
     first = _first_sentences(parts)
     if None in first:
         return Finding(evidence=f"it also says: {first[None][:100]}")
-    if Role.ADVICE not in first:
+    if Role.ADVICE not in first or not _SIGN_OF_ASKING.search(f"{parts.title} {parts.prose}"):
         return Finding(evidence="it does not ask for advice")
     if parts.code and (Role.WORKS not in first or _CODE_COMMENT.search(parts.code)):
         return Finding(evidence="it shows code that may not work")

@@ -16,6 +16,7 @@ _FOREIGN_SHARE = 0.65  # of the words, from which a text is not English
 _LEAST_SIGNS_OF_SPAM = 2
 
 _NOT_PROSE = re.compile(r"`[^`\n]*`|(?<!\S)[!-~]*[_/\\=(\d][!-~]*|(?<!\S)[!-~]+\.[a-z][!-~]*")
+_ONLY_IN_ENGLISH = re.compile(r"\b(?:the|and|with|should|this|that|not|from)\b")
 # Scripts that put no space between words count two characters as one word.
 _WORD = re.compile(
     r"[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]{1,2}|[^\W\d_\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]{2,}"
@@ -60,4 +61,6 @@ def _foreign_words(text: str) -> list[str]:
     unknown = [word for word in words if not general_model().is_english(word)]
     # Jargon and typing slips are unknown too, so a word in plain Latin letters counts for less.
     count = sum(1 if word.isascii() else _OTHER_LETTERS for word in set(unknown))
-    return unknown if count >= _LEAST_FOREIGN_WORDS and len(unknown) >= _FOREIGN_SHARE * len(words) else []
+    is_jargon = text.isascii() and _ONLY_IN_ENGLISH.search(text) is not None
+    is_foreign = count >= _LEAST_FOREIGN_WORDS and len(unknown) >= _FOREIGN_SHARE * len(words)
+    return unknown if is_foreign and not is_jargon else []
