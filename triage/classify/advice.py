@@ -15,7 +15,7 @@ from triage.read.parts import Parts
 PROVEN = 0.95  # the confidence of a proof
 _LONGEST_PROSE = 1200  # characters; a longer text is worth a person's look, and is not read
 # Without one of these, "Add docs and examples" would pass for a request for an example.
-_SIGN_OF_ASKING = re.compile(r"\?|\b(?:how|what'?s?|which|advice)\b", re.I)
+_SIGN_OF_ASKING = re.compile(r"\?|\b(?:how|what'?s?|which|whether|way|advice|tips)\b", re.I)
 _CODE_COMMENT = re.compile(r"(?:^|\s)(?:#|//)")
 
 
