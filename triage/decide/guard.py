@@ -42,7 +42,10 @@ def guard_issue(issue: Issue, config: Config, draft: Draft) -> Plan:
 def _blocked_label(case: Case, draft: Draft) -> str | None:
     """The first label, of the classifier's or the draft's, that is not in the catalogue (A1) or is forbidden (A2)."""
     found, config = case.assessment, case.config
-    choices = () if case.duty is Duty.FIELD_CHANGED else (*found.labels, found.queue, found.sub_queue)
+    # Step 3d leaves off a sub-queue that the playbook knows and `labels.json` lacks, so naming one is no fault.
+    known = case.playbook.distributed.sub_queues if case.playbook.distributed else {}
+    sub_queue = found.sub_queue if found.sub_queue and found.sub_queue.value not in known else None
+    choices = () if case.duty is Duty.FIELD_CHANGED else (*found.labels, found.queue, sub_queue)
     proposed = [config.canonical(choice.value) for choice in choices if choice and choice.value is not None]
     blocked = (name for name in (*proposed, *draft.labels) if config.label(name) is None or config.is_forbidden(name))
     return next((name or "(an empty name)" for name in blocked), None)
