@@ -78,7 +78,9 @@ def act(github, repository, store, tmp_path, request):  # noqa: F811
         command += ["--artifact-server-addr", "127.0.0.1", "--github-instance", f"127.0.0.1:{github.port}"]
         command += ["--action-cache-path", tmp_path / "act", "-s", f"GITHUB_TOKEN={WORKFLOW_TOKEN}"]
         settings = {"GITHUB_API_URL": github.url, "GITHUB_REPOSITORY": repository.name, "STORE": store}
-        settings |= {"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": os.environ["TRIAGE_WHEELS"]} | (env or {})
+        settings |= {"HF_HUB_OFFLINE": 1, "PIP_NO_INDEX": 1, "PIP_FIND_LINKS": os.environ["TRIAGE_WHEELS"]} | (
+            env or {}
+        )
         command += [word for name, value in settings.items() for word in ("--env", f"{name}={value}")]
         command += [word for name, value in variables.items() for word in ("--var", f"{name}={value}")]
         for name, ref in set(re.findall(r"uses: ([\w-]+/[\w-]+)\S*@(\S+)", workflow.read_text())):
