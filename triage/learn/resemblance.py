@@ -84,8 +84,8 @@ def _describe_all(examples: Examples, config: Config) -> _Described | None:
 def _fit(described: _Described, given: Array, patterns: Sequence[str]) -> Resemblance | None:
     # Where the bot put such a label on and nobody took it off, people's own view is not known.
     guessed = [issue.history.our_labels - issue.history.removed_labels for issue in described.issues]
-    is_any = given.any(axis=1)
-    known = is_any | [not any(matches(name, patterns) for name in names) for names in guessed]
+    is_any = np.asarray(given.any(axis=1))
+    known = is_any | np.array([not any(matches(name, patterns) for name in names) for names in guessed])
     matrix, given, is_any, has_body = described.matrix[known], given[known], is_any[known], described.has_body[known]
     if (~is_any).sum() < _LEAST_USES:
         return None

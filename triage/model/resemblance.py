@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from triage.assessment import Finding
+from triage.model.explanation import is_telling
 from triage.model.features import BLOCKS, SHARES, Excerpt, Terms, Vocabulary
 from triage.model.storage import Array, require
-from triage.model.words import EVERYDAY_WORDS, WORD, forms
+from triage.model.words import WORD, forms
 
 _IN_TITLE = np.array([block.part == "title" for block in BLOCKS])
 # The title is a vector of length 1. These three were chosen by cross-validation.
@@ -47,8 +48,7 @@ class Resemblance:
 
     def _telling_words(self, title: str, column: int) -> list[str]:
         """The title's words that speak most for the likeliest label."""
-        words = [word for word in dict.fromkeys(WORD.findall(title)) if word.isidentifier()]
-        words = [word for word in words if len(word) > 2 and word.lower() not in EVERYDAY_WORDS]
+        words = list(filter(is_telling, dict.fromkeys(WORD.findall(title))))
         rows, known = self.vocabulary.find(np.array([forms(word)[0] for word in words], dtype=np.uint32))
         pulls = self.weights[rows, column] * known
         return [words[place] for place in np.argsort(-pulls, kind="stable")[:_MOST_WORDS_SHOWN] if pulls[place] > 0]
