@@ -1,5 +1,8 @@
-from tests.learn.histories import configure, predict, trained
+from dataclasses import replace
+
+from tests.learn.histories import configure, history, predict, trained
 from triage.config.labels import Label
+from triage.learn import train
 from triage.model import Model
 
 
@@ -16,3 +19,11 @@ def test_a_keyword_keeps_its_punctuation():
 
 def test_nothing_explains_an_unknown_label_or_an_empty_issue():
     assert predict(trained(), "socket").explain("no such label") == predict(trained(), "").explain("bug") == ()
+
+
+def test_a_word_that_is_in_issues_about_anything_is_never_shown():
+    issues = [
+        replace(each, title=f"{each.title} module") if "area/network" in each.labels else each for each in history()
+    ]
+    prediction = predict(train(issues, configure(), index=False), "The module has a proxy")
+    assert prediction.explain("area/network") == ("proxy",)

@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple, Self, get_args
 import re2
 
 from triage.assessment import Finding, Severity
+from triage.classify.denial import is_cleared, is_denied
 from triage.classify.patterns import searchable_pattern, searchable_texts
 from triage.config import Config, load_config
 from triage.config.cues import Cue, Evidence, Place
@@ -20,25 +21,14 @@ from triage.read.parts import Parts
 
 Table = Literal["signals", "labels", "repositories"]
 
-_PROSE, _BODY = ("title", "prose"), ("prose", "errors", "frame", "code")
+_PROSE = ("title", "prose")  # the places in which a sentence can deny a match
+_BODY = ("prose", "errors", "frame", "code")  # the places to which a cue's `body` weight applies
+_DENIABLE = frozenset({"bug", "feature", "from_fuzzer", *Severity})  # the signals that a "no" before them cancels
 _SHORT_BODY = 700  # characters; in a longer body a mention is more often in passing
-_CLAUSE_LIMIT = 100
-_MOST_MATCHES_TRIED = 8
+_MOST_MATCHES_TRIED = 8  # of one cue in one place, to find one that is not denied
+_LONGEST_QUOTE = 80  # bytes of a match that a report shows, before the last word is completed
 _LOOSE_ENDS = " .,:;([=/_-#>"
 _WORD_END = re.compile(rb"\W")
-_CLAUSE_END = re.compile(rb"[.!?;,:](?:\s|$)|\n| (?:but|while|whereas|however|although|though|and (?=fails|breaks))")
-_DENIABLE = frozenset({"bug", "feature", "from_fuzzer", *Severity})
-_DENIED = re.compile(
-    rb"\b(?:no|not|nothing|never|without|nor|neither|(?:does|did|do|is|was|are|wo)nt|rather than|instead of)"
-    rb"(?: (?:an?|any|the|is|hit|had|even|really|actually|hard"
-    rb"|get|see|raise|throw|cause|be|errors? or|warnings? or))* ?$"
-)
-_CLEARED = re.compile(
-    rb"(?<!not )(?<!nt )(?<!longer )\b(?:works?|worked|fine|ok|okay|succeeds?|unaffected|unrelated|irrelevant)\b"
-    rb"|\b(?:not|no|nt)\b.{0,30}\b(?:involved|related|needed|affected)"
-    rb"|\bnothing to do with|\b(?:just|only) an? (?:\w+ )?example"
-)
-_STILL_BLAMED = re.compile(rb"\b(?:fail|error|raise|crash|broke|break|wrong|slow|should|would|make|only works|used to)")
 
 
 @dataclass
@@ -77,6 +67,8 @@ Weights = defaultdict[str, Weight]
 
 @dataclass(frozen=True, eq=False)
 class CompiledCue:
+    """A cue with its patterns ready to run."""
+
     table: Table
     target: str  # the signal, label or repository that it speaks of
     cue: Cue
@@ -203,21 +195,17 @@ def _cues(evidence: Evidence) -> Iterator[tuple[Table, str, Cue]]:
 
 
 def _quote(source: CompiledCue, text: bytes, *, is_prose: bool) -> str | None:
-    """The first match that is meant: "no crash" reports none, and "fine on Windows" does not blame Windows."""
+    """The words of the first match that the reporter means."""
     for found in islice(source.pattern.finditer(text), _MOST_MATCHES_TRIED):
         start, end = found.span()
         if not (is_prose and source.cue.weight > 0) or _is_meant(source, text, start, end):
-            words = text[start : min(end, start + 80)] + _WORD_END.split(text[end : end + 20], 1)[0]
+            end = min(end, start + _LONGEST_QUOTE)
+            words = text[start:end] + _WORD_END.split(text[end : end + 20], 1)[0]
             return " ".join(words.decode(errors="ignore").split()).strip(_LOOSE_ENDS)
     return None
 
 
 def _is_meant(source: CompiledCue, text: bytes, start: int, end: int) -> bool:
-    lead = _CLAUSE_END.split(text[max(start - _CLAUSE_LIMIT, 0) : start])[-1]
     if source.table == "signals":
-        return source.target not in _DENIABLE or _DENIED.search(lead) is None
-    words = text[start:end]
-    if _CLEARED.search(words):  # the cue itself is about what works
-        return True
-    clause = lead + words + _CLAUSE_END.split(text[end : end + _CLAUSE_LIMIT])[0]
-    return _CLEARED.search(clause) is None or _STILL_BLAMED.search(clause) is not None
+        return not (source.target in _DENIABLE and is_denied(text, start))
+    return not is_cleared(text, start, end)

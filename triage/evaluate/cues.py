@@ -38,8 +38,7 @@ def cue_figures(
     A pair is an issue as it was filed, and the labels that the maintainers gave it.
     """
     reader = _SilencingReader(config)
-    classifier = LocalClassifier(config, model)
-    classifier._evidence = reader
+    classifier = LocalClassifier(config, model, reader)
     counts: dict[CompiledCue, Counter[str]] = defaultdict(Counter)
 
     def plan(facts: Facts, without: CompiledCue | None) -> Plan:

@@ -14,8 +14,9 @@ from triage.model.storage import Array
 _USUAL = np.array([0.2, 5.0, -1.2, -0.8, -0.5, 0.7, 0.5, 0, 0], dtype=np.float32)  # near what most fits come to
 _LEAST_ANSWERS = 10  # of yes and of no, to fit a group
 _OWN_SIGNALS = (0, 2)  # in which a target may differ from its group: the constant and the first bend
-_OWN_FREEDOM = 0.4
-_HOPELESS, _HOPELESS_STRIDE = -0.85, 10  # nearly every margin is below this, so only some of them are used
+_OWN_FREEDOM = 0.4  # how freely it may differ; at 1 it is as free as the shared curve
+_HOPELESS = -0.85  # nearly every margin is below this, so only a sample of those is used
+_HOPELESS_STRIDE = 10  # the sample has one in this many
 
 
 def calibrate(table: Array, held_out: HeldOut) -> Calibration:
@@ -27,7 +28,8 @@ def calibrate(table: Array, held_out: HeldOut) -> Calibration:
         given, known = answers.given[:, own], answers.known[:, own]
         if min(given.sum(), (known & ~given).sum()) >= _LEAST_ANSWERS:
             coefficients[own] = _fit_group(table[:, own], given, known, importance)
-    corrections, chances = fit_corrections(np.einsum("its,ts->it", table, rising(coefficients)), held_out)
+    corrections, offsets, chances = fit_corrections(np.einsum("its,ts->it", table, rising(coefficients)), held_out)
+    coefficients[:, 0] += offsets
     bins = np.minimum(chances * BINS, BINS - 1).astype(int)
     cells = bins + BINS * np.arange(len(groups))
     weights = np.broadcast_to(importance[:, None], cells.shape)

@@ -34,14 +34,19 @@ class HeldOut:
     claimed: Array
 
 
-def fit_corrections(log_odds: Array, held_out: HeldOut) -> tuple[Corrections, Array]:
-    """The corrections, and the held-out probabilities once they are made."""
+def fit_corrections(log_odds: Array, held_out: HeldOut) -> tuple[Corrections, Array, Array]:
+    """The corrections, what each target's log-odds need beside them, and the held-out probabilities with both.
+
+    A telling cue raises its label where it fires, so the label must start lower where it does not.
+    """
     answers, is_queue = held_out.answers, held_out.groups == Group.QUEUE
     keys, hints = _hint_table(held_out)
-    queues = logistic(log_odds[:, is_queue])
-    may_shift = held_out.groups == Group.AREA
+    # The first input is a constant, which may shift any target. The others are the queues, which may shift the areas.
+    inputs = np.column_stack([np.ones(len(log_odds), dtype=np.float32), logistic(log_odds[:, is_queue])])
+    may_shift = np.ones((inputs.shape[1], len(is_queue)), dtype=bool)
+    may_shift[1:] = held_out.groups == Group.AREA
     weights = answers.known * held_out.importance[:, None]
-    usual = np.concatenate([np.ones(len(keys)), np.zeros(is_queue.sum() * len(is_queue))])
+    usual = np.concatenate([np.ones(len(keys)), np.zeros(may_shift.size)])
     spread = np.where(np.arange(len(usual)) < len(keys), _GAIN_SPREAD, _SHIFT_SPREAD)
 
     def unpacked(values: Array) -> tuple[Array, Array]:
@@ -50,7 +55,7 @@ def fit_corrections(log_odds: Array, held_out: HeldOut) -> tuple[Corrections, Ar
 
     def corrected(values: Array) -> Array:
         gains, shifts = unpacked(values)
-        total: Array = log_odds + queues @ shifts + (hints @ gains).reshape(log_odds.shape)
+        total: Array = log_odds + inputs @ shifts + (hints @ gains).reshape(log_odds.shape)
         return total
 
     def loss_and_slope(values: Array) -> tuple[float, Array]:
@@ -58,17 +63,16 @@ def fit_corrections(log_odds: Array, held_out: HeldOut) -> tuple[Corrections, Ar
         chances = logistic(corrected(values))
         of_truth = np.maximum(np.where(answers.given, chances, 1 - chances), 1e-7)
         errors = (chances - answers.given) * weights
-        slope = np.concatenate([hints.T @ errors.ravel(), (queues.T @ errors * may_shift).ravel()])
+        slope = np.concatenate([hints.T @ errors.ravel(), (inputs.T @ errors * may_shift).ravel()])
         distance = (values - usual) / spread
         loss = distance @ distance / 2 - (weights * np.log(of_truth)).sum(dtype=np.float64)
         return float(loss), slope + distance / spread
 
-    best = usual
-    if len(usual):
-        bounds = [(0 if place < len(keys) else None, None) for place in range(len(usual))]
-        best = minimize(loss_and_slope, usual, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 40}).x
-    corrections = Corrections(keys, *unpacked(best), _claim_chances(held_out))
-    return corrections, np.maximum(logistic(corrected(best)), held_out.claimed * corrections.claim_chances)
+    bounds = [(0 if place < len(keys) else None, None) for place in range(len(usual))]
+    best = minimize(loss_and_slope, usual, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 40}).x
+    gains, shifts = unpacked(best)
+    corrections = Corrections(keys, gains, shifts[1:], _claim_chances(held_out))
+    return corrections, shifts[0], np.maximum(logistic(corrected(best)), held_out.claimed * corrections.claim_chances)
 
 
 def _hint_table(held_out: HeldOut) -> tuple[Array, csr_array]:

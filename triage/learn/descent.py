@@ -10,11 +10,12 @@ from scipy.sparse import csr_array
 from triage.learn.answers import Answers
 from triage.model.storage import Array
 
-_RATE = 2.5
+_RATE = 2.5  # the size of the first steps
 _DAMPING = 50.0  # keeps a rare term's first steps small, which is what regularises
 _LAST_RATE = 0.2  # as a share of the first
-_PASSES, _PASSES_WHEN_SHORT = 4, 7
-_SHORT_HISTORY = 2000
+_PASSES = 4  # over the issues
+_PASSES_WHEN_SHORT = 7
+_SHORT_HISTORY = 2000  # issues
 
 
 def descend(matrix: csr_array, answers: Answers, importance: Array, rows: Array, weights: Array, bias: Array) -> None:

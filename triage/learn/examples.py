@@ -23,7 +23,7 @@ from triage.read.parts import Parts, read_parts
 
 @dataclass(frozen=True)
 class Examples:
-    """Oldest first."""
+    """The issues that a person has labelled, oldest first, with what the model reads of each."""
 
     targets: Targets
     issues: list[Issue]
@@ -67,6 +67,7 @@ class Examples:
         return type(self)(self.targets, issues, terms, self.mentions[rows], hints, signals, self.answers[rows])
 
     def named(self, rows: Array | slice, columns: Array) -> Mentions:
+        """How strongly those issues name those targets."""
         return Mentions(*(self.mentions[rows, place][:, columns].astype(np.float32) for place in range(3)))
 
 

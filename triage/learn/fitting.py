@@ -19,13 +19,13 @@ from triage.model.model import Learned, title_key
 from triage.model.storage import Array
 from triage.model.targets import Group
 
-LEAST_EXAMPLES = 40
-_FOLDS = 5
-_MOST_TARGETS = 600
-_MOST_TERMS = 80_000
+LEAST_EXAMPLES = 40  # labelled issues, below which nothing is learned
+_FOLDS = 5  # models, each of which leaves out its share of the issues
+_MOST_TARGETS = 600  # the most used labels
+_MOST_TERMS = 80_000  # the most common ones
 _MOST_WEIGHTS = 1_200_000  # with the terms, what fits into 5 MB
 _MOST_CALIBRATED = 16_000  # the newest issues
-_RARITY_POWER = 0.6
+_RARITY_POWER = 0.6  # softens the inverse document frequency
 _RECENCY = 1.4  # the newest issue counts e^1.4, or four, times as much as the first
 _LONG_HISTORY = 10_000  # a shorter one cannot spare its old issues, and is tilted less
 _MACHINE_FILED = 0.4  # issues that CI opens are many and alike
@@ -45,7 +45,7 @@ class _Rows:
 
 
 def fit(examples: Examples, config: Config) -> Learned | None:
-    """None when there is too little to learn from."""
+    """Learn the label model. Returns None when there is too little to learn from."""
     columns = _most_used(examples.answers.given.sum(axis=0), 1, _MOST_TARGETS)
     if len(examples) < LEAST_EXAMPLES or not len(columns) or (vocabulary := _vocabulary(examples)) is None:
         return None

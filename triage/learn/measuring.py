@@ -12,7 +12,7 @@ from triage.model.targets import GENERAL, Group
 
 FIGURES = {Group.AREA: "best area", Group.QUEUE: "best queue", Group.TYPE: "best type", Group.OTHER: "best label"}
 _DOUBT = 2.0  # standard errors by which a figure must fall before the fall is believed
-_NEGLIGIBLE = 0.01
+_NEGLIGIBLE = 0.01  # a fall of this size or less is ignored
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,12 @@ class Measure:
         return float(judged.mean()), len(judged)
 
     def is_worse_than(self, other: "Measure") -> bool:
-        """On the same issues, and by more than chance explains."""
+        """Whether it did worse on the same issues, by more than chance explains."""
         losses = other.by_issue - self.by_issue
         return bool(len(losses)) and _is_real(losses.mean(), losses.var() / len(losses))
 
     def is_worse_than_recorded(self, share: float, issues: float) -> bool:
-        """The same, against a figure from other issues."""
+        """Whether it is below a figure from other issues, by more than chance explains."""
         count = len(self.by_issue)
         if not (count and issues):
             return False

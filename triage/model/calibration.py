@@ -9,14 +9,16 @@ from triage.model.corrections import Corrections
 from triage.model.keywords import Mentions, logistic
 from triage.model.storage import Array, require
 
-BINS = 20
-SIGNALS = 9
+BINS = 20  # equal ranges of scores, in which held-out predictions are counted
+SIGNALS = 9  # the inputs of a curve, which `signals` lists
 _MIDDLES = (np.arange(BINS) + 0.5) / BINS
 _ASSUMED_PER_BIN = 2.0  # perfectly calibrated predictions that every curve starts with
 
 
 @dataclass(frozen=True)
 class Calibration:
+    """For each target, a curve from its margin to a probability, and how often each probability came true."""
+
     groups: Array  # each target's `Group`
     coefficients: Array  # a row a target, a column a signal
     predicted: Array  # a row a target: how many held-out scores fell into each bin
@@ -53,7 +55,7 @@ def rising(coefficients: Array) -> Array:
 
 
 def signals(margins: Array, mentions: Mentions, has_body: Array, groups: Array) -> Array:
-    """For one issue or for many: the last axis of `margins` is the targets, and gains an axis of signals."""
+    """The inputs of the curves, for one issue or many. The last axis of `margins` is the targets; a new one follows."""
     rivals = np.full_like(margins, -1)
     for group in np.flatnonzero(np.bincount(groups) > 1):
         own = margins[..., groups == group]

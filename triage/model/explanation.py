@@ -13,13 +13,25 @@ from triage.model.linear import Linear
 from triage.model.storage import Array
 from triage.model.words import EVERYDAY_WORDS, WORD, forms, runs, words
 
-_MOST_WORDS, _MOST_KEYWORDS = 3, 2
-_LEAST_SHARE = 0.25  # of the strongest word's pull
+_MOST_WORDS = 3  # in one explanation
+_MOST_KEYWORDS = 2  # of those, so that what history taught has a place too
+_LEAST_SHARE = 0.35  # of the strongest word's pull, for another word to be shown
+# A model may lean on these, but they tell a reader nothing: they are in issues about anything.
+_TOO_GENERAL = EVERYDAY_WORDS | frozenset(
+    """module modules area component label bug describe description problem error errors code file line self def class
+    return import print true false none text user users version versions example function you your my me he she they
+    get gets got see sees find like just also some so while after before because could would did had were way""".split()  # noqa: SIM905
+)
+
+
+def is_telling(word: str) -> bool:
+    """Whether a word is worth showing as evidence."""
+    return len(word) > 1 and not word.isdigit() and word.lower().strip("_") not in _TOO_GENERAL
 
 
 @dataclass(frozen=True)
 class Explainer:
-    """For one issue. It does no work until it is asked."""
+    """Explains the scores of one issue. It does no work until it is asked."""
 
     excerpt: Excerpt
     keywords: Keywords
@@ -58,8 +70,7 @@ class Explainer:
         assert self.vector
         in_title = dict.fromkeys(WORD.findall(self.excerpt.title))
         everywhere = in_title | dict.fromkeys(WORD.findall(self.excerpt.body))
-        shown = [word for word in everywhere if len(word) > 1 and not word.isdigit()]
-        shown = [word for word in shown if word.lower() not in EVERYDAY_WORDS]
+        shown = list(filter(is_telling, everywhere))
         terms = [(*forms(word), *runs(word)) if word in in_title else forms(word) for word in shown]
         keys = np.fromiter(chain.from_iterable(terms), dtype=np.uint32)
         owners = np.repeat(np.arange(len(shown)), list(map(len, terms)))

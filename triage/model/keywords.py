@@ -61,13 +61,13 @@ class Mentions:
     is_subject: Array | bool = True  # false for a label that a passing word must not suggest
 
     def moved(self, old: Array, new: Array, size: int) -> Self:
-        """With the labels in other columns."""
+        """The same mentions, with the labels of the `old` columns in the `new` ones."""
         table = np.zeros((3, size), dtype=np.float32)
         table[:, new] = self.claimed[old], self.title[old], self.body[old]
         return type(self)(*table)
 
     def chances(self) -> Array:
-        """For a label with no history. The weights are set near a fit to PyTorch's labels."""
+        """The score of each label if it has no history. The weights are rounded from a fit to real issues."""
         named = 5.7 * self.title + self.body * (3.6 - 3.0 * self.title)
         chances: Array = np.maximum(logistic(named * self.is_subject - 5.8), CLAIM_CHANCE * self.claimed)
         return chances
@@ -176,7 +176,7 @@ def prefix_of(label: str) -> str:
 
 
 def _telling_words(description: str) -> list[str]:
-    """Of its first sentence, because the rest often says what the label is not."""
+    """The words of a description's first sentence, because the rest often says what the label is not."""
     found = _TOKEN.findall(description.partition(". ")[0].lower())
     return list(dict.fromkeys(_singular(word) for word in found if len(word) > 2 and word not in EVERYDAY_WORDS))
 

@@ -10,7 +10,8 @@ from triage.model.keywords import Mentions
 from triage.model.sparse import Table
 from triage.model.storage import Array, require
 
-TITLE_MENTION, BODY_MENTION = 0.35, 0.12
+TITLE_MENTION = 0.35  # the size of a label's mention in the title, beside a vector of terms of length one
+BODY_MENTION = 0.12  # and of a mention in the body
 
 
 @dataclass(frozen=True)

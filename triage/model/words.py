@@ -17,8 +17,8 @@ EVERYDAY_WORDS = frozenset(
 _PIECE = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]{2,}|[\u3040-\u9fff\uac00-\ud7af]{2}")
 _NUMBER = re.compile(r"\d{3,}|0x[0-9a-f]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$")
-_MIXER = 0x9E3779B1
-_RUN = 4
+_MIXER = 0x9E3779B1  # an odd multiplier that joins two keys into one
+_RUN = 4  # characters
 
 
 def key_of(term: str) -> int:

@@ -1,0 +1,161 @@
+"""How cues, keywords and history come together in a plan."""
+
+import json
+import random
+from dataclasses import replace
+from functools import cache
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.learn.histories import LABELS, configure, history
+from tests.scripted import an_issue, labels_of, pytorch_config
+from triage.classify.hints import Hint, with_hints
+from triage.classify.local import LocalClassifier
+from triage.config import load_config
+from triage.config.labels import Label
+from triage.issue import Issue
+from triage.learn import train
+from triage.model import Model, load_model
+from triage.pipeline import Pipeline
+from triage.read.facts import Facts
+
+CLI = Label(name="area/cli", keywords=("CLI",))
+
+
+def assess(model, title, body=""):
+    return LocalClassifier(model.config, model).assess(Facts(Issue(1, title, body), model.config.playbook))
+
+
+def proposed(model, title, body=""):
+    return {choice.value for choice in assess(model, title, body).labels}
+
+
+def with_cues(label, *cues):
+    return configure("area/cli", evidence={"labels": {label: list(cues)}})
+
+
+def pipeline_for(config):
+    return Pipeline(config, LocalClassifier(config, load_model(config.model_path).for_config(config)))
+
+
+@cache
+def bundled():
+    return pipeline_for(pytorch_config())
+
+
+@settings(derandomize=True, max_examples=200)
+@given(
+    chance=st.floats(0, 1),
+    cues=st.lists(st.tuples(st.floats(-1, 1), st.none() | st.floats(0, 3)), max_size=4),
+    more=st.tuples(st.floats(0, 1), st.none() | st.floats(0, 3)),
+    rise=st.floats(0, 1),
+)
+def test_a_further_cue_or_a_higher_chance_never_lowers_a_score(chance, cues, more, rise):
+    hints = [Hint("label", key, weight) for key, (weight, _) in enumerate([*cues, more])]
+    gains = {key: gain for key, (_, gain) in enumerate([*cues, more]) if gain is not None}
+    before = with_hints(chance, hints[:-1], gains)
+    assert before - 1e-9 <= with_hints(chance, hints, gains) <= 1
+    assert before - 1e-9 <= with_hints(chance + (1 - chance) * rise, hints[:-1], gains)
+
+
+@settings(derandomize=True, max_examples=30, deadline=None)
+@given(places=st.lists(st.sampled_from(range(4)), unique=True, min_size=2), filler=st.sampled_from([0, 300]))
+def test_naming_a_label_in_one_more_place_never_lowers_it(places, filler):
+    model = Model.untrained(with_cues("area/cli", {"match": "shell", "weight": 0.9, "where": ["errors"], "body": 0.5}))
+
+    def score(named):
+        title, prose, code, error = ("shell" if place in named else "thing" for place in range(4))
+        body = f"It is the {prose}. {'More words. ' * filler}\n```py\nf({code})\n```\n```\nValueError: {error}\n```"
+        return assess(model, f"A {title} stops", body).scores.get("area/cli", 0)
+
+    scores = [score(places[:count]) for count in range(len(places) + 1)]
+    assert scores == sorted(scores)
+
+
+def test_history_teaches_which_cue_to_trust():
+    """The model reads every long number alike, so only the cues can tell that 404 marks an area and 500 nothing."""
+    cues = [{"match": number, "weight": 0.5} for number in ("404", "500")]
+    chance, issues = random.Random(0), []
+    for issue in history(600):
+        status = chance.choice(["200", "404", "500"])
+        issues.append(replace(issue, body=f"Status {status}", labels=issue.labels + ("area/cli",) * (status == "404")))
+    model = train(issues, with_cues("area/cli", *cues), index=False)
+    silent, idle, telling = (assess(model, "Broken socket", f"Status {n}").scores["area/cli"] for n in (200, 500, 404))
+    assert idle == pytest.approx(silent, abs=0.05)
+    assert telling > 0.8 and silent < 0.2
+
+
+@pytest.mark.parametrize("label", ["area/parser", "area/cli"], ids=["learned label", "label with no history"])
+def test_a_cue_added_after_training_counts_at_its_stated_weight(label):
+    config = with_cues(label, {"match": "zsh", "weight": 0.9}, {"match": "fish", "weight": 0.3})
+    model = train(history(), configure(), index=False).for_config(config)
+    strong, weak = assess(model, "Socket timeout in zsh"), assess(model, "Socket timeout in fish")
+    assert strong.demanded == (label,) and label in {choice.value for choice in strong.labels}
+    assert strong.scores[label] == pytest.approx(0.9, abs=0.02)
+    assert weak.demanded == () and weak.scores[label] == pytest.approx(0.3, abs=0.05)
+
+
+def test_only_the_users_own_cues_bind_a_language_model(tmp_path):
+    cue = "[{ match = 'spectrum', weight = 0.9 }]"
+    (tmp_path / "playbook.toml").write_text(f'extends = "pytorch"\n[evidence.labels]\n"module: fft" = {cue}')
+    verdict = pipeline_for(load_config(tmp_path)).plan(an_issue(title="The spectrum raises an error on MPS"))
+    assert {"module: fft", "module: mps"} <= labels_of(verdict.plan)
+    assert verdict.assessment.demanded == ("module: fft",)
+
+
+@pytest.mark.parametrize("title", ["CLI crashes on --help", "[cli] Crash on --help", "fix(cli): crash on --help"])
+@pytest.mark.parametrize("uses", [None, 0, 2], ids=["no model", "never used", "used twice"])
+def test_a_keyword_in_the_title_is_enough_while_history_has_little_to_say(title, uses):
+    issues = [*history(), *(Issue(900 + n, f"Flag {n} is ignored", "", ("area/cli",)) for n in range(uses or 0))]
+    model = Model.untrained(configure(CLI)) if uses is None else train(issues, configure(CLI), index=False)
+    assert "area/cli" in proposed(model, title)
+
+
+def test_history_can_overrule_a_keyword():
+    issues = [replace(each, title=f"{each.title} CLI") if each.number % 50 == 0 else each for each in history()]
+    model = train([*issues, Issue(900, "A flag is ignored", "", ("area/cli",))], configure(CLI), index=False)
+    assert "area/cli" not in proposed(model, "CLI crashes on --help")
+
+
+@pytest.mark.parametrize(("title", "is_added"), [("[linux] It stops", True), ("Linux builds: it stops", False)])
+def test_a_label_with_no_role_needs_a_tag(title, is_added):
+    assert ("linux" in proposed(Model.untrained(configure("linux")), title, "On Linux.")) == is_added
+
+
+@pytest.mark.parametrize("name", ["large", "low priority", "good first issue", "effort: large", "duplicate"])
+@pytest.mark.parametrize("areas", [["area/*"], ["*"], []])
+def test_a_label_meant_for_people_is_never_added_for_its_name(name, areas):
+    model = Model.untrained(configure(name, labels=LABELS | {"areas": areas}))
+    assert name not in proposed(model, f"[{name}] {name} kernels", f"The {name} kernels are slow.")
+
+
+def test_a_labels_file_with_only_names_does_as_well_as_the_bundled_one(tmp_path):
+    lacking = "oncall: distributed infra"
+    names = [label.name for label in pytorch_config().labels.values() if label.name != lacking]
+    rows = [{"name": name, "description": ""} for name in (*names, "large", "oncall: package/deploy")]
+    (tmp_path / "labels.json").write_text(json.dumps({"labels": rows}))
+    own = pipeline_for(load_config(tmp_path))
+    for title in ("Conv2d is slow for large kernels in the pip package", "c10d: TCPStore.wait raises the wrong error"):
+        issue = an_issue(f"{title}, as here:\n```python\nimport torch\nf(torch.ones(1))\n```", title=title)
+        expected = labels_of(bundled().plan(issue).plan)
+        assert labels_of(own.plan(issue).plan) == expected - {lacking}
+    assert lacking in expected
+
+
+@pytest.mark.parametrize(
+    ("title", "label"),
+    [
+        ("Add a TimeDistributed wrapper as in Keras", None),
+        ("Add a DeepQuantizer layer", None),
+        ("Add a MobileViT block to torch.nn", None),
+        ("UNSTABLE pull / inductor-smoke / test (dynamo)", "module: ci"),
+        ("The inductor CI jobs wait hours for a machine", "module: ci"),
+        ("Please add support for riscv64 to the nightly wheels", "module: binaries"),
+    ],
+)
+def test_A9_a_name_that_only_looks_like_a_teams_subject_does_not_reach_that_team(title, label):
+    added = labels_of(bundled().plan(an_issue("It would save us a lot of time.", title=title)).plan)
+    assert [name for name in added if name.startswith("oncall:")] == []
+    assert label is None or label in added

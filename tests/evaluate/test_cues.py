@@ -1,0 +1,45 @@
+from tests.learn.histories import configure
+from triage.evaluate.cues import cue_figures
+from triage.issue import Issue
+from triage.model import Model
+
+CUES = [
+    {"name": "needed", "match": "lexer", "weight": 0.9},
+    {"name": "misleading", "match": "socket", "weight": 0.9},
+    {"name": "idle", "match": "comma", "weight": 0.1},
+    {"name": "silent", "match": "zebra", "weight": 0.9},
+]
+HISTORY = [
+    ("The lexer drops a comma", ["area/parser"]),
+    ("The lexer stops", ["area/storage"]),
+    ("The lexer loops", ["area/parser"]),
+    ("A socket leaks", ["area/network"]),
+    ("The lexer is slow", ["bug"]),  # with no area, the maintainers have not said which is right
+    ("A segfault on start", ["area/network", "urgent"]),
+    ("A segfault on exit", ["area/network"]),
+]
+
+
+def figures():
+    labels = {"areas": ["area/*"], "grave": ["urgent"]}
+    config = configure("urgent", labels=labels, evidence={"labels": {"area/parser": CUES}})
+    pairs = [(Issue(number, title, ""), given) for number, (title, given) in enumerate(HISTORY, 1)]
+    return cue_figures(pairs, config, Model.untrained(config))
+
+
+def test_each_cue_is_counted_and_the_most_harmful_comes_first():
+    rows = [
+        (each.name, each.fired, each.right, each.judged, each.changed, each.helped, each.harmed)
+        for each in figures()
+        if each.table == "labels"
+    ]
+    assert rows == [
+        ("misleading", 1, 0, 1, 1, 0, 1),
+        ("silent", 0, 0, 0, 0, 0, 0),
+        ("idle", 1, 1, 1, 0, 0, 0),
+        ("needed", 4, 2, 3, 4, 2, 1),
+    ]
+
+
+def test_a_signals_cue_is_judged_by_the_labels_that_mean_it():
+    assert (2, 1, 2) in [(each.fired, each.right, each.judged) for each in figures() if each.target == "crash"]
