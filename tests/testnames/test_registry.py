@@ -1,9 +1,9 @@
-from triage.testnames.registry import Info, registry, unlisted
+from triage.testnames.registry import RegistryEntry, registry, unlisted
 
 
 def test_operators_are_found_as_a_test_spells_them():
-    operators = registry().infos["operator"]
-    assert operators["nn_functional_pad_reflect"] == Info("operator", "nn.functional.pad", "reflect")
+    operators = registry().by_spelling["operator"]
+    assert operators["nn_functional_pad_reflect"] == RegistryEntry("operator", "nn.functional.pad", "reflect")
     assert operators["_foreach_add"] in registry().lists["foreach_binary_op_db"]
 
 

@@ -8,9 +8,10 @@ from rich.text import Text
 
 from triage.cli import options
 from triage.report.escape import json_line, plain
-from triage.report.testnames import facts
+from triage.report.testnames import headed_rows
 from triage.testnames import Checkout, DecodedTest, decode
 
+_LONGEST_TITLE = 300  # characters of the given name that are printed above its rows
 _STYLES = {"Template": "bold", "Mistake": "yellow", "Rerun": "cyan"}
 
 
@@ -37,9 +38,10 @@ def command(names: tuple[str, ...], source_dir: Path | None, output_format: str)
 
 
 def _show(console: Console, test: DecodedTest, source_dir: Path | None) -> None:
-    console.print(Text(plain(test.name, 300), "bold underline"))
+    """Print a test's name and its rows. A heading that repeats is printed only once."""
+    console.print(Text(plain(test.name, _LONGEST_TITLE), "bold underline"))
     previous = None
-    for heading, text in facts(test):
+    for heading, text in headed_rows(test):
         margin = f"  {'' if heading == previous else heading:<12}"
         console.print(Text.assemble((margin, "dim"), (text, _STYLES.get(heading, ""))))
         previous = heading
@@ -48,6 +50,7 @@ def _show(console: Console, test: DecodedTest, source_dir: Path | None) -> None:
 
 
 def _note(test: DecodedTest, source_dir: Path | None) -> str | None:
+    """Return a closing line that says why the result is incomplete, if it is."""
     if test.template is None:
         return "No test name here. One looks like TestLinalgCUDA.test_matmul_cuda_float32."
     if test.line:

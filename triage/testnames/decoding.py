@@ -1,27 +1,31 @@
-"""From a pasted name to a DecodedTest: by the checkout where it has the template, else by the name alone."""
+"""Decodes one test name: from its template when the checkout has it, and otherwise from the name alone."""
 
 from typing import Any
 
 from triage.testnames.checkout import Checkout
+from triage.testnames.ci_job import CiJob, read_job
 from triage.testnames.commands import TestToRun, rerun_commands
 from triage.testnames.decoded import DecodedTest
 from triage.testnames.guess import guess
-from triage.testnames.job import CiJob, read_job
-from triage.testnames.pasted import Reference, parse
+from triage.testnames.pasted import TestReference, parse
 from triage.testnames.suffixes import COPY_TESTS
 from triage.testnames.trace import home_of_class, trace
 
 
 def decode(name: str, checkout: Checkout | None = None) -> DecodedTest:
-    """Never fails: text that names no test comes back with no template."""
+    """Decode the test that a name, title, log line or command refers to.
+
+    Text that names no test is not an error: the result's `template` is then None.
+    """
     reference, job = parse(name), read_job(name)
     if reference is None:
         return DecodedTest(name=name, job=job.name, shard=job.shard, platforms=job.platforms)
     return decode_reference(name, reference, job, checkout)
 
 
-def decode_reference(name: str, reference: Reference, job: CiJob, checkout: Checkout | None) -> DecodedTest:
-    fields, case = (checkout and trace(reference, checkout)) or _by_name(reference, checkout)
+def decode_reference(name: str, reference: TestReference, job: CiJob, checkout: Checkout | None) -> DecodedTest:
+    """Decode a name that has already been picked out of its text."""
+    fields, case = (checkout and trace(reference, checkout)) or _from_name_alone(reference, checkout)
     fields["guessed"] = tuple(field for field in DecodedTest.model_fields if field in fields["guessed"])
     return DecodedTest(
         name=name,
@@ -35,11 +39,13 @@ def decode_reference(name: str, reference: Reference, job: CiJob, checkout: Chec
     )
 
 
-def _by_name(reference: Reference, checkout: Checkout | None) -> tuple[dict[str, Any], TestToRun]:
+def _from_name_alone(reference: TestReference, checkout: Checkout | None) -> tuple[dict[str, Any], TestToRun]:
+    """Guess the fields of a DecodedTest, and the test to rerun, when no template was found."""
     fields = guess(reference)
     generated = COPY_TESTS not in fields["wrappers"] and "device" not in fields["guessed"]
     device = fields.get("device") if generated else None
-    # People write the template's class before a generated method; no such class is left to run.
+    # People write `TestNN.test_add_cpu` for `TestNNCPU.test_add_cpu`. The generator removes TestNN, so a command must
+    # not ask for that class.
     test_class = None if device and reference.test_class == fields["template_class"] else reference.test_class
     fields["file"] = reference.file
     # A method that is made by `setattr` has no template, but its class still has a file and owners.

@@ -1,4 +1,8 @@
-"""Test names in the forms that people and CI logs write them."""
+"""Picks test names out of text, in the forms that people and CI logs write them.
+
+Examples are `TestNN.test_add`, `test_add (__main__.TestNN)`, `test/test_nn.py::TestNN::test_add` and `pytest
+test/test_nn.py -k test_add`.
+"""
 
 import re
 from collections.abc import Iterator
@@ -7,41 +11,49 @@ from dataclasses import dataclass, replace
 from triage.colours import without_colour
 from triage.testnames.suffixes import has_device
 
-LONGEST_NAME = 600
-_LOOK_BEHIND = 300
+_LONGEST_NAME = 600  # characters in a method's name
+_LONGEST_LINE = 4 * _LONGEST_NAME  # characters of a title or log line that are searched for one name
+_LOOK_BEHIND = 300  # characters before a method that are searched for its class and file
 
-# The literal comes first so that the search skips quickly through text without it.
+# A method, such as `test_add`, `testAdd` or `test_dim_-1`, that is not the end of a longer word or a path. The literal
+# "test" comes before the look-behind so that the search skips quickly through text without it.
 _METHOD = re.compile(r"test(?<![\w/\\-]test)(?:_|(?=[A-Z0-9]))(?:\w|(?<=_)-(?=\w))++", re.ASCII)
 _HYPHENATED = re.compile(r"(?:-\w+)+", re.ASCII)
 _PATH = r"(?P<file>(?<![\w./\\-])[\w./\\-]+\.py)"
-_OWNER = re.compile(r"(?<![\w.])(?P<module>(?:\w+\.)*)(?P<test_class>_?[A-Z]\w*)(?:\.|::)$", re.ASCII)
+# What can stand before a method: `jit.test_freezing.TestA.` or `TestA::`, and `test_nn.py::` or `test_nn.py -v -k `.
+_CLASS_BEFORE = re.compile(r"(?<![\w.])(?P<module>(?:\w+\.)*)(?P<test_class>_?[A-Z]\w*)(?:\.|::)$", re.ASCII)
 _FILE_BEFORE = re.compile(rf"{_PATH}(?:::|(?: +-{{1,2}}[a-z]+)* +[\"']?)\Z", re.ASCII)
-_UNITTEST = re.compile(r" ?\((?P<module>(?:\w+\.)*?)(?P<test_class>_?[A-Z]\w*)(?:\)|\.test[^\s()]*)", re.ASCII)
+# unittest writes the class after the method: ` (__main__.TestA)` or ` (__main__.TestA.test_a)`.
+_CLASS_AFTER = re.compile(r" ?\((?P<module>(?:\w+\.)*?)(?P<test_class>_?[A-Z]\w*)(?:\)|\.test[^\s()]*)", re.ASCII)
 _PYTEST_PARAMETERS = re.compile(r"\[[^\]\n]{1,200}\]")
+# What follows a `test_...` that is really a file, a folder or a module.
 _NOT_A_METHOD = re.compile(r"\.(?:py|cpp|cu|sh|txt|log|xml|json|yml)\b|[/\\](?!\d)|\.\w*[A-Z]\w*(?:\.|::)test|\.test_")
+# What follows a name in a title or a log line: its class, pytest's message, or the result.
 _END_OF_NAME = re.compile(r" \((?:\w+\.)*_?[A-Z]\w*(?:\.test.*)?\)| - | <- | \.\.\.| (?:FAILED|ERROR|PASSED)\b|[\n`]|$")
-_KEYWORDS = re.compile(r""" -k[ =](?P<expression>"[^"]*"|'[^']*'|\S+)""")
-_INCLUDED = re.compile(r" (?:-i|--include) ([\w./]+)", re.ASCII)
+_K_OPTION = re.compile(r""" -k[ =](?P<expression>"[^"]*"|'[^']*'|\S+)""")
+_INCLUDE_OPTION = re.compile(r" (?:-i|--include) ([\w./]+)", re.ASCII)  # how run_test.py is given a file
 _CLASS = re.compile(r"_?[A-Z]\w*", re.ASCII)
 
 
 @dataclass(frozen=True)
-class Reference:
+class TestReference:
+    """A test as some text names it: a method, with its class and file if they are written beside it."""
+
     method: str
     test_class: str | None = None
     file: str | None = None
-    start: int = 0  # of the method, in the text
-    end: int = 0
+    start: int = 0  # where the method starts in the text
+    end: int = 0  # where the name ends, counting a class in brackets after it
 
     def __str__(self) -> str:
         return f"{self.test_class}.{self.method}" if self.test_class else self.method
 
 
-def references(text: str) -> Iterator[Reference]:
-    """Everything in running text that is shaped like a test method, with the class and file written beside it."""
+def references(text: str) -> Iterator[TestReference]:
+    """Yield everything in running text that is shaped like a test's name."""
     done = 0
     for found in _METHOD.finditer(text):
-        if found.start() < done or len(found[0]) > LONGEST_NAME or _NOT_A_METHOD.match(text, found.end()):
+        if found.start() < done or len(found[0]) > _LONGEST_NAME or _NOT_A_METHOD.match(text, found.end()):
             continue
         before = text[max(done, found.start() - _LOOK_BEHIND) : found.start()]
         reference = _with_surroundings(text, before, found.start(), _end_past_hyphens(text, found))
@@ -49,30 +61,34 @@ def references(text: str) -> Iterator[Reference]:
         yield reference
 
 
-def parse(name: str) -> Reference | None:
-    """The one test that a title, a log line or an argument names. Here a parameter may hold any character."""
-    text = without_colour(name)[: 4 * LONGEST_NAME].strip()
+def parse(name: str) -> TestReference | None:
+    """Return the one test that a title, a log line or an argument names, preferring a name that has a class.
+
+    Unlike in running text, the name's parameters may hold any character, as in `test_a_Offload(on=False)`.
+    """
+    text = without_colour(name)[:_LONGEST_LINE].strip()
     if selected := _selected_by_keywords(text):
         return selected
-    found = [_lengthened(reference, text) for reference in references(text)]
+    found = [_with_unusual_characters(reference, text) for reference in references(text)]
     return min(found, key=lambda reference: not reference.test_class, default=None)
 
 
-def _selected_by_keywords(command: str) -> Reference | None:
-    """`pytest FILE -k 'Class and method'`, or `run_test.py -i NAME -k method`."""
-    if not (option := _KEYWORDS.search(command)):
+def _selected_by_keywords(command: str) -> TestReference | None:
+    """Read the test from a command such as `pytest FILE -k 'Class and method'` or `run_test.py -i NAME -k method`."""
+    if not (option := _K_OPTION.search(command)):
         return None
     wanted = option["expression"].strip("\"'").partition(" and not ")[0]
     reference = next(references(wanted), None)
     if reference is None or not (" and " in wanted or "run_test.py" in command):
-        return None  # a bare name after its file, which reads as any other text does
+        return None  # a plain `FILE -k method` is left to `references`
     test_class = next((word for word in wanted.split(" and ") if _CLASS.fullmatch(word)), reference.test_class)
     files = [tidy_path(found["file"]) for found in re.finditer(_PATH, command) if "run_test" not in found["file"]]
-    files += (tidy_path(f"test/{name.removesuffix('.py')}.py") for name in _INCLUDED.findall(command))
-    return Reference(reference.method, test_class, files[-1] if files else None)
+    files += (tidy_path(f"test/{name.removesuffix('.py')}.py") for name in _INCLUDE_OPTION.findall(command))
+    return TestReference(reference.method, test_class, files[-1] if files else None)
 
 
-def _lengthened(first: Reference, text: str) -> Reference:
+def _with_unusual_characters(first: TestReference, text: str) -> TestReference:
+    """Extend a name that was cut at an unusual character, such as `test_a_2d` in `test_a_2d/3d_cpu`, to its end."""
     rest = text[first.start :]
     ending = _END_OF_NAME.search(rest)
     whole = rest[: ending.start() if ending else None].rstrip(".:;,'\"* \r")
@@ -83,14 +99,15 @@ def _lengthened(first: Reference, text: str) -> Reference:
 
 
 def _end_past_hyphens(text: str, found: re.Match[str]) -> int:
-    """A hyphen ends a name in prose, unless the device is still to come: `..._nearest-exact_cpu_float32`."""
-    more = _HYPHENATED.match(text, found.end(), found.start() + LONGEST_NAME)
+    """Find where a method ends: at a hyphen, unless the device comes later, as in `test_a_nearest-exact_cpu`."""
+    more = _HYPHENATED.match(text, found.end(), found.start() + _LONGEST_NAME)
     return more.end() if more and not has_device(found[0]) and has_device(found[0] + more[0]) else found.end()
 
 
 def _is_one_name(whole: str, plain_part: str) -> bool:
+    """Say whether what `whole` adds to `plain_part` is more of the name, and not prose, a call or a shell command."""
     added = whole[len(plain_part) :]
-    if len(whole) > LONGEST_NAME or not whole.isprintable() or "test_" in added or added == "()":
+    if len(whole) > _LONGEST_NAME or not whole.isprintable() or "test_" in added or added == "()":
         return False
     if has_device(whole):
         return not (has_device(plain_part) and added.startswith(" "))
@@ -98,13 +115,14 @@ def _is_one_name(whole: str, plain_part: str) -> bool:
     return balanced and not has_device(plain_part) and not re.search(r"(?<!,) |^[;|&$<>]", added)
 
 
-def _with_surroundings(text: str, before: str, start: int, end: int) -> Reference:
+def _with_surroundings(text: str, before: str, start: int, end: int) -> TestReference:
+    """Take `text[start:end]` as a method, and add the class, file and pytest parameters that are written around it."""
     if before.endswith("::") and (parameters := _PYTEST_PARAMETERS.match(text, end)):
         end = parameters.end()
-    reference = Reference(text[start:end], start=start, end=end)
-    if owner := _UNITTEST.match(text, end, end + 2 * LONGEST_NAME):
+    reference = TestReference(text[start:end], start=start, end=end)
+    if owner := _CLASS_AFTER.match(text, end, end + 2 * _LONGEST_NAME):
         return replace(reference, test_class=owner["test_class"], file=_module_file(owner["module"]), end=owner.end())
-    if before.endswith((".", "::")) and (owner := _OWNER.search(before)):
+    if before.endswith((".", "::")) and (owner := _CLASS_BEFORE.search(before)):
         reference = replace(reference, test_class=owner["test_class"], file=_module_file(owner["module"]))
         before = before[: owner.start()]
     if ".py" in before and (path := _FILE_BEFORE.search(before)):
@@ -113,13 +131,16 @@ def _with_surroundings(text: str, before: str, start: int, end: int) -> Referenc
 
 
 def _module_file(module: str) -> str | None:
-    """`jit.test_freezing.` is test/jit/test_freezing.py; `__main__.` and torch's own modules say nothing."""
+    """Turn `jit.test_freezing.` into test/jit/test_freezing.py. Other modules, such as `__main__.`, give None."""
     parts = module.rstrip(".").split(".")
     return "test/" + "/".join(parts).removeprefix("test/") + ".py" if parts[-1].startswith("test_") else None
 
 
 def tidy_path(path: str) -> str:
-    """A path from a log, from its `test` folder on. It cannot leave the checkout or pass for an option."""
+    """Shorten a path from a log so that it starts at its `test` folder, if it has one.
+
+    `..` and leading hyphens are dropped, so the result cannot leave the checkout or be taken for a command's option.
+    """
     parts = [part for part in path.replace("\\", "/").split("/") if part.strip(".")]
     if "test" in parts:
         parts = parts[parts.index("test") :]

@@ -13,7 +13,7 @@ def _internal(name: str) -> Any:
 
 
 def _operator_lists() -> dict[str, list[str]]:
-    """Each list that a test can give to `@ops`, in order. An entry is a name, then a space and any variant."""
+    """Collect each list that a test can give to `@ops`. An entry is a name and any variant: "div floor_rounding"."""
     op_info = _internal("opinfo.core").OpInfo
     return {
         name: [f"{op.name} {op.variant_test_name}".strip() for op in value]
@@ -24,6 +24,7 @@ def _operator_lists() -> dict[str, list[str]]:
 
 
 def describe_torch() -> dict[str, Any]:
+    """Build the contents of registry.json."""
     torch = importlib.import_module("torch")
     dtypes = {name: str(value).split(".")[1] for name, value in vars(torch).items() if isinstance(value, torch.dtype)}
     return {

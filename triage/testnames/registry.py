@@ -1,7 +1,6 @@
-"""The names that torch puts into generated tests: operators, modules, optimizers and dtypes."""
+"""Loads from registry.json the operators, modules, optimizers and dtypes that torch puts into test names."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -10,15 +9,18 @@ from typing import Literal, get_args
 from triage.errors import ConfigError
 from triage.files import read_text
 
-_FORMAT = 1
-Kind = Literal["operator", "module", "optimizer"]
+_FORMAT = 1  # the version of registry.json that this code reads
+EntryKind = Literal["operator", "module", "optimizer"]
 
 
 @dataclass(frozen=True)
-class Info:
-    """An OpInfo, ModuleInfo or OptimizerInfo. The attributes are spelled as in torch, where test files read them."""
+class RegistryEntry:
+    """An operator, module or optimizer: what torch calls an OpInfo, ModuleInfo or OptimizerInfo.
 
-    kind: Kind
+    The attributes keep torch's names, because expressions in test files read them.
+    """
+
+    kind: EntryKind
     name: str
     variant_test_name: str = ""
 
@@ -28,23 +30,21 @@ class Info:
 
     @property
     def formatted_name(self) -> str:
+        """The spelling in a test's name, such as `linalg_cross` for `linalg.cross`."""
         return self.full_name.replace(".", "_")
 
     def as_fields(self) -> dict[str, str]:
+        """Return the fields of a DecodedTest that this entry fills."""
         fields = {self.kind: self.name, "variant": self.variant_test_name}
         return {field: value for field, value in fields.items() if value}
 
 
 @dataclass(frozen=True)
 class Registry:
-    dtypes: dict[str, str]  # every spelling, such as "half", to the name in a test
-    dtype_groups: dict[str, list[str]]
-    infos: dict[Kind, dict[str, Info]]  # by formatted name
-    lists: dict[str, list[Info]]  # op_db, unary_ufuncs, module_db and the like
-
-
-def by_formatted_name(infos: Iterable[Info]) -> dict[str, Info]:
-    return {info.formatted_name: info for info in infos}
+    dtypes: dict[str, str]  # maps each spelling to the one in test names, such as "half" to "float16"
+    dtype_groups: dict[str, list[str]]  # the dtypes that `floating_types()` and the like return
+    by_spelling: dict[EntryKind, dict[str, RegistryEntry]]  # each kind's entries, by their spelling in a test's name
+    lists: dict[str, list[RegistryEntry]]  # op_db, unary_ufuncs, module_db and the like
 
 
 @cache
@@ -53,22 +53,26 @@ def registry() -> Registry:
     data = json.loads(read_text(path))
     if data["format"] != _FORMAT:
         raise ConfigError(f"{path} has format {data['format']}, not {_FORMAT}. Run regenerate.py, which is beside it.")
-    infos: dict[Kind, dict[str, Info]] = {}
-    lists: dict[str, list[Info]] = {}
-    for kind in get_args(Kind):
-        entries = {entry: Info(kind, *entry.split(" ", 1)) for entry in set().union(*data[kind].values())}
-        infos[kind] = by_formatted_name(entries.values())
-        lists |= {name: [entries[entry] for entry in members] for name, members in data[kind].items()}
-    return Registry(data["dtypes"], data["dtype_groups"], infos, lists)
+    by_spelling: dict[EntryKind, dict[str, RegistryEntry]] = {}
+    lists: dict[str, list[RegistryEntry]] = {}
+    for kind in get_args(EntryKind):
+        entries = {text: RegistryEntry(kind, *text.split(" ", 1)) for text in set().union(*data[kind].values())}
+        by_spelling[kind] = {entry.formatted_name: entry for entry in entries.values()}
+        lists |= {name: [entries[text] for text in members] for name, members in data[kind].items()}
+    return Registry(data["dtypes"], data["dtype_groups"], by_spelling, lists)
 
 
 @cache
-def _namespaces(kind: Kind) -> set[str]:
-    return {info.name.rpartition(".")[0] for info in registry().infos[kind].values() if "." in info.name}
+def _namespaces(kind: EntryKind) -> set[str]:
+    """Collect the dotted prefixes of registered names, such as `linalg` and `nn.functional`."""
+    return {entry.name.rpartition(".")[0] for entry in registry().by_spelling[kind].values() if "." in entry.name}
 
 
-def unlisted(kind: Kind, formatted_name: str) -> Info:
-    """A name newer than the registry, with the dots of the longest namespace that it begins with."""
+def unlisted(kind: EntryKind, formatted_name: str) -> RegistryEntry:
+    """Make an entry for a name that is newer than the registry.
+
+    The dots of the longest known prefix are put back, so `nn_functional_new_op` becomes `nn.functional.new_op`.
+    """
     fitting = (space for space in _namespaces(kind) if formatted_name.startswith(space.replace(".", "_") + "_"))
     namespace = max(fitting, key=len, default="")
-    return Info(kind, f"{namespace}.{formatted_name[len(namespace) + 1 :]}" if namespace else formatted_name)
+    return RegistryEntry(kind, f"{namespace}.{formatted_name[len(namespace) + 1 :]}" if namespace else formatted_name)

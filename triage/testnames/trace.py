@@ -1,4 +1,8 @@
-"""Finds the template in a checkout that generates a name."""
+"""Finds the template in a checkout that generates a test's name.
+
+Several templates may fit: `test_sparse_add_cpu` could be `test_sparse_add`, or `test_sparse` over the operator `add`.
+Each candidate gets a Cost from how well its class and decorators explain the name, and the cheapest wins.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -7,52 +11,56 @@ from typing import Any
 
 from triage.testnames.checkout import Checkout
 from triage.testnames.commands import TestToRun
+from triage.testnames.costs import Cost
+from triage.testnames.derivations import Derivation, derivations_in_file, derivations_of_class
 from triage.testnames.mistakes import find_mistakes
-from triage.testnames.parts import ANYTHING, LIKELY, LISTED, SHAPED, UNEXPECTED, Piece, read_parts, total_cost
-from triage.testnames.pasted import Reference
+from triage.testnames.name_parts import Piece, read_parts, total_cost
+from triage.testnames.pasted import TestReference
 from triage.testnames.registry import registry
 from triage.testnames.source import SourceFile, argument
 from triage.testnames.suffixes import DEVICES
-from triage.testnames.suites import Suite, suites_in_file, suites_of_class
 from triage.testnames.template import TemplateMethod
 
-_MOST_FILES_FOR_A_BARE_NAME = 24
+_MOST_FILES_FOR_A_BARE_NAME = 24  # files that are parsed for a method that is given without its class
 
 
 @dataclass(frozen=True)
-class _Reading:
-    suite: Suite
+class _TemplateMatch:
+    """A template that could have made the name, with the pieces that its decorators would have added."""
+
+    derivation: Derivation
     template: TemplateMethod
     pieces: tuple[Piece, ...]
     cost: int
-    is_template: bool = False  # the name is the template's own, which stands for all its cases
+    is_template: bool = False  # whether the name is the template's own, which stands for all its cases
 
 
-def trace(reference: Reference, checkout: Checkout) -> tuple[dict[str, Any], TestToRun] | None:
-    """Fields of a DecodedTest and the case to rerun, or None when no template makes this name."""
+def trace(reference: TestReference, checkout: Checkout) -> tuple[dict[str, Any], TestToRun] | None:
+    """Return the fields of a DecodedTest and the test to rerun, or None when no template makes this name."""
     method, _, pytest_id = reference.method.partition("[")
     with checkout.lock, suppress(RecursionError):  # source nested too deep to walk counts as unparsable
-        readings = _all_readings(reference, reference.method, checkout)
-        if pytest_id and not readings:
-            readings = _all_readings(reference, method, checkout)
+        candidates = _all_candidates(reference, reference.method, checkout)
+        if pytest_id and not candidates:
+            candidates = _all_candidates(reference, method, checkout)
         else:
             pytest_id = ""
-        if not readings:
+        if not candidates:
             return None
 
-        def rank(reading: _Reading) -> tuple[bool, int, int]:
-            runner = reading.suite.runner
-            return not (runner and _is_file(runner, reference.file)), reading.cost, -len(reading.template.node.name)
+        def rank(candidate: _TemplateMatch) -> tuple[bool, int, int]:
+            """Prefer the file that the text named, then the lowest cost, then the longest template name."""
+            runner = candidate.derivation.runner
+            return not (runner and _is_file(runner, reference.file)), candidate.cost, -len(candidate.template.node.name)
 
-        best = min(readings, key=rank)
-        fields = _fields(best, [other for other in readings if rank(other)[:2] == rank(best)[:2]])
+        best = min(candidates, key=rank)
+        fields = _fields(best, [other for other in candidates if rank(other)[:2] == rank(best)[:2]])
         fields["parameters"] += (f"[{pytest_id}",) if pytest_id else ()
-        return fields, _case(best, reference, checkout)
+        return fields, _test_to_run(best, reference, checkout)
     return None
 
 
 def home_of_class(name: str | None, file: str | None, checkout: Checkout) -> SourceFile | None:
-    """The file of a class, when there is no doubt which."""
+    """Find the file that defines a class. If several do and `file` does not choose among them, return None."""
     with checkout.lock:
         sources = [found.source for found in checkout.classes(name)] if name else []
     sources = [source for source in sources if _is_file(source, file)] or sources
@@ -64,16 +72,17 @@ def _is_file(source: SourceFile, mentioned: str | None) -> bool:
 
 
 def _prefixes(name: str) -> Iterator[str]:
-    """Longest first."""
+    """Yield a name and each shorter beginning of it: `test_a_b`, `test_a`, `test`."""
     while name:
         yield name
         name = name.rpartition("_")[0]
 
 
-def _all_readings(reference: Reference, method: str, checkout: Checkout) -> list[_Reading]:
+def _all_candidates(reference: TestReference, method: str, checkout: Checkout) -> list[_TemplateMatch]:
+    """Collect the candidates for a name. Without a class, search the files that define a test with which it begins."""
     if reference.test_class:
-        return list(_readings(suites_of_class(checkout, reference.test_class, method), checkout))
-    readings: list[_Reading] = []
+        return list(_candidates(derivations_of_class(checkout, reference.test_class, method), checkout))
+    candidates: list[_TemplateMatch] = []
     seen: list[str] = []
     for prefix in _prefixes(method):
         files = [file for file in checkout.files_with(prefix) if file not in seen]
@@ -81,67 +90,71 @@ def _all_readings(reference: Reference, method: str, checkout: Checkout) -> list
         for file in files[: _MOST_FILES_FOR_A_BARE_NAME - len(seen)]:
             seen.append(file)
             if source := checkout.source(file):
-                readings += _readings(suites_in_file(checkout, source, method), checkout)
-        if not reference.file and any(reading.cost == LISTED for reading in readings):
+                candidates += _candidates(derivations_in_file(checkout, source, method), checkout)
+        if not reference.file and any(candidate.cost == Cost.EXACT for candidate in candidates):
             break
-    return readings
+    return candidates
 
 
-def _readings(suites: Iterable[Suite], checkout: Checkout) -> Iterator[_Reading]:
-    for suite in suites:
-        tests = checkout.tests(suite.origin)
-        for name in filter(tests.__contains__, _prefixes(suite.stem)):
+def _candidates(derivations: Iterable[Derivation], checkout: Checkout) -> Iterator[_TemplateMatch]:
+    """Yield each template, in each derivation's class, whose name and decorators can account for the whole stem."""
+    for derivation in derivations:
+        tests = checkout.tests(derivation.origin)
+        for name in filter(tests.__contains__, _prefixes(derivation.stem)):
             template = checkout.template(*tests[name])
-            rest = suite.stem.removeprefix(name)
+            rest = derivation.stem.removeprefix(name)
             pieces = read_parts(template.parts, rest)
-            is_generic = template.needs_device or suite.origin.name in suite.origin.source.instantiations
-            awaits_device = is_generic and not suite.device
-            dtypes_fit = not suite.dtypes or template.takes_dtypes or template.needs_device
-            if not rest and not suite.device and (awaits_device or pieces is None):
-                yield _Reading(suite, template, (), suite.cost + LIKELY, is_template=True)
+            is_generic = template.needs_device or derivation.origin.name in derivation.origin.source.instantiations
+            awaits_device = is_generic and not derivation.device
+            dtypes_fit = not derivation.dtypes or template.takes_dtypes or template.needs_device
+            if not rest and not derivation.device and (awaits_device or pieces is None):
+                yield _TemplateMatch(derivation, template, (), derivation.cost + Cost.LIKELY, is_template=True)
             elif pieces is not None and not awaits_device and dtypes_fit:
-                yield _Reading(suite, template, pieces, suite.cost + total_cost(pieces) + _misfit(suite, template))
+                cost = derivation.cost + total_cost(pieces) + _device_and_dtype_cost(derivation, template)
+                yield _TemplateMatch(derivation, template, pieces, cost)
 
 
-def _misfit(suite: Suite, template: TemplateMethod) -> int:
-    """How badly the name's device and dtypes suit the template."""
-    if not suite.by_device_type:
+def _device_and_dtype_cost(derivation: Derivation, template: TemplateMethod) -> int:
+    """Return the cost of a device or dtypes that the template does not list, or of dtypes that the name lacks."""
+    if not derivation.by_device_type:
         return 0
-    only_for = _only_for(suite, template)
-    cost = UNEXPECTED if only_for and suite.device not in only_for else 0
-    if not suite.dtypes:
-        return cost + template.needs_dtypes * ANYTHING + template.takes_dtypes * LIKELY
+    only_for = _only_for(derivation, template)
+    cost = Cost.UNEXPECTED if only_for and derivation.device not in only_for else 0
+    if not derivation.dtypes:
+        return cost + template.needs_dtypes * Cost.UNEXPLAINED + template.takes_dtypes * Cost.LIKELY
     choices = [tuple(dtype.name for dtype in choice) for choice in template.dtypes or ()]
-    return cost + (UNEXPECTED if choices and suite.dtypes not in choices else 0)
+    return cost + (Cost.UNEXPECTED if choices and derivation.dtypes not in choices else 0)
 
 
-def _only_for(suite: Suite, template: TemplateMethod) -> list[str]:
-    return template.devices(argument(suite.instantiation, 3, "only_for")) if suite.instantiation else []
+def _only_for(derivation: Derivation, template: TemplateMethod) -> list[str]:
+    """List the devices in `instantiate_device_type_tests(..., only_for=...)`."""
+    return template.devices(argument(derivation.instantiation, 3, "only_for")) if derivation.instantiation else []
 
 
-def _fields(best: _Reading, equals: list[_Reading]) -> dict[str, Any]:
-    suite, template = best.suite, best.template
+def _fields(best: _TemplateMatch, tied: list[_TemplateMatch]) -> dict[str, Any]:
+    """Fill the fields of a DecodedTest from the best candidate. A field on which a tied one differs is a guess."""
+    derivation, template = best.derivation, best.template
     fields: dict[str, Any] = {
-        "template_class": suite.origin.name or None,
+        "template_class": derivation.origin.name or None,
         "template": template.node.name,
-        "device": suite.device,
-        "dtypes": suite.dtypes,
+        "device": derivation.device,
+        "dtypes": derivation.dtypes,
         "parameters": tuple(parameter for piece in best.pieces for parameter in piece.parameters),
-        "wrappers": suite.wrappers,
+        "wrappers": derivation.wrappers,
         "file": template.owner.source.file,
         "line": template.node.lineno,
-        "defined_in": template.owner.name if template.owner.name != suite.origin.name else None,
-        "owners": (suite.runner.owners if suite.runner else ()) or template.owner.source.owners,
-        "confined_to": template.confined_to or tuple(_only_for(suite, template)),
+        "defined_in": template.owner.name if template.owner.name != derivation.origin.name else None,
+        "owners": (derivation.runner.owners if derivation.runner else ()) or template.owner.source.owners,
+        "confined_to": template.confined_to or tuple(_only_for(derivation, template)),
         "mistakes": find_mistakes(template),
     }
     guessed = set()
     for piece in best.pieces:
-        named = piece.info.as_fields() if piece.info else {}
+        named = piece.entry.as_fields() if piece.entry else {}
         fields |= named
-        guessed |= {"template", *(named or ["parameters"])} if piece.cost >= ANYTHING else set()
-    for other in equals:
-        if other.suite.origin.name != suite.origin.name:
+        guessed |= {"template", *(named or ["parameters"])} if piece.cost >= Cost.UNEXPLAINED else set()
+    for other in tied:
+        if other.derivation.origin.name != derivation.origin.name:
             guessed.add("template_class")
         if other.template.node.name != template.node.name:
             guessed |= {"template", *fields.keys() & {"operator"}}
@@ -150,32 +163,37 @@ def _fields(best: _Reading, equals: list[_Reading]) -> dict[str, Any]:
     return fields | {"guessed": guessed}
 
 
-def _case(reading: _Reading, reference: Reference, checkout: Checkout) -> TestToRun:
-    suite = reading.suite
+def _test_to_run(candidate: _TemplateMatch, reference: TestReference, checkout: Checkout) -> TestToRun:
+    derivation = candidate.derivation
     return TestToRun(
         reference.method,
-        suite.test_class if suite.test_class or suite.runner else None,
-        suite.runner.file if suite.runner else reference.file,
-        suite.device if suite.by_device_type else None,
-        _neighbours(reading, reference.method, checkout),
-        reading.is_template,
+        derivation.test_class if derivation.test_class or derivation.runner else None,
+        derivation.runner.file if derivation.runner else reference.file,
+        derivation.device if derivation.by_device_type else None,
+        _neighbours(candidate, reference.method, checkout),
+        candidate.is_template,
     )
 
 
-def _neighbours(reading: _Reading, method: str, checkout: Checkout) -> tuple[str, ...] | None:
-    """The names that `-k` could confuse with this case: other classes, other templates and this template's cases."""
-    suite, name = reading.suite, reading.template.node.name
-    ends_in_a_parameter = bool(reading.pieces) and method == suite.stem
-    if not suite.runner or (ends_in_a_parameter and reading.pieces[-1].cost >= SHAPED):
+def _neighbours(candidate: _TemplateMatch, method: str, checkout: Checkout) -> tuple[str, ...] | None:
+    """List the names that `-k` could confuse with this test: other classes, other templates and this template's cases.
+
+    Return None when they cannot all be known.
+    """
+    derivation, name = candidate.derivation, candidate.template.node.name
+    ends_in_a_parameter = bool(candidate.pieces) and method == derivation.stem
+    if not derivation.runner or (ends_in_a_parameter and candidate.pieces[-1].cost >= Cost.PLAUSIBLE):
         return None
-    ending = method.removeprefix(suite.stem)
-    names = [test + ending for test in checkout.tests(suite.origin)] + ([f"{method}_"] if reading.pieces else [])
-    for other in suite.runner.classes:
-        made = other in suite.runner.instantiations
-        names += [other + device.upper() for device in DEVICES if device == suite.device or not suite.device if made]
-        names += [] if made else [other]
-    texts = [piece.text for piece in reading.pieces]
-    for index, (piece, part) in enumerate(zip(reading.pieces, reading.template.parts, strict=False)):
-        others = part.listed if piece.cost == LISTED or not piece.info else registry().infos[piece.info.kind]
+    ending = method.removeprefix(derivation.stem)
+    names = [test + ending for test in checkout.tests(derivation.origin)] + ([f"{method}_"] if candidate.pieces else [])
+    devices = [device.upper() for device in DEVICES if device == derivation.device or not derivation.device]
+    for other in derivation.runner.classes:
+        names += [other + device for device in devices] if other in derivation.runner.instantiations else [other]
+    # Spell this template's other cases by changing one piece at a time.
+    texts = [piece.text for piece in candidate.pieces]
+    for index, (piece, part) in enumerate(zip(candidate.pieces, candidate.template.parts, strict=False)):
+        others = (
+            part.listed if piece.cost == Cost.EXACT or not piece.entry else registry().by_spelling[piece.entry.kind]
+        )
         names += ["_".join(filter(None, [name, *texts[:index], text, *texts[index + 1 :]])) + ending for text in others]
     return tuple(names)

@@ -1,6 +1,7 @@
-"""Works out what a decorator's arguments are, without running the file.
+"""Works out the values of a decorator's arguments without running the file.
 
-Only plain data is built, by the few operations listed here, within a budget. All else is UNKNOWN.
+For example, `[2**n for n in range(3)]` gives [1, 2, 4]. Only plain data is built, by the few operations listed here and
+in `standins`, and in a limited number of steps. Everything else is UNKNOWN.
 """
 
 import ast
@@ -10,12 +11,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from triage.testnames.registry import Info, registry
+from triage.testnames.registry import RegistryEntry, registry
 from triage.testnames.source import Namespace, argument, last_name
-from triage.testnames.standins import CALLS, LARGEST, METHODS, UNKNOWN, Dtype, attribute, is_known
+from triage.testnames.standins import MOST_ITEMS, SAFE_FUNCTIONS, SAFE_METHODS, UNKNOWN, Dtype, attribute, is_known
 
-_MOST_STEPS = 100_000
-_Locals = dict[str, Any]
+_MOST_STEPS = 100_000  # for one expression; each syntax node that is evaluated takes a step
+_ITEMS_PER_STEP = 10  # a list or a string also takes a step for each this many items
+_OPERAND_LIMIT = 2**64  # arithmetic other than addition is done only on numbers below this
+_EXPONENT_LIMIT = 64  # a power is worked out only for an exponent below this
+_Locals = dict[str, Any]  # the variables of the enclosing comprehensions and functions
 _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
@@ -36,24 +40,30 @@ _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.Mod: operator.mod,
     ast.Pow: operator.pow,
 }
-_FAULTS = (TypeError, ValueError, LookupError, ArithmeticError, AttributeError, StopIteration)
+# What Python raises when an operation meets UNKNOWN or another unsuitable value. The result is then UNKNOWN too.
+_EVALUATION_ERRORS = (TypeError, ValueError, LookupError, ArithmeticError, AttributeError, StopIteration)
 
 
-class _OutOfBudgetError(Exception):
+class _TooManyStepsError(Exception):
     pass
 
 
 def evaluate(node: ast.AST | None, namespace: Namespace, *arguments: Any) -> Any:
-    """The value of an expression; with arguments, the value of calling it."""
+    """Return the value of an expression, or UNKNOWN. With `arguments`, return the result of calling it with them."""
     try:
         value = _Evaluator(namespace).value(node, {})
         return value(*arguments) if arguments else value
-    except (_OutOfBudgetError, RecursionError, *_FAULTS):
+    except (_TooManyStepsError, RecursionError, *_EVALUATION_ERRORS):
         return UNKNOWN
 
 
 @dataclass
 class _Evaluator:
+    """Evaluates a syntax node with the method named after its type, such as `_binop` for `ast.BinOp`.
+
+    A node whose type has no method is UNKNOWN.
+    """
+
     namespace: Namespace
     steps: int = 0
 
@@ -61,24 +71,26 @@ class _Evaluator:
         self._spend(1)
         try:
             result = getattr(self, f"_{type(node).__name__.lower()}")(node, names)
-        except _FAULTS:
+        except _EVALUATION_ERRORS:
             return UNKNOWN
         if isinstance(result, str | list | tuple):
-            self._spend(len(result) // 10)
+            self._spend(len(result) // _ITEMS_PER_STEP)
         return result
 
     def _spend(self, steps: int) -> None:
         self.steps += steps
         if self.steps > _MOST_STEPS:
-            raise _OutOfBudgetError
+            raise _TooManyStepsError
 
     def _known(self, node: ast.AST | None, names: _Locals) -> Any:
+        """Evaluate a node that must be wholly known. If it is not, the expression around it becomes UNKNOWN."""
         value = self.value(node, names)
         if not is_known(value):
             raise ValueError
         return value
 
     def _items(self, nodes: list[ast.expr], names: _Locals) -> list[Any]:
+        """Evaluate the items of a list or the arguments of a call, expanding `*items`."""
         items: list[Any] = []
         for node in nodes:
             items += self.value(node.value, names) if isinstance(node, ast.Starred) else [self.value(node, names)]
@@ -113,7 +125,9 @@ class _Evaluator:
         owner = self.value(node.value, names)
         if owner is UNKNOWN:
             return _imported(node.attr)
-        return getattr(owner, node.attr) if node.attr in METHODS.get(type(owner), ()) else attribute(owner, node.attr)
+        return (
+            getattr(owner, node.attr) if node.attr in SAFE_METHODS.get(type(owner), ()) else attribute(owner, node.attr)
+        )
 
     def _subscript(self, node: ast.Subscript, names: _Locals) -> Any:
         return self.value(node.value, names)[self.value(node.slice, names)]
@@ -136,7 +150,8 @@ class _Evaluator:
         left, right = self.value(node.left, names), self.value(node.right, names)
         if isinstance(node.op, ast.Add):
             return [*left, *right] if isinstance(left, list) else left + right
-        small = abs(left) < 2**64 and abs(right) < (64 if isinstance(node.op, ast.Pow) else 2**64)
+        right_limit = _EXPONENT_LIMIT if isinstance(node.op, ast.Pow) else _OPERAND_LIMIT
+        small = abs(left) < _OPERAND_LIMIT and abs(right) < right_limit
         return _ARITHMETIC[type(node.op)](left, right) if small else UNKNOWN
 
     def _compare(self, node: ast.Compare, names: _Locals) -> Any:
@@ -144,13 +159,14 @@ class _Evaluator:
         return _COMPARISONS[type(comparison)](self._known(node.left, names), self._known(right, names))
 
     def _boolop(self, node: ast.BoolOp, names: _Locals) -> Any:
+        """Evaluate `and` or `or`. One known operand can settle it: `UNKNOWN and False` is False."""
         values = [self.value(part, names) for part in node.values]
         deciding = (value for value in values if value is not UNKNOWN and bool(value) == isinstance(node.op, ast.Or))
         return next(deciding, UNKNOWN if UNKNOWN in values else values[-1])
 
     def _ifexp(self, node: ast.IfExp, names: _Locals) -> Any:
         condition = self.value(node.test, names)
-        if condition is UNKNOWN:  # a list that depends on the machine holds what either machine would run
+        if condition is UNKNOWN:  # as in `[1] if IS_WINDOWS else [2]`; CI may have run either, so join the lists
             return [*self._items([ast.Starred(side, ast.Load()) for side in (node.body, node.orelse)], names)]
         return self.value(node.body if condition else node.orelse, names)
 
@@ -160,7 +176,10 @@ class _Evaluator:
     _setcomp = _generatorexp = _listcomp
 
     def _loop(self, clauses: list[ast.comprehension], names: _Locals) -> Iterator[_Locals]:
-        """A filter that cannot be worked out, such as `op.supports_out`, lets everything through."""
+        """Yield the variables for each turn of a comprehension.
+
+        A condition that cannot be worked out, such as `if op.supports_out`, lets every item through.
+        """
         if not clauses:
             yield names
             return
@@ -173,6 +192,7 @@ class _Evaluator:
         return self._function(node.args, node.body, names)
 
     def _functiondef(self, node: ast.FunctionDef, names: _Locals) -> Any:
+        """Evaluate a function whose first statement is `return`. Any other function is UNKNOWN."""
         body = node.body[1:] if ast.get_docstring(node) else node.body
         return self._function(node.args, body[0].value, names) if isinstance(body[0], ast.Return) else UNKNOWN
 
@@ -189,22 +209,26 @@ class _Evaluator:
             return self._op_info(node, names)
         keywords = {str(keyword.arg): self.value(keyword.value, names) for keyword in node.keywords}
         result = self.value(node.func, names)(*self._items(node.args, names), **keywords)
-        return list(itertools.islice(result, LARGEST)) if isinstance(result, Iterator | range) else result
+        return list(itertools.islice(result, MOST_ITEMS)) if isinstance(result, Iterator | range) else result
 
     def _op_info(self, node: ast.Call, names: _Locals) -> Any:
+        """Make the registry entry for an operator that the test file defines itself, as `OpInfo("name", ...)`."""
         name = self._known(argument(node, 0, "name"), names)
         variant = argument(node, len(node.args), "variant_test_name")
         prefix = "_foreach_" if last_name(node) == "ForeachFuncInfo" else ""
-        return Info("operator", prefix + name, "" + self._known(variant, names) if variant else "")
+        # Adding a string raises TypeError unless the name and the variant are strings too.
+        return RegistryEntry("operator", prefix + name, "" + self._known(variant, names) if variant else "")
 
 
 def _imported(name: str) -> Any:
+    """Return the stand-in for a name that the file does not define, such as `floating_types`, `op_db` or `range`."""
     if name in registry().dtype_groups:
         return lambda *more: [*map(Dtype, registry().dtype_groups[name]), *more]
-    return registry().lists.get(name) or CALLS.get(name, UNKNOWN)
+    return registry().lists.get(name) or SAFE_FUNCTIONS.get(name, UNKNOWN)
 
 
 def _unpack(target: ast.expr, value: Any) -> Iterator[tuple[str, Any]]:
+    """Pair the variables of a loop's target, such as `a, (b, c)`, with their values."""
     if isinstance(target, ast.Tuple):
         for part, item in zip(target.elts, value, strict=True):
             yield from _unpack(part, item)

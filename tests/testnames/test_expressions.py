@@ -2,9 +2,9 @@ import ast
 
 import pytest
 
+from triage.testnames.expressions import evaluate
 from triage.testnames.source import Namespace
 from triage.testnames.standins import UNKNOWN, Dtype, Subtest
-from triage.testnames.values import evaluate
 
 
 def value_of(source):
