@@ -2,7 +2,7 @@
 
 CORPUS is a folder with rust.jsonl.gz and nlbse24/NAME-{train,test}.jsonl.gz.
 Every configuration is the one that `triage init` writes. Tune with --cross-validate, which reads no -test file.
-The general kind model has learned from every -train file, so that figure is a little high.
+The general kind model has learned from every -train file, so cross-validation leaves it out.
 """
 
 import argparse
@@ -27,7 +27,7 @@ from triage.config import Config, load_config
 from triage.issue import Issue
 from triage.learn import read_history, train
 from triage.learn.encoding import encode_all
-from triage.learn.examples import read_excerpt
+from triage.learn.examples import issue_parts, read_excerpt
 from triage.learn.history import oldest_first, read_export
 from triage.model import Model
 from triage.model.encoder import Encoder, load_encoder
@@ -55,6 +55,11 @@ def best(model: Model, issues: Sequence[Issue], config: Config, names: Sequence[
     classifier = LocalClassifier(config, model)
     scores = (classifier.assess(Facts(issue, config.playbook)).scores for issue in issues)
     return [max(names, key=lambda name: each.get(name, 0)) for each in scores]
+
+
+def best_by_history(model: Model, issues: Sequence[Issue], config: Config, names: Sequence[str]) -> list[str]:
+    """The same by the repository's own model alone, without cues or the general kind model."""
+    return [max(names, key=model.predict(issue_parts(issue, config)).scores.__getitem__) for issue in issues]
 
 
 def newest_areas(issues: list[Issue], config: Config) -> Figure:
@@ -112,7 +117,7 @@ def kinds(folder: Path, cross_validate: bool) -> Figure:
             model = train(past, config, index=False, encoder=encoder)
             plain = make_pipeline(plain_vectoriser(), LogisticRegression(C=10, max_iter=1000))
             truth += (issue.labels[0] for issue in after)
-            guesses += best(model, after, config, config.playbook.labels.types)
+            guesses += (best_by_history if cross_validate else best)(model, after, config, config.playbook.labels.types)
             plain_guesses += list(plain.fit(texts(past), [issue.labels[0] for issue in past]).predict(texts(after)))
         ours.append(f1_score(truth, guesses, average="macro"))
         theirs.append(f1_score(truth, plain_guesses, average="macro"))
