@@ -47,7 +47,7 @@ def command(source: tuple[str, ...], config_dir: Path | None, model_path: Path |
             own = None if issue.number == _DRAFT else issue.number
             click.echo(json.dumps({"number": own, "related": list(map(asdict, related)), "duplicates": duplicates}))
         else:
-            click.echo("\n".join(map(plain, _lines(issue, related, duplicates))))
+            click.echo("\n".join(_lines(issue, related, duplicates)))
 
 
 def _from_files(pipeline: Pipeline, files: tuple[str, ...]) -> Iterator[tuple[Issue, tuple[Related, ...]]]:
@@ -75,9 +75,9 @@ def _live(pipeline: Pipeline, name: str, number: int) -> Iterator[tuple[Issue, t
 
 
 def _lines(issue: Issue, related: tuple[Related, ...], duplicates: list[int]) -> Iterator[str]:
-    yield issue.title if issue.number == _DRAFT else f"#{issue.number} {issue.title}"
+    yield plain(issue.title if issue.number == _DRAFT else f"#{issue.number} {issue.title}")
     for other in related:
         note = " (likely duplicate)" if other.number in duplicates else ""
-        yield f"  {other.chance:4.0%}  #{other.number:<6} {_STATES[other.closed]:<6}  {other.title}{note}"
+        yield f"  {other.chance:4.0%}  #{other.number:<6} {_STATES[other.closed]:<6}  {plain(other.title)}{note}"
     if not related:
         yield "  No older issue resembles it."
