@@ -1,4 +1,4 @@
-"""Keeps text from an issue or a model as text, in a log, a terminal or a job summary."""
+"""Escapes text from an issue or a model, so that a log, a terminal or a job summary shows it and never acts on it."""
 
 import json
 import re
@@ -10,7 +10,11 @@ _MARKUP = re.compile(r"[^\w .,:;'\"()%/-]|_|//|www\.|:\S|GH-")
 
 
 def plain(text: str, limit: int | None = None) -> str:
-    """One line that holds no terminal escape and no workflow command."""
+    """Return the text as one line of at most about `limit` characters, safe for a terminal or an Actions log.
+
+    Control characters become spaces. `##[` anywhere and `::` at the start are broken up, because the runner would read
+    them as workflow commands.
+    """
     line = " ".join(_UNPRINTABLE.sub(" ", text).split())
     if limit is not None and len(line) > limit:
         line = line[: limit - 1] + "…"
@@ -19,7 +23,10 @@ def plain(text: str, limit: int | None = None) -> str:
 
 
 def markdown(text: str, limit: int | None = None) -> str:
-    """A code span, fit for a table cell. Only there does GitHub leave mentions, references and addresses alone."""
+    """Return the text as a Markdown code span that is safe in a table cell.
+
+    Code is the only place where GitHub does not turn mentions, issue numbers and addresses into links.
+    """
     line = plain(text, limit).replace("|", "¦")
     if not line:
         return ""
@@ -28,12 +35,20 @@ def markdown(text: str, limit: int | None = None) -> str:
 
 
 def prose(sentences: str, limit: int = 400) -> str:
-    """Our own words as Markdown. What stands in backticks, and whatever might be markup, is set as code."""
+    """Return the bot's own sentences as Markdown.
+
+    They may quote an issue, so text in backticks is set as code, and so is any other stretch that might hold markup.
+    """
     pieces = plain(sentences, limit).split("`")
+    # The pieces with odd numbers stood between backticks.
     spans = (markdown(piece) if n % 2 or _MARKUP.search(piece) else piece for n, piece in enumerate(pieces))
+    # Join the pieces with spaces, then take out a space that this puts before a full stop or a comma.
     return re.sub(" +([.,]( |$))", r"\1", " ".join(filter(None, map(str.strip, spans))))
 
 
 def json_line(value: object) -> str:
-    """Escaping the bracket keeps the value as it is, and a runner from reading the line as a command."""
+    """Return one line of JSON that an Actions runner cannot take for a command.
+
+    The bracket in `##[` is written as a Unicode escape, which a JSON parser reads back unchanged.
+    """
     return json.dumps(value).replace("##[", "##\\u005b")
