@@ -61,7 +61,7 @@ class Scores:
         ranked = sorted(self.queues, key=self.queues.__getitem__, reverse=True)
         chance, rival = ([self.queues[name] for name in ranked] + [0.0, 0.0])[:2]
         if chance < _MORE_LIKELY_THAN_NOT:
-            return Choice[str | None](value=None, confidence=1 - chance)
+            return Choice[str | None](value=None, confidence=min(1 - chance, self._general))
         lead = odds(chance) / (odds(chance) + odds(rival))
         confidence = min(chance, lead) * (_UNCONFIRMED if self._is_unconfirmed(ranked[0]) else 1)
         return Choice[str | None](value=ranked[0], confidence=confidence, evidence=self._why(ranked[0]))
@@ -94,6 +94,11 @@ class Scores:
     def demanded(self) -> tuple[str, ...]:
         """The labels that a cue of the user's own demands."""
         return tuple(name for name, cue in self.cues.items() if cue.is_users and self._is_demanded(name))
+
+    @property
+    def _general(self) -> float:
+        """The chance of no queue at all, which is lower than that of avoiding any one queue."""
+        return 1 - (1 - self.prediction.general) * (1 - self.signals["general_queue"].value)
 
     @cached_property
     def _combined(self) -> dict[str, float]:
