@@ -16,6 +16,7 @@ from triage.model.storage import Array, require
 _DESCRIPTION_WORTH = 5.0  # in log-odds, for a cosine with an area's description that is 1 above the other areas'
 _DESCRIPTION_COST = 1.0  # in log-odds; without it, the areas that resemble an issue would come out too sure
 _SPELLING_BITS = 12  # runs of characters are counted in 2 to this power buckets
+_FORM_SHARE = 0.55  # of the form's spelling beside the whole text's, chosen by cross-validation
 _MIXER = np.uint32(0x9E3779B1)  # spreads the runs over the buckets
 _SUREST = 1e-4  # how near to 0 or 1 a chance may be when it is turned into log-odds
 _PREFIX = re.compile(r"^(?:\w+ ?[:/] ?|[A-Z]-)")
@@ -63,13 +64,18 @@ class MeaningBlend:
 
 def views(encoder: Encoder, excerpt: Excerpt) -> tuple[Array, Array]:
     """Two vectors that see what single words miss: the issue's meaning, and how all of it is spelled and laid out."""
-    pieces = excerpt.title, excerpt.form, excerpt.prose[:1500], excerpt.environment, excerpt.output[:300]
+    whole = _spelling(excerpt.title, excerpt.form, excerpt.prose[:1500], excerpt.environment, excerpt.output[:300])
+    form = _spelling(excerpt.form, excerpt.environment[:150], excerpt.prose[:40])  # what an issue form puts there
+    return encoder.vector(excerpt), np.concatenate([whole, _FORM_SHARE * form])
+
+
+def _spelling(*pieces: str) -> Array:
+    """How often each run of three or four characters occurs, as a vector of length one."""
     text = f" {' '.join(' '.join(pieces).lower().split())} "
     letters = np.frombuffer(text.encode(errors="replace"), dtype=np.uint8).astype(np.uint32)
     threes = letters[:-2] << 16 | letters[1:-1] << 8 | letters[2:]
     runs = np.concatenate([threes, threes[:-1] << 8 | letters[3:]])
-    counts = np.bincount((runs * _MIXER) >> (32 - _SPELLING_BITS), minlength=2**_SPELLING_BITS)
-    return encoder.vector(excerpt), unit(np.log1p(counts))
+    return unit(np.log1p(np.bincount((runs * _MIXER) >> (32 - _SPELLING_BITS), minlength=2**_SPELLING_BITS)))
 
 
 def log_odds(chances: Array) -> Array:
