@@ -9,13 +9,21 @@ from triage.decide.draft import Draft
 from triage.decide.escalation import flag_for_review
 from triage.read.links import redact
 
+UNCLEAR_KIND = "It is unclear whether this is a bug, a request or a question."
+
+
+def spam_or_unreadable(case: Case, draft: Draft) -> Draft:
+    """Hand spam, and prose in a language that the classifier cannot read, to a person (A8)."""
+    foreign = case.assessment.foreign
+    if not case.holds(foreign):
+        return draft
+    return draft.doubt("The issue is spam, or is in a language that the classifier cannot read.", foreign.evidence)
+
 
 def usage_question(case: Case, draft: Draft) -> Draft:
-    """Close a question that is proven to ask only for advice (1a). A person sees any other, and what is unreadable."""
-    kind, proof, foreign = case.assessment.kind, case.assessment.only_asks, case.assessment.foreign
-    if case.holds(foreign):
-        return draft.doubt("The issue is spam, or is in a language that the classifier cannot read.", foreign.evidence)
-    if case.kind is not Kind.QUESTION or not case.playbook.questions.close:
+    """Close a question that is proven to ask only for advice (1a). A person sees any other."""
+    kind, proof = case.assessment.kind, case.assessment.only_asks
+    if case.kind is not Kind.QUESTION or not case.playbook.questions.close or draft.in_doubt:
         return draft
     if min(kind.confidence, proof.confidence) < case.playbook.certainty.close or case.severity:
         text = "The issue reads as a question, but it may also report a defect or ask for a feature."
@@ -30,10 +38,10 @@ def unclear_kind(case: Case, draft: Draft) -> Draft:
     """Ask for more when nobody could tell what the issue is (1b)."""
     if case.kind is not Kind.UNCLEAR:
         return draft
-    text, evidence = "It is unclear whether this is a bug, a request or a question.", case.assessment.kind.evidence
+    evidence = case.assessment.kind.evidence
     if not (case.playbook.questions.ask_when_unclear and case.is_clearly(Kind.UNCLEAR) and _may_ask(case)):
-        return draft.doubt(text, evidence)
-    draft = _request(case, draft, "1b", text, templates.MORE_INFO, evidence)
+        return draft.doubt(UNCLEAR_KIND, evidence)
+    draft = _request(case, draft, "1b", UNCLEAR_KIND, templates.MORE_INFO, evidence)
     return draft if draft.unreproduced else _remove_links(case, draft).stop()
 
 
@@ -60,6 +68,11 @@ def no_reproduction(case: Case, draft: Draft) -> Draft:
 
 
 def edge_cases(case: Case, draft: Draft) -> Draft:
+    """Handle a bug about numerics (1.6). What this adds is dropped if a later step hands the issue to another team."""
+    return _label_edge_case(case, draft).provisional(draft)
+
+
+def _label_edge_case(case: Case, draft: Draft) -> Draft:
     """Label a bug about extreme values or precision, and link the note on numerical accuracy (1.6a, 1.6b)."""
     settings, found = case.playbook.numerics, case.assessment
     is_numerical, from_fuzzer = case.holds(found.edge_case), case.holds(found.from_fuzzer)

@@ -10,20 +10,15 @@ from triage.decide.duty import Duty, has_priority_from_a_person
 from triage.decide.guard import guard, guard_issue
 from triage.plan import Plan
 
-
-def _edge_cases(case: Case, draft: Draft) -> Draft:
-    """Step 1.6, whose labels and note are dropped if a later step hands the issue to another team."""
-    return intake.edge_cases(case, draft).provisional(draft)
-
-
 STEPS: tuple[Callable[[Case, Draft], Draft], ...] = (
     waiting.appeal,  # W3
     waiting.unanswered_request,  # W2
+    intake.spam_or_unreadable,  # A8
     intake.usage_question,  # 1a
     intake.unclear_kind,  # 1b
     intake.external_files,  # 1.5
     intake.no_reproduction,  # 1.55
-    _edge_cases,  # 1.6
+    intake.edge_cases,  # 1.6
     routing.transfer,  # 2
     routing.uncertain_queue,  # A8
     routing.compiler_queue,  # 2.5a, 3c
