@@ -9,13 +9,12 @@ from triage.classify.english import clauses, has_verb, word_classes
 from triage.classify.evidence import Weights
 from triage.classify.foreign import judge_foreign
 from triage.classify.kind import judge_kind
+from triage.classify.outcome import complains_of_a_value
 from triage.classify.rounding import judge_rounding
 from triage.read.facts import Facts
 
 _BESIDE_WRONG_VALUES = 0.6  # a plainly wrong value is no matter of precision, so only strong cues outlast this factor
-_STATES_RESULTS = (
-    0.7  # the confidence that differing results make a bug report, unless a cue is as sure of another kind
-)
+_STATES_RESULTS = 0.7  # how surely stated results make a bug report, unless a cue is as sure of another kind
 
 # What is left out of an issue's prose may tell of a fault: a picture, an attachment, a quotation or "Works on GPU: no".
 _LEFT_OUT = re.compile(r"!\[|<img|<video|/user-attachments/|/files/\d|^ {0,3}>|[:?][ *]{0,4}no\b\W{0,4}$", re.I)
@@ -41,13 +40,17 @@ def judge_intake(facts: Facts, signals: Weights, taught_kinds: dict[str, float])
     only_asks = _unless_unread(prove_only_asks(facts.parts), facts)
     within_rounding = _unless_unread(rounding.within_rounding, facts)
     kind = judge_kind(facts, signals, taught_kinds, only_asks)
-    states_results = rounding.wrong_result.confidence or within_rounding.confidence
-    if states_results and kind.value is not Kind.BUG and signals[kind.value].value < _STATES_RESULTS:
-        kind = Choice[Kind](value=Kind.BUG, confidence=_STATES_RESULTS, evidence="it states results that differ")
     edge_case = signals["edge_case"].finding(_BESIDE_WRONG_VALUES if rounding.shows_wrong_values else 1)
     expected = signals["expected_numerics"].finding()
     if within_rounding.confidence and expected.confidence > edge_case.confidence:
         edge_case = expected  # a difference that the docs expect is a matter of precision, whatever words it is told in
+    is_about_precision = within_rounding.confidence or edge_case.confidence >= facts.playbook.certainty.finding
+    wrong_result = rounding.wrong_result
+    if signals[kind.value].value < _STATES_RESULTS or kind.value in (Kind.BUG, Kind.QUESTION):
+        if not (wrong_result.confidence or is_about_precision or only_asks.confidence):
+            wrong_result = complains_of_a_value(facts.parts)
+        if (wrong_result.confidence or is_about_precision) and kind.value is not Kind.BUG and not only_asks.confidence:
+            kind = Choice[Kind](value=Kind.BUG, confidence=_STATES_RESULTS, evidence="it states results")
     return IntakeFindings(
         kind=kind,
         only_asks=only_asks,
@@ -55,7 +58,7 @@ def judge_intake(facts: Facts, signals: Weights, taught_kinds: dict[str, float])
         edge_case=edge_case,
         expected_numerics=expected,
         within_rounding=within_rounding,
-        wrong_result=rounding.wrong_result,
+        wrong_result=wrong_result,
     )
 
 

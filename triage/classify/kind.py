@@ -76,8 +76,11 @@ def _leading_question(parts: Parts, signals: Weights) -> str | None:
     title = parts.title.lower().replace("'", "")
     if _ASKS_HOW.match(title) or (_ASKS_WHETHER.match(title) and not parts.code):
         return parts.title
-    is_a_report = signals[Kind.BUG].value >= _PLAIN_FAILURE or signals[Kind.FEATURE].value or signals[Kind.DOCS].value
-    return None if is_a_report or "?" not in title + parts.prose else request_for_advice(parts)
+    if signals[Kind.BUG].value >= _PLAIN_FAILURE or signals[Kind.FEATURE].value or signals[Kind.DOCS].value:
+        return None
+    if title.endswith("?") and not parts.code:
+        return parts.title
+    return request_for_advice(parts) if "?" in title + parts.prose else None
 
 
 def _unclear(parts: Parts, signals: Weights, project_names: set[str]) -> Choice[Kind] | None:

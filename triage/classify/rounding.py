@@ -42,6 +42,7 @@ _OF_INPUTS = frozenset({"big", "large", "long"})  # in a title these describe th
 # "With more rows they differ" tells of a second difference, which nobody has measured.
 _SINGLES_OUT_A_CASE = re.compile(r"(?:^(?:with|for|on|in|at|when|if|but)\b|\s\d+\s).*\b(?:differs?|not?)\b")
 _AS_A_REFERENCE = re.compile(r"\b(?:against|than|from|to|vs\.?|compared with)(?: an?| the)? \w+|\.double\(\)")
+_A_COMPARISON = re.compile(r"[._](?:equal|\w*close)\b|==")  # the call by which the difference was found
 _LITERAL = re.compile(r"\b\d{1,40}(?:\.\d{0,40})?e\+?\d{1,3}\b")
 
 
@@ -143,9 +144,14 @@ def _other_matters(parts: Parts, measured: list[str]) -> Iterator[str]:
     for sentence in sentences(parts.prose):
         if _SINGLES_OUT_A_CASE.search(sentence.lower()) and not any(sentence in each for each in measured):
             yield sentence
+        compares = _A_COMPARISON.search(sentence) is not None and len(sentence) <= _QUOTED
         for clause, role in zip(clauses(sentence), roles(sentence), strict=True):
-            words = clause.words
-            is_on_topic = NUMBER in words or not english.rounding.isdisjoint(words)
-            says_little = (len(words) <= 3 and not has_verb(words)) or set(words) <= english.grammar | {NAME, "not"}
+            words = tuple(clause.text.replace("very same", "same").split())
+            is_on_topic = NUMBER in words or not english.rounding.isdisjoint(words) or compares
+            says_little = (len(words) <= 3 and not has_verb(words)) or set(words) <= english.grammar | {
+                NAME,
+                "not",
+                "why",
+            }
             if not english.gross.isdisjoint(words) or not (is_on_topic or says_little or role):
                 yield sentence

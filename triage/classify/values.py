@@ -40,7 +40,7 @@ def _ending_in(words: str) -> re.Pattern[str]:
 
 
 _BEFORE_AN_ERROR = _ending_in(
-    r"(?:differ|off|deviat|disagree)\w* .*\bby|agree to|within|(?:relative|absolute|max) error"
+    r"(?:differ|off|deviat|disagree|chang|var[yi])\w* .*\bby|agree to|within|(?:relative|absolute|max) error"
     r"|(?:differences?|diff|gap|discrepancy|deviation)\b(?:.*(?:\b(?:is|are|was|of|reach\w*|to)|[:=]))?"
     r"|errors?(?: is| are| was| of| reach\w*)|(?:error|distance|drift) (?:against|from|vs|compared).*(?::|\bis)"
 )
@@ -49,14 +49,16 @@ _BEFORE_AN_EXPECTATION = _ending_in(
     r"expect\w*|should \w+|(?:must|to) be|instead of|rather than|not|(?:answer|(?:correct|right|exact) \w+) is"
 )
 _BEFORE_A_RESULT = _ending_in(
-    r"(?:give|return|print|output|produce|yield|say|get|see|report|show|compute)(?:s|ed)?|gave|got|actual"
+    r"(?:give|return|print|output|produce|yield|say|get|see|report|show|compute|answer|receive)(?:s|ed)?|gave|got|actual"
     rf"|comes? \w+ \w+|vs|versus|(?:result|output)(?: is| was|:)|(?:{_PLATFORMS})(?::|(?: it)? \w+s)"
 )
 _BEFORE_A_SIZE = _ending_in(
     r"(?:batch\w*|size|seed|shape|dim|length|values|inputs?|max|largest \w+)(?: of order| of| is| are| below| above)?"
 )
 _BEFORE_A_STATEMENT = _ending_in(r"is|equals|the other")
-_AFTER_A_RESULT = re.compile(rf"\W*(?:(?:on|with|in|from) (?:the )?(?:{_PLATFORMS})\b|vs\b|versus|instead of)")
+_AFTER_A_RESULT = re.compile(
+    rf"\W*(?:(?:on|with|in|from) (?:the )?(?:{_PLATFORMS}|one|other)\b|vs\b|versus|instead of)"
+)
 
 
 def values(sentence: str, *, after_an_error: bool = False) -> Iterator[tuple[Meaning, str]]:

@@ -12,7 +12,8 @@ _MENTIONS_ERROR = re.compile(r"\s*(?:print\(|raise |except |assert |log\w*\.)")
 _OUTPUT = re.compile(r"\s*(?:Traceback \(|File \"|frame #\d|#\d+ +0x|at [\w$.<>]+ ?\(|\[rank\d+\]|[WEI]\d{4} )")
 _CODE = re.compile(
     r"\s*(?:>>> |\$ |In \[\d|import \w|from [\w.]+ import |def \w+\(|class \w+[(:]|#include|@[\w.]+(?:\(|$)|return\b"
-    r"|(?:for|with|if|while) .*:\s*$|[\w.\[\], ]{1,60} [-+*]?= \S|[\w.]+\(.*\)\s*$)"
+    r"|(?:for|with|if|while) .*:\s*$|[\w.]+\(.*\)\s*$"
+    r"|(?:\w{1,20} )?[\w.\[\]]{1,60}(?:, ?[\w.\[\]]{1,60}){0,9} {1,9}[-+*]?= \S)"  # but not "then I set x = 1"
 )
 _DUMP = re.compile(r"\s*$|\s*[\[/]|[\s*-]*[\w /()\[\].,`-]{1,60}[:=]|\s*\w+$")
 _SENTENCE = re.compile(

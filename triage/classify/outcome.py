@@ -1,0 +1,36 @@
+"""Notices a report of a wrong value by its shape, since people have countless words for "wrong" and often use none."""
+
+import re
+
+from triage.assessment import Finding
+from triage.classify.english import sentences
+from triage.classify.values import Meaning, values
+from triage.read.parts import Parts
+
+_CONFIDENCE = 0.55  # just enough to put the issue in front of a person
+_LONGEST_PROSE = 400  # characters; a longer report has values for many other reasons
+_CALL = re.compile(r"\w\(")
+# With these, the complaint is a loud failure or a cost, and not the value.
+_ANOTHER_COMPLAINT = re.compile(
+    r"error|exception|rais|throw|warn|fail|crash|hang|support|refus|reject|slow|fast|second|memory|recompil|graph.break"
+)
+_EXPECTATION_IN_CODE = re.compile(r"#[^#\n]*\b(?:should be|expect\w*|want\w*|instead of)\b[^#\n]*\d", re.I)
+_OUTCOMES = (Meaning.RESULT, Meaning.EXPECTED)
+
+
+def complains_of_a_value(parts: Parts) -> Finding:
+    """Whether a short report runs some code, meets no error, and tells which value came out or should have."""
+    text = f"{parts.title[:_LONGEST_PROSE]}\n{parts.prose}"
+    if parts.errors or len(parts.prose) > _LONGEST_PROSE or not (parts.code or _CALL.search(text)):
+        return Finding()
+    if _ANOTHER_COMPLAINT.search(_without_denials(text.lower())):
+        return Finding()
+    told = (each for each in sentences(text) if any(meaning in _OUTCOMES for meaning, _ in values(each)))
+    in_code = _EXPECTATION_IN_CODE.search(parts.code[-_LONGEST_PROSE:])
+    evidence = next(told, in_code[0] if in_code else "")
+    return Finding(confidence=_CONFIDENCE, evidence=evidence[:100]) if evidence else Finding()
+
+
+def _without_denials(text: str) -> str:
+    """Remove phrases such as "no error or warning"."""
+    return re.sub(r"\b(?:no|without|nothing)\b[^.,;\n]{0,40}", "", text)
