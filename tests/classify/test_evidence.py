@@ -21,6 +21,7 @@ def reader(tmp_path, cues):
         ("{ match = '<file>', weight = 0.6 }", "The profile is empty", "", 0),
         ("{ match = 'cant read', weight = 0.6 }", "I Can’t `read` it", "", 0.6),
         ("{ match = 'CLI|[A-C]PI', weight = 0.6 }", "The api leaks", "", 0.6),
+        ("{ match = 'a\N{NO-BREAK SPACE}file', weight = 0.6 }", "A file", "", 0.6),
         ("{ match = 'Überlauf', weight = 0.6 }", "ÜBERLAUF", "", 0.6),
         (r"{ match = 'A\S+\WB', weight = 0.6 }", "ax b", "", 0.6),
         (r"{ match = 'A[\S]B', weight = 0.6 }", "a b", "", 0),

@@ -159,3 +159,10 @@ def test_A9_a_name_that_only_looks_like_a_teams_subject_does_not_reach_that_team
     added = labels_of(bundled().plan(an_issue("It would save us a lot of time.", title=title)).plan)
     assert [name for name in added if name.startswith("oncall:")] == []
     assert label is None or label in added
+
+
+def test_a_users_cue_for_a_queue_does_not_stand_in_the_models_way(tmp_path):
+    cue = "[{ match = 'frozen graph', weight = 0.9 }]"
+    (tmp_path / "playbook.toml").write_text(f'extends = "pytorch"\n[evidence.labels]\n"oncall: jit" = {cue}')
+    plan = pipeline_for(load_config(tmp_path)).plan(an_issue(title="torch.jit.script raises on a nested list")).plan
+    assert labels_of(plan) == {"oncall: jit"}

@@ -40,6 +40,7 @@ class Weight:
     quotes: list[tuple[float, str]] = field(default_factory=list)
     by_cue: dict[str, float] = field(default_factory=dict)  # each cue's weight, under its `CompiledCue.key`
     is_users: bool = False  # whether a cue that the user wrote speaks for the target
+    is_covered: bool = False  # whether the bundled cues cover this queue, so that their silence means something
 
     @property
     def value(self) -> float:
@@ -137,9 +138,14 @@ class EvidenceReader:
                 if table != "labels" or config.label(target):
                     self._add(table, config.canonical(target) if table == "labels" else target, cue)
         self._filter.Compile()
+        bundled = (each for each in self.cues if each.table == "labels" and not each.is_users and each.cue.weight > 0)
+        self._covered = {each.target for each in bundled}.intersection(config.playbook.queues.redirects)
 
     def read(self, parts: Parts) -> Reading:
-        return Reading.of(self.matches(parts))
+        reading = Reading.of(self.matches(parts))
+        for queue in self._covered:
+            reading.labels[queue].is_covered = True
+        return reading
 
     def matches(self, parts: Parts) -> list[CueMatch]:
         """Each cue that fires, once, with its weight in the place where it counts most."""

@@ -13,12 +13,12 @@ _TYPOGRAPHY = str.maketrans(dict.fromkeys(_QUOTES) | dict.fromkeys("\t\xa0\0", "
 _TERM = re.compile(r"(?<!\?P)<([a-z_]+)>")
 # In RE2's syntax, letter case has a meaning in escapes (\W, \p{Lu}) and in flags ((?U), (?P<name>).
 _PATTERN_PIECE = re.compile(r"(\\[pP](?:\{[^}]*\}|.)|\\.|\(\?[A-Za-z-]+)|(\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\])|.")
-_ESCAPE_OR_CAPITAL = re.compile(r"(\\[pP](?:\{[^}]*\}|.)|\\.)|[^\\]+")
+_ESCAPE_OR_TEXT = re.compile(r"(\\[pP](?:\{[^}]*\}|.)|\\.)|[^\\]+")
 
 
 def searchable_pattern(pattern: Pattern, terms: Mapping[str, Pattern]) -> bytes:
     """The pattern as RE2 gets it. An unknown term raises `KeyError`, and one that names itself `RecursionError`."""
-    plain = _PATTERN_PIECE.sub(_plain_piece, _with_terms(pattern, terms))
+    plain = _PATTERN_PIECE.sub(_plain_piece, _with_terms(pattern, terms).replace("\N{NO-BREAK SPACE}", " "))
     return rf"(?m)(?:^|\b|[^a-z0-9]){plain}".encode()
 
 
@@ -44,7 +44,7 @@ def _with_terms(pattern: Pattern, terms: Mapping[str, Pattern]) -> str:
 def _plain_piece(piece: re.Match[str]) -> str:
     syntax, character_class = piece.groups()
     if character_class:
-        return _ESCAPE_OR_CAPITAL.sub(lambda part: part[1] or part[0].lower(), character_class)
+        return _ESCAPE_OR_TEXT.sub(lambda part: part[1] or part[0].lower(), character_class)
     return syntax or ("(?:)" if piece[0] in _QUOTES else piece[0].lower())
 
 

@@ -15,16 +15,18 @@ from triage.model import Prediction
 _LEAST_SCORE = 0.02  # a label below it is neither shown nor added
 _LAST_GUESS = 0.15  # the least score of a compiler issue's only area, before the last resort takes its place (2.5b)
 _LIKELY = 0.35  # the least score of a component that joins a compiler issue's other areas, or of a usual kind
-_MORE_LIKELY_THAN_NOT = 0.5
+_MORE_LIKELY_THAN_NOT = 0.5  # the least score of the likeliest queue, and of an area that joins a side label
 _HIGHEST_CUTOFF = 0.875  # as a share of the target precision; a cut-off above it comes from a few unlucky issues
 _RESCUE = 0.5  # how much more an area is worth when those before it are all wrong; chosen by cross-validation
-_UNCONFIRMED = 0.5  # the share of its confidence that a redirect keeps when none of its cues is found
+_UNCONFIRMED = 0.5  # the share of its confidence that a redirect keeps when none of its bundled cues is found
 _GENERAL_KIND_POWER = 0.4  # how far the general kind model counts beside a repository's own, by cross-validation
 _NO_SUB_QUEUE = 0.25  # the odds given to "none of the sub-queues is clear"
 
 
 @dataclass(frozen=True)
 class Scores:
+    """The local classifier's view of one issue's labels."""
+
     config: Config
     cutoff: Callable[[str], float]
     prediction: Prediction
@@ -124,9 +126,7 @@ class Scores:
 
     def _is_unconfirmed(self, queue: str) -> bool:
         """The model reads the pieces of names, so a name that only looks like a team's subject can mislead it."""
-        playbook = self.config.playbook
-        has_cues = any(cue.weight > 0 for cue in playbook.evidence.labels.get(queue, ()))
-        return queue in playbook.queues.redirects and has_cues and not self.cues[queue].support
+        return self.cues[queue].is_covered and not self.cues[queue].support
 
     def _areas(self, ranked: list[str]) -> list[str]:
         """The first area must reach its cut-off. Each needs more, the likelier it is that an earlier one is right."""

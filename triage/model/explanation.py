@@ -14,7 +14,6 @@ from triage.model.storage import Array
 from triage.model.words import EVERYDAY_WORDS, WORD, forms, runs, words
 
 _MOST_WORDS = 3  # in one explanation
-_MOST_KEYWORDS = 2  # of those, so that what history taught has a place too
 _LEAST_SHARE = 0.35  # of the strongest word's pull, for another word to be shown
 # A model may lean on these, but they tell a reader nothing: they are in issues about anything.
 _TOO_GENERAL = EVERYDAY_WORDS | frozenset(
@@ -40,13 +39,13 @@ class Explainer:
     vector: tuple[Array, Array] | None
 
     def explain(self, place: int, column: int | None) -> tuple[str, ...]:
-        """The target's own keywords, then the words that pull hardest towards it.
+        """The target's own keywords or, where the issue has none, the words that pull hardest towards it.
 
         `place` is its number among the keywords' labels, and `column` among the learned targets.
         """
         chosen: list[str] = []
-        named = map(self._as_written, self.keywords.quote(place, self.phrases)[:_MOST_KEYWORDS])
-        for word in chain(named, self._pulling(column)):
+        named = self.keywords.quote(place, self.phrases)
+        for word in map(self._as_written, named) if named else self._pulling(column):
             if set(words(word)).isdisjoint(words(" ".join(chosen))):
                 chosen.append(word)
             if len(chosen) == _MOST_WORDS:
