@@ -13,6 +13,7 @@ from tests.learn.histories import LABELS, configure, history
 from tests.scripted import an_issue, labels_of, pytorch_config
 from triage.classify.hints import Hint, with_hints
 from triage.classify.local import LocalClassifier
+from triage.classify.subjects import full_names
 from triage.config import load_config
 from triage.config.labels import Label
 from triage.issue import Issue
@@ -166,3 +167,23 @@ def test_a_users_cue_for_a_queue_does_not_stand_in_the_models_way(tmp_path):
     (tmp_path / "playbook.toml").write_text(f'extends = "pytorch"\n[evidence.labels]\n"oncall: jit" = {cue}')
     plan = pipeline_for(load_config(tmp_path)).plan(an_issue(title="torch.jit.script raises on a nested list")).plan
     assert labels_of(plan) == {"oncall: jit"}
+
+
+@pytest.mark.parametrize("name", ["nn.PixelShuffle", "nn.Softshrink", "nn.HuberLoss", "optim.Adadelta"])
+def test_an_ordinary_bug_gets_the_area_of_what_its_code_calls(name):
+    body = f"```python\nimport torch\ntorch.{name}(2)\n```\nIt stops with `TypeError: unexpected keyword argument`."
+    added = labels_of(bundled().plan(an_issue(body, title=f"{name.split('.')[1]} does not accept dtype=")).plan)
+    assert any(label.startswith("module: ") for label in added)
+
+
+@pytest.mark.parametrize(
+    ("code", "found"),
+    [
+        ("lib.layers.Dense(3)", ["layers.Dense"]),
+        ("layers.Dense(3)", ["layers.Dense"]),
+        ("lib.layers.Conv(3)", []),
+        ("lib.fails(3); model.fails(3)", []),
+    ],
+)
+def test_a_subject_of_the_title_gets_its_full_name_from_the_code(code, found):
+    assert full_names("Dense fails", code, ["lib"]) == found

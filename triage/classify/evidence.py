@@ -139,7 +139,7 @@ class EvidenceReader:
                     self._add(table, config.canonical(target) if table == "labels" else target, cue)
         self._filter.Compile()
         bundled = (each for each in self.cues if each.table == "labels" and not each.is_users and each.cue.weight > 0)
-        self._covered = {each.target for each in bundled}.intersection(config.playbook.queues.redirects)
+        self._covered = {each.target for each in bundled}.intersection(config.playbook.queue_labels)
 
     def read(self, parts: Parts) -> Reading:
         reading = Reading.of(self.matches(parts))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from triage.classify.evidence import Reading
+from triage.classify.subjects import full_names
 from triage.config import Config
 from triage.read.facts import Facts
 from triage.read.parts import Parts
@@ -13,9 +14,11 @@ _NAME_SHARE = 0.65  # what a cue keeps beside a test in the title, whose name sa
 
 
 def with_operators(facts: Facts) -> Parts:
-    """The issue's parts, with each tested operator spelt in the title as a reporter would have written it."""
+    """The issue's parts, with the full name of each tested operator, and of each called subject, added to the title."""
+    parts = facts.parts
     operators = [test.operator or test.module for test in facts.tests]
-    return replace(facts.parts, title=" ".join([facts.parts.title, *filter(None, operators)]))
+    called = full_names(parts.title, parts.code, facts.playbook.project.packages)
+    return replace(parts, title=" ".join([parts.title, *filter(None, operators), *called]))
 
 
 def weigh_tests(facts: Facts, config: Config, reading: Reading) -> None:

@@ -14,11 +14,11 @@ from triage.model import Prediction
 
 _LEAST_SCORE = 0.02  # a label below it is neither shown nor added
 _LAST_GUESS = 0.15  # the least score of a compiler issue's only area, before the last resort takes its place (2.5b)
-_LIKELY = 0.35  # the least score of a component that joins a compiler issue's other areas, or of a usual kind
+_LIKELY = 0.35  # the least score of an area that has a second reason, such as a cue, or of a usual kind
 _MORE_LIKELY_THAN_NOT = 0.5  # the least score of the likeliest queue, and of an area that joins a side label
 _HIGHEST_CUTOFF = 0.875  # as a share of the target precision; a cut-off above it comes from a few unlucky issues
 _RESCUE = 0.5  # how much more an area is worth when those before it are all wrong; chosen by cross-validation
-_UNCONFIRMED = 0.5  # the share of its confidence that a redirect keeps when none of its bundled cues is found
+_UNCONFIRMED = 0.5  # the share of its confidence that a queue keeps when none of its bundled cues is found
 _GENERAL_KIND_POWER = 0.4  # how far the general kind model counts beside a repository's own, by cross-validation
 _NO_SUB_QUEUE = 0.25  # the odds given to "none of the sub-queues is clear"
 
@@ -60,12 +60,18 @@ class Scores:
 
     def queue(self) -> Choice[str | None]:
         """The likeliest queue. A close rival lowers the confidence."""
+        playbook = self.config.playbook
         ranked = sorted(self.queues, key=self.queues.__getitem__, reverse=True)
         chance, rival = ([self.queues[name] for name in ranked] + [0.0, 0.0])[:2]
+        # Without a cue the model may be going by a name that only looks like the team's subject, or by the form.
+        is_unconfirmed = bool(ranked) and self.cues[ranked[0]].is_covered and not self.cues[ranked[0]].support
+        if is_unconfirmed and chance < playbook.certainty.queue:
+            chance *= _UNCONFIRMED
         if chance < _MORE_LIKELY_THAN_NOT:
-            return Choice[str | None](value=None, confidence=min(1 - chance, self._general))
-        lead = odds(chance) / (odds(chance) + odds(rival))
-        confidence = min(chance, lead) * (_UNCONFIRMED if self._is_unconfirmed(ranked[0]) else 1)
+            return Choice[str | None](value=None, confidence=1 - chance)
+        confidence = min(chance, odds(chance) / (odds(chance) + odds(rival)))
+        if is_unconfirmed and ranked[0] in playbook.queues.redirects:
+            confidence *= _UNCONFIRMED
         return Choice[str | None](value=ranked[0], confidence=confidence, evidence=self._why(ranked[0]))
 
     def sub_queue(self) -> Choice[str] | None:
@@ -97,11 +103,6 @@ class Scores:
         """The labels that a cue of the user's own demands."""
         return tuple(name for name, cue in self.cues.items() if cue.is_users and self._is_demanded(name))
 
-    @property
-    def _general(self) -> float:
-        """The chance of no queue at all, which is lower than that of avoiding any one queue."""
-        return 1 - (1 - self.prediction.general) * (1 - self.signals["general_queue"].value)
-
     @cached_property
     def _combined(self) -> dict[str, float]:
         hints: dict[str, list[Hint]] = defaultdict(list)
@@ -124,12 +125,11 @@ class Scores:
         scale = sum(scores[name] for name in shares) / (sum(shares.values()) or 1)
         return {name: min(share * scale, NEVER_CERTAIN) for name, share in shares.items()}
 
-    def _is_unconfirmed(self, queue: str) -> bool:
-        """The model reads the pieces of names, so a name that only looks like a team's subject can mislead it."""
-        return self.cues[queue].is_covered and not self.cues[queue].support
-
     def _areas(self, ranked: list[str]) -> list[str]:
-        """The first area must reach its cut-off. Each needs more, the likelier it is that an earlier one is right."""
+        """The first area must reach its cut-off. Each needs more, the likelier it is that an earlier one is right.
+
+        When none is likely enough, a lower score will do for an area that a cue speaks for too.
+        """
         playbook = self.config.playbook
         chosen: list[str] = []
         all_wrong = 1.0
@@ -146,7 +146,9 @@ class Scores:
         is_needed = (chosen or has_symptom) and (best in ranked[:1] or set(chosen) <= set(symptoms.values()))
         if is_needed and best and best not in chosen and self.labels[best] >= _MORE_LIKELY_THAN_NOT:
             chosen.append(best)
-        return chosen
+        return chosen or self._best_of(
+            (name for name in ranked if name in self.cues and self.cues[name].value), _LIKELY
+        )
 
     def _type(self, kind: Choice[Kind]) -> list[Choice[str]]:
         """A clear kind gets the likeliest of its own types. Otherwise a type must reach its cut-off."""
