@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.scripted import NOW, an_issue, labels_of, plan_for, says
+from tests.scripted import NOW, SURE, an_issue, labels_of, plan_for, says
 from triage.config import load_config
 from triage.decide import Case
 from triage.decide.draft import Draft
@@ -61,9 +61,35 @@ def test_a_choice_gives_an_area_its_owner_and_a_type_with_no_review(configure):
     assert (labels_of(other), other.assignees) == ({"triage review"}, ())
 
 
-def test_an_area_from_a_rule_lifts_no_other_review(configure):
-    plan = plan_for(says(severity=["crash"]), an_issue(form(Component="CLI")), config=configure(CLI))
+@pytest.mark.parametrize(
+    "assessment",
+    [says(severity=["crash"]), says(kind="unclear", severity=["crash"]), says(kind="unclear", foreign=SURE)],
+)
+def test_an_area_from_a_rule_does_not_lift_the_review_of_a_grave_or_unreadable_issue(configure, assessment):
+    plan = plan_for(assessment, an_issue(form(Component="CLI")), config=configure(CLI))
     assert labels_of(plan) == {"area: cli", "triage review"}
+
+
+@pytest.mark.parametrize(("label", "is_flagged"), [("area: cli", False), ("linux", True)])
+def test_an_area_from_a_rule_spares_an_unclear_issue_the_review(configure, label, is_flagged):
+    config = configure(f"add = '{label}'", 'when = { label = "triage review" }\nmention = "octocat"')
+    plan = plan_for(says(kind="unclear"), config=config)
+    assert ("triage review" in plan.add_labels, bool(plan.mentions)) == (is_flagged, is_flagged)
+
+
+def test_a_rule_gives_its_reason_when_the_classifier_chose_the_same_label(configure):
+    plan = plan_for(says("area: cli"), an_issue(form(Component="CLI")), config=configure(CLI))
+    assert "rule: Component is CLI" in [reason.rule for reason in plan.reasons]
+    assert plan.add_labels == ("area: cli", "bot-triaged")
+
+
+def test_a_reason_names_only_what_is_true_of_the_issue(configure):
+    config = configure('when = { field = ["OS", "Chip"], is = ["M1", "ARM"] }\nadd = "arm"', ASK)
+    plan = plan_for(says(), an_issue(form(Chip="ARM", Version="", Steps="Run it"), labels=("bug",)), config=config)
+    assert [reason.text for reason in plan.reasons if reason.rule.startswith("rule")] == [
+        "A rule adds `arm`, because Chip is ARM.",
+        "A rule asks the reporter for more, because Version is empty and it is labelled bug.",
+    ]
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])

@@ -9,7 +9,7 @@ from triage.decide.case import Case
 from triage.issue import is_bot
 from triage.read.form import FormField
 
-_MOST_CHOICES = 100  # of one answer that patterns are tried on, since any text may be typed as a list
+_MOST_CHOICES = 100  # patterns are tried on this many choices of an answer, since anyone can type a longer list
 
 
 class Conditions:
@@ -35,10 +35,14 @@ class Conditions:
         wanted = rule.when is None or all(self._tests(rule.when))
         return wanted and not (rule.unless and all(self._tests(rule.unless)))
 
-    def empty_fields(self, condition: Condition | None) -> tuple[str, ...]:
-        """A field that the issue lacks is not empty: the reporter used another form, and was never asked."""
-        answers = ((name, self._answers.get(fold(name))) for name in (condition.empty if condition else ()))
-        return tuple(name for name, answer in answers if answer is not None and answer.is_empty)
+    def narrowed(self, condition: Condition) -> Condition:
+        """A condition that holds, with each of its lists cut down to the items that are true of this issue."""
+        true_items = {
+            key: tuple(item for item in items if all(self._tests(condition.model_copy(update={key: (item,)}))))
+            for key, items in condition
+            if len(items) > 1
+        }
+        return condition.model_copy(update=true_items) if true_items else condition
 
     def _tests(self, condition: Condition) -> Iterator[bool]:
         """Whether each of the condition's keys holds, the cheapest first."""
@@ -50,7 +54,7 @@ class Conditions:
         if condition.label:
             yield any(map(self._has_label, condition.label))
         if condition.empty:
-            yield bool(self.empty_fields(condition))
+            yield any(self._is_empty(fold(name)) for name in condition.empty)
         if condition.equals:
             yield any(self._is_chosen(fold(name), choice) for name in condition.field for choice in condition.equals)
         if condition.matches:
@@ -65,8 +69,12 @@ class Conditions:
             return any(matches(label, [name]) for label in self._labels)
         return self.case.config.canonical(name).casefold() in self._labels
 
+    def _is_empty(self, name: str) -> bool:
+        """A field that the issue lacks is not empty: the reporter used another form or none, and was never asked."""
+        return name in self._answers and self._answers[name].is_empty
+
     def _is_chosen(self, name: str, choice: str) -> bool:
-        if name not in self._answers or fold(choice) not in self._folded_answers[name]:  # quick, and true of most
+        if name not in self._answers or fold(choice) not in self._folded_answers[name]:  # a quick way to say no
             return False
         return self._answers[name].has(choice, self.case.config.rule_index.choices_with_commas[name])
 

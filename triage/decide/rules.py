@@ -3,16 +3,17 @@
 An issue decides only whether a rule applies. Every label, name and word that results comes from the configuration.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 
 from triage.config import Config
 from triage.config.labels import matches
-from triage.config.rules import Rule, fold
+from triage.config.rules import Condition, Rule, fold
 from triage.decide.case import Case
 from triage.decide.draft import Action, Draft
+from triage.decide.intake import UNCLEAR_KIND
 from triage.decide.rule_conditions import Conditions
 from triage.plan import Reason
 from triage.read.facts import Facts
@@ -22,16 +23,13 @@ REASON_PREFIX = "rule: "  # and then the rule's name, where a step's reason has 
 
 def apply_rules(case: Case, draft: Draft, changed_fields: Collection[str] | None = None) -> Draft:
     """Add what the rules ask for. With `changed_fields`, only the rules that depend on one of them run again."""
-    rules, labels = case.playbook.rules, [*case.issue.labels, *draft.labels]
+    rules, on_issue = case.playbook.rules, set(case.issue.labels)
     if not rules:
         return draft
     if changed_fields is not None:
         rules = _depending_on(changed_fields, case.config)
-        in_question = _ours_from(rules, case)
-        labels = [*(name for name in case.issue.labels if name not in in_question), *draft.labels]
-    if draft.needs_review:
-        labels.append(case.playbook.labels.review)
-    conditions = Conditions(case, labels)
+        on_issue.difference_update(_ours_from(rules, case))
+    conditions = Conditions(case, on_issue | _labels_in(case, draft))
     for rule in rules_that_apply(rules, conditions):
         draft = _carry_out(rule, conditions, draft)
     return draft
@@ -69,21 +67,21 @@ def outdated_labels(case: Case, draft: Draft, changed_fields: Collection[str]) -
 
 
 def _carry_out(rule: Rule, conditions: Conditions, draft: Draft) -> Draft:
-    """One action an effect, so that the guard can drop each by itself."""
+    """Each effect is an action of its own, so that the guard can drop one and keep the others."""
     case = conditions.case
-    config, review = case.config, case.playbook.labels.review
-    reason = partial(_reason, rule)
-    for label in _labels_of(rule, config):
-        if label == review:
+    cause = rule.when and conditions.narrowed(rule.when)
+    reason = partial(_reason, rule, cause)
+    for label in _labels_of(rule, case.config):
+        if label == case.playbook.labels.review:
             draft = _flag(draft, reason("flags it for review"))
-        elif label not in draft.labels:
-            kept = _without_displaced(case, draft, label)
-            conditions.remove_labels(set(draft.labels).difference(kept.labels))
-            draft = kept.add(Action(reason(f"adds `{label}`", label)))
+        else:
+            before = _labels_in(case, draft)
+            draft = _without_overruled(case, draft, label).add(Action(reason(f"adds `{label}`", label)))
+            conditions.remove_labels(before - _labels_in(case, draft))
     if rule.comment:
         draft = draft.add(Action(reason(f"posts the template {rule.comment}"), template=rule.comment))
     if rule.ask:
-        draft = _ask(case, draft, rule, rule.ask, conditions.empty_fields(rule.when))
+        draft = _ask(case, draft, reason, rule.ask, cause.empty if cause else ())
     if rule.assign:
         draft = draft.add(Action(reason(f"assigns {', '.join(rule.assign)}"), assignees=rule.assign))
     if rule.mention:
@@ -93,10 +91,10 @@ def _carry_out(rule: Rule, conditions: Conditions, draft: Draft) -> Draft:
     return draft
 
 
-def _reason(rule: Rule, effect: str, *labels: str) -> Reason:
+def _reason(rule: Rule, cause: Condition | None, effect: str, *labels: str) -> Reason:
     subject = f'The rule "{rule.name}"' if rule.name else "A rule"
-    cause = f", because {rule.when.describe()}" if rule.when else ""
-    return Reason(rule=f"{REASON_PREFIX}{rule.title}", text=f"{subject} {effect}{cause}.", labels=labels)
+    because = f", because {cause.describe()}" if cause else ""
+    return Reason(rule=f"{REASON_PREFIX}{rule.title}", text=f"{subject} {effect}{because}.", labels=labels)
 
 
 def _flag(draft: Draft, reason: Reason) -> Draft:
@@ -106,28 +104,38 @@ def _flag(draft: Draft, reason: Reason) -> Draft:
     return replace(draft, close=False, transfer_to=None).add(Action(reason, review=True))
 
 
-def _ask(case: Case, draft: Draft, rule: Rule, template: str, empty: tuple[str, ...]) -> Draft:
+def _ask(case: Case, draft: Draft, reason: Callable[[str], Reason], template: str, empty: tuple[str, ...]) -> Draft:
     """Ask the reporter once. When the rule would ask again, a person takes over (W1)."""
     if draft.unreproduced or draft.close:
         return draft
     if template in case.issue.history.templates_sent:
-        again = _reason(rule, "has asked once already and now flags it for review")
+        again = reason("has asked once already and now flags it for review")
         return replace(draft.add(Action(again, review=True)), unreproduced=True)
     earlier = (name for action in draft.actions if action.template == template for name in action.listed)
     listed = tuple(dict.fromkeys([*earlier, *empty]))
-    effect = f"asks the reporter to fill in {', '.join(empty)}" if empty else "asks the reporter for more"
-    return draft.add(Action(_reason(rule, effect), template=template, listed=listed, asks=True))
+    return draft.add(Action(reason("asks the reporter for more"), template=template, listed=listed, asks=True))
 
 
-def _without_displaced(case: Case, draft: Draft, label: str) -> Draft:
-    """A rule's label is certain, so it replaces the classifier's type (4b) and its more general label (4a)."""
+def _without_overruled(case: Case, draft: Draft, label: str) -> Draft:
+    """Drop what a rule's label overrules, since that label is certain.
+
+    It replaces the classifier's type (4b) and its more general label (4a). An area or a type also says where the issue
+    belongs, so that no person is needed merely because its kind is unclear.
+    """
+    if case.issue.lost_label(label):
+        return draft
     config, entry = case.config, case.config.label(label)
     displaced = {*(config.types if label in config.types else ())}
     if entry and entry.displaces:
         displaced.add(config.canonical(entry.displaces))
-    if case.issue.lost_label(label) or displaced.isdisjoint(draft.labels):
-        return draft
+    if label in config.types or config.is_area(label) or not case.playbook.labels.areas:
+        draft = draft.keep(lambda action: not (action.review and action.reason.text == UNCLEAR_KIND))
     return draft.keep(lambda action: is_from_a_rule(action.reason) or displaced.isdisjoint(action.reason.labels))
+
+
+def _labels_in(case: Case, draft: Draft) -> set[str]:
+    """The labels that the draft adds, with the review label if it flags the issue."""
+    return {*draft.labels, *([case.playbook.labels.review] if draft.needs_review else [])}
 
 
 def _labels_of(rule: Rule, config: Config) -> list[str]:
