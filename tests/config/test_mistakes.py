@@ -26,6 +26,10 @@ EXTENDS = 'extends = "pytorch"\n'
         ('add = "module: cdua"', r"rules\[0\]\.add: labels\.json has no label .*The nearest is 'module: cuda'"),
         ('unless = { label = "feture" }\nreview = true', r"unless\.label: .*The nearest is 'feature'"),
         ('ask = "request_more"', r"ask: templates\.json has no template .*The nearest is 'request_more_info'"),
+        ('labels = "feature"', "unknown key.* out of 'name', 'when', 'unless', 'add'"),
+        ('when = { field = "Python", is = 3.10 }\nreview = true', "it must be text, in quotes"),
+        ('unless = { label = "pinned" }\nreview = true', "only people add in labels.forbidden"),
+        ('ask = "missing_details"', 'written as {"templates": {"missing_details": {"comment"'),
         ('add = "high priority"', "labels.forbidden rules out"),
         ('add = "bot-triaged"', "no rule may add it"),
         ('when = { title = "(?!a)" }\nreview = true', r"when\.title\[0\]: .* is not an RE2 pattern"),
@@ -54,6 +58,7 @@ def test_a_mistake_in_a_rule_is_an_error(tmp_path, rule, message):
         ("[compiler]\nenabled = false", r'write off = \["compiler"\]'),
         ('[waiting]\noff = ["tests"]', "top of the file"),
         ("[rules]\nreview = true", "double brackets"),
+        ("[waiting]\ndays =\N{NO-BREAK SPACE}3", r"line 3.*Mend the syntax at 'days =\\xa03'"),
     ],
 )
 def test_an_unknown_key_comes_with_advice(tmp_path, settings, message):

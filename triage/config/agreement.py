@@ -3,7 +3,8 @@
 A mistake in `[[rules]]` is an error. One that an earlier release accepted is a warning, so that its folders still load.
 """
 
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from triage.assessment import Kind, Severity
@@ -93,10 +94,12 @@ def _rule_errors(rule: Rule, config: "Config") -> Iterator[str]:
     for key, condition in (("when", rule.when), ("unless", rule.unless)):
         for name in condition.label if condition else ():
             if not (_is_listed(name, config) or config.is_forbidden(name)):
-                yield f"{key}.label: {_unlisted(name, config)}"
+                yield f"{key}.label: {_unlisted(name, config)} List a label that only people add in labels.forbidden."
     for key, template in (("comment", rule.comment), ("ask", rule.ask)):
         if template and template not in config.templates:
-            yield f"{key}: templates.json has no template {template!r}.{suggestion(template, config.templates)}"
+            entry = json.dumps({"templates": {template: {"comment": "Your text"}}})
+            advice = f"{suggestion(template, config.templates)} A new one is written as {entry}."
+            yield f"{key}: templates.json has no template {template!r}.{advice}"
 
 
 def _is_listed(pattern: str, config: "Config") -> bool:
@@ -108,7 +111,7 @@ def _unlisted(name: str, config: "Config") -> str:
     return f"labels.json has no label {name!r}.{suggestion(name, (label.name for label in config.labels.values()))}"
 
 
-def _misspelt_keys(place: str, keys: Any, valid: Any) -> Iterator[str]:
+def _misspelt_keys(place: str, keys: Iterable[str], valid: Sequence[str]) -> Iterator[str]:
     """The JSON files may hold keys of their owners' choosing, so only a near miss counts as a mistake."""
     for key in keys:
         if meant := slip_for(key, valid):

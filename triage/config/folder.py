@@ -14,7 +14,7 @@ from triage.config import agreement
 from triage.config.labels import Label, LabelsFile, inherit_labels, matches
 from triage.config.playbook import Playbook
 from triage.config.rules import RuleIndex
-from triage.config.spelling import describe_mistakes, slip_for
+from triage.config.spelling import describe_mistakes, slip_for, syntax_advice
 from triage.config.templates import Template, TemplatesFile
 from triage.errors import ConfigError, refuse_newer_format
 from triage.files import read_text
@@ -194,7 +194,8 @@ def _parse(path: Path) -> dict[str, Any]:
     try:
         content = tomllib.loads(text) if path.suffix == ".toml" else json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise ConfigError(f"{path} is not valid {path.suffix[1:].upper()}: {error}. Mend the syntax there.") from None
+        language = path.suffix[1:].upper()
+        raise ConfigError(f"{path} is not valid {language}: {error}. {syntax_advice(error, text)}") from None
     if not isinstance(content, dict):
         raise ConfigError(f'{path} must hold one object, such as {{"{path.stem}": ...}}.')
     return content

@@ -9,9 +9,12 @@ from pydantic import BaseModel, ValidationError
 
 _MOST_PROBLEMS_SHOWN = 5
 _SLIP = 0.8  # difflib's likeness from which a name is taken for a slip of the fingers
+_UNLIKE = 0.6  # below this likeness the nearest name is a poor guess, so all the names are listed too
+_MOST_NAMES_LISTED = 20
+_LONGEST_QUOTATION = 80  # characters
 
 
-def nearest(name: str, valid: Iterable[str], likeness: float = 0.0) -> str | None:
+def _nearest(name: str, valid: Iterable[str], likeness: float = 0.0) -> str | None:
     spellings = {each.casefold(): each for each in valid}
     found = get_close_matches(name.casefold(), spellings, n=1, cutoff=likeness)
     return spellings[found[0]] if found else None
@@ -19,13 +22,17 @@ def nearest(name: str, valid: Iterable[str], likeness: float = 0.0) -> str | Non
 
 def slip_for(name: str, valid: Sequence[str]) -> str | None:
     """The valid name that this one seems to be a misspelling of, where other names are allowed too."""
-    return None if name in valid else nearest(name, valid, _SLIP)
+    return None if name in valid else _nearest(name, valid, _SLIP)
 
 
 def suggestion(name: str, valid: Iterable[str]) -> str:
     """A sentence to end a message with, or nothing when there is no valid name."""
-    found = nearest(name, valid)
-    return f" The nearest is {found!r}." if found else ""
+    names = list(dict.fromkeys(valid))
+    if not (found := _nearest(name, names)):
+        return ""
+    if 1 < len(names) <= _MOST_NAMES_LISTED and not _nearest(name, names, _UNLIKE):
+        return f" The nearest is {found!r}, out of {', '.join(map(repr, names))}."
+    return f" The nearest is {found!r}."
 
 
 def describe_mistakes(error: ValidationError, shape: type[BaseModel]) -> str:
@@ -35,6 +42,13 @@ def describe_mistakes(error: ValidationError, shape: type[BaseModel]) -> str:
     if len(found) > len(problems):
         problems.append(f"And {len(found) - len(problems)} more.")
     return " ".join(problems)
+
+
+def syntax_advice(error: Exception, text: str) -> str:
+    """Quote the line that a parser refused, which also shows a no-break space or a curly quotation mark in it."""
+    place = re.search(r"line (\d+)", str(error))
+    line = text.split("\n")[int(place[1]) - 1].strip(" \t\r") if place else ""
+    return f"Mend the syntax at {line[:_LONGEST_QUOTATION]!r}." if line else "Mend the syntax there."
 
 
 def key_path(place: Iterable[str | int]) -> str:
@@ -49,9 +63,12 @@ def _describe(problem: dict[str, Any], shape: type[BaseModel]) -> str:
         text = f"unknown key.{_advice_on_key(place, shape)}"
     elif problem["type"] == "literal_error" and isinstance(problem["input"], str):
         valid = re.findall(r"'(\w+)'", problem["ctx"]["expected"])
-        text = f"{problem['input'][:60]!r} is unknown.{suggestion(problem['input'], valid)}" if valid else text
+        given = problem["input"][:_LONGEST_QUOTATION]
+        text = f"{given!r} is unknown.{suggestion(given, valid)}" if valid else text
     elif problem["type"] == "model_type" and problem["input"] is False:
         text = f'it must be a table. To switch a step off, write off = ["{place[-1]}"] at the top of the file.'
+    elif problem["type"] == "string_type":
+        text = "it must be text, in quotes."
     elif problem["type"] == "tuple_type":
         text = "write each rule under [[rules]], in double brackets." if place == ["rules"] else "it must be a list."
     return f"{key_path(place)}: {text}" if place else text
