@@ -16,8 +16,12 @@ def test_each_rule_shows_how_often_it_fires_and_how_often_the_maintainers_agreed
         for each in replay(tmp_path, rows, config=load_config(EXAMPLE / ".github/triage")).sections
         if each.key == "rules"
     )
-    table = {name: [cell and (cell.hits, cell.total) for cell in cells] for name, *cells in section.rows}
-    assert table["Component is CLI"] == [(3, 4), (2, 3), None, None]
-    assert table["it is labelled area: cli"] == [(3, 4), None, (1, 2), None]
-    assert table["Required fields"] == [(1, 4), None, None, None]
-    assert table["Component is Documentation"] == [(0, 4), None, None, None]
+    table = {name: [(cell.hits, cell.total) for cell in cells] for name, *cells in section.rows}
+    assert table["Component is CLI → area: cli"] == [(3, 4), (2, 3)]
+    assert table["it is labelled area: cli → octocat"] == [(3, 4), (1, 2)]
+    assert table["Required fields"] == [(1, 4), (0, 0)]
+    assert table["Component is Documentation → documentation"] == [(0, 4), (0, 0)]
+
+
+def test_with_no_history_there_is_no_table_of_rules(tmp_path):
+    assert replay(tmp_path, [], config=load_config(EXAMPLE / ".github/triage")).sections == ()

@@ -15,24 +15,23 @@ from triage.model import Model
 from triage.read.facts import Facts
 
 _NOTE = (
-    "Of the issues that a rule fires on, the share to which the maintainers gave the same labels, assignee or type. "
-    "Assignees and types count only where they set one. Issues are replayed without their labels, so a `label` "
-    "condition sees only what the classifier and earlier rules add."
+    "The maintainers agreed with a rule when they gave the issue its labels, and chose no other assignee or type. "
+    "Issues are replayed without their labels, so a `label` condition sees only what the classifier and earlier "
+    "rules add."
 )
 
 
 def section(compared: Sequence[Comparison], history: Sequence[Issue], config: Config, model: Model) -> Section | None:
     """One row a rule, in the rules' order."""
     rules = config.playbook.rules
-    if not rules:
+    if not (rules and compared):
         return None
     fired_on: dict[int, list[Issue]] = {id(rule): [] for rule in rules}
     for comparison in compared:
         for rule in _rules_fired(comparison, config):
             fired_on[id(rule)].append(comparison.labelled)
     rows = tuple(_row(rule, fired_on[id(rule)], len(compared), config) for rule in rules)
-    columns = ("Rule", "Fires", "Same labels", "Same assignee", "Same type")
-    return Section(key="rules", title="Rules", note=_NOTE, columns=columns, rows=rows)
+    return Section(key="rules", title="Rules", note=_NOTE, columns=("Rule", "Fires", "Agreed"), rows=rows)
 
 
 def _rules_fired(comparison: Comparison, config: Config) -> Iterable[Rule]:
@@ -47,12 +46,27 @@ def _rules_fired(comparison: Comparison, config: Config) -> Iterable[Rule]:
 
 
 def _row(rule: Rule, issues: list[Issue], replayed: int, config: Config) -> tuple[Cell, ...]:
-    added = set(map(config.canonical, rule.add)) - {config.playbook.labels.review}
-    same_labels = (added <= set(map(config.canonical, maintainers_labels(issue))) for issue in issues if added)
-    same_assignee = (_overlap(rule.assign, issue.assignees) for issue in issues if rule.assign and issue.assignees)
-    same_type = (_overlap([rule.type], [issue.issue_type]) for issue in issues if rule.type and issue.issue_type)
-    agreement = (Share.of(trials) for trials in (same_labels, same_assignee, same_type))
-    return rule.title, Share(hits=len(issues), total=replayed), *(share if share.total else None for share in agreement)
+    verdicts = (_agreements(rule, issue, config) for issue in issues)
+    return _name(rule), Share(hits=len(issues), total=replayed), Share.of(all(each) for each in verdicts if each)
+
+
+def _name(rule: Rule) -> str:
+    """A rule without a name is shown with what it gives, since several rules may have one condition."""
+    review = "review" if rule.review else None
+    given = filter(None, (*rule.add, review, rule.comment, rule.ask, *rule.assign, *rule.mention, rule.type))
+    return rule.name or f"{rule.title} → {', '.join(given)}"
+
+
+def _agreements(rule: Rule, issue: Issue, config: Config) -> list[bool]:
+    """Whether the maintainers did the same, for each of the rule's actions that the history can judge."""
+    agreements = []
+    if added := set(map(config.canonical, rule.add)) - {config.playbook.labels.review}:
+        agreements.append(added <= set(map(config.canonical, maintainers_labels(issue))))
+    if rule.assign and issue.assignees:
+        agreements.append(_overlap(rule.assign, issue.assignees))
+    if rule.type and issue.issue_type:
+        agreements.append(_overlap([rule.type], [issue.issue_type]))
+    return agreements
 
 
 def _overlap(ours: Iterable[str], theirs: Iterable[str]) -> bool:
