@@ -1,5 +1,7 @@
 from tests.digest.support import CRASH, digest_of, labelled, needs, triaged
 from tests.fakes.github import WORKFLOW_TOKEN
+from tests.scaffold.widget import EXAMPLE, bug_report
+from triage.config import load_config
 
 
 def test_a_flagged_issue_has_its_reason_age_and_link_even_from_before_the_period(bot):
@@ -85,3 +87,11 @@ def test_it_warns_when_the_bot_has_stopped_running(bot):
     bot.open("bug")
     digest = digest_of(bot)
     assert (digest.unhandled, "workflows are running" in digest.warnings[0]) == ((forgotten.number,), True)
+
+
+def test_a_label_from_a_form_does_not_hide_that_the_bot_has_stopped(bot):
+    bot.config = load_config(EXAMPLE / ".github/triage")
+    forgotten = bot.open("A column is cut off", bug_report("CLI"), labels=["bug"])
+    bot.open("A column is cut off", bug_report("API"), labels=["bug", "area: api"], author="maintainer")
+    bot.github.clock.advance(days=2)
+    assert digest_of(bot).unhandled == (forgotten.number,)

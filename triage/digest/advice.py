@@ -64,9 +64,10 @@ def _often_removed(name: str, handled: Sequence[Handling], config: Config) -> Ad
     for other, times in Counter(label for each in wrong for label in each.missed).most_common(1):
         problem += f" They added `{other}` to {times} of them." if times >= _HABIT else ""
     playbook, example = config.playbook, ""
-    rules = [rule.title for rule in playbook.rules if name in map(config.canonical, rule.add)]
+    rules = [f'"{rule.title}"' for rule in playbook.rules if name in map(config.canonical, rule.add)]
     if rules:
-        setting, change = "rules", f'Narrow the rule "{rules[0]}" with `unless`, or take the label out of its `add`.'
+        setting = "rules"
+        change = f"Narrow the rule {' or '.join(rules)} with `unless`, or take `{name}` out of its `add`."
     elif name == playbook.related.label:
         setting, change = "related.label", "Unset `related.label`, so that likely duplicates are only reported."
     elif playbook.compiler and name == playbook.compiler.last_resort:
@@ -96,18 +97,14 @@ def _often_added(name: str, handled: Sequence[Handling], config: Config) -> Advi
     others = [each for each in handled if name not in each.missed and name not in each.added]
     words, example = _telling_words(missed, others), ""
     if config.label(name) is None:
-        setting, change = (
-            "labels.json",
-            "List the label in labels.json, so that the bot may use it, and run `triage learn`.",
-        )
+        setting = "labels.json"
+        change = "List the label in labels.json, so that the bot may use it, and run `triage learn`."
         example = json.dumps({"name": name, "keywords": words}, ensure_ascii=False)
     elif words:
         setting, change, example = _cue(name, words, _CUE_WEIGHT, config)
     else:
-        setting, change = (
-            "keywords",
-            "Add `keywords` to the label in labels.json, and run `triage learn` on the latest history.",
-        )
+        setting = "keywords"
+        change = "Add `keywords` to the label in labels.json, and run `triage learn` on the latest history."
     problem = f"People added `{name}` to {len(missed)} issues that the bot had handled without it."
     return Advice(label=name, problem=problem, setting=setting, change=change, example=example, issues=_numbers(missed))
 

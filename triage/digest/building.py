@@ -8,13 +8,13 @@ from pathlib import Path
 from triage.assemble import choose_model
 from triage.classify.local import LocalClassifier
 from triage.config import Config
-from triage.decide import Duty
 from triage.digest import figures
 from triage.digest.advice import advise
 from triage.digest.contents import Correction, Digest, Mistake
 from triage.digest.handling import Handling
 from triage.digest.pending import duty_of, gravest_first, needs_of
 from triage.digest.reading import read_bodies, read_issues
+from triage.digest.unhandled import find_unhandled
 from triage.evaluate.shares import Share
 from triage.github.history import HistoryReader
 from triage.github.repository import Repository
@@ -24,7 +24,6 @@ from triage.plan import Reason
 
 DEFAULT_DAYS = 30
 _LONGEST_WAIT = timedelta(minutes=10)  # for a rate limit; a longer one leaves the digest incomplete
-_OVERDUE = timedelta(days=1)  # an issue that the bot has not touched for this long shows that it is not running
 
 
 def build_digest(
@@ -42,7 +41,7 @@ def build_digest(
     handled = [each for each in issues if each.is_handled and each.at >= since]
     waiting = [(each, needs) for each in issues if (needs := needs_of(each, now))]
     bodies = {} if stopped else read_bodies(repository, [each.history.snapshot for each, _ in waiting])
-    unhandled = [each.issue.number for each in issues if _is_overdue(each, since, now)]
+    unhandled = [] if stopped else find_unhandled(repository, issues, pipeline, since, now)
     if stopped:
         warnings.append(f"The digest is incomplete, because not every issue could be read. {stopped}")
     elif len(bodies) < len(waiting):
@@ -92,14 +91,6 @@ def _assume_roles(repository: Repository, snapshots: Sequence[Snapshot]) -> None
     maintainers = {entry.actor for entry in entries if entry.by_member or entry.did is Did.UNLABEL}
     for entry in entries:
         repository.roles.setdefault(entry.actor, entry.actor in maintainers)
-
-
-def _is_overdue(handling: Handling, since: datetime, now: datetime) -> bool:
-    """An issue with one of the bot's labels is passed over, since the bot may have found nothing to add to it."""
-    opened, has_labels = handling.issue.created_at, any(map(handling.history.config.label, handling.issue.labels))
-    if opened is None or not since <= opened <= now - _OVERDUE or handling.is_handled or has_labels:
-        return False
-    return not handling.history.authorship.undone and duty_of(handling, now) is Duty.FIRST_PASS
 
 
 def _waits_for_reporter(handling: Handling, now: datetime) -> bool:

@@ -117,7 +117,7 @@ def _performance(digest: Digest) -> str:
 
 def _trend(weeks: Sequence[Week]) -> str:
     """A mark for each week's share of corrected issues, on a band for its interval. The table holds the figures."""
-    top = max(week.corrected_share.interval[1] for week in weeks if week.handled)
+    top = ceil(10 * max(week.corrected_share.interval[1] for week in weeks if week.handled)) / 10
     step = ceil(len(weeks) / _MOST_WEEK_NAMES)
     columns = "".join(
         _week(week, top, is_named=n % step == step // 2, has_room=step == 1) for n, week in enumerate(weeks)
@@ -128,7 +128,7 @@ def _trend(weeks: Sequence[Week]) -> str:
     ]
     widths = {"Week of": 18, "Handled": 14, "Corrected": 14, "Share corrected": 34, "Grave issues missed": 20}
     return (
-        "<h3>Corrected, by week</h3><p>Each line stands in its interval. "
+        "<h3>Corrected, by week</h3><p>A line marks the week's share, and its band the 95% interval. "
         "The latest weeks may still rise, since people have had less time to look.</p>"
         f'<div class="trend" aria-hidden="true"><small class="top">{top:.0%}</small>{columns}</div>'
         f"<details><summary>The weeks as a table</summary>{table(widths, rows)}</details>"
@@ -164,7 +164,7 @@ def _labels(digest: Digest) -> str:
     if not rows:
         return ""
     return (
-        "<h3>Each label</h3><p>Added by the bot; removed by people; missed by the bot and added by people.</p>"
+        "<h3>Each label</h3><p>How often the bot added it, people removed it, and people had to add it (missed).</p>"
         f"{table(widths, rows[:_UNFOLDED])}{_folded(len(rows), 'label', table(widths, rows[_UNFOLDED:]))}"
     )
 
