@@ -83,6 +83,12 @@ def test_a_rule_gives_its_reason_when_the_classifier_chose_the_same_label(config
     assert plan.add_labels == ("area: cli", "bot-triaged")
 
 
+def test_a_rule_asks_for_no_details_of_a_vulnerability_but_may_call_someone(configure):
+    issue = an_issue(form(Component="CLI", Steps=""), labels=("bug",))
+    plan = plan_for(says(severity=["vulnerability"]), issue, config=configure(CLI, ASK, OWNER))
+    assert (labels_of(plan), plan.templates, plan.mentions) == ({"area: cli", "triage review"}, (), ("acme/cli",))
+
+
 def test_a_reason_names_only_what_is_true_of_the_issue(configure):
     config = configure('when = { field = ["OS", "Chip"], is = ["M1", "ARM"] }\nadd = "arm"', ASK)
     plan = plan_for(says(), an_issue(form(Chip="ARM", Version="", Steps="Run it"), labels=("bug",)), config=config)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 
+from triage.assessment import Severity
 from triage.config import Config
 from triage.config.labels import matches
 from triage.config.rules import Condition, Rule, fold
@@ -105,8 +106,11 @@ def _flag(draft: Draft, reason: Reason) -> Draft:
 
 
 def _ask(case: Case, draft: Draft, reason: Callable[[str], Reason], template: str, empty: tuple[str, ...]) -> Draft:
-    """Ask the reporter once. When the rule would ask again, a person takes over (W1)."""
-    if draft.unreproduced or draft.close:
+    """Ask the reporter once. When the rule would ask again, a person takes over (W1).
+
+    Whoever reports a vulnerability is never asked, since the answer would publish more of it (5a).
+    """
+    if draft.unreproduced or draft.close or Severity.VULNERABILITY in case.severity:
         return draft
     if template in case.issue.history.templates_sent:
         again = reason("has asked once already and now flags it for review")
