@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from triage.classify.english import sentences
-from triage.classify.values import PLATFORM, VALUE, Meaning, numbers_of, values
+from triage.classify.values import PLATFORM, VALUE, ValueRole, numbers_of, values
 from triage.read.parts import Parts
 
 _MOST_READ = 3000  # characters of each part; a longer part counts as unread
@@ -22,7 +22,7 @@ _TAKES_A_DIFFERENCE = re.compile(r"\babs\b|\bdiff|\bdist\b")
 class StatedResult:
     numbers: tuple[float, ...]
     is_discrete: bool  # written as whole numbers, or as True or False
-    meaning: Meaning
+    meaning: ValueRole
     sentence: str
 
 
@@ -66,7 +66,9 @@ def read_differences(parts: Parts) -> Differences:
     if len(printed) > _MOST_PRINTED_LINES or any(len(line) > _LONGEST_PRINTED_LINE for line in printed):
         found.unread += printed
     else:
-        _add_values(found, printed, title, Meaning.ERROR if _TAKES_A_DIFFERENCE.search(parts.code) else Meaning.RESULT)
+        _add_values(
+            found, printed, title, ValueRole.ERROR if _TAKES_A_DIFFERENCE.search(parts.code) else ValueRole.RESULT
+        )
     return found
 
 
@@ -80,19 +82,19 @@ def _add_digits(found: Differences, sentence: str) -> None:
         found.errors += (StatedError(10.0**-count, True, sentence) for count in counts)
 
 
-def _add_values(found: Differences, lines: list[str], title: str, bare: Meaning = Meaning.UNKNOWN) -> None:
+def _add_values(found: Differences, lines: list[str], title: str, bare: ValueRole = ValueRole.UNKNOWN) -> None:
     """Add what these sentences state. `bare` is the meaning of a value that no words explain."""
     waiting: StatedResult | None = None  # a result whose counterpart may follow in this sentence or the next
     last_error = last_result = -2  # the places of the last sentences that stated one
     for place, line in enumerate(map(str.strip, lines)):
         for told, text in values(line, after_an_error=place == last_error + 1):
-            meaning = bare if told is Meaning.UNKNOWN else told
-            if meaning is Meaning.UNKNOWN:
+            meaning = bare if told is ValueRole.UNKNOWN else told
+            if meaning is ValueRole.UNKNOWN:
                 found.unread.append(line)
-            elif meaning is Meaning.ERROR:
+            elif meaning is ValueRole.ERROR:
                 found.errors.append(_error(text, line))
                 last_error = place
-            elif meaning is not Meaning.SIZE:
+            elif meaning is not ValueRole.SIZE:
                 result = StatedResult(numbers_of(text), not re.search(r"\.\d|\de|inf|nan", text), meaning, line)
                 found.results.append(result)
                 if waiting and place <= last_result + 1:

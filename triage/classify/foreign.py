@@ -8,6 +8,7 @@ from triage.read.parts import Parts
 
 _CONFIDENCE = 0.8
 _MOST_READ = 2000  # characters of prose
+_MOST_SPELT_OUT = 300  # characters of the text, and of each line, whose words are looked up
 _OPENING_LINES = 8  # these are also judged one by one
 _LEAST_FOREIGN_WORDS = 4
 _SHARED_LENGTH = 3  # letters; words this short are shared by many languages and abbreviations
@@ -46,10 +47,12 @@ def judge_foreign(parts: Parts, body: str) -> Finding:
     text = f"{parts.title}\n{parts.prose[:_MOST_READ]}"
     # The reporter's own words often stand between lines of an English form.
     for piece in (text, *text.splitlines()[:_OPENING_LINES]):
-        if unknown := _foreign_words(piece):
+        if unknown := _foreign_words(piece[:_MOST_SPELT_OUT]):
             return Finding(confidence=_CONFIDENCE, evidence=f"it is not in English: {' '.join(unknown[:6])}")
+    if parts.code or parts.output:
+        return Finding()
     signs = [found[0] for sign in _SIGNS_OF_SPAM if (found := sign.search(text.lower()))]
-    if len(signs) >= _LEAST_SIGNS_OF_SPAM and _WAY_OUT.search(body) and not (parts.code or parts.output):
+    if len(signs) >= _LEAST_SIGNS_OF_SPAM and _WAY_OUT.search(body):
         return Finding(confidence=_CONFIDENCE, evidence=f"it reads as an advertisement: {'; '.join(signs)}")
     return Finding()
 

@@ -34,12 +34,14 @@ class IntakeFindings:
     wrong_result: Finding  # a stated difference that rounding cannot explain (5a)
 
 
-def judge_intake(facts: Facts, signals: Weights, taught_kinds: dict[str, float]) -> IntakeFindings:
-    """`taught_kinds` is the chance of each kind that the repository's own history has taught the model."""
+def judge_intake(
+    facts: Facts, signals: Weights, general_kinds: dict[Kind, float], taught_kinds: dict[str, float]
+) -> IntakeFindings:
+    """The kinds are each kind's chance by the general model, and by the repository's own history."""
     rounding = judge_rounding(facts.parts)
     only_asks = _unless_unread(prove_only_asks(facts.parts), facts)
     within_rounding = _unless_unread(rounding.within_rounding, facts)
-    kind = judge_kind(facts, signals, taught_kinds, only_asks)
+    kind = judge_kind(facts, signals, general_kinds, taught_kinds, only_asks)
     edge_case = signals["edge_case"].finding(_BESIDE_WRONG_VALUES if rounding.shows_wrong_values else 1)
     expected = signals["expected_numerics"].finding()
     if within_rounding.confidence and expected.confidence > edge_case.confidence:

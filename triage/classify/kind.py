@@ -6,7 +6,6 @@ from triage.assessment import Choice, Finding, Kind
 from triage.classify.advice import request_for_advice
 from triage.classify.english import word_classes
 from triage.classify.evidence import Weights
-from triage.classify.general_model import general_model
 from triage.read.facts import Facts
 from triage.read.parts import Parts
 
@@ -38,12 +37,13 @@ _EMPTY_WORDS = frozenset(
 )
 
 
-def judge_kind(facts: Facts, signals: Weights, taught: dict[str, float], only_asks: Finding) -> Choice[Kind]:
-    """`taught` is the chance of each kind that the repository's own history has taught."""
+def judge_kind(
+    facts: Facts, signals: Weights, general: dict[Kind, float], taught: dict[str, float], only_asks: Finding
+) -> Choice[Kind]:
+    """`general` is each kind's chance by the general model, and `taught` by the repository's own history."""
     parts, playbook = facts.parts, facts.playbook
     project_names = {playbook.project.name.lower(), *playbook.project.packages}
     labelled = [kind for kind, names in playbook.labels.kinds.items() if any(map(facts.issue.has_label, names))]
-    general = general_model().kinds(parts, signals)
     chances = {kind: max(chance, taught.get(kind, 0) * (1 - signals[kind].against)) for kind, chance in general.items()}
     is_a_wish = _says_a_wish(signals)
     if only_asks.confidence and not is_a_wish:

@@ -26,13 +26,11 @@ class LocalClassifier:
         parts = with_operators(facts)
         reading = self._evidence.read(parts)
         weigh_tests(facts, self._config, reading)
-        prediction = self._model.predict(parts, {name: weight.value for name, weight in reading.signals.items()})
-        kinds = general_model().kinds(parts, reading.signals)
-        scores = Scores(
-            self._config, self._cutoff, prediction, reading.labels, reading.signals, self._model.cue_gains, kinds
-        )
         signals = reading.signals
-        intake = judge_intake(facts, signals, prediction.kinds)
+        prediction = self._model.predict(parts, {name: weight.value for name, weight in signals.items()})
+        kinds = general_model().kinds(parts, signals)
+        scores = Scores(self._config, self._cutoff, prediction, reading.labels, signals, self._model.cue_gains, kinds)
+        intake = judge_intake(facts, signals, kinds, prediction.kinds)
         queue = scores.queue()
         return Assessment(
             classifier="local",
@@ -46,7 +44,7 @@ class LocalClassifier:
             scores=scores.shown(),
             severity=_severity(signals, intake),
             gravity=prediction.gravity,
-            transfer=_home(reading.repositories),
+            transfer=_other_repository(reading.repositories),
             lacks_reproduction=self._lacks_reproduction(facts, signals, prediction.needs_reproduction),
             edge_case=intake.edge_case,
             from_fuzzer=signals["from_fuzzer"].finding(),
@@ -74,7 +72,8 @@ def _severity(signals: Weights, intake: IntakeFindings) -> dict[Severity, Findin
     return {criterion: finding for criterion, finding in found.items() if finding.confidence}
 
 
-def _home(repositories: Weights) -> Choice[str] | None:
+def _other_repository(repositories: Weights) -> Choice[str] | None:
+    """The repository that the cues speak for most, if any."""
     name = max(repositories, key=lambda name: repositories[name].value, default=None)
     if name is None:
         return None

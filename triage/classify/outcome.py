@@ -4,7 +4,7 @@ import re
 
 from triage.assessment import Finding
 from triage.classify.english import sentences
-from triage.classify.values import Meaning, values
+from triage.classify.values import ValueRole, values
 from triage.read.parts import Parts
 
 _CONFIDENCE = 0.55  # just enough to put the issue in front of a person
@@ -15,7 +15,7 @@ _ANOTHER_COMPLAINT = re.compile(
     r"error|exception|rais|throw|warn|fail|crash|hang|support|refus|reject|slow|fast|second|memory|recompil|graph.break"
 )
 _EXPECTATION_IN_CODE = re.compile(r"#[^#\n]*\b(?:should be|expect\w*|want\w*|instead of)\b[^#\n]*\d", re.I)
-_OUTCOMES = (Meaning.RESULT, Meaning.EXPECTED)
+_OUTCOMES = (ValueRole.RESULT, ValueRole.EXPECTED)
 
 
 def complains_of_a_value(parts: Parts) -> Finding:

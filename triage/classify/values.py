@@ -14,6 +14,7 @@ PLATFORM = re.compile(rf"\b(?:{_PLATFORMS})\b")
 _NUMBER = r"[-+]?(?:(?:\d{1,3}(?:,\d{3}){1,6}\b|\d{1,40})(?:\.\d{0,40})?(?:e[-+]?\d{1,3})?|inf(?:inity)?|nan)"
 _LIST = r"\[[-+\d\s.,e\[\]infa]{1,300}\]"
 VALUE = re.compile(rf"(?<![\w.=/#*^-])(?:{_LIST}|{_NUMBER}|true|false)%?(?![\w/*^]|\.\d|-\w)")
+_MAY_HOLD_A_VALUE = re.compile(r"\d|inf|nan|true|false")  # a quick test that most sentences fail
 _ELEMENT = re.compile(r"[-+]?(?:\d+\.?\d*(?:e[-+]?\d+)?|inf|nan)")
 # Addresses, the arguments of calls and versions hold no results.
 _NO_RESULTS = re.compile(
@@ -25,7 +26,7 @@ _ABOUT_COST = re.compile(r"(?<!at a )\btim(?:e|ing)\b|seconds|\d ?(?:m?s|[gm]i?b
 _ABOUT_EQUALITY = re.compile(r"allclose|isclose|equal\b|==|available")
 
 
-class Meaning(Enum):
+class ValueRole(Enum):
     ERROR = auto()  # the size of a difference
     RESULT = auto()  # what a program gave
     EXPECTED = auto()  # what the reporter says that it should have given
@@ -61,12 +62,15 @@ _AFTER_A_RESULT = re.compile(
 )
 
 
-def values(sentence: str, *, after_an_error: bool = False) -> Iterator[tuple[Meaning, str]]:
+def values(sentence: str, *, after_an_error: bool = False) -> Iterator[tuple[ValueRole, str]]:
     """Each value as written, with its meaning. `after_an_error` says that the sentence before stated an error."""
-    text = _NO_RESULTS.sub(" ", sentence.lower().replace("`", "").replace("−", "-").replace("**", ""))
+    text = sentence.lower().replace("`", "").replace("−", "-").replace("**", "")
+    if not _MAY_HOLD_A_VALUE.search(text):
+        return
+    text = _NO_RESULTS.sub(" ", text)
     found = [match for match in VALUE.finditer(text) if numbers_of(match[0])]
     if _ABOUT_COST.search(text):
-        yield from ((Meaning.UNKNOWN, match[0]) for match in found)
+        yield from ((ValueRole.UNKNOWN, match[0]) for match in found)
         return
     if _ABOUT_EQUALITY.search(text):  # "allclose is True and == is False" answers two different questions
         found = [match for match in found if match[0] not in ("true", "false")]
@@ -75,11 +79,11 @@ def values(sentence: str, *, after_an_error: bool = False) -> Iterator[tuple[Mea
     for match in found:
         before, after = text[max(start, match.start() - _CONTEXT) : match.start()], text[match.end() :][:_CONTEXT]
         meaning = _meaning(before, match[0], after, after_an_error=after_an_error)
-        if side_by_side and meaning not in (Meaning.SIZE, Meaning.EXPECTED):
-            meaning = Meaning.RESULT
+        if side_by_side and meaning not in (ValueRole.SIZE, ValueRole.EXPECTED):
+            meaning = ValueRole.RESULT
         yield meaning, match[0]
         start = match.end()
-        after_an_error = meaning is Meaning.ERROR or (after_an_error and meaning is Meaning.SIZE)
+        after_an_error = meaning is ValueRole.ERROR or (after_an_error and meaning is ValueRole.SIZE)
 
 
 def numbers_of(value: str) -> tuple[float, ...]:
@@ -96,30 +100,30 @@ def _are_side_by_side(text: str, found: list[re.Match[str]]) -> bool:
     return text[found[0].end() : found[1].start()].strip() in ("and", "vs", "")
 
 
-def _meaning(before: str, value: str, after: str, *, after_an_error: bool) -> Meaning:
+def _meaning(before: str, value: str, after: str, *, after_an_error: bool) -> ValueRole:
     is_a_number = value not in ("true", "false") and all(map(math.isfinite, numbers_of(value)))
     if is_a_number and (meaning := _meaning_of_a_number(before, value, after, after_an_error=after_an_error)):
         return meaning
     if _BEFORE_AN_EXPECTATION.search(before):
-        return Meaning.EXPECTED
+        return ValueRole.EXPECTED
     if _BEFORE_A_RESULT.search(before) or (_AFTER_A_RESULT.match(after) and not value.endswith("%")):
-        return Meaning.RESULT
-    return Meaning.STATED if _BEFORE_A_STATEMENT.search(before) else Meaning.UNKNOWN
+        return ValueRole.RESULT
+    return ValueRole.STATED if _BEFORE_A_STATEMENT.search(before) else ValueRole.UNKNOWN
 
 
-def _meaning_of_a_number(before: str, value: str, after: str, *, after_an_error: bool) -> Meaning | None:
+def _meaning_of_a_number(before: str, value: str, after: str, *, after_an_error: bool) -> ValueRole | None:
     """Only a finite number can be an error or a size."""
     next_word = word[1] if (word := re.match(r" ?([a-z]+)", after)) else ""
     if next_word in ("apart", "off", "away"):
-        return Meaning.ERROR
+        return ValueRole.ERROR
     if next_word and next_word not in word_classes().grammar | {"instead", "whereas"} and not value.endswith("%"):
         counts_things = value.replace(",", "").isdigit() and not next_word.startswith(("ulp", "digit"))
-        return Meaning.SIZE if counts_things else Meaning.UNKNOWN
+        return ValueRole.SIZE if counts_things else ValueRole.UNKNOWN
     if _BEFORE_AN_ERROR.search(before) and not re.search(r"\b(?:result|output) is\W*$", before):
-        return Meaning.ERROR
+        return ValueRole.ERROR
     if _BEFORE_A_SIZE.search(before):
-        return Meaning.SIZE
+        return ValueRole.SIZE
     is_a_result = _BEFORE_A_RESULT.search(before) or _BEFORE_AN_EXPECTATION.search(before)
     if after_an_error and not is_a_result and _BEFORE_ANOTHER_ERROR.search(f"x{before}"):
-        return Meaning.ERROR  # "The gap is 1e-7. With more rows it is 4.2."
+        return ValueRole.ERROR  # "The gap is 1e-7. With more rows it is 4.2."
     return None

@@ -1,4 +1,4 @@
-"""The model as its callers see it."""
+"""The local model: loads a model file, and predicts an issue's labels, kind and gravity."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -49,6 +49,8 @@ class Prediction:
 
 @dataclass(frozen=True)
 class Learned:
+    """What history has taught about the labels."""
+
     linear: Linear
     calibration: Calibration
     seen: Array  # hashes of the titles learned from
@@ -85,7 +87,7 @@ class _Binding:
 
 @dataclass(frozen=True)
 class Model:
-    """Immutable, so threads may share one."""
+    """The pieces of a model file, any of which may be absent. It is immutable, so threads may share one."""
 
     learned: Learned | None = None
     index: Index | None = None
@@ -128,8 +130,7 @@ class Model:
         binding, excerpt, learned = self._binding, Excerpt.of(parts), self.learned
         phrases = binding.keywords.find(excerpt)
         mentions = binding.keywords.mentions(phrases)
-        chances, vector = mentions.chances(), None
-        terms = Terms.of(excerpt, BLOCKS)
+        chances, vector, terms = mentions.chances(), None, Terms.of(excerpt, BLOCKS)
         if learned:
             vector = learned.linear.vocabulary.weigh(terms, SHARES)
             mentions = mentions.moved(binding.places, binding.learned_places, len(learned.linear.targets))
@@ -139,12 +140,12 @@ class Model:
         if self._meaning_blend:
             chances = self._meaning_blend.correct(chances, excerpt)
         explainer = Explainer(excerpt, binding.keywords, phrases, learned.linear if learned else None, vector)
-        names = binding.config.playbook.labels
-        gravity, needs_reproduction = (
-            piece.judge(excerpt, terms, signals or {}) if piece and labels else None
-            for piece, labels in ((self.gravity, names.grave), (self.reproduction, names.needs_reproduction))
-        )
-        return replace(binding.prediction(chances, explainer), gravity=gravity, needs_reproduction=needs_reproduction)
+        prediction, names = binding.prediction(chances, explainer), binding.config.playbook.labels
+        if self.gravity and names.grave:
+            prediction = replace(prediction, gravity=self.gravity.judge(excerpt, terms, signals or {}))
+        if self.reproduction and names.needs_reproduction and not excerpt.code:  # the cues judge a report with code
+            prediction = replace(prediction, needs_reproduction=self.reproduction.judge(excerpt, terms, signals or {}))
+        return prediction
 
     def cutoff(self, label: str, target_precision: float) -> float:
         """The lowest score from which the label was right that often, on issues that training had held out."""
