@@ -1,4 +1,4 @@
-from tests.digest.support import CRASH, digest_of, labelled, needs, triaged
+from tests.digest.support import CRASH, configured, digest_of, labelled, needs, triaged
 from tests.fakes.github import WORKFLOW_TOKEN
 from tests.scaffold.widget import EXAMPLE, bug_report
 from triage.config import load_config
@@ -95,3 +95,9 @@ def test_a_label_from_a_form_does_not_hide_that_the_bot_has_stopped(bot):
     bot.open("A column is cut off", bug_report("API"), labels=["bug", "area: api"], author="maintainer")
     bot.github.clock.advance(days=2)
     assert digest_of(bot).unhandled == (forgotten.number,)
+
+
+def test_a_flag_is_explained_with_the_labels_that_the_bot_found(bot, tmp_path):
+    bot.config = configured(tmp_path, '[[rules]]\nwhen = { label = "feature" }\nreview = true')
+    triaged(bot, "bug", labels=["feature"])
+    assert "A rule flags it for review, because it is labelled feature." in digest_of(bot).needs_person[0].why

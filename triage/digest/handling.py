@@ -16,7 +16,7 @@ from triage.issue import Issue, is_bot
 
 @dataclass(frozen=True)
 class Handling:
-    """Who did what comes from `Authorship`, whose timeline leaves out each undo and all that it took back."""
+    """One issue's timeline, read for the digest. Whatever an undo took back is left out of it."""
 
     history: HistoryReader
 
@@ -48,6 +48,13 @@ class Handling:
     @cached_property
     def our_comments(self) -> dict[Entry, Marker]:
         return {entry: self.history.markers[entry] for entry in self.timeline if entry in self.history.markers}
+
+    @property
+    def labels_before_the_bot(self) -> tuple[str, ...]:
+        """The labels that the bot found on the issue, such as its form's, and that are still on."""
+        before = self.timeline[: self.timeline.index(self._our_acts[0])] if self._our_acts else ()
+        found = {entry.label for entry in before if entry.did is Did.LABEL}
+        return tuple(name for name in self.issue.labels if name.casefold() in found)
 
     @property
     def first_label_after(self) -> timedelta | None:

@@ -52,7 +52,7 @@ def gravest_first(
 ) -> tuple[PendingIssue, ...]:
     """Explain and rank the issues. Each is planned again, since the bot leaves no word of why it added a label."""
     explained = [
-        _Explanation(handling, needs, pipeline.plan(_as_filed(handling.issue, bodies), now), now)
+        _Explanation(handling, needs, pipeline.plan(_as_filed(handling, bodies), now), now)
         for handling, needs in waiting
     ]
     return tuple(each.pending_issue() for each in sorted(explained, key=_Explanation.rank))
@@ -164,6 +164,7 @@ class _Explanation:
             return named[-1]
         if handling.added or handling.our_comments:
             return None
+        # A refused transfer leaves two requests of one label each: the marker, and then the review label.
         was_tried = [len(request) for request in handling.history.authorship.passes][:2] == [1, 1]
         return self.verdict.plan.transfer_to or ("another repository" if was_tried else None)
 
@@ -172,9 +173,12 @@ class _Explanation:
         return f"The bot's request to the reporter has gone unanswered for {days} day{'s' * (days != 1)}."
 
 
-def _as_filed(issue: Issue, bodies: Mapping[int, str]) -> Issue:
+def _as_filed(handling: Handling, bodies: Mapping[int, str]) -> Issue:
     """The issue without what has been done to it, so that planning it gives the reasons of a first pass."""
-    return replace(issue, body=bodies.get(issue.number, ""), labels=(), closed=False, locked=False)
+    issue, playbook = handling.issue, handling.history.config.playbook
+    ends_triage = (*playbook.own_labels, *playbook.labels.routed)
+    labels = tuple(name for name in handling.labels_before_the_bot if not matches(name, ends_triage))
+    return replace(issue, body=bodies.get(issue.number, ""), labels=labels, closed=False, locked=False)
 
 
 def _labelled_at(handling: Handling, label: str, now: datetime) -> datetime:
