@@ -9,8 +9,6 @@ import pytest
 from tests.cli.live import triage
 from tests.scaffold.widget import NAME, add_widget, bug_report, check_out, uncomment_examples
 
-OFFLINE = {"HF_HUB_OFFLINE": 1}  # so the sentence encoder is not waited for
-
 
 @pytest.fixture
 def repository(github):
@@ -27,7 +25,7 @@ def test_from_init_to_a_label_an_owner_a_type_a_request_and_its_answer(act, gith
 
     def trigger(event, action, issue, **details):
         payload = github.payload(action, issue, **details)
-        act(folder / "workflow.yml", event, payload, workspace=workspace, env=OFFLINE)
+        act(folder / "workflow.yml", event, payload, workspace=workspace)
 
     def report(component, version):
         steps = "Run `widget export`.\n\n### Output\n\nThe last column is cut off."
@@ -47,7 +45,7 @@ def test_from_init_to_a_label_an_owner_a_type_a_request_and_its_answer(act, gith
     assert (set(issue.labels), len(issue.comments)) == ({*lasting, "area: api"}, 1)
 
     replied = repository.open_issue("A row is cut off", report("API", ""), labels=["bug"], age=timedelta(hours=1))
-    act(folder / "workflow.yml", "schedule", workspace=workspace, env=OFFLINE)
+    act(folder / "workflow.yml", "schedule", workspace=workspace)
     assert "needs info" in replied.labels
     assert (store / "triage-model.npz").exists()
     trigger("issue_comment", "created", replied, comment=replied.comment("It is version 1.4.0."))

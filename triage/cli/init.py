@@ -18,7 +18,7 @@ from triage.files import write_atomically
 from triage.learn.history import Export, read_export, read_history
 from triage.live.export import export_issues, repository_labels
 from triage.report.escape import plain
-from triage.scaffold.folder import WORKFLOW_FILE, Written, check_free, write_configuration
+from triage.scaffold.folder import WORKFLOW_FILE, Proposed, check_free, write_configuration
 from triage.scaffold.forms import find_forms
 from triage.scaffold.labeler import find_labeler
 from triage.scaffold.sources import sources_for
@@ -79,14 +79,14 @@ def _fetch(repository: "Repository", history: Path) -> Export:
     return Export(read_history([history]), labels, repository.name)
 
 
-def _show(export: Export, written: Written, history: Path, out: Path) -> None:
+def _show(export: Export, proposed: Proposed, history: Path, out: Path) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     console.print(plain(f"Wrote {out}, from {len(export.labels):,} labels and {len(export.issues):,} issues."))
-    table, scheme = Table.grid(padding=(0, 2), pad_edge=True), written.scheme
+    table, scheme = Table.grid(padding=(0, 2), pad_edge=True), proposed.scheme
     roles = {"Areas": scheme.areas, "Types": scheme.types, "Forbidden": scheme.forbidden, "Grave": scheme.grave}
     for heading, names in roles.items():
         table.add_row(Text(heading, "bold"), Text(plain(", ".join(names), _LONGEST_ROW) or "none found"))
-    for origin, rules in written.rules.items():
+    for origin, rules in proposed.rules.items():
         unfinished = sum(bool(rule.obstacle) for rule in rules)
         rest = f", and {unfinished} commented out for you to finish" if unfinished else ""
         table.add_row(Text("Rules", "bold"), Text(plain(f"{len(rules) - unfinished} from {origin}{rest}")))

@@ -16,7 +16,7 @@ from triage.read.facts import Facts
 
 _NOTE = (
     "The maintainers agreed with a rule when they gave the issue its labels, and chose no other assignee or type. "
-    "Issues are replayed without their labels, so a `label` condition sees only what the classifier and earlier "
+    "Issues are replayed without their labels, so a condition on labels sees only what the classifier and earlier "
     "rules add."
 )
 

@@ -9,7 +9,7 @@ from triage.config.spelling import suggestion
 from triage.github.errors import NotFound, Refused
 from triage.github.repository import Repository
 from triage.live.doctor_checks import Check
-from triage.scaffold.forms import FORMS_FOLDER, FormField, find_forms
+from triage.scaffold.forms import FORMS_FOLDER, FieldDefinition, find_forms
 from triage.scaffold.sources import sources_for
 
 
@@ -44,7 +44,7 @@ def _form_fields(repository: Repository, config: Config) -> Iterator[Check]:
     yield from _verdict("forms", problems, "They have every field and choice that the rules name.")
 
 
-def _unknown_names(rules: Sequence[Rule], fields: Sequence[FormField]) -> Iterator[str]:
+def _unknown_names(rules: Sequence[Rule], fields: Sequence[FieldDefinition]) -> Iterator[str]:
     labels = {fold(field.label): field.label for field in fields}
     by_identifier = {fold(field.identifier): field.label for field in fields}
     for position, rule in enumerate(rules):
@@ -58,7 +58,7 @@ def _unknown_names(rules: Sequence[Rule], fields: Sequence[FormField]) -> Iterat
             yield from (f"rules[{position}]: {problem}" for problem in _unknown_choices(condition, fields))
 
 
-def _unknown_choices(condition: Condition, fields: Sequence[FormField]) -> Iterator[str]:
+def _unknown_choices(condition: Condition, fields: Sequence[FieldDefinition]) -> Iterator[str]:
     named = [field for field in fields if fold(field.label) in map(fold, condition.field)]
     if named and all(field.choices for field in named):  # any text may be typed into another kind of field
         choices = [choice for field in named for choice in field.choices]

@@ -27,7 +27,7 @@ _STARTER = Path(__file__).parent / "starter"
 
 
 @dataclass(frozen=True)
-class Written:
+class Proposed:
     """What went into `playbook.toml`, for the user to check."""
 
     scheme: Scheme
@@ -47,7 +47,7 @@ def write_configuration(
     issues: Sequence[Issue],
     forms: Sequence[IssueForm] = (),
     labeler: Labeler | None = None,
-) -> Written:
+) -> Proposed:
     defaults, automated = Playbook(), list(labeler.patterns) if labeler else []
     labels = _catalogue(labels, [*automated, *(name for form in forms for name in form.labels)])
     names = [label.name for label in labels]
@@ -85,7 +85,7 @@ def write_configuration(
     }
     for name, text in files.items():
         write_atomically(folder / name, text)
-    return Written(scheme, rules)
+    return Proposed(scheme, rules)
 
 
 def _catalogue(labels: Sequence[Label], further_names: Sequence[str]) -> list[Label]:

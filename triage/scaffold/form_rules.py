@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from triage.config.labels import matches
 from triage.model.keywords import prefix_of
-from triage.scaffold.forms import FormField, IssueForm
+from triage.scaffold.forms import FieldDefinition, IssueForm
 from triage.scaffold.proposals import Proposal
 from triage.scaffold.scheme import Scheme
 
@@ -42,7 +42,7 @@ def request_rule(forms: Sequence[IssueForm]) -> Proposal | None:
     )
 
 
-def _rules_for_field(field: FormField, labels: Sequence[str], scheme: Scheme) -> Iterator[tuple[str, Proposal]]:
+def _rules_for_field(field: FieldDefinition, labels: Sequence[str], scheme: Scheme) -> Iterator[tuple[str, Proposal]]:
     choices = [choice for choice in field.choices if choice not in field.compulsory]
     candidates = {choice: _labels_named(choice, labels) for choice in choices}
     families = Counter(prefix_of(label) for found in candidates.values() for label in found)

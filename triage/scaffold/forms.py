@@ -11,7 +11,9 @@ FORMS_FOLDER = ".github/ISSUE_TEMPLATE"
 
 
 @dataclass(frozen=True)
-class FormField:
+class FieldDefinition:
+    """One field, as the form's file declares it."""
+
     label: str  # the heading that it gets in an issue's body
     identifier: str  # its `id`, which is not in the body
     required: bool
@@ -23,7 +25,7 @@ class FormField:
 class IssueForm:
     path: str
     labels: tuple[str, ...]  # which GitHub itself adds
-    fields: tuple[FormField, ...]
+    fields: tuple[FieldDefinition, ...]
 
 
 def find_forms(sources: Iterable[Source], warn: Callable[[str], None]) -> list[IssueForm]:
@@ -50,11 +52,11 @@ def _form(path: str, content: Any) -> IssueForm:
     return IssueForm(path, tuple(filter(None, map(_text, names))), tuple(field for field in fields if field.label))
 
 
-def _field(element: dict[str, Any]) -> FormField:
+def _field(element: dict[str, Any]) -> FieldDefinition:
     attributes = _table(element.get("attributes"))
     options = [each if isinstance(each, dict) else {"label": each} for each in _list(attributes.get("options"))]
     choices = {_text(option.get("label")): _is_required(option) for option in options}
-    return FormField(
+    return FieldDefinition(
         label=_text(attributes.get("label")),
         identifier=_text(element.get("id")),
         required=_is_required(_table(element.get("validations"))),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
 
-from triage.config.rules import pattern_problem
+from triage.config.patterns import pattern_problem
 from triage.errors import InputError
 from triage.scaffold.proposals import Proposal
 from triage.scaffold.sources import Source, load_yaml, yaml_names
