@@ -162,3 +162,14 @@ def test_silence_never_closes_an_issue_that_someone_may_want_to_keep(bot, act):
     bot.github.clock.advance(days=41)
     bot.sweep()
     assert (issue.state, "triage review" in issue.labels) == ("open", True)
+
+
+@pytest.mark.parametrize(("token", "stays"), [(APP_TOKEN, set()), (PERSONAL_TOKEN, {"module: cuda"})])
+def test_a_field_that_changes_twice_loses_the_label_in_between_unless_it_could_be_a_persons(bot, token, stays):
+    bot.token, issue = token, bot.open("bug", form("CPU"))
+    bot.event(issue)
+    for device in ("CUDA", "Other"):
+        issue.edit(form(device))
+        bot.event(issue, "edited")
+    assert set(issue.labels) == {"module: nn", "triaged", "bot-triaged", *stays}
+    assert bot.is_idle(issue)

@@ -126,3 +126,62 @@ def test_copilot_is_not_a_person(bot, trigger):
         assert len(bot.github.requests) == requests
     bot.event(urgent, "labeled", "Copilot", label="high priority") if trigger == "event" else bot.sweep()
     assert (waiting.labels, urgent.labels) == (["bot-triaged"], ["triaged", "high priority"])
+
+
+@pytest.mark.parametrize("title", ["question", "rounding", "vision"])
+def test_an_issue_that_a_maintainer_has_assigned_is_neither_closed_nor_moved(bot, title):
+    issue = bot.open(title)
+    issue.assign("insider")
+    assert plan_of(bot.event(issue)).outcome == "review"
+    assert (issue.state, issue.moved_to) == ("open", None)
+
+
+@pytest.mark.parametrize("is_cut_off", [False, True])
+def test_a_reporter_who_rewrites_an_earlier_comment_just_after_ours_stops_the_close(bot, is_cut_off):
+    issue = bot.open("question")
+    earlier = issue.comment("Thanks.")
+    rewrite = lambda: issue.edit_comment(earlier, "now: crash")  # noqa: E731
+    bot.github.faults.append(Fault(502 if is_cut_off else "proceed", after_effect=True, meanwhile=rewrite))
+    bot.event(issue)
+    bot.sweep()
+    assert (issue.state, "triage review" in issue.labels) == ("open", True)
+
+
+@every_token
+@pytest.mark.parametrize("by", ["maintainer", "reporter"])
+def test_undoing_an_appeal_does_not_close_an_issue_on_which_people_have_since_written(bot, token, by):
+    bot.token, issue = token, bot.open("question")
+    bot.event(issue)
+    bot.reply(issue, "It is a bug.")
+    issue.comment("Here is the fault.", by=by)
+    (reversal,) = bot.undo()
+    assert (issue.state, len(reversal.left_alone)) == ("open", 1)
+
+
+@every_token
+def test_a_timeline_of_several_pages_is_read_to_its_end_at_every_look(bot, token):
+    bot.token, issue = token, bot.open("question")
+    for number in range(101):
+        issue.comment(f"Attempt {number}.")
+    assert plan_of(bot.sweep()).close
+    closing_run = bot.record_path
+    issue.comment("It is a bug.")
+    after_write(bot, 0, lambda: issue.label("oncall: jit"))
+    bot.sweep()
+    assert (issue.state, issue.labels) == ("open", ["bot-triaged", "oncall: jit"])
+    assert bot.undo(closing_run)[0].taken_back == ["the comment", "label bot-triaged"]
+
+
+@every_token
+def test_a_marker_label_of_another_name_and_case_serves_a_close_an_appeal_and_an_undo(bot, token):
+    bot.configure('[labels]\nmarker = "Robot/Seen"')
+    bot.repository.add_label("robot/SEEN")
+    bot.token, issue = token, bot.open("question")
+    bot.event(issue)
+    closing_run = bot.record_path
+    issue.comment("It is a bug.")
+    bot.sweep()
+    assert (issue.state, issue.labels) == ("open", ["robot/SEEN", "triage review"])
+    bot.undo()
+    bot.undo(closing_run)
+    assert (issue.state, issue.labels, bot.sweep().results) == ("open", [], [])

@@ -17,7 +17,7 @@ from triage.github.authorship import Authorship, undo_label
 from triage.github.errors import Denied, GitHubError, Gone, OutOfBudget
 from triage.github.history import HistoryReader
 from triage.github.repository import Repository
-from triage.github.snapshot import Entry, Snapshot
+from triage.github.snapshot import Did, Entry, Snapshot
 from triage.issue import is_bot
 
 _UNDO_LABEL_DESCRIPTION = (
@@ -96,7 +96,9 @@ class _IssueUndo:
             reversal = change.reversal(entry)
             if reversal is None or entry.label == marker.casefold() or (change.reverses_our_work and not others_stay):
                 continue
-            if latest[entry.topic] is entry and not entry.edited and reversal[1].is_allowed(reader.snapshot):
+            is_untouched = latest[entry.topic] is entry and not entry.edited_at
+            is_discussed = change.reverses_our_work and _has_comments_since(reader, entry)
+            if is_untouched and not is_discussed and reversal[1].is_allowed(reader.snapshot):
                 yield reversal
             else:
                 self.left_alone.append(f"{reversal[0]}: it has been changed since")
@@ -116,10 +118,16 @@ def _made_by(change: Write, authorship: Authorship) -> list[Entry]:
     return list(reversed(made.values()))
 
 
+def _has_comments_since(reader: HistoryReader, start: Entry) -> bool:
+    """Whether a person has written since. An undo then does not close the issue again, or put an old label back."""
+    comments = (entry for entry in reader.authorship.since(start) if entry.did is Did.COMMENT)
+    return any(not is_bot(comment.actor) and comment not in reader.markers for comment in comments)
+
+
 def _other_work_stays(reader: HistoryReader, made: set[Entry]) -> bool:
     """Whether a comment or label of ours will remain, in which case the marker label remains too (6)."""
     authorship, issue = reader.authorship, reader.snapshot.issue
     labels = (entry for batch in authorship.batches() for entry in batch if entry not in {*made, *authorship.marking})
     marked_at = min((entry.at for entry in authorship.marking), default=None)
     has_labels = any(marked_at and entry.at >= marked_at and issue.has_label(entry.label) for entry in labels)
-    return has_labels or any(comment not in made or comment.edited for comment in reader.markers)
+    return has_labels or any(comment not in made or comment.edited_at for comment in reader.markers)

@@ -13,7 +13,7 @@ from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot
 
 _MOST_DECISIONS = 6  # for one issue in one run; an issue that changes more often is left to the next run
-_EVENT_LAG = timedelta(seconds=2)  # between a request and the time that its timeline entry shows
+_EVENT_LAG = timedelta(seconds=2)  # how long after a request its timeline entry may be dated, or first be shown
 _LATEST_EFFECT = timedelta(minutes=1)  # how late a write whose answer never came may still take effect
 
 
@@ -46,7 +46,7 @@ class Writer:
         for position, write in enumerate(writes):
             try:
                 write.prepare(repository)
-                now = repository.snapshot(number)  # The last look. Nothing that can wait may follow it.
+                now = self._last_look(decided_on, writes[:position])  # Nothing that can wait may follow this.
                 if not (_only_we_changed_it(decided_on, now, writes[:position]) and write.is_allowed(now)):
                     return now
                 self._send(write, now)
@@ -57,6 +57,14 @@ class Writer:
                     raise
                 return repository.snapshot(number)
         return None
+
+    def _last_look(self, decided_on: Snapshot, sent: Sequence[Write]) -> Snapshot:
+        """Read the issue. A surprise is read again, since GitHub may not yet show our write, or all of a person's."""
+        now = self.repository.snapshot(decided_on.issue.number)
+        if _only_we_changed_it(decided_on, now, sent):
+            return now
+        self.repository.clock.sleep(_EVENT_LAG.total_seconds())
+        return self.repository.snapshot(decided_on.issue.number)
 
     def _send(self, write: Write, snapshot: Snapshot) -> None:
         """Record the write before it is sent, so that even a run that is killed can be undone."""

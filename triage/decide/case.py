@@ -52,8 +52,9 @@ class Case:
         theirs = [name for name in issue.labels if name.casefold() not in issue.history.our_labels]
         kept_here = (*names.forbidden, *names.areas, *names.types)
         judged = any(matches(name, kept_here) and not matches(name, names.kinds.get("question", ())) for name in theirs)
-        overruled = self.labels_only or issue.history.reopened or issue.has_label(names.review)
-        return not (overruled or others_joined or judged or self.duty is Duty.UNANSWERED)
+        overruled = self.labels_only or issue.history.reopened or issue.has_or_lost_label(names.review)
+        has_owner = issue.history.assigned_by_a_person and issue.assignees
+        return not (overruled or has_owner or others_joined or judged or self.duty is Duty.UNANSWERED)
 
     @cached_property
     def queue(self) -> str | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from triage.config.labels import matches
 from triage.decide.case import Case
 from triage.decide.draft import Draft
 from triage.decide.duty import Duty, days_to_answer, may_close_for_silence
@@ -39,8 +40,15 @@ def waiting_label(case: Case, draft: Draft) -> Draft:
     label = case.playbook.waiting.label
     if label is None:
         return draft
-    if set(draft.requests) - case.issue.history.templates_sent:
+    if set(draft.requests) - case.issue.history.templates_sent and not _leaves_our_reach(case, draft):
         return draft.label("W1", "The issue now waits for its reporter.", label)
     if case.duty in (Duty.ANSWERED, Duty.APPEALED):
         return draft.unlabel("W1", f"The wait is over, so `{label}` comes off.", label)
     return draft
+
+
+def _leaves_our_reach(case: Case, draft: Draft) -> bool:
+    """Whether the issue goes where no later run acts on it (0), so that nothing would take the waiting label off."""
+    compiler = case.playbook.compiler
+    queues = (name for name in draft.labels if matches(name, case.playbook.labels.routed))
+    return draft.transfer_to is not None or any(compiler is None or name != compiler.queue for name in queues)

@@ -89,8 +89,7 @@ class Authorship:
     def removed(self) -> frozenset[str]:
         """The labels that a person took off and no person put back."""
         by_people = {entry.label: entry for entry in self.timeline if entry.label and not is_bot(entry.actor)}
-        removals = (entry for entry in by_people.values() if entry.did is Did.UNLABEL)
-        return frozenset(entry.label for entry in removals if not self._ends_our_wait(entry))
+        return frozenset(label for label, entry in by_people.items() if entry.did is Did.UNLABEL)
 
     @property
     def undone(self) -> bool:
@@ -116,12 +115,6 @@ class Authorship:
             batch.append(entry)
         if batch:
             yield tuple(batch)
-
-    def _ends_our_wait(self, removal: Entry) -> bool:
-        """Under a personal token, we took the waiting label off if a pass of ours came directly after."""
-        gaps = (batch[0].at - removal.at for batch in self.passes if batch[0].actor == removal.actor)
-        is_waiting_label = removal.label == (self.config.playbook.waiting.label or "").casefold()
-        return is_waiting_label and any(timedelta() <= gap <= 2 * _ONE_REQUEST for gap in gaps)
 
     @cached_property
     def _undos(self) -> list[Batch]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
-from triage.config import Config, templates
+from triage.config import Config
 from triage.config.playbook import Playbook
 from triage.decide.redaction import redacted
 from triage.decide.resume import Unfinished
@@ -65,6 +65,7 @@ class HistoryReader:
         since = self.authorship.since(comment)
         touched, acts = {entry.label for entry in since}, {entry.did for entry in since}
         unseen = set(self.snapshot.timeline[marker.seen :] if marker.seen is not None else ()).union(since)
+        unseen.update(entry for entry in self._did(Did.COMMENT) if entry.edited_at and entry.edited_at >= comment.at)
         our_labelling = {entry for batch in self.authorship.passes for entry in batch}
         is_labelled = not our_labelling.isdisjoint(since)  # the labels go after all but a close or transfer
         return Unfinished(
@@ -101,6 +102,8 @@ class HistoryReader:
         # The marker label alone means that a transfer is still owed, or that our comment has gone without a trace.
         may_have_said_anything = self._deletions or (passes and not finished)
         sent = {template for marker in self.markers.values() for template in marker.templates}
+        # GitHub names the reporter for the assignees that an issue form sets.
+        assigners = {entry.actor for entry in self._did(Did.ASSIGN)} - {self.snapshot.issue.author}
         return History(
             removed_labels=authorship.removed,
             our_labels=frozenset(authorship.added_by_us),
@@ -114,7 +117,7 @@ class HistoryReader:
             comment_deleted=bool(self._deletions),
             link_restored=self._is_link_restored(),
             assignees_changed=bool(self._did(Did.ASSIGN, Did.UNASSIGN)),
-            assigned_by_a_person=any(not is_bot(entry.actor) for entry in self._did(Did.ASSIGN)),
+            assigned_by_a_person=any(not is_bot(actor) for actor in assigners),
             type_changed=bool(self._did(Did.ADD_TYPE, Did.CHANGE_TYPE, Did.REMOVE_TYPE)),
             mentioned=frozenset(name.casefold() for marker in self.markers.values() for name in marker.mentions),
             changed_fields=self._changed_fields(),
@@ -147,14 +150,19 @@ class HistoryReader:
 
     @cached_property
     def request(self) -> Request | None:
-        """Our request that no later pass has followed up."""
-        if self._current is None:
-            return self._deleted_request()
-        comment, marker = self._current
-        asked = marker.asks or [template for template in marker.templates if template in templates.REQUESTS]
-        return (
-            Request(asked[0], comment.at, self.answered_at(comment) is not None) if asked else self._deleted_request()
-        )
+        """Our request that no later pass has followed up, or whose late answer is to take the waiting label off."""
+        if self._current and self._current[1].requests:
+            comment, marker = self._current
+            return Request(marker.requests[0], comment.at, answered=self.answered_at(comment) is not None)
+        return self._deleted_request() or self._request_answered_late()
+
+    def _request_answered_late(self) -> Request | None:
+        label = self.config.playbook.waiting.label
+        asking = [(comment, marker) for comment, marker in self._markers_here if marker.requests]
+        if not (label and label.casefold() in self.authorship.added_by_us and asking):
+            return None
+        comment, marker = asking[-1]
+        return Request(marker.requests[0], comment.at, answered=True) if self.answered_at(comment) else None
 
     def answered_at(self, request: Entry) -> datetime | None:
         """When a person first edited the body, or someone other than a maintainer first commented."""
@@ -228,12 +236,13 @@ class HistoryReader:
         return [entry for entry in self.authorship.timeline if entry.did in acts]
 
 
-def assuming_unfinished(issue: Issue, playbook: Playbook) -> Issue:
+def assuming_unfinished(issue: Issue, playbook: Playbook, has_comments: bool = True) -> Issue:
     """The issue with the history that would leave the most to do, to rule it out before its timeline is read."""
+    may_wait = has_comments or not issue.has_label(playbook.labels.review)  # a deleted request leads only to review
     history = History(
         our_labels=frozenset(map(str.casefold, issue.labels)),
-        request=Request("", datetime.min.replace(tzinfo=UTC), answered=True),
-        appealed=issue.has_label(playbook.labels.marker),
+        request=Request("", datetime.min.replace(tzinfo=UTC), answered=True) if may_wait else None,
+        appealed=has_comments and issue.has_label(playbook.labels.marker),
         changed_fields=frozenset(name for rule in playbook.rules for name in rule.fields),
     )
     return replace(issue, history=history)

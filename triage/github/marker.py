@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from triage.config.templates import REQUESTS
 from triage.errors import refuse_newer_format
 from triage.plan import Outcome
 
@@ -35,6 +36,11 @@ class Marker(BaseModel):
     assignees: tuple[str, ...] = ()
     issue_type: str | None = None
     other_writes: dict[str, str] = {}
+
+    @property
+    def requests(self) -> tuple[str, ...]:
+        """The templates after which the issue waits for its reporter. Version 1 did not list them."""
+        return self.asks or tuple(template for template in self.templates if template in REQUESTS)
 
     def render(self) -> str:
         text = self.model_dump_json().replace(">", r"\u003e").replace("--", r"-\u002d")  # neither may end the comment

@@ -1,7 +1,7 @@
 """An issue and its timeline at one moment, as GitHub tells them."""
 
 from collections import Counter
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from itertools import pairwise
@@ -47,7 +47,7 @@ class Entry:
     earlier_body: str = ""  # of the issue before an edit
     comment_id: int = 0
     by_member: bool = False
-    edited: bool = False  # whether the comment has been changed
+    edited_at: datetime | None = None  # when the comment was last changed
 
     @property
     def topic(self) -> tuple[str, str, str, int]:
@@ -66,7 +66,7 @@ class Snapshot:
 
     def changes_since(self, earlier: "Snapshot") -> list[Entry]:
         """What differs between the two. The issue's own fields count too, since its timeline can lag behind them."""
-        before, after = (Counter(map(astuple, each.timeline)) for each in (earlier, self))
+        before, after = (Counter(tuple(vars(entry).values()) for entry in each.timeline) for each in (earlier, self))
         old, new, now = earlier.issue, self.issue, self.updated_at
         old_labels, new_labels = (set(map(str.casefold, each.labels)) for each in (old, new))
         implied = (
@@ -112,7 +112,7 @@ def _entry(node: dict[str, Any]) -> Entry:
         body=node.get("body", ""),
         comment_id=int(node.get("fullDatabaseId") or 0),
         by_member=node.get("authorAssociation") in MAINTAINER_ASSOCIATIONS,
-        edited=bool(node.get("lastEditedAt")),
+        edited_at=datetime.fromisoformat(node["lastEditedAt"]) if node.get("lastEditedAt") else None,
     )
 
 

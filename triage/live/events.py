@@ -66,10 +66,9 @@ def raises_priority(event: Event, playbook: Playbook) -> bool:
 
 def _at_most(event: Event, issue: Issue, playbook: Playbook) -> Issue:
     """The issue with the most that this event could leave to do: only a reply appeals, only an edit changes a field."""
-    most, action = assuming_unfinished(issue, playbook).history, event.payload.get("action")
-    has_no_request = _part(event.payload, "issue").get("comments") == int(action == "created") and action != "deleted"
-    if has_no_request and issue.has_label(playbook.labels.review):
-        most = replace(most, request=None)
+    action = event.payload.get("action")
+    had_comments = action == "deleted" or _part(event.payload, "issue").get("comments") != int(action == "created")
+    most = assuming_unfinished(issue, playbook, had_comments).history
     is_reply = event.name == "issue_comment" and _sender(event) == issue.author
     may_appeal = is_reply and _part(event.payload, "issue").get("state_reason") == "not_planned"
     fields = most.changed_fields if action == "edited" else frozenset()

@@ -19,6 +19,7 @@ from triage.pipeline import Pipeline
 SPARE = 0.2  # of each hourly limit, left to the runs for new issues
 QUIET_TIME = timedelta(minutes=15)  # an issue updated more recently is left to its own event's run
 _APPEAL_TIME = timedelta(days=14)  # how far back a sweep looks for replies to our closes that no event's run took up
+_TIME_TO_NOTICE = timedelta(days=1)  # for a sweep to come round once a request has expired
 _FOR_EVER = 100_000  # days
 _BATCH = 50  # issues read in one request
 _PAGES_A_BATCH = 20  # pages listed before a batch is read even though it is not full
@@ -33,7 +34,8 @@ class Backlog:
         self._repository, self._pipeline, self._playbook = repository, pipeline, pipeline.config.playbook
         self._now = repository.clock.now()
         self._max_age = timedelta(days=min(bounds.max_age_days or _FOR_EVER, _FOR_EVER))
-        self._time_to_answer = timedelta(days=self._playbook.waiting.close_after_days or 0)
+        waiting = self._playbook.waiting
+        self._time_to_answer = timedelta(days=max(waiting.days, waiting.close_after_days or 0)) + _TIME_TO_NOTICE
 
     def count_earlier_writes(self) -> None:
         marker = self._playbook.labels.marker
@@ -90,15 +92,14 @@ class Backlog:
         return self._now - (snapshot.issue.created_at or self._now)
 
     def _is_young(self, snapshot: Snapshot) -> bool:
-        """An issue that we have marked stays in reach for as long as it may take to be closed for silence."""
+        """An issue that we have marked stays in reach until a request made on its last day there has expired (W2)."""
         is_marked = snapshot.issue.has_label(self._playbook.labels.marker)
         return self._age(snapshot) <= self._max_age + self._time_to_answer * is_marked
 
     def _may_be_owed(self, snapshot: Snapshot) -> bool:
-        issue, names = snapshot.issue, self._playbook.labels
-        is_with_a_person = issue.has_label(names.review) and not snapshot.comment_count and not self._playbook.rules
-        if issue.has_label(names.marker) and not is_with_a_person:
-            issue = assuming_unfinished(issue, self._playbook)
+        issue = snapshot.issue
+        if issue.has_label(self._playbook.labels.marker):
+            issue = assuming_unfinished(issue, self._playbook, has_comments=snapshot.comment_count > 0)
         return self._now - snapshot.updated_at >= QUIET_TIME and isinstance(self._pipeline.owed(issue, self._now), Duty)
 
 
