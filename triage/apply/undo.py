@@ -6,10 +6,10 @@ from pathlib import Path
 
 from triage.apply.kinds.labels import AddLabels, RemoveLabel
 from triage.apply.kinds.transfer import TransferIssue
+from triage.apply.label_setup import create_label
 from triage.apply.record import Record
 from triage.apply.write import Write
 from triage.apply.writer import Writer
-from triage.apply.writes import create_label
 from triage.config import Config
 from triage.config.labels import Label
 from triage.config.playbook import Labels, Playbook
@@ -83,7 +83,6 @@ class _IssueUndo:
         repository.look_up_labels([sign])
         if not repository.usable_label(sign):
             create_label(repository, Label(name=sign, description=_UNDO_LABEL_DESCRIPTION))
-            repository.spellings[sign.casefold()] = sign
         opening = [] if is_begun else [AddLabels(labels=(sign,))]
         return [*opening, *(write for _, write in steps), RemoveLabel(label=sign)]
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any
 
-from triage.apply.fit import require_fit
 from triage.apply.kinds import KINDS
 from triage.apply.kinds.comment import PostComment
+from triage.apply.label_setup import require_labels
 from triage.apply.write import Planned, Write
 from triage.apply.writer import Writer
 from triage.assessment import Assessment
@@ -146,7 +146,7 @@ class Reconciler:
     def _look_up(self, issue: Issue, plan: Plan) -> None:
         """A role costs a request, so people are looked up only before doing more than labelling (A11)."""
         repository, playbook = self.repository, self.pipeline.config.playbook
-        require_fit(repository, self.pipeline.config, plan.add_labels, writing=self.apply)
+        require_labels(repository, self.pipeline.config, plan.add_labels, writing=self.apply)
         for name in plan.add_labels:
             if not repository.usable_label(name):
                 self.warn(f"{repository.name} has no usable label {name!r}. See `triage doctor`.")

@@ -1,0 +1,51 @@
+"""The labels that a repository must have: checks for them before anything is written, and creates a missing one."""
+
+from collections.abc import Iterable
+from textwrap import shorten
+
+from triage.config import Config
+from triage.config.labels import Label
+from triage.errors import ConfigError
+from triage.github.repository import Repository
+
+_SAMPLED_LABELS = 5  # only if the repository has none of these are all of its labels listed
+_LONGEST_DESCRIPTION = 100  # characters that GitHub allows
+
+
+def lacking_essentials(repository: Repository, config: Config) -> list[str]:
+    """Which of the marker and review labels is missing. A run needs them to mark its work and to call a person."""
+    names = config.playbook.labels
+    return [name for name in (names.marker, names.review) if not repository.usable_label(name)]
+
+
+def is_foreign(repository: Repository, config: Config) -> bool:
+    """Whether the configuration was plainly made for another repository."""
+    telling = _telling_labels(config)
+    return bool(telling) and not any(map(repository.usable_label, telling))
+
+
+def require_labels(repository: Repository, config: Config, planned: Iterable[str], *, writing: bool) -> None:
+    """Look up the planned labels together with those that this check needs, and raise if the check fails."""
+    names = config.playbook.labels
+    repository.look_up_labels([*planned, names.marker, names.review, *_telling_labels(config)[:_SAMPLED_LABELS]])
+    create = f"`triage doctor {repository.name} --create-labels`"
+    if is_foreign(repository, config):
+        raise ConfigError(
+            f"The labels of {repository.name} do not fit the configuration for {config.playbook.project.name}. "
+            f"Make a configuration for it with `triage init`, or create this one's labels with {create}."
+        )
+    if writing and (lacking := lacking_essentials(repository, config)):
+        raise ConfigError(f"{repository.name} has no usable label {' or '.join(map(repr, lacking))}. Run {create}.")
+
+
+def create_label(repository: Repository, label: Label) -> None:
+    """The one write that changes a repository and not an issue."""
+    description = shorten(label.description, _LONGEST_DESCRIPTION, placeholder="…")
+    fields = {"name": label.name, "color": "ededed", "description": description}
+    repository.client.write("POST", f"{repository.path}/labels", fields)
+    repository.spellings[label.name.casefold()] = label.name
+
+
+def _telling_labels(config: Config) -> tuple[str, ...]:
+    """The labels by which a configuration can be told from another repository's."""
+    return config.areas or tuple(config.proposable)
