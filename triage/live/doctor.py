@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from triage.apply import writes
-from triage.apply.fit import is_foreign, lacking_essentials
+from triage.apply.label_setup import create_label, is_foreign, lacking_essentials
 from triage.assemble import ClassifierSettings, choose_model, language_model_problem
 from triage.config import Config
 from triage.config.folder import bundled_directory
@@ -125,7 +124,7 @@ def _create_labels(repository: Repository, config: Config) -> Iterator[Check]:
     while pending:
         try:
             repository.client.budget.make_room(1)
-            writes.create_label(repository, pending[0])
+            create_label(repository, pending[0])
             created += 1
         except Delayed:
             continue
