@@ -10,6 +10,7 @@ from triage.read.facts import Facts
 from triage.read.parts import Parts
 
 _BY_ITS_WORDING = 0.6  # the confidence that an issue is a question when only its wording says so
+_UNCONFIRMED_REQUEST = 0.65  # the least chance of a request that only the models see
 _LABELLED = 0.9  # the confidence in a kind whose label a form or a person has put on the issue
 _SAYS_NOTHING = 0.9  # the confidence that an issue which names nothing is unclear
 _CLEAR_CUE = 0.6  # from here on, a cue names the kind plainly
@@ -25,7 +26,8 @@ _SHORT_REPORT = 45  # telling words; a longer report gives a maintainer somethin
 _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|[^\W\d_][\w.]*")
 _CAMEL_CASE = re.compile(r"[A-Z][a-z]{2,}[A-Z][a-z]{2}")
 _ASKS_HOW = re.compile(
-    r"(?:\[[^\]]*\]|question|[^\w\[])*(?:how|what|whats|which|where|(?:best|right|correct|proper) (?:way|usage)) "
+    r"(?:\[[^\]]*\]|question|[^\w\[])*(?:how|what|whats|which|where|(?:best|right|correct|proper) (?:way|usage)"
+    r"|(?:any |some |need )?(?:tips|advice|tricks?|guidance|pointers)) "
 )
 _ASKS_WHETHER = re.compile(r"\W*(?:(?:is|are|does|can) (?!not)|(?:am|do|should|will|why|any\w*) .*\?)")
 # Beside grammar and courtesy, these words say nothing about what the issue is.
@@ -57,8 +59,15 @@ def judge_kind(
         chances[Kind.BUG] = min(chances[Kind.BUG] + general[Kind.QUESTION], 1)
         del chances[Kind.QUESTION]
     chances |= {Kind(kind): max(chances.get(Kind(kind), 0), _LABELLED) for kind in labelled}
+    if not labelled and Kind.BUG not in taught and not _may_be_a_request(parts, signals, chances[Kind.FEATURE]):
+        del chances[Kind.FEATURE]
     best = max(chances, key=chances.__getitem__)
     return Choice[Kind](value=best, confidence=chances[best], evidence=signals[best].evidence)
+
+
+def _may_be_a_request(parts: Parts, signals: Weights, chance: float) -> bool:
+    """A bug that is taken for a request is never flagged, so a request that no cue confirms must be a plain one."""
+    return bool(signals[Kind.FEATURE].value) or (chance >= _UNCONFIRMED_REQUEST and not parts.code)
 
 
 def _says_a_wish(signals: Weights) -> bool:

@@ -14,7 +14,9 @@ _CALL = re.compile(r"\w\(")
 _ANOTHER_COMPLAINT = re.compile(
     r"error|exception|rais|throw|warn|fail|crash|hang|support|refus|reject|slow|fast|second|memory|recompil|graph.break"
 )
-_EXPECTATION_IN_CODE = re.compile(r"#[^#\n]*\b(?:should be|expect\w*|want\w*|instead of)\b[^#\n]*\d", re.I)
+_VALUE_IN_A_COMMENT = re.compile(
+    r"#[^#\n]*\b(?:should be|expect\w*|want\w*|instead of|prints?\b|\w+\((?=[-\[\d]))[^#\n]*\d", re.I
+)
 _OUTCOMES = (ValueRole.RESULT, ValueRole.EXPECTED)
 
 
@@ -26,7 +28,7 @@ def complains_of_a_value(parts: Parts) -> Finding:
     if _ANOTHER_COMPLAINT.search(_without_denials(text.lower())):
         return Finding()
     told = (each for each in sentences(text) if any(meaning in _OUTCOMES for meaning, _ in values(each)))
-    in_code = _EXPECTATION_IN_CODE.search(parts.code[-_LONGEST_PROSE:])
+    in_code = _VALUE_IN_A_COMMENT.search(parts.code[-_LONGEST_PROSE:])
     evidence = next(told, in_code[0] if in_code else "")
     return Finding(confidence=_CONFIDENCE, evidence=evidence[:100]) if evidence else Finding()
 

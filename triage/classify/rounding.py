@@ -43,6 +43,7 @@ _OF_INPUTS = frozenset({"big", "large", "long"})  # in a title these describe th
 _SINGLES_OUT_A_CASE = re.compile(r"(?:^(?:with|for|on|in|at|when|if|but)\b|\s\d+\s).*\b(?:differs?|not?)\b")
 _AS_A_REFERENCE = re.compile(r"\b(?:against|than|from|to|vs\.?|compared with)(?: an?| the)? \w+|\.double\(\)")
 _A_COMPARISON = re.compile(r"[._](?:equal|\w*close)\b|==")  # the call by which the difference was found
+_HARMLESS_VERY = re.compile(r"very (?=same|slight|small|tiny|close|minor)")
 _LITERAL = re.compile(r"\b\d{1,40}(?:\.\d{0,40})?e\+?\d{1,3}\b")
 
 
@@ -139,14 +140,14 @@ def _described_overflow(found: Differences, parts: Parts) -> str:
 def _other_matters(parts: Parts, measured: list[str]) -> Iterator[str]:
     """The sentences that may tell of more than rounding. `measured` are those whose differences have been judged."""
     english = word_classes()
-    if english.gross.intersection(re.findall(r"\w+", parts.title.lower())) - _OF_INPUTS:
+    if english.gross.intersection(re.findall(r"\w+", _HARMLESS_VERY.sub("", parts.title.lower()))) - _OF_INPUTS:
         yield parts.title
     for sentence in sentences(parts.prose):
         if _SINGLES_OUT_A_CASE.search(sentence.lower()) and not any(sentence in each for each in measured):
             yield sentence
         compares = _A_COMPARISON.search(sentence) is not None and len(sentence) <= _QUOTED
         for clause, role in zip(clauses(sentence), roles(sentence), strict=True):
-            words = tuple(clause.text.replace("very same", "same").split())
+            words = tuple(_HARMLESS_VERY.sub("", clause.text).split())
             is_on_topic = NUMBER in words or not english.rounding.isdisjoint(words) or compares
             says_little = (len(words) <= 3 and not has_verb(words)) or set(words) <= english.grammar | {
                 NAME,
