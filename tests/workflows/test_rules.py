@@ -1,6 +1,7 @@
 """A repository with two forms and no history, from `triage init` through the workflow that it writes."""
 
 import subprocess
+import time
 from datetime import timedelta
 from types import SimpleNamespace
 
@@ -40,6 +41,7 @@ def test_from_init_to_a_label_an_owner_a_type_a_request_and_its_answer(act, gith
     assert "Version" in request
     assert "Steps to reproduce" not in request
 
+    time.sleep(1)  # GitHub's times are whole seconds, and only an edit that is later than the request answers it
     issue.edit(report("CLI, API", "1.4.0"))
     trigger("issues", "edited", issue)
     assert (set(issue.labels), len(issue.comments)) == ({*lasting, "area: api"}, 1)
