@@ -55,7 +55,7 @@ class Differences:
 
 def read_differences(parts: Parts) -> Differences:
     found = Differences(unread=[part[-80:] for part in (parts.prose, parts.code, parts.output) if part[_MOST_READ:]])
-    title, prose = parts.title[:_MOST_READ], sentences(parts.prose[:_MOST_READ])
+    title, prose = parts.title[:_MOST_READ], sentences(_with_tables_spelt_out(parts.prose[:_MOST_READ]))
     for sentence in (title, *prose):
         _add_digits(found, sentence)
     _add_values(found, [title], title)
@@ -70,6 +70,20 @@ def read_differences(parts: Parts) -> Differences:
             found, printed, title, ValueRole.ERROR if _TAKES_A_DIFFERENCE.search(parts.code) else ValueRole.RESULT
         )
     return found
+
+
+def _with_tables_spelt_out(prose: str) -> str:
+    """Write each row of a table as "heading: cell" pairs, since its heading says what a value is."""
+    lines: list[str] = []
+    headings: list[str] = []
+    for line in prose.splitlines():
+        cells = line.split(" | ") if " | " in line else []
+        if cells and len(cells) == len(headings):
+            lines += (f"{heading}: {cell}" for heading, cell in zip(headings, cells, strict=True))
+        else:
+            headings = cells
+            lines.append(line)
+    return "\n".join(lines)
 
 
 def _add_digits(found: Differences, sentence: str) -> None:

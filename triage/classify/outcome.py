@@ -4,7 +4,7 @@ import re
 
 from triage.assessment import Finding
 from triage.classify.english import sentences
-from triage.classify.values import ValueRole, values
+from triage.classify.values import PLATFORM, ValueRole, values
 from triage.read.parts import Parts
 
 _CONFIDENCE = 0.55  # just enough to put the issue in front of a person
@@ -17,6 +17,7 @@ _ANOTHER_COMPLAINT = re.compile(
 _VALUE_IN_A_COMMENT = re.compile(
     r"#[^#\n]*\b(?:should be|expect\w*|want\w*|instead of|prints?\b|\w+\((?=[-\[\d]))[^#\n]*\d", re.I
 )
+_DISAGREEMENT = re.compile(r"differ|disagree|mismatch|inconsisten|not (?:match|agree|the same)")
 _OUTCOMES = (ValueRole.RESULT, ValueRole.EXPECTED)
 
 
@@ -27,10 +28,18 @@ def complains_of_a_value(parts: Parts) -> Finding:
         return Finding()
     if _ANOTHER_COMPLAINT.search(_without_denials(text.lower())):
         return Finding()
-    told = (each for each in sentences(text) if any(meaning in _OUTCOMES for meaning, _ in values(each)))
+    told = filter(_tells_of_a_result, sentences(text))
     in_code = _VALUE_IN_A_COMMENT.search(parts.code[-_LONGEST_PROSE:])
     evidence = next(told, in_code[0] if in_code else "")
     return Finding(confidence=_CONFIDENCE, evidence=evidence[:100]) if evidence else Finding()
+
+
+def _tells_of_a_result(sentence: str) -> bool:
+    """Whether it states a result, or says that two platforms give different ones."""
+    platforms = set(PLATFORM.findall(sentence.lower()))
+    if len(platforms) > 1 and _DISAGREEMENT.search(sentence.lower()):
+        return True
+    return any(role in _OUTCOMES for role, _ in values(sentence))
 
 
 def _without_denials(text: str) -> str:
