@@ -1,4 +1,4 @@
-"""Every write of every outcome fails in every way, before and after its effect. The next run must finish the job."""
+"""Every write of every outcome fails, before and after its effect. The next run must finish the job."""
 
 import copy
 import multiprocessing
@@ -66,13 +66,13 @@ SCENARIOS = {
     ),
 }
 CELLS = [(name, write) for name, scenario in SCENARIOS.items() for write in range(scenario.writes)]
-# Each way of failing leaves one of the same two states, so the plans that only combine outcomes get one way.
+# Each way of failing leaves one of the same two states. So every write meets a 502, and these plans, which between
+# them hold the playbook's own kinds of write, meet the other ways too.
+IN_EVERY_WAY = ("redacted", "closed-question", "transferred", "refused", "answered")
 MATRIX = [
     (name, write, how)
     for name, write in CELLS
-    for how in (
-        [502] if name.startswith(("redacted-", "answered-", "rules-", "appealed")) else ["kill", 502, "stall", "reset"]
-    )
+    for how in (["kill", 502, "stall", "reset"] if name in IN_EVERY_WAY else [502])
 ]
 
 _processes = multiprocessing.get_context("forkserver")

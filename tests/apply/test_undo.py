@@ -204,3 +204,12 @@ def test_an_undo_by_the_first_release_is_still_known_as_one(bot):
         issue.unlabel("bot-triaged", by="operator")
     assert not bot.sweep().results
     assert plan_of(bot.manual(issue)).outcome == "closed"
+
+
+def test_an_undo_is_known_as_one_when_github_names_the_organisation_for_its_deletion(bot):
+    issue = bot.open("question")
+    bot.event(issue)
+    bot.undo()
+    (deletion,) = (item for item in issue.timeline if item.event == "comment_deleted")
+    deletion.actor = "pytorch"
+    assert plan_of(bot.manual(issue)).outcome == "closed"

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, WORKFLOW_TOKEN
+from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, WORKFLOW_TOKEN, Fault
 from tests.live.harness import plan_of
 from triage.config import load_config
 
@@ -91,3 +91,13 @@ def test_only_the_reporter_appeals_and_only_against_our_close(bot):
     bot.reply(theirs, "Why?")
     bot.sweep()
     assert (ours.state, theirs.state) == ("closed", "closed")
+
+
+@pytest.mark.parametrize(("token", "closer"), [(PERSONAL_TOKEN, "operator"), (WORKFLOW_TOKEN, "stale[bot]")])
+def test_a_close_that_comes_after_we_gave_ours_up_is_not_appealed(bot, token, closer):
+    bot.token, issue = token, bot.open("question")
+    bot.github.faults.append(Fault("proceed", after_effect=True, meanwhile=lambda: issue.comment("One more thing.")))
+    assert plan_of(bot.event(issue)).outcome == "review"
+    issue.close(by=closer, reason="not_planned")
+    bot.reply(issue, "Why?")
+    assert issue.state == "closed"

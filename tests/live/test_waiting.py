@@ -77,3 +77,23 @@ def test_a_late_answer_does_not_close_an_issue_whose_flag_a_person_has_lifted(bo
     issue.unlabel("triage review")
     bot.reply(issue, "now: question")
     assert (issue.state, issue.labels) == ("open", ["bot-triaged"])
+
+
+@every_token
+@pytest.mark.parametrize("seconds_before", [0, 1])
+@pytest.mark.parametrize(
+    "answer", [lambda issue: issue.edit("now: bug"), lambda issue: issue.comment("now: bug")], ids=["edit", "comment"]
+)
+def test_an_answer_that_crosses_our_request_counts(bot, token, seconds_before, answer):
+    def cross():
+        with bot.github.world.serving():  # so that no other time passes
+            answer(issue)
+        bot.github.clock.advance(seconds=seconds_before)
+
+    bot.configure(CLOSING)
+    bot.token, issue = token, bot.open("vague")
+    bot.github.faults.append(Fault("proceed", meanwhile=cross))
+    bot.event(issue)
+    bot.github.clock.advance(days=21)
+    bot.sweep()
+    assert (issue.state, set(issue.labels)) == ("open", {"module: nn", "triaged", "bot-triaged"})

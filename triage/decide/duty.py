@@ -1,11 +1,12 @@
 """Step 0 and the waiting rules: what an issue is still owed, judged without a classifier."""
 
-from datetime import datetime, timedelta
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from enum import Enum, auto
 
 from triage.config.labels import matches
 from triage.config.playbook import Playbook
-from triage.issue import Issue
+from triage.issue import History, Issue, Request
 from triage.plan import Reason
 from triage.read.versions import Release
 
@@ -43,6 +44,18 @@ def owed(issue: Issue, playbook: Playbook, release: Release | None, now: datetim
     else:
         return Duty.FIRST_PASS
     return Duty.RELEASE_CHECK if release and _lacks_release_flag(issue, playbook) else rest
+
+
+def assuming_unfinished(issue: Issue, playbook: Playbook, has_comments: bool = True) -> Issue:
+    """The issue with the history that would leave the most to do, to rule it out before its timeline is read."""
+    may_wait = has_comments or not issue.has_label(playbook.labels.review)  # a deleted request leads only to review
+    history = History(
+        our_labels=frozenset(map(str.casefold, issue.labels)),
+        request=Request("", datetime.min.replace(tzinfo=UTC), answered=True) if may_wait else None,
+        appealed=has_comments and issue.has_label(playbook.labels.marker),
+        changed_fields=frozenset(name for rule in playbook.rules for name in rule.fields),
+    )
+    return replace(issue, history=history)
 
 
 def out_of_bounds(issue: Issue, playbook: Playbook) -> str | None:

@@ -1,6 +1,6 @@
 """Tells who did what in a timeline: this bot, an undo, another bot or a person."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
@@ -126,7 +126,7 @@ class Authorship:
                 actors = {on.actor, off.actor} if off in signs else {on.actor}
                 edits = [entry for entry in whole if entry.did is Did.EDIT and entry.at == on.at]  # sorted before it
                 inside = (*edits, *whole[self._positions[on] : self._positions[off] + 1])
-                found.append(tuple(entry for entry in inside if entry.actor in actors))
+                found.append(_acts_of(actors, inside))
         return sorted(found, key=lambda undo: undo[-1].at)
 
     def _first_release_undos(self) -> Iterator[Batch]:
@@ -135,7 +135,7 @@ class Authorship:
         for first, on, off in zip(marks, marks[1:], marks[2:], strict=False):
             if on.did is Did.LABEL and first.actor == on.actor == off.actor and off.at - on.at <= _ONE_REQUEST:
                 inside = self.whole_timeline[self._positions[first] : self._positions[off] + 1]
-                yield tuple(entry for entry in inside if entry.actor == on.actor)
+                yield _acts_of({on.actor}, inside)
 
     @cached_property
     def _marker(self) -> str:
@@ -152,3 +152,8 @@ class Authorship:
     @cached_property
     def _latest(self) -> dict[str, Entry]:
         return {entry.label: entry for entry in self.timeline if entry.label}
+
+
+def _acts_of(actors: set[str], entries: Iterable[Entry]) -> Batch:
+    """GitHub may name the organisation in place of the person who deleted a comment, so any deletion counts."""
+    return tuple(entry for entry in entries if entry.actor in actors or entry.did is Did.DELETE_COMMENT)

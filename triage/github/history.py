@@ -1,11 +1,10 @@
 """Works out an issue's `History` from its timeline and our marked comments. Nothing else is stored."""
 
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from triage.config import Config
-from triage.config.playbook import Playbook
 from triage.decide.redaction import redacted
 from triage.decide.resume import Unfinished
 from triage.decide.rules import field_digests
@@ -64,7 +63,7 @@ class HistoryReader:
         comment, marker = self._current
         since = self.authorship.since(comment)
         touched, acts = {entry.label for entry in since}, {entry.did for entry in since}
-        unseen = set(self.snapshot.timeline[marker.seen :] if marker.seen is not None else ()).union(since)
+        unseen = set(self._unseen_by(comment))
         unseen.update(entry for entry in self._did(Did.COMMENT) if entry.edited_at and entry.edited_at >= comment.at)
         our_labelling = {entry for batch in self.authorship.passes for entry in batch}
         is_labelled = not our_labelling.isdisjoint(since)  # the labels go after all but a close or transfer
@@ -166,12 +165,20 @@ class HistoryReader:
 
     def answered_at(self, request: Entry) -> datetime | None:
         """When a person first edited the body, or someone other than a maintainer first commented."""
-        for entry in self.authorship.since(request):
+        for entry in self._unseen_by(request):
             if is_bot(entry.actor) or entry in self.markers or entry in self._our_edits:
                 continue
             if entry.did is Did.EDIT or (entry.did is Did.COMMENT and not self._is_maintainers(entry)):
                 return entry.at
         return None
+
+    def _unseen_by(self, comment: Entry) -> list[Entry]:
+        """What the plan in our comment could not know: all that came after it, or between our last look and it."""
+        whole, seen = self.snapshot.timeline, self.markers[comment].seen
+        unseen = {*self.authorship.since(comment), *(whole[seen:] if seen is not None else ())}
+        # An edit is sorted before all else of the same second.
+        unseen.update(edit for edit in self._did(Did.EDIT) if edit.at >= comment.at)
+        return [entry for entry in self.authorship.timeline if entry in unseen]
 
     @cached_property
     def _deletions(self) -> list[Entry]:
@@ -192,11 +199,13 @@ class HistoryReader:
         closing = [comment for comment, marker in self._markers_here if marker.close]
         since, issue = self.authorship.since(closing[-1]) if closing else [], self.snapshot.issue
         turns = [entry for entry in since if entry.did in (Did.CLOSE, Did.REOPEN)]
+        review = self.config.playbook.labels.review.casefold()
         if not turns or not (is_bot(turns[0].actor) or turns[0].actor in self.authorship.accounts):
             return False
+        if any(entry.label == review for entry in since[: since.index(turns[0])]):
+            return False  # we never close a flagged issue, so that close is someone else's
         if not issue.closed:
-            review = self.config.playbook.labels.review
-            return not (issue.has_label(review) or review.casefold() in self.authorship.removed)
+            return not (issue.has_label(review) or review in self.authorship.removed)
         replies = [entry for entry in since if entry.did is Did.COMMENT and not is_bot(entry.actor)]
         has_reply = any(issue.author and reply.actor == issue.author for reply in replies)
         return len(turns) == 1 and has_reply and not any(map(self._is_maintainers, replies))
@@ -234,15 +243,3 @@ class HistoryReader:
 
     def _did(self, *acts: Did) -> list[Entry]:
         return [entry for entry in self.authorship.timeline if entry.did in acts]
-
-
-def assuming_unfinished(issue: Issue, playbook: Playbook, has_comments: bool = True) -> Issue:
-    """The issue with the history that would leave the most to do, to rule it out before its timeline is read."""
-    may_wait = has_comments or not issue.has_label(playbook.labels.review)  # a deleted request leads only to review
-    history = History(
-        our_labels=frozenset(map(str.casefold, issue.labels)),
-        request=Request("", datetime.min.replace(tzinfo=UTC), answered=True) if may_wait else None,
-        appealed=has_comments and issue.has_label(playbook.labels.marker),
-        changed_fields=frozenset(name for rule in playbook.rules for name in rule.fields),
-    )
-    return replace(issue, history=history)

@@ -7,9 +7,9 @@ from typing import Any
 from triage.config import Config
 from triage.config.playbook import Playbook
 from triage.decide import Duty, owed
+from triage.decide.duty import assuming_unfinished
 from triage.decide.redaction import redacted
 from triage.errors import InputError
-from triage.github.history import assuming_unfinished
 from triage.github.marker import OPENING
 from triage.github.snapshot import login_of
 from triage.issue import History, Issue, is_bot

@@ -12,10 +12,11 @@ from triage.apply.write import Planned, Write
 from triage.apply.writer import Writer
 from triage.assessment import Assessment
 from triage.decide import Duty
+from triage.decide.duty import assuming_unfinished
 from triage.decide.resume import resume
 from triage.github.authorship import undo_label
 from triage.github.errors import Gone
-from triage.github.history import HistoryReader, assuming_unfinished
+from triage.github.history import HistoryReader
 from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot
 from triage.issue import Issue, Related, is_bot

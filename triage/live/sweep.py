@@ -6,10 +6,10 @@ from datetime import timedelta
 
 from triage.config import Config
 from triage.decide import Duty
+from triage.decide.duty import assuming_unfinished
 from triage.github import queries
 from triage.github.budget import HOUR
 from triage.github.errors import Unavailable
-from triage.github.history import assuming_unfinished
 from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot, snapshot_from_graphql
 from triage.live.reconcile import Task

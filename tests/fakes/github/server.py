@@ -1,6 +1,7 @@
 """The HTTP server: tokens, limits and faults around the REST and GraphQL endpoints."""
 
 import json
+import os
 import socket
 import struct
 import threading
@@ -20,6 +21,9 @@ WORKFLOW_TOKEN, APP_TOKEN, PERSONAL_TOKEN = "fake-workflow-token", "fake-app-tok
 READ_ONLY_TOKEN = "fake-read-only-token"
 _LATENCY = 0.1  # simulated seconds a request
 _THROTTLED = "You have exceeded a secondary rate limit. Please wait a few minutes before you try again."
+
+# No proxy may stand before the fake. This also spares `requests` a search of the environment at every request.
+os.environ["no_proxy"] = ",".join(filter(None, ["127.0.0.1", os.environ.get("no_proxy")]))
 
 
 @dataclass
