@@ -150,6 +150,9 @@ def test_a_labels_file_with_only_names_does_as_well_as_the_bundled_one(tmp_path)
     [
         ("Add a TimeDistributed wrapper as in Keras", None),
         ("Add a DeepQuantizer layer", None),
+        ("Add a sampler of normally distributed angles", None),
+        ("Add a dataset class for mobile robots", None),
+        ("Please publish nightly packages for FreeBSD", "module: binaries"),
         ("Add a MobileViT block to torch.nn", None),
         ("UNSTABLE pull / inductor-smoke / test (dynamo)", "module: ci"),
         ("The inductor CI jobs wait hours for a machine", "module: ci"),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from triage.assessment import Choice, Kind
+from triage.assessment import Choice, Kind, Severity
 from triage.classify.evidence import Weights
 from triage.classify.hints import NEVER_CERTAIN, Hint, label_hints, odds, with_hints
 from triage.config import Config
@@ -70,8 +70,8 @@ class Scores:
         if chance < _MORE_LIKELY_THAN_NOT:
             return Choice[str | None](value=None, confidence=1 - chance)
         confidence = min(chance, odds(chance) / (odds(chance) + odds(rival)))
-        if is_unconfirmed and ranked[0] in playbook.queues.redirects:
-            confidence *= _UNCONFIRMED
+        if is_unconfirmed:  # a redirect is hard to take back, while the compiler's queue still gets its labels here
+            confidence *= _UNCONFIRMED if ranked[0] in playbook.queues.redirects else chance
         return Choice[str | None](value=ranked[0], confidence=confidence, evidence=self._why(ranked[0]))
 
     def sub_queue(self) -> Choice[str] | None:
@@ -92,7 +92,9 @@ class Scores:
         config, compiler = self.config, self.config.playbook.compiler
         ranked = sorted(self.labels, key=lambda name: -self.labels[name])
         ranked = [name for name in ranked if name not in config.types and not config.queue_of(name)]
-        areas = self._areas(list(filter(config.is_area, ranked)))
+        # A person will label a grave issue anyway, so it gets no guessed area, unless its queue requires one.
+        least = config.playbook.certainty.target_precision if queue is None and self._seems_grave else 0.0
+        areas = self._areas(list(filter(config.is_area, ranked)), least)
         if compiler and queue == compiler.queue and set(areas).isdisjoint(compiler.components):
             areas += self._best_of(compiler.components, _LIKELY if areas else _LAST_GUESS)
         others = [name for name in ranked if not config.is_area(name) and self._may_add(name)]
@@ -102,6 +104,12 @@ class Scores:
     def demanded(self) -> tuple[str, ...]:
         """The labels that a cue of the user's own demands."""
         return tuple(name for name, cue in self.cues.items() if cue.is_users and self._is_demanded(name))
+
+    @property
+    def _seems_grave(self) -> bool:
+        certainty, gravity = self.config.playbook.certainty, self.prediction.gravity
+        reports_harm = any(self.signals[harm].value >= certainty.finding for harm in Severity)
+        return reports_harm or (gravity is not None and gravity.confidence >= certainty.grave)
 
     @cached_property
     def _combined(self) -> dict[str, float]:
@@ -125,7 +133,7 @@ class Scores:
         scale = sum(scores[name] for name in shares) / (sum(shares.values()) or 1)
         return {name: min(share * scale, NEVER_CERTAIN) for name, share in shares.items()}
 
-    def _areas(self, ranked: list[str]) -> list[str]:
+    def _areas(self, ranked: list[str], least: float) -> list[str]:
         """The first area must reach its cut-off. Each needs more, the likelier it is that an earlier one is right.
 
         When none is likely enough, a lower score will do for an area that a cue speaks for too.
@@ -136,7 +144,7 @@ class Scores:
         for name in ranked:
             worth = self.labels[name] * (1 + _RESCUE * all_wrong)
             is_likely = worth >= playbook.certainty.target_precision and (chosen or self._may_add(name))
-            if is_likely or self._is_demanded(name):
+            if (is_likely and self.labels[name] >= least) or self._is_demanded(name):
                 chosen.append(name)
                 all_wrong *= 1 - self.labels[name]
         # A label such as a platform or a crash does not say where the fix goes, so the likeliest area joins it.
@@ -147,7 +155,7 @@ class Scores:
         if is_needed and best and best not in chosen and self.labels[best] >= _MORE_LIKELY_THAN_NOT:
             chosen.append(best)
         return chosen or self._best_of(
-            (name for name in ranked if name in self.cues and self.cues[name].value), _LIKELY
+            (name for name in ranked if name in self.cues and self.cues[name].value), max(_LIKELY, least)
         )
 
     def _type(self, kind: Choice[Kind]) -> list[Choice[str]]:
