@@ -37,3 +37,15 @@ def test_a_comments_marker():
     marker = read_marker((STORED / "comment.md").read_text())
     assert marker.belongs_to("pytorch/pytorch", 1, "I_1270")
     assert (marker.outcome, marker.labels, marker.redact) == ("waiting", ("module: nn", "bot-triaged"), True)
+
+
+def test_a_cue_may_name_every_term_of_the_first_release(tmp_path):
+    terms = (
+        "not fails fine we ours version gap defect trouble asking wish withheld compile collective dtype device "
+        "gpu_model loading gradient differs rounding_pair two_ways last_digits unobvious cures release library "
+        "core_subject core_blamed vision_api elsewhere "
+    )
+    cues = ", ".join(f"{{ match = '<{name}>', weight = 0.9 }}" for name in terms.split())
+    (tmp_path / "playbook.toml").write_text(f'extends = "pytorch"\n[evidence.labels]\n"module: fft" = [{cues}]')
+    pipeline = assemble(load_config(tmp_path), ClassifierSettings("local"), None, pytest.fail)
+    assert "module: fft" in pipeline.plan(Issue(1, "Sparse addmm leaks and is unexpectedly missing")).plan.add_labels

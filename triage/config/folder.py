@@ -4,7 +4,7 @@ import json
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -131,10 +131,8 @@ def load_file(path: Path, shape: type[FileModel]) -> FileModel:
 
 
 def _load_playbook(path: Path, settings: dict[str, Any]) -> Playbook:
-    if settings == _parse(bundled_directory() / PLAYBOOK_FILE):
-        settings = _bundled_settings()
-    elif str(settings.get("extends")).lower() == "pytorch":
-        settings = _merge(_bundled_settings(), settings | {"extends": "pytorch"})
+    if str(settings.get("extends")).lower() == "pytorch":
+        settings = _merge(_parse(bundled_directory() / PLAYBOOK_FILE), settings | {"extends": "pytorch"})
     return _validate(path, settings, Playbook)
 
 
@@ -182,11 +180,6 @@ def _warnings(config: Config, written: Written) -> Iterator[str]:
     for path in sorted(config.directory.iterdir()):
         if meant := slip_for(path.name, absent):
             yield f"{path} is not read. The nearest name that is read is {meant!r}."
-
-
-def _bundled_settings() -> dict[str, Any]:
-    paths = [bundled_directory() / PLAYBOOK_FILE, *sorted((BUNDLED / "pytorch").glob("*.toml"))]
-    return reduce(_merge, map(_parse, paths))
 
 
 def _parse(path: Path) -> dict[str, Any]:

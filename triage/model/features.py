@@ -55,7 +55,7 @@ class Terms:
     blocks: Array
 
     @classmethod
-    def of(cls, excerpt: Excerpt, blocks: Sequence["Block"]) -> Self:
+    def of(cls, excerpt: Excerpt, blocks: Sequence["TermBlock"]) -> Self:
         found = [block.split(getattr(excerpt, block.part)) for block in blocks]
         numbers = np.repeat(np.arange(len(blocks)), list(map(len, found)))
         keys = np.fromiter(chain.from_iterable(found), dtype=np.int64, count=len(numbers))
@@ -63,7 +63,7 @@ class Terms:
         return cls((entries >> 8).astype(np.uint32), 1 + np.log(counts, dtype=np.float32), entries.astype(np.uint8))
 
 
-class Block(NamedTuple):
+class TermBlock(NamedTuple):
     part: str  # of the excerpt
     split: Callable[[str], list[int]]
     share: float
@@ -75,17 +75,17 @@ def _headings(form: str) -> list[int]:
 
 # A word is one term in whichever part it stands, so that what titles teach holds for bodies too.
 BLOCKS = (
-    Block("title", words, 1.0),
-    Block("title", pairs, 0.5),
-    Block("title", runs, 1.0),
-    Block("prose", words, 1.6),
-    Block("prose", pairs, 1.5),
-    Block("code", words, 0.6),
-    Block("errors", words, 0.5),
-    Block("frames", words, 0.3),
-    Block("form", words, 0.3),
-    Block("form", _headings, 0.4),
-    Block("environment", words, 0.35),
+    TermBlock("title", words, 1.0),
+    TermBlock("title", pairs, 0.5),
+    TermBlock("title", runs, 1.0),
+    TermBlock("prose", words, 1.6),
+    TermBlock("prose", pairs, 1.5),
+    TermBlock("code", words, 0.6),
+    TermBlock("errors", words, 0.5),
+    TermBlock("frames", words, 0.3),
+    TermBlock("form", words, 0.3),
+    TermBlock("form", _headings, 0.4),
+    TermBlock("environment", words, 0.35),
 )
 SHARES = np.array([block.share for block in BLOCKS])
 

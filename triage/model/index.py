@@ -9,7 +9,7 @@ import numpy as np
 
 from triage.issue import Related
 from triage.model.encoder import Vectors
-from triage.model.features import Block, Excerpt, Terms, Vocabulary, unit_vector
+from triage.model.features import TermBlock, Excerpt, Terms, Vocabulary, unit_vector
 from triage.model.sparse import Table
 from triage.model.storage import Array, require
 from triage.model.words import key_of, pairs, runs, words
@@ -27,19 +27,19 @@ def _test_templates(text: str) -> list[int]:
 
 
 BLOCKS = (
-    Block("title", words, 1.8),
-    Block("title", pairs, 0.8),
-    Block("title", runs, 0.4),
-    Block("title", _test_templates, 1.5),
-    Block("prose", words, 1.0),
-    Block("prose", pairs, 0.35),
-    Block("code", words, 0.7),
-    Block("code", pairs, 0.35),
-    Block("errors", words, 1.0),
-    Block("errors", pairs, 0.7),  # with its numbers masked, an error's signature
-    Block("frames", words, 0.5),
-    Block("output", words, 0.5),
-    Block("output", pairs, 0.25),
+    TermBlock("title", words, 1.8),
+    TermBlock("title", pairs, 0.8),
+    TermBlock("title", runs, 0.4),
+    TermBlock("title", _test_templates, 1.5),
+    TermBlock("prose", words, 1.0),
+    TermBlock("prose", pairs, 0.35),
+    TermBlock("code", words, 0.7),
+    TermBlock("code", pairs, 0.35),
+    TermBlock("errors", words, 1.0),
+    TermBlock("errors", pairs, 0.7),  # with its numbers masked, an error's signature
+    TermBlock("frames", words, 0.5),
+    TermBlock("output", words, 0.5),
+    TermBlock("output", pairs, 0.25),
 )
 _SHARES = np.array([block.share for block in BLOCKS])
 
