@@ -34,9 +34,7 @@ _TAKES_A_FAULT_FOR_GRANTED = re.compile(
     r"|\bshould (?:i|we) (?:be )?(?:get|see|expect|worr)|\b(?:each|every) (?:time|call|run)\b"
 )
 _HARMLESS = re.compile(r"(?:same|different) (?:length|size|shape|scale)s?|first time|time series")
-_LINKING_VERBS = frozenset(
-    {"have", "has", "got", "is", "are", "contain", "contains", "consists", "expects", "range", "run"}
-)
+_LINKING_VERBS = frozenset({"have", "has", "got", "is", "are", "contain", "contains", "consists", "expects", "range"})
 _PARTICIPLE = re.compile(r"\w{2,}(?:(?<!th)(?<!str)ing|[^e]ed)")
 # These openings say nothing by themselves: "first time training a CNN", "in Keras I would use".
 _OPENING = re.compile(
@@ -196,7 +194,7 @@ def _about_their_material(words: tuple[str, ...]) -> Role | None:
     if link is None or _tells_an_outcome(words[:link] + words[link + 1 :]) or _has_participle(words):
         return None
     subject, rest = words[:link], words[link + 1 :]
-    if english.choice.intersection(rest[:1]):  # "it is fine on CPU" hints that it is not fine elsewhere
+    if has_verb(subject) or english.choice.intersection(rest[:1]):  # "it is fine on CPU" hints at a fault elsewhere
         return None
     is_counted = NUMBER in rest[:-1]
     names_material = bool(english.materials.intersection(head(rest)))
