@@ -43,7 +43,7 @@ class History:
     finished: bool = False  # an earlier pass was carried out to its end
     appealed: bool = False  # we closed it, and the reporter has replied or someone has reopened it (W3)
     comment_deleted: bool = False  # a person deleted a comment of ours, so we post no other
-    link_restored: bool = False  # a maintainer put back a link that we had removed
+    link_restored: bool = False  # a maintainer put a download link into the body, or back into it
     assignees_changed: bool = False  # someone has been assigned or unassigned
     assigned_by_a_person: bool = False
     type_changed: bool = False  # GitHub's issue type has been set, changed or cleared

@@ -213,3 +213,41 @@ def test_an_undo_is_known_as_one_when_github_names_the_organisation_for_its_dele
     (deletion,) = (item for item in issue.timeline if item.event == "comment_deleted")
     deletion.actor = "pytorch"
     assert plan_of(bot.manual(issue)).outcome == "closed"
+
+
+def test_an_undo_that_was_cut_off_can_be_finished_with_another_token(bot):
+    issue = bot.open("bug", LINK)
+    untouched = state(issue)
+    bot.event(issue)
+    triaged, record = state(issue), bot.record_path
+    bot.github.faults.append(Fault(502, skip=3))
+    assert bot.undo(token=APP_TOKEN)[0].error
+    assert not bot.undo(record, PERSONAL_TOKEN)[0].error
+    assert state(issue) == untouched
+    bot.manual(issue)
+    assert state(issue) == triaged
+
+
+def test_a_link_that_the_first_releases_undo_put_back_is_not_a_maintainers_choice(bot):
+    issue = bot.open("bug", LINK)
+    bot.event(issue)
+    triaged = state(issue)
+    with bot.github.world.serving():
+        issue.unlabel("bot-triaged", by="operator")
+        issue.delete_comment(issue.comments[0], by="operator")
+        issue.edit(LINK, by="operator")
+        issue.unlabel("module: nn", by="operator")
+        issue.label("bot-triaged", by="operator")
+        issue.unlabel("bot-triaged", by="operator")
+    bot.manual(issue)
+    assert state(issue) == triaged
+
+
+def test_a_maintainers_close_just_after_ours_failed_stands_when_the_undo_is_repeated(bot):
+    issue = bot.open("question")
+    bot.github.faults.append(Fault(502, skip=2))
+    assert bot.event(issue).failed
+    issue.close()
+    for _ in range(2):
+        bot.undo()
+    assert (issue.state, issue.labels) == ("closed", [])

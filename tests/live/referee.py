@@ -94,8 +94,15 @@ def _fouls_of_run(kind, request, issue):
         "A6, it has been said": kind == "comment" and said.intersection(read_marker(fields["body"]).templates),
         "A6, a person deleted our comment": kind == "comment" and "comment_deleted" in acts,
         "A7, it is no longer a question": kind == "close" and not (word in ("question", "rounding") or is_for_silence),
+        "W2, the reporter has answered": kind == "close" and is_for_silence and _is_answered(issue),
         "2, it no longer belongs elsewhere": kind == "transfer" and word != "vision",
     }
+
+
+def _is_answered(issue):
+    asked_at = max(item.at for item in issue.comments if (marker := read_marker(item.body)) and marker.requests)
+    edits = (revision.at for revision in issue.revisions if revision.editor in PEOPLE)
+    return any(at >= asked_at for at in (*edits, *(item.at for item in issue.comments if item.actor == "reporter")))
 
 
 def _fouls_of_undo(kind, request, issue):

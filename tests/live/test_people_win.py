@@ -185,3 +185,25 @@ def test_a_marker_label_of_another_name_and_case_serves_a_close_an_appeal_and_an
     bot.undo()
     bot.undo(closing_run)
     assert (issue.state, issue.labels, bot.sweep().results) == ("open", [], [])
+
+
+@every_token
+def test_a_link_that_a_maintainer_put_back_stays_when_no_other_trace_of_our_run_is_left(bot, token):
+    bot.token, issue = token, bot.open("bug", LINK)
+    bot.github.faults.append(Fault(502, skip=2))
+    assert bot.event(issue).failed
+    issue.delete_comment(issue.comments[0])
+    issue.edit(LINK, by="maintainer")
+    bot.sweep()
+    assert (issue.body, "triage review" in issue.labels) == (LINK, True)
+
+
+def test_a_maintainer_who_clears_away_the_label_of_a_cut_off_undo_is_not_taken_for_the_undo(bot):
+    issue = bot.open("question")
+    bot.event(issue)
+    bot.github.faults.append(Fault(502, skip=3))  # the undo label is made and put on, and the comment is deleted
+    assert bot.undo()[0].error
+    issue.reopen()
+    issue.unlabel("bot-triaged", "bot-triaged-undo")
+    bot.manual(issue)
+    assert (issue.state, "bot-triaged" in issue.labels) == ("open", False)

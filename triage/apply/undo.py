@@ -83,8 +83,16 @@ class _IssueUndo:
         repository.look_up_labels([sign])
         if not repository.usable_label(sign):
             create_label(repository, Label(name=sign, description=_UNDO_LABEL_DESCRIPTION))
-        opening = [] if is_begun else [AddLabels(labels=(sign,))]
+        opening = self._opening(snapshot, sign) if steps else []
         return [*opening, *(write for _, write in steps), RemoveLabel(label=sign)]
+
+    def _opening(self, snapshot: Snapshot, sign: str) -> list[Write]:
+        """Only the account that put the undo label on counts as undoing, so another one puts it on afresh."""
+        if not snapshot.issue.has_label(sign):
+            return [AddLabels(labels=(sign,))]
+        signers = [entry.actor for entry in snapshot.timeline if entry.label == sign.casefold()]
+        is_ours = signers[-1:] == [self.writer.repository.viewer]
+        return [] if is_ours else [RemoveLabel(label=sign), AddLabels(labels=(sign,))]
 
     def _steps(self, reader: HistoryReader, is_begun: bool) -> Iterator[tuple[str, Write]]:
         authorship, marker = reader.authorship, self.record.marker_label
@@ -107,12 +115,15 @@ class _IssueUndo:
 
 def _made_by(change: Write, authorship: Authorship) -> list[Entry]:
     """The entries that a recorded write left, known by their time and account. Only the first on each topic counts."""
+    marker = authorship.config.playbook.labels.marker.casefold()
+    marks = (entry for entry in authorship.whole_timeline if entry.did is Did.LABEL and entry.label == marker)
+    accounts = authorship.accounts or {entry.actor for entry in marks}  # an undo may have taken the marker label off
     made = {
         entry.topic: entry
         for entry in reversed(authorship.timeline)
         if change.not_before and change.not_after and change.not_before <= entry.at <= change.not_after
         if change.explains(entry)
-        if entry.actor in authorship.accounts or is_bot(entry.actor) or not authorship.accounts
+        if entry.actor in accounts or is_bot(entry.actor) or not accounts
     }
     return list(reversed(made.values()))
 

@@ -1,6 +1,6 @@
 """Tells who did what in a timeline: this bot, an undo, another bot or a person."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
@@ -119,14 +119,9 @@ class Authorship:
     @cached_property
     def _undos(self) -> list[Batch]:
         """For each undo, what its account did from putting the undo label on until taking it off."""
-        whole, found = self.whole_timeline, list(self._first_release_undos())
-        signs = [entry for entry in whole if entry.label == self._undo_label]
-        for on, off in pairwise([*signs, *whole[-1:]]):  # an interrupted undo has no end
-            if on.did is Did.LABEL:
-                actors = {on.actor, off.actor} if off in signs else {on.actor}
-                edits = [entry for entry in whole if entry.did is Did.EDIT and entry.at == on.at]  # sorted before it
-                inside = (*edits, *whole[self._positions[on] : self._positions[off] + 1])
-                found.append(_acts_of(actors, inside))
+        signs = [entry for entry in self.whole_timeline if entry.label == self._undo_label]
+        spans = pairwise([*signs, *self.whole_timeline[-1:]])  # an interrupted undo has no end
+        found = [*self._first_release_undos(), *(self._undo(on, off) for on, off in spans if on.did is Did.LABEL)]
         return sorted(found, key=lambda undo: undo[-1].at)
 
     def _first_release_undos(self) -> Iterator[Batch]:
@@ -134,8 +129,14 @@ class Authorship:
         marks = [entry for entry in self.whole_timeline if entry.label == self._marker]
         for first, on, off in zip(marks, marks[1:], marks[2:], strict=False):
             if on.did is Did.LABEL and first.actor == on.actor == off.actor and off.at - on.at <= _ONE_REQUEST:
-                inside = self.whole_timeline[self._positions[first] : self._positions[off] + 1]
-                yield _acts_of({on.actor}, inside)
+                yield self._undo(first, off)
+
+    def _undo(self, first: Entry, last: Entry) -> Batch:
+        """What the account of the first entry did up to the last. GitHub may name the organisation for a deletion."""
+        whole = self.whole_timeline
+        edits = [entry for entry in whole if entry.did is Did.EDIT and entry.at == first.at]  # sorted before it
+        inside = (*edits, *whole[self._positions[first] : self._positions[last] + 1])
+        return tuple(entry for entry in inside if entry.actor == first.actor or entry.did is Did.DELETE_COMMENT)
 
     @cached_property
     def _marker(self) -> str:
@@ -152,8 +153,3 @@ class Authorship:
     @cached_property
     def _latest(self) -> dict[str, Entry]:
         return {entry.label: entry for entry in self.timeline if entry.label}
-
-
-def _acts_of(actors: set[str], entries: Iterable[Entry]) -> Batch:
-    """GitHub may name the organisation in place of the person who deleted a comment, so any deletion counts."""
-    return tuple(entry for entry in entries if entry.actor in actors or entry.did is Did.DELETE_COMMENT)

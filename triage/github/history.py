@@ -218,12 +218,12 @@ class HistoryReader:
         return [edit for edit in edits if is_bot(edit.actor) or redacted(edit.earlier_body, settings) == edit.body]
 
     def _is_link_restored(self) -> bool:
-        """Apart from its reporter, only people with write access can edit an issue."""
+        """Whether a maintainer's edit added a link. Nobody else can edit an issue, apart from its reporter."""
         settings, author = self.config.playbook.downloads, self.snapshot.issue.author
         return any(
             len(find_downloads(edit.body, settings)) > len(find_downloads(edit.earlier_body, settings))
-            for edit in (self.authorship.since(self._our_edits[0]) if self._our_edits else ())
-            if edit.did is Did.EDIT and edit.actor != author and not is_bot(edit.actor)
+            for edit in self._did(Did.EDIT)
+            if edit.actor != author and not is_bot(edit.actor)
         )
 
     def _changed_fields(self) -> frozenset[str]:
