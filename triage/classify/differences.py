@@ -103,7 +103,7 @@ def _add_values(found: Differences, lines: list[str], title: str, bare: ValueRol
     for place, line in enumerate(map(str.strip, lines)):
         for told, text in values(line, after_an_error=place == last_error + 1):
             meaning = bare if told is ValueRole.UNKNOWN else told
-            if meaning is ValueRole.UNKNOWN:
+            if meaning in (ValueRole.UNKNOWN, ValueRole.COST):
                 found.unread.append(line)
             elif meaning is ValueRole.ERROR:
                 found.errors.append(_error(text, line))

@@ -70,8 +70,8 @@ class Scores:
         if chance < _MORE_LIKELY_THAN_NOT:
             return Choice[str | None](value=None, confidence=1 - chance)
         confidence = min(chance, odds(chance) / (odds(chance) + odds(rival)))
-        if is_unconfirmed:  # a redirect is hard to take back, while the compiler's queue still gets its labels here
-            confidence *= _UNCONFIRMED if ranked[0] in playbook.queues.redirects else chance
+        if is_unconfirmed and ranked[0] in playbook.queues.redirects:  # a redirect is hard to take back
+            confidence *= _UNCONFIRMED
         return Choice[str | None](value=ranked[0], confidence=confidence, evidence=self._why(ranked[0]))
 
     def sub_queue(self) -> Choice[str] | None:

@@ -32,6 +32,7 @@ class ValueRole(Enum):
     EXPECTED = auto()  # what the reporter says that it should have given
     STATED = auto()  # what something is, which may be either of those
     SIZE = auto()  # of an input, or anything else that is no outcome
+    COST = auto()  # it stands in a sentence about time or memory
     UNKNOWN = auto()
 
 
@@ -70,7 +71,7 @@ def values(sentence: str, *, after_an_error: bool = False) -> Iterator[tuple[Val
     text = _NO_RESULTS.sub(" ", text)
     found = [match for match in VALUE.finditer(text) if numbers_of(match[0])]
     if _ABOUT_COST.search(text):
-        yield from ((ValueRole.UNKNOWN, match[0]) for match in found)
+        yield from ((ValueRole.COST, match[0]) for match in found)
         return
     if _ABOUT_EQUALITY.search(text):  # "allclose is True and == is False" answers two different questions
         found = [match for match in found if match[0] not in ("true", "false")]
