@@ -62,10 +62,8 @@ def test_T1_the_test_files_owner_labels_the_issue_unless_it_is_forbidden(tmp_pat
     assert {"module: fft", "module: tests"} <= labels_of(plan("TestThingCPU.test_it_cpu fails", source=tmp_path))
 
 
-@pytest.mark.parametrize(
-    ("answer", "last_label"), [(SCRIPT, "triaged"), ("Sorry, that is all I have.", "triage review")]
-)
-def test_W1_only_a_script_ends_the_wait_for_one(answer, last_label):
+@pytest.mark.parametrize(("answer", "gives_up"), [(SCRIPT, False), ("Sorry, that is all I have.", True)])
+def test_W1_only_a_script_ends_the_wait_for_one(answer, gives_up):
     notice = pytorch_config().playbook.downloads.notice
     body = f"Load {notice}:\n```python\ntorch.linalg.svd(torch.load('/data/a.pt'))\n```"
     found = plan(
@@ -75,7 +73,8 @@ def test_W1_only_a_script_ends_the_wait_for_one(answer, last_label):
         request=Request(REPRODUCTION, NOW - timedelta(days=1), answered=True),
         templates_sent=frozenset({REPRODUCTION}),
     )
-    assert labels_of(found) & {"triaged", "triage review"} == {last_label}
+    assert found.templates == () and labels_of(found) & {"triaged", "triage review"}
+    assert any(reason.rule == "W1" and "triage review" in reason.labels for reason in found.reasons) == gives_up
 
 
 def test_every_label_is_explained():
