@@ -1,7 +1,7 @@
 """What the local classifier finds for steps 1 to 1.6: the kind, and the proofs that closing needs."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from triage.assessment import Choice, Finding, Kind
 from triage.classify.advice import prove_only_asks
@@ -12,6 +12,7 @@ from triage.classify.kind import judge_kind
 from triage.classify.outcome import complains_of_a_value
 from triage.classify.rounding import judge_rounding
 from triage.read.facts import Facts
+from triage.read.parts import Parts
 
 _BESIDE_WRONG_VALUES = 0.6  # a plainly wrong value is no matter of precision, so only strong cues outlast this factor
 _STATES_RESULTS = 0.7  # how surely stated results make a bug report, unless a cue is as sure of another kind
@@ -38,7 +39,8 @@ def judge_intake(
     facts: Facts, signals: Weights, general_kinds: dict[Kind, float], taught_kinds: dict[str, float]
 ) -> IntakeFindings:
     """The kinds are each kind's chance by the general model, and by the repository's own history."""
-    rounding = judge_rounding(facts.parts)
+    parts = _with_versions_named(facts)
+    rounding = judge_rounding(parts)
     only_asks = _unless_unread(prove_only_asks(facts.parts), facts)
     within_rounding = _unless_unread(rounding.within_rounding, facts)
     kind = judge_kind(facts, signals, general_kinds, taught_kinds, only_asks)
@@ -50,7 +52,7 @@ def judge_intake(
     wrong_result = rounding.wrong_result
     if signals[kind.value].value < _STATES_RESULTS or kind.value in (Kind.BUG, Kind.QUESTION):
         if not (wrong_result.confidence or is_about_precision or only_asks.confidence):
-            wrong_result = complains_of_a_value(facts.parts)
+            wrong_result = complains_of_a_value(parts)
         if (wrong_result.confidence or is_about_precision) and kind.value is not Kind.BUG and not only_asks.confidence:
             kind = Choice[Kind](value=Kind.BUG, confidence=_STATES_RESULTS, evidence="it states results")
     return IntakeFindings(
@@ -62,6 +64,12 @@ def judge_intake(
         within_rounding=within_rounding,
         wrong_result=wrong_result,
     )
+
+
+def _with_versions_named(facts: Facts) -> Parts:
+    """Write "version 2.1" for the project's name and a number, which would otherwise be read as a result."""
+    names = "|".join(map(re.escape, facts.playbook.project.packages)) or "version"
+    return replace(facts.parts, prose=re.sub(rf"(?i)\b(?:{names})(?=:? \d)", "version", facts.parts.prose))
 
 
 def _unless_unread(proof: Finding, facts: Facts) -> Finding:

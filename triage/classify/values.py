@@ -19,7 +19,7 @@ _ELEMENT = re.compile(r"[-+]?(?:\d+\.?\d*(?:e[-+]?\d+)?|inf|nan)")
 # Addresses, the arguments of calls and versions hold no results.
 _NO_RESULTS = re.compile(
     r"https?://\S+|(?<=\w)(?<!tensor)(?<!array)\([^()]{0,200}\)|, (?:device|dtype|grad_fn)=[^)]{0,80}"
-    r"|\b(?:\w{0,5}torch|python|version|release|tried|since)(?: is|:)? \d\.\d+(?:\.\d+)?(?:(?:,| and) \d\.\d+)*"
+    r"|\b(?:python|version|release|tried|since)(?: is|:)? \d\.\d+(?:\.\d+)?(?:(?:,| and) \d\.\d+)*"
     r"|\b(?:in|on|with) [12]\.\d+\b|\btrue(?= (?:value|result|answer))"
 )
 _ABOUT_COST = re.compile(r"(?<!at a )\btim(?:e|ing)\b|seconds|\d ?(?:m?s|[gm]i?b)\b|slow|fast|speed|memory|error code")
