@@ -206,13 +206,14 @@ def test_an_undo_by_the_first_release_is_still_known_as_one(bot):
     assert plan_of(bot.manual(issue)).outcome == "closed"
 
 
-def test_an_undo_is_known_as_one_when_github_names_the_organisation_for_its_deletion(bot):
+@pytest.mark.parametrize(("deleter", "outcome"), [(None, "closed"), ("pytorch", "closed"), ("maintainer", "review")])
+def test_a_deletion_during_an_undo_is_the_undos_unless_github_names_another_person(bot, deleter, outcome):
     issue = bot.open("question")
     bot.event(issue)
     bot.undo()
     (deletion,) = (item for item in issue.timeline if item.event == "comment_deleted")
-    deletion.actor = "pytorch"
-    assert plan_of(bot.manual(issue)).outcome == "closed"
+    deletion.actor = deleter
+    assert plan_of(bot.manual(issue)).outcome == outcome
 
 
 def test_an_undo_that_was_cut_off_can_be_finished_with_another_token(bot):

@@ -132,11 +132,12 @@ class Authorship:
                 yield self._undo(first, off)
 
     def _undo(self, first: Entry, last: Entry) -> Batch:
-        """What the account of the first entry did up to the last. GitHub may name the organisation for a deletion."""
+        """What the account of the first entry did up to the last. GitHub may hide who deleted a comment."""
         whole = self.whole_timeline
         edits = [entry for entry in whole if entry.did is Did.EDIT and entry.at == first.at]  # sorted before it
         inside = (*edits, *whole[self._positions[first] : self._positions[last] + 1])
-        return tuple(entry for entry in inside if entry.actor == first.actor or entry.did is Did.DELETE_COMMENT)
+        anonymous = {entry for entry in inside if entry.did is Did.DELETE_COMMENT and not entry.actor}
+        return tuple(entry for entry in inside if entry.actor == first.actor or entry in anonymous)
 
     @cached_property
     def _marker(self) -> str:

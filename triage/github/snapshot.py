@@ -39,7 +39,7 @@ class Entry:
     """One act in a timeline."""
 
     did: str  # a `Did`, or an event that a kind of write has asked for
-    actor: str  # empty for a deleted account
+    actor: str  # empty for a deleted account, and where GitHub names the organisation in place of the person
     at: datetime
     label: str = ""  # case-folded
     account: str = ""  # who was assigned or unassigned, or whose comment was deleted
@@ -102,10 +102,10 @@ def login_of(actor: dict[str, Any] | None) -> str:
 
 
 def _entry(node: dict[str, Any]) -> Entry:
-    name = node["__typename"]
+    name, actor = node["__typename"], node.get("author") or node.get("actor") or {}
     return Entry(
         did=next((did for did in Did if did == name), name),
-        actor=login_of(node.get("author") or node.get("actor")),
+        actor="" if actor.get("__typename") == "Organization" else login_of(actor),
         at=datetime.fromisoformat(node["createdAt"]),
         label=(node.get("label") or {}).get("name", "").casefold(),
         account=login_of(node.get("assignee") or node.get("deletedCommentAuthor")),

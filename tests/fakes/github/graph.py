@@ -14,6 +14,7 @@ from tests.fakes.github.state import is_bot
 SCHEMA = build_schema(Path(__file__).with_name("schema.graphql").read_text())
 HEAVIEST_QUERY = 1000  # a query times out when the weights of the issues whose bodies it reads add up to more
 _TIME_LIMIT = 10  # seconds, after which GitHub gives up on a query
+_ORGANISATION = "pytorch"
 _ITEM_TYPES = {"commented": "ISSUE_COMMENT", "renamed": "RENAMED_TITLE_EVENT"}
 
 
@@ -30,7 +31,8 @@ def _error(kind, message):
 def _actor(login):
     if login is None:
         return None
-    return {"__typename": "Bot" if is_bot(login) else "User", "login": login.removesuffix("[bot]")}
+    kind = "Bot" if is_bot(login) else "Organization" if login == _ORGANISATION else "User"
+    return {"__typename": kind, "login": login.removesuffix("[bot]")}
 
 
 def _item_type(item):
