@@ -107,6 +107,12 @@ def test_1_5a_these_stay(text):
         (f"[rank0]: {FILE}\n[rank0]: Killed\n\nSee [rank0].", "[rank0]: █\n[rank0]: Killed\n\nSee [rank0]."),
         (f"Load [w][1]:\n\n    a = f(3, [1])\n\n[1]: {FILE}", "Load █:\n\n    a = f(3, [1])\n\n█"),
         (f"- [w]\r\n\r\n> [W]:\r\n> <{FILE}>\r\n", "- █\r\n\r\n> █\r\n"),
+        (f"{{url: {FILE}}} {FILE}'s size, {FILE}...and wget {FILE}& ls", "{url: █} █'s size, █...and wget █& ls"),
+        (f'print("{FILE}\\nnext")', 'print("█\\nnext")'),
+        ('f"https://example.org/{run}/a&b.pt" we.tl/a?b=c.de&f=1', 'f"█" █'),
+        ('[w](<https://example.org/my w.zip>) <a href="https://example.org/my w.zip">w</a>', "█ █"),
+        ('[w](//example.org/w.zip) <a href="//example.org/w.zip">w</a> // w.zip', "█ █ // w.zip"),
+        (f"a [w]({FILE} (A title)) b", "a █ b"),
         (f"See [w].\n```\n[w]: {FILE}\n```", "See [w].\n```\n[w]: █\n```"),
     ],
 )  # fmt: skip

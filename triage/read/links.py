@@ -10,34 +10,25 @@ from triage.config.playbook import Downloads
 from triage.read.markup import TRAILING_PUNCTUATION, Download, is_shown_as_image, whole_links
 
 _ADDRESS_TAIL = re.compile(r"[^\s<>\"`\x00-\x1f\u2018-\u201f\u3000-\u303f\uff00-\uff0f\uff1a-\uff1f]*")
+# Between the marks of `[text](<address>)` or `href="address"`, an address may hold spaces.
+_DELIMITED_ADDRESS = re.compile(r"""(?<=\]\(<)[^<>\n]{1,2000}(?=>)|(?<=href=")[^<>"\n]{1,2000}(?=")""", re.I)
 _ADDRESS_PARTS = re.compile(r"(?:[a-z]+:)?(?://)?(?:[^/?#]*@)?([^/?#:]*)(?::\d*)?([^?#]*)(?:\?([^#]*))?")
 _UNSPACED = r"[\u0e00-\u109f\u1780-\u17ff\u2000-\U0010ffff]"  # scripts written without spaces, dashes and emoji
 _BREAKS = re.compile(
-    rf"[()\[\]|']|,(?=https?://)|(?<!&amp);|&&|(?P<unspaced>{_UNSPACED}+)",
+    rf"[()\[\]|]|,(?=https?://)|(?<!&amp);|&&|(?P<unspaced>{_UNSPACED}+)"
+    r"|(?P<after_a_name>['&}]|\.\.\.|\\[nrt])",  # these end an address only straight after a file's name
     re.I | re.A,
 )
 _REST_OF_NAME = re.compile(r"(?:[_-][a-z0-9]{1,30}|v?\d{1,9}){0,4}(?:/|\.[a-z]{2,11}(?![a-z]))", re.I)
 _FILE_ENDING = re.compile(r"/[^/]*\.[a-z]{2,11}\Z", re.I)
+_LONGEST_NAME = 200  # characters before a break in which a file's name is looked for
 _HUB_FILE = re.compile(r"(?:/(?:datasets|spaces))?(?:/[^/]+){1,2}/(?:resolve|blob|tree|raw)/")
 _HUB_PAGES = ("/docs/", "/papers/", "/blog/", "/learn/")
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".bmp", ".heic")
 _LOGS = (".txt", ".log", ".out", ".err")
-_SOURCE_PAGES = (
-    ".md",
-    ".rst",
-    ".py",
-    ".pyi",
-    ".c",
-    ".cc",
-    ".cpp",
-    ".cu",
-    ".cuh",
-    ".h",
-    ".hpp",
-    ".rs",
-    ".diff",
-    ".patch",
-)
+_SOURCE_PAGES = (".md", ".rst", ".py", ".pyi", ".rs", ".diff", ".patch")
+_C_SOURCE_PAGES = (".c", ".cc", ".cpp", ".cu", ".cuh", ".h", ".hpp")
+_READABLE_IN_A_BROWSER = _IMAGES + _LOGS + _SOURCE_PAGES + _C_SOURCE_PAGES
 
 
 def find_downloads(body: str, settings: Downloads) -> tuple[Download, ...]:
@@ -56,12 +47,13 @@ def redact(body: str, settings: Downloads) -> str:
 
 
 def _address_start(body: str, settings: Downloads) -> re.Pattern[str]:
-    """A scheme, `www.`, or a well-known host typed without either. Only what the body holds is searched for."""
+    """Match a scheme, `www.`, or a well-known host typed without either. For speed, omit what the body lacks."""
     lowered = body.lower()
     bare = [r"www\."] if "www." in lowered else []
     if known := "|".join(re.escape(host) for host in settings.hosts + settings.hub_hosts if host in lowered):
         bare.append(rf"(?:[a-z0-9-]{{1,63}}\.){{0,2}}(?:{known})[/?]")
     starts = [r"(?:https?|ftp)://"] if "://" in body else []
+    starts += (rf"(?<={re.escape(opening)})//" for opening in ("](", 'href="', "href='") if f"{opening}//" in lowered)
     starts += (rf"(?<![a-z0-9./@-]){start}" for start in bare)
     return re.compile("|".join(starts) or r"\A(?!)", re.I | re.A)
 
@@ -71,7 +63,7 @@ def _addresses(body: str, settings: Downloads) -> Iterator[Download]:
     position = run_end = 0
     while found := starts.search(body, position):
         if found.start() >= run_end:  # several addresses may share one run of non-blank text
-            run = _ADDRESS_TAIL.match(body, found.start())
+            run = _DELIMITED_ADDRESS.match(body, found.start()) or _ADDRESS_TAIL.match(body, found.start())
             run_end = run.end() if run else found.end()
         end = _address_end(body, found, run_end)
         address = body[found.start() : end].rstrip(TRAILING_PUNCTUATION)
@@ -82,26 +74,31 @@ def _addresses(body: str, settings: Downloads) -> Iterator[Download]:
 def _address_end(body: str, start: re.Match[str], limit: int) -> int:
     """Parentheses belong to an address only in pairs; a bracket, a closing quote or a shell's separator ends it."""
     before = body[max(start.start() - 2, 0) : start.start()]
-    is_enclosed = before.endswith(("](", '="', "='"))
     opened: list[int] = []
     for mark in _BREAKS.finditer(body, start.end(), limit):
         if mark[0] == "(" and len(opened) < 3:
             opened.append(mark.start())
         elif mark[0] == ")" and opened:
             opened.pop()
-        elif mark["unspaced"] and (is_enclosed or _is_within_a_name(body, start.end(), mark)):
-            continue
-        elif mark[0] != "'" or before.endswith("'"):
+        elif _ends_address(body, start.end(), mark, before):
             limit = mark.start()
             break
     return opened[0] if opened else limit
 
 
-def _is_within_a_name(body: str, start: int, words: re.Match[str]) -> bool:
-    """Chinese, say, runs on straight after an address. It is part of it only inside a folder's or a file's name."""
-    address = body[max(start, words.start() - 200) : words.start()]
-    is_complete = "?" in address or _FILE_ENDING.search(address) is not None
-    return not is_complete and _REST_OF_NAME.match(body, words.end()) is not None
+def _ends_address(body: str, start: int, mark: re.Match[str], before: str) -> bool:
+    """Whether one of `_BREAKS` ends the address that begins at `start`, after the characters `before`."""
+    so_far = body[max(start, mark.start() - _LONGEST_NAME) : mark.start()]
+    if mark["after_a_name"]:
+        closes_quotation = mark[0] == "'" and before.endswith("'")
+        return closes_quotation or ("?" not in so_far and _FILE_ENDING.search(so_far) is not None)
+    if not mark["unspaced"]:
+        return True
+    # Chinese, say, runs on straight after an address. It is part of it only inside a folder's or a file's name.
+    if before.endswith(("](", '="', "='")):
+        return False
+    is_complete = "?" in so_far or _FILE_ENDING.search(so_far) is not None
+    return is_complete or _REST_OF_NAME.match(body, mark.end()) is None
 
 
 def _is_download(link: Download, body: str, settings: Downloads) -> bool:
@@ -119,7 +116,7 @@ def _is_download(link: Download, body: str, settings: Downloads) -> bool:
     names = [name.rpartition("/")[2] for name in (path, *in_query)]
     if files := [name for name in names if name.endswith(settings.endings)]:
         return not all(any(fnmatchcase(name, logs) for logs in settings.log_archives) for name in files)
-    if any(name.endswith(_IMAGES + _LOGS + _SOURCE_PAGES) for name in names):
+    if any(name.endswith(_READABLE_IN_A_BROWSER) for name in names):
         return False
     is_front_page = len(path) <= 1 and not query and "#" not in link.address
     is_shared = not is_front_page and any(_is_under(host, path, sharing) for sharing in settings.hosts)

@@ -17,7 +17,7 @@ from triage.read.inline import CODE_SPAN
 
 TRAILING_PUNCTUATION = ".,;:!?*_~'\\"
 _BRACKET = re.compile(r"\\.|[\[\]]|\n[ \t\r]*\n")
-_INLINE_END = re.compile(r""">?\s{0,20}(?:(?:"[^"]{0,500}"|'[^']{0,500}')\s{0,20})?\)""")
+_INLINE_END = re.compile(r""">?\s{0,20}(?:(?:"[^"]{0,500}"|'[^']{0,500}'|\([^()]{0,500}\))\s{0,20})?\)""")
 _ANCHOR = re.compile(r"<a\s[^<>]{0,4000}>|</a\s{0,20}>", re.I)
 _IMAGE_SOURCE = re.compile(r"""<img\s[^<>]*\bsrc=["']?\Z|!\[[^\[\]]*\]\(<?\Z""", re.I)
 _LONGEST_IMAGE_OPENING = 300  # characters from `<img` or `![` to the address
