@@ -53,11 +53,11 @@ def learn_resemblances(examples: Examples, config: Config) -> list[Resemblance |
 
 def _answers(issues: Sequence[Issue], patterns: Sequence[str]) -> Array:
     """A row for each issue and a column for each label. If any label is too rare to learn, one column holds all."""
-    given = np.array([[any(matches(name, [each]) for name in issue.labels) for each in patterns] for issue in issues])
-    given = given.reshape(len(issues), len(patterns)).astype(bool)
+    found = [[any(matches(name, [each]) for name in issue.labels) for each in patterns] for issue in issues]
+    given: Array = np.array(found, dtype=bool).reshape(len(issues), len(patterns))
     given = given[:, given.any(axis=0)]
     if (given.sum(axis=0) < _LEAST_USES).any():
-        given = given.any(axis=1, keepdims=True)
+        given = np.asarray(given.any(axis=1, keepdims=True))
     is_enough = _LEAST_USES <= given.any(axis=1).sum() <= len(issues) - _LEAST_USES
     return given if is_enough else given[:, :0]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from triage.issue import Related
 from triage.model.encoder import Vectors
-from triage.model.features import TermBlock, Excerpt, Terms, Vocabulary, unit_vector
+from triage.model.features import Excerpt, TermBlock, Terms, Vocabulary, unit_vector
 from triage.model.sparse import Table
 from triage.model.storage import Array, require
 from triage.model.words import key_of, pairs, runs, words
