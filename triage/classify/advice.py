@@ -5,7 +5,7 @@ that is not understood keeps the issue open, so a fault need not be told in word
 """
 
 import re
-from functools import lru_cache
+from collections.abc import Iterator
 
 from triage.assessment import Finding
 from triage.classify.clause_roles import Role, roles
@@ -15,7 +15,7 @@ from triage.read.parts import Parts
 PROVEN = 0.95  # the confidence of a proof
 _LONGEST_PROSE = 1200  # characters; a longer text is worth a person's look, and is not read
 # Without one of these, "Add docs and examples" would pass for a request for an example.
-_SIGN_OF_ASKING = re.compile(r"\?|\b(?:how|what'?s?|which|whether|way|advice|tips)\b", re.I)
+_SIGN_OF_ASKING = re.compile(r"\?|\b(?:how|what'?s?|which|whether|way|advice|tips|vs)\b", re.I)
 _CODE_COMMENT = re.compile(r"(?:^|\s)(?:#|//)")
 
 
@@ -25,10 +25,14 @@ def prove_only_asks(parts: Parts) -> Finding:
         return Finding(evidence="it shows a program's output")
     if not 0 < len(parts.prose) <= _LONGEST_PROSE:
         return Finding(evidence="it is long" if parts.prose else "it says nothing below its title")
-    first = _first_sentences(parts)
-    if None in first:
-        return Finding(evidence=f"it also says: {first[None][:100]}")
-    if Role.ADVICE not in first or not _SIGN_OF_ASKING.search(f"{parts.title} {parts.prose}"):
+    if not _SIGN_OF_ASKING.search(f"{parts.title} {parts.prose}"):
+        return Finding(evidence="it does not ask for advice")
+    first: dict[Role, str] = {}
+    for sentence, role in _read(parts):
+        if role is None:
+            return Finding(evidence=f"it also says: {sentence[:100]}")
+        first.setdefault(role, sentence)
+    if Role.ADVICE not in first:
         return Finding(evidence="it does not ask for advice")
     if parts.code and (Role.WORKS not in first or _CODE_COMMENT.search(parts.code)):
         return Finding(evidence="it shows code that may not work")
@@ -37,13 +41,12 @@ def prove_only_asks(parts: Parts) -> Finding:
 
 def request_for_advice(parts: Parts) -> str | None:
     """The first sentence of a short issue that asks for advice, whatever else the issue says."""
-    return _first_sentences(parts).get(Role.ADVICE) if len(parts.prose) <= _LONGEST_PROSE else None
+    read = _read(parts) if len(parts.prose) <= _LONGEST_PROSE else ()
+    return next((sentence for sentence, role in read if role is Role.ADVICE), None)
 
 
-@lru_cache(maxsize=8)  # both functions above are called for each issue
-def _first_sentences(parts: Parts) -> dict[Role | None, str]:
-    """The first sentence in which each role appears."""
-    title = sentences(parts.title[:_LONGEST_PROSE])
-    read = [(sentence, role) for sentence in title for role in roles(sentence, is_title=True)]
-    read += [(sentence, role) for sentence in sentences(parts.prose) for role in roles(sentence)]
-    return {role: sentence for sentence, role in reversed(read)}
+def _read(parts: Parts) -> Iterator[tuple[str, Role | None]]:
+    """The role of each clause with its sentence, read only as far as the caller goes."""
+    for text, is_title in ((parts.title[:_LONGEST_PROSE], True), (parts.prose, False)):
+        for sentence in sentences(text):
+            yield from ((sentence, role) for role in roles(sentence, is_title=is_title))

@@ -4,11 +4,15 @@ import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from itertools import takewhile
+from functools import cache, cached_property
+from itertools import dropwhile
+from typing import Literal
 
 from triage.classify.general_model import general_model
 from triage.config.folder import BUNDLED
+
+# What a clause is: a question, another phrase in a question, a part of the title, or a statement.
+Setting = Literal["question", "phrase", "title", "statement"]
 
 NAME = "<name>"  # stands for a piece of code, an identifier or an address
 NUMBER = "<number>"
@@ -16,41 +20,16 @@ NUMBER = "<number>"
 _SENTENCE = re.compile(r"(?:[^.?!\n]|[.?!](?=[\w(]))+[.?!]*")
 _ABBREVIATION = re.compile(r"\b(vs|e\.g|i\.e|etc|approx)\.", re.I)
 _CODE = re.compile(r"`[^`\s]{1,80}`|https?://\S+|(?<![\w.])[\w.]{1,80}\([^()\n]{0,80}\)")
-_TOKEN = re.compile(r"<name>|[^\W_][\w]*(?:[.=/]\w+)*|[,;:()]| -+ |[—–]")
-# Contractions are spelled out, and idioms that the grammar would misread get a plain word.
-_SPELLED_OUT = {
-    r"\b(?:can'?t|cannot)\b": "can not",
-    r"\bwon'?t\b": "will not",
-    r"\b(do|does|did|is|are|was|have|has|could|should|would)n'?t\b": r"\1 not",
-    r"\bi'?m\b": "i am",
-    r"\bi(?:'?ve| have)(?: got)?\b": "i have",
-    r"\b(what|how|where|there|that)'?s\b|\b(it)'s\b": r"\1\2 is",
-    r"'re\b": " are",
-    r"'ve\b": " have",
-    r"'d\b|'ll\b": " would",
-    r"'s\b": "",
-    r"\(\w{1,9},(?: ?\w{1,9},?){0,6}\)": "size",
-    r"\b(do (?:you|people)) still\b": r"\1",
-    r"\bsince (?:one|two|a few|\d) (?:week|month)s?\b": "recently",
-    r"\ball but\b": "all",
-    r"\bso far\b": "here",
-    r"\bat most\b": "about",
-    r"\bsignificant (?=digit|figure)": "",
-    r"\bu\b": "you",
-    r"\bpl[sz]\b": "please",
-    r"\bfine[ -]tun": "finetun",
-    r"\bone-(?=\w)": "one",
-    r"\b(?:between )?\d+ ?(?:-|to|and) ?\d+\b|\b\d+(?:x\d+)+\b": "size",  # a range or a shape describes an input
-    r"\b(mean \w+(?: percentage)?|squared|absolute) error": "loss",
-    r"\b(class|label|dim|axis) 0\b": r"\1 1",  # this zero is a name, and no result
-}
+_TOKEN = re.compile(r"<name>|[^\W_][\w]*(?:[.=/]\w+|,\d{3}\b)*|[,;:()]| -+ |[—–]")
+_SHAPE = re.compile(r"\(\w{1,9},(?: ?\w{1,9},?){0,6}\)")
+_CAMEL_CASE = re.compile(r"\b[A-Z][a-z]*[A-Z]+[a-z]{2}\w*")
+_INFLECTED = ("sources", "advice", "wanting", "knowing", "working", "materials")
 
 
 @dataclass(frozen=True)
 class WordClasses:
     """The lists of bundled/english.toml, which says what each is for."""
 
-    askers: frozenset[str]
     people: frozenset[str]
     question_words: frozenset[str]
     auxiliaries: frozenset[str]
@@ -60,18 +39,27 @@ class WordClasses:
     joiners: frozenset[str]
     fillers: frozenset[str]
     courtesy: frozenset[str]
+    sources: frozenset[str]
     advice: frozenset[str]
     choice: frozenset[str]
     wanting: frozenset[str]
     knowing: frozenset[str]
     working: frozenset[str]
+    describing: frozenset[str]
     materials: frozenset[str]
     trouble: frozenset[str]
     outcomes: frozenset[str]
     rounding: frozenset[str]
     gross: frozenset[str]
+    rewritten: dict[re.Pattern[str], str]
 
-    @property
+    @cached_property
+    def harmless(self) -> frozenset[str]:
+        """The words that may follow a thing without telling what it did."""
+        nouns = self.sources | self.materials | self.advice | self.choice
+        return nouns | self.grammar | self.describing | self.wanting | self.knowing
+
+    @cached_property
     def grammar(self) -> frozenset[str]:
         small_words = self.auxiliaries | self.determiners | self.pronouns | self.prepositions | self.joiners
         return small_words | self.people | self.question_words | self.fillers
@@ -80,13 +68,25 @@ class WordClasses:
 @cache
 def word_classes() -> WordClasses:
     lists = tomllib.loads((BUNDLED / "english.toml").read_text("utf-8"))
-    return WordClasses(**{name: frozenset(words.split()) for name, words in lists.items()})
+    rewritten = {re.compile(rf"\b(?:{pattern})\b"): plain for pattern, plain in lists.pop("rewritten").items()}
+    for name in _INFLECTED:
+        endings = ("es",) if name in ("sources", "materials") else ("es", "ed", "ing")
+        lists[name] = " ".join(_with_endings(word, endings) for word in lists[name].split())
+    return WordClasses(rewritten=rewritten, **{name: frozenset(words.split()) for name, words in lists.items()})
+
+
+def _with_endings(word: str, endings: tuple[str, ...]) -> str:
+    """The word with every regular ending. Some of the forms are not English, which does no harm."""
+    stems = (word.removesuffix("e"), word + word[-1], re.sub("y$", "i", word))
+    return " ".join([word, f"{word}s", *(stem + ending for stem in stems for ending in endings)])
 
 
 @dataclass(frozen=True)
 class Clause:
     joiner: str  # the word or mark that ties it to the clause before, or "" at the start of a sentence
     words: tuple[str, ...]  # in lower case, with contractions spelled out
+    before: str  # the first word of the clause before it in the sentence, or "^"
+    setting: Setting
 
     @property
     def text(self) -> str:
@@ -98,23 +98,38 @@ def sentences(text: str) -> list[str]:
     return [sentence.strip() for sentence in _SENTENCE.findall(whole) if any(map(str.isalnum, sentence))]
 
 
-def clauses(sentence: str) -> Iterator[Clause]:
-    """A clause ends at punctuation or a joiner, and a question word begins one."""
+def clauses(sentence: str, *, is_title: bool = False) -> Iterator[Clause]:
+    english, before = word_classes(), "^"
+    has_question_mark = "?" in sentence[-3:]
+    otherwise: Setting = "phrase" if has_question_mark else "title" if is_title else "statement"
+    for joiner, words in _split(sentence):
+        first, second = (*dropwhile(english.fillers.__contains__, words), "", "")[:2]
+        is_inverted = first in english.auxiliaries and (otherwise != "statement" or second in ("i", "you", "there"))
+        # "When do I" asks, but "when it reboots" and "F.pad, which pads the other side" tell.
+        tells = first == "when" or (first in ("which", "where") and joiner and not has_question_mark)
+        asks = first in english.question_words and (not tells or second in ("to", "do", "should", "would", "is", "one"))
+        yield Clause(joiner, words, before, "question" if is_inverted or asks else otherwise)
+        before = words[0]
+
+
+def _split(sentence: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """A clause ends at punctuation or a joiner. A question word begins one, and so does the "I" of a statement."""
     english = word_classes()
     joiner = ""
     words: list[str] = []
     for token in _tokens(sentence):
-        after_preposition = bool(words) and words[-1] in english.prepositions | english.auxiliaries
+        is_led_up_to = not words or words[-1] in english.auxiliaries or words[-1] in english.prepositions
         is_break = not token[-1].isalnum() and token not in (NAME, NUMBER)
-        is_joiner = token in english.joiners and not (token == "that" and (after_preposition or not words))
-        if is_break or is_joiner or (token in english.question_words and words):
+        is_joiner = token in english.joiners and not (token == "that" and is_led_up_to)
+        is_new_subject = token in ("i", "we") and not is_led_up_to and words[0] not in english.question_words
+        if is_break or is_joiner or is_new_subject or (token in english.question_words and words):
             if words:
-                yield Clause(joiner, tuple(words))
+                yield joiner, tuple(words)
             joiner, words = (token if is_joiner else ","), []
         if not (is_break or is_joiner):
             words.append(token)
     if words:
-        yield Clause(joiner, tuple(words))
+        yield joiner, tuple(words)
 
 
 def has_verb(words: tuple[str, ...]) -> bool:
@@ -130,16 +145,11 @@ def has_verb(words: tuple[str, ...]) -> bool:
     return False
 
 
-def head(words: tuple[str, ...]) -> tuple[str, ...]:
-    """The words before the first preposition, which say what a phrase is about: "zeros" in "zeros on the GPU"."""
-    return (*words[:1], *takewhile(lambda word: word not in word_classes().prepositions, words[1:]))
-
-
 def _tokens(sentence: str) -> Iterator[str]:
     text = _CODE.sub(f" {NAME} ", sentence.replace("’", "'"))
-    text = re.sub(r"\b[A-Z][a-z]+[A-Z]\w*", NAME, text).lower()
-    for short, long in _SPELLED_OUT.items():
-        text = re.sub(short, long, text)
+    text = _SHAPE.sub("size", _CAMEL_CASE.sub(NAME, text).lower())
+    for pattern, plain in word_classes().rewritten.items():
+        text = pattern.sub(plain, text)
     for token in _TOKEN.findall(text):
         if token[0].isdigit():
             yield token if token == "0" else NUMBER
