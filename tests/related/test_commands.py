@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
@@ -43,12 +44,26 @@ def test_a_file_with_no_index_says_how_to_get_one(tmp_path):
     assert (result.exit_code, "triage learn" in result.stderr) == (1, True)
 
 
-def test_a_live_issue_needs_no_index_and_nothing_is_written(bot, monkeypatch):
+def test_a_file_beside_a_number_is_not_taken_for_a_repository(folder):
+    assert "Cannot read 12" in triage("related", folder / "history.jsonl", 12, "--config", folder).stderr
+
+
+def test_the_likeliest_is_listed_first(folder):
+    listing = triage("related", folder / "history.jsonl", "--config", folder).stdout
+    chances = [list(map(int, re.findall(r"(\d+)%", issue))) for issue in listing.split("\n#")]
+    assert any(chances) and all(each == sorted(each, reverse=True) for each in chances)
+
+
+ADDRESS = "https://github.com/pytorch/pytorch/issues/2"
+
+
+@pytest.mark.parametrize("issue", ["pytorch/pytorch #2", "pytorch/pytorch#2", ADDRESS, f"pytorch/pytorch {ADDRESS}"])
+def test_a_live_issue_needs_no_index_and_nothing_is_written(bot, monkeypatch, issue):
     monkeypatch.setenv("GITHUB_TOKEN", bot.token)
     monkeypatch.setenv("GITHUB_API_URL", bot.github.url)
     for _ in range(2):
         bot.open("Blinking cursor leaves trails")
-    assert json.loads(triage("related", "pytorch/pytorch", "#2", "--format", "json").stdout)["duplicates"] == [1]
+    assert json.loads(triage("related", *issue.split(), "--format", "json").stdout)["duplicates"] == [1]
     assert not bot.github.writes
 
 

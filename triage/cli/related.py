@@ -1,7 +1,6 @@
 """`triage related`: the older issues that resemble one, for a person to look through."""
 
 import json
-import re
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -11,7 +10,6 @@ import click
 
 from triage.assemble import ClassifierSettings, assemble
 from triage.cli import options
-from triage.config import load_config
 from triage.decide.duplicates import likely
 from triage.errors import InputError
 from triage.issue import Issue, Related
@@ -19,9 +17,9 @@ from triage.model.duplicates import Finder
 from triage.pipeline import Pipeline
 from triage.read.facts import Facts
 from triage.read.issues import parse_issue, read_records
+from triage.read.numbers import parse_issue_numbers, repository_named_in
 from triage.report.escape import plain
 
-_NUMBER = re.compile(r"#?([0-9]{1,10})")
 _DRAFT = sys.maxsize  # the number of an issue that has none yet, so that every issue is older
 _STATES = {None: "", False: "open", True: "closed"}
 
@@ -34,13 +32,13 @@ _STATES = {None: "", False: "open", True: "closed"}
 def command(source: tuple[str, ...], config_dir: Path | None, model_path: Path | None, output_format: str) -> None:
     """Show the older issues that an issue may be a duplicate of. Nothing is changed.
 
-    A FILE, as `triage plan` takes it, is compared with the index that `triage learn` stored. A live issue is also
-    compared with the repository's newest issues.
+    A FILE, as `triage plan` takes it, is compared with the index that `triage learn` stored. A live issue, which
+    may be given by its address, is also compared with the repository's newest issues.
     """
-    config = load_config(config_dir)
+    config = options.open_config(config_dir)
     pipeline = assemble(config, ClassifierSettings("local", model_path=model_path), None, options.warn)
-    number = _NUMBER.fullmatch(source[1]) if len(source) == 2 and not Path(source[1]).exists() else None
-    found = _live(pipeline, source[0], int(number[1])) if number else _from_files(pipeline, source)
+    live = _live_issue(source)
+    found = _from_github(pipeline, *live) if live else _from_files(pipeline, source)
     for issue, related in found:
         duplicates = [other.number for other in likely(related, config.playbook.related)]
         if output_format == "json":
@@ -48,6 +46,20 @@ def command(source: tuple[str, ...], config_dir: Path | None, model_path: Path |
             click.echo(json.dumps({"number": own, "related": list(map(asdict, related)), "duplicates": duplicates}))
         else:
             click.echo("\n".join(_lines(issue, related, duplicates)))
+
+
+def _live_issue(source: tuple[str, ...]) -> tuple[str, int] | None:
+    """Return the repository and the number that the arguments name, or None when they name files."""
+    first, last = source[0], source[-1]
+    if len(source) > 2 or Path(first).is_file() or Path(last).exists():
+        return None
+    if len(source) == 2 and (last.lstrip("#").isdecimal() or repository_named_in(last)):
+        repository = first
+    elif len(source) == 1 and (named := repository_named_in(first)):
+        repository = named
+    else:
+        return None
+    return repository, parse_issue_numbers(last, repository)[0]
 
 
 def _from_files(pipeline: Pipeline, files: tuple[str, ...]) -> Iterator[tuple[Issue, tuple[Related, ...]]]:
@@ -62,7 +74,7 @@ def _from_files(pipeline: Pipeline, files: tuple[str, ...]) -> Iterator[tuple[Is
             yield issue, finder(Facts(issue, pipeline.config.playbook))
 
 
-def _live(pipeline: Pipeline, name: str, number: int) -> Iterator[tuple[Issue, tuple[Related, ...]]]:
+def _from_github(pipeline: Pipeline, name: str, number: int) -> Iterator[tuple[Issue, tuple[Related, ...]]]:
     from triage.cli.connection import connect_from_environment
     from triage.live.related import with_live_candidates
 
@@ -76,7 +88,7 @@ def _live(pipeline: Pipeline, name: str, number: int) -> Iterator[tuple[Issue, t
 
 def _lines(issue: Issue, related: tuple[Related, ...], duplicates: list[int]) -> Iterator[str]:
     yield plain(issue.title if issue.number == _DRAFT else f"#{issue.number} {issue.title}")
-    for other in related:
+    for other in sorted(related, key=lambda other: -other.chance):
         note = " (likely duplicate)" if other.number in duplicates else ""
         yield f"  {other.chance:4.0%}  #{other.number:<6} {_STATES[other.closed]:<6}  {plain(other.title)}{note}"
     if not related:

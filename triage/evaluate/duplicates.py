@@ -7,7 +7,6 @@ from importlib.util import find_spec
 
 from triage.config import Config
 from triage.decide.duplicates import likely
-from triage.evaluate.comparison import Comparison
 from triage.evaluate.section import Section
 from triage.evaluate.shares import Share
 from triage.issue import Issue, Related
@@ -18,12 +17,12 @@ from triage.read.facts import Facts
 _MOST_DUPLICATES = 2000  # the newest are tried
 _MOST_OTHERS = 500  # issues with no recorded original, taken evenly from the whole history
 _NOTE = (
-    "Each issue is compared with the older ones in the history, with the general weights. "
-    "Most projects record only some duplicates, so one named for another issue is not always wrong."
+    "Each issue is compared with the older ones in the history. Most projects record only some of their duplicates, "
+    "so the last row also counts true duplicates that nobody marked."
 )
 
 
-def section(compared: Sequence[Comparison], history: Sequence[Issue], config: Config, model: Model) -> Section | None:
+def section(history: Sequence[Issue], config: Config, model: Model) -> Section | None:
     """None when the history records no duplicate of an older issue that it holds."""
     numbers = {issue.number for issue in history}
     duplicates = [issue for issue in history if issue.duplicate_of in numbers and issue.duplicate_of < issue.number]
@@ -45,7 +44,7 @@ def section(compared: Sequence[Comparison], history: Sequence[Issue], config: Co
         ),
         "Recall: the original is named as likely": map(any, named),
         "Precision: what is named as likely is the original": (is_right for each in named for is_right in each),
-        "Other issues for which one is named": (bool(likely(find(issue), settings)) for issue in others),
+        "Issues not marked as duplicates, yet called likely": (bool(likely(find(issue), settings)) for issue in others),
     }
     rows = tuple((name, Share.of(trials)) for name, trials in figures.items())
     return Section(key="duplicates", title="Duplicates", note=_NOTE, columns=("Figure", "Share"), rows=rows)

@@ -71,8 +71,8 @@ def evaluate(
     if spent and spent.fallbacks:
         warn_once(f"For {spent.fallbacks:,} of {len(tests):,} issues these figures are the local classifier's.")
     sections = [
-        rules.section(compared, history, config, model),
-        duplicates.section(compared, history, config, model),
+        rules.section(compared, config),
+        duplicates.section(history, config, model),
         _cue_section(tests, config, model) if cues else None,
     ]
     return Evaluation(

@@ -11,7 +11,6 @@ from triage.evaluate.comparison import Comparison, maintainers_labels
 from triage.evaluate.section import Cell, Section
 from triage.evaluate.shares import Share
 from triage.issue import Issue
-from triage.model import Model
 from triage.read.facts import Facts
 
 _NOTE = (
@@ -21,7 +20,7 @@ _NOTE = (
 )
 
 
-def section(compared: Sequence[Comparison], history: Sequence[Issue], config: Config, model: Model) -> Section | None:
+def section(compared: Sequence[Comparison], config: Config) -> Section | None:
     """One row a rule, in the rules' order."""
     rules = config.playbook.rules
     if not (rules and compared):

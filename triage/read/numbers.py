@@ -11,13 +11,19 @@ _ISSUE = re.compile(
 )
 
 
+def repository_named_in(word: str) -> str | None:
+    """Return OWNER/REPO if the word is an issue's address or has the form `owner/repo#12`."""
+    issue = _ISSUE.fullmatch(word)
+    return (issue["in_address"] or issue["named"]) if issue else None
+
+
 def parse_issue_numbers(text: str, repository: str = "") -> list[int]:
     """`12`, `#12, #15`, one a line or a JSON array. An address or `owner/repo#12` must be of the given repository."""
     numbers = []
     for word in re.findall(r"""[^\s,;\[\]<>"']+""", text):
         if not (issue := _ISSUE.fullmatch(word)):
             raise InputError(f"{word[:80]!r} is not an issue. Give numbers such as 12, 15, or an issue's address.")
-        named = issue["in_address"] or issue["named"]
+        named = repository_named_in(word)
         if named and named.casefold() != repository.casefold():
             raise InputError(
                 f"{named}#{issue['number']} is not an issue of {repository or 'this repository'}. "
