@@ -50,10 +50,11 @@ def judge_intake(
         edge_case = expected  # a difference that the docs expect is a matter of precision, whatever words it is told in
     is_about_precision = within_rounding.confidence or edge_case.confidence >= facts.playbook.certainty.finding
     wrong_result = rounding.wrong_result
-    if signals[kind.value].value < _STATES_RESULTS or kind.value in (Kind.BUG, Kind.QUESTION):
-        if not (wrong_result.confidence or is_about_precision or only_asks.confidence):
+    is_plainly_no_bug = kind.value not in (Kind.BUG, Kind.QUESTION) and signals[kind.value].value >= _STATES_RESULTS
+    if not (is_plainly_no_bug or only_asks.confidence):
+        if not (wrong_result.confidence or is_about_precision):
             wrong_result = complains_of_a_value(parts)
-        if (wrong_result.confidence or is_about_precision) and kind.value is not Kind.BUG and not only_asks.confidence:
+        if (wrong_result.confidence or is_about_precision) and kind.value is not Kind.BUG:
             kind = Choice[Kind](value=Kind.BUG, confidence=_STATES_RESULTS, evidence="it states results")
     return IntakeFindings(
         kind=kind,

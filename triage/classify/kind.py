@@ -48,7 +48,7 @@ def judge_kind(
     labelled = [kind for kind, names in playbook.labels.kinds.items() if any(map(facts.issue.has_label, names))]
     chances = {kind: max(chance, taught.get(kind, 0) * (1 - signals[kind].against)) for kind, chance in general.items()}
     is_a_wish = _says_a_wish(signals)
-    if only_asks.confidence and not is_a_wish:
+    if only_asks.confidence and (not is_a_wish or _ASKS_HOW.match(parts.title.lower().replace("'", ""))):
         return Choice[Kind](value=Kind.QUESTION, confidence=only_asks.confidence, evidence=only_asks.evidence)
     if not labelled and (unclear := _unclear(parts, signals, project_names)):
         return unclear

@@ -37,7 +37,7 @@ _LONGEST_ROW = 400  # characters of label names in one row of the summary
     "history",
     type=click.Path(path_type=Path),
     metavar="FILE",
-    help="Labelled issues, as `triage export` writes them, in place of a repository.",
+    help="Labelled issues, as `triage export` writes them, in place of a repository. With none, a file that holds [].",
 )
 @click.option(
     "--out", required=True, type=click.Path(file_okay=False, path_type=Path), metavar="DIR", help="The folder to write."
@@ -58,7 +58,7 @@ def command(name: str | None, history: Path | None, out: Path, force: bool) -> N
         forms, labeler = find_forms(sources, options.warn), find_labeler(sources, options.warn)
         export = _fetch(repository, history) if repository else read_export([history])
     if not export.labels:
-        options.warn("No labels were found. List in labels.json those that the bot may apply.")
+        options.warn("The history names no labels. Check that labels.json lists those that the bot may apply.")
     project = export.repository.rpartition("/")[2]
     _show(export, write_configuration(out, project, export.labels, export.issues, forms, labeler), history, out)
 

@@ -26,7 +26,10 @@ def flag_for_review(case: Case, draft: Draft) -> Draft:
         draft = draft.review("5a", f"The issue reports {SEVERITY_IN_WORDS[criterion]}.", finding.evidence)
     gravity = case.assessment.gravity
     if gravity and gravity.confidence >= case.playbook.certainty.grave and not case.escalations:
-        text = f"Going by earlier issues, maintainers are {gravity.confidence:.0%} likely to find this one grave."
+        text = (
+            f"Going by earlier issues, maintainers are {gravity.confidence:.0%} likely to find this one grave. "
+            f"Review starts at {case.playbook.certainty.grave:.0%}."
+        )
         return draft.review("5a", text, gravity.evidence)
     return draft
 

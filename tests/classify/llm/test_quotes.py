@@ -8,7 +8,7 @@ from triage.read.facts import Facts
 ISSUE = Issue(
     1,
     "如何冻结模型的前几层",
-    "### Describe the bug please\n<!-- Ask on the forum instead -->\n- [x] I searched the existing issues\n"
+    "### Describe the bug please\n<!-- Ask on the forum instead -->\n- [ ] I searched the existing issues\n\n"
     "How can I **freeze** some\n`layers`?\n```python\nmodel.layers.requires_grad_(False)\n```\n"
     "### Versions\nCollecting environment information now",
     author="reporter",

@@ -8,7 +8,6 @@ from triage.config.playbook import Project
 from triage.read.facts import Facts
 
 _WORD = re.compile(r"[^\W_]+")
-_CHECKBOX = re.compile(r"^[ \t]*[-*] \[[ xX]\].*$", re.M)
 _LEAST_WORDS = 3  # different words in a quotation that means something
 _LEAST_LETTERS = 12  # letters in those words together
 _LEAST_UNSPACED = 6  # characters, in a script that is written without spaces
@@ -17,7 +16,7 @@ _LEAST_UNSPACED = 6  # characters, in a script that is written without spaces
 class Quotes:
     """Letter case, punctuation and markup may differ; the words and their order may not.
 
-    A form's headings and checkboxes and the environment dump are in every issue, so they prove nothing. Other people's
+    A form's headings and unticked boxes and the environment dump are in every issue, so they prove nothing. Others'
     comments do not count either, or a stranger could supply the words that close someone else's report.
     """
 
@@ -25,7 +24,7 @@ class Quotes:
         issue = facts.issue
         own = tuple(comment for comment in issue.comments if comment.author == issue.author)
         parts = Facts(replace(issue, comments=own), facts.playbook).parts
-        self._said = [_words(parts.title), _words(_CHECKBOX.sub("", parts.prose))]
+        self._said = [_words(parts.title), _words(parts.prose)]
         self._shown = [*self._said, _words(parts.code), _words(parts.output)]
 
     @property
