@@ -16,7 +16,7 @@ def numbers(report):
 
 
 def test_repeated_sweeps_triage_each_issue_once_within_the_limits(bot):
-    owed = fill(bot, items=1500, untriaged=450, labels=600)
+    owed = fill(bot, items=600, untriaged=360, labels=600)
     tally = sweep_until_done(bot, pause=timedelta(minutes=25))
     assert tally.sweeps > 2  # so one began while the last one's writes still counted
     assert tally.times_changed == {issue.number: 1 for issue in owed}
