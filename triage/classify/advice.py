@@ -25,10 +25,8 @@ def prove_only_asks(parts: Parts) -> Finding:
         return Finding(evidence="it shows a program's output")
     if not 0 < len(parts.prose) <= _LONGEST_PROSE:
         return Finding(evidence="it is long" if parts.prose else "it says nothing below its title")
-    if not _SIGN_OF_ASKING.search(f"{parts.title} {parts.prose}"):
-        return Finding(evidence="it does not ask for advice")
     first: dict[Role, str] = {}
-    for sentence, role in _read(parts):
+    for sentence, role in _read(parts) if _SIGN_OF_ASKING.search(f"{parts.title} {parts.prose}") else ():
         if role is None:
             return Finding(evidence=f"it also says: {sentence[:100]}")
         first.setdefault(role, sentence)

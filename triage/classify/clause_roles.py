@@ -45,9 +45,9 @@ _TELLS_WHAT_HAPPENED = re.compile(
     r"\b(?:i|we) (?:am |are |keep |would |\w+ly )?"
     r"(?:(?:expect|notic|receiv|observ)\w*|get(?:ting)?|see(?:ing)?|los[et]|given|handed)\b"
     r"|(?<!size )(?<!rate )(?<!length )\b(?:is|are|was|have|gives?|says|returns) <number>(?:$| (?:for|now|on|in)\b)"
-    r"|\b(?:the moment|as soon as|whatever|wherever|end\w* up with|0)\b"
+    r"|\b(?:the moment|as soon as|whatever|wherever|had to|end\w* up with|0)\b"
 )
-_OPENS_WITH_A_THING = frozenset({"the", "my", "our", "it", "they", "each", "every", "everything"})
+_OPENS_WITH_A_THING = frozenset({"the", "my", "our", "it", "they", "each", "every", "everything", "one", "both"})
 _NEGATIONS = frozenset({"not", "no", "never", "nothing", "none", "nobody"})
 
 
@@ -79,10 +79,12 @@ def _breaks_a_rule(clause: Clause) -> bool:
     if _NEGATIONS.intersection(words[3 if is_personal else 1 :]) or (setting == "title" and words[0] == "add"):
         return True
     if setting == "statement" and words[0] in _OPENS_WITH_A_THING and english.sources.isdisjoint(words[:3]):
-        has_a_verb = not english.describing.isdisjoint(words)
         # In "I call it and each row is new", the second clause tells what came of the first.
         is_a_consequence = (clause.before, clause.joiner) == ("i", "and") and words[0] not in ("my", "our")
-        if (is_a_consequence or english.outcomes.intersection(words)) if has_a_verb else not clause.joiner:
+        if english.describing.isdisjoint(words):  # then it must be a list's next item, such as "and the true labels"
+            last = [*takewhile(lambda word: word not in english.prepositions, words)][-1]
+            return not (clause.joiner and (last in english.harmless or last == NAME)) or _a_thing_acts(words)
+        if is_a_consequence or english.outcomes.intersection(words):
             return True
     return setting != "question" and (_TELLS_WHAT_HAPPENED.search(clause.text) is not None or _a_thing_acts(words))
 

@@ -88,7 +88,7 @@ class Clause:
     before: str  # the first word of the clause before it in the sentence, or "^"
     setting: Setting
 
-    @property
+    @cached_property
     def text(self) -> str:
         return " ".join(self.words)
 
