@@ -11,9 +11,7 @@ _BARE_BEFORE = re.compile(
     r"(?:^|(?:[(\[:,→]|->)\s*|\b(?:in|on|with|since|to|from|and|or|under|using|the|of|release|stable|as)\s+)"
     r"[`*]*(?:version\s+|v)?$"
 )
-_OTHER_SUBJECT = re.compile(
-    r"\b(?:python|cuda|glibc|nccl|cudnn|rocm|numpy|triton|gcc|driver|torch(?!\b)\w+|transformers)\b"
-)
+_OTHER_SOFTWARE = "python|cuda|glibc|nccl|cudnn|rocm|numpy|triton|gcc|driver|transformers"
 _FAILS = re.compile(
     r"fail|broke|break|crash|segfault|error|rais|throw|hang|slow|regress|wrong|incorrect|reproduc|repros?\b|happen|occur"
     r"|persist|affect|\bsince\b|start|(?:not|n't|no longer|stopped|never) work|\bbug\b|\bsame\b|\bsee[ns]?\b|\bhit\b"
@@ -57,10 +55,15 @@ class Stance(Enum):
     NAMED = auto()  # it is spoken of, with no verdict
 
 
-def prose_stance(before: str, after: str, *, named: bool) -> Stance | None:
-    """`named` says that the package's name stands beside the version. None if it may be something else's version."""
+def prose_stance(before: str, after: str, packages: str, *, named: bool) -> Stance | None:
+    """Read what a sentence says of the version between `before` and `after`.
+
+    `packages` is a pattern for the project's package names, and `named` says that one stands beside the version.
+    Returns None if the version may be something else's, or the reporter has not run it.
+    """
     lead, tail = clause_before(before), clause_after(after)
-    if not named and (not _BARE_BEFORE.search(lead) or _OTHER_SUBJECT.search(lead[-30:])):
+    other_subject = rf"\b(?:{_OTHER_SOFTWARE}|(?:{packages})\w+)\b"  # a longer name is a companion library's
+    if not named and (not _BARE_BEFORE.search(lead) or re.search(other_subject, lead[-30:])):
         return None
     if _CONTRASTED.search(lead) or re.match(r"\s*(?:->|→|to v?\d)", tail):
         return Stance.WORKS

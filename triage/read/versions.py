@@ -26,9 +26,6 @@ _PRINTS_VERSION = re.compile(r"__version__\)?\n['\"]?$")  # at Python's prompt, 
 _NOT_A_VERSION = re.compile(r"\.?\d|\.?[a-z_]|\s?(?:%|[mnµu]?s\b|sec|[kmg]i?b\b|times\b|x\b)")
 _UNRELEASED = r"(?:nightl(?:y|ies)|rc\d*\b|release.candidate|pre-?release|dev\b|alpha|beta|main\b|master\b|branch)"
 _UNRELEASED_AFTER = re.compile(rf"[\s(`'s-]{{0,4}}{_UNRELEASED}")
-_UNRELEASED_BEFORE = re.compile(
-    rf"(?:{_UNRELEASED}|release/|upcoming)[\s(`]{{0,3}}(?:(?:builds?|of|for|v|\w*torch)\s*){{0,3}}$"
-)
 _RANGE_BEFORE = re.compile(r"(?:[<>≥≤]=?|[~!]=|\^|at least|before|older than|prior to|up to)\s*v?$")
 _RANGE_AFTER = re.compile(r"\s*(?:or|and) (?:later|newer|above|higher|up|earlier|older|below)")
 
@@ -124,26 +121,33 @@ def _final_release(found: re.Match[str]) -> Version | None:
 
 
 @cache
-def _named_before(packages: tuple[str, ...]) -> re.Pattern[str]:
-    names = "|".join(map(re.escape, packages))
+def _named_before(names: str) -> re.Pattern[str]:
+    """Match the package's name, and the words that join it to a version, at the end of a text."""
     return re.compile(
         rf"(?<![\w/-])(?:{names})(?:\.__version__\)?)?[\s`*'\"]*(?:(?:version|release|stable|is|was|from|to)\b[\s`*]*){{0,2}}"
         r"(?:\(e\.g\.[^)]{0,20}\))?[\s:=#|`*'\"(-]*v?$"
     )
 
 
+@cache
+def _unreleased_before(names: str) -> re.Pattern[str]:
+    """Match words such as "nightly builds of", which make the version that follows an unreleased one."""
+    return re.compile(rf"(?:{_UNRELEASED}|release/|upcoming)[\s(`]{{0,3}}(?:(?:builds?|of|for|v|{names})\s*){{0,3}}$")
+
+
 def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_Mention]:
-    named_before = _named_before(packages)
-    named_after = re.compile(rf" (?:\w+ )?of (?:{'|'.join(map(re.escape, packages))})\b")
-    for version, before, words, after in _releases_in(f"{parts.title}\n{parts.prose}", minor):
-        stance = prose_stance(before, after, named=bool(named_before.search(before) or named_after.match(after)))
-        if stance:
+    names = "|".join(map(re.escape, packages))
+    named_before = _named_before(names)
+    named_after = re.compile(rf" (?:\w+ )?of (?:{names})\b")
+    for version, before, words, after in _releases_in(f"{parts.title}\n{parts.prose}", minor, names):
+        named = bool(named_before.search(before) or named_after.match(after))
+        if stance := prose_stance(before, after, names, named=named):
             yield _Mention(version, stance, (clause_before(before) + words + clause_after(after)).strip())
     dump = parts.environment.lower()
     # A dump's own version line outranks its package list, which may show a second, unused installation.
     has_version_line = _has_version_line(parts, packages)
     for text in (dump, parts.code, parts.output):
-        for version, before, words, after in _releases_in(text, minor):
+        for version, before, words, after in _releases_in(text, minor, names):
             line = before.rpartition("\n")[2]
             named = named_before.search(line) is not None
             if text is dump:
@@ -158,16 +162,14 @@ def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_
                 yield _Mention(version, Stance.WORKS if works else in_use, (line[-40:] + words).strip())
 
 
-def _releases_in(text: str, minor: str) -> Iterator[tuple[Version, str, str, str]]:
+def _releases_in(text: str, minor: str, names: str) -> Iterator[tuple[Version, str, str, str]]:
     """Each final release in the text whose number begins with `minor`, with what stands before and after it."""
     text = text.lower().replace("’", "'") if minor in text else ""
     for found in islice((found for found in _VERSION.finditer(text) if found[1].startswith(minor)), _MOST_MENTIONS):
-        before, after = (
-            text[max(found.start() - _CONTEXT, 0) : found.start()],
-            text[found.end() : found.end() + _CONTEXT],
-        )
+        before = text[max(found.start() - _CONTEXT, 0) : found.start()]
+        after = text[found.end() : found.end() + _CONTEXT]
         version = _final_release(found)
         if version is None or _NOT_A_VERSION.match(after) or _RANGE_BEFORE.search(before) or _RANGE_AFTER.match(after):
             continue
-        if not (_UNRELEASED_AFTER.match(after) or _UNRELEASED_BEFORE.search(before)):
+        if not (_UNRELEASED_AFTER.match(after) or _unreleased_before(names).search(before)):
             yield version, before, found[0], after
