@@ -30,7 +30,8 @@ def test_it_reports_a_time_split_and_then_learns_from_everything(run, path):
 
 def test_a_worse_model_is_not_kept_unless_forced(run, path):
     run(history())
-    before, spoiled = load_model(path).learned.linear.bias.tolist(), [*history(240, first=500, noise=1.0), *history(60, first=800)]
+    before = load_model(path).learned.linear.bias.tolist()
+    spoiled = [*history(240, first=500, noise=1.0), *history(60, first=800)]
     report = run(spoiled)
     assert report.kept_current and load_model(path).learned.linear.bias.tolist() == before
     assert load_model(path).index.numbers[-1] == 859  # the index is renewed all the same

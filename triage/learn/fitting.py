@@ -11,27 +11,24 @@ from triage.learn.calibrating import calibrate
 from triage.learn.corrections import HeldOut
 from triage.learn.descent import descend
 from triage.learn.examples import Examples
-from triage.learn.matrices import as_table, frequencies, stack
+from triage.learn.matrices import as_table, body_weights, common_terms, most_used, stack
 from triage.model.calibration import signals
-from triage.model.features import BLOCKS, BODY, SHARES, Vocabulary
+from triage.model.features import BODY, BODY_SHARES, SHARES, TITLE_SHARES, Vocabulary
 from triage.model.linear import BODY_MENTION, TITLE_MENTION, Linear, mention_values
 from triage.model.model import Learned, title_key
 from triage.model.storage import Array
 from triage.model.targets import Group
 
-LEAST_EXAMPLES = 40  # labelled issues, below which nothing is learned
+_LEAST_EXAMPLES = 40  # labelled issues, below which nothing is learned
 _FOLDS = 5  # models, each of which leaves out its share of the issues
-_MOST_TARGETS = 600  # the most used labels
-_MOST_TERMS = 80_000  # the most common ones
-_MOST_WEIGHTS = 1_200_000  # with the terms, what fits into 5 MB
-_MOST_CALIBRATED = 16_000  # the newest issues
-_RARITY_POWER = 0.6  # softens the inverse document frequency
+_MOST_TARGETS = 600  # the labels that are learned; the most used are kept
+_MOST_TERMS = 80_000  # in the vocabulary; the commonest are kept
+_MOST_WEIGHTS = 1_200_000  # that are stored; with the vocabulary they fit into 5 MB
+_MOST_CALIBRATED = 16_000  # issues that calibration learns from; the newest are kept
 _RECENCY = 1.4  # the newest issue counts e^1.4, or four, times as much as the first
-_LONG_HISTORY = 10_000  # a shorter one cannot spare its old issues, and is tilted less
-_MACHINE_FILED = 0.4  # issues that CI opens are many and alike
-_WITH_BODY = 3  # where most issues have only a title, the few with a body are the ones like tomorrow's
-_EVENING = 0.6  # how far the queues of issues with code are weighted towards those of all issues
-_IN_TITLE = np.array([block.part == "title" for block in BLOCKS])
+_LONG_HISTORY = 10_000  # issues; a shorter history needs its old issues, so recency counts for less
+_MACHINE_FILED = 0.4  # the weight of an issue that CI opened, since those are many and alike
+_SKEW_CORRECTION = 0.6  # how far the queues of issues with code are weighted towards those of all issues
 
 
 @dataclass(frozen=True)
@@ -46,8 +43,9 @@ class _Rows:
 
 def fit(examples: Examples, config: Config) -> Learned | None:
     """Learn the label model. Returns None when there is too little to learn from."""
-    columns = _most_used(examples.answers.given.sum(axis=0), 1, _MOST_TARGETS)
-    if len(examples) < LEAST_EXAMPLES or not len(columns) or (vocabulary := _vocabulary(examples)) is None:
+    columns = most_used(examples.answers.given.sum(axis=0), 1, _MOST_TARGETS)
+    vocabulary = common_terms(examples.terms, _MOST_TERMS)
+    if len(examples) < _LEAST_EXAMPLES or not len(columns) or vocabulary is None:
         return None
     importance = _importance(examples, config)
     rows = _rows(examples, columns, vocabulary, importance)
@@ -56,30 +54,18 @@ def fit(examples: Examples, config: Config) -> Learned | None:
     weights, margins = _cross_fit(rows, bias, len(examples))
     newest = slice(-_MOST_CALIBRATED, None)
     groups = examples.targets.groups[columns]
-    table = signals(margins[newest], examples.named(newest, columns), examples.having(*BODY)[newest], groups)
-    names = np.array(examples.targets.names)[columns]
     named = examples.named(newest, columns)
+    table = signals(margins[newest], named, examples.having(*BODY)[newest], groups)
+    names = np.array(examples.targets.names)[columns]
     held_out = HeldOut(names, groups, answers[newest], importance[newest], examples.hints[newest], named.claimed)
     calibration = calibrate(table, held_out)
     term_weights, mention_weights = np.split(weights, [len(vocabulary.keys)])
     steps, scale = _quantised(term_weights)
-    np.fill_diagonal(
-        mention_weights, np.maximum(mention_weights.diagonal(), 0)
-    )  # naming a label never counts against it
+    # Naming a label never counts against it.
+    np.fill_diagonal(mention_weights, np.maximum(mention_weights.diagonal(), 0))
     linear = Linear(names, vocabulary, as_table(steps), scale, mention_weights.astype(np.float16), bias)
     seen = np.unique(np.array([title_key(issue.title) for issue in examples.issues], dtype=np.uint32))
     return Learned(linear, calibration, seen, measured=np.zeros(2))
-
-
-def _most_used(counts: Array, least: int, most: int) -> Array:
-    return np.sort(np.argsort(-counts, kind="stable")[: min(most, int((counts >= least).sum()))])
-
-
-def _vocabulary(examples: Examples) -> Vocabulary | None:
-    keys, counts = frequencies(examples.terms)
-    kept = _most_used(counts, 2, _MOST_TERMS)
-    rarity = (np.log(len(examples) / counts[kept]) + 1) ** _RARITY_POWER
-    return Vocabulary(keys[kept], rarity.astype(np.float16)) if len(kept) else None
 
 
 def _importance(examples: Examples, config: Config) -> Array:
@@ -90,9 +76,7 @@ def _importance(examples: Examples, config: Config) -> Array:
     machine_filed = [issue.title.startswith(config.playbook.project.protected_titles) for issue in examples.issues]
     weights = np.exp(_RECENCY * newness) * np.where(machine_filed, _MACHINE_FILED, 1)
     weights *= _against_skew(examples, weights)
-    with_body = examples.having(*BODY)
-    if with_body.mean() < 0.5:
-        weights[with_body] *= _WITH_BODY
+    weights *= body_weights(examples.having(*BODY))
     return np.asarray(weights / weights.mean(), dtype=np.float32)
 
 
@@ -105,7 +89,7 @@ def _against_skew(examples: Examples, weights: Array) -> Array:
     queue = queues.argmax(axis=1)
     overall = np.bincount(queue, weights) / weights.sum()
     there = (np.bincount(queue, weights * with_code) + 3) / (weights @ with_code)
-    return np.where(with_code, (overall / there)[queue] ** _EVENING, 1)
+    return np.where(with_code, (overall / there)[queue] ** _SKEW_CORRECTION, 1)
 
 
 def _rows(examples: Examples, columns: Array, vocabulary: Vocabulary, importance: Array) -> _Rows:
@@ -120,8 +104,8 @@ def _rows(examples: Examples, columns: Array, vocabulary: Vocabulary, importance
     with_body = np.flatnonzero(examples.having(*BODY))
     if 0 < len(with_body) < len(examples) / 2:
         named = examples.named(with_body, columns)
-        views.append(view(with_body, SHARES * _IN_TITLE, TITLE_MENTION * named.title))
-        views.append(view(with_body, SHARES * ~_IN_TITLE, BODY_MENTION * named.body))
+        views.append(view(with_body, TITLE_SHARES, TITLE_MENTION * named.title))
+        views.append(view(with_body, BODY_SHARES, BODY_MENTION * named.body))
         sources += [with_body, with_body]
     source = np.concatenate(sources)
     weights = importance[source]

@@ -14,7 +14,7 @@ from triage.config import Config
 from triage.config.labels import matches
 from triage.issue import Issue
 from triage.learn.examples import Examples, read_excerpt
-from triage.learn.matrices import frequencies, stack
+from triage.learn.matrices import body_weights, common_terms, stack
 from triage.model.features import Vocabulary
 from triage.model.resemblance import Resemblance, describe, log_odds_of_any
 from triage.model.storage import Array
@@ -22,10 +22,8 @@ from triage.model.storage import Array
 _LEAST_USES = 20  # issues with a label, and without it, before anything is learned about it
 _LEAST_AUC = 0.6  # on held-out issues; below it, history has taught little more than guessing
 _MOST_ISSUES = 40_000  # the newest, which bounds the time that learning takes
-_MOST_TERMS = 60_000
-_RARITY_POWER = 0.6
-_BODY_WEIGHT = 3  # where most issues have only a title, the few with a body are the ones like tomorrow's
-_FOLDS = 4
+_MOST_TERMS = 60_000  # in the vocabulary; the commonest are kept
+_FOLDS = 4  # of the cross-validation that calibrates the chance
 
 
 @dataclass(frozen=True)
@@ -63,19 +61,17 @@ def _answers(issues: Sequence[Issue], patterns: Sequence[str]) -> Array:
 
 
 def _describe_all(examples: Examples, config: Config) -> _Described | None:
-    keys, counts = frequencies(examples.terms)
-    kept = np.sort(np.argsort(-counts, kind="stable")[: min(_MOST_TERMS, int((counts > 1).sum()))])
-    if not len(kept):
+    vocabulary = common_terms(examples.terms, _MOST_TERMS)
+    if vocabulary is None:
         return None
-    rarity = (np.log(len(examples) / counts[kept]) + 1) ** _RARITY_POWER
-    vocabulary = Vocabulary(keys[kept], rarity.astype(np.float16))
     excerpts = [read_excerpt(issue, config) for issue in examples.issues]
     signals = sorted({str(name) for found in examples.signals for name in found})
     vectors = [
         describe(excerpt, terms, [found.get(name, 0.0) for name in signals], vocabulary)
         for excerpt, terms, found in zip(excerpts, examples.terms, examples.signals, strict=True)
     ]
-    matrix = stack(vectors, width=int(vectors[0][0][-1]) + 1)
+    last_trait = int(vectors[0][0][-1])  # every vector ends with the same traits
+    matrix = stack(vectors, width=last_trait + 1)
     matrix.sum_duplicates()
     has_body = np.array([bool(excerpt.body.strip()) for excerpt in excerpts])
     return _Described(examples.issues, vocabulary, np.array(signals, dtype=str), matrix, has_body)
@@ -89,7 +85,7 @@ def _fit(described: _Described, given: Array, patterns: Sequence[str]) -> Resemb
     matrix, given, is_any, has_body = described.matrix[known], given[known], is_any[known], described.has_body[known]
     if (~is_any).sum() < _LEAST_USES:
         return None
-    importance = np.where(has_body & (has_body.mean() < 0.5), _BODY_WEIGHT, 1.0)
+    importance = body_weights(has_body)
     folds = np.empty(len(is_any), dtype=int)
     folds[np.lexsort(given.T)] = np.arange(len(is_any)) % _FOLDS  # each fold gets its share of each label
     held_out = np.zeros(len(is_any))

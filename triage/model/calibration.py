@@ -11,6 +11,7 @@ from triage.model.storage import Array, require
 
 BINS = 20  # equal ranges of scores, in which held-out predictions are counted
 SIGNALS = 9  # the inputs of a curve, which `signals` lists
+_LOW_BEND = -0.6  # the margin at which a curve first bends; it bends again at 0
 _MIDDLES = (np.arange(BINS) + 0.5) / BINS
 _ASSUMED_PER_BIN = 2.0  # perfectly calibrated predictions that every curve starts with
 
@@ -58,16 +59,19 @@ def signals(margins: Array, mentions: Mentions, has_body: Array, groups: Array) 
     """The inputs of the curves, for one issue or many. The last axis of `margins` is the targets; a new one follows."""
     rivals = np.full_like(margins, -1)
     for group in np.flatnonzero(np.bincount(groups) > 1):
-        own = margins[..., groups == group]
+        members = np.flatnonzero(groups == group)
+        own = margins[..., members]
         top = np.partition(own, -2, axis=-1)
         best, second = top[..., -1:], top[..., -2:-1]
-        rivals[..., groups == group] = np.where(own == best, second, best)
+        rivals[..., members] = np.where(own == best, second, best)
     # The two bends let the curve be steep where nearly every margin lies, and flatter above.
-    bends = np.maximum(margins + 0.6, 0), np.maximum(margins, 0)
-    constant = np.ones_like(margins)
-    with_body = constant * has_body[..., None], bends[0] * has_body[..., None]
-    columns = (constant, margins, *bends, np.clip(rivals, -1, 1), mentions.title, mentions.body, *with_body)
-    return np.stack(columns, axis=-1)
+    bends = np.maximum(margins - _LOW_BEND, 0), np.maximum(margins, 0)
+    with_body = has_body[..., None], bends[0] * has_body[..., None]
+    columns = (1, margins, *bends, rivals.clip(-1, 1), mentions.title, mentions.body, *with_body)
+    table = np.empty((*margins.shape, SIGNALS), dtype=margins.dtype)
+    for place, column in enumerate(columns):
+        table[..., place] = column
+    return table
 
 
 def lowest_cutoff(target_precision: float, predicted: Array | float = 0.0, right: Array | float = 0.0) -> float:

@@ -48,7 +48,7 @@ class Excerpt:
 
 @dataclass(frozen=True)
 class Terms:
-    """Parallel arrays, with an entry for each term of each block."""
+    """An issue's terms as parallel arrays, with an entry for each term of each block, in the order of the keys."""
 
     keys: Array
     strengths: Array
@@ -88,6 +88,8 @@ BLOCKS = (
     TermBlock("environment", words, 0.35),
 )
 SHARES = np.array([block.share for block in BLOCKS])
+TITLE_SHARES = SHARES * [block.part == "title" for block in BLOCKS]  # to read the title alone
+BODY_SHARES = SHARES - TITLE_SHARES  # to read everything else
 
 
 @dataclass(frozen=True)
@@ -109,16 +111,18 @@ class Vocabulary:
 
     def weigh(self, terms: Terms, shares: Array) -> tuple[Array, Array]:
         """The rows and values of a vector of length one, in which each block has its share."""
-        rows, known = self.find(terms.keys)
-        known &= shares[terms.blocks] > 0
-        rows, blocks = rows[known], terms.blocks[known]
-        values = terms.strengths[known] * self.rarity[rows]
+        wanted = np.flatnonzero(shares[terms.blocks])
+        rows, known = self.find(terms.keys[wanted])
+        rows, entries = rows[known], wanted[known]
+        blocks = terms.blocks[entries]
+        values = terms.strengths[entries] * self.rarity[rows]
         values = values * shares[blocks] / np.sqrt(np.bincount(blocks, values**2))[blocks]
         return unit_vector(rows, values)
 
 
 def unit_vector(keys: Array, values: Array) -> tuple[Array, Array]:
-    """Each key once, with the sum of its values, scaled to length one."""
-    distinct, places = np.unique(keys, return_inverse=True)
-    sums = np.bincount(places, values)
-    return distinct, (sums / (np.linalg.norm(sums) or 1)).astype(np.float32)
+    """Return each key once with the sum of its values, scaled to length one. The keys must be in ascending order."""
+    is_first = np.ones(len(keys), dtype=bool)
+    is_first[1:] = keys[1:] != keys[:-1]
+    sums = np.bincount(is_first.cumsum() - 1, values)
+    return keys[is_first], (sums / (np.linalg.norm(sums) or 1)).astype(np.float32)

@@ -52,7 +52,7 @@ def word_vector(terms: Terms, vocabulary: Vocabulary) -> tuple[Array, Array]:
     rows, known = vocabulary.find(terms.keys)
     rarity = np.where(known, vocabulary.rarity[rows], vocabulary.highest_rarity)
     keys, values = unit_vector(terms.keys, terms.strengths * _SHARES[terms.blocks] * rarity)
-    best = np.argsort(-values, kind="stable")[:_MOST_TERMS]
+    best = np.sort(np.argsort(-values, kind="stable")[:_MOST_TERMS])
     return unit_vector(keys[best], values[best])
 
 

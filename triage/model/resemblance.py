@@ -7,19 +7,18 @@ import numpy as np
 
 from triage.assessment import Finding
 from triage.model.explanation import is_telling
-from triage.model.features import BLOCKS, SHARES, Excerpt, Terms, Vocabulary
+from triage.model.features import BODY_SHARES, TITLE_SHARES, Excerpt, Terms, Vocabulary
 from triage.model.storage import Array, require
 from triage.model.words import WORD, forms
 
-_IN_TITLE = np.array([block.part == "title" for block in BLOCKS])
-# The title is a vector of length 1. These three were chosen by cross-validation.
-_BODY_LENGTH = 1.4
+# The first three constants were chosen by cross-validation.
+_BODY_LENGTH = 1.4  # of the body's vector, where the title's has length 1
 _TERMS_OF_A_FULL_BODY = 150  # a shorter body counts for less, or each of its few words would count for too much
-_TRAIT_SIZE = 0.4
+_TRAIT_SIZE = 0.4  # of a trait: a cue signal, the presence of a part, or the length of the prose or the code
 _PARTS_THAT_COUNT = ("prose", "code", "errors", "frames", "output", "environment")
 _LOG_OF_LONG_TEXT = 6  # about 400 characters
-_MOST_WORDS_SHOWN = 3
-_SMALLEST_CHANCE = 1e-6
+_MOST_WORDS_SHOWN = 3  # as evidence
+_SMALLEST_CHANCE = 1e-6  # keeps the log-odds finite
 
 
 @dataclass(frozen=True)
@@ -56,8 +55,8 @@ class Resemblance:
 
 def describe(excerpt: Excerpt, terms: Terms, signals: list[float], vocabulary: Vocabulary) -> tuple[Array, Array]:
     """An issue as the rows and values of a sparse vector: its terms, then its traits. A row may come twice."""
-    title_rows, title = vocabulary.weigh(terms, SHARES * _IN_TITLE)
-    body_rows, body = vocabulary.weigh(terms, SHARES * ~_IN_TITLE)
+    title_rows, title = vocabulary.weigh(terms, TITLE_SHARES)
+    body_rows, body = vocabulary.weigh(terms, BODY_SHARES)
     body = body * (_BODY_LENGTH * min(len(body) / _TERMS_OF_A_FULL_BODY, 1) ** 0.5)
     has_part = [bool(getattr(excerpt, part)) for part in _PARTS_THAT_COUNT]
     lengths = np.log1p([len(excerpt.prose), len(excerpt.code)]) / _LOG_OF_LONG_TEXT

@@ -24,18 +24,21 @@ class Table:
     def product(self, rows: Array, factors: Array, width: int) -> Array:
         """The sum of those rows, each times its factor."""
         cells, lengths = self._cells(rows)
-        total = np.bincount(self.columns[cells], self.values[cells] * np.repeat(factors, lengths), minlength=width)
-        return total.astype(np.float64, copy=False)
+        products = self.values.take(cells) * factors.repeat(lengths)
+        return np.bincount(self.columns.take(cells), products, minlength=width).astype(np.float64, copy=False)
 
     def column(self, rows: Array, column: int) -> Array:
         """Those rows' values in one column."""
         cells, lengths = self._cells(rows)
-        hits = np.flatnonzero(self.columns[cells] == column)
+        hits = np.flatnonzero(self.columns.take(cells) == column)
         values = np.zeros(len(rows))
         values[np.searchsorted(np.cumsum(lengths), hits, side="right")] = self.values[cells[hits]]
         return values
 
     def _cells(self, rows: Array) -> tuple[Array, Array]:
-        firsts = self.starts[rows]
-        lengths = self.starts[rows + 1] - firsts
-        return np.arange(lengths.sum()) + np.repeat(firsts - (np.cumsum(lengths) - lengths), lengths), lengths
+        """Return the positions of those rows' cells, one row after another, and the length of each row."""
+        ends = self.starts[rows + 1]
+        lengths = ends - self.starts[rows]
+        cells = (ends - lengths.cumsum()).repeat(lengths)
+        cells += np.arange(len(cells))
+        return cells, lengths

@@ -37,8 +37,13 @@ def pairs(text: str) -> list[int]:
 
 def runs(text: str) -> list[int]:
     """Runs of characters, which survive typing slips, inflection and words run together."""
-    padded = (f" {word} " for word in text.lower().split())
-    return [key_of(f"~{word[start : start + _RUN]}") for word in padded for start in range(len(word) - _RUN + 1)]
+    return list(chain.from_iterable(map(_runs_of_word, text.lower().split())))
+
+
+@lru_cache(maxsize=10_000)
+def _runs_of_word(word: str) -> tuple[int, ...]:
+    padded = f" {word} "
+    return tuple(key_of(f"~{padded[start : start + _RUN]}") for start in range(len(padded) - _RUN + 1))
 
 
 def pieces(word: str) -> list[str]:

@@ -43,7 +43,7 @@ class Block:
 @lru_cache(maxsize=_BODIES_KEPT)
 def read_blocks(body: str) -> tuple[Block, ...]:
     parser = _parser()
-    state = _State(LINE_BREAK.sub("\n", body), parser)
+    state = _State(body.replace("\r\n", "\n").replace("\r", "\n"), parser)
     parser.block.tokenize(state, 0, state.lineMax)
     return tuple(_blocks(state.tokens))
 

@@ -1,6 +1,7 @@
 """Tells a line of code, of program output, of an environment dump and of prose apart by its look."""
 
 import re
+from functools import lru_cache
 
 LINE_HEAD = 400  # a line's nature shows in its beginning; looking no further keeps the time linear
 _ERROR = re.compile(
@@ -29,7 +30,12 @@ _SYMPTOM = re.compile(
 
 
 def is_error(line: str) -> bool:
-    head = line[:LINE_HEAD]
+    """Whether the line reports an error, as opposed to being code that raises or prints one."""
+    return _reports_error(line[:LINE_HEAD])
+
+
+@lru_cache(maxsize=256)  # each line of an issue is asked about several times
+def _reports_error(head: str) -> bool:
     is_named = (": " in head and _ERROR.search(head)) or _FATAL.search(head)
     return bool(is_named) and _MENTIONS_ERROR.match(head) is None
 

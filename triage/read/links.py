@@ -32,7 +32,7 @@ _READABLE_IN_A_BROWSER = _IMAGES + _LOGS + _SOURCE_PAGES + _C_SOURCE_PAGES
 
 
 def find_downloads(body: str, settings: Downloads) -> tuple[Download, ...]:
-    if not (settings.endings or settings.hosts or settings.hub_hosts):
+    if not _may_hold_a_download(body, settings):
         return ()
     addresses = [link for link in _addresses(body, settings) if _is_download(link, body, settings)]
     return _merged(whole_links(body, addresses)) if addresses else ()
@@ -44,6 +44,13 @@ def redact(body: str, settings: Downloads) -> str:
         pieces += [body[position : link.start], settings.notice]
         position = link.end
     return "".join([*pieces, body[position:]])
+
+
+def _may_hold_a_download(body: str, settings: Downloads) -> bool:
+    """A quick test that most bodies fail, which spares them the search for addresses."""
+    decoded = unquote(unescape(body)).lower()
+    hosts = (host.partition("/")[0] for host in settings.hosts + settings.hub_hosts)
+    return any(sign in decoded for sign in (*settings.endings, *hosts))
 
 
 def _address_start(body: str, settings: Downloads) -> re.Pattern[str]:

@@ -38,6 +38,7 @@ _LOG_LOOK = re.compile(r"\w::\w|\w\.\w{1,4}:\d|0x[0-9a-f]{4}|\bSIG[A-Z]{3,4}\b|\
 _IN_QUOTATION_MARKS = re.compile(
     r"""(?<![\w=(\[`])(?:["“]([^"“”\n]{4,300})["”]|['‘](\w[^'‘’\n]{3,300})['’])(?![\w`])"""
 )
+_OPENING_MARK = re.compile("[\"“'‘]")  # far quicker to rule out than a whole quotation
 _SENTENCE_END = re.compile(r"[.!?] ")
 
 
@@ -70,7 +71,7 @@ def without_others_words(line: str) -> str:
         credit = before or _SENTENCE_END.split(after)[0]  # the source follows a quotation that opens its sentence
         return '""' if not (is_own or _OWN_RUN.search(credit)) and _names_another_source(credit) else quotation[0]
 
-    return _IN_QUOTATION_MARKS.sub(kept, line)
+    return _IN_QUOTATION_MARKS.sub(kept, line) if _OPENING_MARK.search(line) else line
 
 
 def _is_from_a_program(line: str) -> bool:
