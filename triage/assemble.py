@@ -19,11 +19,13 @@ from triage.warnings import Warn as Warn
 if TYPE_CHECKING:
     from triage.classify.llm import LanguageModelClassifier
 
-_LANGUAGE_MODEL_WORKERS = 4
+_LANGUAGE_MODEL_WORKERS = 4  # issues that wait for the language model at one time
 
 
 @dataclass(frozen=True)
 class ClassifierSettings:
+    """Which classifier to use, and where its language model, model file and source checkout are."""
+
     classifier: str = "auto"
     api_key: str = field(default="", repr=False)
     base_url: str = ""
@@ -40,6 +42,7 @@ class ClassifierSettings:
 
 
 def assemble(config: Config, settings: ClassifierSettings, release: Release | None, warn: Warn) -> Pipeline:
+    """Build the pipeline that plans issues with this configuration and the classifier that the settings choose."""
     model = choose_model(config, settings.model_path, warn)
     classifier: Classifier = LocalClassifier(config, model)
     if settings.uses_language_model:
@@ -60,7 +63,10 @@ def choose_model(config: Config, model_path: Path | None, warn: Warn) -> Model:
 
 
 def _stored_model(config: Config, model_path: Path | None, warn: Warn) -> Model:
-    """`model_path` comes from a cache, so losing it is no failure. The configuration's own model must load."""
+    """Load the model at `model_path`, or else the configuration's own.
+
+    `model_path` comes from a cache, so losing it is only a warning. The configuration's own model must load.
+    """
     if model_path is not None:
         try:
             model = load_model(model_path).for_config(config)
@@ -73,7 +79,10 @@ def _stored_model(config: Config, model_path: Path | None, warn: Warn) -> Model:
 
 
 def _finder(config: Config, model: Model, warn: Warn) -> Finder | None:
-    """With no index, the issues of one run are compared with one another, if the configuration asks for that."""
+    """Make the finder of related issues, if there is an index or the configuration asks for one.
+
+    With no index, the issues of one run are compared with one another.
+    """
     if model.index and model.encoder and not model.encoder.made(model.index.vectors):
         warn("The index was made without this encoder, so related issues go by words alone. Run `triage learn`.")
     related = config.playbook.related
@@ -82,7 +91,7 @@ def _finder(config: Config, model: Model, warn: Warn) -> Finder | None:
 
 
 def language_model_problem(config: Config, settings: ClassifierSettings) -> str | None:
-    """Why the language model cannot be reached, for `doctor`."""
+    """Say why the language model cannot be reached, or return None if it can. `doctor` shows this."""
     return _language_model(config, settings, LocalClassifier(config, Model.untrained(config))).check_access()
 
 

@@ -19,7 +19,7 @@ class Kind(StrEnum):
 
 
 class Severity(StrEnum):
-    """The criteria of 5a, and the two that 3d adds."""
+    """What makes an issue grave (5a). The last two apply only to the distributed queue (3d)."""
 
     CRASH = "crash"
     SILENTLY_WRONG = "silently_wrong"
@@ -43,6 +43,8 @@ class Finding(Frozen):
 
 
 class Choice(Finding, Generic[T]):
+    """A finding about which of several values holds, such as the kind or the queue."""
+
     value: T
 
 
@@ -53,24 +55,26 @@ class Usage(Frozen):
 
 
 class Assessment(Frozen):
+    """Everything that a classifier found. A rule id beside a field names the playbook step that reads it."""
+
     classifier: str
     kind: Choice[Kind]
     queue: Choice[str | None] = Choice[str | None](value=None, confidence=1.0)  # None is the general queue
-    sub_queue: Choice[str] | None = None  # 3d
+    sub_queue: Choice[str] | None = None  # the team within the distributed queue (3d)
     labels: tuple[Choice[str], ...] = ()  # the areas, type and 4c labels that reach their cut-off, best first
     demanded: tuple[str, ...] = ()  # those of the labels that a cue demands, which a language model may not drop
     scores: dict[str, Probability] = {}
     severity: dict[Severity, Finding] = {}
     gravity: Finding | None = None  # the chance that a maintainer will find it grave; None if history never said
-    only_asks: Finding = Finding()  # 1a: it asks for advice, and tells of no outcome except that all works
-    foreign: Finding = Finding()  # A8: spam, or prose that the classifier cannot read
+    only_asks: Finding = Finding()  # it asks for advice, and tells of no outcome except that all works (1a)
+    foreign: Finding = Finding()  # spam, or prose that the classifier cannot read (A8)
     transfer: Choice[str] | None = None  # OWNER/REPO, listed as a target or not
-    lacks_reproduction: Finding = Finding()  # 1.55
-    edge_case: Finding = Finding()  # 1.6a
+    lacks_reproduction: Finding = Finding()  # a bug that cannot be reproduced from the report (1.55)
+    edge_case: Finding = Finding()  # it needs extreme values to go wrong (1.6a)
     from_fuzzer: Finding = Finding()
-    expected_numerics: Finding = Finding()  # 1.6c
-    within_rounding: Finding = Finding()  # 1.6c: code has read every stated difference, and rounding explains each
-    compiled_collective: Finding = Finding()  # 3c
-    works_on_release: Finding = Finding()  # the veto of gate 1
+    expected_numerics: Finding = Finding()  # the difference is what floating point gives (1.6c)
+    within_rounding: Finding = Finding()  # rounding explains every difference that it states (1.6c)
+    compiled_collective: Finding = Finding()  # a collective operation under the compiler (3c)
+    works_on_release: Finding = Finding()  # the reporter says that the latest release is not affected (5b)
     usage: Usage = Usage()
     warnings: tuple[str, ...] = ()

@@ -2,7 +2,7 @@
 
 from pydantic import ValidationError
 
-_MOST_PROBLEMS_SHOWN = 5
+_MOST_PROBLEMS_SHOWN = 5  # in one message about an invalid file
 
 
 class TriageError(Exception):
@@ -31,7 +31,7 @@ def describe_invalid(error: ValidationError) -> str:
 
 
 def refuse_newer_format(content: object, place: str, readable: int = 1, kind: type[TriageError] = InputError) -> None:
-    """The check that every stored format begins with."""
+    """Raise an error if stored content has a `format_version` above the one that this release can read."""
     version = content.get("format_version") if isinstance(content, dict) else None
     if isinstance(version, int) and version > readable:
         raise kind(f"{place} has format version {version}, and this release reads {readable}. Upgrade the action.")

@@ -14,7 +14,7 @@ from typing import TextIO
 from triage.errors import InputError
 
 STANDARD_INPUT = Path("-")
-MAX_DOCUMENT_CHARACTERS = 256_000_000
+MAX_DOCUMENT_CHARACTERS = 256_000_000  # held in memory at once; JSON Lines are streamed, and may be longer
 
 _BYTE_ORDER_MARKS = (  # UTF-32's mark begins with UTF-16's, so it goes first
     (codecs.BOM_UTF32_LE, "utf-32"),

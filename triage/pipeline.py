@@ -51,9 +51,11 @@ class Pipeline:
     workers: int = 1  # more than one pays only while a classifier waits on the network
 
     def owed(self, issue: Issue, now: datetime | None = None) -> Duty | Reason:
+        """Say what is still to be done for the issue, or give the reason to skip it."""
         return owed(issue, self.config.playbook, self.release, now or datetime.now(UTC))
 
     def plan(self, issue: Issue, now: datetime | None = None) -> Verdict:
+        """Read, classify and decide one issue."""
         duty = self.owed(issue, now)
         if isinstance(duty, Reason):
             return Verdict(issue, Plan(number=issue.number, outcome=Outcome.SKIPPED, reasons=(duty,)))
@@ -65,5 +67,5 @@ class Pipeline:
         return Verdict(issue, plan, assessment, related, facts.tests)
 
     def plan_all(self, issues: Iterable[Issue]) -> Iterator[Verdict]:
-        """In input order, holding only a few issues at a time."""
+        """Plan the issues in their order, holding only a few in memory at a time."""
         return (verdict() for _, verdict in look_ahead(self.plan, issues, self.workers))

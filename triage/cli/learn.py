@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from triage.cli import options
-from triage.config import load_config
 from triage.config.folder import MODEL_FILE
 from triage.learn import learn
 from triage.report.escape import plain
@@ -35,9 +34,7 @@ def command(files: tuple[Path, ...], config_dir: Path, model_path: Path | None, 
 
     A FILE holds labelled issues, as `triage export` writes them.
     """
-    config = load_config(config_dir)
-    for warning in config.warnings:
-        options.warn(warning)
+    config = options.open_config(config_dir)
     report = learn(
         files,
         config,

@@ -10,10 +10,10 @@ from triage.decide.draft import Action, Draft
 from triage.issue import Related
 from triage.plan import Reason
 
-_MOST_NAMED = 3
-_MORE_LIKELY_THAN_NOT = 0.5
-_SIMILARITY_WITHOUT_CHANCE = 0.6  # for a caller's own `find_related`, which may give no chance
-_LEAST_MEASURE = 0.01  # so that a setting of 0 does not name an issue that nothing speaks for
+_MOST_NAMED = 3  # likely duplicates of one issue
+_LIKELY_VULNERABILITY = 0.5  # from this confidence on, no comment draws attention to the issue (5a)
+_SIMILARITY_WITHOUT_CHANCE = 0.6  # counts as likely when a caller's own `find_related` gives no chance
+_LOWEST_THRESHOLD = 0.01  # so that a setting of 0 does not name an issue that nothing speaks for
 
 
 def likely(related: Sequence[Related], settings: RelatedIssues) -> tuple[Related, ...]:
@@ -23,10 +23,10 @@ def likely(related: Sequence[Related], settings: RelatedIssues) -> tuple[Related
 
 def _is_likely(other: Related, settings: RelatedIssues) -> bool:
     if settings.duplicate_similarity is not None:
-        return other.similarity >= max(settings.duplicate_similarity, _LEAST_MEASURE)
+        return other.similarity >= max(settings.duplicate_similarity, _LOWEST_THRESHOLD)
     if not other.chance:
         return other.similarity >= _SIMILARITY_WITHOUT_CHANCE
-    return other.chance >= max(settings.duplicate_chance, _LEAST_MEASURE)
+    return other.chance >= max(settings.duplicate_chance, _LOWEST_THRESHOLD)
 
 
 def likely_duplicates(case: Case) -> tuple[int, ...]:
@@ -42,9 +42,10 @@ def name_duplicates(case: Case, draft: Draft) -> Draft:
     text = f"This issue is likely a duplicate of {' or '.join(f'#{other.number}' for other in originals)}."
     if settings.label:
         draft = draft.label("A10", text, settings.label)
-    is_said = templates.DUPLICATE in case.issue.history.templates_sent
-    vulnerability = case.assessment.severity.get(Severity.VULNERABILITY, Finding())  # which gets no comment (5a)
-    if not settings.comment or is_said or vulnerability.confidence >= _MORE_LIKELY_THAN_NOT or len(draft.templates) > 1:
+    is_posted = templates.DUPLICATE in case.issue.history.templates_sent
+    vulnerability = case.assessment.severity.get(Severity.VULNERABILITY, Finding())
+    is_full = len(draft.templates) > 1  # a comment joins at most two templates (A6)
+    if not settings.comment or is_posted or is_full or vulnerability.confidence >= _LIKELY_VULNERABILITY:
         return draft
     listed = tuple(map(_with_state, originals))
     return draft.add(Action(Reason(rule="A10", text=text), template=templates.DUPLICATE, listed=listed))

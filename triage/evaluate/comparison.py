@@ -44,6 +44,7 @@ class Comparison:
 
     @property
     def routed(self) -> bool:
+        """Whether the plan adds a queue or an area."""
         return bool(self.ours.subjects or self.ours.queues)
 
     @property
@@ -52,6 +53,7 @@ class Comparison:
 
     @property
     def right(self) -> bool:
+        """Whether the queue agrees with the maintainers, and some area too where both sides gave one."""
         ours, theirs = self.ours.subjects, self.theirs.subjects
         return self.same_queue and (not ours or not theirs or bool(ours & theirs))
 
@@ -102,7 +104,7 @@ class Comparer:
 
 
 def maintainers_labels(issue: Issue) -> tuple[str, ...]:
-    """What people applied, and what they let stand of the bot's."""
+    """Return the labels that people applied, and those of the bot's that they left on."""
     return (*issue.labels, *sorted(issue.history.our_labels - issue.history.removed_labels))
 
 

@@ -23,7 +23,7 @@ _NOTE = (
 
 
 def section(history: Sequence[Issue], config: Config, model: Model) -> Section | None:
-    """None when the history records no duplicate of an older issue that it holds."""
+    """Measure the search for duplicates. Returns None when the history records none whose original it holds."""
     numbers = {issue.number for issue in history}
     duplicates = [issue for issue in history if issue.duplicate_of in numbers and issue.duplicate_of < issue.number]
     finder = _finder(history, config, model) if duplicates else None
@@ -51,7 +51,10 @@ def section(history: Sequence[Issue], config: Config, model: Model) -> Section |
 
 
 def _finder(history: Sequence[Issue], config: Config, model: Model) -> Finder | None:
-    """Over the whole history. Weights that were learned from these very duplicates would flatter the figures."""
+    """Make a finder over the whole history, from the stored index if that covers it.
+
+    It ranks with the built-in weights, since weights learned from these very duplicates would flatter the figures.
+    """
     index = model.index
     if config.model_path and (index is None or int(index.numbers[-1]) < history[-1].number):
         with suppress(ModelError):  # after a split, the stored index saves encoding the whole history again

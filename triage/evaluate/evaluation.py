@@ -13,16 +13,16 @@ _MEANINGS = {
     "buried": "grave to the maintainers, yet not flagged for review",
     "review": "flagged for review, of those that no other team takes",
     "top1": "the best-scored {subject} is one of the maintainers'",
-    "queue": "the best-scored queue is theirs",
-    "type": "the best-scored type is theirs, where they gave one",
+    "queue": "the best-scored queue is the maintainers'",
+    "type": "the best-scored type is the maintainers', where they gave one",
     "routed": "the plan adds {placing}",
-    "right": "of those, the plan agrees with them",
-    "precision": "added {subject}s that they also gave",
+    "right": "of those routed, the plan agrees with the maintainers",
+    "precision": "added {subject}s that the maintainers also gave",
     "ejected": "closed or transferred",
-    "wrongly_closed": "closed, and not a question to them",
-    "wrongly_transferred": "transferred, though they kept it",
+    "wrongly_closed": "closed, though the maintainers did not call it a question",
+    "wrongly_transferred": "transferred, though the maintainers kept it",
 }
-_ROUND_SETTINGS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 1.0)
+_ROUND_SETTINGS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 1.0)  # the values of `certainty.grave` that the tables show
 
 
 class Evaluation(Frozen):

@@ -34,6 +34,7 @@ class Spending(Usage):
 
 
 def headline(compared: Sequence[Comparison]) -> dict[str, Share]:
+    """Count the main figures. `Evaluation.explained_figures` says what each one means."""
     plans = [each.verdict.plan for each in compared]
     return {
         "top1": Share.of(each.subject.is_right for each in compared if each.subject),
@@ -51,7 +52,7 @@ def headline(compared: Sequence[Comparison]) -> dict[str, Share]:
 
 
 def by_label(compared: Sequence[Comparison], subjects: frozenset[str]) -> tuple[LabelFigures, ...]:
-    """The commonest first. An area is judged only where the maintainers gave some area."""
+    """Count each label's precision and recall, commonest first. Areas are judged only where people gave one."""
     added, given, both = Counter[str](), Counter[str](), Counter[str]()
     for each in compared:
         ours = each.ours.labels if each.theirs.subjects else each.ours.labels - subjects
@@ -77,7 +78,7 @@ def curves(compared: Sequence[Comparison]) -> dict[str, tuple[Point, ...]]:
 
 
 def worst_misses(compared: Sequence[Comparison], subject: Subject) -> tuple[Miss, ...]:
-    """Closes and transfers, then wrong queues, then the rest; within each, the surest mistake first."""
+    """List closes and transfers, then wrong queues, then the rest. Within each, the surest mistake is first."""
     wrong = [each for each in compared if each.wrongly_ejected or (each.routed and not each.right)]
     misses = [((not each.wrongly_ejected, each.same_queue), _miss(each, subject)) for each in wrong]
     misses.sort(key=lambda ranked: (ranked[0], -(ranked[1].confidence or 0), ranked[1].number))

@@ -39,12 +39,13 @@ class TradeOff(Frozen):
 
 
 def review_figures(compared: Sequence[Comparison], config: Config) -> dict[str, Share]:
+    """Count the grave issues that the plans bury, and the issues that they flag for review."""
     grave = [bool(_grave_labels(each, config)) for each in compared]
     return _shares([each.verdict.plan for each in compared], grave, config)
 
 
 def buried_issues(compared: Sequence[Comparison], config: Config) -> tuple[BuriedIssue, ...]:
-    """Those that came nearest to being flagged are first."""
+    """List the grave issues that were not flagged, beginning with those that came nearest."""
     buried = [
         BuriedIssue(
             number=each.labelled.number,
@@ -63,7 +64,10 @@ def buried_issues(compared: Sequence[Comparison], config: Config) -> tuple[Burie
 
 
 def trade_offs(compared: Sequence[Comparison], pipeline: Pipeline) -> tuple[TradeOff, ...]:
-    """Empty unless some issue is grave and the model has learned gravity. No classifier is asked again."""
+    """Count buried and flagged issues at each setting of `certainty.grave`, without classifying again.
+
+    There are no points unless some issue is grave and the model has learned gravity.
+    """
     config, current = pipeline.config, pipeline.config.playbook.certainty.grave
     grave = [bool(_grave_labels(each, config)) for each in compared]
     if not any(grave) or all(each.verdict.plan.gravity is None for each in compared):
@@ -114,7 +118,7 @@ def _grave_labels(each: Comparison, config: Config) -> tuple[str, ...]:
 
 
 def _stays_here(plan: Plan) -> bool:
-    """A redirected issue is for the other team to look at, so it is neither buried nor work for this one."""
+    """Whether the issue stays with this team. A redirected one counts neither as buried nor as flagged."""
     return plan.outcome is not Outcome.REDIRECTED
 
 

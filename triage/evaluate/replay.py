@@ -41,9 +41,10 @@ def evaluate(
     progress: Progress | None = None,
     cues: bool = False,
 ) -> Evaluation:
-    """With `split` (a share or a date), a fresh model learns from the older issues. `limit` keeps the newest.
+    """Replay the labelled issues in the files, and compare the plans with their labels.
 
-    `cues` adds a table of what each cue does, which takes several times as long.
+    With `split` (a share or a date), a fresh model learns from the older issues. `limit` tests only the newest. `cues`
+    adds a table of what each cue does, which takes several times as long.
     """
     history = oldest_first(read_history(files))
     require_own_history(history, config)
@@ -98,7 +99,7 @@ def evaluate(
 
 
 def as_filed(issue: Issue) -> Issue:
-    """Open, with no labels, comments or history, and without the `cc` line that gives its labels away."""
+    """Return the issue as it was filed: open, with no labels, comments or history, and no `cc` line."""
     return Issue(
         number=issue.number,
         title=issue.title,

@@ -21,7 +21,7 @@ _NOTE = (
 
 
 def section(compared: Sequence[Comparison], config: Config) -> Section | None:
-    """One row a rule, in the rules' order."""
+    """Make the table of rules, in their order. Returns None when there are no rules or no issues."""
     rules = config.playbook.rules
     if not (rules and compared):
         return None
@@ -34,7 +34,7 @@ def section(compared: Sequence[Comparison], config: Config) -> Section | None:
 
 
 def _rules_fired(comparison: Comparison, config: Config) -> Iterable[Rule]:
-    """The plan cannot tell, since it leaves out what is there already or what the guard forbids."""
+    """Work out again which rules apply. The plan omits what is there already and what the guard forbids."""
     verdict = comparison.verdict
     if verdict.assessment is None:
         return ()
@@ -50,7 +50,7 @@ def _row(rule: Rule, issues: list[Issue], replayed: int, config: Config) -> tupl
 
 
 def _name(rule: Rule) -> str:
-    """A rule without a name is shown with what it gives, since several rules may have one condition."""
+    """Name a rule. One without a name is shown with what it gives, since rules may share a condition."""
     review = "review" if rule.review else None
     given = filter(None, (*rule.add, review, rule.comment, rule.ask, *rule.assign, *rule.mention, rule.type))
     return rule.name or f"{rule.title} → {', '.join(given)}"

@@ -61,7 +61,10 @@ class Point(Frozen):
 
 
 def curve(guesses: list[Guess]) -> tuple[Point, ...]:
-    """From the surest guesses down to all of them. Equal confidences enter together, as no cut-off can part them."""
+    """Trace precision against coverage, from the surest guesses down to all of them.
+
+    Guesses of equal confidence enter together, since no cut-off can part them.
+    """
     points: list[Point] = []
     hits = total = last = 0
     ranked = sorted(guesses, key=lambda guess: -guess.confidence)

@@ -8,9 +8,10 @@ from triage.learn.history import oldest_first
 
 
 def split_history(issues: list[Issue], split: str) -> tuple[list[Issue], list[Issue]]:
-    """`split` is the newest share to test on, as `0.2` or `20%`, or the first day to test on, as `2026-01-31`.
+    """Divide the issues into those to train on and those to test on.
 
-    If either side would have no labelled issue, the past is empty and every issue is tested.
+    `split` is the newest share to test on, as `0.2` or `20%`, or the first day to test on, as `2026-01-31`. If either
+    side would have no labelled issue, the past is empty and every issue is tested.
     """
     ordered, point = oldest_first(issues), _parse(split.strip())
     if isinstance(point, datetime):

@@ -11,12 +11,12 @@ from triage.issue import Issue
 from triage.model.storage import Array
 from triage.model.targets import GENERAL, Group, Targets, kind_target
 
-_ONLY_IF_ANY = (Group.AREA, Group.SUB_QUEUE)  # an issue with none of these was never sorted that far
+_ONLY_IF_ANY = (Group.AREA, Group.SUB_QUEUE)  # an issue with no label of such a group says nothing about the group
 
 
 @dataclass(frozen=True)
 class Answers:
-    """A row an issue, a column a target."""
+    """Two tables with a row for each issue and a column for each target."""
 
     given: Array
     known: Array  # false for the bot's own guesses, and where no person has judged

@@ -11,8 +11,8 @@ from triage.learn.corrections import HeldOut, fit_corrections
 from triage.model.calibration import BINS, SIGNALS, Calibration, rising
 from triage.model.storage import Array
 
-_USUAL = np.array([0.2, 5.0, -1.2, -0.8, -0.5, 0.7, 0.5, 0, 0], dtype=np.float32)  # near what most fits come to
-_LEAST_ANSWERS = 10  # of yes and of no, to fit a group
+_USUAL = np.array([0.2, 5.0, -1.2, -0.8, -0.5, 0.7, 0.5, 0, 0], dtype=np.float32)  # a typical fitted curve
+_LEAST_ANSWERS = 10  # of yes and of no, below which a group keeps the typical curve
 _OWN_SIGNALS = (0, 2)  # in which a target may differ from its group: the constant and the first bend
 _OWN_FREEDOM = 0.4  # how freely it may differ; at 1 it is as free as the shared curve
 _HOPELESS = -0.85  # nearly every margin is below this, so only a sample of those is used
@@ -20,7 +20,7 @@ _HOPELESS_STRIDE = 10  # the sample has one in this many
 
 
 def calibrate(table: Array, held_out: HeldOut) -> Calibration:
-    """`table` holds the signals of each issue and target."""
+    """Fit each target's curve and corrections. `table` holds the `signals` of each issue and target."""
     answers, importance, groups = held_out.answers, held_out.importance, held_out.groups
     coefficients = np.tile(_USUAL, (len(groups), 1))
     for group in np.unique(groups):
@@ -41,7 +41,7 @@ def calibrate(table: Array, held_out: HeldOut) -> Calibration:
 
 
 def _fit_group(table: Array, given: Array, known: Array, importance: Array) -> Array:
-    """One regression for the group, in which each target departs from the shared curve as far as its history earns."""
+    """Fit one curve for a group of targets. A target departs from it as far as its own history supports."""
     size = given.shape[1]
     hopeless = (table[..., 1] < _HOPELESS) & ~given if size > _HOPELESS_STRIDE else np.zeros_like(given)
     sampled = np.random.default_rng(0).integers(_HOPELESS_STRIDE, size=given.shape) == 0

@@ -24,7 +24,7 @@ _ASSUMED_CLAIMS = 4  # claims of the usual reliability with which every label st
 
 @dataclass(frozen=True)
 class HeldOut:
-    """The issues that calibration learns from. A table has a row an issue and a column a target."""
+    """The issues that calibration learns from. A table has a row for each issue and a column for each target."""
 
     names: Array
     groups: Array
@@ -35,7 +35,7 @@ class HeldOut:
 
 
 def fit_corrections(log_odds: Array, held_out: HeldOut) -> tuple[Corrections, Array, Array]:
-    """The corrections, what each target's log-odds need beside them, and the held-out probabilities with both.
+    """Return the corrections, an offset for each target's log-odds, and the held-out probabilities with both.
 
     A telling cue raises its label where it fires, so the label must start lower where it does not.
     """

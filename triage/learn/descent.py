@@ -1,7 +1,7 @@
 """Fits a linear support vector machine for every target at once.
 
-scikit-learn's fits one target at a time and cannot leave out single answers. On PyTorch's history this was as accurate
-and several times as fast, and its time is linear in the number of issues.
+scikit-learn's solver fits one target at a time and cannot leave out single answers. This one is as accurate and
+several times as fast, and its time is linear in the number of issues.
 """
 
 import numpy as np
@@ -14,8 +14,8 @@ _RATE = 2.5  # the size of the first steps
 _DAMPING = 50.0  # keeps a rare term's first steps small, which is what regularises
 _LAST_RATE = 0.2  # as a share of the first
 _PASSES = 4  # over the issues
-_PASSES_WHEN_SHORT = 7
-_SHORT_HISTORY = 2000  # issues
+_PASSES_WHEN_SHORT = 7  # over a short history
+_SHORT_HISTORY = 2000  # issues, below which a history is short
 
 
 def descend(matrix: csr_array, answers: Answers, importance: Array, rows: Array, weights: Array, bias: Array) -> None:

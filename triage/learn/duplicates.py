@@ -15,10 +15,10 @@ from triage.model.duplicates.finder import MOST_RELATED
 from triage.model.duplicates.weights import Weights
 from triage.model.storage import Array
 
-_LEAST_DUPLICATES = 100  # to learn a ranking from
+_LEAST_DUPLICATES = 100  # recorded ones, below which a repository gets no ranking of its own
 _MOST_DUPLICATES = 1500  # the newest are used
-_FOLDS = 3
-_PULL = 0.05  # towards the weights that a fit starts from
+_FOLDS = 3  # of the cross-validation that compares the two rankings
+_PULL = 0.05  # the penalty for leaving the weights that a fit starts from
 _CLEAR_GAIN = 1.0  # in standard errors: what a repository's own ranking must gain over the general one
 
 
@@ -39,6 +39,7 @@ def has_older_original(issue: Issue) -> bool:
 
 
 def searches(finder: Finder, issues: Iterable[Issue], config: Config) -> list[Search]:
+    """Shortlist the candidates of each issue, and mark its recorded original among them."""
     found = []
     for issue in issues:
         listed = finder.shortlist(issue_parts(issue, config), issue.number)

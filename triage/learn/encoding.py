@@ -19,11 +19,11 @@ _BATCH = 1000  # issues between two reports of progress
 
 
 def silent(message: str) -> None:
-    """For a caller that shows neither progress nor warnings."""
+    """Show nothing. This is the default for callers that want no progress."""
 
 
 def encoder_for_learning(config: Config, model_path: Path, warn: Warn) -> Encoder | None:
-    """The configuration's encoder, which knows the vectors that the model in use holds already."""
+    """Load the configuration's encoder, and let it reuse the vectors that the current model holds."""
     encoder = load_encoder(config, warn)
     if encoder is None:
         return None
@@ -36,7 +36,7 @@ def encoder_for_learning(config: Config, model_path: Path, warn: Warn) -> Encode
 
 
 def encode_all(excerpts: Sequence[Excerpt], encoder: Encoder, progress: Progress = silent) -> Vectors:
-    """Only a text that the encoder does not already know is encoded."""
+    """Return the vectors of all the issues, encoding only the texts that the encoder does not already know."""
     fingerprints = [fingerprint(excerpt) for excerpt in excerpts]
     done = dict(zip(encoder.known.fingerprints.tolist(), encoder.known.values, strict=True)) if encoder.known else {}
     new = {key: excerpt for key, excerpt in zip(fingerprints, excerpts, strict=True) if key not in done}

@@ -1,4 +1,4 @@
-"""From examples to weights and their calibration."""
+"""Fits the label model's weights and their calibration to the labelled issues."""
 
 from dataclasses import dataclass
 
@@ -69,7 +69,7 @@ def fit(examples: Examples, config: Config) -> Learned | None:
 
 
 def _importance(examples: Examples, config: Config) -> Array:
-    """Labels drift, so newer issues count for more."""
+    """Weigh each issue for training. The use of labels drifts, so newer issues count for more."""
     numbers = np.array([issue.number for issue in examples.issues], dtype=float)
     newness = (numbers - numbers[0]) / max(numbers[-1] - numbers[0], 1)
     newness *= min(len(examples) / _LONG_HISTORY, 1)
@@ -81,7 +81,10 @@ def _importance(examples: Examples, config: Config) -> Array:
 
 
 def _against_skew(examples: Examples, weights: Array) -> Array:
-    """If a sample kept scripts mainly for one queue, a model would send every script there."""
+    """Reweigh the issues with code so that their queues are spread more like those of all issues.
+
+    If a history kept scripts mainly for one queue, a model would otherwise send every script there.
+    """
     queues = examples.answers.given[:, examples.targets.groups == Group.QUEUE]
     with_code = examples.having("code", "errors")
     if not (queues.any() and with_code.any()):
@@ -93,7 +96,10 @@ def _against_skew(examples: Examples, weights: Array) -> Array:
 
 
 def _rows(examples: Examples, columns: Array, vocabulary: Vocabulary, importance: Array) -> _Rows:
-    """Where most issues have only a title, those with a body are shown twice more: the title and the body alone."""
+    """Build the training matrix.
+
+    Where most issues have only a title, each one with a body appears twice more: as its title and as its body.
+    """
 
     def view(chosen: Array, shares: Array, mentions: Array) -> csr_array:
         vectors = (vocabulary.weigh(examples.terms[row], shares) for row in chosen)

@@ -48,7 +48,7 @@ _KIND_LABELS = {
 }
 _BUG_FORM = re.compile(r"\bbug\b", re.I)
 _TITLE_ONLY_SHARE = 0.2  # of the weight that an issue with a body has when the cues' weights are fitted
-_LEAST_ISSUES = 3  # that use a word or term before it is kept
+_LEAST_ISSUES = 3  # that must use a word or term for it to be kept
 _FREQUENT = 10  # issues; a word that so many use, and never after "it" or "to", is no verb
 _BEFORE_VERBS = frozenset({"i", "we", "it", "they", "which", "to", "can", "will", "should"})
 _BEFORE_NOUNS = frozenset({"the", "a", "an", "my", "of", "for", "with", "some", "two", "these", "in", "on"})

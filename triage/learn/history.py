@@ -64,7 +64,7 @@ def read_export(files: Iterable[Path]) -> Export:
 
 
 def oldest_first(issues: Iterable[Issue]) -> list[Issue]:
-    """By number, which every issue has and which grows with time."""
+    """Sort by number, which grows with time. Not every history has dates."""
     return sorted(issues, key=lambda issue: (issue.number, issue.title))
 
 

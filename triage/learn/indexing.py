@@ -24,7 +24,7 @@ _LONGEST_TITLE = 256  # GitHub's own limit
 def build_index(
     issues: Sequence[Issue], config: Config, encoder: Encoder | None = None, progress: Progress = silent
 ) -> Index | None:
-    """None when no issue has a word."""
+    """Index the issues. Returns None when no issue has a word."""
     issues = list({issue.number: issue for issue in oldest_first(issues)}.values())
     excerpts = [read_excerpt(issue, config) for issue in issues]
     terms = [Terms.of(excerpt, BLOCKS) for excerpt in excerpts]

@@ -1,4 +1,4 @@
-"""Many issues as sparse matrices, by the very code that reads one issue for a prediction."""
+"""Turns many issues into sparse matrices, by the same code that reads one issue for a prediction."""
 
 from collections.abc import Iterable, Sequence
 

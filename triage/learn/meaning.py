@@ -19,16 +19,16 @@ from triage.model.targets import Group, kind_target
 from triage.read.parts import Parts
 
 _MOST_EXAMPLES = 2000  # with more, the word model does as well alone
-_LEAST_EXAMPLES = 40  # of one group of labels
-_FOLDS = 5
+_LEAST_EXAMPLES = 40  # issues that a group of labels needs before it is corrected
+_FOLDS = 5  # word models, each of which leaves out its share of the issues
 _PENALTIES = (1.0, 0.5)  # on the weights of each of the two views
-_PULL = 0.005  # towards 0, which keeps the coefficients finite when the answers can be told apart perfectly
+_PULL = 0.005  # a penalty that keeps the coefficients finite when the answers can be told apart perfectly
 _LEAST_GAIN = 3.0  # in held-out log-likelihood, which two more coefficients rarely gain by chance
 _GROUPS = (Group.AREA, Group.TYPE, Group.KIND)
 
 
 def learn_meaning(examples: Examples, config: Config, encoder: Encoder | None) -> Meaning | None:
-    """None unless the encoder makes the held-out chances of some group of labels clearly better."""
+    """Learn the encoder's corrections. Returns None unless they clearly improve some group of labels."""
     if encoder is None or not _LEAST_EXAMPLES <= len(examples) <= _MOST_EXAMPLES:
         return None
     parts = [issue_parts(issue, config) for issue in examples.issues]
@@ -79,7 +79,7 @@ def _fit_group(by_words: Array, tables: list[Array], given: Array) -> tuple[Arra
 class _Ridge:
     """A ridge regression of the answers on one view."""
 
-    weights: Array  # a row a target
+    weights: Array  # a row for each target
     offsets: Array
     held_out: Array  # what it would have predicted for each issue without learning from that issue
 

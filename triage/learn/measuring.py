@@ -17,7 +17,9 @@ _NEGLIGIBLE = 0.01  # a fall of this size or less is ignored
 
 @dataclass(frozen=True)
 class Measure:
-    hits: dict[Group, Array]  # an entry an issue: 1, 0, or NaN when the maintainers gave nothing of that group
+    """Whether a model's best guess was right, for each group of labels and each issue."""
+
+    hits: dict[Group, Array]  # for each issue 1, 0, or NaN when the maintainers gave nothing of that group
 
     @property
     def by_issue(self) -> Array:
@@ -49,6 +51,7 @@ class Measure:
 
 
 def measure(model: Model, examples: Examples, config: Config) -> Measure:
+    """Predict each issue, and compare the best guess in each group of labels with the maintainers' labels."""
     names, answers = examples.targets.names, examples.answers
     scores = np.zeros(answers.given.shape)
     for row, issue in enumerate(examples.issues):

@@ -18,7 +18,7 @@ from triage.model import Model, ModelError, load_model
 from triage.model.model import Learned
 
 _TESTED_ONE_IN = 5  # the newest fifth of the labelled issues is the test
-_MOST_TESTED = 4000
+_MOST_TESTED = 4000  # issues in that test, which bounds its time
 _LEAST_UNSEEN = 30  # issues new to the current model, below which a comparison on them says too little
 _SAME_TASK = 0.8  # the share of labels that two models must have in common for their figures to be comparable
 _NO_GRAVITY = "This history does not show which issues people find grave, so only plain statements of harm are flagged."
@@ -33,7 +33,11 @@ def learn(
     force: bool = False,
     progress: Progress = silent,
 ) -> LearningReport:
-    """The current model is the one at `model_path`, or else the configuration's."""
+    """Learn from the files, and store the model at `model_path`.
+
+    Unless `force` is set, the current model is kept if it measures better. That is the one at `model_path`, or else the
+    configuration's.
+    """
     require_libraries()
     from triage.learn.indexing import build_index
 
@@ -72,7 +76,10 @@ def learn(
 
 
 def _losing_nothing(new: Model, current: Model, is_current_better: bool) -> Model:
-    """Keep what a short or poor history would lose. The index is renewed in any case, unless it would shrink."""
+    """Fill in from the current model whatever a short or poor history could not teach.
+
+    The index is renewed, unless the current model is better and has the larger one.
+    """
     first, second = (current, new) if is_current_better else (new, current)
     shrinks = current.index and len(current.index.numbers) > (len(new.index.numbers) if new.index else 0)
     return replace(
@@ -91,6 +98,7 @@ def _trained(examples: Examples, config: Config) -> Model:
 
 
 def _newest(examples: Examples) -> int:
+    """Count the newest issues that are held back for the test."""
     return min(len(examples) // _TESTED_ONE_IN, _MOST_TESTED)
 
 
@@ -128,7 +136,7 @@ def _current_model(model_path: Path, config: Config, notes: list[str]) -> Model 
 
 
 def _is_better(current: Model, examples: Examples, split: TimeSplit | None, config: Config, notes: list[str]) -> bool:
-    """A model flatters itself on issues that it learned from, so it is judged only on others."""
+    """Whether the current model beats a new one, judged where possible on issues that neither learned from."""
     newest = range(len(examples) - _newest(examples), len(examples))
     unseen = np.array([row for row in newest if not current.has_seen(examples.issues[row].title)], dtype=int)
     if split and len(unseen) >= _LEAST_UNSEEN:
@@ -156,7 +164,7 @@ def _is_better(current: Model, examples: Examples, split: TimeSplit | None, conf
 
 
 def _has_same_task(current: Model, examples: Examples) -> bool:
-    """A figure recorded for other labels, or for other roles of them, says nothing about these."""
+    """Whether the current model has much the same labels in the same roles, so that its figure is comparable."""
     if current.learned is None:
         return False
     old = set(zip(current.learned.linear.targets.tolist(), current.learned.calibration.groups.tolist(), strict=True))

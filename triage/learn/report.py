@@ -5,11 +5,13 @@ from pathlib import Path
 
 from triage.learn.measuring import FIGURES, Measure
 
-_SHORT_HISTORY = 300
+_SHORT_HISTORY = 300  # labelled issues, below which the report adds a caution
 
 
 @dataclass(frozen=True)
 class TimeSplit:
+    """How a model that was trained on the older issues did on the newest, beside an untrained one."""
+
     trained_on: int
     tested_on: int
     learned: Measure
@@ -29,7 +31,7 @@ class LearningReport:
     notes: tuple[str, ...]
 
     def lines(self) -> list[str]:
-        """Plain text."""
+        """Describe the outcome in lines of plain text."""
         return [
             f"Read {self.issues:,} issues, of which people labelled {self.labelled:,}.",
             *self._figures(),
@@ -57,15 +59,15 @@ class LearningReport:
         if not self.labels_learned:
             return [
                 "There is too little history to learn labels from, so they come from their descriptions and keywords "
-                "and from general evidence.",
+                "and from general cues.",
                 f"Wrote {self.path}{index}.",
             ]
         caution = (
-            "That is too little history for sure figures: the model leans on the labels' descriptions and keywords "
-            "and on general evidence, and leaves many issues to a person."
+            f"With only {self.labelled:,} labelled issues there is too little history for sure figures. The model "
+            "leans on the labels' descriptions and keywords and on general cues, and leaves many issues to a person."
         )
         return [
             *([caution] if self.labelled < _SHORT_HISTORY else []),
-            f"Learned {self.labels_learned:,} of {self.labels:,} labels from all of them.",
+            f"Learned {self.labels_learned:,} of {self.labels:,} labels from the whole history.",
             f"Wrote {self.path}{index}.",
         ]

@@ -38,7 +38,7 @@ class _Described:
 
 
 def learn_resemblances(examples: Examples, config: Config) -> list[Resemblance | None]:
-    """One for `labels.grave` and one for `labels.needs_reproduction`. What history cannot teach is None."""
+    """Learn `labels.grave` and then `labels.needs_reproduction`. One that history cannot teach is None."""
     examples = examples.only(np.arange(len(examples))[-_MOST_ISSUES:])
     wanted = config.playbook.labels.grave, config.playbook.labels.needs_reproduction
     answers = [_answers(examples.issues, patterns) for patterns in wanted]
@@ -50,7 +50,10 @@ def learn_resemblances(examples: Examples, config: Config) -> list[Resemblance |
 
 
 def _answers(issues: Sequence[Issue], patterns: Sequence[str]) -> Array:
-    """A row for each issue and a column for each label. If any label is too rare to learn, one column holds all."""
+    """Mark which of the labels each issue has, or return no columns if there are too few examples.
+
+    If any of the labels is too rare to learn by itself, one column stands for them all.
+    """
     found = [[any(matches(name, [each]) for name in issue.labels) for each in patterns] for issue in issues]
     given: Array = np.array(found, dtype=bool).reshape(len(issues), len(patterns))
     given = given[:, given.any(axis=0)]
@@ -78,6 +81,7 @@ def _describe_all(examples: Examples, config: Config) -> _Described | None:
 
 
 def _fit(described: _Described, given: Array, patterns: Sequence[str]) -> Resemblance | None:
+    """Fit and calibrate the model. Returns None if it does little better than guessing on held-out issues."""
     # Where the bot put such a label on and nobody took it off, people's own view is not known.
     guessed = [issue.history.our_labels - issue.history.removed_labels for issue in described.issues]
     is_any = np.asarray(given.any(axis=1))

@@ -13,7 +13,7 @@ from triage.model.encoder import Encoder
 
 
 def train(issues: Sequence[Issue], config: Config, *, index: bool, encoder: Encoder | None = None) -> Model:
-    """With too little history the model has no weights, and goes by the labels' descriptions."""
+    """Train a model. With too little history it has no weights, and goes by the labels' descriptions."""
     require_libraries()
     from triage.learn.fitting import fit
     from triage.learn.indexing import build_index

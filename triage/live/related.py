@@ -36,7 +36,7 @@ query($owner: String!, $name: String!, $size: Int!, $after: String, $since: Date
 fragment Candidate on Issue { number title body closed labels(first: 20) { nodes { name } } }
 """
 _PAGE = 100  # GitHub's limit
-_NEWEST_BESIDE_SEARCH = 25  # with no index: the search lags, and misses a title in other words
+_NEWEST_BESIDE_SEARCH = 25  # issues read when there is no index, because the search lags and misses other wordings
 _MOST_PAGES = 5  # that a sweep reads to catch up with the index
 _SEARCH_TERMS = 3  # the search wants every term, so it gets only the title's most telling ones
 _LONGEST_TERM = 60  # GitHub takes 256 characters of terms
@@ -45,7 +45,7 @@ _SAYS_NOTHING = re.compile("bug|cannot|doesn|error|fail(ed|ing|s)?|feature|unexp
 
 
 def with_live_candidates(pipeline: Pipeline, repository: Repository, warn: Warn, *, single: bool) -> Pipeline:
-    """The pipeline, with GitHub's issues among its candidates. For a `single` issue that costs one request."""
+    """Return the pipeline with GitHub's issues among its candidates. A `single` issue costs one request."""
     playbook, finder = pipeline.config.playbook, pipeline.find_related or Finder(None)
     if not isinstance(finder, Finder) or not (finder.index or playbook.related.search):
         return pipeline
@@ -76,7 +76,7 @@ class LiveFinder:
         return tuple(filter(None, (self._as_it_is_now(other) if other in named else other for other in related)))
 
     def catch_up(self, issue: Issue | None) -> None:
-        """Triage goes on without whatever cannot be read."""
+        """Add GitHub's candidates to the finder, once. If that fails, warn and go on without them."""
         if self.has_read:
             return
         self.has_read = True
@@ -108,7 +108,7 @@ class LiveFinder:
             variables |= {"after": opened["pageInfo"]["endCursor"], "withChanged": False}
 
     def _search(self, issue: Issue) -> str:
-        """The query, or nothing when the index and one page of new issues leave no gap to search."""
+        """Write the search query. It is empty when the index and one page of new issues leave no gap."""
         index, terms = self.finder.index, _telling_words(issue.title)
         if not (terms and self.playbook.related.search) or (index and issue.number - int(index.numbers[-1]) <= _PAGE):
             return ""
@@ -116,7 +116,7 @@ class LiveFinder:
         return " ".join([f"repo:{self.repository.name}", "is:issue", *gap, *terms])
 
     def _as_it_is_now(self, other: Related) -> Related | None:
-        """A comment is about to state whether it is open. None when it has been deleted or moved."""
+        """Look up whether the issue is open, for the comment. Returns None if it was deleted or moved."""
         try:
             return replace(other, closed=self.repository.glance(other.number).issue.closed)
         except (Gone, NotFound):
@@ -126,7 +126,7 @@ class LiveFinder:
 
 
 def _telling_words(title: str) -> list[str]:
-    """Identifiers first, then the longest words."""
+    """Choose the title's words to search for: identifiers first, then the longest words."""
     words = dict.fromkeys(word.lower() for word in _WORD.findall(title) if len(word) <= _LONGEST_TERM)
     telling = (word for word in words if word not in EVERYDAY_WORDS and not _SAYS_NOTHING.fullmatch(word))
     return sorted(telling, key=lambda word: (word.isalpha(), -len(word)))[:_SEARCH_TERMS]

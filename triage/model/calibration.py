@@ -1,4 +1,4 @@
-"""From margins to probabilities, and from a target precision to each label's cut-off."""
+"""Turns margins into probabilities, and a target precision into each label's cut-off."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,8 +21,8 @@ class Calibration:
     """For each target, a curve from its margin to a probability, and how often each probability came true."""
 
     groups: Array  # each target's `Group`
-    coefficients: Array  # a row a target, a column a signal
-    predicted: Array  # a row a target: how many held-out scores fell into each bin
+    coefficients: Array  # a row for each target, a column for each signal
+    predicted: Array  # for each target, how many held-out scores fell into each bin
     right: Array  # and how many of those the maintainers gave
     corrections: Corrections | None = None  # a file of format 1 has none
 
@@ -45,7 +45,7 @@ class Calibration:
 
 
 def rising(coefficients: Array) -> Array:
-    """The curves with any falling stretch made flat, so that a higher margin or a mention never lowers a score."""
+    """Flatten any falling stretch of the curves, so that a higher margin or a mention never lowers a score."""
     constant, margin, low_bend, high_bend, rival, title, body, with_body, bend_with_body = coefficients.T
     margin = np.maximum(margin, 0)
     low_bend = np.maximum(low_bend, -margin)
@@ -56,7 +56,10 @@ def rising(coefficients: Array) -> Array:
 
 
 def signals(margins: Array, mentions: Mentions, has_body: Array, groups: Array) -> Array:
-    """The inputs of the curves, for one issue or many. The last axis of `margins` is the targets; a new one follows."""
+    """Compute the inputs of the curves, for one issue or many.
+
+    The last axis of `margins` is the targets. The result has one more axis, for the inputs.
+    """
     rivals = np.full_like(margins, -1)
     for group in np.flatnonzero(np.bincount(groups) > 1):
         members = np.flatnonzero(groups == group)

@@ -1,4 +1,4 @@
-"""What held-out issues teach beyond the words: the worth of each cue, of the queue, and of a keyword in the title."""
+"""Corrects the labels' scores by what history says each cue, each queue and a keyword in the title are worth."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,8 +14,8 @@ from triage.model.targets import Group
 class Corrections:
     cue_keys: Array  # the hash of each pair of a label and a cue that history has seen often enough
     cue_gains: Array  # by how much its stated weight is multiplied; never negative
-    queue_shifts: Array  # a row a queue, a column a target: what being in that queue adds to the log-odds
-    claim_chances: Array  # the least score of a target that the title claims; 0 once history knows better
+    queue_shifts: Array  # what being in a queue (row) adds to a target's log-odds (column)
+    claim_chances: Array  # a target's least score when the title has its keyword or tag; 0 if that is common
 
     def check(self, groups: Array) -> None:
         require(self.cue_keys.ndim == 1 and self.cue_keys.shape == self.cue_gains.shape, "cues")

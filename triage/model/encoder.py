@@ -29,7 +29,7 @@ class Vectors:
 
     encoder: Array  # the `identity` of the encoder that made them
     fingerprints: Array  # of each issue's text, so that an unchanged one is not encoded again
-    values: Array  # a row an issue, a byte a dimension
+    values: Array  # a row for each issue, with a byte for each dimension
 
     def __post_init__(self) -> None:
         require(self.values.ndim == 2 and self.fingerprints.shape == self.values.shape[:1], "vectors")
@@ -57,13 +57,14 @@ class Vectors:
 
 @dataclass(frozen=True)
 class Encoder:
-    """Threads may share one."""
+    """A loaded sentence encoder. Threads may share one."""
 
     identity: str  # a hash of its network: vectors can be compared only when it is the same
     encode_text: Callable[[str], Array] = field(repr=False)
     known: Vectors | None = field(default=None, repr=False)
 
     def made(self, vectors: Vectors | None) -> bool:
+        """Whether the stored vectors were made by this encoder."""
         return vectors is not None and str(vectors.encoder) == self.identity
 
     def reusing(self, vectors: Vectors | None) -> "Encoder":
@@ -76,13 +77,14 @@ class Encoder:
         return unit(self.as_bytes(excerpt) if stored is None else stored)
 
     def as_bytes(self, excerpt: Excerpt) -> Array:
-        """Every vector is rounded as it would be stored, so that a result does not depend on where it came from."""
+        """Encode an issue, rounded as it would be stored, so that fresh and stored vectors give one result."""
         vector = self.encode_text(_text(excerpt)) + _TITLE_SHARE * self.encode_text(excerpt.title)
         rounded: Array = np.rint(vector * 127 / (np.abs(vector).max() or 1)).astype(np.int8)
         return rounded
 
 
 def fingerprint(excerpt: Excerpt) -> int:
+    """Hash the text that would be encoded, to recognise an issue that has not changed."""
     return int.from_bytes(hashlib.blake2b(_text(excerpt).encode(errors="replace"), digest_size=8).digest())
 
 
@@ -109,14 +111,14 @@ def load_encoder(config: Config, warn: Warn) -> Encoder | None:
 
 
 def _text(excerpt: Excerpt) -> str:
-    """The most telling parts come first, because the encoder reads only the beginning."""
+    """Choose the text to encode. The most telling parts come first, because only the beginning is read."""
     opening, rest = excerpt.prose[:400], excerpt.prose[400:800]
     pieces = excerpt.title, opening, excerpt.errors[:200], rest, excerpt.code[:400], excerpt.output[:300]
     return "\n".join(filter(None, pieces))
 
 
 def _files(name: str, config_folder: Path) -> tuple[Path, Path]:
-    """The tokenizer and the network."""
+    """Find the tokenizer and the network, on Hugging Face or in a folder."""
     if pinned := _HUB_MODEL.fullmatch(name):
         return _download(*pinned.groups())
     folder = config_folder / Path(name).expanduser()
@@ -131,7 +133,7 @@ def _files(name: str, config_folder: Path) -> tuple[Path, Path]:
 
 
 def _download(repository: str, commit: str) -> tuple[Path, Path]:
-    """Into Hugging Face's own cache. A commit that is there already needs no network."""
+    """Fetch the two files into Hugging Face's own cache. A commit that is there already needs no network."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from huggingface_hub.errors import RemoteEntryNotFoundError
 

@@ -1,4 +1,4 @@
-"""An issue as a vector. Each part is weighed by itself, so that a long log cannot drown the title."""
+"""Turns an issue into a vector. Each part is weighed by itself, so that a long log cannot drown the title."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -64,6 +64,8 @@ class Terms:
 
 
 class TermBlock(NamedTuple):
+    """One way of splitting one part of an issue into terms, with its share of the vector."""
+
     part: str  # of the excerpt
     split: Callable[[str], list[int]]
     share: float
@@ -94,6 +96,8 @@ BODY_SHARES = SHARES - TITLE_SHARES  # to read everything else
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """The terms that a model knows. A term's position in `keys` is its row in the model's tables."""
+
     keys: Array  # sorted
     rarity: Array  # grows with the inverse document frequency
 

@@ -15,13 +15,13 @@ from triage.model.storage import Array, require
 from triage.model.words import key_of, pairs, runs, words
 
 LEVELS = 255  # a stored weight is a whole number of these steps
-_MOST_TERMS = 200  # kept of one issue
+_MOST_TERMS = 200  # of one issue; the most telling are kept
 _TEST_NAME = re.compile(r"\btest_\w{1,200}")
 _VARYING = re.compile(r"\S*[\d/\\]\S*")  # paths, addresses and line numbers differ between reports of one error
 
 
 def _test_templates(text: str) -> list[int]:
-    """Parameters are appended to a test's name, so its cases share their beginnings."""
+    """Return keys for the beginnings of each test's name, which the variants of one test share."""
     names = (name.lower().split("_") for name in _TEST_NAME.findall(text))
     return [key_of(f"test:{'_'.join(name[:end])}") for name in names for end in range(2, min(len(name), 6) + 1)]
 
@@ -63,18 +63,18 @@ def in_vocabulary(keys: Array, values: Array, vocabulary: Vocabulary) -> tuple[A
 
 
 def error_key(excerpt: Excerpt) -> int:
-    """The same for two issues that end in the same error, raised in the same file. 0 when there is no error."""
+    """Hash an issue's last error with the file that raised it. Returns 0 when there is no error."""
     error, frame = excerpt.errors.rpartition("\n")[2], excerpt.frames.rpartition("\n")[2].rpartition("/")[2]
     return key_of(" ".join([*_VARYING.sub("", error).split(), frame])) if error else 0
 
 
 @dataclass(frozen=True)
 class Index:
-    """The fields that may be None are missing from a model file of format 1."""
+    """A repository's issues, stored to be searched. A model file of format 1 lacks the fields that may be None."""
 
     numbers: Array  # ascending
     vocabulary: Vocabulary
-    postings: Table  # a row a term, a column an issue
+    postings: Table  # a row for each term, a column for each issue
     entries: Array  # each issue's `[title, labels]` as UTF-8 JSON, one after another
     entry_starts: Array
     errors: Array | None = None  # each issue's `error_key`
@@ -106,4 +106,5 @@ class Index:
 
 
 def storable(number: int) -> int:
+    """Cap an issue's number at the largest that the index can hold."""
     return min(number, np.iinfo(np.int64).max)

@@ -32,9 +32,9 @@ _FOR_PEOPLE = re.compile(
     r"|.*\b(?:priority|good first|wanted|accepted|approved|confirmed|in progress|on hold|waiting|awaiting)\b",
     re.IGNORECASE,
 )
-CLAIM_CHANCE = 0.8  # of a label with no history whose keyword is in the title, or whose name is the title's tag
-_NAME_BESIDE_KEYWORDS = 0.4  # whoever lists keywords has said which words count; the name may be an everyday word
-_SHORT_WORD = 4  # letters; "in f" does not say "inf"
+CLAIM_CHANCE = 0.8  # the score of an unlearned label when the title has its keyword, or its name as a tag
+_NAME_BESIDE_KEYWORDS = 0.4  # the strength of the name of a label that has keywords; it may be an everyday word
+_SHORT_WORD = 4  # letters; a word this short never matches in two pieces, as "inf" would in "in f"
 _DESCRIPTION_WORD = 0.25  # the strength of a word that only this label's description has
 
 
@@ -44,7 +44,7 @@ def logistic(values: Array) -> Array:
 
 
 class Phrases(NamedTuple):
-    """Each phrase that is found in a place, with the words that say it."""
+    """The labels' phrases that an issue holds. `title` and `body` map each to the words as they were written."""
 
     tags: frozenset[str]  # each of the title's tags as a whole
     title: dict[str, str]
@@ -61,7 +61,7 @@ class Mentions:
     is_subject: Array | bool = True  # false for a label that a passing word must not suggest
 
     def moved(self, old: Array, new: Array, size: int) -> Self:
-        """The same mentions, with the labels of the `old` columns in the `new` ones."""
+        """Rearrange the mentions for another list of `size` labels: the `old` columns go to the `new` ones."""
         table = np.zeros((3, size), dtype=np.float32)
         table[:, new] = self.claimed[old], self.title[old], self.body[old]
         return type(self)(*table)
@@ -78,12 +78,19 @@ class Keywords:
 
     @classmethod
     def of(cls, config: Config, names: Sequence[str]) -> Self:
-        """Where a configuration says which labels are areas, one with no role and no keywords needs a tag."""
+        """Make the finder for these labels of a configuration.
+
+        Where the configuration lists its areas, a label that is no area, type or queue and has no keywords is suggested
+        only by a tag in the title.
+        """
         roles = {*config.areas, *config.types, *filter(config.queue_of, names)}
         return cls([config.proposable.get(name) for name in names], roles if config.areas else None)
 
     def __init__(self, labels: Sequence[Label | None], subjects: Container[str] | None = None) -> None:
-        """There is a column for each entry. None is a target that is no label."""
+        """Give each entry of `labels` a column. None stands for a target that is not a label, such as a kind.
+
+        `subjects` are the labels that a word in passing may suggest. None allows them all.
+        """
         labels = [
             label if label and (label.keywords or not _FOR_PEOPLE.match(label.name)) else None for label in labels
         ]
@@ -97,7 +104,7 @@ class Keywords:
         described = [_telling_words(label.description) if label else [] for label in labels]
         uses = Counter(word for found in described for word in found)
         self._divisible: set[str] = set()  # the phrases that may be written as several words
-        self._beginnings: set[str] = set()  # of those
+        self._beginnings: set[str] = set()  # every way in which one of those phrases can begin
         for column, label in enumerate(labels):
             if label is None:
                 continue
@@ -135,7 +142,7 @@ class Keywords:
         ]
 
     def _add(self, phrase: str, column: int, strength: float) -> None:
-        """Spacing and punctuation do not count: `cuda graph`, `CUDAGraph` and `cuda_graphs` are one phrase."""
+        """Register a phrase. Spacing and punctuation do not count: `cuda graph` and `CUDAGraphs` are one phrase."""
         tokens = _TOKEN.findall(phrase)
         joined = "".join(tokens).lower()
         if len(joined) > 1:
@@ -152,6 +159,7 @@ class Keywords:
         return np.minimum(total, 1)
 
     def _matches(self, text: str) -> dict[str, str]:
+        """Find the phrases in a text: first within single words, then across neighbouring words."""
         tokens = _TOKEN.findall(text)
         found = {key: token for token in dict.fromkeys(tokens) for key in _keys(token) if key in self._strengths}
         lowered, beginnings = list(map(str.lower, tokens)), self._beginnings
@@ -165,7 +173,7 @@ class Keywords:
 
 
 def bare_name(label: str) -> str:
-    """`parser` for `A-parser`, `area/parser` and `module: parser (old)`."""
+    """Strip a label's prefix and remark: `A-parser`, `area/parser` and `module: parser (old)` give `parser`."""
     return label[len(prefix_of(label)) :].partition(" (")[0]
 
 

@@ -1,4 +1,4 @@
-"""The learned weights: one linear margin a target, from an issue's terms and the labels that it names."""
+"""The learned weights, which give each target a margin from an issue's terms and the labels that it names."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,8 +18,8 @@ BODY_MENTION = 0.12  # and of a mention in the body
 class Linear:
     targets: Array  # their names
     vocabulary: Vocabulary
-    weights: Table  # a row a term, a column a target
-    scale: Array  # of the weights
+    weights: Table  # a row for each term, a column for each target
+    scale: Array  # what the one-byte weights are multiplied by
     mention_weights: Array  # what naming one target (row) says about another (column)
     bias: Array
 
@@ -34,6 +34,7 @@ class Linear:
         return {name.casefold(): column for column, name in enumerate(self.targets.tolist())}
 
     def margins(self, vector: tuple[Array, Array], mentions: Mentions) -> Array:
+        """Compute each target's margin: a raw score that is above 0 where the target seems to apply."""
         named = mention_values(mentions)
         found = np.flatnonzero(named)
         from_terms = self.weights.product(*vector, len(self.targets)) * self.scale

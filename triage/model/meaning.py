@@ -12,24 +12,27 @@ from triage.model.encoder import Encoder, unit
 from triage.model.features import Excerpt
 from triage.model.keywords import logistic
 from triage.model.storage import Array, require
+from triage.model.words import MIXER
 
 _DESCRIPTION_WORTH = 5.0  # in log-odds, for a cosine with an area's description that is 1 above the other areas'
 _DESCRIPTION_COST = 1.0  # in log-odds; without it, the areas that resemble an issue would come out too sure
 _SPELLING_BITS = 12  # runs of characters are counted in 2 to this power buckets
 _FORM_SHARE = 0.55  # of the form's spelling beside the whole text's, chosen by cross-validation
-_MIXER = np.uint32(0x9E3779B1)  # spreads the runs over the buckets
 _SUREST = 1e-4  # how near to 0 or 1 a chance may be when it is turned into log-odds
 _PREFIX = re.compile(r"^(?:\w+ ?[:/] ?|[A-Z]-)")
 
 
 @dataclass(frozen=True)
 class Meaning:
-    """From a small history: new log-odds = `trust` x the words' log-odds + `weights` x `views` + `offsets`."""
+    """Corrections learned from a small history with the sentence encoder.
+
+    A target's new log-odds are `trust` x its log-odds by words + `weights` x `views` + `offsets`.
+    """
 
     encoder: Array  # the `identity` of the encoder that it was learned with
     targets: Array  # case-folded names
     trust: Array
-    weights: Array  # a row a target
+    weights: Array  # a row for each target
     offsets: Array
 
     def __post_init__(self) -> None:
@@ -42,7 +45,7 @@ class MeaningBlend:
     def __init__(
         self, encoder: Encoder, meaning: Meaning | None, config: Config, names: Sequence[str], taught: Collection[str]
     ) -> None:
-        """`taught` are the names that the word model has learned."""
+        """Prepare the corrections for `names`. `taught` are those of them that the word model has learned."""
         self._encoder = encoder
         self._corrections = _from_descriptions(encoder, config, [name for name in config.areas if name not in taught])
         if meaning and str(meaning.encoder) == encoder.identity:
@@ -75,7 +78,7 @@ def _spelling(*pieces: str) -> Array:
     letters = np.frombuffer(text.encode(errors="replace"), dtype=np.uint8).astype(np.uint32)
     threes = letters[:-2] << 16 | letters[1:-1] << 8 | letters[2:]
     runs = np.concatenate([threes, threes[:-1] << 8 | letters[3:]])
-    return unit(np.log1p(np.bincount((runs * _MIXER) >> (32 - _SPELLING_BITS), minlength=2**_SPELLING_BITS)))
+    return unit(np.log1p(np.bincount((runs * np.uint32(MIXER)) >> (32 - _SPELLING_BITS), minlength=2**_SPELLING_BITS)))
 
 
 def log_odds(chances: Array) -> Array:
@@ -85,7 +88,10 @@ def log_odds(chances: Array) -> Array:
 
 
 def _from_descriptions(encoder: Encoder, config: Config, areas: list[str]) -> dict[str, tuple[float, Array, float]]:
-    """The weights cover only the first of the `views`."""
+    """Make corrections that favour the areas whose descriptions are closest to an issue in meaning.
+
+    Their weights cover only the first of the `views`.
+    """
     if len(areas) < 2:
         return {}
     vectors = np.array([encoder.encode_text(_in_words(config.proposable[name])) for name in areas])
@@ -94,6 +100,6 @@ def _from_descriptions(encoder: Encoder, config: Config, areas: list[str]) -> di
 
 
 def _in_words(label: Label) -> str:
-    """Without the prefix that the areas share, such as `area: ` or `A-`."""
+    """Describe a label for the encoder, without a prefix such as `area: ` or `A-`."""
     name = _PREFIX.sub("", label.name).replace("-", " ")
     return f"{name}. {label.description}" if label.description else name

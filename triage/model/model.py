@@ -67,9 +67,9 @@ class _Binding:
     config: Config
     names: tuple[str, ...]
     keywords: Keywords
-    columns: dict[str, int]  # of the targets that were learned
-    places: Array  # of those, in `names`
-    learned_places: Array  # of the same, among the learned
+    columns: dict[str, int]  # each learned target's column in the weights
+    places: Array  # the learned targets' positions in `names`
+    learned_places: Array  # their columns in the weights, in the same order
 
     def prediction(self, chances: Array, explainer: Explainer) -> Prediction:
         playbook, scores = self.config.playbook, dict(zip(self.names, chances.tolist(), strict=True))
@@ -99,7 +99,7 @@ class Model:
 
     @classmethod
     def untrained(cls, config: Config) -> Self:
-        """The fall-back when there is no file: it knows only the labels' names, descriptions and keywords."""
+        """Make the model that is used when there is no file. It knows the labels' names, descriptions and keywords."""
         return cls(config=config)
 
     def for_config(self, config: Config) -> Self:
@@ -110,7 +110,7 @@ class Model:
         return replace(self, config=config)
 
     def with_encoder(self, encoder: Encoder | None) -> Self:
-        """The model that also goes by meaning, with an encoder from `load_encoder`."""
+        """Return the model with a sentence encoder from `load_encoder`, so that it also compares meanings."""
         return replace(self, encoder=encoder.reusing(self.index.vectors) if encoder and self.index else encoder)
 
     @property
@@ -126,7 +126,7 @@ class Model:
         return 2 * len(known) < min(len(names), len(self.learned.linear.targets))
 
     def predict(self, parts: Parts, signals: Mapping[str, float] | None = None) -> Prediction:
-        """`signals` says how strongly the cues speak for each signal, such as `crash`."""
+        """Score one issue. `signals` says how strongly the cues speak for each signal, such as `crash`."""
         binding, excerpt, learned = self._binding, Excerpt.of(parts), self.learned
         phrases = binding.keywords.find(excerpt)
         mentions = binding.keywords.mentions(phrases)
@@ -200,7 +200,10 @@ def title_key(title: str) -> int:
 
 
 def load_model(path: Path) -> Model:
-    """Raises `ModelError` when the file is missing, damaged or of a newer format. Follow it with `for_config`."""
+    """Load a model file. Call `for_config` on the result before predicting.
+
+    Raises `ModelError` when the file is missing, damaged or of a newer format.
+    """
     arrays = read_arrays(path)
     try:
         require({name.partition(".")[0] for name in arrays} <= {"format_version", *_STORED_PIECES}, "pieces")

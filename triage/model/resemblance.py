@@ -1,4 +1,4 @@
-"""The chance that people will give an issue any one of a few labels, such as those that mean "grave"."""
+"""Estimates the chance that people will give an issue one of a few labels, such as those that mean "grave"."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ class Resemblance:
         require(self.bias.ndim == 1 and self.weights.shape == (rows, len(self.bias)), "resemblance")
 
     def judge(self, excerpt: Excerpt, terms: Terms, signals: Mapping[str, float]) -> Finding:
-        """`signals` says how strongly the cues speak for each signal."""
+        """Estimate the chance for one issue. `signals` says how strongly the cues speak for each signal."""
         rows, values = describe(excerpt, terms, [signals.get(name, 0.0) for name in self.signals], self.vocabulary)
         margins = values @ self.weights[rows] + self.bias
         slope, *constants = self.calibration

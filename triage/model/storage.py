@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from triage.errors import TriageError
 
 FORMAT_VERSION = 2
-_MOST_BYTES = 2_000_000_000
+_MOST_BYTES = 2_000_000_000  # that a model file may unpack to
 _CURE = "Run `triage learn` to make a new one."
 
 Array = NDArray[Any]
@@ -26,7 +26,7 @@ class ModelError(TriageError):
 
 
 def pack(pieces: Mapping[str, Any]) -> bytes:
-    """Dataclasses of arrays as one archive. It is not compressed, so that it loads at once."""
+    """Write dataclasses of arrays as one archive. It is not compressed, so that it loads at once."""
     archive = io.BytesIO()
     np.savez(archive, allow_pickle=False, format_version=np.array(FORMAT_VERSION), **dict(_flatten("", pieces)))
     return archive.getvalue()
@@ -65,7 +65,7 @@ def unpack(arrays: Mapping[str, Array], shape: type[Piece], prefix: str = "") ->
 
 
 def require(holds: object, piece: str) -> None:
-    """For a piece to check its arrays as it is built, so that a bad file fails on loading and not on an issue."""
+    """Raise unless a piece's arrays agree, so that a bad file fails on loading and not later, on an issue."""
     if not holds:
         raise ValueError(f"the arrays of its {piece} do not agree")
 

@@ -1,4 +1,4 @@
-"""From text to terms: words, the pieces of identifiers, neighbouring pairs and runs of characters.
+"""Splits text into terms: words, the pieces of identifiers, neighbouring pairs and runs of characters.
 
 A term is known only by its key, a 32-bit hash, so a model's weights come with no text.
 """
@@ -17,8 +17,8 @@ EVERYDAY_WORDS = frozenset(
 _PIECE = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]{2,}|[\u3040-\u9fff\uac00-\ud7af]{2}")
 _NUMBER = re.compile(r"\d{3,}|0x[0-9a-f]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$")
-_MIXER = 0x9E3779B1  # an odd multiplier that joins two keys into one
-_RUN = 4  # characters
+MIXER = 0x9E3779B1  # an odd multiplier that spreads numbers evenly over 32 bits
+_RUN = 4  # the number of characters in a run
 
 
 def key_of(term: str) -> int:
@@ -26,17 +26,17 @@ def key_of(term: str) -> int:
 
 
 def words(text: str) -> list[int]:
-    """`LayerNorm` gives `layernorm`, `layer` and `norm`."""
+    """Return the keys of the words and their pieces: `LayerNorm` gives `layernorm`, `layer` and `norm`."""
     return list(chain.from_iterable(_read(text)))
 
 
 def pairs(text: str) -> list[int]:
-    """Neighbours, which also stand for dotted symbols, paths and the wording of an error."""
-    return [(first[0] * _MIXER + second[0]) & 0xFFFFFFFF for first, second in pairwise(_read(text))]
+    """Return a key for each pair of neighbouring words. Pairs capture dotted names, paths and error messages."""
+    return [(first[0] * MIXER + second[0]) & 0xFFFFFFFF for first, second in pairwise(_read(text))]
 
 
 def runs(text: str) -> list[int]:
-    """Runs of characters, which survive typing slips, inflection and words run together."""
+    """Return a key for each run of four characters. Runs survive typing slips and words run together."""
     return list(chain.from_iterable(map(_runs_of_word, text.lower().split())))
 
 
@@ -57,6 +57,7 @@ def _read(text: str) -> tuple[tuple[int, ...], ...]:
 
 @lru_cache(maxsize=50_000)
 def forms(word: str) -> tuple[int, ...]:
+    """Return the keys of a word and of its pieces, without endings such as "ing". The whole word is first."""
     whole = word.lower().strip("_")
     if _NUMBER.fullmatch(whole):  # addresses and line numbers differ between reports of one fault
         return (key_of("0"),)

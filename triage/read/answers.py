@@ -29,7 +29,7 @@ _LONGEST_QUESTION = 160  # characters; a no after a longer text is not taken to 
 
 
 def read_answer(line: str) -> tuple[bool, str] | None:
-    """If the line opens with a yes or a no: whether it is a yes, and the rest of the line."""
+    """Read the yes or no that opens a line. Returns whether it is a yes and the rest of the line, or None."""
     answer = _BARE_ANSWER.match(line)
     return (answer["no"] is None, line[answer.end() :]) if answer else None
 
@@ -48,6 +48,7 @@ def asks_for_an_outcome(label: str) -> bool:
 
 
 def affirmed(question: str) -> str:
+    """Turn a question that was answered with a yes into a statement."""
     return f"{question.strip('*_?: ')}: yes."
 
 

@@ -117,6 +117,7 @@ def _fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _intended_end(state: _State, start: int) -> int:
+    """Find the line at which a fenced block must end, even if the reporter forgot to close it."""
     later = bisect_right(state.fence_lines, start)
     marks_left = len(state.fence_lines) - later
     next_mark = state.fence_lines[later] if marks_left else state.lineMax
@@ -143,6 +144,7 @@ def _html(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _quotation(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Read a quotation, which ends with the last line that begins with `>`."""
     assert isinstance(state, _State)
     if not rules_block.blockquote(state, start, end, True):
         return False
@@ -151,7 +153,7 @@ def _quotation(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A table ends at a row that lacks most of its cells, each of which the library would make up."""
+    """Read a table, up to a row that lacks most of its cells. The library would invent the missing ones."""
     assert isinstance(state, _State)
     if "|" not in state.lines[start] or not rules_block.table(state, start, end, True):
         return False

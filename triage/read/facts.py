@@ -12,7 +12,7 @@ from triage.read.markup import Download
 from triage.read.parts import Parts, read_parts
 from triage.testnames import Checkout, DecodedTest, find_tests
 
-_MOST_ANSWERS = 5  # of the reporter's comments that are also read one by one
+_MOST_ANSWERS = 5  # the reporter's latest comments, which are also read one by one
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Facts:
 
     @cached_property
     def parts(self) -> Parts:
-        """The body, followed by what the reporter has added."""
+        """The body and the reporter's later comments, sorted into prose, code, output and environment."""
         return self._read(self.issue.title, "\n\n### Comment\n".join([self.issue.body, *self._additions]))
 
     @cached_property

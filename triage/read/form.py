@@ -120,6 +120,7 @@ def _without_repeats(headings: list[_Heading], order: dict[str, int]) -> list[_H
 
 
 def _starts_unknown_field(heading: _Heading, starts: list[_Heading], order: dict[str, int]) -> bool:
+    """Whether a heading that is not among the known names starts a field, or is part of an answer."""
     if not starts:
         return True
     current = starts[-1]

@@ -35,7 +35,10 @@ def without_comments(text: str) -> str:
 
 
 def visible_text(text: str, link_names: Container[str] = ()) -> str:
-    """A link becomes its text. Images, tags and struck-out words go. `link_names` are the body's link definitions."""
+    """Reduce each link to its text, and drop images, tags and struck-out words.
+
+    `link_names` are the names that the body defines for reference links.
+    """
 
     def shown(mark: re.Match[str]) -> str:
         if mark["code"]:
@@ -50,5 +53,5 @@ def visible_text(text: str, link_names: Container[str] = ()) -> str:
 
 
 def without_addresses(text: str) -> str:
-    """The words in a web address are not the reporter's."""
+    """Remove web addresses, whose words are not the reporter's own."""
     return _ADDRESS.sub("", text) if "://" in text or "www." in text else text

@@ -27,7 +27,7 @@ def _text(value: Any) -> Any:
 
 
 def _login(user: Any) -> Any:
-    """Every bot's login gets the `[bot]` that REST gives to most of them. `gh` writes an app as `app/name`."""
+    """Read a user's login, with `[bot]` after that of any bot. `gh` writes an app as `app/name`."""
     fields = user if isinstance(user, dict) else {"login": user}
     login = _text(fields.get("login"))
     if not isinstance(login, str) or not login or is_bot(login):
@@ -37,7 +37,7 @@ def _login(user: Any) -> Any:
 
 
 def _logins(value: Any) -> list[str]:
-    """An assignee keeps the login under which GitHub takes it, and anything that is no login is passed over."""
+    """Read the assignees' logins unchanged, and pass over anything that is not a login."""
     users = value.replace(",", " ").split() if isinstance(value, str) else _items(value)
     logins = (
         (user.get("login") if isinstance(user, dict) else user for user in users) if isinstance(users, list) else ()
@@ -51,13 +51,13 @@ def _type_name(value: Any) -> str | None:
 
 
 def _issue_number(value: Any) -> int | None:
-    """From a number, `#12`, an address or an object that has a number."""
+    """Read an issue's number from a number, `#12`, an address or an object that has a number."""
     number = _LAST_NUMBER.search(str(value.get("number") if isinstance(value, dict) else value).strip())
     return int(number[1]) if number else None
 
 
 def _items(value: Any) -> Any:
-    """A list, also when GraphQL wraps it or REST gives only its length."""
+    """Unwrap a list from GraphQL's `nodes`. Where REST gives only a count, the list is empty."""
     if isinstance(value, dict):
         return value.get("nodes", [])
     return [] if value is None or isinstance(value, int) else value
@@ -85,6 +85,8 @@ Moment = Annotated[
 
 
 class _Post(BaseModel):
+    """What an issue and a comment have in common. The fields are spelled as `_fold_keys` leaves them."""
+
     body: Text = ""
     author: Annotated[str, BeforeValidator(_login)] = Field("", validation_alias=AliasChoices("user", "author"))
     authorassociation: Text = ""

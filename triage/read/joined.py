@@ -18,6 +18,7 @@ _TASK = re.compile(r"^([-*] \[[ xX]\] .{1,120}?(?:[.?!](?= [A-Z])|(?<=.{120})(?=
 
 
 def restore_line_breaks(body: str) -> str:
+    """Break a long one-line body before its headings, fences, tracebacks and task boxes."""
     if len(body) < _SHORTEST_JOINED_BODY or "\n" in body.strip():
         return body
     body = _FENCE.sub("\\1\n", _LOST_BREAK.sub("\n", body.strip()))

@@ -50,6 +50,7 @@ def is_code(line: str) -> bool:
 
 
 def continues_dump(line: str) -> bool:
+    """Whether the line looks like more of an environment dump, such as `name: value`."""
     return _DUMP.match(line[:80]) is not None and not is_error(line) and not tells_of_the_problem(line)
 
 

@@ -32,6 +32,7 @@ _READABLE_IN_A_BROWSER = _IMAGES + _LOGS + _SOURCE_PAGES + _C_SOURCE_PAGES
 
 
 def find_downloads(body: str, settings: Downloads) -> tuple[Download, ...]:
+    """Find the links to files that one would have to download, in the body's order (1.5a)."""
     if not _may_hold_a_download(body, settings):
         return ()
     addresses = [link for link in _addresses(body, settings) if _is_download(link, body, settings)]
@@ -39,6 +40,7 @@ def find_downloads(body: str, settings: Downloads) -> tuple[Download, ...]:
 
 
 def redact(body: str, settings: Downloads) -> str:
+    """Replace each download link with the notice, and leave every other character as it is (1.5b)."""
     pieces, position = [], 0
     for link in find_downloads(body, settings):
         pieces += [body[position : link.start], settings.notice]
@@ -79,7 +81,7 @@ def _addresses(body: str, settings: Downloads) -> Iterator[Download]:
 
 
 def _address_end(body: str, start: re.Match[str], limit: int) -> int:
-    """Parentheses belong to an address only in pairs; a bracket, a closing quote or a shell's separator ends it."""
+    """Find where an address ends. Parentheses belong to it only in pairs."""
     before = body[max(start.start() - 2, 0) : start.start()]
     opened: list[int] = []
     for mark in _BREAKS.finditer(body, start.end(), limit):
@@ -109,6 +111,7 @@ def _ends_address(body: str, start: int, mark: re.Match[str], before: str) -> bo
 
 
 def _is_download(link: Download, body: str, settings: Downloads) -> bool:
+    """Whether the address leads to a file that must be downloaded, judged by its host and its file name."""
     parts = _ADDRESS_PARTS.match(unescape(link.address).lower().replace("\\", "/"))
     if parts is None:
         return False
@@ -131,12 +134,13 @@ def _is_download(link: Download, body: str, settings: Downloads) -> bool:
 
 
 def _is_under(host: str, path: str, setting: str) -> bool:
+    """Whether the host and path fall under a setting such as `example.org` or `example.org/files`."""
     domain, _, prefix = setting.partition("/")
     return (host == domain or host.endswith(f".{domain}")) and path.startswith(f"/{prefix}" if prefix else "")
 
 
 def _merged(links: list[Download]) -> tuple[Download, ...]:
-    """An address in the text of a link that goes as a whole is no second link."""
+    """Join links that overlap, such as a Markdown link and an address in its text."""
     merged: list[Download] = []
     for link in sorted(links, key=lambda link: (link.start, -link.end)):
         if not merged or link.start >= merged[-1].end:

@@ -39,7 +39,7 @@ class Download:
 
 
 def whole_links(body: str, addresses: Sequence[Download]) -> list[Download]:
-    """The link around each address, and each use of a reference that one of the addresses defines."""
+    """Return the whole link around each address, and each use of a reference that one of them defines."""
     markup = _Markup(body)
     return [*map(markup.whole_link, addresses), *_reference_links(body, addresses)]
 
@@ -49,7 +49,7 @@ def is_shown_as_image(body: str, address: Download) -> bool:
 
 
 def _reference_links(body: str, addresses: Sequence[Download]) -> Iterator[Download]:
-    """`[text][name]`, `[name][]` and `[name]` outside code, each with the line that defines the name."""
+    """Find `[text][name]`, `[name][]` and `[name]` outside code, and the lines that define those names."""
     if "]:" not in body:
         return
     line_starts = [0, *(line_break.end() for line_break in LINE_BREAK.finditer(body)), len(body)]
@@ -113,7 +113,7 @@ class _Markup:
 
 
 def _pair_brackets(body: str) -> dict[int, int]:
-    """The position of each `[`, by that of its `]`. A link does not span paragraphs."""
+    """Map the position of each `]` to that of its `[`. A link does not span paragraphs."""
     opener: dict[int, int] = {}
     stack: list[int] = []
     for mark in _BRACKET.finditer(body):
@@ -127,7 +127,7 @@ def _pair_brackets(body: str) -> dict[int, int]:
 
 
 def _anchors(body: str) -> Iterator[tuple[int, int, int]]:
-    """Each anchor's start, the end of its opening tag, and its end. An unclosed one ends with its tag."""
+    """Yield each anchor's start, the end of its opening tag, and its end. An unclosed one ends with its tag."""
     tags = list(_ANCHOR.finditer(body))
     for tag, following in zip(tags, [*tags[1:], None], strict=False):
         if tag[0][1] != "/":

@@ -18,7 +18,10 @@ def repository_named_in(word: str) -> str | None:
 
 
 def parse_issue_numbers(text: str, repository: str = "") -> list[int]:
-    """`12`, `#12, #15`, one a line or a JSON array. An address or `owner/repo#12` must be of the given repository."""
+    """Read issue numbers typed as `12`, as `#12, #15`, one on each line, or as a JSON array.
+
+    An issue's address and `owner/repo#12` are accepted if they belong to the given repository.
+    """
     numbers = []
     for word in re.findall(r"""[^\s,;\[\]<>"']+""", text):
         if not (issue := _ISSUE.fullmatch(word)):

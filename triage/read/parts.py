@@ -40,7 +40,7 @@ class Parts:
 
 
 def read_parts(title: str, body: str, environment_markers: Sequence[str] = ()) -> Parts:
-    """`environment_markers` are the words with which an environment dump begins."""
+    """Sort an issue's text into its parts. An environment dump begins with one of `environment_markers`."""
     passages = read_passages(without_subscribers(restore_line_breaks(_as_shown(body))))
     sorter = _Sorter(tuple(environment_markers))
     for passage in _with_answers_applied(_without_others_quotations(passages)):
@@ -66,11 +66,12 @@ def without_subscribers(body: str) -> str:
 
 
 def _as_shown(text: str) -> str:
-    """Without a pasted log's colour codes, and with accents composed."""
+    """Remove a pasted log's colour codes, and compose accented letters."""
     return unicodedata.normalize("NFC", without_colour(text))
 
 
 def _without_others_quotations(passages: list[Passage]) -> Iterator[Passage]:
+    """Drop quotations of other people, and turn quoted program output into a block of code."""
     runs = [list(run) for _, run in groupby(passages, lambda passage: passage.quoted)]
     for index, run in enumerate(runs):
         if not run[0].quoted:

@@ -23,7 +23,7 @@ _GH_PLAIN_TEXT = re.compile(
 
 
 def read_records(path: Path, *, may_be_empty: bool = False) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Every raw record in a file, with its place in words."""
+    """Yield every raw record in a file, after the words that locate it, such as "issues.jsonl, line 3"."""
     name = display_name(path)
     with open_text(path) as stream:
         lines = _numbered_lines(stream, name)

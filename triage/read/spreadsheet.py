@@ -44,13 +44,13 @@ _OTHER_DATE_FORMATS = ("%Y/%m/%d", "%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %
 
 
 def looks_like_csv(first_line: str) -> bool:
-    """For a file whose name does not say, such as standard input."""
+    """Recognise CSV by its first line, for a file whose name does not say, such as standard input."""
     keys = _header(first_line)[1]
     return len(set(keys) - {""}) > 1 or _WITHOUT_HEADER.match(first_line) is not None
 
 
 def read_csv(lines: Iterator[tuple[int, str]], name: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each row as a record, with its place in words."""
+    """Yield each row as a record, after the words that locate it."""
     headers = ((number, *_header(line)) for number, line in islice(lines, _LINES_SEARCHED))
     header_line, separator, keys = next((header for header in headers if header[2]), (0, "", []))
     if not keys:
@@ -78,7 +78,10 @@ def read_csv(lines: Iterator[tuple[int, str]], name: str) -> Iterator[tuple[str,
 
 
 def _header(line: str) -> tuple[str, list[str]]:
-    """The separator and each column's key ("" for one that is not read). No keys unless the line names a title."""
+    """Return the separator and each column's key, or no keys if the line names no title column.
+
+    A column that is not read has the empty key.
+    """
     for separator in _SEPARATORS:
         keys = [_key(cell) for cell in line[:_LONGEST_HEADER].split(separator)]
         if "title" in keys:
@@ -109,7 +112,7 @@ def _record(keys: list[str], cells: list[str], place: str) -> dict[str, Any]:
 
 
 def _names(cell: str) -> Any:
-    """`a, b`, `a; b`, one a line, or a list as JSON or Python writes it."""
+    """Split a cell of names: `a, b`, `a; b`, one on each line, or a list as JSON or Python writes it."""
     if cell.startswith("[") and cell.endswith("]"):
         with suppress(ValueError, RecursionError):
             return json.loads(cell)
@@ -119,6 +122,7 @@ def _names(cell: str) -> Any:
 
 
 def _moment(cell: str, place: str) -> datetime:
+    """Read a date. One such as 03/04/2026, which could be in March or April, is refused."""
     with suppress(ValueError):
         return datetime.fromisoformat(cell.removesuffix(" UTC"))
     with suppress(ValueError):

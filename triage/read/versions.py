@@ -49,7 +49,7 @@ class _Mention:
 
 
 def parse_release_context(text: str) -> Release | None:
-    """`2.13`, `v2.13.1`, or prose that names one version. None when it is empty or unknown."""
+    """Read the latest release from `2.13`, `v2.13.1` or prose. Returns None when it is empty or unknown."""
     lowered = text.strip().lower()
     first = _VERSION.search(lowered)
     if not lowered or _UNKNOWN.search(lowered, 0, first.start() if first else len(lowered)):
@@ -66,7 +66,7 @@ def parse_release_context(text: str) -> Release | None:
 
 
 def stated_failure_on(release: Release, parts: Parts, packages: tuple[str, ...]) -> str | None:
-    """The words that put the problem on this release. With several versions, the one that fails counts."""
+    """Quote the words in which the reporter says that the problem occurs on this release, if any."""
     if not packages:
         return None
     minor, parts = (release.major, release.minor), _with_names_beside_versions(parts)
@@ -89,7 +89,7 @@ def stated_failure_on(release: Release, parts: Parts, packages: tuple[str, ...])
 
 
 def _runs_another_release(release: Release, parts: Parts, packages: tuple[str, ...]) -> bool:
-    """Whether the reporter says so, in a clause that does not name this release as well."""
+    """Whether the reporter says that they run another release, in a clause that does not name this one."""
     return any(
         mention.stance is not Stance.WORKS and str(release) not in mention.words
         for mention in _mentions(parts, packages, f"{release.major}.")
@@ -136,6 +136,7 @@ def _unreleased_before(names: str) -> re.Pattern[str]:
 
 
 def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_Mention]:
+    """Yield each of the project's versions that begins with `minor`, with what the reporter says of it."""
     names = "|".join(map(re.escape, packages))
     named_before = _named_before(names)
     named_after = re.compile(rf" (?:\w+ )?of (?:{names})\b")

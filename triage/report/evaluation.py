@@ -12,7 +12,7 @@ from triage.report.escape import plain
 
 _ROWS_SHOWN = 15  # of a table; the page and the JSON have them all
 _ISSUES_SHOWN = 5  # of the worst misses, and of the buried issues
-_COVERAGES = (0.25, 0.5, 0.75, 0.9, 1.0)
+_COVERAGES = (0.25, 0.5, 0.75, 0.9, 1.0)  # the columns of the table of precision against coverage
 
 
 def print_evaluation(evaluation: Evaluation) -> None:

@@ -12,7 +12,7 @@ from triage.report.evaluation_chart import STYLE, chart, trade_off_chart
 from triage.report.page import bar, document, interval, label, table, text
 
 _ROWS_UNFOLDED = 20  # the rest of a long table opens on a click
-_LONGEST_TITLE = 200
+_LONGEST_TITLE = 200  # characters of a title that are shown
 _STYLE = f"{STYLE}section table {{ min-width: 0 }} section tr:last-child td {{ border: 0 }} .now {{ font-weight: 600 }}"
 
 

@@ -12,7 +12,8 @@ from triage.model.index import BLOCKS, Index, error_key, storable, word_vector
 from triage.model.storage import Array
 from triage.model.words import EVERYDAY_WORDS, words
 
-MOST_RECENT = 2000  # issues held beside the index; the one seen longest ago makes room
+MOST_RECENT = 2000  # issues held beside the index; beyond that, the one seen longest ago is dropped
+_RECOUNT_GROWTH = 1.25  # with no index, words are counted again once the candidates have grown by this factor
 _EVERYDAY_RARITY = 0.1  # of words such as "the", which a handful of issues cannot show to be common
 
 
@@ -58,7 +59,7 @@ class _Recent:
 
 
 class Candidates:
-    """An issue that is added takes the place of what the index holds under its number."""
+    """The indexed and the recent issues. One that is added replaces what the index holds under its number."""
 
     def __init__(self, index: Index | None) -> None:
         self._index = index
@@ -76,8 +77,11 @@ class Candidates:
             del self._recent[next(iter(self._recent))]
 
     def older_than(self, number: int, profile: Profile) -> Matches:
-        """Nothing of a later issue gets through, and so neither does the answer recorded for this one."""
-        if self._index is None and len(self._recent) > 1.25 * self._counted:
+        """Compare an issue with the candidates that have a lower number.
+
+        Nothing of a later issue is used, so replaying a history does not give the recorded answer away.
+        """
+        if self._index is None and len(self._recent) > _RECOUNT_GROWTH * self._counted:
             self._count_words()
         keys, values = word_vector(profile.terms, self._vocabulary)
         matches = self._match_recent(keys, values, profile.meaning)

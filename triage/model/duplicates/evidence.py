@@ -26,11 +26,11 @@ _SHORTLIST = 50  # candidates whose evidence is measured
 _LEAST_WORDS = 0.05  # a candidate needs this similarity of words
 _LEAST_MEANING = 0.35  # or this one of meaning
 _FEW = 100  # fewer candidates than this cannot show which words are common
-_LEAST_WORDS_AMONG_FEW = 0.15
+_LEAST_WORDS_AMONG_FEW = 0.15  # so among those, a candidate needs this similarity of words
 _HALF_SCARCE = 20  # the number of candidates at which `scarcity` is a half
-_AGE_SCALE = 1000  # in issue numbers, which suit a slow project as well as a busy one
-_MEANING_WORTH = 0.45  # in the shortlist's order, beside the root of the words' similarity
-_AGE_COST = 0.07  # in the same order
+_AGE_SCALE = 1000  # the unit of age, in issue numbers, which suit a slow project as well as a busy one
+_MEANING_WORTH = 0.45  # the weight of meaning in choosing the shortlist, beside the root of the words' similarity
+_AGE_COST = 0.07  # the weight of age, against a candidate, in choosing the shortlist
 _USUAL_MEANING = 0.25  # the cosine of two unrelated issues of one project
 _USUAL_MEANING_ISSUES = 5  # that assumption counts as this many issues
 
@@ -38,12 +38,13 @@ _USUAL_MEANING_ISSUES = 5  # that assumption counts as this many issues
 @dataclass(frozen=True)
 class Shortlist:
     issues: list[Related]
-    evidence: Array  # a row an issue, a column an entry of `EVIDENCE`
-    is_sibling: Array  # its title says the same of something else
+    evidence: Array  # a row for each issue, a column for each entry of `EVIDENCE`
+    is_sibling: Array  # its title says the same of another function, test, type or platform
     scarcity: float  # from 0 among many candidates, to 1 among so few that common words pass for rare ones
 
 
 def shortlist(profile: Profile, number: int, matches: Matches, describe: Callable[[int], Related]) -> Shortlist:
+    """Choose the most promising candidates for issue `number`, and measure the evidence for each."""
     meaning = _beyond_the_usual(matches.meanings) if profile.meaning is not None else matches.meanings
     # A draft has no number yet, and stands just after the newest issue.
     after_the_newest = int(matches.numbers.max(initial=0)) + 1
@@ -79,14 +80,14 @@ def shortlist(profile: Profile, number: int, matches: Matches, describe: Callabl
 
 
 def _beyond_the_usual(cosines: Array) -> Array:
-    """0 for as alike as any two issues are, and 1 for the same. What is usual depends on project and encoder."""
+    """Rescale cosines so that 0 is as alike as any two issues of the project are, and 1 is identical."""
     usual = (cosines.sum() + _USUAL_MEANING * _USUAL_MEANING_ISSUES) / (len(cosines) + _USUAL_MEANING_ISSUES)
     scaled: Array = (cosines - usual) / (1 - usual)
     return scaled
 
 
 def _best_places(matches: Matches, likeness: Array, age: Array, is_alike: Array) -> Array:
-    """The most alike for their age, the closest in words at any age, and the recorded originals of those."""
+    """Choose the candidates most alike for their age, the closest in words, and their recorded originals."""
     places = np.flatnonzero(is_alike)
     if len(places) > _SHORTLIST:
         order = np.argpartition(_AGE_COST * age[places] - likeness[places], _SHORTLIST)

@@ -1,4 +1,4 @@
-"""The one function that scores candidates, wherever they come from."""
+"""Scores the candidates for an issue's original, whether they come from the index, this run or GitHub."""
 
 from dataclasses import replace
 from threading import Lock
@@ -16,12 +16,12 @@ from triage.model.storage import Array
 from triage.read.facts import Facts
 from triage.read.parts import Parts
 
-MOST_RELATED = 5
-_COPY_SIMILARITY = 0.9  # of words, from which two issues are one text
+MOST_RELATED = 5  # that are returned for one issue
+_COPY_SIMILARITY = 0.9  # from this similarity of words on, one issue is a copy of the other
 _COPY_TERMS = 12  # a copy has at least this many terms, about two words' worth: "bug" is no copy of "bug"
-_COPY_CHANCE = 0.95
+_COPY_CHANCE = 0.95  # the least chance that a copy is given
 _LEAST_CHANCE = 0.001  # since a chance of 0 means that none was worked out
-_MOST_CHANCE = 0.99
+_MOST_CHANCE = 0.99  # since no duplicate is ever certain
 _SIBLING_CHANCE = 0.25  # at most, for an issue that says the same of another function, test, type or platform
 
 
@@ -29,15 +29,15 @@ class Finder:
     """Finds the older issues that one may be a duplicate of. Threads may share one."""
 
     def __init__(self, index: Index | None, encoder: Encoder | None = None) -> None:
-        """The encoder is used unless the index was made without it."""
+        """Search the index, if any. The encoder is used unless the index was made without it."""
         self.index = index
         self._encoder = encoder
         if encoder and index:
             self._encoder = encoder.reusing(index.vectors) if encoder.made(index.vectors) else None
         self.weights = WITH_ENCODER if self._encoder else WORDS_ALONE
         self._ranking = np.array(self.weights.ranking)
-        as_learned = index is not None and bool(index.vectors) == bool(self._encoder)
-        if index and as_learned and index.ranking is not None and len(index.ranking) == len(EVIDENCE):
+        fits_ranking = index is not None and bool(index.vectors) == bool(self._encoder)
+        if index and fits_ranking and index.ranking is not None and len(index.ranking) == len(EVIDENCE):
             self._ranking = index.ranking
         self._candidates = Candidates(index)
         self._lock = Lock()
@@ -63,7 +63,7 @@ class Finder:
             return self._best(self._shortlist(profile, number), profile, count)
 
     def shortlist(self, parts: Parts, number: int) -> Shortlist:
-        """The candidates with their evidence, unweighed, to learn weights from."""
+        """Return the candidates with their evidence but without scores, to learn weights from."""
         with self._lock:
             return self._shortlist(self._profile(parts), number)
 
@@ -83,7 +83,10 @@ class Finder:
 
 
 def _copies(listed: Shortlist, profile: Profile) -> Array:
-    """Copies need a rule of their own: a second copy takes the first one's lead away, and few are ever recorded."""
+    """Mark the candidates that are copies of the issue's text.
+
+    The learned weights cannot do this: few copies are ever recorded, and two equal candidates weaken each other.
+    """
     is_alike = np.array([other.similarity >= _COPY_SIMILARITY for other in listed.issues], dtype=bool)
     is_variant = listed.evidence[:, EVIDENCE.index("variant")] > 0
     is_copy: Array = is_alike & ~is_variant & (len(profile.terms.keys) >= _COPY_TERMS)

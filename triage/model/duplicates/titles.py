@@ -29,7 +29,7 @@ class Title:
         return frozenset(self.in_order)
 
     def overlap(self, other: "Title") -> float:
-        """From 0, with no stem in common, to 1."""
+        """Measure the stems that two titles share, from 0 for none to 1 for all."""
         return 2 * len(self.stems & other.stems) / (len(self.stems) + len(other.stems) or 1)
 
     def names_something_else(self, other: "Title") -> bool:
@@ -53,7 +53,7 @@ class Title:
 
 @lru_cache(maxsize=4096)
 def read_title(title: str, code: str = "") -> Title:
-    """A plain word is a name too, when the issue's code calls a function of that name."""
+    """Split a title into tokens, names and stems. A plain word is a name too if the issue's code calls it."""
     written = [token for token in _TOKEN.findall(title) if token.lower() not in EVERYDAY_WORDS]
     plain_names = _PLATFORMS.union(_CALLED.findall(code.lower()))
     names = (token for token in written if _NAME.search(token) or token.lower() in plain_names)

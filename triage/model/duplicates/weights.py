@@ -17,10 +17,14 @@ class Weights:
     chance: tuple[float, ...]  # the same, then one for the lead over the other candidates, then a constant
 
     def chances(self, evidence: Array, scarcity: float = 0.0) -> Array:
+        """Estimate for each candidate the chance that it is the original."""
         return logistic(self.signals(evidence) @ np.array(self.chance) - _SCARCITY_COST * scarcity)
 
     def signals(self, evidence: Array) -> Array:
-        """The evidence, with each candidate's lead: an issue that resembles many alike is a duplicate of none."""
+        """Add a constant and each candidate's lead over the others to the evidence.
+
+        The lead matters because an issue that resembles many others equally is seldom a duplicate of any.
+        """
         odds = np.exp(evidence @ np.array(self.ranking) - _UNSEEN_RIVAL)
         lead = np.log(odds / (1 + odds.sum() - odds))
         return np.column_stack([evidence, lead, np.ones(len(evidence))])
