@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
+from benchmarks.general_model import fit_kinds, word_lists
 from tests.scripted import pytorch_config
 from triage.assessment import Kind
 from triage.classify.evidence import EvidenceReader, Weight
 from triage.classify.general_model import KINDS, GeneralModel, general_model
-from triage.learn.general import fit_kinds, word_lists
 from triage.read.parts import Parts
 
 MARKERS = dict(zip(KINDS, ["apple", "pear", "plum", "fig", "lime"], strict=True))

@@ -1,4 +1,4 @@
-"""Builds triage/bundled/general.npz: python -m triage.learn.general CORPUS
+"""Builds triage/bundled/general.npz: python -m benchmarks.general_model CORPUS
 
 CORPUS is a folder with pytorch-train.jsonl.gz and nlbse24/NAME-train.jsonl.gz. The words' weights are fitted first.
 Their verdicts on held-out folds then show how far to trust them beside the cues, and give the figures that are printed.
