@@ -120,6 +120,10 @@ def test_1_5b_the_notice_takes_the_place_of_the_whole_link(body, expected):
     assert redacted(body) == expected
 
 
+def test_a_character_reference_of_any_length_is_only_text():
+    assert redacted(f"{FILE}?a&#{'9' * 5000} and &#{'9' * 5000}") == f"█ and &#{'9' * 5000}"
+
+
 PIECES = [FILE, "we.tl/a", "https://example.org/a", "www.", "[", "]", "(", ")", "](", "<", ">", "<a href=", "</a>", '"']
 PIECES += ["[a]", "[a]: ", " ", "\n", "\r\n", ".", ",", "!", "\\", "x", "İ", ".zip", "/", SETTINGS.notice]
 bodies = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=14).map("".join)

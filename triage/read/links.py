@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from html import unescape
 from urllib.parse import unquote
 
 from triage.config.playbook import Downloads
@@ -50,7 +49,7 @@ def redact(body: str, settings: Downloads) -> str:
 
 def _may_hold_a_download(body: str, settings: Downloads) -> bool:
     """A quick test that most bodies fail, which spares them the search for addresses."""
-    decoded = unquote(unescape(body)).lower()
+    decoded = unquote(body).lower()
     hosts = (host.partition("/")[0] for host in settings.hosts + settings.hub_hosts)
     return any(sign in decoded for sign in (*settings.endings, *hosts))
 
@@ -112,7 +111,7 @@ def _ends_address(body: str, start: int, mark: re.Match[str], before: str) -> bo
 
 def _is_download(link: Download, body: str, settings: Downloads) -> bool:
     """Whether the address leads to a file that must be downloaded, judged by its host and its file name."""
-    parts = _ADDRESS_PARTS.match(unescape(link.address).lower().replace("\\", "/"))
+    parts = _ADDRESS_PARTS.match(link.address.lower().replace("&amp;", "&").replace("\\", "/"))
     if parts is None:
         return False
     host, path, query = parts[1].rstrip("."), unquote(parts[2]).lower(), unquote(parts[3] or "").lower()
