@@ -22,6 +22,7 @@ _DEEPEST_NESTING = 12  # of quotations and lists; the parser reads each line aga
 _LONGEST_DEFINITION = 3  # lines of one `[name]: address "title"`; without a bound the parser is quadratic
 _LONGEST_TABLE = 150  # rows; later ones are read as text, which bounds the search for the table's end
 _BODIES_KEPT = 16  # the parts, the form and the links of one body share one parse
+_UNDERLINE = re.compile(r"\n[ \t>]*[=-]+[ \t]*\n")
 _TASK_BOX = re.compile(r"\[([ xX])\](?:\s+|$)")
 
 BlockKind = Literal["heading", "paragraph", "fence", "indented", "html", "row", "definition"]
@@ -103,6 +104,7 @@ class _State(StateBlock):
         self.heading_lines = [*headings, self.lineMax]
         self.field_lines = [*(n for n in headings if self.isEmpty(n - 1) and self.isEmpty(n + 1)), self.lineMax]
         self.last_comment_end = text.rfind("-->")
+        self.has_underline = _UNDERLINE.search(self.src) is not None
 
     def text_of(self, line: int) -> str:
         return self.src[self.bMarks[line] + self.tShift[line] : self.eMarks[line]]
@@ -163,6 +165,12 @@ def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return silent or _read_up_to(rules_block.table, state, start, next(short_rows, end))
 
 
+def _underlined_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """The library reads each paragraph a second time in search of an underline, which few bodies have."""
+    assert isinstance(state, _State)
+    return state.has_underline and rules_block.lheading(state, start, end, silent)
+
+
 def _definition(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return _read_up_to(rules_block.reference, state, start, min(end, start + _LONGEST_DEFINITION))
 
@@ -195,6 +203,7 @@ def _parser() -> MarkdownIt:
     rules.at("fence", _fence, {"alt": [*interrupts, "list"]})
     rules.at("html_block", _html, {"alt": interrupts})
     rules.at("reference", _definition)
+    rules.at("lheading", _underlined_heading)
     rules.at("blockquote", _quotation, {"alt": [*interrupts, "list"]})
     rules.at("table", _table, {"alt": ["paragraph", "reference"]})
     rules.before("table", "too_deep", _too_deep)
