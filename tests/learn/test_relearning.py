@@ -85,3 +85,10 @@ def test_the_history_is_never_overwritten(tmp_path):
     file = write(tmp_path / "history.jsonl", history(5))
     with pytest.raises(InputError, match="is a history file"):
         learn([file], configure(), file)
+
+
+def test_a_small_part_of_the_same_history_does_not_replace_the_model_or_its_index(run):
+    run(history())
+    report = run(history(100))
+    assert (report.kept_current, report.indexed) == (True, 300)
+    assert "far shorter" in " ".join(report.lines())

@@ -21,6 +21,7 @@ _TESTED_ONE_IN = 5  # the newest fifth of the labelled issues is the test
 _MOST_TESTED = 4000  # issues in that test, which bounds its time
 _LEAST_UNSEEN = 30  # issues new to the current model, below which a comparison on them says too little
 _SAME_TASK = 0.8  # the share of labels that two models must have in common for their figures to be comparable
+_MUCH_SHORTER = 0.5  # a history below this share of the last one, with little that is new, replaces nothing
 _NO_GRAVITY = "This history does not show which issues people find grave, so only plain statements of harm are flagged."
 
 
@@ -155,6 +156,10 @@ def _is_better(current: Model, examples: Examples, split: TimeSplit | None, conf
         return False
     if split is None:
         notes.append("There is too little history to measure a new model against the current one.")
+        return True
+    learned_from = len(current.learned.seen) if current.learned else 0
+    if len(examples) < _MUCH_SHORTER * learned_from:
+        notes.append(f"The current model learned from {learned_from:,} issues, and this history is far shorter.")
         return True
     notes.append(
         f"Too few of the newest issues are new to the current model, so each is judged by its own time split: "
