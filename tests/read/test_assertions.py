@@ -100,3 +100,9 @@ def test_a_body_that_lost_its_line_breaks_keeps_its_boxes_apart():
 def test_indented_code_is_code_and_indented_sentences_are_prose():
     parts = read_parts("t", "Run:\n\n    x = f(1)\n\nThen:\n\n    It prints the wrong sum.")
     assert (parts.code.strip(), parts.prose) == ("x = f(1)", "Run:\nThen:\nIt prints the wrong sum.")
+
+
+@pytest.mark.parametrize("label", ["A:", "Answer:", "**A:**", "**Answer**:", "\nA1:"])
+def test_an_answer_under_its_question_may_have_a_label(label):
+    assert "crash" not in read_parts("", f"Q: Any crash or segfault?\n{label} No.").prose
+    assert "crash or segfault: yes" in read_parts("", f"Q: Any crash or segfault?\n{label} Yes.").prose

@@ -14,7 +14,8 @@ _NO = (
 )
 _YES = r"(?:yes|yep|yeah|✅|✔️?|✓)"
 _ANSWER = rf"[\s*_`]{{0,6}}(?:(?P<no>{_NO})|{_YES})[*_`]{{0,3}}(?:\s{{0,3}}$|[.,;!]+(?:\s+|$)| [-–—] | (?=\())"
-_BARE_ANSWER = re.compile(_ANSWER, re.I)
+_ANSWER_LABEL = r"[\s*_]{0,6}(?:a|ans|answer)\d{0,2}[*_]{0,2}:"  # as in "Q: Any crash?" followed by "A: No."
+_BARE_ANSWER = re.compile(rf"(?:{_ANSWER_LABEL})?{_ANSWER}", re.I)
 _SEPARATOR_AND_ANSWER = re.compile(rf"(?=[?:]| [-–—])(?:\?[*_]{{0,2}}:?|(?<!:):| [-–—](?= )| ->){_ANSWER}", re.I)
 _SENTENCE_END = re.compile(r"[.!?;] ")
 _BOLD_QUESTION = re.compile(r"\*\*[^*]{2,120}\?\*\*:? +(?=\S)")
