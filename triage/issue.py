@@ -21,7 +21,7 @@ class Comment:
 
 @dataclass(frozen=True)
 class Request:
-    """Our request to the reporter (1b, 1.5c, 1.55, or a rule's `ask`), until a later pass has followed it up."""
+    """The bot's open request to the reporter for more information or a reproduction (1b, 1.5c, 1.55, `ask`)."""
 
     template: str
     sent_at: datetime
@@ -31,7 +31,7 @@ class Request:
 
 @dataclass(frozen=True)
 class History:
-    """What GitHub's events and our marked comments tell. An issue from a file has none."""
+    """What GitHub's events and the bot's own comments tell of an issue's past. An issue from a file has none."""
 
     removed_labels: frozenset[str] = frozenset()  # taken off by a person; case-folded
     our_labels: frozenset[str] = frozenset()  # put on by us; case-folded
@@ -100,7 +100,7 @@ class Related:
     """An older issue that resembles the one under triage."""
 
     number: int
-    similarity: float = 0.0  # 0 when it comes from GitHub's search, which gives no comparable measure
+    similarity: float = 0.0  # the cosine of their words, from 0 to 1
     title: str = ""
     labels: tuple[str, ...] = ()
     chance: float = 0.0  # that the issue under triage is a duplicate of this one

@@ -19,9 +19,9 @@ def test_a_new_issue_is_labelled_in_one_write_and_reported(github, repository, s
     issue = repository.open_issue(*example("compiler-bug"))
     done = step(payload=github.payload("opened", issue), release_context="v2.13.1", python_options=["-X", "importtime"])
     assert done.code == 0, done.log
-    assert {"oncall: pt2", "module: inductor", "release triage", "triaged", "bot-triaged"} <= set(issue.labels)
+    assert {"oncall: pt2", "module: inductor", "release triage", "triage review", "bot-triaged"} <= set(issue.labels)
     assert len(github.requests) <= 6 and len(github.writes) == 1
-    assert (done.outputs["outcome"], json.loads(done.outputs["labels"])) == ("triaged", issue.labels)
+    assert (done.outputs["outcome"], json.loads(done.outputs["labels"])) == ("review", issue.labels)
     assert [plan["number"] for plan in json.loads(done.outputs["plans"])] == [issue.number]
     assert json.loads(Path(done.outputs["record-path"]).read_text())["changes"]
     assert "| 2.5a | `oncall: pt2` |" in done.summary

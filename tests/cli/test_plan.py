@@ -45,7 +45,7 @@ def test_json_is_one_plan_a_line_in_input_order_and_the_examples_reach_every_out
 
 def test_the_terminal_shows_each_label_with_its_rule_and_evidence():
     lines = plan(*EXAMPLES).stdout.splitlines()
-    assert any(line.split()[:3] == ["2.5c", "module:", "inductor"] and "generated triton" in line for line in lines)
+    assert any(line.split()[:3] == ["2.5c", "module:", "inductor"] and "← aot_eager" in line for line in lines)
     assert any("Template: TestCommon.test_out" in line for line in lines)
     assert lines[-1].startswith(f"{len(EXAMPLES)} issues: ")
 

@@ -15,6 +15,7 @@ _LAST_DIGITS = re.compile(r"\b(?:last|final)[ -](?:\w+ )?(?:digit|bit|decimal|pl
 _COUNTS = ("one|first", "two|second", "three|third", "four", "five|fifth", "six", "seven", "eigh", "nin")
 _NTH_DIGIT = re.compile(r"\b([a-z]{3,7})(?: significant| decimal)? (?:digit|decimal|place)")
 _PRINTED = re.compile(r"\s*(?:(?:tensor|array)\(|[-\[\d]|True|False)")  # a line of output pasted among the code
+_LISTED_VALUE = re.compile(r"[^:]{1,30}: [-+.\de]+")  # such as "groups=3: 2.7", which repeats what the code printed
 _TAKES_A_DIFFERENCE = re.compile(r"\babs\b|\bdiff|\bdist\b")
 
 
@@ -62,7 +63,8 @@ def read_differences(parts: Parts) -> Differences:
     _add_values(found, prose, title)
     code, output = parts.code[:_MOST_READ].splitlines(), parts.output[:_MOST_READ].splitlines()
     in_code = [line if _PRINTED.match(line) else line.partition("#")[2] for line in code]
-    printed = [line for line in (*in_code, *output) if VALUE.search(line.lower())]
+    listed = [line for line in prose if line in found.unread and _LISTED_VALUE.fullmatch(line)]
+    printed = [line for line in (*in_code, *output, *listed) if VALUE.search(line.lower())]
     if len(printed) > _MOST_PRINTED_LINES or any(len(line) > _LONGEST_PRINTED_LINE for line in printed):
         found.unread += printed
     else:

@@ -1,6 +1,6 @@
 """What public issues of several projects have taught about kinds and about English words, for use in any repository.
 
-`python -m triage.learn.general CORPUS` builds the file. Words are known only by their hashes.
+`python -m benchmarks.general_model CORPUS` builds the file. Words are known only by their hashes.
 """
 
 import re

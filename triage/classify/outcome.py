@@ -17,7 +17,7 @@ _ANOTHER_COMPLAINT = re.compile(
 _VALUE_IN_A_COMMENT = re.compile(
     r"#[^#\n]*\b(?:should be|expect\w*|want\w*|instead of|prints?\b|\w+\((?=[-\[\d]))[^#\n]*\d", re.I
 )
-_DISAGREEMENT = re.compile(r"differ|disagree|mismatch|inconsisten|not (?:match|agree|the same)")
+_DISAGREEMENT = re.compile(r"differ|disagree|discrepan|mismatch|inconsisten|not (?:match|agree|the same)")
 _OUTCOMES = (ValueRole.RESULT, ValueRole.EXPECTED)
 
 

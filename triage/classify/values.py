@@ -98,7 +98,7 @@ def _are_side_by_side(text: str, found: list[re.Match[str]]) -> bool:
     """Whether the sentence ends in two results, as in "3.5 and -812.0". Two tiny numbers are more likely errors."""
     if len(found) != 2 or text[found[1].end() :].strip(" .)") or re.search(r"\de-", found[0][0]):
         return False
-    return text[found[0].end() : found[1].start()].strip() in ("and", "vs", "")
+    return text[found[0].end() : found[1].start()].strip() in ("and", "vs", "versus", "against", "")
 
 
 def _meaning(before: str, value: str, after: str, *, after_an_error: bool) -> ValueRole:
