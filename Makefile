@@ -12,7 +12,7 @@ demo: .venv/installed
 	@$(BIN)/triage plan examples/*.md --release 2.13 --classifier local
 
 test: .venv/installed
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup
 
 lint: .venv/installed
 	$(BIN)/ruff check .

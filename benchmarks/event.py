@@ -76,7 +76,7 @@ def _without_pip_cache() -> dict[str, str]:
 
 
 def _check_labelled(event: Mapping[str, str]) -> None:
-    if (outcome := read_outputs(event["GITHUB_OUTPUT"]).get("outcome")) != "triaged":
+    if (outcome := read_outputs(event["GITHUB_OUTPUT"]).get("outcome")) not in ("triaged", "review"):
         raise SystemExit(f"The run ended as {outcome}, so its time means nothing.")
 
 

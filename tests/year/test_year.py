@@ -100,6 +100,9 @@ class Year:
         return self._pipelines[model]
 
 
+pytestmark = pytest.mark.xdist_group("year")  # so that only one worker simulates it
+
+
 @pytest.fixture(scope="module")
 def year(tmp_path_factory):
     with FakeGitHub() as github:
