@@ -27,7 +27,6 @@ from triage.classify.general_model import (
     KINDS,
     GeneralModel,
     cue_strengths,
-    hashed,
     kind_inputs,
     term_vector,
 )
@@ -35,6 +34,7 @@ from triage.config import load_config
 from triage.issue import Issue
 from triage.learn.history import read_history
 from triage.model.storage import Array
+from triage.model.words import key_of
 from triage.read.facts import Facts
 from triage.read.parts import Parts
 
@@ -91,7 +91,7 @@ def word_lists(texts: Sequence[str]) -> Iterator[Array]:
     nouns = [word for word in english if as_noun[word] + (issues[word] >= _FREQUENT) > 3 * as_verb[word]]
     verbs = [word for word in english if as_verb[word] >= max(_LEAST_ISSUES, 3 * as_noun[word])]
     for chosen in (english, nouns, verbs):
-        yield np.array(sorted(map(hashed, chosen)), dtype=np.uint32)
+        yield np.array(sorted(map(key_of, chosen)), dtype=np.uint32)
 
 
 def _term_matrix(issues: Sequence[Parts]) -> tuple[Array, csr_matrix]:

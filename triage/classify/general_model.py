@@ -7,7 +7,6 @@ import re
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
-from zlib import crc32
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from triage.assessment import Kind
 from triage.classify.evidence import Weights
 from triage.config.folder import BUNDLED
 from triage.model.storage import Array
+from triage.model.words import key_of
 from triage.read.parts import Parts
 
 GENERAL_MODEL_FILE = BUNDLED / "general.npz"
@@ -45,11 +45,11 @@ class GeneralModel:
         return dict(zip(KINDS, (odds / odds.sum()).tolist(), strict=True))
 
     def is_english(self, word: str) -> bool:
-        return hashed(word) in self._sets["english"]
+        return key_of(word) in self._sets["english"]
 
     def may_be_verb(self, word: str) -> bool:
         """An inflected word counts as a verb unless it is known as a noun."""
-        key = hashed(word)
+        key = key_of(word)
         return key in self._sets["verbs"] or (_INFLECTED.search(word) is not None and key not in self._sets["nouns"])
 
     @cached_property
@@ -63,10 +63,6 @@ def general_model() -> GeneralModel:
         return GeneralModel(**arrays)
 
 
-def hashed(term: str) -> int:
-    return crc32(term.encode(errors="replace"))
-
-
 def term_vector(parts: Parts) -> tuple[Array, Array]:
     """The hashes and values of the words and word pairs. The title and the prose each have length one."""
     keys: list[int] = []
@@ -75,10 +71,10 @@ def term_vector(parts: Parts) -> tuple[Array, Array]:
         words = _WORD.findall(text[:_OPENING].lower().replace("'", "").replace("’", ""))
         pairs = map(" ".join, pairwise(["^", *words]))
         terms = {*words, *pairs, *(f"{place}:{word}" for word in words)}
-        keys += sorted(map(hashed, terms))
+        keys += sorted(map(key_of, terms))
         values += [max(len(terms), 1) ** -0.5] * len(terms)
     first_heading = sorted(set(_WORD.findall(parts.form[:_OPENING].lower().partition("\n")[0])))
-    keys += (hashed(f"form:{word}") for word in first_heading)
+    keys += (key_of(f"form:{word}") for word in first_heading)
     values += [_FORM_WORD] * len(first_heading)
     return np.array(keys, dtype=np.uint32), np.array(values)
 

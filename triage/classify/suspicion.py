@@ -12,8 +12,8 @@ from functools import cache
 import numpy as np
 
 from triage.classify.english import Clause, word_classes
-from triage.classify.general_model import hashed
 from triage.config.folder import BUNDLED
+from triage.model.words import key_of
 
 SUSPICION_FILE = BUNDLED / "suspicion.npz"
 PRIOR = -4.0  # the log-odds of a word before its features are added
@@ -26,7 +26,7 @@ _ENDING = re.compile(r"(?:ing|ed|ly|s|)$")
 def suspicion(clause: Clause) -> float:
     """The chance that at least one word is suspect."""
     weights = _weights()
-    log_odds = (PRIOR + sum(weights.get(hashed(name), 0) for name in word) for word in features(clause))
+    log_odds = (PRIOR + sum(weights.get(key_of(name), 0) for name in word) for word in features(clause))
     return 1 - math.prod(1 / (1 + math.exp(each)) for each in log_odds)
 
 

@@ -14,9 +14,9 @@ from scipy.sparse import csr_matrix
 from scipy.special import expit
 
 from triage.classify.english import clauses, sentences
-from triage.classify.general_model import hashed
 from triage.classify.suspicion import PRIOR, SUSPICION_FILE, features
 from triage.model.storage import Array
+from triage.model.words import key_of
 
 _PENALTY = 0.3  # on the squares of the weights; chosen on held-out batches
 
@@ -26,7 +26,7 @@ def fit(examples: Sequence[dict[str, str]]) -> dict[int, float]:
     owners, words = zip(*((place, word) for place, each in enumerate(examples) for word in _words(each)), strict=True)
     is_fault = np.array([example["is"] == "fault" for example in examples])
     columns: dict[int, int] = {}
-    cells = [(row, columns.setdefault(hashed(name), len(columns))) for row, word in enumerate(words) for name in word]
+    cells = [(row, columns.setdefault(key_of(name), len(columns))) for row, word in enumerate(words) for name in word]
     table, owner = csr_matrix((np.ones(len(cells)), tuple(zip(*cells, strict=True)))), np.array(owners)
 
     def loss(weights: Array) -> tuple[float, Array]:

@@ -8,6 +8,7 @@ import numpy as np
 from triage.assessment import Finding
 from triage.model.explanation import is_telling
 from triage.model.features import BODY_SHARES, TITLE_SHARES, Excerpt, Terms, Vocabulary
+from triage.model.keywords import logistic
 from triage.model.storage import Array, require
 from triage.model.words import WORD, forms
 
@@ -43,7 +44,7 @@ class Resemblance:
         slope, *constants = self.calibration
         log_odds = slope * log_odds_of_any(margins) + constants[bool(excerpt.body.strip())]
         words = self._telling_words(excerpt.title, int(margins.argmax()))
-        return Finding(confidence=float(np.exp(-np.logaddexp(0, -log_odds))), evidence=", ".join(words))
+        return Finding(confidence=float(logistic(log_odds)), evidence=", ".join(words))
 
     def _telling_words(self, title: str, column: int) -> list[str]:
         """The title's words that speak most for the likeliest label."""
