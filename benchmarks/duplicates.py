@@ -1,61 +1,51 @@
-"""Fits the general weights for duplicates, and cross-validates them: python -m benchmarks.duplicates FOLDER FILE
+"""Fits the bundled weights for related issues: python -m benchmarks.duplicates CORPUS
 
-FILE is a history that records duplicates, and FOLDER the configuration that `triage learn` was run on with it.
-The printed weights belong in triage/model/duplicates/weights.py.
+CORPUS has a folder `projects` of histories that record citations. The newest fifth of each is left out, so that it
+can still be replayed. The printed table belongs in triage/model/duplicates/weights.py.
 """
 
 import sys
-from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.figure import Figure
-from triage.assemble import choose_model
-from triage.config import load_config
-from triage.learn import read_history
-from triage.learn.duplicates import Search, fit_weights, has_older_original, searches
-from triage.learn.history import oldest_first
+from triage.config import Config
+from triage.config.playbook import Playbook
+from triage.config.related import DEFAULT_ENCODER, RelatedIssues
 from triage.model.duplicates import Finder
-from triage.model.duplicates.finder import MOST_RELATED
+from triage.model.duplicates.evidence import EVIDENCE
+from triage.model.encoder import Encoder, load_encoder
+from triage.model.features import Excerpt
+from triage.model.training.duplicates import Search, fit_weights, searches
+from triage.model.training.indexing import build_index
+from triage.read.facts import Facts
+from triage.read.history import oldest_first, read_history
 
-_FOLDS = 3  # stretches of time, each with a third of the duplicates
-_ONE_OTHER_IN = 3  # of the issues with no recorded original
-_OTHERS_COUNT = 0.1  # each of those beside a duplicate, so that the two kinds weigh about the same in all
+_FREEDOM = 2  # there are no usual weights to stay near
 
 
-def cross_validate(found: list[Search], cutoff: float) -> Iterator[Figure]:
-    is_duplicate = np.array([search.is_duplicate for search in found])
-    folds = np.minimum(np.cumsum(is_duplicate) * _FOLDS // is_duplicate.sum(), _FOLDS - 1)
-    fitted = [
-        fit_weights([found[row] for row in np.flatnonzero(folds != fold)], _OTHERS_COUNT) for fold in range(_FOLDS)
-    ]
-    recalled, named, right = (np.zeros(len(found), dtype=int) for _ in range(3))
-    for row, (search, fold) in enumerate(zip(found, folds, strict=True)):
-        best = np.argsort(-search.evidence @ np.array(fitted[fold].ranking))[:MOST_RELATED]
-        likely = best[fitted[fold].chances(search.evidence)[best] >= cutoff]
-        recalled[row], named[row], right[row] = (
-            search.is_original[best].any(),
-            len(likely),
-            search.is_original[likely].sum(),
-        )
-    recall, precision = recalled[is_duplicate].mean(), right.sum() / named[is_duplicate].sum()
-    yield Figure(f"Original among five, for {is_duplicate.sum()} duplicates", f"{recall:.3f}", "0.57", recall >= 0.57)
-    others = named[~is_duplicate].astype(bool).mean()
-    measured = f"{right.sum()} of {named[is_duplicate].sum()} named; one is named for {others:.1%} of the other issues"
-    yield Figure("Original named as likely", measured, "100, and 7 in 10", right.sum() >= 100 and precision >= 0.7)
+def searches_in(path: Path, config: Config, encoder: Encoder | None) -> list[Search]:
+    history = oldest_first(read_history([path]))
+    past = history[: len(history) * 4 // 5]
+    if not any(issue.cited for issue in past):
+        return []
+    excerpts = [Excerpt.of(Facts(issue, config.playbook).parts) for issue in past]
+    found = searches(Finder(build_index(past, excerpts, encoder), encoder), past, excerpts)
+    # A large project must not outweigh the others.
+    return [replace(search, stands_for=search.stands_for * (2000 / len(past)) ** 0.5) for search in found]
 
 
 def main(arguments: list[str]) -> None:
-    if len(arguments) != 2:
+    if len(arguments) != 1:
         sys.exit(__doc__)
-    config = load_config(Path(arguments[0]))
-    model, history = choose_model(config, None, sys.exit), oldest_first(read_history([Path(arguments[1])]))
-    issues = [issue for place, issue in enumerate(history) if has_older_original(issue) or place % _ONE_OTHER_IN == 0]
-    for name, encoder in (("WITH_ENCODER", model.encoder), ("WORDS_ALONE", None)):
-        found = searches(Finder(model.index, encoder), issues, config)
-        print(f"{name} = {fit_weights(found, _OTHERS_COUNT)}")
-        print(*cross_validate(found, config.playbook.related.duplicate_chance), sep="\n", flush=True)
+    config = Config(Path(), {}, {}, Playbook(related=RelatedIssues(encoder=DEFAULT_ENCODER)))
+    paths, columns = sorted(Path(arguments[0]).glob("projects/*.jsonl.gz")), []
+    for encoder in (load_encoder(config, sys.exit), None):
+        found = [search for path in paths for search in searches_in(path, config, encoder)]
+        columns.append(fit_weights(found, np.zeros(len(EVIDENCE) + 1), _FREEDOM).round(2).tolist())
+    for name, *weights in zip((*EVIDENCE, "constant"), *columns, strict=True):
+        print(f'    "{name}": {tuple(weights)},')
 
 
 if __name__ == "__main__":

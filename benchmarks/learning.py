@@ -18,7 +18,7 @@ from pathlib import Path
 
 from benchmarks.figure import Figure, report_on_file
 from triage.issue import Issue
-from triage.learn.history import oldest_first, read_export
+from triage.read.history import oldest_first, read_export
 from triage.scaffold.folder import write_configuration
 
 SIZE = 16_000

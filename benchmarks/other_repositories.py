@@ -26,12 +26,12 @@ from triage.classify.local import LocalClassifier
 from triage.config import Config, load_config
 from triage.issue import Issue
 from triage.learn import read_history, train
-from triage.learn.encoding import encode_all
-from triage.learn.examples import issue_parts, read_excerpt
-from triage.learn.history import oldest_first, read_export
 from triage.model import Model
 from triage.model.encoder import Encoder, load_encoder
+from triage.model.training.encoding import encode_all
+from triage.model.training.examples import issue_parts, read_excerpt
 from triage.read.facts import Facts
+from triage.read.history import oldest_first, read_export
 from triage.scaffold.folder import write_configuration
 
 

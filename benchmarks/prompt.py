@@ -15,7 +15,7 @@ from tokenizers import Tokenizer
 from tests.fakes.openai_server import FakeOpenAI
 from triage.assemble import ClassifierSettings, assemble
 from triage.config import load_config
-from triage.evaluate import as_filed
+from triage.read.history import as_arrived
 from triage.read.issues import read_issues
 
 TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -25,7 +25,7 @@ TEMPLATE_TOKENS = 15  # the chat template's markers around two messages
 def measure(paths: list[Path], config_dir: Path | None = None, tokenizer_name: str = TOKENIZER) -> dict[str, float]:
     """The figures for the requests that the real client sends. The schema counts as part of the fixed prefix."""
     tokenizer = Tokenizer.from_pretrained(tokenizer_name).compile()
-    issues = [as_filed(issue) for path in paths for issue in read_issues(path)]
+    issues = [as_arrived(issue) for path in paths for issue in read_issues(path)]
     with FakeOpenAI() as server:
         settings = ClassifierSettings("auto", base_url=server.url, model="any")
         pipeline = assemble(load_config(config_dir), settings, None, lambda text: print(text, file=sys.stderr))

@@ -24,8 +24,9 @@ from triage.config.related import DEFAULT_ENCODER
 from triage.issue import Issue
 from triage.model import Model, load_model
 from triage.model.encoder import Vectors, load_encoder
-from triage.model.features import Vocabulary
-from triage.model.index import Index
+from triage.model.features import Excerpt, Vocabulary
+from triage.model.index import STILL_OPEN, Index, Pointers, Records
+from triage.read.facts import Facts
 
 SIZE = 160_000
 _QUERIES = 30
@@ -61,11 +62,12 @@ def _in_new_process(function: Callable[..., Result], *arguments: object) -> Resu
 def _write_large_model(source: Path, folder: Path) -> list[Issue]:
     """Returns issues that are not in the index."""
     from triage.learn import read_history
-    from triage.learn.indexing import build_index
+    from triage.model.training.indexing import build_index
 
     config = load_config(folder)
     issues = [Issue(each.number, each.title, each.body, each.labels) for each in read_history([source])]
-    small, encoder = build_index(issues[:-_QUERIES], config), load_encoder(config, sys.exit)
+    excerpts = [Excerpt.of(Facts(issue, config.playbook).parts) for issue in issues[:-_QUERIES]]
+    small, encoder = build_index(issues[:-_QUERIES], excerpts, None), load_encoder(config, sys.exit)
     if not (small and encoder and config.model_path):
         sys.exit(f"{source} has too few issues.")
     chance, dimensions = np.random.default_rng(0), len(encoder.encode_text(""))
@@ -79,7 +81,7 @@ def _write_large_model(source: Path, folder: Path) -> list[Issue]:
 def _repeated(small: Index) -> Index:
     from scipy.sparse import coo_array
 
-    from triage.learn.matrices import as_table
+    from triage.model.training.matrices import as_table
 
     count, lengths = len(small.numbers), np.diff(small.postings.starts)
     turns = np.arange(-(-SIZE // count), dtype=np.uint32)[:, None]
@@ -91,14 +93,21 @@ def _repeated(small: Index) -> Index:
     kept = columns < SIZE
     postings = coo_array((values[kept], (rows[kept], columns[kept])), shape=(len(keys), SIZE)).tocsr()
     entry_starts = np.cumsum([0, *np.resize(np.diff(small.entry_starts), SIZE)])
+    numbers = np.arange(1, SIZE + 1)
+    pointing = numbers[3::4]  # maintainers answer one issue in four by naming an older one
     return Index(
-        numbers=np.arange(1, SIZE + 1),
+        numbers=numbers,
         vocabulary=Vocabulary(keys, small.vocabulary.rarity[first % len(lengths)]),
         postings=as_table(postings),
         entries=np.resize(small.entries, entry_starts[-1]),
         entry_starts=entry_starts,
-        errors=None if small.errors is None else np.resize(small.errors, SIZE),
-        originals=np.where(np.arange(SIZE) % 20 == 0, np.arange(SIZE) // 2, 0),  # one issue in twenty is a duplicate
+        records=Records(
+            errors=np.resize(small.records.errors, SIZE),
+            originals=np.where(numbers % 20 == 0, numbers // 2, 0),  # one issue in twenty is a duplicate
+            open_until=np.where(numbers % 10 == 0, STILL_OPEN, numbers),
+            by_maintainer=numbers % 3 == 0,
+        ),
+        pointers=Pointers(pointing, pointing // 2, *np.full((2, len(pointing)), 1.5, dtype=np.float32)),
     )
 
 

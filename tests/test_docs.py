@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from triage.classify.evidence import EvidenceReader
 from triage.config import load_config
 from triage.decide import steps
+from triage.model.cues.reader import EvidenceReader
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])

@@ -44,6 +44,7 @@ class ClassifierSettings:
 def assemble(config: Config, settings: ClassifierSettings, release: Release | None, warn: Warn) -> Pipeline:
     """Build the pipeline that plans issues with this configuration and the classifier that the settings choose."""
     model = choose_model(config, settings.model_path, warn)
+    config = model.config or config  # with the areas that the model has taken up
     classifier: Classifier = LocalClassifier(config, model)
     if settings.uses_language_model:
         classifier = _language_model(config, settings, classifier)
@@ -59,7 +60,10 @@ def assemble(config: Config, settings: ClassifierSettings, release: Release | No
 
 def choose_model(config: Config, model_path: Path | None, warn: Warn) -> Model:
     """The model at `model_path`, or else the configuration's, with the sentence encoder if one is configured."""
-    return _stored_model(config, model_path, warn).with_encoder(load_encoder(config, warn))
+    model = _stored_model(config, model_path, warn).with_encoder(load_encoder(config, warn))
+    if model.lacks_its_encoder and (model.encoder or not config.playbook.related.encoder):  # or else that has warned
+        warn("The model was learned with another `related.encoder`, so its scores are less sure. Run `triage learn`.")
+    return model
 
 
 def _stored_model(config: Config, model_path: Path | None, warn: Warn) -> Model:
@@ -75,7 +79,7 @@ def _stored_model(config: Config, model_path: Path | None, warn: Warn) -> Model:
             return model
         except ModelError as error:
             warn(f"{error} The configuration's own model is used instead.")
-    return load_model(config.model_path).for_config(config) if config.model_path else Model.untrained(config)
+    return load_model(config.model_path).for_config(config) if config.model_path else Model(config=config)
 
 
 def _finder(config: Config, model: Model, warn: Warn) -> Finder | None:
@@ -92,7 +96,7 @@ def _finder(config: Config, model: Model, warn: Warn) -> Finder | None:
 
 def language_model_problem(config: Config, settings: ClassifierSettings) -> str | None:
     """Say why the language model cannot be reached, or return None if it can. `doctor` shows this."""
-    return _language_model(config, settings, LocalClassifier(config, Model.untrained(config))).check_access()
+    return _language_model(config, settings, LocalClassifier(config, Model(config=config))).check_access()
 
 
 def _language_model(config: Config, settings: ClassifierSettings, local: Classifier) -> "LanguageModelClassifier":

@@ -46,6 +46,7 @@ class Choice(Finding, Generic[T]):
     """A finding about which of several values holds, such as the kind or the queue."""
 
     value: T
+    because: str = ""  # the reason to give for a label in place of its score, as when the playbook demands it
 
 
 class Usage(Frozen):
@@ -62,6 +63,7 @@ class Assessment(Frozen):
     queue: Choice[str | None] = Choice[str | None](value=None, confidence=1.0)  # None is the general queue
     sub_queue: Choice[str] | None = None  # the team within the distributed queue (3d)
     labels: tuple[Choice[str], ...] = ()  # the areas, type and 4c labels that reach their cut-off, best first
+    suggestions: tuple[Choice[str], ...] = ()  # the labels that are likely, but not enough to add, best first
     demanded: tuple[str, ...] = ()  # those of the labels that a cue demands, which a language model may not drop
     scores: dict[str, Probability] = {}
     severity: dict[Severity, Finding] = {}

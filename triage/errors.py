@@ -4,6 +4,9 @@ from pydantic import ValidationError
 
 _MOST_PROBLEMS_SHOWN = 5  # in one message about an invalid file
 
+# The project is on no package index, so installing it by name would fetch a stranger's package.
+INSTALL_ADVICE = 'In a clone of the action, run: pip install ".[learn]"'
+
 
 class TriageError(Exception):
     """Base of every expected failure."""

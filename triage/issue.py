@@ -33,9 +33,10 @@ class Request:
 class History:
     """What GitHub's events and the bot's own comments tell of an issue's past. An issue from a file has none."""
 
-    removed_labels: frozenset[str] = frozenset()  # taken off by a person; case-folded
+    removed_labels: frozenset[str] = frozenset()  # taken off by a person, or dismissed as a suggestion; case-folded
     our_labels: frozenset[str] = frozenset()  # put on by us; case-folded
     automated_labels: frozenset[str] = frozenset()  # put on by any bot; case-folded
+    maintainers_labels: frozenset[str] = frozenset()  # put on by a person after the issue had arrived; case-folded
     templates_sent: frozenset[str] = frozenset()
     request: Request | None = None
     reopened: bool = False
@@ -81,8 +82,18 @@ class Issue:
     history: History = History()
     assignees: tuple[str, ...] = ()
     issue_type: str | None = None
-    duplicate_of: int | None = None  # as a history file records it
+    # Only a history file records these.
+    opening_title: str | None = None  # if it has been renamed since
+    opening_labels: tuple[str, ...] = ()  # those that it arrived with
+    closed_at: datetime | None = None
+    duplicate_of: int | None = None
+    cited: tuple[int, ...] = ()  # the older issues that maintainers pointed to in their first replies
     repository: RepositoryState = field(default_factory=RepositoryState, compare=False)
+
+    @property
+    def pointed_to(self) -> set[int]:
+        """The older issues that the maintainers cited, or marked as the original."""
+        return {number for number in (*self.cited, self.duplicate_of) if number and number < self.number}
 
     def has_label(self, name: str | None) -> bool:
         return name is not None and name.casefold() in map(str.casefold, self.labels)
@@ -103,5 +114,10 @@ class Related:
     similarity: float = 0.0  # the cosine of their words, from 0 to 1
     title: str = ""
     labels: tuple[str, ...] = ()
-    chance: float = 0.0  # that the issue under triage is a duplicate of this one
+    chance: float = 0.0  # that maintainers will point to it; 0 if none was worked out
     closed: bool | None = None  # None when its state is not known
+    times_cited: int = 0  # earlier issues that maintainers pointed to it
+    is_copy: bool = False  # the two have much the same text
+    is_sibling: bool = False  # its title says the same of another function, test, type or platform
+    is_named: bool = False  # the report itself cites it, so it is no duplicate
+    is_current: bool = False  # its title and state were read in this run, and not from an index

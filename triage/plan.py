@@ -27,6 +27,7 @@ class Plan(Frozen):
     number: int
     outcome: Outcome
     add_labels: tuple[str, ...] = ()
+    suggest_labels: tuple[str, ...] = ()  # likely, but left to a person; they are no change to the issue
     templates: tuple[str, ...] = ()
     close: bool = False
     transfer_to: str | None = None
@@ -44,6 +45,7 @@ class Plan(Frozen):
     related: tuple[int, ...] = ()
     duplicates: tuple[int, ...] = ()  # the related issues that are likely the same one
     reasons: tuple[Reason, ...] = ()
+    suggestion_reasons: tuple[Reason, ...] = ()  # one for each of `suggest_labels`
 
     @property
     def changes_issue(self) -> bool:

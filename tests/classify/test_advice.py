@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from benchmarks.suspicion import fit
 from triage.classify.advice import prove_only_asks
 from triage.classify.suspicion import SUSPICION_FILE
-from triage.learn.suspicion import fit
 from triage.read.parts import Parts
 
 EXAMPLES = Path(__file__).parents[1] / "data/questions.jsonl"
@@ -38,4 +38,4 @@ def test_1a_background_and_goals_may_hold_unknown_nouns(prose):
 def test_the_bundled_weights_have_the_features_of_todays_examples_and_word_classes():
     fitted = fit([json.loads(line) for line in EXAMPLES.read_bytes().splitlines()])
     with np.load(SUSPICION_FILE) as bundled:
-        assert set(bundled["features"].tolist()) == fitted.keys(), "Run python -m triage.learn.suspicion again."
+        assert set(bundled["features"].tolist()) == fitted.keys(), "Run python -m benchmarks.suspicion again."

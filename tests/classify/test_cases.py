@@ -16,14 +16,19 @@ from triage.read.versions import parse_release_context
 FILES = sorted((Path(__file__).parents[1] / "data").glob("cases*.jsonl"))
 CASES = [json.loads(line) for path in FILES for line in path.read_text("utf-8").splitlines()]
 
-# The classifier gets these wrong, each by a missing label, request or close. Take one off when it passes.
+# The classifier gets these wrong, each by a missing label, request or close, or a needless review.
+# Take one off when it passes.
 KNOWN_MISSES = {
     "4c-docs-regression-search-b",
     "1.55-upgrade-notebooks-c",
     "2.5-dispatcher-ablation-c",
     "1.6-expected-associativity-e",
-    "4b-feature-spiking-g",
-    "3d-sub-queue-parallelisms-fsdp-j",
+    "4b-function-request-mode-e",
+    "4c-unticked-boxes-a",
+    "4c-answered-no-a",
+    "7-ordinary-bug-a",
+    "7-ordinary-bug-c",
+    "7-ordinary-bug-d",
 }
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from triage.classify.evidence import EvidenceReader
 from triage.config import load_config
 from triage.errors import ConfigError
+from triage.model.cues.reader import EvidenceReader
 from triage.read.parts import read_parts
 
 

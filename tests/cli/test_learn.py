@@ -24,7 +24,7 @@ def test_plan_uses_the_model_and_the_index_that_it_stores(bot, tmp_path, file):
 
 def test_another_place_and_no_index(bot, tmp_path, file):
     triage(bot, "learn", file, "--config", tmp_path, "--model-path", tmp_path / "new" / "m.npz", "--no-index")
-    assert (load_model(tmp_path / "new" / "m.npz").has_index, (tmp_path / "model.npz").exists()) == (False, False)
+    assert (load_model(tmp_path / "new" / "m.npz").index, (tmp_path / "model.npz").exists()) == (None, False)
 
 
 def test_a_bad_file_is_named_and_nothing_is_written(bot, tmp_path, file):

@@ -15,6 +15,8 @@ from triage.read.versions import Release
 
 EXTENDS = 'extends = "pytorch"\n'
 
+ONE_MORE_LABEL = {"extends": "pytorch", "labels": [{"name": "module: new"}]}
+
 
 @pytest.mark.parametrize(
     ("rule", "message"),
@@ -81,6 +83,7 @@ def test_an_unknown_key_comes_with_advice(tmp_path, settings, message):
 )
 def test_what_the_last_release_accepted_still_loads_with_a_warning(tmp_path, name, content, key, nearest):
     content = EXTENDS + content if isinstance(content, str) else content
+    content = content | {"extends": "pytorch"} if name == "labels_json" else content
     (warning,) = load_config(folder(tmp_path, **{name: content})).warnings
     assert warning.startswith(f"{tmp_path / name.replace('_', '.')}: ")
     assert key in warning
@@ -88,8 +91,16 @@ def test_what_the_last_release_accepted_still_loads_with_a_warning(tmp_path, nam
 
 
 def test_a_misnamed_file_is_not_ignored_in_silence(tmp_path):
-    (warning,) = load_config(folder(tmp_path, labels_json={"labels": []}, playbook_yml="")).warnings
+    (warning,) = load_config(folder(tmp_path, labels_json=ONE_MORE_LABEL, playbook_yml="")).warnings
     assert "playbook.yml is not read" in warning
+
+
+def test_one_label_is_added_to_pytorchs_with_extends_and_replaces_them_with_a_warning(tmp_path):
+    added = load_config(folder(tmp_path, labels_json=ONE_MORE_LABEL))
+    assert (added.areas, added.warnings) == ((*load_config().areas, "module: new"), ())
+    replaced = load_config(folder(tmp_path, labels_json={"labels": ONE_MORE_LABEL["labels"]}))
+    assert replaced.label("module: new") and not replaced.label("module: cuda")
+    assert '"extends": "pytorch"' in replaced.warnings[0]
 
 
 def test_a_copy_of_the_bundled_files_has_no_mistake(tmp_path):

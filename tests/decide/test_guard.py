@@ -104,7 +104,7 @@ def test_A7_a_question_that_reports_a_crash_stays_open():
 
 
 def test_A10_a_duplicate_is_named_only_on_request_and_never_closed():
-    related = [Related(3, 0.95), Related(4, 0.2), Related(9, 0.99)]
+    related = [Related(3, 0.95, chance=0.8), Related(4, 0.2, chance=0.1), Related(9, 0.99, chance=0.9)]
     quiet = plan_for(says("module: nn"), related=related)
     assert (quiet.related, quiet.duplicates, quiet.templates) == ((3, 4), (3,), ())
     asked = plan_for(says("module: nn"), related=related, config=with_settings("related", comment=True))

@@ -89,8 +89,8 @@ def test_1_6c_expected_behaviour_is_closed():
 )
 def test_1_6c_does_not_close_otherwise(assessment, options):
     plan = plan_for(assessment, **options)
-    assert not plan.close
-    assert "numerical_accuracy" in plan.templates
+    assert "module: edge cases" in plan.add_labels and not plan.close
+    assert ("numerical_accuracy" in plan.templates) != ("triage review" in plan.add_labels)
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,12 @@ def test_4a_a_bug_with_no_certain_area_goes_to_a_person():
 
 
 def test_4b_one_type_the_most_specific():
-    plan = plan_for(says("feature", "function request", "enhancement", kind="feature"))
-    assert labels_of(plan) == {"function request", "triaged"}
+    plan = plan_for(says("module: nn", "feature", "function request", "enhancement", kind="feature"))
+    assert labels_of(plan) == {"module: nn", "function request", "triaged"}
+
+
+def test_4a_a_request_with_no_area_is_not_called_triaged():
+    assert labels_of(plan_for(says("feature", kind="feature"))) == {"feature", "triage review"}
 
 
 def test_4b_a_persons_type_stands():

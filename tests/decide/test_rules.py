@@ -58,7 +58,7 @@ def test_a_choice_gives_an_area_its_owner_and_a_type_with_no_review(configure):
     assert reasons["rule: Component is CLI"] == "A rule adds `area: cli`, because Component is CLI."
     assert reasons["rule: Bugs"] == 'The rule "Bugs" sets the type Bug, because its kind is bug.'
     other = plan_for(says(), an_issue(form(Component="API")), config=config)
-    assert (labels_of(other), other.assignees) == ({"triage review"}, ())
+    assert (labels_of(other), other.assignees) == (set(), ())
 
 
 @pytest.mark.parametrize(

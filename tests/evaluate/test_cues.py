@@ -24,7 +24,7 @@ def figures():
     labels = {"areas": ["area/*"], "grave": ["urgent"]}
     config = configure("urgent", labels=labels, evidence={"labels": {"area/parser": CUES}})
     pairs = [(Issue(number, title, ""), given) for number, (title, given) in enumerate(HISTORY, 1)]
-    return cue_figures(pairs, config, Model.untrained(config))
+    return cue_figures(pairs, config, Model(config=config))
 
 
 def test_each_cue_is_counted_and_the_most_harmful_comes_first():

@@ -1,4 +1,5 @@
-from tests.classify.llm.support import pytorch
+import pytest
+
 from tests.evaluate.support import compare
 from triage.evaluate import figures
 
@@ -18,13 +19,19 @@ def compared():
 
 
 def test_the_headline_figures():
-    assert {name: (share.hits, share.total) for name, share in figures.headline(compared()).items()} == {
+    found = figures.headline(compared())
+
+    assert found.pop("stated").value == pytest.approx((0.9 + 0.6 + 0.7 + 0.95 + 0.7) / 5)
+    assert found.pop("suggested").value == 0
+    assert {name: (share.hits, share.total) for name, share in found.items()} == {
+        "recall": (1, 7),
+        "offered": (1, 7),
         "top1": (4, 6),
         "queue": (6, 7),
         "type": (1, 1),
         "routed": (5, 7),
         "right": (2, 5),
-        "precision": (1, 4),
+        "precision": (1, 5),
         "ejected": (2, 7),
         "wrongly_closed": (1, 7),
         "wrongly_transferred": (1, 7),
@@ -32,7 +39,7 @@ def test_the_headline_figures():
 
 
 def test_an_area_is_not_blamed_where_the_maintainers_gave_none():
-    labels = figures.by_label(compared(), frozenset(pytorch().areas))
+    labels = figures.by_label(compared())
 
     assert [(label.name, label.precision.count_text, label.recall.count_text) for label in labels] == [
         (NN, "1 of 1", "1 of 5"),

@@ -5,11 +5,13 @@ import pytest
 from tests.report.test_evaluation_page import HOSTILE, Page
 from tests.scripted import says, with_settings
 from triage.assessment import Finding
-from triage.evaluate import Evaluation, as_filed
+from triage.evaluate import Evaluation
 from triage.evaluate.comparison import Comparer
+from triage.evaluate.figures import headline
 from triage.evaluate.gravity import buried_issues, review_figures, trade_offs
 from triage.issue import Issue
 from triage.pipeline import Pipeline
+from triage.read.history import as_arrived
 from triage.report.evaluation import print_evaluation
 from triage.report.evaluation_page import render_page
 
@@ -36,7 +38,7 @@ class ByNumber:
 def replayed(setting):
     pipeline = Pipeline(with_settings("certainty", grave=setting), ByNumber())
     issues = [Issue(number, HOSTILE, "It fails.", row[0]) for number, row in enumerate(ROWS)]
-    return [Comparer(pipeline.config).compare(pipeline.plan(as_filed(issue)), issue) for issue in issues], pipeline
+    return [Comparer(pipeline.config).compare(pipeline.plan(as_arrived(issue)), issue) for issue in issues], pipeline
 
 
 def test_a_grave_issue_is_buried_unless_it_is_flagged_or_another_team_takes_it():
@@ -65,7 +67,7 @@ def test_the_terminal_and_the_page_show_the_curve_and_name_the_buried_issues(cap
     evaluation = Evaluation(
         **{"project": "p", "classifier": "local", "issues": 7, "subject": "area"},
         **{"outcomes": {}, "labels": (), "curves": {}, "misses": ()},
-        figures=review_figures(compared, pipeline.config),
+        figures={**headline(compared), **review_figures(compared, pipeline.config)},
         buried_issues=buried_issues(compared, pipeline.config),
         trade_offs=trade_offs(compared, pipeline),
     )

@@ -64,17 +64,22 @@ def test_figures_that_are_really_the_local_classifiers_say_so(tmp_path):
     assert caution == "For 5 of 5 issues these figures are the local classifier's."
 
 
-def test_issues_that_no_person_labelled_are_left_out(tmp_path):
+def test_only_what_people_did_is_judged(tmp_path):
     rows = history(4)
     rows[0]["labels"] = []
     rows[1]["bot_labels"] = rows[1]["labels"]
-    rows[2]["bot_labels"] = ["area/network"]
+    rows[2]["opening_labels"] = rows[2]["labels"]
 
     evaluation = replay(tmp_path, rows)
 
-    assert (evaluation.issues, evaluation.unlabelled, evaluation.figures["top1"].total) == (2, 2, 2)
-    assert "the bot added" in evaluation.warnings[0]
-    assert replay(tmp_path, rows[:2]).issues == 0
+    assert (evaluation.issues, evaluation.unlabelled, evaluation.figures["top1"].total) == (4, 3, 1)
+
+
+def test_a_history_that_nobody_reviewed_gives_no_figures(tmp_path):
+    evaluation = replay(tmp_path, [row | {"bot_labels": row["labels"]} for row in history(4)])
+
+    assert evaluation.lines() == [evaluation.summary()]
+    assert "nothing to evaluate" in evaluation.summary()
 
 
 def test_the_action_can_evaluate_without_the_command_lines_libraries():

@@ -5,12 +5,17 @@ import random
 from functools import cache
 from pathlib import Path
 
+from triage.classify.local import LocalClassifier
 from triage.config import Config
 from triage.config.labels import Label
 from triage.config.playbook import Playbook
 from triage.issue import Issue
 from triage.learn import train
-from triage.read.parts import read_parts
+from triage.model.features import Excerpt
+from triage.model.featuriser import Featuriser
+from triage.model.training.indexing import build_index
+from triage.pipeline import Pipeline
+from triage.read.facts import Facts
 
 TOPICS = {
     "area/parser": ["token", "grammar", "bracket", "semicolon", "lexer", "comma"],
@@ -52,5 +57,21 @@ def trained():
     return train(history(), configure(), index=True)
 
 
-def predict(model, title, body=""):
-    return model.predict(read_parts(title, body))
+def assess(model, title, body="", **fields):
+    facts = Facts(Issue(999, title, body, **fields), model.config.playbook)
+    return LocalClassifier(model.config, model).assess(facts)
+
+
+def plan(model, title, body="", **fields):
+    return Pipeline(model.config, LocalClassifier(model.config, model)).plan(Issue(999, title, body, **fields)).plan
+
+
+def chances(model, title, body=""):
+    """Every target's score."""
+    facts = Facts(Issue(999, title, body), model.config.playbook)
+    return model.scorer.score(Featuriser(model.config, model.encoder).describe(facts).features)
+
+
+def index_of(issues, config, encoder=None):
+    issues = sorted(issues, key=lambda issue: issue.number)
+    return build_index(issues, [Excerpt.of(Facts(each, config.playbook).parts) for each in issues], encoder)

@@ -4,8 +4,8 @@ import pytest
 
 from triage.config import load_config
 from triage.issue import History, Issue
-from triage.learn.answers import Answers
 from triage.model.targets import GENERAL, Targets, kind_target
+from triage.model.training.answers import Answers
 
 config = cache(load_config)
 
@@ -14,7 +14,7 @@ def answer(target, labels=(), ours=(), removed=()):
     issue = Issue(1, "t", labels=labels, history=History(removed_labels=frozenset(removed), our_labels=frozenset(ours)))
     targets = Targets.of(config())
     answers, column = Answers.of([issue], config(), targets), targets.names.index(target)
-    return bool(answers.given[0, column]) if answers.known[0, column] else None
+    return bool(answers.given[0, column]) if answers.weight[0, column] else None
 
 
 @pytest.mark.parametrize(

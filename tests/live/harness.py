@@ -31,6 +31,7 @@ SCRIPT = {
     "unclear": {"kind": sure("unclear")},
     "vague": BUG | {"lacks_reproduction": SURE},
     "vague-crash": {"kind": sure("bug"), "lacks_reproduction": SURE, "severity": {"crash": SURE}},
+    "unsure": {"kind": sure("bug"), "suggestions": [{"value": "module: cuda", "confidence": 0.6}]},
     "edge": BUG | {"edge_case": SURE},
     "rounding": BUG | {"edge_case": SURE, "expected_numerics": SURE, "within_rounding": SURE},
     "vision": BUG | {"transfer": sure("pytorch/vision")},

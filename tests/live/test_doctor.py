@@ -82,3 +82,8 @@ def test_a_token_that_cannot_create_labels_tries_once(bot):
     bot.repository.labels.clear()
     assert "issues: write" in said(examine(bot, create_labels=True), "problem")
     assert len(bot.github.writes) == 1
+
+
+def test_a_label_that_the_configuration_does_not_know_is_named(bot):
+    bot.repository.add_label("wish")
+    assert "does not know wish" in said(examine(bot), "warning")

@@ -9,9 +9,9 @@ import pytest
 from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, WORKFLOW_TOKEN, Fault
 from tests.fakes.github.graph import HEAVIEST_QUERY
 from triage.errors import TriageError
-from triage.learn.history import read_history
 from triage.live.export import export_issues, repository_labels
 from triage.live.export_rows import without_giveaways
+from triage.read.history import read_history
 
 
 def export(bot, out, **options):
@@ -41,7 +41,7 @@ def test_rows_tell_our_guesses_from_peoples_labels_and_corrections(bot, tmp_path
     issue.close()
     export(bot, tmp_path / "out.jsonl")
     (row,) = rows(tmp_path / "out.jsonl")
-    assert (row["format_version"], row["number"], row["state"], row["body"]) == (2, 1, "closed", "It dies.\n")
+    assert (row["format_version"], row["number"], row["state"], row["body"]) == (3, 1, "closed", "It dies.\n")
     assert row["labels"] == ["module: cuda", "module: crash"]
     assert row["bot_labels"] == ["triage review", "bot-triaged"]
     assert row["removed_labels"] == ["module: nn"]
@@ -180,7 +180,7 @@ def test_a_cursor_that_github_no_longer_takes_starts_the_walk_again(bot, tmp_pat
     assert rows(out)[0]["export"] == {"rows": 3, "older_after": None}
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_stored_export_of_each_format_opens_and_is_brought_up_to_date(bot, tmp_path, version):
     out = Path(shutil.copy(Path(__file__).parents[1] / f"data/format-{version}/export.jsonl", tmp_path))
     stored = read_history([out])
@@ -188,7 +188,7 @@ def test_a_stored_export_of_each_format_opens_and_is_brought_up_to_date(bot, tmp
     bot.github.clock.advance(days=1)
     backlog(bot, 3)
     export(bot, out)
-    assert [(row["format_version"], row["author"]) for row in rows(out)] == [(2, "reporter")] * 3
+    assert [(row["format_version"], row["author"]) for row in rows(out)] == [(3, "reporter")] * 3
 
 
 def test_a_key_that_a_user_added_stays_while_the_issue_is_unchanged(bot, tmp_path):
@@ -212,7 +212,7 @@ ROW = {
     [
         ("# My notes", "not from an export"),
         (json.dumps(ROW | {"repository": "pytorch/vision"}), "is from pytorch/vision"),
-        (json.dumps(ROW | {"format_version": 3}), "format version 3"),
+        (json.dumps(ROW | {"format_version": 4}), "format version 4"),
         (json.dumps(ROW | {"repository": "pytorch/vision"}) + '\n{"format_version": 1, "rep', "is from pytorch/vision"),
         ('{"title": "Another file, cut sh', "line 1"),
         (f"{json.dumps(ROW)}\nA mistake\n{json.dumps(ROW)}\n", "line 2"),
@@ -251,3 +251,44 @@ def test_labels_come_with_descriptions_and_without_the_archived(bot):
     with bot.connect("pytorch/other") as repository:
         found = [(label.name, label.description) for label in repository_labels(repository)]
     assert found == [("bug", ""), ("area/api", "The API")]
+
+
+def test_rows_tell_opening_labels_and_other_workflows_from_peoples(bot, tmp_path):
+    issue = bot.open("It dies", labels=["module: cuda"])
+    bot.github.clock.advance(hours=1)
+    issue.label("module: nn", by="Copilot")
+    bot.github.clock.advance(hours=1)
+    issue.comment("/area cpu", by="maintainer")
+    issue.label("module: cpu", by="Copilot")
+    issue.label("module: crash")
+    issue.retitle("Crash in the CPU kernel")
+    export(bot, tmp_path / "out.jsonl")
+    (row,) = rows(tmp_path / "out.jsonl")
+    assert (row["opening_labels"], row["opening_title"]) == (["module: cuda"], "It dies")
+    assert (row["labels"], row["automated_labels"]) == (
+        ["module: cuda", "module: cpu", "module: crash"],
+        ["module: nn"],
+    )
+
+
+def test_rows_hold_the_older_issues_that_maintainers_pointed_to_and_the_time_of_closing(bot, tmp_path):
+    *_, issue, _ = backlog(bot, 6)
+    issue.comment("See #1, and https://github.com/pytorch/pytorch/issues/2. Not `#3`, nor #6.", by="maintainer")
+    issue.comment("Like pytorch/vision#3.", by="maintainer")
+    issue.comment("I think it is #4.", by="bystander")
+    issue.close()
+    export(bot, tmp_path / "out.jsonl")
+    found = read_history([tmp_path / "out.jsonl"])
+    assert (found[4].cited, found[4].closed_at, found[3].closed_at) == ((1, 2), issue.closed_at, None)
+
+
+@pytest.mark.parametrize("count", [5, 400])
+def test_deleted_and_transferred_issues_are_dropped_without_reading_the_rest_again(bot, tmp_path, count):
+    out, issues = tmp_path / "out.jsonl", backlog(bot, count)
+    export(bot, out)
+    issues[1].delete()
+    issues[-2].transfer(bot.vision)
+    bot.open("bug new")
+    report = export(bot, out)
+    assert set(range(1, count + 2)).difference(numbers(out)) == {2, count - 1}
+    assert (report.changed, report.requests <= 4) == (3, True)

@@ -4,9 +4,9 @@ from datetime import timedelta
 import pytest
 
 from tests.fakes.github import Fault
+from tests.learn.histories import index_of
 from tests.live.harness import plan_of
 from triage.issue import Issue
-from triage.learn.indexing import build_index
 from triage.model.duplicates import Finder
 
 TITLE, BODY = "bug in conv2d with reflected padding", "The last row of the output is shifted by one."
@@ -30,7 +30,7 @@ def index_now(bot, *issues):
     """As the weekly `learn` would. Each later run starts from this index alone."""
     issues = issues or [bot.open("feature for printing", labels=["triaged"])]
     rows = [Issue(each.number, each.title, each.body or "", created_at=bot.github.clock.now()) for each in issues]
-    index, plain = build_index(rows, bot.config), bot.pipeline
+    index, plain = index_of(rows, bot.config), bot.pipeline
     bot.pipeline = lambda: replace(plain(), find_related=Finder(index))
     bot.github.clock.advance(days=1)
 
@@ -74,15 +74,16 @@ def test_an_old_issue_that_was_retitled_since_the_index_is_found(bot):
 
 def test_one_comment_names_three_with_their_state_and_nothing_is_closed(bot):
     configure(bot, comment=True, label="module: docs")
-    *_, newest = (bot.open(TITLE, BODY, labels=["triaged"]) for _ in range(4))
-    newest.close()
+    for _ in range(2):
+        bot.open(TITLE, BODY, labels=["triaged"]).close()
+        bot.open(TITLE, BODY, labels=["triaged"])
     issue = bot.open(TITLE, BODY)
     bot.event(issue)
     (comment,) = issue.comments
     assert [line for line in comment.body.splitlines() if line.startswith("- ")] == [
-        "- #4 (closed)",
-        "- #3 (open)",
+        "- #4 (open)",
         "- #2 (open)",
+        "- #3 (closed)",
     ]
     assert (issue.state, "module: docs" in issue.labels, bot.is_idle(issue)) == ("open", True, True)
 
@@ -135,3 +136,21 @@ def test_with_no_index_the_setting_turns_the_request_off(bot):
     configure(bot, search=False)
     bot.event(bot.open("bug in conv1d"))
     assert not searches(bot)
+
+
+def test_a_title_is_shown_only_as_github_gives_it_in_that_run(bot):
+    deleted, renamed = (bot.open(f"{TITLE} lets anyone run code", BODY, labels=["triaged"]) for _ in range(2))
+    index_now(bot, deleted, renamed)
+    deleted.delete()
+    renamed.retitle("bug in conv2d")
+    bot.github.clock.advance(hours=1)
+    bury(bot, 101)
+    report = bot.event(bot.open(TITLE, BODY))
+    assert [(other.number, other.title) for other in report.results[0].verdict.related] == [(2, "bug in conv2d")]
+    assert plan_of(report).related == (2,)
+
+
+def test_an_issue_that_the_report_cites_is_related_and_never_its_duplicate(bot):
+    bot.open(TITLE, BODY)
+    plan = plan_of(bot.event(bot.open(TITLE, f"{BODY} Like #1.")))
+    assert (plan.related, plan.duplicates) == ((1,), ())

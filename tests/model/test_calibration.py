@@ -2,46 +2,52 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from triage.model.calibration import BINS, SIGNALS, Calibration, lowest_cutoff
-from triage.model.keywords import Mentions
+from triage.model.calibration import BINS, INPUTS, Calibration, chances, curve_inputs, rising
+from triage.model.features import Hint
 
 MIDDLES = (np.arange(BINS) + 0.5) / BINS
+MANY = np.full(BINS, 100.0)
+
+
+def cutoffs(target, *records):
+    """A record is how many predictions fell into each bin, and the share of them that was right."""
+    predicted, right = np.array([each for each, _ in records]), np.array([each * share for each, share in records])
+    calibration = Calibration(np.zeros(len(records), int), np.zeros((len(records), len(INPUTS))), predicted, right)
+    return calibration.cutoffs(target).tolist()
 
 
 def test_a_higher_target_never_lowers_the_cutoff():
-    cutoffs = [lowest_cutoff(target) for target in np.linspace(0, 1, 21)]
-    assert cutoffs == sorted(cutoffs)
-    assert (cutoffs[0], cutoffs[16], cutoffs[-1]) == (0, 0.6, 1)
+    found = [cutoffs(target, (MANY, MIDDLES))[0] for target in np.linspace(0, 1, 21)]
+    assert found == sorted(found)
+    assert (found[0], found[16], found[-1]) == (0, 0.61, np.inf)
 
 
-def test_a_label_that_was_often_wrong_needs_a_higher_score():
-    predicted = np.full(BINS, 100.0)
-    assert lowest_cutoff(0.8, predicted, 0.9 * predicted * MIDDLES) > lowest_cutoff(0.8, predicted, predicted * MIDDLES)
+def test_a_label_that_never_reached_the_target_has_no_cutoff_whatever_its_group_did():
+    good, bad = cutoffs(0.8, (MANY, MIDDLES), (MANY, 0.7 * MIDDLES))
+    assert good < 0.7 and bad == np.inf
 
 
-def test_one_lucky_guess_moves_nothing():
-    predicted = np.eye(BINS)[2]
-    assert lowest_cutoff(0.8, predicted, predicted) == lowest_cutoff(0.8)
+def test_a_rare_label_leans_on_its_group():
+    assert cutoffs(0.8, (MANY, MIDDLES), (0 * MANY, 0)) == [0.61, 0.61]
+
+
+def test_one_lucky_guess_is_no_record():
+    assert cutoffs(0.8, (np.eye(BINS)[-1], 1)) == [np.inf]
 
 
 def test_easy_cases_do_not_pay_for_wild_guesses():
-    predicted = 10_000 * np.eye(BINS)[-1]
-    assert lowest_cutoff(0.8, predicted, predicted) == 0.4
+    assert cutoffs(0.8, (10_000 * np.eye(BINS)[-1], 1))[0] > 0.4
 
 
 @settings(derandomize=True, max_examples=100)
 @given(
-    coefficients=st.lists(st.floats(-6, 6), min_size=SIGNALS, max_size=SIGNALS),
-    before=st.tuples(st.floats(-2, 2), st.floats(0, 0.5), st.floats(0, 0.5)),
-    rises=st.tuples(*[st.floats(0, 0.5)] * 3),
-    has_body=st.booleans(),
+    coefficients=st.lists(st.floats(-6, 6), min_size=len(INPUTS), max_size=len(INPUTS)),
+    before=st.tuples(st.floats(-2, 2), *[st.floats(0, 0.5)] * Hint.ARRIVED),
+    rises=st.tuples(*[st.floats(0, 0.5)] * (Hint.ARRIVED + 1)),
 )
-def test_a_higher_margin_or_a_mention_never_lowers_a_score_whatever_was_fitted(coefficients, before, rises, has_body):
-    counts = np.zeros((1, BINS))
-    calibration = Calibration(np.zeros(1, dtype=int), np.array([coefficients]), counts, counts)
-
+def test_a_higher_margin_or_a_hint_never_lowers_a_score_whatever_was_fitted(coefficients, before, rises):
     def score(values):
-        margin, title, body = np.array(values)[:, None]
-        return calibration.probabilities(margin, Mentions(np.zeros(1), title, body), has_body)[0]
+        inputs = curve_inputs(np.array(values[:1]), np.array([[*values[1:], 0]]), np.zeros(1, dtype=int))
+        return chances(inputs, rising(np.array([coefficients])))[0]
 
-    assert score(np.add(before, rises)) >= score(before) - 1e-9
+    assert score(np.add(before, rises)) >= score(before) - 1e-6

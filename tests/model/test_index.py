@@ -1,16 +1,16 @@
-from tests.learn.histories import configure, history, trained
+from tests.learn.histories import configure, history, index_of, trained
 from triage.issue import Issue
-from triage.learn.indexing import build_index
 from triage.model import Model
-from triage.read.parts import read_parts
+from triage.model.duplicates import Finder
+from triage.read.facts import Facts
 
 
 def indexed(*issues):
-    return Model(index=build_index([*issues, *history(200, first=100)], configure()))
+    return Model(index=index_of([*issues, *history(200, first=100)], configure()))
 
 
 def related(model, title, body="", number=10**30):
-    return model.related(read_parts(title, body), number)
+    return Finder(model.index)(Facts(Issue(number, title, body), configure().playbook))
 
 
 def test_a_copy_finds_its_original_with_its_title_and_labels():

@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from tests.learn.histories import configure, predict, trained
+from tests.learn.histories import chances, configure, trained
 from triage.model import Model, ModelError, load_model
 
 
@@ -21,7 +21,7 @@ def rewrite(path, change):
 
 def test_a_saved_model_predicts_the_same(path):
     loaded = load_model(path).for_config(configure())
-    assert (predict(loaded, "Broken socket"), loaded.has_index) == (predict(trained(), "Broken socket"), True)
+    assert (chances(loaded, "Broken socket"), loaded.index is not None) == (chances(trained(), "Broken socket"), True)
 
 
 def test_a_model_that_learned_nothing_loads(tmp_path):
@@ -37,8 +37,8 @@ def test_a_missing_file_and_a_folder_are_named(tmp_path):
 
 
 def test_a_newer_format_asks_for_an_upgrade(path):
-    rewrite(path, lambda arrays: arrays | {"format_version": np.array(3)})
-    with pytest.raises(ModelError, match=r"format 3.*Upgrade"):
+    rewrite(path, lambda arrays: arrays | {"format_version": np.array(4)})
+    with pytest.raises(ModelError, match=r"format 4.*Upgrade"):
         load_model(path)
 
 
@@ -59,13 +59,13 @@ def test_other_arrays_are_refused(path, change):
 
 
 def test_a_cut_or_altered_file_is_refused_or_unharmed(path):
-    whole, chance, expected = path.read_bytes(), random.Random(0), predict(trained(), "Broken socket")
+    whole, chance, expected = path.read_bytes(), random.Random(0), chances(trained(), "Broken socket")
     places = [*chance.sample(range(len(whole)), 40), *chance.sample(range(len(whole) - 2000, len(whole)), 150)]
     refused = 0
     for content in (b"", whole[:-30], *(whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :] for at in places)):
         path.write_bytes(content)
         try:
-            assert predict(load_model(path).for_config(configure()), "Broken socket") == expected
+            assert chances(load_model(path).for_config(configure()), "Broken socket") == expected
         except ModelError:
             refused += 1
     assert refused > 40

@@ -80,7 +80,8 @@ def test_a_lost_encoder_is_a_warning_and_words_still_find_the_original(folder, t
     assert json.loads(result.stdout.splitlines()[-1])["related"][0] == 1
 
 
-def test_evaluate_reports_recall_and_precision(folder):
+def test_evaluate_reports_how_often_it_points_where_maintainers_did(folder):
     evaluation = json.loads(triage("evaluate", folder / "history.jsonl", "--config", folder, "--format", "json").stdout)
-    (section,) = (each for each in evaluation["sections"] if each["key"] == "duplicates")
-    assert [(share["hits"], share["total"]) for _, share in section["rows"][:3]] == [(1, 1)] * 3
+    figures = evaluation["figures"]
+    assert (figures["cited3"]["hits"], figures["cited3"]["total"]) == (1, 1)
+    assert figures["confirmed"]["total"] == figures["named"]["hits"]

@@ -9,11 +9,11 @@ from threading import Thread
 
 import pytest
 
-from tests.learn.histories import configure, history
+from tests.learn.histories import configure, history, index_of
 from tests.related.encoders import config_with, tiny_encoder, write_encoder
-from triage.learn.indexing import build_index
 from triage.model.encoder import load_encoder
 from triage.model.features import Excerpt
+from triage.model.training.run import Training
 from triage.read.parts import Parts
 
 COMMIT = "0123456789" * 4
@@ -65,15 +65,15 @@ def test_an_encoder_that_cannot_be_loaded_is_one_warning_with_its_cause(tmp_path
 
 def test_relearning_encodes_only_what_changed(encoder):
     issues, progress = history(50), []
-    first = build_index(issues, configure(), encoder, progress.append)
+    first = Training.of(issues, configure(), True, encoder, progress.append).model.index
     later = [replace(issues[0], title="Window freezes"), *issues[1:], *history(2, first=51)]
-    second = build_index(later, configure(), encoder.reusing(first.vectors), progress.append)
+    second = Training.of(later, configure(), True, encoder.reusing(first.vectors), progress.append).model.index
     assert [line.split(": ")[1] for line in progress] == ["0 of 50 done.", "0 of 3 done."]
-    assert (second.vectors.values == build_index(later, configure(), encoder).vectors.values).all()
+    assert (second.vectors.values == index_of(later, configure(), encoder).vectors.values).all()
 
 
 def test_the_vectors_of_another_encoder_are_not_reused(encoder, tmp_path):
-    vectors = build_index(history(5), configure(), encoder).vectors
+    vectors = index_of(history(5), configure(), encoder).vectors
     assert tiny_encoder(tmp_path, scale=2).reusing(vectors).known is None
 
 
@@ -133,3 +133,18 @@ def test_a_hub_model_is_downloaded_once_at_its_commit(hub, tmp_path):
     hub.paths.clear()
     assert related_of_the_second() == [1]
     assert hub.paths == []
+
+
+def test_telemetry_is_off_before_the_libraries_load(tmp_path):
+    """The encoder's folder is empty, so the child process loads no network and has nothing to report."""
+    script = """
+import os, sys
+from tests.learn.histories import configure
+from triage.model.encoder import load_encoder
+assert not {"onnxruntime", "huggingface_hub"} & sys.modules.keys()
+load_encoder(configure(related={"encoder": sys.argv[1]}), lambda warning: None)
+print(os.environ["ORT_DISABLE_TELEMETRY"], os.environ["HF_HUB_DISABLE_TELEMETRY"])
+"""
+    environment = {name: value for name, value in os.environ.items() if "TELEMETRY" not in name}
+    result = subprocess.run([sys.executable, "-c", script, tmp_path], env=environment, capture_output=True, check=True)
+    assert result.stdout.split() == [b"1", b"1"]

@@ -2,20 +2,23 @@ from dataclasses import replace
 
 import pytest
 
-from tests.learn.histories import configure, history
+from tests.learn.histories import configure, history, index_of
 from tests.related.encoders import tiny_encoder
+from triage.decide.duplicates import likely
 from triage.issue import Issue
-from triage.learn.indexing import build_index
 from triage.model import Model, load_model
 from triage.model.duplicates import Finder
 from triage.read.facts import Facts
 
-LIKELY = configure().playbook.related.duplicate_chance
 REPORT = "It stops with this on a fresh install.\n```\nimport lib\nlib.{0}(x)\n```\n```\nValueError: wrong shape\n```"
 
 
 def indexed(*issues, encoder=None):
-    return build_index([*issues, *history(200, first=100)], configure(), encoder)
+    return index_of([*issues, *history(200, first=100)], configure(), encoder)
+
+
+def likely_numbers(related):
+    return {other.number for other in likely(related, configure().playbook.related)}
 
 
 def ask(finder, title, body="", number=1000):
@@ -30,7 +33,7 @@ def test_each_copy_of_an_issue_that_is_not_indexed_is_likely(encoder, has_index,
     for number in (1000, 1001):
         ask(finder, "Blinking cursor leaves trails", "Xylophone mode is on.", number)
     found = ask(finder, "Blinking cursor leaves trails", "Xylophone mode is on.", 1002)
-    assert {other.number for other in found if other.chance >= LIKELY} == {1000, 1001}
+    assert likely_numbers(found) == {1000, 1001}
 
 
 def test_the_same_report_in_other_words_needs_the_encoder(encoder):
@@ -49,7 +52,7 @@ def test_an_issue_scores_the_same_from_the_index_and_from_github(encoder):
     original = Issue(400, "Window freezes saving picture", REPORT.format("save"))
     index = indexed(original, encoder=encoder)
     refreshed = Finder(index, encoder)
-    refreshed.add(original, Facts(original, configure().playbook).parts)
+    refreshed.add(Facts(original, configure().playbook))
     stored, fresh = (ask(each, "Dialog freezes", original.body)[0] for each in (Finder(index, encoder), refreshed))
     assert (stored.similarity, stored.chance) == pytest.approx((fresh.similarity, fresh.chance), abs=0.01)
 
@@ -74,18 +77,41 @@ def test_an_edited_issue_replaces_what_the_index_holds():
 )
 def test_the_same_words_about_another_thing_are_related_but_not_likely(pattern, first, second):
     finder = Finder(indexed(Issue(900, pattern.format(first), REPORT.format(first))))
-    best = ask(finder, pattern.format(second), REPORT.format(second))[0]
-    assert (best.number, best.chance < LIKELY) == (900, True)
+    found = ask(finder, pattern.format(second), REPORT.format(second))
+    assert (found[0].number, found[0].is_sibling or found[0].is_named, likely_numbers(found)) == (900, True, set())
 
 
-def test_a_reworded_title_over_the_same_error_is_likely():
+def test_a_reworded_title_over_the_same_error_comes_first():
     finder = Finder(indexed(Issue(900, "lib.cumsum raises on an empty input", REPORT.format("cumsum"))))
-    assert ask(finder, "ValueError from `cumsum` for empty input", REPORT.format("cumsum"))[0].chance >= LIKELY
+    assert ask(finder, "ValueError from `cumsum` for empty input", REPORT.format("cumsum"))[0].number == 900
 
 
-def test_a_recorded_duplicate_leads_to_its_original():
-    finder = Finder(indexed(Issue(1, "Printer jams"), Issue(2, "Blinking cursor leaves trails", duplicate_of=1)))
+def test_a_recorded_duplicate_gives_way_to_its_original_even_as_a_copy():
+    chain = [Issue(1, "Printer jams"), Issue(2, "Paper sticks", duplicate_of=1)]
+    finder = Finder(indexed(*chain, Issue(3, "Blinking cursor leaves trails", duplicate_of=2)))
+    found = ask(finder, "Blinking cursor leaves trails")
+    assert [(other.number, other.times_cited) for other in found] == [(1, 2)]
+    assert likely_numbers(found) == {1}
+
+
+def test_issues_that_are_marked_as_each_others_duplicates_are_still_found():
+    finder = Finder(indexed(Issue(1, "Cursor blinks", duplicate_of=2), Issue(2, "Cursor jumps", duplicate_of=1)))
     assert {other.number for other in ask(finder, "Cursor trails")} == {1, 2}
+
+
+def test_an_issue_is_found_by_the_words_of_those_that_were_pointed_to_it():
+    pointing = [Issue(number, "Blinking cursor leaves trails", cited=(1,), closed=True) for number in (2, 3)]
+    found = ask(Finder(indexed(Issue(1, "Rewrite the renderer"), *pointing)), "Cursor trails")
+    assert {other.number: other.times_cited for other in found} == {1: 2, 2: 0, 3: 0}
+
+
+@pytest.mark.parametrize("reference", ["#900", "https://github.com/o/r/issues/900"])
+def test_an_issue_that_the_report_cites_is_related_and_never_its_duplicate(reference):
+    title, body = "lib.cumsum raises on an empty input", REPORT.format("cumsum")
+    finder = Finder(indexed(Issue(1, "Printer jams"), Issue(900, title, body)))
+    found = ask(finder, title, f"{body}\nThe fix for {reference} worked, now it is back. See #1.")
+    assert ({other.number for other in found} >= {1, 900}, likely_numbers(found)) == (True, set())
+    assert likely_numbers(ask(finder, title, f"{body}\n```\n#900 0x7f in main\n```", number=950)) == {900}
 
 
 def test_what_is_recorded_of_an_issue_or_a_later_one_does_not_help_it():
@@ -103,18 +129,17 @@ def test_a_saved_index_gives_the_same_answers_and_states(encoder, tmp_path):
     assert {other.number: other.closed for other in found} == {1: True, 2: False}
 
 
-def test_a_ranking_of_its_own_is_kept_only_where_it_finds_more():
-    def own_ranking(original):
-        issues = []
-        for fault in range(110):
-            numbers = range(10_000 * fault + 1, 10_000 * (fault + 1), 1200)
-            title = "".join("abcdefghij"[int(digit)] * 3 for digit in f"{fault:03}")
-            issues += (Issue(number, title) for number in numbers[:-1])
-            issues.append(Issue(numbers[-1], title, duplicate_of=numbers[original]))
-        return build_index(issues, configure()).ranking
+@pytest.mark.parametrize("one_in", [1, 4])
+def test_the_chance_is_how_often_maintainers_point_to_such_a_candidate(one_in):
+    def report(number, fault, **fields):
+        words = ("".join("abcdefghij"[int(digit)] * 3 for digit in f"{fault:03}") + ending for ending in "xyz")
+        return Issue(number, " ".join(words), "abcde"[number % 5] * 4, **fields)
 
-    assert own_ranking(original=0) is not None  # here the oldest report is the original
-    assert own_ranking(original=-2) is None
+    issues = [report(2 * fault + 1, fault) for fault in range(200)]
+    issues += [report(2 * fault + 2, fault, cited=(2 * fault + 1,) * (fault % one_in == 0)) for fault in range(199)]
+    newest = report(400, 199)
+    best = ask(Finder(index_of(issues, configure())), newest.title, newest.body, newest.number)[0]
+    assert (best.number, best.chance) == (399, pytest.approx(1 / one_in, abs=0.12))
 
 
 def test_among_a_few_issues_a_shared_form_makes_no_duplicate():
@@ -123,4 +148,4 @@ def test_among_a_few_issues_a_shared_form_makes_no_duplicate():
         Finder(None),
     )
     ask(finder, "Wrong colour of the cursor", form.format("colour"), number=1)
-    assert all(other.chance < LIKELY for other in ask(finder, "Wrong order of printed pages", form.format("order")))
+    assert not likely_numbers(ask(finder, "Wrong order of printed pages", form.format("order")))

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from tests.learn.histories import TOPICS, configure, history, predict
+from tests.learn.histories import TOPICS, chances, configure, history
 from tests.related.encoders import tiny_encoder
 from triage.learn import train
 from triage.model import Model, load_model
@@ -9,11 +9,11 @@ UNSEEN = {"syntax": "area/parser", "wifi": "area/network", "drive": "area/storag
 
 
 def best_areas(model):
-    return {word: max(TOPICS, key=predict(model, f"Broken {word}").scores.get) for word in UNSEEN}
+    return {word: max(TOPICS, key=chances(model, f"Broken {word}").get) for word in UNSEEN}
 
 
 def test_with_no_history_an_area_is_found_by_the_meaning_of_its_name(encoder):
-    model = Model.untrained(configure())
+    model = Model(config=configure())
     assert best_areas(model.with_encoder(encoder)) == UNSEEN != best_areas(model)
 
 
@@ -23,9 +23,4 @@ def test_a_small_history_teaches_words_that_it_never_used(encoder, tmp_path):
     train(issues, configure(), index=False, encoder=encoder).save(tmp_path / "model.npz")
     model = load_model(tmp_path / "model.npz").for_config(configure())
     assert best_areas(model.with_encoder(encoder)) == UNSEEN != best_areas(model)
-    other = model.with_encoder(tiny_encoder(tmp_path, scale=2))
-    assert predict(other, "Broken wifi").scores == predict(model, "Broken wifi").scores
-
-
-def test_an_encoder_that_adds_nothing_is_left_out(encoder):
-    assert train(history(100, noise=1.0), configure(), index=False, encoder=encoder).meaning is None
+    assert model.with_encoder(tiny_encoder(tmp_path, scale=2)).lacks_its_encoder

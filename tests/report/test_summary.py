@@ -1,12 +1,12 @@
-from triage.issue import Issue
+from triage.issue import Issue, Related
 from triage.live import Result, RunReport
 from triage.pipeline import Verdict
 from triage.plan import Plan, Reason
 from triage.report.summary import run_summary
 
 
-def summary_of(**fields):
-    verdict = Verdict(Issue(7, "A title"), Plan(number=7, outcome="labelled", **fields))
+def summary_of(others=(), **fields):
+    verdict = Verdict(Issue(7, "A title"), Plan(number=7, outcome="labelled", **fields), related=others)
     return run_summary(RunReport([Result(verdict)]), "https://github.invalid/a/b", [], dry_run=False)
 
 
@@ -19,3 +19,10 @@ def test_a_reason_shows_its_labels_as_code():
     assert "| `area: a_b` is 90% likely. |" in summary_of(
         reasons=(Reason(rule="4a", text="`area: a_b` is 90% likely."),)
     )
+
+
+def test_suggestions_and_related_issues_are_shown():
+    reason = Reason(rule="4a", text="`cli` is 40% likely.", labels=("cli",))
+    text = summary_of((Related(3, 0.5, title="Older", closed=True, times_cited=4),), suggestion_reasons=(reason,))
+    assert "- `cli`: `cli` is 40% likely." in text
+    assert "`Older` (closed, cited 4 times)" in text

@@ -45,6 +45,10 @@ def traffic(specs, tmp_path_factory):
         waiting = bot.open("bug in conv2d", LINK)
         bot.event(waiting)
         bot.reply(waiting, "Here it is.")
+        bot.repository.takes_suggestions = True
+        unsure = bot.open("unsure")
+        unsure.suggest("module: nn")
+        bot.event(unsure)
         bot.event(flagged := bot.open("crash"))
         for _ in range(101):  # more than a page of its timeline
             flagged.comment("Me too.", by="bystander")
@@ -57,6 +61,7 @@ def traffic(specs, tmp_path_factory):
             assert diagnose(repository, bot.config, create_labels=True).ok
             assert latest_release(repository)
             assert export_issues(repository, bot.config, bot.directory / "export.jsonl").issues
+            _lose_one_of_many(bot, repository)
             assert build_digest(repository, bot.config, 30, None).complete
             _call_the_other_endpoints(bot, repository)
         issues[2].delete()
@@ -64,6 +69,14 @@ def traffic(specs, tmp_path_factory):
         bot.manual(*bot.repository.issues.values())
         bot.sweep()
     return github
+
+
+def _lose_one_of_many(bot, repository):
+    """So that `export` has to search for the issue that has gone."""
+    many = [bot.open("bug", labels=["triaged"], age=timedelta(days=100 + day)) for day in range(101)]
+    export_issues(repository, bot.config, bot.directory / "many.jsonl")
+    many[50].delete()
+    assert export_issues(repository, bot.config, bot.directory / "many.jsonl").changed == 1
 
 
 def _call_the_other_endpoints(bot, repository):

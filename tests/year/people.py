@@ -55,7 +55,8 @@ class People:
     def write_history(self, issues):
         for days in range(issues + 400, 400, -1):
             title, body, area, kind = self._report()
-            issue = self.repository.open_issue(title, body, labels=[area, kind, TRIAGED], age=timedelta(days=days))
+            issue = self.repository.open_issue(title, body, age=timedelta(days=days))
+            issue.label(area, kind, TRIAGED)
             issue.state = "closed"
 
     def open_issue(self):

@@ -88,6 +88,6 @@ def _set_outputs(job: Job, report: RunReport) -> None:
     plans = json.dumps([verdict.as_json() for verdict in verdicts])
     if len(plans) > _MAX_OUTPUT_CHARACTERS:
         job.warn("The plans are too large for an output, so each keeps only its number, outcome and labels.")
-        brief = {"number", "outcome", "add_labels"}
+        brief = {"number", "outcome", "add_labels", "suggest_labels"}
         plans = json.dumps([verdict.plan.model_dump(mode="json", include=brief) for verdict in verdicts])
     job.output("plans", plans)

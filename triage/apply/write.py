@@ -11,6 +11,7 @@ from triage.config import Config
 from triage.github.errors import Refused
 from triage.github.repository import Repository
 from triage.github.snapshot import Entry, Snapshot
+from triage.github.suggestions import Suggestions
 from triage.plan import Plan
 
 
@@ -27,6 +28,7 @@ class Planned:
     config: Config
     repository: str
     run: str
+    suggestions: Suggestions
 
 
 class Write(BaseModel, ABC):

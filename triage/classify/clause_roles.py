@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import dropwhile, takewhile
 
+from triage.classify import lexicon
 from triage.classify.english import NAME, NUMBER, Clause, clauses, word_classes
-from triage.classify.general_model import general_model
 from triage.classify.suspicion import suspicion
 
 # The most suspicion that a harmless clause may draw. Both were chosen on held-out batches of questions and faults.
@@ -94,7 +94,7 @@ def _a_thing_acts(words: tuple[str, ...]) -> bool:
     english = word_classes()
     opening = tuple(takewhile(lambda word: word not in english.people and word not in english.auxiliaries, words))
     for subject, verb, following in zip(opening, opening[1:], (*words[2:], ""), strict=False):
-        may_be_verb = verb.endswith("s") if verb in english.working else general_model().may_be_verb(verb)
+        may_be_verb = verb.endswith("s") if verb in english.working else lexicon.may_be_verb(verb)
         is_a_thing = subject in english.materials or subject in ("it", NAME)
         is_a_noun = subject not in english.grammar and subject != NUMBER and subject not in english.working
         has_an_object = is_a_noun and verb.endswith("s") and following not in ("", "of", "for", "per", "from")

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from itertools import dropwhile
 from typing import Literal
 
-from triage.classify.general_model import general_model
+from triage.classify import lexicon
 from triage.config.folder import BUNDLED
 
 # What a clause is: a question, another phrase in a question, a part of the title, or a statement.
@@ -134,13 +134,15 @@ def _split(sentence: str) -> Iterator[tuple[str, tuple[str, ...]]]:
 
 def has_verb(words: tuple[str, ...]) -> bool:
     """Whether the words may state something, as "Mac reboots" does and "loss for two classes" does not."""
-    english, model = word_classes(), general_model()
+    english = word_classes()
     before_nouns = english.determiners | english.prepositions | {NUMBER}
     for before, word in zip(("", *words), words, strict=False):
         if word in english.auxiliaries or word in ("it", "they"):
             if before not in english.prepositions:
                 return True
-        elif before not in before_nouns and word not in english.materials | english.grammar and model.may_be_verb(word):
+        elif (
+            before not in before_nouns and word not in english.materials | english.grammar and lexicon.may_be_verb(word)
+        ):
             return True
     return False
 

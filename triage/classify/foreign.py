@@ -3,7 +3,7 @@
 import re
 
 from triage.assessment import Finding
-from triage.classify.general_model import general_model
+from triage.classify.lexicon import is_english
 from triage.read.parts import Parts
 
 _CONFIDENCE = 0.8
@@ -61,7 +61,7 @@ def _foreign_words(text: str) -> list[str]:
     """The words that English issues do not use, if they are too many. Names in mixed case say nothing."""
     words = [word.lower() for word in _WORD.findall(_NOT_PROSE.sub(" ", text)) if word[1:] == word[1:].lower()]
     words = [word for word in words if len(word) > _SHARED_LENGTH or not word.isascii()]
-    unknown = [word for word in words if not general_model().is_english(word)]
+    unknown = [word for word in words if not is_english(word)]
     # Jargon and typing slips are unknown too, so a word in plain Latin letters counts for less.
     count = sum(1 if word.isascii() else _OTHER_LETTERS for word in set(unknown))
     is_jargon = text.isascii() and _ONLY_IN_ENGLISH.search(text) is not None

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from triage.assessment import Choice, Finding, Kind
 from triage.classify.advice import prove_only_asks
 from triage.classify.english import clauses, has_verb, word_classes
-from triage.classify.evidence import Weights
 from triage.classify.foreign import judge_foreign
 from triage.classify.kind import judge_kind
 from triage.classify.outcome import complains_of_a_value
 from triage.classify.rounding import judge_rounding
+from triage.model.cues.reader import Weights
 from triage.read.facts import Facts
 from triage.read.parts import Parts
 
@@ -36,7 +36,7 @@ class IntakeFindings:
 
 
 def judge_intake(
-    facts: Facts, signals: Weights, general_kinds: dict[Kind, float], taught_kinds: dict[str, float]
+    facts: Facts, signals: Weights, general_kinds: dict[Kind, float], taught_kinds: dict[Kind, float]
 ) -> IntakeFindings:
     """The kinds are each kind's chance by the general model, and by the repository's own history."""
     parts = _with_versions_named(facts)
@@ -49,9 +49,11 @@ def judge_intake(
     if within_rounding.confidence and expected.confidence > edge_case.confidence:
         edge_case = expected  # a difference that the docs expect is a matter of precision, whatever words it is told in
     is_about_precision = within_rounding.confidence or edge_case.confidence >= facts.playbook.certainty.finding
-    wrong_result = rounding.wrong_result
+    # Where results are not numbers, a stated number is a version, a date or a size.
+    computes = facts.playbook.numerics is not None
+    wrong_result = rounding.wrong_result if computes else Finding()
     is_plainly_no_bug = kind.value not in (Kind.BUG, Kind.QUESTION) and signals[kind.value].value >= _STATES_RESULTS
-    if not (is_plainly_no_bug or only_asks.confidence):
+    if computes and not (is_plainly_no_bug or only_asks.confidence):
         if not (wrong_result.confidence or is_about_precision):
             wrong_result = complains_of_a_value(parts)
         if (wrong_result.confidence or is_about_precision) and kind.value is not Kind.BUG:

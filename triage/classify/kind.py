@@ -2,10 +2,10 @@
 
 import re
 
-from triage.assessment import Choice, Finding, Kind
+from triage.assessment import Choice, Finding, Kind, Severity
 from triage.classify.advice import request_for_advice
 from triage.classify.english import word_classes
-from triage.classify.evidence import Weights
+from triage.model.cues.reader import Weights
 from triage.read.facts import Facts
 from triage.read.parts import Parts
 
@@ -20,11 +20,16 @@ _REQUEST_FORM_ALONE = 0.75  # the most that the request form, or an order in the
 _LONGEST_UNCLEAR = 2000  # characters of prose
 _LEAST_WORDS = 3  # telling words that a title needs when it stands alone
 _LEAST_WORDS_WITHOUT_A_CUE = 6  # and that an issue with a body needs when no cue points to any kind
+_LEAST_WORDS_BESIDE_A_RECORDING = 4  # and that "it does not work" needs when a picture is to tell the rest
 _VAGUE_REPORT = 9  # telling words below which a vague complaint leaves nothing to go on
 _SHORT_REPORT = 45  # telling words; a longer report gives a maintainer something to go on, however unsure it is
 
 _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|[^\W\d_][\w.]*")
 _CAMEL_CASE = re.compile(r"[A-Z][a-z]{2,}[A-Z][a-z]{2}")
+_SAYS_ONLY_THAT_IT_FAILS = re.compile(r"(?:not|n['’]?t) (?:work|run)|\bbroken\b|\b(?:problem|issue|help)\b", re.I)
+_RECORDING = re.compile(
+    r"/user-attachments/assets/|<video|<img|!\[|\.(?:mp4|mov|webm|gif)\b|youtu\.?be|loom\.com", re.I
+)
 _ASKS_HOW = re.compile(
     r"(?:\[[^\]]*\]|question|[^\w\[])*(?:how|what|whats|which|where|(?:best|right|correct|proper) (?:way|usage)"
     r"|(?:any |some |need )?(?:tips|advice|tricks?|guidance|pointers)) "
@@ -35,12 +40,13 @@ _EMPTY_WORDS = frozenset(
     """again asap bug cant code doesnt dont error errors fail failed fails fix get getting got happen happening happens
     idea ideas im isnt issue know need no not plz pls problem run running see something still test thing title today try
     trying up urgent use using weird why wont work working works wrong broken strange odd anymore above below same other
-    too hmm look take check stuff clear concise description describe""".split()  # noqa: SIM905
+    too hmm look take check stuff clear concise description describe recording video screenshot screen gif clip
+    picture image attached attachment watch shown shows""".split()  # noqa: SIM905
 )
 
 
 def judge_kind(
-    facts: Facts, signals: Weights, general: dict[Kind, float], taught: dict[str, float], only_asks: Finding
+    facts: Facts, signals: Weights, general: dict[Kind, float], taught: dict[Kind, float], only_asks: Finding
 ) -> Choice[Kind]:
     """`general` is each kind's chance by the general model, and `taught` by the repository's own history."""
     parts, playbook = facts.parts, facts.playbook
@@ -50,7 +56,7 @@ def judge_kind(
     is_a_wish = _says_a_wish(signals)
     if only_asks.confidence and (not is_a_wish or _ASKS_HOW.match(parts.title.lower().replace("'", ""))):
         return Choice[Kind](value=Kind.QUESTION, confidence=only_asks.confidence, evidence=only_asks.evidence)
-    if not labelled and (unclear := _unclear(parts, signals, project_names)):
+    if not labelled and (unclear := _unclear(facts, signals, project_names)):
         return unclear
     if not is_a_wish and (question := _leading_question(parts, signals)):
         return Choice[Kind](value=Kind.QUESTION, confidence=_BY_ITS_WORDING, evidence=question[:100])
@@ -61,6 +67,10 @@ def judge_kind(
     chances |= {Kind(kind): max(chances.get(Kind(kind), 0), _LABELLED) for kind in labelled}
     if not labelled and Kind.BUG not in taught and not _may_be_a_request(parts, signals, chances[Kind.FEATURE]):
         del chances[Kind.FEATURE]
+    if is_a_wish and not (labelled or _tells_of_a_fault(signals)):  # whoever plainly asks for something makes a request
+        chances[Kind.FEATURE] = max(chances[Kind.FEATURE], signals[Kind.FEATURE].value)
+    if signals[Kind.TASK].value >= _CLEAR_CUE and not (labelled or _tells_of_a_fault(signals)):
+        chances[Kind.TASK] = max(chances[Kind.TASK], signals[Kind.TASK].value)  # few histories have a label for tasks
     best = max(chances, key=chances.__getitem__)
     return Choice[Kind](value=best, confidence=chances[best], evidence=signals[best].evidence)
 
@@ -73,6 +83,10 @@ def _may_be_a_request(parts: Parts, signals: Weights, chance: float) -> bool:
 def _says_a_wish(signals: Weights) -> bool:
     """Whether the cues for a request say more than that it is on the request form, where questions also land."""
     return signals[Kind.FEATURE].value > _REQUEST_FORM_ALONE
+
+
+def _tells_of_a_fault(signals: Weights) -> bool:
+    return any(signals[name].value > _BUG_FORM_ALONE for name in (Kind.BUG, *Severity))
 
 
 def _leading_question(parts: Parts, signals: Weights) -> str | None:
@@ -92,8 +106,9 @@ def _leading_question(parts: Parts, signals: Weights) -> str | None:
     return request_for_advice(parts) if "?" in title + parts.prose else None
 
 
-def _unclear(parts: Parts, signals: Weights, project_names: set[str]) -> Choice[Kind] | None:
+def _unclear(facts: Facts, signals: Weights, project_names: set[str]) -> Choice[Kind] | None:
     """An issue is unclear when it names nothing in particular, or is short and complains vaguely (1b)."""
+    parts = facts.parts
     if parts.code or parts.output or parts.errors or len(parts.prose) > _LONGEST_UNCLEAR:
         return None
     english, prose = word_classes(), parts.prose.strip()
@@ -107,6 +122,8 @@ def _unclear(parts: Parts, signals: Weights, project_names: set[str]) -> Choice[
         return None
     if _ASKS_HOW.match(parts.title.lower()):
         needed = 1
+    elif _SAYS_ONLY_THAT_IT_FAILS.search(parts.title) and _RECORDING.search(facts.issue.body):
+        needed = _LEAST_WORDS_BESIDE_A_RECORDING
     elif is_plain:
         needed = _LEAST_WORDS - 1
     else:

@@ -1,51 +1,55 @@
-"""The default classifier: the trained model, joined with evidence read from the text."""
+"""The default classifier: the scorer's chances, and what the cues and the grammar find."""
 
 from collections.abc import Sequence
-from functools import cache, partial
 
 from triage.assessment import Assessment, Choice, Finding, Severity
-from triage.classify.evidence import EvidenceReader, Weights
-from triage.classify.failing_tests import weigh_tests, with_operators
-from triage.classify.general_model import general_model
 from triage.classify.intake import IntakeFindings, judge_intake
-from triage.classify.scores import Scores
+from triage.classify.labels import LabelChooser
 from triage.config import Config
+from triage.config.labels import matches
 from triage.issue import Related
 from triage.model import Model
+from triage.model.cues.reader import EvidenceReader, Weights
+from triage.model.explanation import Explainer
+from triage.model.featuriser import Featuriser
+from triage.model.targets import GRAVE, UNREPRODUCIBLE, kind_target
 from triage.read.facts import Facts
+
+_CLOSE_PRECEDENT = 0.3  # the similarity of words from which a grave issue is worth showing as evidence
 
 
 class LocalClassifier:
     def __init__(self, config: Config, model: Model, reader: EvidenceReader | None = None) -> None:
         self._config = config
         self._model = model
-        self._cutoff = cache(partial(model.cutoff, target_precision=config.playbook.certainty.target_precision))
-        self._evidence = reader or EvidenceReader(config)
+        self._featuriser = Featuriser(config, model.encoder, reader)
 
     def assess(self, facts: Facts, precedents: Sequence[Related] = ()) -> Assessment:
-        parts = with_operators(facts)
-        reading = self._evidence.read(parts)
-        weigh_tests(facts, self._config, reading)
-        signals = reading.signals
-        prediction = self._model.predict(parts, {name: weight.value for name, weight in signals.items()})
-        kinds = general_model().kinds(parts, signals)
-        scores = Scores(self._config, self._cutoff, prediction, reading.labels, signals, self._model.cue_gains, kinds)
-        intake = judge_intake(facts, signals, kinds, prediction.kinds)
-        queue = scores.queue()
+        model, issue = self._model, self._featuriser.describe(facts)
+        chances, signals = model.scorer.score(issue.features), issue.cues.signals
+        taught = {name: chances[name] for name in model.scorer.taught}
+        linear = model.learned.linear if model.learned else None
+        explainer = Explainer(issue.excerpt, self._featuriser.keywords, issue.phrases, issue.features.terms, linear)
+        chooser = LabelChooser(self._config, model.scorer, model.cutoffs, issue, chances, explainer.explain)
+        own_kinds = {kind: taught[kind_target(kind)] for kind in issue.kinds if kind_target(kind) in taught}
+        intake, queue = judge_intake(facts, signals, issue.kinds, own_kinds), chooser.queue()
+        labels = chooser.to_add(intake.kind, queue.value)
+        unreproducible = 0 if issue.excerpt.code else taught.get(UNREPRODUCIBLE, 0)  # the cues judge a report with code
         return Assessment(
             classifier="local",
             kind=intake.kind,
             only_asks=intake.only_asks,
             foreign=intake.foreign,
             queue=queue,
-            sub_queue=scores.sub_queue(),
-            labels=scores.chosen(intake.kind, queue.value),
-            demanded=scores.demanded(),
-            scores=scores.shown(),
+            sub_queue=chooser.sub_queue(queue.value),
+            labels=labels,
+            suggestions=chooser.to_suggest(labels),
+            demanded=chooser.demanded_by_the_user(),
+            scores=chooser.shown(labels),
             severity=_severity(signals, intake),
-            gravity=prediction.gravity,
-            transfer=_other_repository(reading.repositories),
-            lacks_reproduction=self._lacks_reproduction(facts, signals, prediction.needs_reproduction),
+            gravity=self._gravity(taught[GRAVE], precedents) if GRAVE in taught else None,
+            transfer=_other_repository(issue.cues.repositories),
+            lacks_reproduction=self._lacks_reproduction(facts, signals, unreproducible),
             edge_case=intake.edge_case,
             from_fuzzer=signals["from_fuzzer"].finding(),
             expected_numerics=intake.expected_numerics,
@@ -54,12 +58,22 @@ class LocalClassifier:
             works_on_release=signals["works_on_release"].finding(),
         )
 
-    def _lacks_reproduction(self, facts: Facts, signals: Weights, learned: Finding | None) -> Finding:
+    def _gravity(self, chance: float, precedents: Sequence[Related]) -> Finding:
+        """The evidence is a similar issue that people found grave, since no single word lets a person judge this."""
+        alike = (
+            f"#{other.number} is similar, and was labelled {name}"
+            for other in precedents
+            for name in other.labels
+            if other.similarity >= _CLOSE_PRECEDENT and matches(name, self._config.playbook.labels.grave)
+        )
+        return Finding(confidence=chance, evidence=next(alike, ""))
+
+    def _lacks_reproduction(self, facts: Facts, signals: Weights, learned: float) -> Finding:
         """The cues and history speak for it as independent chances, and a script speaks against it."""
         cued = signals["lacks_reproduction"]
-        chance = 1 - (1 - cued.support) * (1 - (learned.confidence if learned else 0))
+        chance = 1 - (1 - cued.support) * (1 - learned)
         # A script in an answer counts by itself, since the one in the body may be the very one that cannot be run.
-        in_answers = (self._evidence.read(parts).signals["script"].value for parts in facts.answers)
+        in_answers = (self._featuriser.reader.read(parts).signals["script"].value for parts in facts.answers)
         script = max([signals["script"].value, *in_answers])
         return Finding(confidence=chance * (1 - cued.against) * (1 - script), evidence=cued.evidence)
 

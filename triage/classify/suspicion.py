@@ -1,7 +1,7 @@
 """How likely a clause is to tell of a fault or a wish, as learned from model-written and model-labelled examples.
 
 Each word is weighed in its context, and the clause is harmless only if every word is. So a harmless word can never
-make up for a suspect one. `python -m triage.learn.suspicion` builds the file of weights.
+make up for a suspect one. `python -m benchmarks.suspicion` builds the file of weights.
 """
 
 import math

@@ -48,7 +48,7 @@ def command(
     settings: ClassifierSettings,
     output_format: str,
 ) -> None:
-    """Replay the labelled issues in FILE as they stood when filed, and compare the plans with their labels.
+    """Replay the issues in FILE as they arrived, and compare the plans with what people did.
 
     FILE is what `triage export` writes, or any file that `triage plan` reads. Nothing is changed.
     """

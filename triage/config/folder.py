@@ -2,11 +2,11 @@
 
 import json
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -41,6 +41,7 @@ class Config:
     playbook: Playbook
     warnings: tuple[str, ...] = ()  # mistakes that do not stop it from loading, to be shown once a run
     labels_switched_off: frozenset[str] = frozenset()  # those of the steps that are off, which nothing may propose
+    newest_issue: int | None = None  # when `labels.json` was made
 
     def label(self, name: str) -> Label | None:
         return self.labels.get(name.strip().casefold())
@@ -50,6 +51,25 @@ class Config:
 
     def is_area(self, name: str) -> bool:
         return matches(name, self.playbook.labels.areas)
+
+    def is_unknown(self, name: str) -> bool:
+        """Whether no file of the configuration says anything of this label."""
+        names = self.playbook.labels
+        kinds = (label for labels in names.kinds.values() for label in labels)
+        only_read = (
+            *names.forbidden,
+            *names.grave,
+            *names.needs_reproduction,
+            *names.mislabeled,
+            *names.routed,
+            *kinds,
+        )
+        return not (self.label(self.canonical(name)) or matches(name, only_read))
+
+    def with_areas(self, names: Iterable[str]) -> Self:
+        """The configuration with further labels: those of the names that fit `labels.areas` and are not forbidden."""
+        new = {name.casefold(): Label(name=name) for name in names if self.is_area(name) and self.is_unknown(name)}
+        return replace(self, labels=self.labels | new) if new else self
 
     def canonical(self, name: str) -> str:
         """A label in the catalogue's spelling, with an alias resolved. An unknown one comes back as it is."""
@@ -83,6 +103,11 @@ class Config:
         return tuple(map(self.canonical, self.playbook.labels.types))
 
     @property
+    def types_fit_every_issue(self) -> bool:
+        """Whether some type fits any issue, which is so if one of them means a bug."""
+        return not set(self.types).isdisjoint(map(self.canonical, self.playbook.labels.kinds.get("bug", ())))
+
+    @property
     def model_path(self) -> Path | None:
         own = self.directory / MODEL_FILE
         if own.exists():
@@ -113,9 +138,12 @@ def load_config(directory: Path | None = None) -> Config:
     written = {name: _parse(directory / name) for name in _TEXT_FILES if (directory / name).exists()}
     whole = _load_playbook(directory / PLAYBOOK_FILE, written.get(PLAYBOOK_FILE, {"extends": "pytorch"}))
     playbook = _without_steps_switched_off(whole)
-    labels, templates = _load_labels(directory, written, playbook), _load_templates(directory, written, playbook)
+    listed, templates = _load_labels(directory, written, playbook), _load_templates(directory, written, playbook)
+    labels = _with_step_labels(listed.labels, playbook)
     switched_off = frozenset(whole.step_labels).difference(playbook.step_labels)
-    config = Config(directory, labels, templates, playbook, labels_switched_off=switched_off)
+    config = Config(
+        directory, labels, templates, playbook, labels_switched_off=switched_off, newest_issue=listed.newest_issue
+    )
     if problem := next(agreement.playbook_errors(config), None):
         raise ConfigError(f"{directory / PLAYBOOK_FILE}: {problem}")
     if missing := agreement.missing_templates(config):
@@ -145,15 +173,21 @@ def _without_steps_switched_off(playbook: Playbook) -> Playbook:
     return playbook.model_copy(update=changes)
 
 
-def _load_labels(directory: Path, written: Written, playbook: Playbook) -> dict[str, Label]:
+def _load_labels(directory: Path, written: Written, playbook: Playbook) -> LabelsFile:
     path = directory / LABELS_FILE
-    bundled = load_file(bundled_directory() / LABELS_FILE, LabelsFile).labels if playbook.extends else []
-    if LABELS_FILE in written:
-        listed = inherit_labels(_validate(path, written[LABELS_FILE], LabelsFile).labels, bundled)
-    elif playbook.extends:
-        listed = bundled
-    else:
+    if LABELS_FILE not in written and not playbook.extends:
         raise ConfigError(f'{path} is missing. Add it, or begin {PLAYBOOK_FILE} with extends = "pytorch".')
+    own = _validate(path, written.get(LABELS_FILE, {"extends": "pytorch", "labels": []}), LabelsFile)
+    if not (own.extends or playbook.extends):
+        return own
+    bundled = load_file(bundled_directory() / LABELS_FILE, LabelsFile)
+    listed = inherit_labels(own.labels, bundled.labels)
+    if own.extends:
+        return bundled.model_copy(update={"labels": [*bundled.labels, *listed]})
+    return own.model_copy(update={"labels": listed})
+
+
+def _with_step_labels(listed: list[Label], playbook: Playbook) -> dict[str, Label]:
     labels = {label.name.casefold(): label for label in listed}
     sub_queues = playbook.distributed.sub_queues if playbook.distributed else {}
     for name in playbook.step_labels:  # the steps' spelling wins, so that names compare exactly from here on
@@ -176,6 +210,13 @@ def _warnings(config: Config, written: Written) -> Iterator[str]:
     }
     for name, content in written.items():
         yield from (f"{config.directory / name}: {warning}" for warning in checks[name](config, content))
+    if config.playbook.extends and LABELS_FILE in written:
+        bundled = load_file(bundled_directory() / LABELS_FILE, LabelsFile).labels
+        if 2 * sum(bool(config.label(label.name)) for label in bundled) < len(bundled):
+            yield (
+                f"{config.directory / LABELS_FILE} replaces PyTorch's {len(bundled)} labels, and lacks most of them. "
+                'To add to them instead, put "extends": "pytorch" in that file.'
+            )
     absent = [name for name in _TEXT_FILES if name not in written]
     for path in sorted(config.directory.iterdir()):
         if meant := slip_for(path.name, absent):

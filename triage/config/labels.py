@@ -32,6 +32,10 @@ class LabelsFile(BaseModel):
     """The labels that may be applied. Other keys are ignored."""
 
     format_version: Literal[1] = 1
+    extends: Literal["pytorch"] | None = Field(None, description="Add these to PyTorch's labels, not replace them.")
+    newest_issue: int | None = Field(
+        None, description="The newest issue when the list was made. `learn` takes up the areas first used after it."
+    )
     labels: list[Label]
 
 

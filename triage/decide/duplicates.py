@@ -12,7 +12,6 @@ from triage.plan import Reason
 
 _MOST_NAMED = 3  # likely duplicates of one issue
 _LIKELY_VULNERABILITY = 0.5  # from this confidence on, no comment draws attention to the issue (5a)
-_SIMILARITY_WITHOUT_CHANCE = 0.6  # counts as likely when a caller's own `find_related` gives no chance
 _LOWEST_THRESHOLD = 0.01  # so that a setting of 0 does not name an issue that nothing speaks for
 
 
@@ -22,11 +21,11 @@ def likely(related: Sequence[Related], settings: RelatedIssues) -> tuple[Related
 
 
 def _is_likely(other: Related, settings: RelatedIssues) -> bool:
+    if other.is_named:
+        return False
     if settings.duplicate_similarity is not None:
         return other.similarity >= max(settings.duplicate_similarity, _LOWEST_THRESHOLD)
-    if not other.chance:
-        return other.similarity >= _SIMILARITY_WITHOUT_CHANCE
-    return other.chance >= max(settings.duplicate_chance, _LOWEST_THRESHOLD)
+    return not other.is_sibling and (other.is_copy or other.chance >= max(settings.duplicate_chance, _LOWEST_THRESHOLD))
 
 
 def likely_duplicates(case: Case) -> tuple[int, ...]:

@@ -34,7 +34,11 @@ def guard_issue(issue: Issue, config: Config, draft: Draft) -> Plan:
         draft = replace(draft, new_body=None).note("A4", "A maintainer put a link back, so the body stays as it is.")
     if draft.new_body is not None and len(draft.new_body) > LONGEST_BODY:
         draft = replace(draft, new_body=redacted(issue.body, config.playbook.downloads))
-    plan = seal(issue, config.playbook, _without_missing_labels(issue, config, draft))
+    draft = _without_missing_labels(issue, config, draft)
+    if (draft.needs_review or issue.has_label(config.playbook.labels.review)) and not draft.close:
+        # A reporter is not told about rounding while a person is asked whether it is a bug (1.6b).
+        draft = draft.keep(lambda action: action.template != templates.NUMERICS)
+    plan = seal(issue, config.playbook, draft)
     refusal = issue.repository.refusals.get(("transfer", plan.transfer_to or ""))
     return refuse_transfer(plan, issue, config.playbook, refusal) if refusal else plan
 
@@ -72,8 +76,8 @@ def _without_missing_labels(issue: Issue, config: Config, draft: Draft) -> Draft
     if not missing:
         return draft
     draft = draft.without_labels(*missing).note("A1", f"The repository has no usable label {', '.join(missing)}.")
-    has_area = any(map(config.is_area, (*draft.labels, *issue.labels)))
-    lost_its_place = any(map(config.queue_of, missing)) or (any(map(config.is_area, missing)) and not has_area)
+    lacks_area = config.playbook.labels.triaged and not any(map(config.is_area, (*draft.labels, *issue.labels)))
+    lost_its_place = any(map(config.queue_of, missing)) or (lacks_area and any(map(config.is_area, missing)))
     if not lost_its_place or draft.close or draft.transfer_to:
         return draft
     draft = replace(draft.without_labels(config.playbook.labels.triaged), redirected=False)

@@ -1,17 +1,22 @@
-"""Step 4: adds the areas, the type and the labels that are always checked."""
+"""Step 4: adds the areas, the type and the labels that are always checked, and suggests likely ones."""
 
-from triage.assessment import Choice, Kind, Severity
+from collections.abc import Iterable
+
+from triage.assessment import Choice, Severity
 from triage.decide.case import Case
 from triage.decide.draft import Draft
+from triage.decide.duty import Duty
 from triage.decide.escalation import SEVERITY_IN_WORDS
+from triage.plan import Outcome, Plan, Reason
+
+_MOST_SUGGESTED = 3
 
 
 def chosen_labels(case: Case) -> list[Choice[str]]:
     """The proposals that stand: a specific label displaces its general one (4a), and there is one type (4b)."""
     config, issue = case.config, case.issue
     proposals = [label for label in case.proposals if not issue.lost_label(label.value)]
-    entries = map(config.label, [*issue.labels, *(label.value for label in proposals)])
-    dropped = {config.canonical(entry.displaces) for entry in entries if entry and entry.displaces}
+    dropped = _displaced(case, (label.value for label in proposals))
     types = config.types
     proposed_types = [name for name in types if any(label.value == name for label in proposals)]
     kept_type = [] if any(map(issue.has_label, types)) else proposed_types[:1]
@@ -27,28 +32,59 @@ def label(case: Case, draft: Draft) -> Draft:
     areas_apply = stays_here and case.queue_is_certain
     for chosen in chosen_labels(case):
         if areas_apply or not case.config.is_area(chosen.value):
-            draft = draft.label(_rule_for(case, chosen.value), how_likely(chosen), chosen.value, chosen.evidence)
+            draft = draft.label(_rule_for(case, chosen.value), why_chosen(case, chosen), chosen.value, chosen.evidence)
     return _always_checked(case, draft) if stays_here else draft
 
 
 def missing_area(case: Case, draft: Draft) -> Draft:
-    """Ask a person when no area fits (4a). A compiler issue also gets the area of last resort (2.5b)."""
+    """Ask a person for an area where the issue would otherwise be called triaged without one (4a).
+
+    A compiler issue also gets the area of last resort (2.5b).
+    """
     config, playbook = case.config, case.playbook
-    if "labelling" in playbook.off:
-        return draft
     labels = (*draft.labels, *case.issue.labels)
-    if not playbook.labels.areas or any(map(config.is_area, labels)):
-        return draft if labels else draft.review("A8", "No label is likely enough to add.")
+    if "labelling" in playbook.off or (any(map(config.is_area, labels)) if playbook.labels.areas else labels):
+        return draft
     if playbook.compiler and playbook.compiler.queue in draft.labels:
         text = "Every compiler issue gets an area, and no component of the compiler is likely enough."
         draft = draft.label("2.5b", text, playbook.compiler.last_resort)
-    elif case.is_clearly(Kind.FEATURE) and set(map(config.canonical, labels)) & set(config.types):
-        return draft  # what does not exist yet may well have no area
-    return draft if draft.in_doubt else draft.review("A8", "No area of the project is likely enough to add.")
+    if playbook.labels.triaged is None or draft.in_doubt:
+        return draft
+    return draft.review("4a", f"No {'area' if playbook.labels.areas else 'label'} is likely enough to add.")
 
 
-def how_likely(choice: Choice[str]) -> str:
-    return f"`{choice.value}` is {min(choice.confidence, 0.99):.0%} likely."
+def suggestions(case: Case, plan: Plan) -> tuple[Reason, ...]:
+    """The likely labels that the plan leaves to a person, if the issue stays here. They obey A1, A2 and A4 too."""
+    config, issue = case.config, case.issue
+    leaves = plan.close or plan.transfer_to or plan.outcome is Outcome.REDIRECTED
+    if "labelling" in case.playbook.off or leaves or case.duty is Duty.RELEASE_CHECK:
+        return ()
+    settled = {*map(config.canonical, plan.add_labels), *_displaced(case, plan.add_labels)}
+    by_a_person = [name for name in issue.labels if name.casefold() in issue.history.maintainers_labels]
+    if not set(map(config.canonical, (*plan.add_labels, *by_a_person))).isdisjoint(config.types):
+        settled.update(config.types)  # only the type from a form may be questioned
+    reasons: dict[str, Reason] = {}
+    # A label that was sure enough may have been held back, as when the form has given the issue another type.
+    for choice in sorted((*case.proposals, *case.assessment.suggestions), key=lambda choice: -choice.confidence):
+        name = config.canonical(choice.value)
+        spelling = issue.repository.spelling(name) if name in config.proposable else None
+        if spelling and name not in settled and not issue.has_or_lost_label(name):
+            text = why_chosen(case, choice)
+            reasons[name] = Reason(rule=_rule_for(case, name), text=text, labels=(spelling,), evidence=choice.evidence)
+            settled.update(config.types if name in config.types else [name])  # an issue has one type
+    return tuple(reasons.values())[:_MOST_SUGGESTED]
+
+
+def why_chosen(case: Case, choice: Choice[str]) -> str:
+    """A percentage is given only for a label that rests on its score."""
+    score = case.assessment.scores.get(choice.value, choice.confidence)
+    return choice.because or f"`{choice.value}` is {min(score, 0.99):.0%} likely."
+
+
+def _displaced(case: Case, added: Iterable[str]) -> set[str]:
+    """The general labels that more specific ones replace (4a)."""
+    entries = map(case.config.label, [*case.issue.labels, *added])
+    return {case.config.canonical(entry.displaces) for entry in entries if entry and entry.displaces}
 
 
 def _rule_for(case: Case, name: str) -> str:

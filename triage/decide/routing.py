@@ -7,7 +7,7 @@ from triage.config.playbook import Distributed
 from triage.decide.case import Case
 from triage.decide.draft import Draft
 from triage.decide.escalation import SEVERITY_IN_WORDS, flag_for_review
-from triage.decide.labelling import chosen_labels, how_likely
+from triage.decide.labelling import chosen_labels, why_chosen
 
 
 def transfer(case: Case, draft: Draft) -> Draft:
@@ -94,5 +94,5 @@ def _distributed_labels(case: Case, draft: Draft, settings: Distributed) -> Draf
     for label in chosen_labels(case):
         name = settings.types.get(label.value, label.value) if draft.redirected else label.value
         if name in allowed and case.config.label(name):
-            draft = draft.label("3d", how_likely(label.model_copy(update={"value": name})), name, label.evidence)
+            draft = draft.label("3d", why_chosen(case, label), name, label.evidence)
     return draft

@@ -41,8 +41,11 @@ def decide(case: Case) -> Plan:
         plan = guard(case, _replacing_outdated_labels(case))
     gravity = round(case.assessment.gravity.confidence, 4) if case.assessment.gravity else None
     related = tuple(other.number for other in case.related)
+    suggested = labelling.suggestions(case, plan)
     return plan.model_copy(
         update={
+            "suggest_labels": tuple(reason.labels[0] for reason in suggested),
+            "suggestion_reasons": suggested,
             "scores": case.assessment.scores,
             "related": related,
             "duplicates": duplicates.likely_duplicates(case),

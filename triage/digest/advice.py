@@ -87,7 +87,7 @@ def _often_removed(name: str, handled: Sequence[Handling], config: Config) -> Ad
     else:
         setting = "certainty.target_precision"
         change = (
-            f"Raise `{setting}` from {playbook.certainty.target_precision:g}, or take the label out of labels.json."
+            f"Raise `{setting}` from {playbook.certainty.target_precision:g}, or list the label in `labels.forbidden`."
         )
     return Advice(label=name, problem=problem, setting=setting, change=change, example=example, issues=_numbers(wrong))
 

@@ -1,28 +1,33 @@
 """Builds a digest: reads the issues, judges each, and counts."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from triage.assemble import choose_model
-from triage.classify.local import LocalClassifier
+from triage.assemble import ClassifierSettings, assemble
 from triage.config import Config
 from triage.digest import figures
 from triage.digest.advice import advise
-from triage.digest.contents import Correction, Digest, Mistake
+from triage.digest.contents import Correction, Digest, Mistake, Need, Repeat
 from triage.digest.handling import Handling
-from triage.digest.pending import duty_of, gravest_first, needs_of
+from triage.digest.pending import as_first_met, duty_of, gravest_first, may_lack_labels, needs_of
 from triage.digest.reading import read_bodies, read_issues
-from triage.digest.unhandled import find_unhandled
+from triage.digest.repeats import reported_again
+from triage.digest.unhandled import unhandled, untouched
 from triage.evaluate.shares import Share
+from triage.github.errors import GitHubError
 from triage.github.history import HistoryReader
 from triage.github.repository import Repository
 from triage.github.snapshot import Did, Snapshot
-from triage.pipeline import Pipeline
+from triage.issue import Issue, is_bot
+from triage.live.related import stale_related, with_current_related
+from triage.pipeline import Verdict
 from triage.plan import Reason
+from triage.warnings import Warn
 
 DEFAULT_DAYS = 30
+_MOST_PLANNED = 100  # of the newest unlabelled issues, and of the untouched ones; each hundred bodies cost a request
 _LONGEST_WAIT = timedelta(minutes=10)  # for a rate limit; a longer one leaves the digest incomplete
 
 
@@ -31,7 +36,8 @@ def build_digest(
 ) -> Digest:
     """The digest of the last `days`. The local model explains the flagged issues, and no language model is asked."""
     warnings = list(config.warnings)
-    pipeline = Pipeline(config, LocalClassifier(config, choose_model(config, model_path, warnings.append)))
+    pipeline = assemble(config, ClassifierSettings("local", model_path=model_path), None, warnings.append)
+    config = pipeline.config
     repository.client.longest_wait = _LONGEST_WAIT
     since = _now(repository) - timedelta(days=days)
     snapshots, stopped = read_issues(repository, config.playbook, since)
@@ -39,35 +45,49 @@ def build_digest(
     _assume_roles(repository, snapshots)
     issues = [Handling(HistoryReader(each, repository, config)) for each in snapshots]
     handled = [each for each in issues if each.is_handled and each.at >= since]
-    waiting = [(each, needs) for each in issues if (needs := needs_of(each, now))]
-    bodies = {} if stopped else read_bodies(repository, [each.history.snapshot for each, _ in waiting])
-    unhandled = [] if stopped else find_unhandled(repository, issues, pipeline, since, now)
+    waiting = _waiting(issues, since, now)
+    overdue = [] if stopped else untouched(issues, since, now)[-_MOST_PLANNED:]
+    to_plan = {each.issue.number: each for each in (*(each for each, _ in waiting), *overdue)}
+    bodies = {} if stopped else read_bodies(repository, [each.history.snapshot for each in to_plan.values()])
+    verdicts = {
+        number: pipeline.plan(as_first_met(to_plan[number], bodies.get(number, "")), now) for number in sorted(to_plan)
+    }
+    repeats = {} if stopped else reported_again(snapshots, repository.name, since)
+    current = _look_up(repository, verdicts, repeats, warnings.append) if not stopped else {}
+    verdicts = {number: with_current_related(verdict, current) for number, verdict in verdicts.items()}
+    missed = unhandled([each for each in overdue if each.issue.number in bodies], verdicts)
+    url = snapshots[0].issue.url.rpartition("/issues/")[0] if snapshots else ""
     if stopped:
         warnings.append(f"The digest is incomplete, because not every issue could be read. {stopped}")
-    elif len(bodies) < len(waiting):
-        warnings.append(f"GitHub withheld the body of {len(waiting) - len(bodies):,} of the issues that need a person.")
-    if unhandled:
+    elif withheld := sum(each.issue.number not in bodies for each, _ in waiting):
+        warnings.append(f"GitHub withheld the body of {withheld:,} of the issues that need a person.")
+    if missed:
         warnings.append(
-            f"The bot has left {len(unhandled):,} of the new issues untouched for over a day, the latest being "
-            f"#{unhandled[-1]}. Check that its workflows are running."
+            f"The bot has left {len(missed):,} of the new issues untouched for over a day, the latest being "
+            f"#{missed[-1]}. Check that its workflows are running."
         )
     labels = figures.by_label(handled)
-    corrected = Share.of(bool(each.corrections) for each in handled)
     corrections = Counter(kind for each in handled for kind in each.corrections)
     return Digest(
         repository=repository.name,
-        url=snapshots[0].issue.url.rpartition("/issues/")[0] if snapshots else "",
+        url=url,
         days=days,
         since=since,
         until=now,
         complete=stopped is None,
         warnings=tuple(warnings),
-        needs_person=gravest_first(waiting, bodies, pipeline, now),
+        needs_person=gravest_first(waiting, verdicts, now),
+        repeats=tuple(
+            Repeat(number=number, title=issue.title, url=f"{url}/issues/{number}", closed=issue.closed, reports=reports)
+            for number, reports in repeats.items()
+            if (issue := current.get(number))
+        ),
+        unknown_labels=_unknown_labels(issues, since),
         waiting_for_reporter=sum(_waits_for_reporter(each, now) for each in issues),
-        unhandled=tuple(unhandled),
+        unhandled=tuple(missed),
         handled=len(handled),
-        corrected=corrected.hits,
-        corrected_share=corrected,
+        corrected=sum(bool(each.corrections) for each in handled),
+        corrected_share=figures.corrected_share(handled),
         corrections={kind: corrections[kind] for kind in Correction},
         flagged=sum(each.flagged for each in handled),
         closed=sum(each.closed for each in handled),
@@ -83,6 +103,47 @@ def build_digest(
 
 def _now(repository: Repository) -> datetime:
     return repository.clock.now().astimezone(UTC).replace(microsecond=0)
+
+
+def _waiting(issues: Sequence[Handling], since: datetime, now: datetime) -> list[tuple[Handling, dict[Need, datetime]]]:
+    """The issues that need a person, and the newest of those that the bot may have suggestions for."""
+    unplaced = (each for each in issues if may_lack_labels(each, since) and not _waits_for_reporter(each, now))
+    lacking = [each.issue.number for each in unplaced][-_MOST_PLANNED:]
+    found = []
+    for each in issues:
+        needs = needs_of(each, now)
+        if not needs and each.issue.number in lacking:
+            needs = {Need.LABELS: each.issue.created_at or now}
+        found += [(each, needs)] if needs else []
+    return found
+
+
+def _look_up(
+    repository: Repository, verdicts: Mapping[int, Verdict], repeats: Iterable[int], warn: Warn
+) -> dict[int, Issue]:
+    """Look up which suggestions people have dismissed, and return the issues to be named as they are now."""
+    try:
+        current = repository.glimpses(sorted({*repeats, *stale_related(verdicts.values())}))
+        for number in [number for number, each in verdicts.items() if each.plan.suggest_labels][-_MOST_PLANNED:]:
+            repository.suggestions.look_up(repository, number)
+    except GitHubError as error:
+        warn(f"Related issues are left out, since they could not be looked up. {error}")
+        return {}
+    return current
+
+
+def _unknown_labels(issues: Sequence[Handling], since: datetime) -> tuple[str, ...]:
+    """The labels in use that the configuration says nothing of, the most used first."""
+    uses = Counter(
+        name
+        for each in issues
+        for name in each.issue.labels
+        if each.history.config.is_unknown(name)
+        if any(
+            entry.label == name.casefold() and entry.at >= since and not is_bot(entry.actor) for entry in each.timeline
+        )
+    )
+    return tuple(name for name, _ in uses.most_common())
 
 
 def _assume_roles(repository: Repository, snapshots: Sequence[Snapshot]) -> None:

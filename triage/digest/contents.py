@@ -15,6 +15,7 @@ class Need(StrEnum):
     RELEASE = "release"
     REVIEW = "review"
     UNANSWERED = "unanswered"
+    LABELS = "labels"  # the bot could only suggest some
 
 
 class Correction(StrEnum):
@@ -32,6 +33,19 @@ class IssueLink(Frozen):
     url: str
 
 
+class RelatedIssue(IssueLink):
+    closed: bool
+    times_cited: int  # earlier issues that maintainers pointed to it
+    is_likely_duplicate: bool
+
+
+class Repeat(IssueLink):
+    """An issue that keeps being reported again."""
+
+    closed: bool
+    reports: tuple[int, ...]  # the period's issues that maintainers pointed to it
+
+
 class PendingIssue(IssueLink):
     """An issue that needs a person."""
 
@@ -43,6 +57,10 @@ class PendingIssue(IssueLink):
     since: datetime  # when it began to need a person
     age_days: float  # how long it has needed one
     assignees: tuple[str, ...]
+    labels: tuple[str, ...]  # those that it has
+    suggest_labels: tuple[str, ...]
+    accept: str  # a `gh` command that adds the suggested labels, if there are any
+    related: tuple[RelatedIssue, ...]
 
 
 class Mistake(IssueLink):
@@ -94,11 +112,13 @@ class Digest(Frozen):
     complete: bool  # False when GitHub stopped answering before every issue was read
     warnings: tuple[str, ...]
     needs_person: tuple[PendingIssue, ...]  # the gravest first
+    repeats: tuple[Repeat, ...]  # the most often reported first
+    unknown_labels: tuple[str, ...]  # people added these in the period, and the configuration does not know them
     waiting_for_reporter: int
     unhandled: tuple[int, ...]  # opened in the period and over a day ago, and still owed a first pass
     handled: int
     corrected: int
-    corrected_share: Share
+    corrected_share: Share  # of the issues that the bot gave a real label and that a maintainer has touched since
     corrections: dict[Correction, int]
     flagged: int
     closed: int

@@ -45,10 +45,19 @@ def time_to_first_label(handled: Sequence[Handling]) -> Delay | None:
     return Delay(median_seconds=median(seconds), p90_seconds=seconds[ceil(len(seconds) * 9 / 10) - 1])
 
 
+def corrected_share(handled: Sequence[Handling]) -> Share:
+    """An issue that nobody has looked at, or that got no real label, cannot show whether the bot was right."""
+    return Share.of(bool(each.corrections) for each in handled if each.was_checked)
+
+
 def _week(start: date, issues: Sequence[Handling]) -> Week:
-    share = Share.of(bool(each.corrections) for each in issues)
-    missed = sum(each.missed_grave for each in issues)
-    return Week(start=start, handled=share.total, corrected=share.hits, corrected_share=share, missed_grave=missed)
+    return Week(
+        start=start,
+        handled=len(issues),
+        corrected=sum(bool(each.corrections) for each in issues),
+        corrected_share=corrected_share(issues),
+        missed_grave=sum(each.missed_grave for each in issues),
+    )
 
 
 def _monday(moment: datetime) -> date:

@@ -13,6 +13,8 @@ from triage.github.marker import Marker
 from triage.github.snapshot import Did, Entry
 from triage.issue import Issue, is_bot
 
+_MAINTAINERS_ACTS = (Did.LABEL, Did.UNLABEL, Did.ASSIGN, Did.ADD_TYPE, Did.CHANGE_TYPE)  # which need a role
+
 
 @dataclass(frozen=True)
 class Handling:
@@ -52,7 +54,9 @@ class Handling:
     @property
     def labels_before_the_bot(self) -> tuple[str, ...]:
         """The labels that the bot found on the issue, such as its form's, and that are still on."""
-        before = self.timeline[: self.timeline.index(self._our_acts[0])] if self._our_acts else ()
+        if not self._our_acts:
+            return self.issue.labels
+        before = self.timeline[: self.timeline.index(self._our_acts[0])]
         found = {entry.label for entry in before if entry.did is Did.LABEL}
         return tuple(name for name in self.issue.labels if name.casefold() in found)
 
@@ -82,6 +86,16 @@ class Handling:
         flags = {name.casefold() for name in (*of_state, playbook.release and playbook.release.label) if name}
         names = (self._spelled(entry.label) for entry in self.our_labellings if entry.label not in flags)
         return tuple(dict.fromkeys(names))
+
+    @cached_property
+    def was_checked(self) -> bool:
+        """Whether the bot gave it a real label, and a maintainer has since had the chance to correct that."""
+        if not set(self.added) - {self.history.config.playbook.labels.triaged}:
+            return False
+        later = self.timeline[self.timeline.index(self.our_labellings[0]) :]
+        by_people = (entry for entry in later if not is_bot(entry.actor) and entry not in self._our_acts)
+        roles = self.history.repository.roles
+        return any(entry.did in _MAINTAINERS_ACTS or roles.get(entry.actor, False) for entry in by_people)
 
     @cached_property
     def removed(self) -> tuple[str, ...]:

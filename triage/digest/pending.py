@@ -1,5 +1,6 @@
 """Which issues need a person now, why, and in what order."""
 
+import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -9,16 +10,19 @@ from triage.assessment import Severity
 from triage.config import templates
 from triage.config.labels import matches
 from triage.decide import Duty, owed
-from triage.digest.contents import Need, PendingIssue
+from triage.decide.duty import out_of_bounds
+from triage.digest.contents import Need, PendingIssue, RelatedIssue
 from triage.digest.handling import Handling
 from triage.github.snapshot import Did
-from triage.issue import Issue, is_bot
-from triage.pipeline import Pipeline, Verdict
+from triage.issue import History, Issue, Related, is_bot
+from triage.pipeline import Verdict
 from triage.plan import Reason
 
 _DAY = timedelta(days=1)
 _ESCALATION_RULE = "5a"
 _MOST_REASONS = 2  # of the classifier's, for one issue
+_MOST_RELATED = 3
+_MORE_LIKELY_THAN_NOT = 0.5
 _DELETED = "A person deleted the bot's request, so the reporter is no longer asked."
 
 
@@ -44,18 +48,31 @@ def duty_of(handling: Handling, now: datetime) -> Duty | Reason:
     return owed(handling.history.issue(), handling.history.config.playbook, None, now)
 
 
+def may_lack_labels(handling: Handling, since: datetime) -> bool:
+    """Whether a new issue still has no area, or no type where there are no areas, and no maintainer has labelled it."""
+    issue, config = handling.history.issue(), handling.history.config
+    if not issue.created_at or issue.created_at < since or out_of_bounds(issue, config.playbook):
+        return False
+    is_placed = any(config.canonical(name) in (config.areas or config.types) for name in issue.labels)
+    return not (is_placed or issue.history.maintainers_labels or issue.has_label(config.playbook.labels.triaged))
+
+
+def as_first_met(handling: Handling, body: str) -> Issue:
+    """The issue without what has been done to it, so that planning it gives the reasons of a first pass."""
+    issue, playbook = handling.history.issue(), handling.history.config.playbook
+    ends_triage = (*playbook.own_labels, *playbook.labels.routed)
+    labels = tuple(name for name in handling.labels_before_the_bot if not matches(name, ends_triage))
+    history = History(removed_labels=issue.history.removed_labels.difference(map(str.casefold, playbook.own_labels)))
+    return replace(issue, body=body, labels=labels, closed=False, locked=False, history=history)
+
+
 def gravest_first(
-    waiting: Iterable[tuple[Handling, dict[Need, datetime]]],
-    bodies: Mapping[int, str],
-    pipeline: Pipeline,
-    now: datetime,
+    waiting: Iterable[tuple[Handling, dict[Need, datetime]]], verdicts: Mapping[int, Verdict], now: datetime
 ) -> tuple[PendingIssue, ...]:
-    """Explain and rank the issues. Each is planned again, since the bot leaves no word of why it added a label."""
-    explained = [
-        _Explanation(handling, needs, pipeline.plan(_as_filed(handling, bodies), now), now)
-        for handling, needs in waiting
-    ]
-    return tuple(each.pending_issue() for each in sorted(explained, key=_Explanation.rank))
+    """Explain and rank the issues. Each was planned again, since the bot leaves no word of why it added a label."""
+    explained = [_Explanation(handling, needs, verdicts[handling.issue.number], now) for handling, needs in waiting]
+    listed = [each for each in explained if each.needs.keys() != {Need.LABELS} or each.suggestions]
+    return tuple(each.pending_issue() for each in sorted(listed, key=_Explanation.rank))
 
 
 @dataclass(frozen=True)
@@ -64,6 +81,16 @@ class _Explanation:
     needs: dict[Need, datetime]
     verdict: Verdict
     now: datetime
+
+    @cached_property
+    def suggestions(self) -> tuple[str, ...]:
+        """The plan's suggestions, less what people have settled since."""
+        issue, config = self.handling.history.issue(), self.handling.history.config
+        dismissed = self.handling.history.repository.suggestions.dismissed(issue.number)
+        chosen = (name for name in issue.labels if name.casefold() in issue.history.maintainers_labels)
+        settled = config.types if any(config.canonical(name) in config.types for name in chosen) else ()
+        names = (name for name in self.verdict.plan.suggest_labels if not issue.has_or_lost_label(name))
+        return tuple(name for name in names if name.casefold() not in dismissed and name not in settled)
 
     def pending_issue(self) -> PendingIssue:
         issue, since = self.handling.issue, min(self.needs.values())
@@ -80,6 +107,31 @@ class _Explanation:
             since=since,
             age_days=round(max((self.now - since) / _DAY, 0), 2),
             assignees=issue.assignees,
+            labels=issue.labels,
+            suggest_labels=self.suggestions,
+            accept=self._command_to_accept(),
+            related=tuple(map(self._related, self.verdict.related[:_MOST_RELATED])),
+        )
+
+    def _command_to_accept(self) -> str:
+        """An issue has one type, so a suggested type takes the place of the present one."""
+        issue, config = self.handling.issue, self.handling.history.config
+        has_type = not set(self.suggestions).isdisjoint(config.types)
+        replaced = [name for name in issue.labels if has_type and config.canonical(name) in config.types]
+        repository = issue.url.partition("://")[2].removeprefix("github.com/").rpartition("/issues/")[0]
+        words = ["gh", "issue", "edit", str(issue.number), "--repo", repository]
+        for option, names in (("--add-label", self.suggestions), ("--remove-label", replaced)):
+            words += (word for name in names for word in (option, _as_one_value(name)))
+        return shlex.join(words) if self.suggestions else ""
+
+    def _related(self, other: Related) -> RelatedIssue:
+        return RelatedIssue(
+            number=other.number,
+            title=other.title,
+            url=f"{self.handling.issue.url.rpartition('/')[0]}/{other.number}",
+            closed=bool(other.closed),
+            times_cited=other.times_cited,
+            is_likely_duplicate=other.number in self.verdict.plan.duplicates,
         )
 
     def rank(self) -> tuple[object, ...]:
@@ -91,7 +143,9 @@ class _Explanation:
 
     @property
     def _is_grave(self) -> bool:
-        return bool(self._grave_labels or self._escalations)
+        """A gravity that is enough for review may be well below a half, and that is not called grave."""
+        reports_harm = self._escalations and self._reported_harms
+        return bool(self._grave_labels or reports_harm or (self.verdict.plan.gravity or 0) > _MORE_LIKELY_THAN_NOT)
 
     @cached_property
     def _grave_labels(self) -> list[str]:
@@ -137,6 +191,8 @@ class _Explanation:
             found[need] = sentence
         if Need.RELEASE in self.needs:
             found[Need.RELEASE] = "It is flagged for the release manager."
+        if Need.LABELS in self.needs and not found:
+            found[Need.LABELS] = "The bot is not sure enough of its labels to add them."
         return found
 
     def _why_flagged(self) -> tuple[Need, str]:
@@ -152,7 +208,7 @@ class _Explanation:
                 if handling.history.answered_at(comment) is None:
                     return Need.UNANSWERED, self._silence(comment.at)
                 return Need.REVIEW, "The reporter answered the bot's request, and a person has to judge the answer."
-        if self._is_grave:
+        if self._grave_labels or self._escalations:
             return Need.REVIEW, ""
         doubts = [reason.text for reason in self.verdict.plan.reasons if review in reason.labels]
         return Need.REVIEW, " ".join(doubts[:_MOST_REASONS]) or "The bot flagged it for review."
@@ -173,12 +229,9 @@ class _Explanation:
         return f"The bot's request to the reporter has gone unanswered for {days} day{'s' * (days != 1)}."
 
 
-def _as_filed(handling: Handling, bodies: Mapping[int, str]) -> Issue:
-    """The issue without what has been done to it, so that planning it gives the reasons of a first pass."""
-    issue, playbook = handling.issue, handling.history.config.playbook
-    ends_triage = (*playbook.own_labels, *playbook.labels.routed)
-    labels = tuple(name for name in handling.labels_before_the_bot if not matches(name, ends_triage))
-    return replace(issue, body=bodies.get(issue.number, ""), labels=labels, closed=False, locked=False)
+def _as_one_value(label: str) -> str:
+    """`gh` reads a label option as a line of CSV."""
+    return '"{}"'.format(label.replace('"', '""')) if "," in label or '"' in label else label
 
 
 def _labelled_at(handling: Handling, label: str, now: datetime) -> datetime:

@@ -10,6 +10,7 @@ ISSUES = f"""query DigestIssues(
     issues(first: $first, after: $after, states: $states, filterBy: $filter, orderBy: $order) {{
       {PAGE} nodes {{
         ...Listed title url authorAssociation author {{ ...Who }}
+        duplicateOf {{ number repository {{ nameWithOwner }} }}
         assignees(first: 10) {{ nodes {{ login }} }}
         userContentEdits(first: 20) {{ nodes {{ editedAt editor {{ ...Who }} }} }}
         {timeline(paging="first: 100")}

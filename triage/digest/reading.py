@@ -30,7 +30,7 @@ def read_issues(repository: Repository, playbook: Playbook, since: datetime) -> 
         # The older ones go first: one that changes meanwhile then turns up among the recent ones.
         for listing in (_older_open(repository, playbook, since), _recent(repository, since)):
             for node in listing:
-                nodes[node["number"]] = node
+                nodes[node["number"]] = repository.without_foreign_original(node)
         _finish_timelines(repository, list(nodes.values()))
     except NotFound:
         raise NoRepository(f"There is no repository {repository.name} that this token can see. Check both.") from None

@@ -33,7 +33,7 @@ class Guess:
 @dataclass(frozen=True)
 class Comparison:
     verdict: Verdict
-    labelled: Issue  # as the history has it; `verdict.issue` is the issue as it was filed
+    labelled: Issue  # as the history has it; `verdict.issue` is the issue as it arrived
     ours: GivenLabels
     theirs: GivenLabels
     # Each guess is None where there is nothing to judge it by.
@@ -41,6 +41,8 @@ class Comparison:
     queue: Guess | None
     type: Guess | None
     is_question: bool  # by the maintainers' labels
+    judged: dict[str, bool]  # each label that the plan adds and that people have a view on: whether they gave it too
+    wanted: frozenset[str]  # the areas and types that people added after the issue had arrived
 
     @property
     def routed(self) -> bool:
@@ -74,19 +76,28 @@ class Comparer:
         self._questions = frozenset(map(config.canonical, names.kinds.get("question", ())))
         self.subject: Subject = "area" if config.areas else "type"
         self.subjects = frozenset(config.areas) or self._types
+        # An issue with no label of such a sort says nothing of which one fits it.
+        self._sorts = [frozenset(config.areas), self._types if config.types_fit_every_issue else frozenset()]
 
     def compare(self, verdict: Verdict, labelled: Issue) -> Comparison:
-        given = maintainers_labels(labelled)
-        theirs, scores = self._given(given), verdict.plan.scores
+        config, plan, history = self._config, verdict.plan, labelled.history
+        ours, theirs = self._given(plan.add_labels), self._given(labelled.labels)
+        arrived = self._given(labelled.opening_labels).labels
+        by_bots = self._given((history.our_labels | history.automated_labels) - history.removed_labels).labels
+        refused = self._given(history.removed_labels).labels
+        scores = {name: score for name, score in plan.scores.items() if name not in arrived | by_bots}
+        unjudged = by_bots.union(*(sort for sort in self._sorts if not sort & theirs.labels)) - refused - theirs.labels
         return Comparison(
             verdict,
             labelled,
-            ours=self._given(verdict.plan.add_labels),
+            ours=ours,
             theirs=theirs,
-            subject=_best(scores, self.subjects, theirs.subjects),
-            queue=self._best_queue(scores, theirs.queues),
-            type=_best(scores, self._types, theirs.types) if self.subject == "area" else None,
-            is_question=not self._questions.isdisjoint(map(self._config.canonical, given)),
+            subject=_best(scores, self.subjects, theirs.subjects - arrived),
+            queue=self._best_queue(scores, theirs.queues) if labelled.labels else None,
+            type=_best(scores, self._types, theirs.types - arrived) if self.subject == "area" else None,
+            is_question=not self._questions.isdisjoint(map(config.canonical, labelled.labels)),
+            judged={name: name in theirs.labels for name in ours.labels - unjudged},
+            wanted=(theirs.subjects | theirs.types) - arrived,
         )
 
     def _given(self, names: Iterable[str]) -> GivenLabels:
@@ -101,11 +112,6 @@ class Comparer:
             return None
         score = scores.get(best, 0)
         return Guess(score, best in theirs) if score >= _QUEUE_SCORE else Guess(1 - score, not theirs)
-
-
-def maintainers_labels(issue: Issue) -> tuple[str, ...]:
-    """Return the labels that people applied, and those of the bot's that they left on."""
-    return (*issue.labels, *sorted(issue.history.our_labels - issue.history.removed_labels))
 
 
 def _best(scores: dict[str, float], candidates: frozenset[str], theirs: frozenset[str]) -> Guess | None:

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from triage.assessment import Frozen, Severity
-from triage.classify.evidence import CompiledCue, CueMatch, EvidenceReader
 from triage.classify.local import LocalClassifier
 from triage.config import Config
 from triage.decide import Case, decide
 from triage.issue import Issue
 from triage.model import Model
+from triage.model.cues.reader import CompiledCue, CueMatch, EvidenceReader
 from triage.plan import Plan
 from triage.read.facts import Facts
 from triage.read.parts import Parts

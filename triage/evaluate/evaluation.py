@@ -7,17 +7,24 @@ from triage.evaluate.comparison import Subject
 from triage.evaluate.figures import LabelFigures, Miss, Spending
 from triage.evaluate.gravity import BuriedIssue, TradeOff
 from triage.evaluate.section import Section
-from triage.evaluate.shares import Point, Share
+from triage.evaluate.shares import Mean, Point, Share
 
 _MEANINGS = {
-    "buried": "grave to the maintainers, yet not flagged for review",
+    "precision": "labels added that the maintainers also gave",
+    "stated": "the mean score of those labels, which should be close to their precision",
+    "recall": "areas and types that the maintainers added, and the plan adds too",
+    "offered": "the same, counting the plan's suggestions",
+    "suggested": "suggestions an issue",
     "review": "flagged for review, of those that no other team takes",
+    "buried": "grave to the maintainers, yet not flagged for review",
+    "cited3": "the issue that maintainers pointed to is among the first three related ones",
+    "named": "called a likely duplicate",
+    "confirmed": "of those, the maintainers pointed to the same issue",
     "top1": "the best-scored {subject} is one of the maintainers'",
     "queue": "the best-scored queue is the maintainers'",
     "type": "the best-scored type is the maintainers', where they gave one",
     "routed": "the plan adds {placing}",
     "right": "of those routed, the plan agrees with the maintainers",
-    "precision": "added {subject}s that the maintainers also gave",
     "ejected": "closed or transferred",
     "wrongly_closed": "closed, though the maintainers did not call it a question",
     "wrongly_transferred": "transferred, though the maintainers kept it",
@@ -32,10 +39,10 @@ class Evaluation(Frozen):
     language_model: str | None = None
     issues: int
     trained_on: int | None = None  # the older issues that a fresh model learned from
-    unlabelled: int = 0  # left out, as nothing says what is right for them
+    unlabelled: int = 0  # nobody gave these a label, so they say little of what is right
     seen: int = 0  # test issues that the local model had learned from
     subject: Subject
-    figures: dict[str, Share]
+    figures: dict[str, Share | Mean]
     outcomes: dict[str, int]
     spending: Spending | None = None
     labels: tuple[LabelFigures, ...]
@@ -49,10 +56,10 @@ class Evaluation(Frozen):
     def lines(self) -> list[str]:
         """The headline figures as plain text. Warnings are left out: `evaluate` has passed them on already."""
         rows = (
-            f"{name:<20}{share.value_text}  ({share.interval_text}; {share.count_text})  {meaning}"
+            f"{name:<20}{share.value_text}  ({f'{share.interval_text}; {share.count_text}'.lstrip('; ')})  {meaning}"
             for name, share, meaning in self.explained_figures()
         )
-        return [self.summary(), *rows, *self.notes()]
+        return [self.summary(), *([self.verdict()] if self.issues else []), *rows, *self.notes()]
 
     def summary(self) -> str:
         if not self.issues:
@@ -64,14 +71,26 @@ class Evaluation(Frozen):
         text = f"Replayed {_issues(self.issues)} of {self.project} with the {self.classifier} classifier{with_model}"
         return f"{text}, trained on the {self.trained_on:,} before them." if self.trained_on else f"{text}."
 
-    def explained_figures(self) -> list[tuple[str, Share, str]]:
-        """Each figure that has something to count, with its name and its meaning."""
+    def verdict(self) -> str:
+        """The result in one plain sentence."""
+        precision, recall, review = (self.figures[name].value for name in ("precision", "recall", "review"))
+        labels = (
+            f"Maintainers agreed with {precision:.0%} of the labels that the bot would have added"
+            if precision is not None
+            else "The bot would have added no label that maintainers judged"
+        )
+        found = "" if recall is None else f"; it found {recall:.0%} of those that they added"
+        return f"{labels}{found}, and it flagged {review or 0:.0%} of the issues for review."
+
+    def explained_figures(self) -> list[tuple[str, Share | Mean, str]]:
+        """Each figure that applies to this repository, with its name and its meaning."""
         placing = "an area" if self.subject == "area" else "a type"
         words = {"subject": self.subject, "placing": f"a queue or {placing}" if "queue" in self.curves else placing}
+        idle = () if self.figures["ejected"].value else ("ejected", "wrongly_closed", "wrongly_transferred")
         return [
-            (name.replace("_", " "), share, _MEANINGS[name].format_map(words))
-            for name, share in self.figures.items()
-            if share.total
+            (name.replace("_", " "), self.figures[name], meaning.format_map(words))
+            for name, meaning in _MEANINGS.items()
+            if name in self.figures and self.figures[name].total and name not in idle
         ]
 
     def main_trade_offs(self) -> list[TradeOff]:
@@ -86,7 +105,7 @@ class Evaluation(Frozen):
             return []
         notes = [f"Outcomes: {', '.join(f'{count:,} {name}' for name, count in self.outcomes.items())}."]
         if self.unlabelled:
-            notes.append(f"Left out: {_issues(self.unlabelled)} with no label from a person.")
+            notes.append(f"No person added a label to {_issues(self.unlabelled)}.")
         if spent := self.spending:
             notes.append(
                 f"Language model: {spent.requests:,} requests, {spent.input_tokens:,} tokens in and "

@@ -1,12 +1,12 @@
 """Counts how often the plans agree with the maintainers, overall and for each label."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from triage.assessment import Frozen, Usage
 from triage.config.playbook import LanguageModel
 from triage.evaluate.comparison import Comparison, Guess, Subject
-from triage.evaluate.shares import Point, Share, curve
+from triage.evaluate.shares import Mean, Point, Share, curve
 
 MOST_MISSES = 25  # that an evaluation lists
 
@@ -33,37 +33,57 @@ class Spending(Usage):
     fallbacks: int  # the issues for which the local classifier stood in
 
 
-def headline(compared: Sequence[Comparison]) -> dict[str, Share]:
+def headline(compared: Sequence[Comparison]) -> dict[str, Share | Mean]:
     """Count the main figures. `Evaluation.explained_figures` says what each one means."""
     plans = [each.verdict.plan for each in compared]
+    labelled = [each for each in compared if each.labelled.labels]
     return {
+        "precision": Share.of(is_right for each in compared for is_right in each.judged.values()),
+        "stated": Mean.of(each.verdict.plan.scores.get(name, 0) for each in compared for name in each.judged),
+        "recall": Share.of(name in each.ours.labels for each in compared for name in each.wanted),
+        "offered": Share.of(
+            name in each.ours.labels or name in each.verdict.plan.suggest_labels
+            for each in compared
+            for name in each.wanted
+        ),
+        "suggested": Mean.of(len(plan.suggest_labels) for plan in plans),
         "top1": Share.of(each.subject.is_right for each in compared if each.subject),
         "queue": Share.of(each.queue.is_right for each in compared if each.queue),
         "type": Share.of(each.type.is_right for each in compared if each.type),
-        "routed": Share.of(each.routed for each in compared),
-        "right": Share.of(each.right for each in compared if each.routed),
-        "precision": Share.of(
-            label in each.theirs.subjects for each in compared if each.theirs.subjects for label in each.ours.subjects
-        ),
+        "routed": Share.of(each.routed for each in labelled),
+        "right": Share.of(each.right for each in labelled if each.routed),
         "ejected": Share.of(bool(plan.close or plan.transfer_to) for plan in plans),
-        "wrongly_closed": Share.of(each.wrongly_ejected and each.verdict.plan.close for each in compared),
-        "wrongly_transferred": Share.of(bool(plan.transfer_to) for plan in plans),
+        "wrongly_closed": Share.of(each.wrongly_ejected and each.verdict.plan.close for each in labelled),
+        "wrongly_transferred": Share.of(bool(each.verdict.plan.transfer_to) for each in labelled),
     }
 
 
-def by_label(compared: Sequence[Comparison], subjects: frozenset[str]) -> tuple[LabelFigures, ...]:
-    """Count each label's precision and recall, commonest first. Areas are judged only where people gave one."""
-    added, given, both = Counter[str](), Counter[str](), Counter[str]()
+def related(compared: Sequence[Comparison], known: Set[int]) -> dict[str, Share]:
+    """How often the plans point where the maintainers did. `known` are the issues that the index holds."""
+    pairs = [(each.verdict.plan, each.labelled.pointed_to) for each in compared]
+    if not (known and any(pointed for _, pointed in pairs)):
+        return {}
+    return {
+        "cited3": Share.of(not pointed.isdisjoint(plan.related[:3]) for plan, pointed in pairs if pointed & known),
+        "named": Share.of(bool(plan.duplicates) for plan, _ in pairs),
+        "confirmed": Share.of(not pointed.isdisjoint(plan.duplicates) for plan, pointed in pairs if plan.duplicates),
+    }
+
+
+def by_label(compared: Sequence[Comparison]) -> tuple[LabelFigures, ...]:
+    """Count each label's precision and recall, commonest first."""
+    added, right, given, found = (Counter[str]() for _ in range(4))
     for each in compared:
-        ours = each.ours.labels if each.theirs.subjects else each.ours.labels - subjects
-        added.update(ours)
-        given.update(each.theirs.labels)
-        both.update(ours & each.theirs.labels)
+        theirs = each.theirs.labels.difference(each.labelled.opening_labels)
+        added.update(each.judged.keys())
+        right.update(name for name, is_right in each.judged.items() if is_right)
+        given.update(theirs)
+        found.update(theirs & each.ours.labels)
     return tuple(
         LabelFigures(
             name=name,
-            precision=Share(hits=both[name], total=added[name]),
-            recall=Share(hits=both[name], total=given[name]),
+            precision=Share(hits=right[name], total=added[name]),
+            recall=Share(hits=found[name], total=given[name]),
         )
         for name in sorted(added | given, key=lambda name: (-given[name], -added[name], name))
     )
@@ -79,7 +99,8 @@ def curves(compared: Sequence[Comparison]) -> dict[str, tuple[Point, ...]]:
 
 def worst_misses(compared: Sequence[Comparison], subject: Subject) -> tuple[Miss, ...]:
     """List closes and transfers, then wrong queues, then the rest. Within each, the surest mistake is first."""
-    wrong = [each for each in compared if each.wrongly_ejected or (each.routed and not each.right)]
+    labelled = (each for each in compared if each.labelled.labels)
+    wrong = [each for each in labelled if each.wrongly_ejected or (each.routed and not each.right)]
     misses = [((not each.wrongly_ejected, each.same_queue), _miss(each, subject)) for each in wrong]
     misses.sort(key=lambda ranked: (ranked[0], -(ranked[1].confidence or 0), ranked[1].number))
     return tuple(miss for _, miss in misses[:MOST_MISSES])

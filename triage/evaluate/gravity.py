@@ -7,7 +7,7 @@ from triage.assessment import Frozen
 from triage.config import Config
 from triage.config.labels import matches
 from triage.decide import Case, decide
-from triage.evaluate.comparison import Comparison, maintainers_labels
+from triage.evaluate.comparison import Comparison
 from triage.evaluate.shares import Share
 from triage.pipeline import Pipeline, Verdict
 from triage.plan import Outcome, Plan
@@ -114,7 +114,7 @@ def _shares(plans: Sequence[Plan], grave: Sequence[bool], config: Config) -> dic
 
 
 def _grave_labels(each: Comparison, config: Config) -> tuple[str, ...]:
-    return tuple(name for name in maintainers_labels(each.labelled) if matches(name, config.playbook.labels.grave))
+    return tuple(name for name in each.labelled.labels if matches(name, config.playbook.labels.grave))
 
 
 def _stays_here(plan: Plan) -> bool:

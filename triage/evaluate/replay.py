@@ -1,4 +1,4 @@
-"""Replays labelled issues, each as it stood when filed, through the whole pipeline."""
+"""Replays issues, each as it arrived, through the whole pipeline."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 from triage.assemble import ClassifierSettings, assemble, choose_model
 from triage.config import Config
 from triage.config.folder import MODEL_FILE
-from triage.evaluate import duplicates, figures, gravity, rules
-from triage.evaluate.comparison import Comparer, Comparison, maintainers_labels
+from triage.evaluate import figures, gravity, rules
+from triage.evaluate.comparison import Comparer, Comparison
 from triage.evaluate.cues import cue_figures
 from triage.evaluate.evaluation import Evaluation
 from triage.evaluate.section import Section
@@ -19,10 +19,9 @@ from triage.evaluate.shares import Share
 from triage.evaluate.split import split_history
 from triage.issue import Issue
 from triage.learn import read_history, train
-from triage.learn.history import oldest_first, require_own_history
 from triage.model import Model
-from triage.model.encoder import load_encoder
-from triage.read.parts import without_subscribers
+from triage.model.training.encoding import encoder_for_learning
+from triage.read.history import as_arrived, oldest_first, require_own_history
 from triage.read.versions import Release
 from triage.warnings import Warn, WarnOnce
 
@@ -41,7 +40,7 @@ def evaluate(
     progress: Progress | None = None,
     cues: bool = False,
 ) -> Evaluation:
-    """Replay the labelled issues in the files, and compare the plans with their labels.
+    """Replay the issues in the files, and compare the plans with what people did.
 
     With `split` (a share or a date), a fresh model learns from the older issues. `limit` tests only the newest. `cues`
     adds a table of what each cue does, which takes several times as long.
@@ -49,20 +48,25 @@ def evaluate(
     history = oldest_first(read_history(files))
     require_own_history(history, config)
     past, after = split_history(history, split) if split else ([], history)
-    labelled = [issue for issue in after if issue.labels]
-    tests = labelled[-limit:] if limit else labelled
+    labelled = [issue for issue in after if _was_labelled_by_people(issue)]
+    # Every issue counts towards the work that is left to people, but a limit is spent on those that can be judged.
+    tests = labelled[-limit:] if limit else after if labelled else []
     warn_once = WarnOnce(warn)
     if split and tests and not past:
         warn_once("The history has too few labelled issues to split, so they are tested with the model as it is.")
-    with _model_file(past, config, settings, warn_once) as model_path:
+    with _model_file(past, after, config, settings, warn_once) as model_path:
         model = choose_model(config, model_path, warn_once)
         pipeline = assemble(config, replace(settings, model_path=model_path), release, warn_once)
+    config = pipeline.config
     seen = 0 if past else sum(model.has_seen(issue.title) for issue in tests)
-    for caution in _cautions(tests, seen):
-        warn_once(caution)
+    if seen:
+        warn_once(
+            f"The model has learned from {seen:,} of these {len(tests):,} issues, which flatters its figures. "
+            "Test on newer issues, or split the history."
+        )
     comparer = Comparer(config)
     compared: list[Comparison] = []
-    for issue, verdict in zip(tests, pipeline.plan_all(map(as_filed, tests)), strict=True):
+    for issue, verdict in zip(tests, pipeline.plan_all(map(as_arrived, tests)), strict=True):
         compared.append(comparer.compare(verdict, issue))
         for warning in verdict.warnings:
             warn_once(warning)
@@ -71,11 +75,8 @@ def evaluate(
     spent = figures.spending(compared, config.playbook.language_model) if settings.uses_language_model else None
     if spent and spent.fallbacks:
         warn_once(f"For {spent.fallbacks:,} of {len(tests):,} issues these figures are the local classifier's.")
-    sections = [
-        rules.section(compared, config),
-        duplicates.section(history, config, model),
-        _cue_section(tests, config, model) if cues else None,
-    ]
+    sections = rules.section(compared, config), _cue_section(tests, config, model) if cues else None
+    indexed = set(model.index.numbers.tolist()) if model.index else set()
     return Evaluation(
         project=config.playbook.project.name,
         classifier=settings.classifier if spent else "local",
@@ -85,10 +86,14 @@ def evaluate(
         unlabelled=len(after) - len(labelled),
         seen=seen,
         subject=comparer.subject,
-        figures=gravity.review_figures(compared, config) | figures.headline(compared),
+        figures={
+            **figures.headline(compared),
+            **gravity.review_figures(compared, config),
+            **figures.related(compared, indexed),
+        },
         outcomes=dict(Counter(each.verdict.plan.outcome.value for each in compared).most_common()),
         spending=spent,
-        labels=figures.by_label(compared, comparer.subjects),
+        labels=figures.by_label(compared),
         curves=figures.curves(compared),
         misses=figures.worst_misses(compared, comparer.subject),
         warnings=tuple(warn_once),
@@ -98,34 +103,33 @@ def evaluate(
     )
 
 
-def as_filed(issue: Issue) -> Issue:
-    """Return the issue as it was filed: open, with no labels, comments or history, and no `cc` line."""
-    return Issue(
-        number=issue.number,
-        title=issue.title,
-        body=without_subscribers(issue.body),
-        author=issue.author,
-        by_maintainer=issue.by_maintainer,
-        created_at=issue.created_at,
-        url=issue.url,
-    )
+def _was_labelled_by_people(issue: Issue) -> bool:
+    """Whether anybody has given it a label or taken one off. What it arrived with does not count."""
+    return bool(set(issue.labels).difference(issue.opening_labels) or issue.history.removed_labels)
 
 
 @contextmanager
-def _model_file(past: list[Issue], config: Config, settings: ClassifierSettings, warn: Warn) -> Iterator[Path | None]:
+def _model_file(
+    past: list[Issue], after: list[Issue], config: Config, settings: ClassifierSettings, warn: Warn
+) -> Iterator[Path | None]:
     """The model to test: one trained on the past, or with no past the one that the settings name."""
     if not past:
         yield settings.model_path
         return
+    then = after[0].created_at
+    # An issue that was closed later was still open when such a model would have been made.
+    past = [
+        replace(each, closed=False) if then and each.closed_at and each.closed_at >= then else each for each in past
+    ]
     with TemporaryDirectory() as folder:
         path = Path(folder) / MODEL_FILE
-        needs_index = settings.uses_language_model  # only that classifier reads related issues
-        train(past, config, index=needs_index, encoder=load_encoder(config, warn)).save(path)
+        needs_index = settings.uses_language_model or any(issue.pointed_to for issue in after)
+        train(past, config, index=needs_index, encoder=encoder_for_learning(config, path, warn)).save(path)
         yield path
 
 
 def _cue_section(tests: list[Issue], config: Config, model: Model) -> Section:
-    found = cue_figures(((as_filed(issue), maintainers_labels(issue)) for issue in tests), config, model)
+    found = cue_figures(((as_arrived(issue), issue.labels) for issue in tests if issue.labels), config, model)
     return Section(
         key="cues",
         title="Each cue",
@@ -144,16 +148,6 @@ def _cue_section(tests: list[Issue], config: Config, model: Model) -> Section:
             for cue in found
         ),
     )
-
-
-def _cautions(tests: list[Issue], seen: int) -> Iterator[str]:
-    if seen:
-        yield (
-            f"The model has learned from {seen:,} of these {len(tests):,} issues, which flatters its figures. "
-            "Test on newer issues, or split the history."
-        )
-    if guessed := sum(bool(issue.history.our_labels - issue.history.removed_labels) for issue in tests):
-        yield f"On {guessed:,} issues, labels that the bot added and nobody removed count as the maintainers'."
 
 
 def _language_model(settings: ClassifierSettings) -> str:

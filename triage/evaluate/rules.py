@@ -7,7 +7,7 @@ from triage.config.rules import Rule
 from triage.decide import Case
 from triage.decide.rule_conditions import Conditions
 from triage.decide.rules import is_from_a_rule, rules_that_apply
-from triage.evaluate.comparison import Comparison, maintainers_labels
+from triage.evaluate.comparison import Comparison
 from triage.evaluate.section import Cell, Section
 from triage.evaluate.shares import Share
 from triage.issue import Issue
@@ -15,8 +15,7 @@ from triage.read.facts import Facts
 
 _NOTE = (
     "The maintainers agreed with a rule when they gave the issue its labels, and chose no other assignee or type. "
-    "Issues are replayed without their labels, so a condition on labels sees only what the classifier and earlier "
-    "rules add."
+    "A condition on labels sees those that the issue arrived with, and what the classifier and earlier rules add."
 )
 
 
@@ -59,8 +58,10 @@ def _name(rule: Rule) -> str:
 def _agreements(rule: Rule, issue: Issue, config: Config) -> list[bool]:
     """Whether the maintainers did the same, for each of the rule's actions that the history can judge."""
     agreements = []
-    if added := set(map(config.canonical, rule.add)) - {config.playbook.labels.review}:
-        agreements.append(added <= set(map(config.canonical, maintainers_labels(issue))))
+    by_bots = (issue.history.our_labels | issue.history.automated_labels) - issue.history.removed_labels
+    added = {config.canonical(name) for name in rule.add if name.casefold() not in by_bots}
+    if issue.labels and (added := added - {config.playbook.labels.review}):
+        agreements.append(added <= set(map(config.canonical, issue.labels)))
     if rule.assign and issue.assignees:
         agreements.append(_overlap(rule.assign, issue.assignees))
     if rule.type and issue.issue_type:

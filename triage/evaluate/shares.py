@@ -52,6 +52,30 @@ class Share(Frozen):
         return f"{self.hits:,} of {self.total:,}"
 
 
+class Mean(Frozen):
+    """An average, which is shown where a share would be."""
+
+    value: float | None
+    total: int
+
+    @classmethod
+    def of(cls, values: Iterable[float]) -> Self:
+        listed = list(values)
+        return cls(value=sum(listed) / len(listed) if listed else None, total=len(listed))
+
+    @property
+    def value_text(self) -> str:
+        return "-" if self.value is None else f"{self.value:.3f}"
+
+    @property
+    def interval_text(self) -> str:
+        return ""
+
+    @property
+    def count_text(self) -> str:
+        return f"mean of {self.total:,}"
+
+
 class Point(Frozen):
     """What acting only on guesses of at least this confidence would give."""
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from triage.errors import InputError
 from triage.issue import Issue
-from triage.learn.history import oldest_first
+from triage.read.history import oldest_first
 
 
 def split_history(issues: list[Issue], split: str) -> tuple[list[Issue], list[Issue]]:

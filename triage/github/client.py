@@ -77,9 +77,9 @@ class Client:
     def get(self, path: str, **parameters: str | int) -> Any:
         return self._read("GET", path, parameters).content
 
-    def pages(self, path: str) -> Iterator[Any]:
+    def pages(self, path: str, **filters: str) -> Iterator[Any]:
         """Every item of a listing, following the Link header."""
-        parameters: dict[str, Any] = {"per_page": PAGE_SIZE}
+        parameters: dict[str, Any] = {"per_page": PAGE_SIZE, **filters}
         while True:
             answer = self._read("GET", path, parameters)
             yield from answer.content

@@ -104,9 +104,10 @@ class HistoryReader:
         # GitHub names the reporter for the assignees that an issue form sets.
         assigners = {entry.actor for entry in self._did(Did.ASSIGN)} - {self.snapshot.issue.author}
         return History(
-            removed_labels=authorship.removed,
+            removed_labels=authorship.removed | self.repository.suggestions.dismissed(self.snapshot.issue.number),
             our_labels=frozenset(authorship.added_by_us),
             automated_labels=authorship.automated,
+            maintainers_labels=self._maintainers_labels(),
             templates_sent=frozenset(sent.union(self.config.templates if may_have_said_anything else ())),
             request=self.request,
             reopened=bool(self._did(Did.REOPEN)),
@@ -121,6 +122,10 @@ class HistoryReader:
             mentioned=frozenset(name.casefold() for marker in self.markers.values() for name in marker.mentions),
             changed_fields=self._changed_fields(),
         )
+
+    def _maintainers_labels(self) -> frozenset[str]:
+        later = set(self._did(Did.LABEL)).difference(self.snapshot.opening_labellings)
+        return frozenset(entry.label for entry in later) - self.authorship.automated
 
     @cached_property
     def _markers_here(self) -> list[tuple[Entry, Marker]]:

@@ -53,6 +53,26 @@ def labels_by_name(count: int) -> str:
 }}"""
 
 
+def issues_by_number(count: int) -> str:
+    """A query for the title and state of the issues that the variables `$n0`, `$n1` and so on name."""
+    variables = ", ".join(f"$n{index}: Int!" for index in range(count))
+    fields = " ".join(f"n{index}: issue(number: $n{index}) {{ ...Glimpse }}" for index in range(count))
+    return f"""query Glimpses($owner: String!, $name: String!, {variables}) {{
+  repository(owner: $owner, name: $name) {{ {fields} }}
+}}
+fragment Glimpse on Issue {{ number title closed repository {{ nameWithOwner }} }}"""
+
+
+def counts_since(count: int) -> str:
+    """A query for how many issues have changed since each of the variables `$since0`, `$since1` and so on."""
+    names = [f"since{index}" for index in range(count)]
+    variables = ", ".join(f"${name}: DateTime!" for name in names)
+    fields = " ".join(f"{name}: issues(first: 1, filterBy: {{since: ${name}}}) {{ totalCount }}" for name in names)
+    return f"""query Counts($owner: String!, $name: String!, {variables}) {{
+  repository(owner: $owner, name: $name) {{ {fields} }}
+}}"""
+
+
 ONE_SNAPSHOT = """query OneSnapshot($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) { issue(number: $number) { ...Snapshot } }
 }"""

@@ -10,11 +10,12 @@ from urllib.parse import quote
 
 from triage.errors import InputError
 from triage.github import queries
-from triage.github.client import Client
+from triage.github.client import PAGE_SIZE, Client
 from triage.github.clock import SYSTEM_CLOCK, Clock
 from triage.github.errors import Gone, NoRepository, NotFound, Refused, Unavailable
-from triage.github.snapshot import Did, Entry, Snapshot, snapshot_from_graphql
-from triage.issue import RepositoryState
+from triage.github.snapshot import Snapshot, snapshot_from_graphql
+from triage.github.suggestions import Suggestions
+from triage.issue import Issue, RepositoryState
 from triage.read.issues import parse_issue
 
 PUBLIC_API = "https://api.github.com"
@@ -28,6 +29,7 @@ class RepositoryLabel:
     name: str
     description: str = ""
     archived: bool = False
+    id: int = 0
 
 
 class Repository:
@@ -38,6 +40,7 @@ class Repository:
         self.warn_of_hidden_roles: Callable[[str], None] | None = None  # without it, a hidden role is an error
         self.spellings: dict[str, str | None] = {}  # the labels that have been looked up; None if unusable
         self.refusals: dict[tuple[str, str], str] = {}  # what GitHub would not do in this run, and why
+        self.suggestions = Suggestions()
         self.more_events: tuple[str, ...] = ()  # timeline events to read besides the usual ones
 
     def __enter__(self) -> Self:
@@ -62,6 +65,11 @@ class Repository:
     def is_named(self, name: str) -> bool:
         return name.casefold() == self.name.casefold()
 
+    def without_foreign_original(self, node: dict[str, Any]) -> dict[str, Any]:
+        """An issue as GraphQL gives it, with `duplicateOf` only if that names an issue of this repository."""
+        is_here = node["duplicateOf"] and self.is_named(node["duplicateOf"]["repository"]["nameWithOwner"])
+        return node if is_here else node | {"duplicateOf": None}
+
     @cached_property
     def viewer(self) -> str:
         """The token's account. REST's /user refuses the workflow's token and an App's."""
@@ -79,7 +87,7 @@ class Repository:
             raise NoRepository(_NO_REPOSITORY.format(self.name)) from None
         return {
             record["name"].casefold(): RepositoryLabel(
-                record["name"], record.get("description") or "", archived=bool(record.get("archived_at"))
+                record["name"], record.get("description") or "", bool(record.get("archived_at")), record["id"]
             )
             for record in records
         }
@@ -98,7 +106,7 @@ class Repository:
             self.spellings |= {key: self.usable_label(key) for key in wanted}
         elif wanted:
             variables = {f"l{index}": name for index, name in enumerate(wanted.values())}
-            found = self._query(queries.labels_by_name(len(wanted)), **variables)
+            found = self.query(queries.labels_by_name(len(wanted)), **variables)
             self.spellings |= {name.casefold(): found[key] and found[key]["name"] for key, name in variables.items()}
 
     def is_maintainer(self, login: str) -> bool:
@@ -120,7 +128,7 @@ class Repository:
         """The issue as it is now. REST would need three requests for it, with time for a change between them."""
         document, items, after = queries.with_snapshot(queries.ONE_SNAPSHOT, self.more_events), [], None
         while True:
-            node = self._query(document, number=number, after=after)["issue"]
+            node = self.query(document, number=number, after=after)["issue"]
             if node is None or not self.is_named(node["repository"]["nameWithOwner"]):
                 return self._not_here(number)
             items += node["timelineItems"]["nodes"]
@@ -139,18 +147,20 @@ class Repository:
             and not node["timelineItems"]["pageInfo"]["hasNextPage"]
         }
 
-    glance = thread = snapshot  # the names of the first release
-    threads = snapshots
-
-    def edits(self, thread: Snapshot, with_text: bool = False) -> tuple[Entry, ...]:
-        """The edits of the body, kept from the first release. A snapshot's timeline now holds them."""
-        return tuple(entry for entry in thread.timeline if entry.did is Did.EDIT)
+    def glimpses(self, numbers: Sequence[int]) -> dict[int, Issue]:
+        """The present title and state of each issue that is still here. A hundred take one request."""
+        nodes = []
+        for start in range(0, len(numbers), PAGE_SIZE):
+            variables = {f"n{index}": number for index, number in enumerate(numbers[start : start + PAGE_SIZE])}
+            nodes += self.query(queries.issues_by_number(len(variables)), **variables).values()
+        here = (node for node in nodes if node and self.is_named(node["repository"]["nameWithOwner"]))
+        return {node["number"]: Issue(node["number"], node["title"], closed=node["closed"]) for node in here}
 
     def issue_pages(self, document: str, **variables: Any) -> Iterator[dict[str, Any]]:
         """The pages of a query over `repository.issues`, each fetched when it is asked for."""
         after = None
         while True:
-            page = self._query(document, after=after, **variables)["issues"]
+            page = self.query(document, after=after, **variables)["issues"]
             yield page | {"nodes": [node for node in page["nodes"] if node]}
             if not page["pageInfo"]["hasNextPage"]:
                 return
@@ -168,7 +178,8 @@ class Repository:
             stamps = filter(None, [node["updatedAt"], node["closedAt"], node["lastEditedAt"], *comments])
             yield from (moment for moment in map(datetime.fromisoformat, stamps) if moment >= since)
 
-    def _query(self, document: str, **variables: Any) -> Any:
+    def query(self, document: str, **variables: Any) -> Any:
+        """The `repository` in the answer to a query that takes `$owner` and `$name`."""
         owner, name = self.name.split("/")
         try:
             return self.client.query(document, owner=owner, name=name, **variables)["repository"]

@@ -2,13 +2,15 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from itertools import pairwise
 from typing import Any
 
+from triage.github.marker import OPENING
 from triage.issue import Issue, is_bot
 from triage.read.issues import MAINTAINER_ASSOCIATIONS, parse_issue
+from triage.read.references import cited_issues
 
 
 class Did(StrEnum):
@@ -31,6 +33,9 @@ class Did(StrEnum):
     LOCK = "LockedEvent"
 
 
+_FIRST_REPLIES = 3  # of the maintainers, in which a pointer to an older issue counts
+_SAME_MOMENT = timedelta(seconds=2)
+_REPORTERS_MOMENT = timedelta(seconds=30)
 _OVERRIDES: dict[str, str] = {Did.REOPEN: Did.CLOSE, Did.CHANGE_TYPE: Did.ADD_TYPE, Did.REMOVE_TYPE: Did.ADD_TYPE}
 
 
@@ -63,6 +68,34 @@ class Snapshot:
     updated_at: datetime
     comment_count: int
     timeline: tuple[Entry, ...] = ()  # oldest first
+
+    @property
+    def opening_labellings(self) -> list[Entry]:
+        """The labels that came with the issue. GitHub logs those of a form as the reporter's, a moment later."""
+        opened, author = self.issue.created_at, self.issue.author
+        return [
+            entry
+            for entry in self.timeline
+            if entry.did is Did.LABEL and opened and (entry.actor == author or not is_bot(entry.actor))
+            if entry.at - opened <= (_REPORTERS_MOMENT if entry.actor == author else _SAME_MOMENT)
+        ]
+
+    def citations(self, repository: str) -> list[int]:
+        """The older issues that maintainers named in their first comments, and that the report itself did not name.
+
+        Whoever labelled another's issue is a maintainer, even if GitHub does not show them as a member.
+        """
+        labellers = {entry.actor for entry in self.timeline if entry.did is Did.LABEL} - {self.issue.author, ""}
+        replies = [
+            entry.body
+            for entry in self.timeline
+            if entry.did is Did.COMMENT and not is_bot(entry.actor) and OPENING not in entry.body
+            if entry.by_member or entry.actor in labellers
+        ]
+        named = {number for reply in replies[:_FIRST_REPLIES] for number in cited_issues(reply, repository)}
+        return sorted(
+            each for each in named.difference(cited_issues(self.issue.body, repository)) if each < self.issue.number
+        )
 
     def changes_since(self, earlier: "Snapshot") -> list[Entry]:
         """What differs between the two. The issue's own fields count too, since its timeline can lag behind them."""

@@ -9,9 +9,10 @@ from triage.config import Config
 from triage.config.folder import bundled_directory
 from triage.config.labels import Label
 from triage.errors import TriageError
+from triage.github.authorship import undo_label
 from triage.github.errors import Delayed, Denied, GitHubError, OutOfBudget, Refused
 from triage.github.history import WORKFLOW_ACCOUNT
-from triage.github.repository import Repository, describe_repository
+from triage.github.repository import Repository, RepositoryLabel, describe_repository
 from triage.live.doctor_checks import Check as Check
 from triage.live.doctor_rules import rule_checks
 
@@ -154,8 +155,19 @@ def _labels(repository: Repository, config: Config) -> Iterator[Check]:
         yield Check("labels", "warning", detail)
     if archived:
         yield Check("labels", "warning", f"These are archived, so they are left out: {_named(archived)}.")
+    if unknown := [label.name for label in repository.labels.values() if _is_unlisted(label, config)]:
+        areas = " `learn` takes up those that fit labels.areas once they are in use." * any(
+            map(config.is_area, unknown)
+        )
+        detail = f"The bot does not know {_named(unknown)}. List each in labels.json or in labels.forbidden.{areas}"
+        yield Check("labels", "warning", detail)
     if not (missing or archived):
         yield Check("labels", "ok", f"All {len(wanted)} exist.")
+
+
+def _is_unlisted(label: RepositoryLabel, config: Config) -> bool:
+    is_undo_sign = label.name.casefold() == undo_label(config.playbook.labels.marker).casefold()
+    return config.is_unknown(label.name) and not (label.archived or is_undo_sign or label.name in _GITHUBS_LABELS)
 
 
 def _transfers(repository: Repository, config: Config) -> Iterator[Check]:

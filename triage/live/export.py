@@ -10,6 +10,7 @@ from triage.config import Config
 from triage.config.labels import Label
 from triage.github.errors import OutOfBudget, Refused, Unavailable
 from triage.github.repository import Repository
+from triage.live.export_deletions import gone_issues
 from triage.live.export_file import ExportFile, open_export
 from triage.live.export_rows import EXPORT_QUERY, ISSUES_A_PAGE, row_from_graphql
 
@@ -23,7 +24,7 @@ Page = dict[str, Any]
 class ExportReport:
     path: Path
     issues: int  # in the file
-    changed: int  # added or brought up to date by this run
+    changed: int  # added, brought up to date or dropped by this run
     requests: int
     stopped: str | None = None  # why it is incomplete; the same call goes on from there
     left_out: tuple[int, ...] = ()  # issues on which GitHub timed out, even when asked for each alone
@@ -76,6 +77,7 @@ class _Exporter:
     progress: Callable[[int, int], None] | None
     saved_at: datetime
     pages: int = 0
+    on_github: int = 0  # how many issues the repository has
     changed: set[int] = field(default_factory=set)
     left_out: set[int] = field(default_factory=set)
 
@@ -83,8 +85,11 @@ class _Exporter:
         """Both walks go by the time of an issue's last change, so one that changes meanwhile is met by the next."""
         if self.file.has_no_gaps:
             self._fetch_changes()
-            if self.file.older_after is None:
-                return
+        if self.file.older_after or not self.file.has_no_gaps:
+            self._go_back_in_time()
+        self._drop_what_has_gone()
+
+    def _go_back_in_time(self) -> None:
         stored_cursor = self.file.older_after
         try:
             self._fetch_older(stored_cursor)
@@ -94,6 +99,13 @@ class _Exporter:
             self._fetch_older(None)  # GitHub no longer takes that cursor, so start again from the newest issue
         if self.pages > 1:
             self._fetch_changes()
+
+    def _drop_what_has_gone(self) -> None:
+        """A maintainer may have deleted an issue for what it disclosed, so its row must not outlive it."""
+        if len(self.file.rows.keys() | self.left_out) > self.on_github:
+            for number in gone_issues(self.repository, list(self.file.rows.values())):
+                del self.file.rows[number]
+                self.changed.add(number)
 
     def _fetch_changes(self) -> None:
         newest = max((row.updated_at for row in self.file.rows.values()), default=None)
@@ -137,6 +149,7 @@ class _Exporter:
             data = self.repository.client.query_page(
                 EXPORT_QUERY, size, owner=owner, name=name, whole=whole, **position
             )
+            self.on_github = data["repository"]["all"]["totalCount"]
             return dict(data["repository"]["issues"])
 
         try:

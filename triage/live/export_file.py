@@ -13,9 +13,9 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationErro
 from triage.errors import InputError, describe_invalid, refuse_newer_format
 from triage.files import write_atomically
 from triage.github.repository import Repository
+from triage.read.history import FORMAT_VERSION
 from triage.read.issues import read_records
 
-FORMAT_VERSION = 2
 _ROW_START = b'{"format_version": '
 _GZIP_START = b"\x1f\x8b"
 
@@ -70,7 +70,9 @@ def open_export(path: Path, repository: Repository) -> ExportFile:
             raise
         return ExportFile(path, _rows(records, repository))
     bookmark = next((row.export for row in rows.values() if row.export), None)
-    if bookmark is None or len(rows) < bookmark.rows:  # format 1 has no bookmark, and lacks some keys
+    # Rows of an earlier format lack keys, so their issues are fetched again. The bookmark then tracks that walk.
+    is_outdated = all(row.format_version < FORMAT_VERSION for row in rows.values())
+    if bookmark is None or len(rows) < bookmark.rows or is_outdated:
         return ExportFile(path, rows)
     return ExportFile(path, rows, has_no_gaps=True, older_after=bookmark.older_after)
 

@@ -1,16 +1,20 @@
 """What an export asks GitHub about each issue, and the row that it makes of the answer."""
 
 import re
+from datetime import timedelta
 from typing import Any
 
 from triage.config import Config
 from triage.github.authorship import Authorship
 from triage.github.repository import Repository
-from triage.github.snapshot import snapshot_from_graphql
-from triage.live.export_file import FORMAT_VERSION, ExportRow
+from triage.github.snapshot import Did, Snapshot, snapshot_from_graphql
+from triage.issue import is_bot
+from triage.live.export_file import ExportRow
+from triage.read.history import FORMAT_VERSION
 from triage.read.parts import without_subscribers
 
 ISSUES_A_PAGE = 35  # with four lists in each issue, such a page still costs one point of the hourly limit
+_TIME_TO_OBEY = timedelta(minutes=5)  # for a bot to carry out a command
 
 # Without `$whole` it lists only numbers, which is how the export steps over an issue that GitHub cannot serve.
 EXPORT_QUERY = """query Export(
@@ -18,6 +22,7 @@ EXPORT_QUERY = """query Export(
   $whole: Boolean!
 ) {
   repository(owner: $owner, name: $name) {
+    all: issues(first: 1) { totalCount }
     issues(
       first: $first, after: $after, filterBy: {since: $since}, orderBy: {field: UPDATED_AT, direction: $direction}
     ) {
@@ -26,14 +31,14 @@ EXPORT_QUERY = """query Export(
   }
 }
 fragment Exported on Issue {
-  id title body state locked createdAt updatedAt author { ...Who } authorAssociation issueType { name }
+  id title body state locked createdAt updatedAt closedAt author { ...Who } authorAssociation issueType { name }
   duplicateOf { ...Place }
   labels(first: 100) { nodes { name } }
   assignees(first: 10) { nodes { login } }
-  comments(last: 10) { totalCount nodes { createdAt author { ...Who } body } }
+  comments(first: 30) { totalCount nodes { __typename createdAt author { ...Who } authorAssociation body } }
   timelineItems(last: 100, itemTypes: [
     LABELED_EVENT, UNLABELED_EVENT, ASSIGNED_EVENT, ISSUE_TYPE_ADDED_EVENT, ISSUE_TYPE_CHANGED_EVENT,
-    MARKED_AS_DUPLICATE_EVENT, UNMARKED_AS_DUPLICATE_EVENT, REOPENED_EVENT
+    MARKED_AS_DUPLICATE_EVENT, UNMARKED_AS_DUPLICATE_EVENT, REOPENED_EVENT, RENAMED_TITLE_EVENT
   ]) { nodes {
     __typename
     ... on LabeledEvent { createdAt actor { ...Who } label { name } }
@@ -44,6 +49,7 @@ fragment Exported on Issue {
     ... on MarkedAsDuplicateEvent { createdAt canonical { ...Place } duplicate { ...Place } }
     ... on UnmarkedAsDuplicateEvent { createdAt duplicate { ...Place } }
     ... on ReopenedEvent { createdAt }
+    ... on RenamedTitleEvent { previousTitle }
   } }
 }
 fragment Who on Actor { __typename login }
@@ -74,9 +80,13 @@ def without_giveaways(body: str) -> str:
 def row_from_graphql(node: Node, repository: Repository, config: Config) -> ExportRow:
     """What people decided is kept apart from what a bot did, so that the bot never learns from itself."""
     label_events = _events(node, "LabeledEvent", "UnlabeledEvent")
-    snapshot = snapshot_from_graphql(node | {"timelineItems": {"nodes": label_events}})
+    snapshot = snapshot_from_graphql(node | {"timelineItems": {"nodes": [*node["comments"]["nodes"], *label_events]}})
     issue, authorship = snapshot.issue, Authorship(snapshot.timeline, config)
     spelling = {event["label"]["name"].casefold(): event["label"]["name"] for event in label_events}
+    opening = {entry.label for entry in snapshot.opening_labellings}
+    automated = authorship.automated - authorship.added_by_us.keys() - opening - _ordered_by_people(snapshot)
+    by_bots = automated | authorship.added_by_us.keys()
+    renamings = _events(node, "RenamedTitleEvent")
     return ExportRow.model_validate(
         {
             "format_version": FORMAT_VERSION,
@@ -84,19 +94,31 @@ def row_from_graphql(node: Node, repository: Repository, config: Config) -> Expo
             "number": issue.number,
             "updated_at": node["updatedAt"],
             "created_at": node["createdAt"],
+            "closed_at": node["closedAt"] if issue.closed else None,
             "state": "closed" if issue.closed else "open",
             "author": issue.author,
             "author_association": node["authorAssociation"],
             "title": issue.title,
+            "opening_title": renamings[0]["previousTitle"] if renamings else None,
             "body": without_giveaways(issue.body),
-            "labels": [name for name in issue.labels if name.casefold() not in authorship.added_by_us],
+            "labels": [name for name in issue.labels if name.casefold() not in by_bots],
+            "opening_labels": sorted(spelling[name] for name in opening),
+            "automated_labels": [name for name in issue.labels if name.casefold() in automated],
             "bot_labels": [name for name in issue.labels if name.casefold() in authorship.added_by_us],
             "removed_labels": sorted(spelling[name] for name in authorship.removed if not issue.has_label(name)),
             "assignees": _assigned_by_people(node),
             "issue_type": _type_set_by_a_person(node),
             "duplicate_of": _original(node, repository),
+            "cited": snapshot.citations(repository.name),
         }
     )
+
+
+def _ordered_by_people(snapshot: Snapshot) -> set[str]:
+    """The labels that a bot added just after a person's command to it, such as `/area cli`. They are that person's."""
+    commands = [entry.at for entry in snapshot.timeline if not is_bot(entry.actor) and _BOT_COMMAND.search(entry.body)]
+    labellings = (entry for entry in snapshot.timeline if entry.did is Did.LABEL)
+    return {entry.label for entry in labellings if any(at <= entry.at <= at + _TIME_TO_OBEY for at in commands)}
 
 
 def _assigned_by_people(node: Node) -> list[str]:

@@ -27,6 +27,7 @@ from triage.read.facts import Facts
 from triage.warnings import Warn
 
 GONE = "The issue has been transferred or deleted."
+_TOO_NEW_FOR_A_DISMISSAL = timedelta(minutes=10)
 
 
 @dataclass
@@ -111,8 +112,9 @@ class Reconciler:
 
     def _writes(self, task: Task, snapshot: Snapshot) -> list[Write]:
         task.verdict = self._decide(task, snapshot)
+        repository, config = self.repository, self.pipeline.config
         planned = Planned(
-            task.verdict.plan, snapshot, self.pipeline.config, self.repository.name, self.writer.record.run
+            task.verdict.plan, snapshot, config, repository.name, self.writer.record.run, repository.suggestions
         )
         writes = [write for kind in KINDS for write in kind.carrying_out(planned)] if self.apply else []
         if writes and any(isinstance(write, PostComment) and not write.is_done(snapshot) for write in task.sent):
@@ -141,13 +143,18 @@ class Reconciler:
             pipeline = replace(pipeline, classifier=classifier, find_related=lambda _: related)
         return pipeline.plan(issue, self.repository.clock.now())
 
-    def _knowledge(self) -> tuple[int, int]:
-        return len(self.repository.spellings), len(self.repository.roles)
+    def _knowledge(self) -> tuple[int, ...]:
+        repository = self.repository
+        return len(repository.spellings), len(repository.roles), len(repository.suggestions.issues)
 
     def _look_up(self, issue: Issue, plan: Plan) -> None:
         """A role costs a request, so people are looked up only before doing more than labelling (A11)."""
         repository, playbook = self.repository, self.pipeline.config.playbook
-        require_labels(repository, self.pipeline.config, plan.add_labels, writing=self.apply)
+        require_labels(repository, self.pipeline.config, [*plan.add_labels, *plan.suggest_labels], writing=self.apply)
+        # A label that is sure today may have been suggested, and dismissed, under an earlier model.
+        is_new = issue.created_at and repository.clock.now() - issue.created_at < _TOO_NEW_FOR_A_DISMISSAL
+        if plan.suggest_labels or (plan.add_labels and not is_new):
+            repository.suggestions.look_up(repository, issue.number)
         for name in plan.add_labels:
             if not repository.usable_label(name):
                 self.warn(f"{repository.name} has no usable label {name!r}. See `triage doctor`.")

@@ -1,19 +1,20 @@
 """Brings in the candidates that only GitHub knows of: the issues since the index was made, or a search's results."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from triage.config.playbook import Playbook
 from triage.decide.duplicates import likely
-from triage.github.errors import GitHubError, Gone, NotFound
+from triage.github.errors import GitHubError
 from triage.github.repository import Repository
 from triage.issue import Issue, Related
 from triage.model.duplicates import Finder
 from triage.model.words import EVERYDAY_WORDS
-from triage.pipeline import Pipeline
+from triage.pipeline import Pipeline, Verdict
 from triage.read.facts import Facts
+from triage.read.issues import parse_issue
 from triage.warnings import Warn
 
 # One request serves all three sources, and unlike REST's listing it spends no room on pull requests.
@@ -33,7 +34,10 @@ query($owner: String!, $name: String!, $size: Int!, $after: String, $since: Date
   }
   search(query: $search, type: ISSUE, first: 20) @include(if: $withSearch) { nodes { ...Candidate } }
 }
-fragment Candidate on Issue { number title body closed labels(first: 20) { nodes { name } } }
+fragment Candidate on Issue {
+  number title body state authorAssociation labels(first: 20) { nodes { name } }
+  duplicateOf { number repository { nameWithOwner } }
+}
 """
 _PAGE = 100  # GitHub's limit
 _NEWEST_BESIDE_SEARCH = 25  # issues read when there is no index, because the search lags and misses other wordings
@@ -51,8 +55,31 @@ def with_live_candidates(pipeline: Pipeline, repository: Repository, warn: Warn,
         return pipeline
     live = LiveFinder(finder, repository, playbook, warn, single)
     if not single and pipeline.workers > 1:
-        live.catch_up(None)  # now, since the threads that classify must not share the client
+        live.catch_up(None)
+        live.may_ask = False
     return replace(pipeline, find_related=live, workers=1 if single else pipeline.workers)
+
+
+def stale_related(verdicts: Iterable[Verdict]) -> set[int]:
+    """The related issues that only the index has told of."""
+    return {other.number for verdict in verdicts for other in verdict.related if not other.is_current}
+
+
+def with_current_related(verdict: Verdict, current: Mapping[int, Issue]) -> Verdict:
+    """The verdict with only those related issues that GitHub has shown in this run, under their present titles.
+
+    The index may hold one that has since been deleted or renamed, perhaps for what its title disclosed.
+    """
+    related = tuple(
+        other if other.is_current else replace(other, title=now.title, closed=now.closed, is_current=True)
+        for other in verdict.related
+        if (now := other if other.is_current else current.get(other.number))
+    )
+    numbers = tuple(other.number for other in related)
+    duplicates = tuple(number for number in verdict.plan.duplicates if number in numbers)
+    return replace(
+        verdict, related=related, plan=verdict.plan.model_copy(update={"related": numbers, "duplicates": duplicates})
+    )
 
 
 @dataclass
@@ -65,15 +92,22 @@ class LiveFinder:
     warn: Warn
     single: bool
     has_read: bool = False
-    knows_every_change: bool = False  # since the index was made, so that the states in it still hold
+    may_ask: bool = True  # false where several threads call it, since they must not share the client
 
     def __call__(self, facts: Facts) -> tuple[Related, ...]:
         self.catch_up(facts.issue if self.single else None)
         related = self.finder(facts)
-        if self.knows_every_change or not (self.single and self.finder.index and self.playbook.related.comment):
+        settings = self.playbook.related
+        stale = [other.number for other in likely(related, settings) if not other.is_current]
+        if not (stale and self.may_ask and (settings.comment or settings.label)):
             return related
-        named = likely(related, self.playbook.related)
-        return tuple(filter(None, (self._as_it_is_now(other) if other in named else other for other in related)))
+        # Nothing is written about an issue that has gone since the index was made.
+        current = self.repository.glimpses(stale)
+        return tuple(
+            replace(other, closed=current[other.number].closed) if other.number in stale else other
+            for other in related
+            if other.number in current or other.number not in stale
+        )
 
     def catch_up(self, issue: Issue | None) -> None:
         """Add GitHub's candidates to the finder, once. If that fails, warn and go on without them."""
@@ -82,7 +116,7 @@ class LiveFinder:
         self.has_read = True
         try:
             for other in self._read(issue):
-                self.finder.add(other, Facts(other, self.playbook).parts)
+                self.finder.add(Facts(other, self.playbook))
         except GitHubError as error:
             self.warn(f"The search for related issues among the newest failed, so some may be missed. {error}")
 
@@ -101,9 +135,8 @@ class LiveFinder:
                 for node in source["nodes"] if source else ():
                     if node and node["number"] not in seen:
                         seen.add(node["number"])
-                        yield _as_issue(node)
-            self.knows_every_change = not opened["pageInfo"]["hasNextPage"]
-            if self.knows_every_change:
+                        yield parse_issue(self.repository.without_foreign_original(node), "GitHub's answer")
+            if not opened["pageInfo"]["hasNextPage"]:
                 return
             variables |= {"after": opened["pageInfo"]["endCursor"], "withChanged": False}
 
@@ -115,23 +148,9 @@ class LiveFinder:
         gap = [f"created:>={index.complete_until:%Y-%m-%d}"] if index and index.complete_until else []
         return " ".join([f"repo:{self.repository.name}", "is:issue", *gap, *terms])
 
-    def _as_it_is_now(self, other: Related) -> Related | None:
-        """Look up whether the issue is open, for the comment. Returns None if it was deleted or moved."""
-        try:
-            return replace(other, closed=self.repository.glance(other.number).issue.closed)
-        except (Gone, NotFound):
-            return None
-        except GitHubError:
-            return replace(other, closed=None)
-
 
 def _telling_words(title: str) -> list[str]:
     """Choose the title's words to search for: identifiers first, then the longest words."""
     words = dict.fromkeys(word.lower() for word in _WORD.findall(title) if len(word) <= _LONGEST_TERM)
     telling = (word for word in words if word not in EVERYDAY_WORDS and not _SAYS_NOTHING.fullmatch(word))
     return sorted(telling, key=lambda word: (word.isalpha(), -len(word)))[:_SEARCH_TERMS]
-
-
-def _as_issue(node: dict[str, Any]) -> Issue:
-    labels = tuple(label["name"] for label in (node["labels"] or {}).get("nodes") or () if label)
-    return Issue(node["number"], node["title"], node["body"] or "", labels, closed=node["closed"])

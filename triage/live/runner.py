@@ -16,7 +16,7 @@ from triage.github.snapshot import Snapshot
 from triage.issue import Issue
 from triage.live import events, sweep
 from triage.live.reconcile import GONE, Reconciler, Task
-from triage.live.related import with_live_candidates
+from triage.live.related import stale_related, with_current_related, with_live_candidates
 from triage.live.results import Failure, Left, Result, RunReport, skipped
 from triage.live.selection import Event, Numbers, Selection, Sweep
 from triage.lookahead import look_ahead
@@ -60,8 +60,19 @@ def run(
         session.take_numbers(selection.numbers)
     else:
         session.take_backlog(selection)
+    _refresh_related(report, repository)
     report.requests = repository.requests
     return report
+
+
+def _refresh_related(report: RunReport, repository: Repository) -> None:
+    """One look-up at the end serves every issue's report."""
+    try:
+        current = repository.glimpses(sorted(stale_related(result.verdict for result in report.results)))
+    except GitHubError as error:
+        report.warn(f"Related issues are left out, since they could not be looked up. {error}")
+        current = {}
+    report.results = [replace(each, verdict=with_current_related(each.verdict, current)) for each in report.results]
 
 
 @dataclass
@@ -157,7 +168,7 @@ class _Run:
         with self._contained(task.issue.number, task):
             verdict = self.reconciler.finish(task, classified())
         if verdict:
-            self.changed += verdict.plan.changes_issue
+            self.changed += verdict.plan.changes_issue or bool(task.sent)
             self._tell(Result(verdict))
         if self._room() == 0:
             raise _Stop(f"The limit of {self.changed:,} issue{'s' * (self.changed != 1)} is reached.")

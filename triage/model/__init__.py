@@ -1,10 +1,10 @@
-"""The local model: label probabilities and related issues, from one file of plain arrays, with numpy alone.
+"""The local model, which gives labels their chances and finds related issues. It predicts with numpy alone.
 
-model = load_model(path).for_config(config)    # or Model.untrained(config)
-prediction = model.predict(parts)
+An issue becomes `Features` in `featuriser`. `linear` turns those into a margin for each of the `targets`, and
+`calibration` turns each margin into a chance. `scorer` joins the two, and `training` fits them.
 """
 
-from triage.model.model import Model, Prediction, load_model
+from triage.model.model import Model, load_model
 from triage.model.storage import ModelError
 
-__all__ = ["Model", "ModelError", "Prediction", "load_model"]
+__all__ = ["Model", "ModelError", "load_model"]

@@ -1,89 +1,97 @@
-"""Turns margins into probabilities, and a target precision into each label's cut-off."""
+"""Turns margins into chances, and a target precision into each label's cut-off."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from triage.model.corrections import Corrections
-from triage.model.keywords import Mentions, logistic
+from triage.model.features import Hint
 from triage.model.storage import Array, require
+from triage.model.targets import Group
 
-BINS = 20  # equal ranges of scores, in which held-out predictions are counted
-SIGNALS = 9  # the inputs of a curve, which `signals` lists
+BINS = 20  # equal ranges of scores, in which a label's record is counted
+UNLEARNED_MARGIN = -1.0  # that of a target which no issue had
+# What a curve is computed from. Its coefficients have the same order.
+INPUTS = ("constant", "margin", "low_bend", "high_bend", "rival", *Hint.__members__)
+RISING_HINTS = [hint.name for hint in Hint if hint is not Hint.ARRIVED]  # these never lower a score
 _LOW_BEND = -0.6  # the margin at which a curve first bends; it bends again at 0
-_MIDDLES = (np.arange(BINS) + 0.5) / BINS
-_ASSUMED_PER_BIN = 2.0  # perfectly calibrated predictions that every curve starts with
+_SUREST = 0.99  # no history proves more
+_GROUP_WORTH = 20  # the record of a label's group counts as this many of the label's own predictions
+_LOWEST_CUTOFF = 0.55  # as a share of the target precision, so that a label's easy cases do not pay for wild guesses
+
+
+def curve(**coefficients: float) -> Array:
+    """The coefficients of a curve, from the names of its inputs."""
+    return np.array([coefficients.get(name, 0.0) for name in INPUTS], dtype=np.float32)
+
+
+# Both are rounded from fits to real issues. A fit starts from the first; the second serves a label with no history.
+TYPICAL_CURVE = curve(constant=0.2, margin=5, low_bend=-1.2, high_bend=-0.8, rival=-0.5, TITLE=0.7, BODY=0.5, CUE=3)
+UNLEARNED_CURVE = curve(constant=-5.5, CLAIM=1.5, TITLE=4.5, BODY=2, CUE=8, KIND=6, DESCRIPTION=4)
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """For each target, a curve from its margin to a probability, and how often each probability came true."""
+    """For each target, a curve from its margin to a chance, and its record on issues later than those trained on."""
 
     groups: Array  # each target's `Group`
-    coefficients: Array  # a row for each target, a column for each signal
-    predicted: Array  # for each target, how many held-out scores fell into each bin
-    right: Array  # and how many of those the maintainers gave
-    corrections: Corrections | None = None  # a file of format 1 has none
+    coefficients: Array  # a row for each target, a column for each of `INPUTS`
+    predicted: Array  # for each target, how many of those issues' scores fell into each bin
+    right: Array  # and how many of them the maintainers gave
 
     def __post_init__(self) -> None:
         size = len(self.groups)
-        require(self.coefficients.shape == (size, SIGNALS), "calibration")
+        require(self.coefficients.shape == (size, len(INPUTS)), "calibration")
         require(self.predicted.shape == self.right.shape == (size, BINS), "calibration")
-        if self.corrections:
-            self.corrections.check(self.groups)
 
-    def probabilities(self, margins: Array, mentions: Mentions, has_body: bool) -> Array:
-        log_odds = (signals(margins, mentions, np.array(has_body), self.groups) * self._rising).sum(axis=-1)
-        return (
-            self.corrections.apply(log_odds, mentions.claimed, self.groups) if self.corrections else logistic(log_odds)
-        )
+    def cutoffs(self, target_precision: float) -> Array:
+        """Each target's lowest score from which it was right that often, or infinity if it never was.
 
-    @cached_property
-    def _rising(self) -> Array:
-        return rising(self.coefficients)
-
-
-def rising(coefficients: Array) -> Array:
-    """Flatten any falling stretch of the curves, so that a higher margin or a mention never lowers a score."""
-    constant, margin, low_bend, high_bend, rival, title, body, with_body, bend_with_body = coefficients.T
-    margin = np.maximum(margin, 0)
-    low_bend = np.maximum(low_bend, -margin)
-    high_bend = np.maximum(high_bend, -margin - low_bend)
-    bend_with_body = np.maximum(bend_with_body, -margin - low_bend - np.minimum(high_bend, 0))
-    title, body = np.maximum(title, 0), np.maximum(body, 0)
-    return np.column_stack([constant, margin, low_bend, high_bend, rival, title, body, with_body, bend_with_body])
+        A rare label has few predictions of its own, so it leans on the record of its group.
+        """
+        scores = np.arange(100) / 100
+        share_above = np.clip(np.arange(1, BINS + 1)[:, None] - BINS * scores, 0, 1)  # of each bin, for each score
+        predicted, right = self.predicted @ share_above, self.right @ share_above
+        same_group = self.groups[:, None] == self.groups
+        of_group = (same_group @ right) / (same_group @ predicted + 1)  # one assumed miss keeps luck from counting
+        record = (right + _GROUP_WORTH * of_group) / (predicted + _GROUP_WORTH)
+        is_enough = (record >= target_precision) & (scores >= _LOWEST_CUTOFF * target_precision)
+        cutoffs: Array = np.where(is_enough, scores, np.inf).min(axis=1)
+        return cutoffs
 
 
-def signals(margins: Array, mentions: Mentions, has_body: Array, groups: Array) -> Array:
-    """Compute the inputs of the curves, for one issue or many.
-
-    The last axis of `margins` is the targets. The result has one more axis, for the inputs.
-    """
-    rivals = np.full_like(margins, -1)
-    for group in np.flatnonzero(np.bincount(groups) > 1):
+def curve_inputs(margins: Array, hints: Array, groups: Array) -> Array:
+    """Compute `INPUTS` for one issue or many. The last axis of `margins` is the targets; the result has one more."""
+    table = np.zeros((*margins.shape, len(INPUTS)), dtype=np.float32)
+    table[..., -len(Hint) :] = hints
+    rivals, arrived = np.full(margins.shape, -1.0), hints[..., Hint.ARRIVED] > 0
+    for group in np.flatnonzero(np.bincount(groups)[: Group.OTHER] > 1):  # the groups whose targets compete
         members = np.flatnonzero(groups == group)
-        own = margins[..., members]
+        own = np.where(arrived[..., members], -1, margins[..., members])
         top = np.partition(own, -2, axis=-1)
-        best, second = top[..., -1:], top[..., -2:-1]
-        rivals[..., members] = np.where(own == best, second, best)
+        rivals[..., members] = np.where(own == top[..., -1:], top[..., -2:-1], top[..., -1:])
+        # An issue that came with one label of a group is less likely to be given another.
+        table[..., members, INPUTS.index(Hint.ARRIVED.name)] = arrived[..., members].any(axis=-1, keepdims=True)
     # The two bends let the curve be steep where nearly every margin lies, and flatter above.
     bends = np.maximum(margins - _LOW_BEND, 0), np.maximum(margins, 0)
-    with_body = has_body[..., None], bends[0] * has_body[..., None]
-    columns = (1, margins, *bends, rivals.clip(-1, 1), mentions.title, mentions.body, *with_body)
-    table = np.empty((*margins.shape, SIGNALS), dtype=margins.dtype)
-    for place, column in enumerate(columns):
-        table[..., place] = column
+    table[..., : -len(Hint)] = np.stack([np.ones_like(margins), margins, *bends, rivals.clip(-1, 1)], axis=-1)
     return table
 
 
-def lowest_cutoff(target_precision: float, predicted: Array | float = 0.0, right: Array | float = 0.0) -> float:
-    """The lowest score from which a label's held-out predictions, taken together, reach the target.
+def chances(inputs: Array, coefficients: Array) -> Array:
+    capped: Array = np.minimum(logistic(np.einsum("...ts,ts->...t", inputs, coefficients)), _SUREST)
+    return capped
 
-    A rare label has few of those, so its curve stays near the assumed one. A label's easy cases must not pay for
-    wild guesses, so no cut-off is below half the target.
-    """
-    counts = np.cumsum((predicted + np.full(BINS, _ASSUMED_PER_BIN))[::-1])[::-1]
-    hits = np.cumsum((right + _ASSUMED_PER_BIN * _MIDDLES)[::-1])[::-1]
-    reached = np.flatnonzero(hits / counts >= target_precision - 1e-9)
-    return max(float(reached[0]) / BINS, target_precision / 2) if len(reached) else 1.0
+
+def rising(coefficients: Array) -> Array:
+    """Flatten any falling stretch of the curves, so that a higher margin or a stronger hint never lowers a score."""
+    constant, margin, low_bend, high_bend, rival, *hints, arrived = coefficients.T
+    margin = np.maximum(margin, 0)
+    low_bend = np.maximum(low_bend, -margin)
+    high_bend = np.maximum(high_bend, -margin - low_bend)
+    columns = constant, margin, low_bend, high_bend, rival, *np.maximum(hints, 0), arrived
+    return np.column_stack(columns).astype(np.float32)
+
+
+def logistic(values: Array) -> Array:
+    result: Array = 1 / (1 + np.exp(-np.clip(values, -30, 30)))
+    return result

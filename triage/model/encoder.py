@@ -1,6 +1,7 @@
 """The optional sentence encoder, which gives texts of like meaning vectors that point the same way."""
 
 import hashlib
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -11,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from triage.config import Config
+from triage.errors import INSTALL_ADVICE
 from triage.model.features import Excerpt
 from triage.model.storage import Array, require
 from triage.warnings import Warn
@@ -20,6 +22,7 @@ _TOKENIZER_FILE = "tokenizer.json"
 _NETWORK_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _MOST_TOKENS = 128  # of one text; the time to encode it grows with them
 _TITLE_SHARE = 0.6  # of the title's own vector, added to that of the title and body together
+_FEW_VECTORS = 20
 _ROWS_AT_ONCE = 2048  # stored vectors turned into floats at a time, which bounds the memory
 
 
@@ -34,21 +37,39 @@ class Vectors:
     def __post_init__(self) -> None:
         require(self.values.ndim == 2 and self.fingerprints.shape == self.values.shape[:1], "vectors")
 
+    def centred(self, vectors: Array) -> Array:
+        """The vectors without what all the issues of this project have in common, each of length one."""
+        return unit(unit(vectors) - self._centre)
+
     def similarities(self, vector: Array) -> Array:
-        """The cosine of each stored vector with one of length one."""
-        products = [block @ vector for block in self._blocks()]
-        cosines: Array = np.concatenate(products) / self._lengths
+        """The cosine of each stored vector with this one, once both are centred."""
+        (lengths, centred_lengths), query = self._lengths, self.centred(vector)
+        products = np.concatenate([block @ query for block in self._blocks()])
+        cosines: Array = (products / lengths - self._centre @ query) / centred_lengths
         return cosines
 
     def find(self, fingerprint: int) -> Array | None:
-        rows = np.flatnonzero(self.fingerprints == np.uint64(fingerprint))
-        return self.values[rows[0]] if len(rows) else None
+        row = self._rows.get(fingerprint)
+        return None if row is None else self.values[row]
 
     @cached_property
-    def _lengths(self) -> Array:
-        squares = [np.einsum("ij,ij->i", block, block) for block in self._blocks()]
-        lengths: Array = np.maximum(np.sqrt(np.concatenate(squares)), 1)
-        return lengths
+    def _rows(self) -> dict[int, int]:
+        return {fingerprint: row for row, fingerprint in enumerate(self.fingerprints.tolist())}
+
+    @cached_property
+    def _centre(self) -> Array:
+        """The mean of a sample. A few issues cannot show what is usual, so theirs is drawn towards zero."""
+        sample = unit(self.values[:: len(self.values) // _ROWS_AT_ONCE + 1])
+        centre: Array = sample.sum(axis=0) / (len(sample) + _FEW_VECTORS)
+        return centre
+
+    @cached_property
+    def _lengths(self) -> tuple[Array, Array]:
+        """Each stored vector's length, and its length once it is scaled to one and centred."""
+        measures = [(np.einsum("ij,ij->i", block, block), block @ self._centre) for block in self._blocks()]
+        squares, towards_centre = map(np.concatenate, zip(*measures, strict=True))
+        lengths = np.maximum(np.sqrt(squares), 1)
+        return lengths, np.sqrt(1 - 2 * towards_centre / lengths + self._centre @ self._centre)
 
     def _blocks(self) -> Iterator[Array]:
         for start in range(0, len(self.values), _ROWS_AT_ONCE):
@@ -100,10 +121,12 @@ def load_encoder(config: Config, warn: Warn) -> Encoder | None:
     name = config.playbook.related.encoder
     if name is None:
         return None
+    # Both libraries report to their makers unless these are set before they are imported.
+    os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     try:
         return _open(*_files(name, config.directory))
     except ImportError as error:
-        cause = f"{error.name} is not installed. Install it with: pip install 'issue-triage-action[learn]'"
+        cause = f"{error.name} is not installed. {INSTALL_ADVICE}"
     except Exception as error:  # the three libraries raise many types, some of them a bare Exception
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
     warn(f"The sentence encoder {name} cannot be loaded, so this run goes by words alone. {cause}")

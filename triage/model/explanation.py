@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from triage.model.features import Excerpt
+from triage.model.features import SHARES, Excerpt, Terms
 from triage.model.keywords import Keywords, Phrases
 from triage.model.linear import Linear
 from triage.model.storage import Array
@@ -23,7 +23,7 @@ _TOO_GENERAL = EVERYDAY_WORDS | frozenset(
 )
 
 
-def is_telling(word: str) -> bool:
+def _is_telling(word: str) -> bool:
     """Whether a word is worth showing as evidence."""
     return len(word) > 1 and not word.isdigit() and word.lower().strip("_") not in _TOO_GENERAL
 
@@ -35,27 +35,24 @@ class Explainer:
     excerpt: Excerpt
     keywords: Keywords
     phrases: Phrases
+    terms: Terms
     linear: Linear | None
-    vector: tuple[Array, Array] | None
 
-    def explain(self, place: int, column: int | None) -> tuple[str, ...]:
-        """The target's own keywords or, where the issue has none, the words that pull hardest towards it.
-
-        `place` is its number among the keywords' labels, and `column` among the learned targets.
-        """
+    def explain(self, label: str) -> tuple[str, ...]:
+        """The label's own keywords or, where the issue has none, the words that pull hardest towards it."""
         chosen: list[str] = []
-        named = self.keywords.quote(place, self.phrases)
-        for word in map(self._as_written, named) if named else self._pulling(column):
+        named = self.keywords.quote(label, self.phrases)
+        for word in map(self._as_written, named) if named else self._pulling(label):
             if set(words(word)).isdisjoint(words(" ".join(chosen))):
                 chosen.append(word)
             if len(chosen) == _MOST_WORDS:
                 break
         return tuple(chosen)
 
-    def _pulling(self, column: int | None) -> list[str]:
-        if self.linear is None or self.vector is None or column is None:
+    def _pulling(self, label: str) -> list[str]:
+        if self.linear is None or (column := self.linear.columns.get(label.casefold())) is None:
             return []
-        rows, values = self.vector
+        rows, values = self._vector
         candidates, owners, entries = self._sources
         pulls = values * self.linear.weights.column(rows, column)
         strengths = np.bincount(owners, pulls[entries], minlength=len(candidates))
@@ -63,17 +60,21 @@ class Explainer:
         return [candidates[place] for place in strong[np.argsort(-strengths[strong], kind="stable")]]
 
     @cached_property
+    def _vector(self) -> tuple[Array, Array]:
+        assert self.linear
+        return self.linear.vocabulary.weigh(self.terms, SHARES)
+
+    @cached_property
     def _sources(self) -> tuple[list[str], Array, Array]:
         """The words worth showing, and for each of their terms the word and the vector's entry."""
         assert self.linear
-        assert self.vector
         in_title = dict.fromkeys(WORD.findall(self.excerpt.title))
         everywhere = in_title | dict.fromkeys(WORD.findall(self.excerpt.body))
-        shown = list(filter(is_telling, everywhere))
+        shown = list(filter(_is_telling, everywhere))
         terms = [(*forms(word), *runs(word)) if word in in_title else forms(word) for word in shown]
         keys = np.fromiter(chain.from_iterable(terms), dtype=np.uint32)
         owners = np.repeat(np.arange(len(shown)), list(map(len, terms)))
-        present = self.linear.vocabulary.keys[self.vector[0]]
+        present = self.linear.vocabulary.keys[self._vector[0]]
         entries = np.searchsorted(present, keys)
         found = np.append(present, -1)[entries] == keys
         return shown, owners[found], entries[found]

@@ -1,7 +1,8 @@
 """Turns an issue into a vector. Each part is weighed by itself, so that a long log cannot drown the title."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple, Self
@@ -92,6 +93,37 @@ BLOCKS = (
 SHARES = np.array([block.share for block in BLOCKS])
 TITLE_SHARES = SHARES * [block.part == "title" for block in BLOCKS]  # to read the title alone
 BODY_SHARES = SHARES - TITLE_SHARES  # to read everything else
+
+
+class Hint(IntEnum):
+    """What speaks for one target in particular. It is worth much the same for each, so rare labels profit from it."""
+
+    CLAIM = 0  # the title has the label's keyword, or its name as a tag
+    TITLE = 1  # how strongly the title names the label
+    BODY = 2  # and the body
+    CUE = 3  # what its cues say for it, less what they say against it
+    KIND = 4  # how likely the kind is that it stands for, going by other projects
+    DESCRIPTION = 5  # how close its description is to the issue in meaning
+    ARRIVED = 6  # the issue came with this label
+
+
+@dataclass(frozen=True)
+class Features:
+    """All that the scorer knows of one issue."""
+
+    terms: Terms
+    has_body: bool
+    traits: Mapping[str, float]  # by name, such as a label that it arrived with or a signal that its cues give
+    hints: Mapping[tuple[str, Hint], float]  # by target
+    meaning: Array | None = None  # the sentence encoder's vector
+
+    def hint_table(self, columns: Mapping[str, int]) -> Array:
+        """The hints with a row for each of these targets and a column for each `Hint`."""
+        table = np.zeros((len(columns), len(Hint)), dtype=np.float32)
+        for (target, hint), value in self.hints.items():
+            if target in columns:
+                table[columns[target], hint] = value
+        return table
 
 
 @dataclass(frozen=True)

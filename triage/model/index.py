@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from triage.model.storage import Array, require
 from triage.model.words import key_of, pairs, runs, words
 
 LEVELS = 255  # a stored weight is a whole number of these steps
+STILL_OPEN = np.iinfo(np.int64).max
 _MOST_TERMS = 200  # of one issue; the most telling are kept
 _TEST_NAME = re.compile(r"\btest_\w{1,200}")
 _VARYING = re.compile(r"\S*[\d/\\]\S*")  # paths, addresses and line numbers differ between reports of one error
@@ -69,27 +71,58 @@ def error_key(excerpt: Excerpt) -> int:
 
 
 @dataclass(frozen=True)
+class Records:
+    """What is known of the indexed issues besides their words."""
+
+    errors: Array  # each issue's `error_key`
+    originals: Array  # the number of the issue that each is a recorded duplicate of, or 0
+    open_until: Array  # the number of the last issue that was opened before each was closed, or `STILL_OPEN`
+    by_maintainer: Array
+
+
+@dataclass(frozen=True)
+class Pointers:
+    """Each time that maintainers pointed from one issue to another, by citing it or by marking a duplicate.
+
+    An issue is also found by the words of those that were pointed to it. Their vectors are added to its own, and the
+    lengths of those sums are kept here, so that a search needs only each single issue's cosine.
+    """
+
+    sources: Array  # numbers, ascending
+    targets: Array
+    word_lengths: Array  # of the target's sum, once this source has joined it
+    meaning_lengths: Array
+
+    def __post_init__(self) -> None:
+        require(len({column.shape for column in vars(self).values()}) == 1, "index")
+
+
+NO_POINTERS = Pointers(*np.zeros((2, 0), dtype=np.int64), *np.zeros((2, 0)))
+
+
+@dataclass(frozen=True)
 class Index:
-    """A repository's issues, stored to be searched. A model file of format 1 lacks the fields that may be None."""
+    """A repository's issues, stored to be searched."""
 
     numbers: Array  # ascending
     vocabulary: Vocabulary
     postings: Table  # a row for each term, a column for each issue
     entries: Array  # each issue's `[title, labels]` as UTF-8 JSON, one after another
     entry_starts: Array
-    errors: Array | None = None  # each issue's `error_key`
-    originals: Array | None = None  # the number of the issue that each is a recorded duplicate of, or 0
-    closed: Array | None = None  # None when the history shows no state
+    records: Records
+    pointers: Pointers = NO_POINTERS
     newest: Array | None = None  # when its newest issue was opened, in seconds since 1970
     vectors: Vectors | None = None  # None when it was made without a sentence encoder
-    ranking: Array | None = None  # weights learned from its own duplicates, where those beat the general ones
+    weights: Array | None = None  # of the evidence for a related issue, if its own history has taught them
 
     def __post_init__(self) -> None:
         self.postings.check(len(self.vocabulary.keys), len(self.numbers), "index")
         require(self.entry_starts.shape == (len(self.numbers) + 1,), "index")
         require(self.entry_starts[-1] == len(self.entries), "index")
-        columns = self.errors, self.originals, self.closed, self.vectors.fingerprints if self.vectors else None
-        require(all(column is None or column.shape == self.numbers.shape for column in columns), "index")
+        records = self.records
+        columns = [records.errors, records.originals, records.open_until, records.by_maintainer]
+        columns += [self.vectors.fingerprints] if self.vectors else []
+        require(all(column.shape == self.numbers.shape for column in columns), "index")
 
     @property
     def complete_until(self) -> datetime | None:
@@ -99,10 +132,31 @@ class Index:
         """The cosine of each issue's words with a `word_vector`."""
         return self.postings.product(*in_vocabulary(keys, values, self.vocabulary), len(self.numbers)) / LEVELS
 
-    def describe(self, place: int) -> Related:
+    def describe(self, number: int) -> Related:
+        """The issue as it was when the index was made. A history in which none is closed may lack the states."""
+        place = int(np.searchsorted(self.numbers, number))
         title, labels = json.loads(self.entries[self.entry_starts[place] : self.entry_starts[place + 1]].tobytes())
-        closed = None if self.closed is None else bool(self.closed[place])
-        return Related(int(self.numbers[place]), title=title, labels=tuple(labels), closed=closed)
+        closed = bool(self.records.open_until[place] != STILL_OPEN) if self._shows_states else None
+        return Related(number, title=title, labels=tuple(labels), closed=closed)
+
+    @cached_property
+    def _shows_states(self) -> bool:
+        return bool((self.records.open_until != STILL_OPEN).any())
+
+
+def final_originals(numbers: Array, originals: Array) -> Array:
+    """For each of the ascending numbers, the place where its chain of duplicates ends, which is mostly its own."""
+    own, named = np.arange(len(numbers)), places_of(originals, numbers)
+    places = np.where(named >= 0, named, own)
+    for _ in range(4):  # each turn doubles the length of the chains that are followed
+        places = places[places]
+    return np.where(named[places] < 0, places, own)  # issues that name one another stay as they are
+
+
+def places_of(wanted: Array, numbers: Array) -> Array:
+    """The place of each wanted number among the ascending ones, or -1."""
+    places = np.searchsorted(numbers, wanted)
+    return np.where(np.append(numbers, -1)[places] == wanted, places, -1)
 
 
 def storable(number: int) -> int:

@@ -2,18 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import lru_cache
 from operator import add
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
-import numpy as np
-
-from triage.config import Config
 from triage.config.labels import Label
-from triage.model.features import Excerpt
-from triage.model.storage import Array
+from triage.model.features import Excerpt, Hint
 from triage.model.words import EVERYDAY_WORDS, pieces
 
 _TOKEN = re.compile(r"[^\W_]{1,60}(?:\+\+|#)?")
@@ -32,15 +27,9 @@ _FOR_PEOPLE = re.compile(
     r"|.*\b(?:priority|good first|wanted|accepted|approved|confirmed|in progress|on hold|waiting|awaiting)\b",
     re.IGNORECASE,
 )
-CLAIM_CHANCE = 0.8  # the score of an unlearned label when the title has its keyword, or its name as a tag
 _NAME_BESIDE_KEYWORDS = 0.4  # the strength of the name of a label that has keywords; it may be an everyday word
 _SHORT_WORD = 4  # letters; a word this short never matches in two pieces, as "inf" would in "in f"
 _DESCRIPTION_WORD = 0.25  # the strength of a word that only this label's description has
-
-
-def logistic(values: Array) -> Array:
-    chances: Array = 1 / (1 + np.exp(-np.clip(values, -30, 30)))
-    return chances
 
 
 class Phrases(NamedTuple):
@@ -51,74 +40,30 @@ class Phrases(NamedTuple):
     body: dict[str, str]
 
 
-@dataclass(frozen=True)
-class Mentions:
-    """How strongly each label is named, from 0 to 1."""
-
-    claimed: Array  # 1 where a keyword is in the title, or the label's name is a tag
-    title: Array
-    body: Array
-    is_subject: Array | bool = True  # false for a label that a passing word must not suggest
-
-    def moved(self, old: Array, new: Array, size: int) -> Self:
-        """Rearrange the mentions for another list of `size` labels: the `old` columns go to the `new` ones."""
-        table = np.zeros((3, size), dtype=np.float32)
-        table[:, new] = self.claimed[old], self.title[old], self.body[old]
-        return type(self)(*table)
-
-    def chances(self) -> Array:
-        """The score of each label if it has no history. The weights are rounded from a fit to real issues."""
-        named = 5.7 * self.title + self.body * (3.6 - 3.0 * self.title)
-        chances: Array = np.maximum(logistic(named * self.is_subject - 5.8), CLAIM_CHANCE * self.claimed)
-        return chances
-
-
 class Keywords:
     """Finds the phrases that name each of a list of labels."""
 
-    @classmethod
-    def of(cls, config: Config, names: Sequence[str]) -> Self:
-        """Make the finder for these labels of a configuration.
-
-        Where the configuration lists its areas, a label that is no area, type or queue and has no keywords is suggested
-        only by a tag in the title.
-        """
-        roles = {*config.areas, *config.types, *filter(config.queue_of, names)}
-        return cls([config.proposable.get(name) for name in names], roles if config.areas else None)
-
-    def __init__(self, labels: Sequence[Label | None], subjects: Container[str] | None = None) -> None:
-        """Give each entry of `labels` a column. None stands for a target that is not a label, such as a kind.
-
-        `subjects` are the labels that a word in passing may suggest. None allows them all.
-        """
-        labels = [
-            label if label and (label.keywords or not _FOR_PEOPLE.match(label.name)) else None for label in labels
-        ]
-        self._size = len(labels)
-        self._is_subject = np.array(
-            [bool(label and (label.keywords or subjects is None or label.name in subjects)) for label in labels]
-        )
-        self._by_name: dict[str, list[int]] = defaultdict(list)
-        self._by_keyword: dict[str, list[int]] = defaultdict(list)
-        self._strengths: dict[str, dict[int, float]] = defaultdict(dict)
-        described = [_telling_words(label.description) if label else [] for label in labels]
-        uses = Counter(word for found in described for word in found)
+    def __init__(self, labels: Iterable[Label]) -> None:
+        labels = [label for label in labels if label.keywords or not _FOR_PEOPLE.match(label.name)]
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        self._by_keyword: dict[str, list[str]] = defaultdict(list)
+        self._strengths: dict[str, dict[str, float]] = defaultdict(dict)
         self._divisible: set[str] = set()  # the phrases that may be written as several words
         self._beginnings: set[str] = set()  # every way in which one of those phrases can begin
-        for column, label in enumerate(labels):
-            if label is None:
-                continue
-            for word in described[column]:
+        described = {label.name: _telling_words(label.description) for label in labels}
+        uses = Counter(word for found in described.values() for word in found)
+        for label in labels:
+            for word in described[label.name]:
                 if uses[word] <= 2:
-                    self._strengths[word][column] = _DESCRIPTION_WORD / uses[word]
+                    self._strengths[word][label.name] = _DESCRIPTION_WORD / uses[word]
             name = bare_name(label.name)
             for alternative in name.split("/"):
-                self._add(alternative, column, _NAME_BESIDE_KEYWORDS if label.keywords else 1.0)
+                self._add(alternative, label.name, _NAME_BESIDE_KEYWORDS if label.keywords else 1.0)
             for spelling in {label.name, name, *name.split("/")}:
-                self._by_name[_phrase_key(spelling)].append(column)
+                self._by_name[_phrase_key(spelling)].append(label.name)
             for keyword in label.keywords:
-                self._add(keyword, column, 1.0)
-                self._by_keyword[_phrase_key(keyword)].append(column)
+                self._add(keyword, label.name, 1.0)
+                self._by_keyword[_phrase_key(keyword)].append(label.name)
 
     def find(self, excerpt: Excerpt) -> Phrases:
         start = _TAG.match(excerpt.title)
@@ -126,37 +71,35 @@ class Keywords:
         keys = frozenset(filter(None, map(_phrase_key, tags)))
         return Phrases(keys, self._matches(excerpt.title), self._matches(excerpt.body))
 
-    def mentions(self, phrases: Phrases) -> Mentions:
-        claimed = np.zeros(self._size, dtype=np.float32)
-        for keys, columns in ((phrases.tags, self._by_name), (phrases.title, self._by_keyword)):
-            claimed[[column for key in keys for column in columns.get(key, ())]] = 1
-        return Mentions(claimed, self._weigh(phrases.title), self._weigh(phrases.body), self._is_subject)
+    def hints(self, phrases: Phrases) -> dict[tuple[str, Hint], float]:
+        """Which labels the title claims, and how strongly the title and the body name each, from 0 to 1."""
+        found: dict[tuple[str, Hint], float] = {}
+        for keys, labels in ((sorted(phrases.tags), self._by_name), (list(phrases.title), self._by_keyword)):
+            found |= {(label, Hint.CLAIM): 1.0 for key in keys for label in labels.get(key, ())}
+        for hint, named in ((Hint.TITLE, phrases.title), (Hint.BODY, phrases.body)):
+            for key in named:
+                for label, strength in self._strengths[key].items():
+                    found[label, hint] = min(found.get((label, hint), 0) + strength, 1)
+        return found
 
-    def quote(self, column: int, phrases: Phrases) -> list[str]:
+    def quote(self, label: str, phrases: Phrases) -> list[str]:
         """The label's name and keywords as the issue has them: the title's first, and the strongest first."""
         return [
             found[key]
             for found in (phrases.title, phrases.body)
-            for key in sorted(found, key=lambda key: -self._strengths[key].get(column, 0))
-            if self._strengths[key].get(column, 0) > _DESCRIPTION_WORD
+            for key in sorted(found, key=lambda key: -self._strengths[key].get(label, 0))
+            if self._strengths[key].get(label, 0) > _DESCRIPTION_WORD
         ]
 
-    def _add(self, phrase: str, column: int, strength: float) -> None:
+    def _add(self, phrase: str, label: str, strength: float) -> None:
         """Register a phrase. Spacing and punctuation do not count: `cuda graph` and `CUDAGraphs` are one phrase."""
         tokens = _TOKEN.findall(phrase)
         joined = "".join(tokens).lower()
         if len(joined) > 1:
-            self._strengths[_singular(joined)][column] = strength
+            self._strengths[_singular(joined)][label] = strength
         if len(tokens) > 1 or len(joined) > _SHORT_WORD:
             self._divisible.add(_singular(joined))
             self._beginnings.update(f"{joined}s"[:end] for end in range(2, len(joined) + 2))
-
-    def _weigh(self, found: dict[str, str]) -> Array:
-        total = np.zeros(self._size, dtype=np.float32)
-        for key in found:
-            for column, strength in self._strengths[key].items():
-                total[column] += strength
-        return np.minimum(total, 1)
 
     def _matches(self, text: str) -> dict[str, str]:
         """Find the phrases in a text: first within single words, then across neighbouring words."""

@@ -1,17 +1,22 @@
-"""The learned weights, which give each target a margin from an issue's terms and the labels that it names."""
+"""The learned weights, which give each target a margin from an issue's features."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from triage.model.features import Vocabulary
-from triage.model.keywords import Mentions
+from triage.model.features import SHARES, Features, Vocabulary
 from triage.model.sparse import Table
 from triage.model.storage import Array, require
 
-TITLE_MENTION = 0.35  # the size of a label's mention in the title, beside a vector of terms of length one
-BODY_MENTION = 0.12  # and of a mention in the body
+
+@dataclass(frozen=True)
+class MeaningWeights:
+    """The weights of the sentence encoder's vector."""
+
+    encoder: Array  # the `identity` of the encoder that they were learned with
+    centre: Array  # the vector of an average issue, which adds nothing to any margin
+    weights: Array  # a row for each dimension, a column for each target
 
 
 @dataclass(frozen=True)
@@ -20,27 +25,33 @@ class Linear:
     vocabulary: Vocabulary
     weights: Table  # a row for each term, a column for each target
     scale: Array  # what the one-byte weights are multiplied by
-    mention_weights: Array  # what naming one target (row) says about another (column)
+    traits: Array  # their names
+    trait_weights: Array  # a row for each trait, a column for each target
     bias: Array
+    meaning: MeaningWeights | None = None
 
     def __post_init__(self) -> None:
         size = len(self.targets)
         self.weights.check(len(self.vocabulary.keys), size, "weights")
-        require(self.targets.dtype.kind == "U" and self.scale.shape == (), "weights")
-        require(self.mention_weights.shape == (size, size) and self.bias.shape == (size,), "weights")
+        require(self.targets.dtype.kind == self.traits.dtype.kind == "U" and self.scale.shape == (), "weights")
+        require(self.trait_weights.shape == (len(self.traits), size) and self.bias.shape == (size,), "weights")
+        require(not self.meaning or self.meaning.weights.shape == (*self.meaning.centre.shape, size), "weights")
 
     @cached_property
     def columns(self) -> dict[str, int]:
+        """Each target's column, by its case-folded name."""
         return {name.casefold(): column for column, name in enumerate(self.targets.tolist())}
 
-    def margins(self, vector: tuple[Array, Array], mentions: Mentions) -> Array:
+    def margins(self, features: Features) -> Array:
         """Compute each target's margin: a raw score that is above 0 where the target seems to apply."""
-        named = mention_values(mentions)
-        found = np.flatnonzero(named)
-        from_terms = self.weights.product(*vector, len(self.targets)) * self.scale
-        margins: Array = from_terms + named[found] @ self.mention_weights[found] + self.bias
+        from_terms = self.weights.product(*self.vocabulary.weigh(features.terms, SHARES), len(self.targets))
+        traits = {self._trait_rows[name]: value for name, value in features.traits.items() if name in self._trait_rows}
+        margins: Array = from_terms * self.scale + np.array([*traits.values()]) @ self.trait_weights[[*traits]]
+        if self.meaning and features.meaning is not None:
+            margins += (features.meaning - self.meaning.centre) @ self.meaning.weights
+        margins += self.bias
         return margins
 
-
-def mention_values(mentions: Mentions) -> Array:
-    return TITLE_MENTION * mentions.title + BODY_MENTION * mentions.body
+    @cached_property
+    def _trait_rows(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(self.traits.tolist())}

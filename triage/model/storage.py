@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from triage.errors import TriageError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _MOST_BYTES = 2_000_000_000  # that a model file may unpack to
 _CURE = "Run `triage learn` to make a new one."
 

@@ -1,4 +1,4 @@
-"""What the model scores: the labels, and beside them the general queue and the kinds of issue."""
+"""What the scorer gives a chance to: the labels, the general queue, the kinds, gravity and a lacking reproduction."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -7,9 +7,13 @@ from typing import Self
 import numpy as np
 
 from triage.config import Config
+from triage.config.labels import matches
 from triage.model.storage import Array
 
-GENERAL = " general"  # no label's name begins with a space
+# No label's name begins with a space.
+GENERAL = " general"
+GRAVE = " grave"
+UNREPRODUCIBLE = " unreproducible"
 
 
 def kind_target(kind: str) -> str:
@@ -17,7 +21,7 @@ def kind_target(kind: str) -> str:
 
 
 class Group(IntEnum):
-    """Targets that compete with one another, and are calibrated together."""
+    """Targets that are calibrated together. Model files hold these numbers."""
 
     AREA = 0
     QUEUE = 1
@@ -25,6 +29,11 @@ class Group(IntEnum):
     TYPE = 3
     KIND = 4
     OTHER = 5
+    GRAVE = 6
+    UNREPRODUCIBLE = 7
+
+
+RISKS = (Group.GRAVE, Group.UNREPRODUCIBLE)  # no word foretells these, and many words each say a little
 
 
 @dataclass(frozen=True)
@@ -43,7 +52,21 @@ class Targets:
             (Group.QUEUE, playbook.queue_labels),
         ):
             groups |= {name: group for name in names if name in groups}
+        groups |= {kind_target(kind): Group.KIND for kind in playbook.labels.kinds}
         if playbook.queue_labels:
             groups[GENERAL] = Group.QUEUE
-        groups |= {kind_target(kind): Group.KIND for kind in playbook.labels.kinds}
+        if playbook.labels.grave:
+            groups[GRAVE] = Group.GRAVE
+        if playbook.labels.needs_reproduction:
+            groups[UNREPRODUCIBLE] = Group.UNREPRODUCIBLE
         return cls(tuple(groups), np.array(list(groups.values()), dtype=np.uint8))
+
+
+def meanings_of(label: str, config: Config) -> list[str]:
+    """The targets that a label stands for: itself, its queue, its sub-queue, its kind and so on."""
+    name, playbook = config.canonical(label), config.playbook
+    families = {kind_target(kind): names for kind, names in playbook.labels.kinds.items()}
+    families |= playbook.distributed.sub_queues if playbook.distributed else {}
+    families |= {GRAVE: playbook.labels.grave, UNREPRODUCIBLE: playbook.labels.needs_reproduction}
+    implied = (family for family, members in families.items() if matches(name, map(config.canonical, members)))
+    return [name, *filter(None, [config.queue_of(name)]), *implied]

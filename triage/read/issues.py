@@ -56,6 +56,11 @@ def _issue_number(value: Any) -> int | None:
     return int(number[1]) if number else None
 
 
+def _issue_numbers(value: Any) -> list[int]:
+    named = value if isinstance(value, list) else str(value).replace(",", " ").split()
+    return list(filter(None, map(_issue_number, named)))
+
+
 def _items(value: Any) -> Any:
     """Unwrap a list from GraphQL's `nodes`. Where REST gives only a count, the list is empty."""
     if isinstance(value, dict):
@@ -117,6 +122,10 @@ class _IssueRecord(_Post):
         None, validation_alias=AliasChoices("issuetype", "type")
     )
     duplicateof: Annotated[int | None, BeforeValidator(_issue_number)] = None
+    cited: Annotated[tuple[int, ...], BeforeValidator(_issue_numbers)] = ()
+    closedat: Moment = None
+    openingtitle: Text = ""
+    openinglabels: Annotated[tuple[str, ...], BeforeValidator(_label_names)] = ()
 
 
 def read_issues(path: Path) -> Iterator[Issue]:
@@ -143,7 +152,7 @@ def parse_issue(record: dict[str, Any], place: str, default_number: int = 1) -> 
         labels=raw.labels,
         author=raw.author,
         by_maintainer=raw.by_maintainer,
-        closed=raw.state.strip().lower() in ("closed", "merged"),
+        closed=raw.state.strip().lower() in ("closed", "merged") if raw.state else raw.closedat is not None,
         locked=bool(raw.locked),
         is_pull_request=raw.pullrequest not in (None, False) or "/pull/" in raw.url,
         created_at=raw.createdat,
@@ -158,5 +167,9 @@ def parse_issue(record: dict[str, Any], place: str, default_number: int = 1) -> 
         ),
         assignees=raw.assignees,
         issue_type=raw.issuetype,
+        opening_title=raw.openingtitle or None,
+        opening_labels=raw.openinglabels,
+        closed_at=raw.closedat,
         duplicate_of=raw.duplicateof,
+        cited=raw.cited,
     )

@@ -12,7 +12,7 @@ from triage.read.inline import without_addresses
 from triage.read.joined import restore_line_breaks
 from triage.read.lines import LINE_HEAD, continues_dump, is_code, is_error, is_output, is_sentence, tells_of_the_problem
 from triage.read.passages import Passage, read_passages
-from triage.read.quotations import Voice, voice_of, without_others_words
+from triage.read.quotations import Voice, voice_of, without_other_issues, without_others_words
 
 _LONGEST_FIELD_NAME = 60  # a longer heading is a sentence that the reporter set in large type
 _LONGEST_REMARK = 800  # a longer line under an Environment heading is a whole dump that lost its line breaks
@@ -22,6 +22,12 @@ _ENVIRONMENT_HEADING = re.compile(
 _FORM_INSTRUCTION = re.compile(r"\W*(?:Please|You can|\(or fill)\b")
 _SCRIPT_LINE = re.compile(r"(?:from [\w.]+ )?import \w|\w+ = [\w.]+\(")
 _FRAME = re.compile(r'File "([^"]{1,300})", line \d+')
+# A statement that is switched off. One with a remark of its own, such as "# fails", tells what happens with it.
+_COMMENTED_OUT = re.compile(
+    r"\s{0,40}(?:#|//) {0,20}"
+    r"(?:[\w.]{1,60} = [\w.]{1,80}\(|(?:from [\w.]{1,80} )?import \w|@\w|(?:\w{1,40}\.){1,5}[a-z]\w{0,60}\()"
+    r"(?!.*(?:#|//|->|=>))"
+)
 _OUTPUT_LANGUAGES = frozenset({"log", "logs", "output", "pytb", "traceback"})
 # A bot appends this line after labelling, to tell each label's subscribers, so it gives the labels away.
 _SUBSCRIBERS = re.compile(r"\s*cc:?(?: +@[\w/-]+,?)+\s*$", re.I)
@@ -50,7 +56,7 @@ def read_parts(title: str, body: str, environment_markers: Sequence[str] = ()) -
         title=" ".join(_as_shown(title).split()),
         form="\n".join(sorter.form),
         prose="\n".join(sorter.prose),
-        code="\n".join(sorter.code),
+        code="\n".join(line for line in sorter.code if not _COMMENTED_OUT.match(line)),
         output=output,
         environment="\n".join(sorter.environment).strip(),
         errors=tuple(line[:LINE_HEAD].strip() for line in (*sorter.prose, *sorter.output) if is_error(line)),
@@ -166,7 +172,7 @@ class _Sorter:
             self._previous.append(line)
 
     def _add_prose(self, line: str) -> None:
-        line = without_addresses(line)
+        line = without_other_issues(without_addresses(line))
         if not is_error(line):
             line = without_denials(without_others_words(line))
         if line.strip():

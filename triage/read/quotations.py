@@ -40,6 +40,17 @@ _IN_QUOTATION_MARKS = re.compile(
 )
 _OPENING_MARK = re.compile("[\"“'‘]")  # far quicker to rule out than a whole quotation
 _SENTENCE_END = re.compile(r"[.!?] ")
+_REFERENCE = r"(?:(?:issue|bug|pr) )?(?:[\w.-]{1,40}/[\w.-]{1,60})?#\d{1,9}"
+# A clause that opens by pointing to another issue, with what it goes on to tell of that one. "Same as #1" is none.
+_OF_ANOTHER_ISSUE = re.compile(
+    r"(?:^|(?<=[.;!?,] )|(?<=\())(?:(?:this|it)(?: is|'s| may be| might be| looks| seems)? )?"
+    r"(?:(?:possibly|maybe|perhaps|probably|not|also) )?"
+    r"(?:(?:(?:un)?related(?: to|:)|similar to|unlike|different from|see(?: also)?:?|cf\.?|compare(?: with)?) "
+    rf"(?:the [\w ]{{1,40}} (?:in|of|from) )?)?{_REFERENCE}"
+    r"(?: ?\([^()]{0,200}\)|(?:,? (?:which|where|about)|, an?|:| -| (?:is|was|had|has|reports?|reported|describes?))"
+    r" (?:(?! but | while )[^,;.]){0,200})?",
+    re.I,
+)
 
 
 class Voice(Enum):
@@ -72,6 +83,11 @@ def without_others_words(line: str) -> str:
         return '""' if not (is_own or _OWN_RUN.search(credit)) and _names_another_source(credit) else quotation[0]
 
     return _IN_QUOTATION_MARKS.sub(kept, line) if _OPENING_MARK.search(line) else line
+
+
+def without_other_issues(line: str) -> str:
+    """Remove what the line tells of another issue, unless the reporter has the same."""
+    return line if "#" not in line or _ADOPTS.search(line) else _OF_ANOTHER_ISSUE.sub("", line)
 
 
 def _is_from_a_program(line: str) -> bool:

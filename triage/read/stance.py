@@ -20,7 +20,7 @@ _WORKS = re.compile(
     r"(?<!not )(?<!n't )(?<!longer )(?<!never )"
     r"\b(?:work(?:s|ed)?|fine|ok(?:ay)?|pass(?:es|ed)|succeed\w*|correct(?:ly)?|good)\b"
     r"|without (?:\w+ )?(?:trouble|problem|error|issue|complaint)|gets? \w+ right|all (?:is|was) well"
-    r"|\bunaffected|go(?:es|ne) away|went away|(?:downgrad|revert|roll|go)\w* (?:back )?to\b"
+    r"|\bunaffected|go(?:es|ne)? away|went away|(?:downgrad|revert|roll|go)\w* (?:back )?to\b"
     r"|(?:not|n't|cannot|never|no)\s(?:\w+\s){0,3}"
     r"(?:reproduc|happen|occur|affect|fail|crash|see|problem|issue|error|rais)"
 )

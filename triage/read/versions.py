@@ -1,4 +1,4 @@
-"""Reads which release is the latest, and whether an issue says that it fails on that release (5b)."""
+"""Reads which release is the latest, and whether an issue says that it fails on that release (5b) or since one (5a)."""
 
 import re
 from collections.abc import Iterator
@@ -39,6 +39,12 @@ class Release:
 
     def __str__(self) -> str:
         return f"{self.major}.{self.minor}"
+
+
+@dataclass(frozen=True)
+class VersionChange:
+    is_regression: bool  # the release that works is the earlier one; otherwise a later release has mended the fault
+    words: str
 
 
 @dataclass(frozen=True)
@@ -86,6 +92,20 @@ def stated_failure_on(release: Release, parts: Parts, packages: tuple[str, ...])
         if mention.stance is not Stance.WORKS and all(len(v.release) > 2 and mention.version > v for v in working):
             return mention.words
     return None
+
+
+def compare_versions(parts: Parts, packages: tuple[str, ...]) -> VersionChange | None:
+    """What the reporter tells of the project's releases, if one works and another does not."""
+    mentions = list(_mentions(_with_names_beside_versions(parts), packages, "")) if packages else []
+    working = [mention for mention in mentions if mention.stance is Stance.WORKS]
+    others = [mention for mention in mentions if mention.stance is not Stance.WORKS]
+    # A bare number is the project's only beside one of the same major version, which another program's seldom has.
+    pairs = [(good, bad) for good in working for bad in others if good.version.major == bad.version.major]
+    for good, bad in pairs:
+        if bad.stance is not Stance.NAMED and bad.version.release[: len(good.version.release)] > good.version.release:
+            return VersionChange(is_regression=True, words="; ".join(dict.fromkeys([good.words, bad.words])))
+    mended = (good for good, bad in pairs if good.version > bad.version)
+    return next((VersionChange(is_regression=False, words=good.words) for good in mended), None)
 
 
 def _runs_another_release(release: Release, parts: Parts, packages: tuple[str, ...]) -> bool:

@@ -25,10 +25,18 @@ def other_actions(plan: Plan) -> list[str]:
     return actions
 
 
+def standing(*, closed: bool | None, times_cited: int, is_likely_duplicate: bool) -> str:
+    """What a maintainer wants to know of a related issue, such as "open, cited 3 times"."""
+    state = {None: "", False: "open", True: "closed"}[closed]
+    cited = {0: "", 1: "cited once"}.get(times_cited, f"cited {times_cited:,} times")
+    return ", ".join(filter(None, [state, cited, "likely duplicate" * is_likely_duplicate]))
+
+
 def related_in_words(plan: Plan) -> str:
     return ", ".join(f"#{number}{' (likely duplicate)' * (number in plan.duplicates)}" for number in plan.related)
 
 
 def plan_in_words(plan: Plan) -> str:
     """What the plan does or, when that is nothing, why."""
-    return " · ".join([*plan.add_labels, *other_actions(plan)]) or " ".join(reason.text for reason in plan.reasons)
+    done = " · ".join([*plan.add_labels, *other_actions(plan)]) or " ".join(reason.text for reason in plan.reasons)
+    return f"{done} (suggested: {', '.join(plan.suggest_labels)})" if plan.suggest_labels else done

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from triage.digest.contents import Advice, Correction, Digest, Need, PendingIssue
+from triage.digest.contents import Advice, Correction, Digest, Need, PendingIssue, RelatedIssue, Repeat
 from triage.evaluate.shares import Share
+from triage.report.actions import standing
 from triage.report.page import interval
 
 NOBODY_NEEDED = "Nothing needs a person right now."
@@ -15,14 +16,17 @@ NEED_NAMES = {
     Need.RELEASE: "Release",
     Need.REVIEW: "Review",
     Need.UNANSWERED: "Unanswered",
+    Need.LABELS: "Labels",
 }
 GRAVE = "Grave"
+REPEATS = "Reported again"
 _CORRECTION_NAMES = {
     Correction.LABEL_REMOVED: "label removed",
     Correction.QUEUE_CHANGED: "queue changed",
     Correction.CLOSE_REOPENED: "close reopened",
     Correction.MARKED_WRONG: "marked as wrong",
 }
+_MOST_NAMED = 15  # labels in one sentence
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))  # in seconds
 
 
@@ -44,11 +48,15 @@ def headlines(digest: Digest) -> list[Headline]:
     done = f"{digest.flagged:,} flagged for review, {digest.closed:,} closed."
     kinds = ", ".join(f"{_CORRECTION_NAMES[kind]} {count:,}" for kind, count in digest.corrections.items() if count)
     corrected, grave = digest.corrected_share, digest.missed_grave
-    of_corrected = f"{corrected.count_text} ({interval(corrected)}){': ' * bool(kinds)}{kinds}."
+    checked = (
+        f"{corrected.count_text} that the bot labelled and a maintainer has touched since ({interval(corrected)})."
+    )
+    of_corrected = checked if corrected.total else "No maintainer has touched an issue that the bot labelled."
+    of_corrected += f" In all: {kinds}." * bool(kinds)
     of_grave = f"Of {grave.total:,} that people found grave ({interval(grave)})."
     found = [
         Headline("Issues handled", f"{digest.handled:,}", done),
-        Headline("Corrected by people", f"{corrected.value or 0:.1%}", of_corrected),
+        Headline("Corrected by people", "-" if corrected.value is None else f"{corrected.value:.1%}", of_corrected),
         Headline(
             "Grave issues missed",
             f"{grave.hits:,}",
@@ -73,6 +81,22 @@ def by_change(digest: Digest) -> list[list[Advice]]:
 def still_waiting(digest: Digest) -> str:
     count = digest.waiting_for_reporter
     return f"The bot is waiting for the reporter on {counted(count, 'issue')}." if count else ""
+
+
+def unknown_labels(digest: Digest) -> str:
+    names = ", ".join(f"`{name}`" for name in digest.unknown_labels[:_MOST_NAMED])
+    advice = (
+        "List each in labels.json, or in labels.forbidden; `learn` itself takes up a new one that fits labels.areas."
+    )
+    return f"People use labels that the bot does not know: {names}. {advice}" if names else ""
+
+
+def related_note(other: RelatedIssue) -> str:
+    return standing(closed=other.closed, times_cited=other.times_cited, is_likely_duplicate=other.is_likely_duplicate)
+
+
+def repeat_note(repeat: Repeat) -> str:
+    return f"{'closed' if repeat.closed else 'open'}, reported again {len(repeat.reports):,} times"
 
 
 def tag(issue: PendingIssue) -> str:

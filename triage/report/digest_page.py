@@ -17,7 +17,7 @@ _TAGS = (words.GRAVE, *words.NEED_NAMES.values())
 # The filter is radio buttons and one rule for each tag, since the page runs no script.
 _STYLE = "".join(f"body:has(#{tag}:checked) .issues li:not(.{tag}) {{ display: none }}\n" for tag in _TAGS)
 _STYLE += """
-h1 { overflow-wrap: anywhere } h1 a, li a { color: inherit; text-decoration: none }
+h1 a, li a { color: inherit; text-decoration: none }
 h1 a:hover, li a:hover { color: var(--accent); text-decoration: underline }
 h2 + p { margin-bottom: 0 } body > h3 { margin: 1.75rem 0 .25rem }
 nav { display: flex; flex-wrap: wrap; gap: .25rem 1.25rem }
@@ -39,6 +39,7 @@ table { min-width: 58rem } .advice { margin: .75rem 0 } .advice p { margin-top: 
 .issues .label { justify-self: start } li a { font-weight: 600 } li a small { font-weight: 400 }
 .issues div, .mistakes li { min-width: 0; overflow-wrap: anywhere } .issues p, .mistakes p { margin: 0 }
 .issues time { color: var(--dim); white-space: nowrap } .issues q { font-style: italic }
+.issues pre { white-space: pre-wrap } .issues p a { font-weight: 400 }
 .mistakes li { padding: .45rem 0; border-bottom: 1px solid var(--line) }
 .trend { display: flex; gap: 1%; height: 9rem; margin: 2rem 0; border-bottom: 1px solid var(--line);
   position: relative; border-top: 1px dashed var(--line) } .trend .top { left: 0; bottom: 100%; transform: none }
@@ -47,7 +48,7 @@ table { min-width: 58rem } .advice { margin: .75rem 0 } .advice p { margin-top: 
 .trend i { width: min(70%, 2.5rem); border-radius: 3px; background: var(--accent); opacity: .2 }
 .trend b { width: min(100%, 3.25rem); height: 3px; margin-bottom: -1px; background: var(--accent) }
 .trend .date { top: 100%; padding-top: .3rem } .trend .value { color: var(--ink) }
-@media (max-width: 40rem) { body { margin: 1.25rem auto } h1 { font-size: 1.4rem }
+@media (max-width: 40rem) {
   .issues li { grid-template-columns: 1fr auto; padding: .6rem .75rem } .issues div { grid-area: 2 / 1 / 3 / 3 }
   .issues { max-height: none } }
 @media print { .issues { max-height: none } .filter, nav { display: none } }
@@ -63,10 +64,13 @@ def render_digest(digest: Digest) -> str:
         *(f'<p class="warning">{text(warning)}</p>' for warning in digest.warnings),
         '<h2 id="now">Needs a person</h2>',
         _needs_person(digest),
+        _repeats(digest),
         '<h2 id="did">How the bot did</h2>',
         _performance(digest) if digest.handled else f"<p>{words.NOTHING_HANDLED}</p>",
         '<h2 id="change">What to change</h2>',
-        "".join(_advice(each, digest.url) for each in changes) or f"<p>{words.NOTHING_TO_CHANGE}</p>",
+        f"<p>{_prose(words.unknown_labels(digest))}</p>" * bool(digest.unknown_labels),
+        "".join(_advice(each, digest.url) for each in changes),
+        f"<p>{words.NOTHING_TO_CHANGE}</p>" * (not changes and not digest.unknown_labels),
     ]
     return document(f"Triage digest: {name}", body, _STYLE)
 
@@ -97,10 +101,30 @@ def _pending(issue: PendingIssue) -> str:
     assigned = f" Assigned to {text(', '.join(issue.assignees))}." if issue.assignees else ""
     return (
         f'<li class="{" ".join(_tags(issue))}">{label(words.tag(issue), "bad" if issue.grave else "")}'
-        f"<div>{_link(issue)}<p>{_prose(issue.why)}{assigned}{evidence}</p></div>"
+        f"<div>{_link(issue)}<p>{_prose(issue.why)}{assigned}{evidence}</p>{_work(issue)}</div>"
         f'<time datetime="{issue.since.isoformat()}" title="Since {issue.since:%Y-%m-%d %H:%M} UTC">'
         f"{words.age(issue)}</time></li>"
     )
+
+
+def _work(issue: PendingIssue) -> str:
+    """What it takes to settle the issue from this page: its labels, the suggested ones, and the issues like it."""
+    suggested = " ".join(label(name, "missed") for name in issue.suggest_labels)
+    labels = " ".join([*map(label, issue.labels), f"Suggested: {suggested}" * bool(suggested)]).strip()
+    related = (
+        f"<p>Related: {_link(other)} <small>({words.related_note(other)})</small></p>" for other in issue.related
+    )
+    return "".join(
+        [f"<p>{labels}</p>" * bool(labels), f"<pre>{text(issue.accept)}</pre>" * bool(issue.accept), *related]
+    )
+
+
+def _repeats(digest: Digest) -> str:
+    rows = "".join(
+        f"<li>{_link(each)}<p>It is {words.repeat_note(each)}. {_numbers(each.reports, digest.url)}</p></li>"
+        for each in digest.repeats
+    )
+    return rows and f'<h3>{words.REPEATS}</h3><ul class="mistakes">{rows}</ul>'
 
 
 def _performance(digest: Digest) -> str:
@@ -117,7 +141,10 @@ def _performance(digest: Digest) -> str:
 
 def _trend(weeks: Sequence[Week]) -> str:
     """A mark for each week's share of corrected issues, on a band for its interval. The table holds the figures."""
-    top = ceil(10 * max(week.corrected_share.interval[1] for week in weeks if week.handled)) / 10
+    top = (
+        ceil(10 * max((week.corrected_share.interval[1] for week in weeks if week.corrected_share.total), default=1))
+        / 10
+    )
     step = ceil(len(weeks) / _MOST_WEEK_NAMES)
     columns = "".join(
         _week(week, top, is_named=n % step == step // 2, has_room=step == 1) for n, week in enumerate(weeks)
@@ -139,7 +166,7 @@ def _week(week: Week, top: float, *, is_named: bool, has_room: bool) -> str:
     share, start = week.corrected_share, f"{week.start.day} {week.start:%b}"
     marks = f'<small class="date">{start}</small>' if is_named else ""
     if share.value is None:
-        return f'<div title="Week of {start}: no issue handled">{marks}</div>'
+        return f'<div title="Week of {start}: no issue checked">{marks}</div>'
     low, high = (end / top for end in share.interval)
     marks += f'<i style="bottom:{low:.1%};height:{high - low:.1%}"></i><b style="bottom:{share.value / top:.1%}"></b>'
     marks += (
@@ -178,13 +205,13 @@ def _mistakes(mistakes: Sequence[Mistake]) -> str:
 def _advice(group: Sequence[Advice], repository_url: str) -> str:
     """One change, above the problems that it would mend."""
     example = "\n".join(map(text, group[0].example.splitlines()))
-    problems = "".join(f"<p>{_prose(each.problem)} {_examples(each, repository_url)}</p>" for each in group)
+    problems = "".join(f"<p>{_prose(each.problem)} {_numbers(each.issues, repository_url)}</p>" for each in group)
     lines = f"<pre>{example}</pre>" if example else ""
     return f'<section class="advice"><h3>{_prose(group[0].change)}</h3>{problems}{lines}</section>'
 
 
-def _examples(advice: Advice, repository_url: str) -> str:
-    links = (_anchor(f"{repository_url}/issues/{number}", f"#{number}") for number in advice.issues[-_MOST_EXAMPLES:])
+def _numbers(issues: Sequence[int], repository_url: str) -> str:
+    links = (_anchor(f"{repository_url}/issues/{number}", f"#{number}") for number in issues[-_MOST_EXAMPLES:])
     return f"<small>{' '.join(links)}</small>"
 
 

@@ -9,6 +9,7 @@ from triage.report.escape import markdown, plain, prose
 
 _MOST_ISSUES = 100
 _MOST_ROWS = 30  # of labels, of mistakes and of advice
+_MOST_LABELS = 10  # of one issue
 _MOST_WEEKS = 53
 _MOST_PROBLEMS = 8  # that are named for one change
 
@@ -19,20 +20,40 @@ def digest_summary(digest: Digest) -> str:
         words.period(digest),
         *(f"> **Warning:** {markdown(warning, 500)}" for warning in digest.warnings[:_MOST_ROWS]),
         f"### Needs a person ({len(digest.needs_person):,})",
-        _table(("Need", "Issue", "Why", "Waiting"), [*map(_pending, digest.needs_person)], _MOST_ISSUES)
+        _table(("Need", "Issue", "Why", "Labels", "Waiting"), [*map(_pending, digest.needs_person)], _MOST_ISSUES)
         or words.NOBODY_NEEDED,
         words.still_waiting(digest),
+        *_commands(digest),
+        *_repeats(digest),
         "### How the bot did",
         *(_performance(digest) if digest.handled else [words.NOTHING_HANDLED]),
         "### What to change",
-        *(_advice(digest) if digest.advice else [words.NOTHING_TO_CHANGE]),
+        prose(words.unknown_labels(digest), 1500),
+        *(_advice(digest) if digest.advice or digest.unknown_labels else [words.NOTHING_TO_CHANGE]),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def _pending(issue: PendingIssue) -> tuple[str, ...]:
     tag = f"**{words.tag(issue)}**" if issue.grave else words.tag(issue)
-    return tag, _link(issue), prose(issue.why), words.age(issue)
+    related = (f"<br>Related: {_link(other)} ({words.related_note(other)})" for other in issue.related)
+    has, suggested = (
+        " ".join(markdown(name, 60) for name in names[:_MOST_LABELS]) for names in (issue.labels, issue.suggest_labels)
+    )
+    labels = "<br>".join(filter(None, [has, suggested and f"Suggested: {suggested}"]))
+    return tag, _link(issue), prose(issue.why) + "".join(related), labels, words.age(issue)
+
+
+def _commands(digest: Digest) -> Iterator[str]:
+    if commands := [issue.accept for issue in digest.needs_person[:_MOST_ISSUES] if issue.accept]:
+        yield "To accept an issue's suggestions, run its line:"
+        yield "\n".join(f"    {plain(command)}" for command in commands)  # no text ends an indent
+
+
+def _repeats(digest: Digest) -> Iterator[str]:
+    if digest.repeats:
+        yield f"### {words.REPEATS}"
+        yield "\n".join(f"- {_link(each)} ({words.repeat_note(each)})" for each in digest.repeats)
 
 
 def _performance(digest: Digest) -> Iterator[str]:

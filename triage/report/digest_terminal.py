@@ -25,11 +25,21 @@ def _needs_person(digest: Digest) -> Iterator[str]:
     for issue in digest.needs_person[:_MOST_ISSUES]:
         yield f"{words.tag(issue):<11}#{issue.number} {plain(issue.title, 100)}"
         yield f"{'':<11}{plain(issue.why)}"
+        details = {
+            "Labels": ", ".join(issue.labels),
+            "Suggested": ", ".join(issue.suggest_labels),
+            "To accept": issue.accept,
+            "Related": "; ".join(f"#{other.number} ({words.related_note(other)})" for other in issue.related),
+        }
+        yield from (f"{'':<11}{name}: {plain(value)}" for name, value in details.items() if value)
         assigned = f" · assigned to {plain(', '.join(issue.assignees))}" if issue.assignees else ""
         yield f"{'':<11}{words.age(issue)}{assigned} · {plain(issue.url)}"
     yield from _rest(len(digest.needs_person) - _MOST_ISSUES, "issue")
     if waiting := words.still_waiting(digest):
         yield waiting
+    if digest.repeats:
+        yield from ["", f"{words.REPEATS}:"]
+        yield from (f"#{each.number} {plain(each.title, 100)} ({words.repeat_note(each)})" for each in digest.repeats)
 
 
 def _performance(digest: Digest) -> Iterator[str]:
@@ -60,7 +70,9 @@ def _performance(digest: Digest) -> Iterator[str]:
 
 
 def _advice(digest: Digest) -> Iterator[str]:
-    if not digest.advice:
+    if unknown := words.unknown_labels(digest):
+        yield plain(unknown)
+    elif not digest.advice:
         yield words.NOTHING_TO_CHANGE
     for group in words.by_change(digest):
         yield from (plain(advice.problem) for advice in group)

@@ -18,6 +18,8 @@ _COVERAGES = (0.25, 0.5, 0.75, 0.9, 1.0)  # the columns of the table of precisio
 def print_evaluation(evaluation: Evaluation) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     console.print(plain(evaluation.summary()), style="bold")
+    if evaluation.issues:
+        console.print(evaluation.verdict())
     for table in (_figures(evaluation), _trade_offs(evaluation), _coverage(evaluation), _labels(evaluation)):
         if table.row_count:
             console.print()

@@ -13,7 +13,18 @@ from triage.report.page import bar, document, interval, label, table, text
 
 _ROWS_UNFOLDED = 20  # the rest of a long table opens on a click
 _LONGEST_TITLE = 200  # characters of a title that are shown
-_STYLE = f"{STYLE}section table {{ min-width: 0 }} section tr:last-child td {{ border: 0 }} .now {{ font-weight: 600 }}"
+_CARDS = {  # the figures that the page opens with, each under a plain heading
+    "precision": "Labels that were right",
+    "recall": "Labels found",
+    "offered": "Found or suggested",
+    "review": "Left for review",
+    "buried": "Grave issues missed",
+    "cited3": "Older issues found",
+    "wrongly closed": "Wrongly closed",
+    "wrongly transferred": "Wrongly transferred",
+}
+_STYLE = f"""{STYLE}section table {{ min-width: 0 }} section tr:last-child td {{ border: 0 }}
+.now {{ font-weight: 600 }} .verdict {{ margin-top: .75rem; color: var(--ink); font-size: 1.15rem }}"""
 
 
 def render_page(evaluation: Evaluation) -> str:
@@ -21,11 +32,23 @@ def render_page(evaluation: Evaluation) -> str:
     warnings = [f'<p class="warning">{text(warning)}</p>' for warning in evaluation.warnings]
     if not evaluation.issues:
         return document(title, [f"<h1>{title}</h1><p>{text(evaluation.summary())}</p>", *warnings])
+    figures = evaluation.explained_figures()
+    cards = (
+        _card(name, figure, meaning)
+        for name, figure, meaning in figures
+        if name in _CARDS and isinstance(figure, Share)
+    )
+    rows = (
+        [name, figure.value_text, figure.interval_text, figure.count_text, text(meaning)]
+        for name, figure, meaning in figures
+    )
+    widths = {"Figure": 16, "Value": 9, "95% interval": 14, "Count": 15, "Meaning": 46}
     body = [
-        f"<h1>{title}</h1><p>{text(evaluation.summary())} Ranges are 95% confidence intervals.</p>",
+        f'<h1>{title}</h1><p class="verdict">{evaluation.verdict()}</p>',
         *warnings,
-        f'<div class="cards">{"".join(_card(*figure) for figure in evaluation.explained_figures())}</div>',
-        *(f"<p>{text(note)}</p>" for note in evaluation.notes()),
+        f'<div class="cards">{"".join(cards)}</div>',
+        f"<p>{text(' '.join([evaluation.summary(), *evaluation.notes()]))} Ranges are 95% confidence intervals.</p>",
+        f"<details><summary>Every figure</summary>{table(widths, rows)}</details>",
         _trade_offs(evaluation),
         _buried(evaluation.buried_issues),
         _curves(evaluation),
@@ -39,7 +62,9 @@ def render_page(evaluation: Evaluation) -> str:
 def _card(name: str, share: Share, meaning: str) -> str:
     counts = f"<small>{interval(share)} · {share.count_text}</small>"
     alarm = ' class="bad"' if name.startswith("wrongly") and share.hits else ""
-    return f"<section><h3>{name}</h3><b{alarm}>{share.value or 0:.1%}</b> {counts}<p>{text(meaning)}</p></section>"
+    return (
+        f"<section><h3>{_CARDS[name]}</h3><b{alarm}>{share.value or 0:.0%}</b> {counts}<p>{text(meaning)}</p></section>"
+    )
 
 
 def _trade_offs(evaluation: Evaluation) -> str:

@@ -6,6 +6,7 @@ from html import escape
 from triage.evaluate.shares import Share
 from triage.report.escape import plain
 
+_MOST_NARROW_COLUMNS = 3  # on a phone, each row of a wider table becomes a few lines
 _STYLE = """
 :root { color-scheme: light dark; --ink: #1f2328; --dim: #59636e; --line: #d8dee4; --page: #fff; --card: #f6f8fa;
   --accent: #0969da; --bad: #cf222e; --caution: #fff8c5 }
@@ -31,6 +32,12 @@ th { color: var(--dim); font-size: .85rem }
 .bar { display: inline-block; width: 25%; height: .5rem; margin-right: .5rem; background: var(--line) }
 .bar i { display: block; height: 100%; background: var(--accent) }
 summary { padding: .75rem 0; color: var(--accent); cursor: pointer }
+h1 { overflow-wrap: anywhere }
+@media (max-width: 40rem) { body { margin: 1.25rem auto } h1 { font-size: 1.4rem } .scroll table { min-width: 0 }
+  .stacked thead { display: none }
+  .stacked tr { display: block; padding: .5rem 0; border-bottom: 1px solid var(--line) }
+  .stacked td { display: block; padding: .1rem 0; border: 0 } .stacked td:empty { display: none }
+  .stacked td + td::before { content: attr(data-heading) ": "; color: var(--dim) } }
 """
 
 
@@ -72,5 +79,10 @@ def bar(share: Share) -> str:
 def table(widths: dict[str, int], rows: Iterable[list[str]]) -> str:
     """A table, from each heading's width in per cent and from cells that are markup already."""
     head = "".join(f'<th style="width:{width}%">{heading}</th>' for heading, width in widths.items())
-    body = "\n".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in rows)
-    return f'<div class="scroll"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+    cells = (zip(widths, row, strict=True) for row in rows)
+    lines = ("".join(f'<td data-heading="{heading}">{cell}</td>' for heading, cell in row) for row in cells)
+    body = "\n".join(f"<tr>{line}</tr>" for line in lines)
+    style = "stacked" * (len(widths) > _MOST_NARROW_COLUMNS)
+    return (
+        f'<div class="scroll"><table class="{style}"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+    )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from triage.live import Result, RunReport
 from triage.plan import Reason
-from triage.report.actions import other_actions
+from triage.report.actions import other_actions, standing
 from triage.report.escape import markdown, plain, prose
 from triage.report.testnames import describe_test
 
@@ -52,6 +52,10 @@ def _issue_section(result: Result, repository_url: str) -> Iterator[str]:
     yield f"**{heading}**{': ' * bool(done)}{done}\n"
     yield from _RULE_TABLE
     yield from map(_reason_row, plan.reasons)
+    if plan.suggestion_reasons:
+        yield "\nSuggested, but not added:\n"
+        for reason in plan.suggestion_reasons:
+            yield f"- {markdown(reason.labels[0])}: {prose(reason.text, 300)} {markdown(reason.evidence, 200)}".rstrip()
     for test in verdict.tests:
         first, *rest = (markdown(line, 600) for line in describe_test(test))
         yield f"\n{first} (T2)\n"
@@ -59,8 +63,9 @@ def _issue_section(result: Result, repository_url: str) -> Iterator[str]:
     if verdict.related:
         yield "\nRelated issues:\n"
         for other in verdict.related:
-            note = " (likely duplicate)" * (other.number in plan.duplicates)
-            yield f"- {link(other.number)} {markdown(other.title, 150)}{note}"
+            is_likely = other.number in plan.duplicates
+            note = standing(closed=other.closed, times_cited=other.times_cited, is_likely_duplicate=is_likely)
+            yield f"- {link(other.number)} {markdown(other.title, 150)}{f' ({note})' * bool(note)}"
 
 
 def _reason_row(reason: Reason) -> str:

@@ -64,11 +64,12 @@ def _render(verdict: Verdict) -> "Text":
     text = Text.assemble((f"#{plan.number} {plain(verdict.issue.title, 100)}\n", "bold"))
     text.append(f" {plan.outcome} ", f"bold reverse {colour}")
     text.append(f"  {' · '.join(map(plain, [*plan.add_labels, *other_actions(plan)]))}".rstrip() + "\n", colour)
-    for reason in plan.reasons:
-        if reason.rule == "6" and plan.changes_issue:
-            continue
+    reasons = [reason for reason in plan.reasons if reason.rule != "6" or not plan.changes_issue]
+    for reason in (*reasons, *plan.suggestion_reasons):
         text.append(f" {reason.rule.partition(':')[0]:<6}", "dim")
-        if reason.labels:
+        if reason in plan.suggestion_reasons:
+            text.append(f"suggested: {plain(reason.labels[0])}  ", "italic")
+        elif reason.labels:
             text.append(f"{plain(', '.join(reason.labels))}  ", "bold")
         text.append(plain(reason.text))
         text.append(f"  ← {plain(reason.evidence, 70)}\n" if reason.evidence else "\n", "dim")

@@ -63,8 +63,9 @@ def write_configuration(
         rules[labeler.path] = list(labeler_rules(labeler))
     proposals = [*(rule for listed in rules.values() for rule in listed), *_examples(scheme, choices)]
     rows = ",\n".join(f"    {quoted(label.model_dump(include={'name', 'description'}))}" for label in labels)
+    newest = max((issue.number for issue in issues), default=0)
     files = {
-        LABELS_FILE: f'{{\n  "format_version": 1,\n  "labels": [\n{rows}\n  ]\n}}\n',
+        LABELS_FILE: f'{{\n  "format_version": 1,\n  "newest_issue": {newest},\n  "labels": [\n{rows}\n  ]\n}}\n',
         TEMPLATES_FILE: _filled(TEMPLATES_FILE),
         WORKFLOW_FILE: _filled(WORKFLOW_FILE, folder=quoted(_place_in_checkout(folder))),
         PLAYBOOK_FILE: _filled(

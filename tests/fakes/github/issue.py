@@ -36,6 +36,15 @@ class Revision:
     body: str | None
 
 
+@dataclass
+class Suggestion:
+    id: int
+    label: str
+    rationale: str
+    confidence: str
+    state: str = "pending"
+
+
 @dataclass(eq=False)
 class Issue:
     repository: Any = field(repr=False)
@@ -60,6 +69,7 @@ class Issue:
     weight: int = 1  # how much of a GraphQL query's time it takes; see graph.HEAVIEST_QUERY
     timeline: list = field(default_factory=list, repr=False)
     revisions: list = field(default_factory=list, repr=False)
+    suggestions: list = field(default_factory=list, repr=False)
 
     @property
     def node_id(self):
@@ -86,6 +96,11 @@ class Issue:
     def label(self, *names, by="maintainer"):
         with self._act() as at:
             self.attach(names, by, at)
+
+    def suggest(self, label, rationale="", confidence="low"):
+        """This leaves no event, and neither does dismissing it."""
+        self.suggestions.append(Suggestion(next(self.repository.world.ids), label, rationale, confidence))
+        return self.suggestions[-1]
 
     def unlabel(self, *names, by="maintainer"):
         with self._act() as at:

@@ -174,8 +174,23 @@ def _create_comment(call):
 
 @_route("POST", _ISSUE + "/labels")
 def _add_labels(call):
-    call.issue.label(*call.request.body["labels"], by=call.token.login)
-    return shapes.labels_of(call.issue)
+    issue, labels = call.issue, call.request.body["labels"]
+    suggested = [label for label in labels if isinstance(label, dict)]
+    assert call.repository.takes_suggestions or not suggested, "what GitHub would do with these is not documented"
+    assert all(label["suggest"] for label in suggested), "a label with a confidence may be held back"
+    issue.label(*(label for label in labels if label not in suggested), by=call.token.login)
+    for label in suggested:
+        issue.suggest(label["name"], label["rationale"], label["confidence"])
+    return shapes.labels_of(issue)
+
+
+@_route("GET", _ISSUE + "/suggestions")
+def _list_suggestions(call):
+    if not call.repository.takes_suggestions:
+        raise Rejected(404, "Not Found")
+    state = call.request.query.get("state", "pending")
+    found = [each for each in call.issue.suggestions if state in ("all", each.state)]
+    return call.page(found, lambda each: shapes.suggestion(call.issue, each))
 
 
 @_route("DELETE", _ISSUE + "/labels/{name}")

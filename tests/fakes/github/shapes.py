@@ -40,6 +40,21 @@ def label(found):
     }
 
 
+def suggestion(issue, found):
+    return {
+        "id": found.id,
+        "issue_id": issue.id,
+        "action": "add_label",
+        "state": found.state,
+        "target_id": issue.repository.labels[found.label.casefold()].id,
+        "target_value": None,
+        "rationale": found.rationale,
+        "confidence": found.confidence.upper(),
+        **dict.fromkeys(("actor_id", "issue_event_id", "resolved_by")),
+        **dict.fromkeys(("created_at", "updated_at"), "2026-01-01T00:00:00Z"),
+    }
+
+
 def labels_of(found):
     return [label(found.repository.labels[name.casefold()]) for name in found.labels]
 

@@ -65,6 +65,7 @@ class Repository:
     public_members: set = field(default_factory=lambda: {"maintainer"})  # the others look like outsiders
     releases: list = field(default_factory=list)  # tags, newest first; one with "rc" is a pre-release
     archived: bool = False
+    takes_suggestions: bool = False
     issue_types: list = field(default_factory=lambda: ["Task", "Bug", "Feature"])  # None when a person owns it
     files: dict = field(default_factory=dict, repr=False)  # text or bytes, by path
 

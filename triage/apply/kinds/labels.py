@@ -1,13 +1,18 @@
-"""Adds a plan's labels in one request, and takes off a label that the bot itself put on."""
+"""Adds and suggests a plan's labels in one request, and takes off a label that the bot itself put on."""
 
 from collections.abc import Iterator
 from typing import Self
 from urllib.parse import quote
 
+from pydantic import Field
+
 from triage.apply.write import Planned, Write
 from triage.github.errors import Refused
 from triage.github.repository import Repository
 from triage.github.snapshot import Did, Entry, Snapshot
+from triage.plan import Plan, Reason
+
+_MORE_LIKELY_THAN_NOT = 0.5
 
 
 class AddLabels(Write):
@@ -15,14 +20,27 @@ class AddLabels(Write):
 
     kind: str = "labels"
     labels: tuple[str, ...]
+    # These travel in the same request. They change nothing, so the record leaves them out.
+    suggestions: tuple[dict[str, str | bool], ...] = Field((), exclude=True)
 
     @classmethod
     def carrying_out(cls, planned: Planned) -> Iterator[Self]:
-        if lacking := tuple(name for name in planned.plan.add_labels if not planned.snapshot.issue.has_label(name)):
-            yield cls(labels=lacking)
+        plan = planned.plan
+        lacking = tuple(name for name in plan.add_labels if not planned.snapshot.issue.has_label(name))
+        unsent = (
+            each for each in plan.suggestion_reasons if planned.suggestions.still_to_send(plan.number, *each.labels)
+        )
+        suggestions = tuple(_suggestion(reason, plan) for reason in unsent)
+        if lacking or suggestions:
+            yield cls(labels=lacking, suggestions=suggestions)
+
+    def is_allowed(self, snapshot: Snapshot) -> bool:
+        return not (self.labels and self.is_done(snapshot))
 
     def send(self, repository: Repository, snapshot: Snapshot) -> None:
-        self.request(repository, "POST", "/labels", labels=self.labels)
+        self.request(repository, "POST", "/labels", labels=[*self.labels, *self.suggestions])
+        for suggestion in self.suggestions:
+            repository.suggestions.issues[self.issue].ever.add(str(suggestion["name"]).casefold())
 
     def learn_from(self, refusal: Refused, repository: Repository) -> bool:
         """A look-up by name cannot tell that a label is archived. The whole list can."""
@@ -33,7 +51,9 @@ class AddLabels(Write):
         repository.refusals |= {
             (self.kind, name): f"The label {name!r} is archived, so it was left out." for name in archived
         }
-        return bool(archived)
+        if not archived and all(repository.usable_label(str(each["name"])) for each in self.suggestions):
+            repository.suggestions.are_off = True  # the labels must not fail for the sake of a suggestion
+        return bool(archived or self.suggestions)
 
     def is_done(self, snapshot: Snapshot) -> bool:
         return all(map(snapshot.issue.has_label, self.labels))
@@ -44,6 +64,13 @@ class AddLabels(Write):
     def reversal(self, entry: Entry) -> tuple[str, Write]:
         name = next(name for name in self.labels if name.casefold() == entry.label)
         return f"label {name}", RemoveLabel(label=name)
+
+
+def _suggestion(reason: Reason, plan: Plan) -> dict[str, str | bool]:
+    """The reason's evidence is left out, since it holds the reporter's words and GitHub may render them."""
+    (name,) = reason.labels
+    confidence = "medium" if plan.scores.get(name, 0) >= _MORE_LIKELY_THAN_NOT else "low"
+    return {"name": name, "suggest": True, "rationale": reason.text, "confidence": confidence}
 
 
 class RemoveLabel(Write):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from triage.assessment import Assessment
+from triage.assessment import Assessment, Choice
 from triage.classify.base import Classifier
 from triage.classify.llm.answer import UnusableAnswerError, parse_answer
 from triage.classify.llm.client import ChatClient
@@ -53,7 +53,8 @@ class LanguageModelClassifier:
             view = combine_views(view, local, facts, self._config)
         view = with_safeguards(view, local, self._config)
         scores = view.scores if any(map(self._config.is_area, view.scores)) else self._area_scores(local) | view.scores
-        return view.model_copy(update={"scores": scores, "usage": reply.usage, "warnings": warnings})
+        changes = {"scores": scores, "usage": reply.usage, "warnings": warnings}
+        return view.model_copy(update=changes | _without_percentages(view, local))
 
     def check_access(self) -> str | None:
         """What keeps the model from answering a long issue, or from reading all of its prompt, in words."""
@@ -73,3 +74,21 @@ class LanguageModelClassifier:
 
     def _area_scores(self, local: Assessment) -> dict[str, float]:
         return {name: score for name, score in local.scores.items() if self._config.is_area(name)}
+
+
+def _without_percentages(view: Assessment, local: Assessment) -> dict[str, tuple[Choice[str], ...]]:
+    """Give each label a reason in words, since no history has shown that a language model's confidence comes true.
+
+    What only the local classifier would add or suggest is suggested.
+    """
+
+    def saying(choice: Choice[str], because: str) -> Choice[str]:
+        return choice.model_copy(update={"because": choice.because or because})
+
+    ours = "The local classifier finds this label likely."
+    labels = (
+        saying(each, ours if each in local.labels else "The language model chose this label.") for each in view.labels
+    )
+    chosen = {label.value for label in view.labels}
+    others = (saying(each, ours) for each in (*local.labels, *local.suggestions) if each.value not in chosen)
+    return {"labels": tuple(labels), "suggestions": tuple(others)}

@@ -8,7 +8,7 @@ import numpy as np
 from triage.issue import Issue, Related
 from triage.model.encoder import Encoder
 from triage.model.features import Excerpt, Terms, Vocabulary
-from triage.model.index import BLOCKS, Index, error_key, storable, word_vector
+from triage.model.index import BLOCKS, Index, error_key, places_of, storable, word_vector
 from triage.model.storage import Array
 from triage.model.words import EVERYDAY_WORDS, words
 
@@ -41,8 +41,10 @@ class Matches:
     meanings: Array  # the cosine of their sentence vectors, or 0
     errors: Array  # their `error_key`
     originals: Array  # the number that each is a recorded duplicate of, or 0
+    is_open: Array
+    by_maintainer: Array
 
-    def __getitem__(self, places: Array) -> Self:
+    def __getitem__(self, places: Array | slice) -> Self:
         return type(self)(*(getattr(self, each.name)[places] for each in fields(self)))
 
     def __add__(self, other: Self) -> Self:
@@ -51,9 +53,8 @@ class Matches:
 
 @dataclass
 class _Recent:
-    shown: Related
+    issue: Issue
     profile: Profile
-    original: int
     keys: Array
     values: Array
 
@@ -69,15 +70,15 @@ class Candidates:
 
     def add(self, issue: Issue, profile: Profile) -> None:
         number = storable(issue.number)
-        shown = Related(number, title=issue.title, labels=issue.labels, closed=issue.closed)
-        original = storable(issue.duplicate_of or 0) or self._recorded_original(number)
+        if self._index and (place := places_of(np.array(number), self._index.numbers)) >= 0:
+            issue = replace(issue, duplicate_of=issue.duplicate_of or int(self._index.records.originals[place]))
         self._recent.pop(number, None)
-        self._recent[number] = _Recent(shown, profile, original, *word_vector(profile.terms, self._vocabulary))
+        self._recent[number] = _Recent(issue, profile, *word_vector(profile.terms, self._vocabulary))
         if len(self._recent) > MOST_RECENT:
             del self._recent[next(iter(self._recent))]
 
     def older_than(self, number: int, profile: Profile) -> Matches:
-        """Compare an issue with the candidates that have a lower number.
+        """Compare an issue with the candidates that have a lower number, and return them in that order.
 
         Nothing of a later issue is used, so replaying a history does not give the recorded answer away.
         """
@@ -86,15 +87,16 @@ class Candidates:
         keys, values = word_vector(profile.terms, self._vocabulary)
         matches = self._match_recent(keys, values, profile.meaning)
         if self._index:
-            indexed = _match_indexed(self._index, keys, values, profile.meaning)
+            indexed = _match_indexed(self._index, number, keys, values, profile.meaning)
             matches = indexed[~np.isin(indexed.numbers, matches.numbers)] + matches
-        older = matches[matches.numbers < number]
-        return replace(older, originals=np.where(older.originals < number, older.originals, 0))
+        order = np.argsort(matches.numbers, kind="stable")
+        return matches[order[: np.searchsorted(matches.numbers[order], number)]]
 
     def describe(self, number: int) -> Related:
         if self._index and number not in self._recent:
-            return self._index.describe(int(np.searchsorted(self._index.numbers, number)))
-        return self._recent[number].shown
+            return self._index.describe(number)
+        issue = self._recent[number].issue
+        return Related(number, title=issue.title, labels=issue.labels, closed=issue.closed, is_current=True)
 
     def _match_recent(self, keys: Array, values: Array, meaning: Array | None) -> Matches:
         recent = list(self._recent.values())
@@ -105,18 +107,20 @@ class Candidates:
             products = np.concatenate([each.values for each in recent]) * values[places] * (keys[places] == their_keys)
             owners = np.repeat(np.arange(len(recent)), [len(each.keys) for each in recent])
             cosines = np.bincount(owners, products, minlength=len(recent))
+        meanings = np.zeros(len(recent))
+        if recent and meaning is not None:
+            vectors = np.array([meaning, *(each.profile.meaning for each in recent)])
+            vectors = self._index.vectors.centred(vectors) if self._index and self._index.vectors else vectors
+            meanings = vectors[1:] @ vectors[0]
         return Matches(
             numbers=np.array(list(self._recent), dtype=np.int64),
             words=cosines,
-            meanings=np.array([0.0 if meaning is None else each.profile.meaning @ meaning for each in recent]),
+            meanings=meanings,
             errors=np.array([each.profile.error for each in recent], dtype=np.uint32),
-            originals=np.array([each.original for each in recent], dtype=np.int64),
+            originals=np.array([storable(each.issue.duplicate_of or 0) for each in recent], dtype=np.int64),
+            is_open=np.array([not each.issue.closed for each in recent], dtype=bool),
+            by_maintainer=np.array([each.issue.by_maintainer for each in recent], dtype=bool),
         )
-
-    def _recorded_original(self, number: int) -> int:
-        if self._index is None or self._index.originals is None:
-            return 0
-        return int(self._index.originals[self._index.numbers == number].sum())
 
     def _count_words(self) -> None:
         """With no index, the issues at hand must show which words are common, such as those of an issue form."""
@@ -126,14 +130,16 @@ class Candidates:
             each.keys, each.values = word_vector(each.profile.terms, self._vocabulary)
 
 
-def _match_indexed(index: Index, keys: Array, values: Array, meaning: Array | None) -> Matches:
-    zeros = np.zeros(len(index.numbers), dtype=np.uint32)
+def _match_indexed(index: Index, number: int, keys: Array, values: Array, meaning: Array | None) -> Matches:
+    records, vectors = index.records, index.vectors
     return Matches(
         numbers=index.numbers,
         words=index.similarities(keys, values),
-        meanings=zeros if meaning is None or index.vectors is None else index.vectors.similarities(meaning),
-        errors=zeros if index.errors is None else index.errors,
-        originals=zeros if index.originals is None else index.originals,
+        meanings=vectors.similarities(meaning) if vectors and meaning is not None else np.zeros(len(index.numbers)),
+        errors=records.errors,
+        originals=records.originals,
+        is_open=records.open_until >= number,
+        by_maintainer=records.by_maintainer,
     )
 
 

@@ -1,6 +1,6 @@
-"""Shortlists the candidates, and measures each way in which one speaks for being the original."""
+"""Shortlists the candidates, and measures each way in which one speaks for being the issue to point to."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,75 +8,127 @@ import numpy as np
 from triage.issue import Related
 from triage.model.duplicates.candidates import Matches, Profile
 from triage.model.duplicates.titles import read_title
+from triage.model.index import Pointers, final_originals, places_of
 from triage.model.storage import Array
 
 EVIDENCE = (
     "words",  # the root of the cosine of their words, which cover errors, frames and test templates too
     "meaning",  # the cosine of their sentence vectors, beyond what is usual
+    "joined_words",  # the same two, for the candidate joined with the issues that were pointed to it
+    "joined_meaning",
     "title",  # the share of words that their titles have in common
     "same_error",  # they end in one error, which counts for less the more issues have it
     "other_names",  # each title names something that the other does not
-    "variant",  # their titles fill in one pattern differently
     "age",  # the logarithm of the distance between their numbers
-    "is_duplicate",  # the candidate is itself recorded as a duplicate
-    "has_duplicates",  # the logarithm of the number of earlier issues recorded as its duplicates
-    "closer_duplicate",  # how much more alike one of those is than the candidate itself
+    "cited",  # the logarithm of the number of issues that were pointed to it
+    "cited_lately",  # the same, with each of those counting less as it ages
+    "points_elsewhere",  # maintainers pointed from the candidate itself to another issue
+    "is_open",
+    "by_maintainer",
+    "lead",  # how far it stands out, since an issue that resembles many others equally seldom repeats any
 )
 _SHORTLIST = 50  # candidates whose evidence is measured
 _LEAST_WORDS = 0.05  # a candidate needs this similarity of words
 _LEAST_MEANING = 0.35  # or this one of meaning
 _FEW = 100  # fewer candidates than this cannot show which words are common
 _LEAST_WORDS_AMONG_FEW = 0.15  # so among those, a candidate needs this similarity of words
-_HALF_SCARCE = 20  # the number of candidates at which `scarcity` is a half
 _AGE_SCALE = 1000  # the unit of age, in issue numbers, which suit a slow project as well as a busy one
-_MEANING_WORTH = 0.45  # the weight of meaning in choosing the shortlist, beside the root of the words' similarity
-_AGE_COST = 0.07  # the weight of age, against a candidate, in choosing the shortlist
+# A rough score chooses the shortlist and measures the lead. These are its weights, beside the joined words'.
+_PROMISE = {"joined_meaning": 0.5, "cited": 0.05, "cited_lately": 0.06, "is_open": 0.15, "age": -0.04}
+_SHARPNESS = 12  # turns that score into log-odds
+_UNSEEN_RIVAL = 0.8  # the usual score of a candidate's rivals together, so that a lone one does not win by default
 _USUAL_MEANING = 0.25  # the cosine of two unrelated issues of one project
 _USUAL_MEANING_ISSUES = 5  # that assumption counts as this many issues
+_COPY_SIMILARITY = 0.9  # from this similarity of words on, one issue is a copy of the other
+_COPY_TERMS = 12  # a copy has at least this many terms, about two words' worth: "bug" is no copy of "bug"
 
 
 @dataclass(frozen=True)
 class Shortlist:
-    issues: list[Related]
+    issues: list[Related]  # without their chances
     evidence: Array  # a row for each issue, a column for each entry of `EVIDENCE`
-    is_sibling: Array  # its title says the same of another function, test, type or platform
-    scarcity: float  # from 0 among many candidates, to 1 among so few that common words pass for rare ones
 
 
-def shortlist(profile: Profile, number: int, matches: Matches, describe: Callable[[int], Related]) -> Shortlist:
-    """Choose the most promising candidates for issue `number`, and measure the evidence for each."""
-    meaning = _beyond_the_usual(matches.meanings) if profile.meaning is not None else matches.meanings
-    # A draft has no number yet, and stands just after the newest issue.
-    after_the_newest = int(matches.numbers.max(initial=0)) + 1
-    distances = np.minimum(number, after_the_newest) - matches.numbers
-    age = np.log1p(distances / _AGE_SCALE)
-    likeness = np.sqrt(matches.words) + _MEANING_WORTH * meaning
-    scarcity = _HALF_SCARCE / (_HALF_SCARCE + len(matches.numbers))
-    least_words = _LEAST_WORDS_AMONG_FEW if len(matches.numbers) < _FEW else _LEAST_WORDS
-    places = _best_places(matches, likeness, age, (matches.words >= least_words) | (meaning >= _LEAST_MEANING))
-    chosen, likeness = matches[places], likeness[places]
-    issues = [
-        replace(describe(int(other)), similarity=round(min(float(cosine), 1.0), 3))
-        for other, cosine in zip(chosen.numbers, chosen.words, strict=True)
-    ]
+def shortlist(
+    profile: Profile,
+    number: int,
+    matches: Matches,
+    pointers: Pointers,
+    describe: Callable[[int], Related],
+    named: Sequence[int] = (),
+) -> Shortlist:
+    """Choose the most promising candidates for issue `number`, and those that its report has `named`."""
+    originals = final_originals(matches.numbers, matches.originals)
+    duplicates = np.flatnonzero(originals != np.arange(len(originals)))
+    evidence = _broad_evidence(profile, number, matches, pointers)
+    # A duplicate gives way to its original, which is then as close as the closest of them.
+    for name in ("words", "meaning", "joined_words", "joined_meaning"):
+        np.maximum.at(evidence[name], originals[duplicates], evidence[name][duplicates])
+    least_words = _LEAST_WORDS_AMONG_FEW if len(originals) < _FEW else _LEAST_WORDS
+    is_alike = np.maximum(evidence["words"], evidence["joined_words"]) ** 2 >= least_words
+    is_alike |= evidence["joined_meaning"] >= _LEAST_MEANING
+    is_alike[duplicates] = False
+    promise = evidence["joined_words"] + sum(weight * evidence[name] for name, weight in _PROMISE.items())
+    named_places = places_of(np.array(named, dtype=np.int64), matches.numbers)
+    places = _most_promising(np.flatnonzero(is_alike), promise, evidence["words"])
+    places = np.union1d(places, named_places[named_places >= 0])
+
+    chosen, evidence = matches[places], {name: values[places] for name, values in evidence.items()}
+    issues = [describe(int(other)) for other in chosen.numbers]
     title, titles = read_title(profile.excerpt.title, profile.excerpt.code), [read_title(each.title) for each in issues]
-    is_original_of = chosen.numbers[:, None] == chosen.originals
-    recorded = matches.originals[matches.originals > 0]
+    odds = np.exp(_SHARPNESS * (promise[places] - _UNSEEN_RIVAL))
     with_same_error = int(np.count_nonzero(matches.errors == profile.error)) or 1
-    evidence = {
-        "words": np.sqrt(chosen.words),
-        "meaning": meaning[places],
-        "title": [title.overlap(other) for other in titles],
+    evidence |= {
+        "title": np.array([title.overlap(other) for other in titles]),
         "same_error": (chosen.errors == profile.error) * bool(profile.error) / np.sqrt(with_same_error),
-        "other_names": [title.names_something_else(other) for other in titles],
-        "variant": [title.is_variant_of(other) for other in titles],
-        "age": age[places],
-        "is_duplicate": chosen.originals > 0,
-        "has_duplicates": np.log1p((chosen.numbers[:, None] == recorded).sum(axis=1)),
-        "closer_duplicate": (is_original_of * (likeness - likeness[:, None])).max(axis=1, initial=0),
+        "other_names": np.array([title.names_something_else(other) for other in titles]),
+        "lead": np.log(odds / (1 + odds.sum())) / _SHARPNESS,
     }
-    table = np.array([evidence[name] for name in EVIDENCE], dtype=float).T
-    return Shortlist(issues, table, np.array([title.is_sibling_of(other) for other in titles], dtype=bool), scarcity)
+    similarities, times_cited = (evidence["words"] ** 2).clip(0, 1).round(3), np.expm1(evidence["cited"]).round()
+    may_be_a_copy = len(profile.terms.keys) >= _COPY_TERMS
+    issues = [
+        replace(
+            issue,
+            similarity=similarity,
+            times_cited=times,
+            is_copy=may_be_a_copy and similarity >= _COPY_SIMILARITY and not title.is_variant_of(other),
+            is_sibling=title.is_sibling_of(other),
+            is_named=issue.number in named,
+        )
+        for issue, other, similarity, times in zip(
+            issues, titles, similarities.tolist(), times_cited.astype(int).tolist(), strict=True
+        )
+    ]
+    return Shortlist(issues, np.array([evidence[name] for name in EVIDENCE], dtype=float).T)
+
+
+def _broad_evidence(profile: Profile, number: int, matches: Matches, pointers: Pointers) -> dict[str, Array]:
+    """The evidence that is cheap enough to measure for every candidate."""
+    # A draft has no number yet, and stands just after the newest issue.
+    distances = (min(number, int(matches.numbers.max(initial=0)) + 1) - matches.numbers) / _AGE_SCALE
+    meaning = _beyond_the_usual(matches.meanings) if profile.meaning is not None else matches.meanings.astype(float)
+    sources, targets = (places_of(numbers, matches.numbers) for numbers in (pointers.sources, pointers.targets))
+    known = (sources >= 0) & (targets >= 0)
+    sources, targets, size = sources[known], targets[known], len(distances)
+
+    def joined(cosines: Array, lengths_so_far: Array) -> Array:
+        lengths = np.ones(size)
+        lengths[targets] = lengths_so_far[known]  # of several for one target, the last and so the latest stays
+        together: Array = (cosines + np.bincount(targets, cosines[sources], size)) / lengths
+        return together
+
+    return {
+        "words": np.sqrt(matches.words),
+        "meaning": meaning,
+        "joined_words": np.sqrt(joined(matches.words, pointers.word_lengths)),
+        "joined_meaning": joined(meaning, pointers.meaning_lengths),
+        "age": np.log1p(distances),
+        "cited": np.log1p(np.bincount(targets, minlength=size)),
+        "cited_lately": np.log1p(np.bincount(targets, np.exp(-distances[sources]), size)),
+        "points_elsewhere": np.bincount(sources, minlength=size) > 0,
+        "is_open": matches.is_open,
+        "by_maintainer": matches.by_maintainer,
+    }
 
 
 def _beyond_the_usual(cosines: Array) -> Array:
@@ -86,11 +138,10 @@ def _beyond_the_usual(cosines: Array) -> Array:
     return scaled
 
 
-def _best_places(matches: Matches, likeness: Array, age: Array, is_alike: Array) -> Array:
-    """Choose the candidates most alike for their age, the closest in words, and their recorded originals."""
-    places = np.flatnonzero(is_alike)
-    if len(places) > _SHORTLIST:
-        order = np.argpartition(_AGE_COST * age[places] - likeness[places], _SHORTLIST)
-        places = np.union1d(places[order[:_SHORTLIST]], matches.words.argmax())
-    originals = matches.originals[places]
-    return np.union1d(places, np.flatnonzero(np.isin(matches.numbers, originals[originals > 0])))
+def _most_promising(places: Array, promise: Array, words: Array) -> Array:
+    """The closest in words is always among them, so that age cannot hide a copy."""
+    if len(places) <= _SHORTLIST:
+        return places
+    return np.union1d(
+        places[np.argpartition(-promise[places], _SHORTLIST)[:_SHORTLIST]], places[words[places].argmax()]
+    )

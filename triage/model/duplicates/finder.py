@@ -1,4 +1,4 @@
-"""Scores the candidates for an issue's original, whether they come from the index, this run or GitHub."""
+"""Ranks the older issues that a maintainer might point to, whether they come from the index, this run or GitHub."""
 
 from dataclasses import replace
 from threading import Lock
@@ -6,27 +6,25 @@ from threading import Lock
 import numpy as np
 
 from triage.issue import Issue, Related
+from triage.model.calibration import logistic
 from triage.model.duplicates.candidates import Candidates, Profile
-from triage.model.duplicates.evidence import EVIDENCE, Shortlist, shortlist
-from triage.model.duplicates.weights import WITH_ENCODER, WORDS_ALONE
+from triage.model.duplicates.evidence import Shortlist, shortlist
+from triage.model.duplicates.weights import bundled_weights
 from triage.model.encoder import Encoder
 from triage.model.features import Excerpt
-from triage.model.index import Index, storable
-from triage.model.storage import Array
+from triage.model.index import NO_POINTERS, Index, storable
+from triage.model.storage import require
 from triage.read.facts import Facts
-from triage.read.parts import Parts
+from triage.read.references import cited_issues
 
 MOST_RELATED = 5  # that are returned for one issue
-_COPY_SIMILARITY = 0.9  # from this similarity of words on, one issue is a copy of the other
-_COPY_TERMS = 12  # a copy has at least this many terms, about two words' worth: "bug" is no copy of "bug"
-_COPY_CHANCE = 0.95  # the least chance that a copy is given
+_MOST_NAMED = 2  # of those, the places for issues that the report itself names
 _LEAST_CHANCE = 0.001  # since a chance of 0 means that none was worked out
 _MOST_CHANCE = 0.99  # since no duplicate is ever certain
-_SIBLING_CHANCE = 0.25  # at most, for an issue that says the same of another function, test, type or platform
 
 
 class Finder:
-    """Finds the older issues that one may be a duplicate of. Threads may share one."""
+    """Finds the older issues that one is related to. Threads may share one."""
 
     def __init__(self, index: Index | None, encoder: Encoder | None = None) -> None:
         """Search the index, if any. The encoder is used unless the index was made without it."""
@@ -34,60 +32,44 @@ class Finder:
         self._encoder = encoder
         if encoder and index:
             self._encoder = encoder.reusing(index.vectors) if encoder.made(index.vectors) else None
-        self.weights = WITH_ENCODER if self._encoder else WORDS_ALONE
-        self._ranking = np.array(self.weights.ranking)
-        fits_ranking = index is not None and bool(index.vectors) == bool(self._encoder)
-        if index and fits_ranking and index.ranking is not None and len(index.ranking) == len(EVIDENCE):
-            self._ranking = index.ranking
+        self.weights = bundled_weights(with_encoder=self._encoder is not None)
+        if index and index.weights is not None and bool(index.vectors) == bool(self._encoder):
+            require(index.weights.shape == self.weights.shape, "index")
+            self.weights = index.weights
         self._candidates = Candidates(index)
         self._lock = Lock()
 
     def __call__(self, facts: Facts) -> tuple[Related, ...]:
-        """Find an issue's related issues, and keep it as a candidate for those that follow."""
-        profile = self._profile(facts.parts)
+        """Find an issue's related issues, best first, and keep it as a candidate for those that follow."""
+        profile, named = self._profile(facts), cited_issues(facts.issue.body, facts.issue.repository.name)
         with self._lock:
-            listed = self._shortlist(profile, facts.issue.number)
+            listed = self._shortlist(profile, facts.issue.number, named)
             self._candidates.add(facts.issue, profile)
-        return self._best(listed, profile, MOST_RELATED)
+        log_odds = listed.evidence @ self.weights[:-1] + self.weights[-1]
+        chances = np.clip(logistic(log_odds), _LEAST_CHANCE, _MOST_CHANCE).round(3).tolist()
+        # A copy comes first whatever its chance, since maintainers seldom trouble to record one.
+        order = sorted(range(len(chances)), key=lambda place: (not listed.issues[place].is_copy, -log_odds[place]))
+        ranked = [replace(listed.issues[place], chance=chances[place]) for place in order]
+        # Nobody needs to be pointed to what the report names, so those come last, and without a chance.
+        its_own = [replace(other, chance=0) for other in ranked if other.is_named][:_MOST_NAMED]
+        return (*[other for other in ranked if not other.is_named][: MOST_RELATED - len(its_own)], *its_own)
 
-    def add(self, issue: Issue, parts: Parts) -> None:
+    def add(self, facts: Facts) -> None:
         """Make a candidate of an issue that was opened or changed since the index was made."""
-        profile = self._profile(parts)
+        profile = self._profile(facts)
         with self._lock:
-            self._candidates.add(issue, profile)
+            self._candidates.add(facts.issue, profile)
 
-    def find(self, parts: Parts, number: int, count: int = MOST_RELATED) -> tuple[Related, ...]:
-        """The likeliest originals among the issues with a lower number, best first."""
-        profile = self._profile(parts)
-        with self._lock:
-            return self._best(self._shortlist(profile, number), profile, count)
-
-    def shortlist(self, parts: Parts, number: int) -> Shortlist:
+    def shortlist(self, issue: Issue, excerpt: Excerpt) -> Shortlist:
         """Return the candidates with their evidence but without scores, to learn weights from."""
         with self._lock:
-            return self._shortlist(self._profile(parts), number)
+            return self._shortlist(Profile.of(excerpt, self._encoder), issue.number, [])
 
-    def _profile(self, parts: Parts) -> Profile:
-        return Profile.of(Excerpt.of(parts), self._encoder)
+    def _profile(self, facts: Facts) -> Profile:
+        return Profile.of(Excerpt.of(facts.parts), self._encoder)
 
-    def _shortlist(self, profile: Profile, number: int) -> Shortlist:
-        matches = self._candidates.older_than(storable(number), profile)
-        return shortlist(profile, storable(number), matches, self._candidates.describe)
-
-    def _best(self, listed: Shortlist, profile: Profile, count: int) -> tuple[Related, ...]:
-        is_copy = _copies(listed, profile)
-        chances = np.maximum(self.weights.chances(listed.evidence, listed.scarcity), is_copy * _COPY_CHANCE)
-        chances = np.clip(chances, _LEAST_CHANCE, np.where(listed.is_sibling, _SIBLING_CHANCE, _MOST_CHANCE))
-        best = np.lexsort((-listed.evidence @ self._ranking, ~is_copy))[:count]  # age must not hide a copy
-        return tuple(replace(listed.issues[place], chance=round(float(chances[place]), 3)) for place in best)
-
-
-def _copies(listed: Shortlist, profile: Profile) -> Array:
-    """Mark the candidates that are copies of the issue's text.
-
-    The learned weights cannot do this: few copies are ever recorded, and two equal candidates weaken each other.
-    """
-    is_alike = np.array([other.similarity >= _COPY_SIMILARITY for other in listed.issues], dtype=bool)
-    is_variant = listed.evidence[:, EVIDENCE.index("variant")] > 0
-    is_copy: Array = is_alike & ~is_variant & (len(profile.terms.keys) >= _COPY_TERMS)
-    return is_copy
+    def _shortlist(self, profile: Profile, number: int, named: list[int]) -> Shortlist:
+        candidates, number = self._candidates, storable(number)
+        matches = candidates.older_than(number, profile)
+        pointers = self.index.pointers if self.index else NO_POINTERS
+        return shortlist(profile, number, matches, pointers, candidates.describe, named)

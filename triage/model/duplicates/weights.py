@@ -1,40 +1,33 @@
-"""What each piece of evidence is worth. `benchmarks/duplicates.py` fits these numbers to rust-lang/rust's history."""
+"""What each piece of evidence is worth where a history has too few pointers of its own.
 
-from dataclasses import dataclass
+`python -m benchmarks.duplicates CORPUS` fits these numbers to the histories of several projects.
+"""
 
 import numpy as np
 
-from triage.model.keywords import logistic
+from triage.model.duplicates.evidence import EVIDENCE
 from triage.model.storage import Array
 
-_UNSEEN_RIVAL = 9.5  # the usual score of a candidate's rivals together, so that a lone one does not win by default
-_SCARCITY_COST = 2.5  # in log-odds; without it, about one issue in 15 is a likely duplicate of a lone candidate
+# Each weight with the sentence encoder, and without it.
+_WEIGHTS = {
+    "words": (-1.41, -1.61),
+    "meaning": (1.24, 0.0),
+    "joined_words": (1.1, -3.75),
+    "joined_meaning": (0.7, 0.0),
+    "title": (-0.62, 1.83),
+    "same_error": (1.02, 0.92),
+    "other_names": (0.08, 0.03),
+    "age": (-0.34, 0.0),
+    "cited": (0.09, -0.36),
+    "cited_lately": (0.19, -0.18),
+    "points_elsewhere": (0.45, 0.42),
+    "is_open": (0.73, -0.63),
+    "by_maintainer": (0.06, -0.16),
+    "lead": (10.49, 17.39),
+    "constant": (-2.93, 3.38),
+}
 
 
-@dataclass(frozen=True)
-class Weights:
-    ranking: tuple[float, ...]  # one for each entry of `EVIDENCE`
-    chance: tuple[float, ...]  # the same, then one for the lead over the other candidates, then a constant
-
-    def chances(self, evidence: Array, scarcity: float = 0.0) -> Array:
-        """Estimate for each candidate the chance that it is the original."""
-        return logistic(self.signals(evidence) @ np.array(self.chance) - _SCARCITY_COST * scarcity)
-
-    def signals(self, evidence: Array) -> Array:
-        """Add a constant and each candidate's lead over the others to the evidence.
-
-        The lead matters because an issue that resembles many others equally is seldom a duplicate of any.
-        """
-        odds = np.exp(evidence @ np.array(self.ranking) - _UNSEEN_RIVAL)
-        lead = np.log(odds / (1 + odds.sum() - odds))
-        return np.column_stack([evidence, lead, np.ones(len(evidence))])
-
-
-WITH_ENCODER = Weights(
-    ranking=(13.15, 6.87, -0.85, 1.61, -0.09, 0.23, -1.17, -1.85, 1.89, 10.48),
-    chance=(-0.17, 1.04, -0.7, 0.64, -0.56, -0.07, 0.08, 0.17, 0.15, 0.64, 0.73, -1.2),
-)
-WORDS_ALONE = Weights(
-    ranking=(16.04, 0.0, 2.29, 1.49, -0.39, 0.04, -1.13, -1.8, 2.06, 12.43),
-    chance=(-2.01, 0.0, -0.8, 0.56, -0.32, 0.03, 0.15, 0.46, -0.04, -1.53, 0.89, 0.79),
-)
+def bundled_weights(*, with_encoder: bool) -> Array:
+    """A weight for each entry of `EVIDENCE`, and then the constant."""
+    return np.array([_WEIGHTS[name][not with_encoder] for name in (*EVIDENCE, "constant")])

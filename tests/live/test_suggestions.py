@@ -1,0 +1,46 @@
+"""Suggestions go to GitHub only where it takes them, once, and never against a person's dismissal."""
+
+from tests.fakes.github import Fault
+from tests.live.harness import plan_of
+
+
+def sent(issue):
+    return [(each.label, each.rationale, each.state) for each in issue.suggestions]
+
+
+def test_a_suggestion_is_sent_once_with_its_reason_and_is_no_label(bot):
+    bot.repository.takes_suggestions = True
+    issue = bot.open("unsure")
+    assert plan_of(bot.event(issue)).suggest_labels == ("module: cuda",)
+    assert sent(issue) == [("module: cuda", "`module: cuda` is 60% likely.", "pending")]
+    assert "module: cuda" not in issue.labels
+    assert bot.is_idle(issue)
+
+
+def test_none_is_sent_where_the_feature_is_off(bot):
+    issue = bot.open("unsure")
+    assert plan_of(bot.event(issue)).suggest_labels == ("module: cuda",)
+    assert (sent(issue), sorted(issue.labels)) == ([], ["bot-triaged", "triage review"])
+
+
+def test_a_dismissed_label_is_neither_suggested_nor_added(bot):
+    bot.repository.takes_suggestions = True
+    unsure, sure = bot.open("unsure"), bot.open("bug")
+    unsure.suggest("module: cuda").state = sure.suggest("module: nn").state = "dismissed"
+    assert plan_of(bot.event(unsure)).suggest_labels == ()
+    bot.sweep()
+    assert (len(unsure.suggestions), "module: nn" in sure.labels) == (1, False)
+
+
+def test_a_refused_suggestion_does_not_cost_the_labels(bot):
+    bot.repository.takes_suggestions = True
+    bot.github.faults.append(Fault(422, matches=lambda request: "suggest" in str(request.body), times=9))
+    issue = bot.open("unsure")
+    assert not bot.event(issue).failed
+    assert (sent(issue), sorted(issue.labels)) == ([], ["bot-triaged", "triage review"])
+
+
+def test_a_dry_run_sends_none(bot):
+    bot.repository.takes_suggestions = True
+    assert plan_of(bot.manual(bot.open("unsure"), apply=False)).suggest_labels == ("module: cuda",)
+    assert not bot.github.writes

@@ -1,0 +1,194 @@
+"""From the scorer's chances to a queue and the labels to add or suggest.
+
+A label is added when its score reaches its cut-off. What the playbook demands overrides that, and says why.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from math import inf
+
+from triage.assessment import Choice, Kind, Severity
+from triage.config import Config
+from triage.config.labels import matches
+from triage.model.cues.reader import Weight
+from triage.model.features import Hint
+from triage.model.featuriser import Description
+from triage.model.scorer import Scorer
+
+_LEAST_SHOWN = 0.02  # a label with a lower score is left out of a plan's `scores`
+_LEAST_SUGGESTED = 0.18
+_LEAST_FURTHER_AREA = 0.7  # the score that an area needs beside a likelier one
+_LEAST_WITH_A_CUE = 0.45  # the score from which a faint cue or a keyword is enough for the likeliest area
+_MORE_LIKELY_THAN_NOT = 0.5
+_UNCONFIRMED = 0.5  # the share of its confidence that a queue keeps when none of its bundled cues is found
+_NO_SUB_QUEUE = 0.25  # the odds given to "none of the sub-queues is clear"
+
+
+@dataclass(frozen=True)
+class LabelChooser:
+    """The local classifier's view of one issue's labels."""
+
+    config: Config
+    scorer: Scorer
+    cutoffs: Mapping[str, float]
+    issue: Description
+    chances: Mapping[str, float]  # of every target
+    explain: Callable[[str], tuple[str, ...]]  # the issue's words behind a label's score
+
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        """Each label's one number, best first. The labels that the issue came with need none."""
+        hints, distributed = self.issue.features.hints, self.config.playbook.distributed
+        scores = {name: self.chances[name] for name in self.config.proposable if (name, Hint.ARRIVED) not in hints}
+        if distributed:  # a sub-queue is scored within its queue
+            for name in distributed.sub_queues.keys() & scores:
+                scores[name] = round(scores[name] * self.chances[distributed.queue], 4)
+        return dict(sorted(scores.items(), key=lambda item: (-item[1], item[0])))
+
+    def shown(self, chosen: Iterable[Choice[str]]) -> dict[str, float]:
+        """The scores for a plan: those with a chance, and in any case the best area, each queue and what is chosen."""
+        best_area = next(filter(self.config.is_area, self.scores), None)
+        wanted = {best_area, *self.config.playbook.queue_labels, *(choice.value for choice in chosen)}
+        return {name: score for name, score in self.scores.items() if score >= _LEAST_SHOWN or name in wanted}
+
+    def queue(self) -> Choice[str | None]:
+        """The likeliest queue. A close rival lowers the confidence."""
+        playbook, cues = self.config.playbook, self.issue.cues
+        not_general = 1 - cues.signals["general_queue"].value
+        queues = {name: self._strength(name) * not_general for name in playbook.queue_labels}
+        ranked = sorted(queues, key=queues.__getitem__, reverse=True)
+        chance, rival = ([queues[name] for name in ranked] + [0.0, 0.0])[:2]
+        # Without a cue the model may be going by a name that only looks like the team's subject, or by the form.
+        is_unconfirmed = bool(ranked) and self._cue(ranked[0]).is_covered and not self._cue(ranked[0]).support
+        if is_unconfirmed and chance < playbook.certainty.queue:
+            chance *= _UNCONFIRMED
+        if chance < _MORE_LIKELY_THAN_NOT:
+            return Choice[str | None](value=None, confidence=1 - chance)
+        confidence = min(chance, _odds(chance) / (_odds(chance) + _odds(rival)))
+        if is_unconfirmed and ranked[0] in playbook.queues.redirects:  # a redirect is hard to take back
+            confidence *= _UNCONFIRMED
+        return Choice[str | None](value=ranked[0], confidence=confidence, evidence=self._evidence(ranked[0]))
+
+    def sub_queue(self, queue: str | None) -> Choice[str] | None:
+        """The distributed team's likeliest sub-queue. A module speaks for the sub-queue that it belongs to."""
+        settings = self.config.playbook.distributed
+        if settings is None:
+            return None
+        strongest = {name: max((name, *modules), key=self._strength) for name, modules in settings.sub_queues.items()}
+        odds = {name: _odds(self._strength(label)) for name, label in strongest.items()}
+        best = max(odds, key=odds.__getitem__)
+        evidence = self._evidence(strongest[best]) if queue else ""  # explaining is the costliest part
+        return Choice[str](value=best, confidence=odds[best] / (sum(odds.values()) + _NO_SUB_QUEUE), evidence=evidence)
+
+    def to_add(self, kind: Choice[Kind], queue: str | None) -> tuple[Choice[str], ...]:
+        """The labels that are demanded or reach their cut-off, with one type at most, best first."""
+        types, compiler = self.config.types, self.config.playbook.compiler
+        others = (name for name in self._candidates if name not in types and not self.config.queue_of(name))
+        chosen = [
+            self._choice(name, self._demand(name)) for name in others if self._demand(name) or self._is_sure(name)
+        ]
+        if compiler and queue == compiler.queue and not any(each.value in compiler.components for each in chosen):
+            least = _LEAST_WITH_A_CUE if any(self.config.is_area(each.value) for each in chosen) else _LEAST_SUGGESTED
+            components = (name for name in self._candidates if name in compiler.components)
+            likeliest = next((name for name in components if self.scores[name] >= least), None)
+            because = "A compiler issue gets a component, and this is the likeliest."
+            chosen += [self._choice(likeliest, because)] if likeliest else []
+        return tuple(sorted([*chosen, *self._type(kind)], key=lambda choice: -choice.confidence))
+
+    def to_suggest(self, added: Iterable[Choice[str]]) -> tuple[Choice[str], ...]:
+        """The labels that are likely but not added, best first."""
+        distributed = self.config.playbook.distributed
+        left_out = {*(choice.value for choice in added), *(distributed.sub_queues if distributed else ())}
+        unlearned = "History has not taught this label yet, so this is a guess."
+        names = (name for name in self._likely if name not in left_out)
+        return tuple(self._choice(name, "" if name in self.scorer.taught else unlearned) for name in names)
+
+    def demanded_by_the_user(self) -> tuple[str, ...]:
+        return tuple(name for name, cue in self.issue.cues.labels.items() if cue.is_users and self._is_cued(name))
+
+    @cached_property
+    def _first_area(self) -> str | None:
+        """The likeliest area that says where the fix goes."""
+        return next((name for name in self._candidates if self.config.is_area(name) and name not in self._harms), None)
+
+    @cached_property
+    def _candidates(self) -> list[str]:
+        """The labels that have a chance or a demand, and that no strong cue rules out, best first."""
+        claimed = {name for name, hint in self.issue.features.hints if hint is Hint.CLAIM}
+        wanted = claimed | self.issue.cues.labels.keys()
+        names = (name for name, score in self.scores.items() if score >= _LEAST_SHOWN or name in wanted)
+        return [name for name in names if self._cue(name).against < self.config.playbook.certainty.cue]
+
+    @cached_property
+    def _likely(self) -> list[str]:
+        names = (name for name in self._candidates if self.scores[name] >= _LEAST_SUGGESTED)
+        return [name for name in names if self.config.queue_of(name) or not self._ends_triage(name)]
+
+    def _type(self, kind: Choice[Kind]) -> list[Choice[str]]:
+        """A type must reach its cut-off, unless a cue demands it or the playbook wants one for every clear kind."""
+        playbook, types = self.config.playbook, [name for name in self.scores if name in self.config.types]
+        of_kinds = {str(each): set(map(self.config.canonical, names)) for each, names in playbook.labels.kinds.items()}
+        own = [name for name in types if name in of_kinds.get(kind.value, ())]
+        is_typed_anyway = playbook.labels.always_typed or self.scorer.taught.keys().isdisjoint(types)
+        if own and is_typed_anyway and kind.confidence >= playbook.certainty.request:
+            name = max(own, key=lambda name: (self._is_cued(name), self._strength(name)))
+            because = f"The issue is clearly of the kind `{kind.value}`, and this type fits it best."
+            return [self._choice(name, because, kind.evidence)]
+        if is_typed_anyway:
+            types = [name for name in types if name in own or not any(name in names for names in of_kinds.values())]
+        fitting = (name for name in self._candidates if name in types and (self._demand(name) or self._is_sure(name)))
+        return [self._choice(name, self._demand(name)) for name in fitting][:1]
+
+    def _is_sure(self, name: str) -> bool:
+        """Whether the label reaches its cut-off. A further area adds little, so it must be surer than the first."""
+        is_further = self.config.is_area(name) and name != self._first_area
+        least = max(self.cutoffs.get(name, inf), _LEAST_FURTHER_AREA * is_further)
+        return self.scores[name] >= least and not self._ends_triage(name) and name not in self._harms
+
+    @cached_property
+    def _harms(self) -> set[str]:
+        """The labels such as a crash's, which the playbook gives only to an issue that reports that harm (4c)."""
+        signals = self.config.playbook.labels.signals
+        return {self.config.canonical(label) for signal, label in signals.items() if signal in set(Severity)}
+
+    def _ends_triage(self, name: str) -> bool:
+        """A label that would put the issue out of the bot's bounds is never guessed."""
+        return matches(name, self.config.playbook.labels.routed)
+
+    def _demand(self, name: str) -> str:
+        """Why the label is added whatever its score. This is empty when its score is enough, or nothing demands it."""
+        if self._is_sure(name) or (name in self._harms and not self._is_cued(name)):
+            return ""
+        if self._is_cued(name):
+            return "A cue in the playbook demands this label."
+        is_claimed = (name, Hint.CLAIM) in self.issue.features.hints and not self._ends_triage(name)
+        is_named = self._cue(name).value or (is_claimed and self.config.proposable[name].keywords)
+        if name == self._first_area and is_named and self.scores[name] >= _LEAST_WITH_A_CUE:
+            return "A cue or a keyword of the configuration speaks for this area, and no other is likelier."
+        return "The title has this label's keyword or tag." if is_claimed and self.scorer.trusts_claim(name) else ""
+
+    def _is_cued(self, name: str) -> bool:
+        return name in self.chances and self._cue(name).value >= max(self.config.playbook.certainty.cue, _LEAST_SHOWN)
+
+    def _strength(self, name: str) -> float:
+        """How sure the classifier is: the label's chance, which a strong cue raises or lowers."""
+        chance, cue = self.chances.get(name, 0.0), self._cue(name)
+        if cue.against >= self.config.playbook.certainty.cue:
+            return min(chance, 1 - cue.against)
+        return 1 - (1 - chance) * (1 - cue.value) if self._is_cued(name) else chance
+
+    def _choice(self, name: str, because: str, other_evidence: str = "") -> Choice[str]:
+        evidence = self._evidence(name) or other_evidence
+        return Choice[str](value=name, confidence=self._strength(name), evidence=evidence, because=because)
+
+    def _evidence(self, name: str) -> str:
+        quoted = self._cue(name).evidence
+        return quoted if self._is_cued(name) else ", ".join(self.explain(name)) or quoted
+
+    def _cue(self, name: str) -> Weight:
+        return self.issue.cues.labels.get(name) or Weight()
+
+
+def _odds(chance: float) -> float:
+    return chance / max(1 - chance, 0.001)

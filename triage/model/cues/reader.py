@@ -1,0 +1,219 @@
+"""Weighs the configuration's cues against an issue. RE2 keeps the time linear whatever the patterns and the text."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from math import log10
+from typing import Any, Literal, NamedTuple, Self, get_args
+
+import re2
+
+from triage.assessment import Finding, Severity
+from triage.config import Config, load_config
+from triage.config.cues import Cue, Evidence, Pattern, Place
+from triage.config.folder import BUNDLED, PLAYBOOK_FILE, bundled_directory, load_file
+from triage.errors import ConfigError
+from triage.model.cues.denial import is_cleared, is_denied
+from triage.model.cues.patterns import searchable_pattern, searchable_texts
+from triage.read.parts import Parts
+
+Table = Literal["signals", "labels", "repositories"]
+
+_PROSE = ("title", "prose")  # the places in which a sentence can deny a match
+_BODY = ("prose", "errors", "frame", "code")  # the places to which a cue's `body` weight applies
+_DENIABLE = frozenset({"bug", "feature", "from_fuzzer", *Severity})  # the signals that a "no" before them cancels
+_SHORT_BODY = 700  # characters; in a longer body a mention is more often in passing
+_MOST_MATCHES_TRIED = 8  # of one cue in one place, to find one that is not denied
+_LONGEST_QUOTE = 80  # bytes of a match that a report shows, before the last word is completed
+_SUREST = 0.99  # keeps the logarithm of a weight finite
+_LOOSE_ENDS = " .,:;([=/_-#>"
+_WORD_END = re.compile(rb"\W")
+
+
+@dataclass
+class Weight:
+    """The cues of one target that matched. They add up as independent chances."""
+
+    support: float = 0.0
+    against: float = 0.0
+    quotes: list[tuple[float, str]] = field(default_factory=list)
+    is_users: bool = False  # whether a cue that the user wrote speaks for the target
+    is_covered: bool = False  # whether the bundled cues cover this queue, so that their silence means something
+
+    @property
+    def value(self) -> float:
+        return self.support * (1 - self.against)
+
+    @property
+    def strength(self) -> float:
+        """What speaks for the target less what speaks against it, on a scale on which cues add up. A sure cue is 1."""
+        return log10(1 - _SUREST * self.against) - log10(1 - _SUREST * self.support)
+
+    @property
+    def evidence(self) -> str:
+        strongest = dict.fromkeys(quote for _, quote in sorted(self.quotes, key=lambda pair: -pair[0]))
+        return "; ".join(list(strongest)[:2])
+
+    def add(self, weight: float, quote: str) -> None:
+        if weight < 0:
+            self.against = 1 - (1 - self.against) * (1 + weight)
+        else:
+            self.support = 1 - (1 - self.support) * (1 - weight)
+            self.quotes.append((weight, quote))
+
+    def finding(self, factor: float = 1.0) -> Finding:
+        return Finding(confidence=self.value * factor, evidence=self.evidence)
+
+
+Weights = defaultdict[str, Weight]
+
+
+@dataclass(frozen=True, eq=False)
+class CompiledCue:
+    """A cue with its patterns ready to run."""
+
+    table: Table
+    target: str  # the signal, label or repository that it speaks of
+    cue: Cue
+    pattern: Any
+    needs: Any
+    unless: Any
+    is_users: bool  # false for a bundled cue
+
+    @property
+    def name(self) -> str:
+        match = self.cue.match
+        return self.cue.name or self.cue.note or (match if isinstance(match, str) else "|".join(match))
+
+    def applies_to(self, issue_text: bytes) -> bool:
+        is_missing_context = self.needs and not self.needs.search(issue_text)
+        return not is_missing_context and not (self.unless and self.unless.search(issue_text))
+
+
+class CueMatch(NamedTuple):
+    source: CompiledCue
+    weight: float
+    quote: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the cues say of one issue, by target."""
+
+    signals: Weights
+    labels: Weights
+    repositories: Weights
+
+    @classmethod
+    def of(cls, matches: Iterable[CueMatch]) -> Self:
+        reading = cls(defaultdict(Weight), defaultdict(Weight), defaultdict(Weight))
+        for source, weight, quote in matches:
+            total: Weight = getattr(reading, source.table)[source.target]
+            total.add(weight, quote)
+            total.is_users |= source.is_users and weight > 0
+        return reading
+
+
+class EvidenceReader:
+    """Holds the general cues and the configuration's own, compiled."""
+
+    def __init__(self, config: Config) -> None:
+        self._source = config.directory / PLAYBOOK_FILE
+        general = [load_file(path, Evidence) for path in sorted((BUNDLED / "cues").glob("*.toml"))]
+        sources = (*general, config.playbook.evidence)
+        project = config.playbook.project
+        # `<package>` is the project's own name, so that another program's version is not taken for the project's.
+        self._terms: dict[str, Pattern] = {"package": tuple(map(re2.escape, project.packages or [project.name]))}
+        self._terms |= {name: term for evidence in sources for name, term in evidence.terms.items()}
+        self._options = re2.Options()
+        self._options.encoding = re2.Options.Encoding.LATIN1  # bytes: much smaller programs, and no invalid text
+        self._options.log_errors = False
+        self._options.never_capture = True
+        self._filter = re2.Filter()
+        self.cues: list[CompiledCue] = []
+        self._by_place: dict[str, set[int]] = {place: set() for place in get_args(Place)}
+        self._bundled = _bundled_label_cues(config)
+        for evidence in sources:
+            for table, target, cue in _cues(evidence):
+                if table != "labels" or config.label(target):
+                    self._add(table, config.canonical(target) if table == "labels" else target, cue)
+        self._filter.Compile()
+        bundled = (each for each in self.cues if each.table == "labels" and not each.is_users and each.cue.weight > 0)
+        self._covered = {each.target for each in bundled}.intersection(config.playbook.queue_labels)
+
+    def read(self, parts: Parts) -> Reading:
+        reading = Reading.of(self.matches(parts))
+        for queue in self._covered:
+            reading.labels[queue].is_covered = True
+        return reading
+
+    def matches(self, parts: Parts) -> list[CueMatch]:
+        """Each cue that fires, once, with its weight in the place where it counts most."""
+        texts = searchable_texts(parts)
+        whole = b"\n".join(text for place, text in texts.items() if place not in ("form", "environment"))
+        dilution = min(1.0, _SHORT_BODY / max(len(texts["prose"]) + len(texts["code"]), 1)) ** 0.5
+        found: dict[CompiledCue, CueMatch] = {}
+        for place, text in texts.items():
+            for source in self._candidates(place, text):
+                weight = source.cue.weight if place in source.cue.where else source.cue.body * dilution
+                if source in found and abs(weight) <= abs(found[source].weight):
+                    continue
+                if (quote := _quote(source, text, is_prose=place in _PROSE)) is not None:
+                    found[source] = CueMatch(source, weight, source.cue.note or quote)
+        return [match for source, match in found.items() if source.applies_to(whole)]
+
+    def _candidates(self, place: Place, text: bytes) -> list[CompiledCue]:
+        """The cues for this place whose literal words are in the text. Only those need to be run."""
+        possible = self._filter.Match(text, potential=True) if text else None
+        return [self.cues[index] for index in sorted(self._by_place[place].intersection(possible or ()))]
+
+    def _add(self, table: Table, target: str, cue: Cue) -> None:
+        try:
+            needs, unless = (
+                re2.compile(searchable_pattern(pattern, self._terms), self._options) if pattern else None
+                for pattern in (cue.needs, cue.unless)
+            )
+            self._filter.Add(searchable_pattern(cue.match, self._terms), self._options)
+        except (re2.error, KeyError, RecursionError) as error:
+            problem = f"there is no term {error}" if isinstance(error, KeyError) else "it is not valid RE2 syntax"
+            raise ConfigError(
+                f"{self._source}: evidence.{table}.{target}: in the cue {cue.match!r}, {problem}. Mend the pattern."
+            ) from None
+        for place in (*cue.where, *(_BODY if cue.body else ())):
+            self._by_place[place].add(len(self.cues))
+        is_users = table == "labels" and cue not in self._bundled
+        self.cues.append(CompiledCue(table, target, cue, self._filter.re(len(self.cues)), needs, unless, is_users))
+
+
+def _bundled_label_cues(config: Config) -> set[Cue]:
+    if config.directory != bundled_directory():
+        if config.playbook.extends is None:
+            return set()
+        config = load_config()
+    return {cue for cues in config.playbook.evidence.labels.values() for cue in cues}
+
+
+def _cues(evidence: Evidence) -> Iterator[tuple[Table, str, Cue]]:
+    tables: tuple[Table, ...] = ("signals", "labels", "repositories")
+    for table in tables:
+        for target, cues in getattr(evidence, table).items():
+            yield from ((table, target, cue) for cue in cues)
+
+
+def _quote(source: CompiledCue, text: bytes, *, is_prose: bool) -> str | None:
+    """The words of the first match that the reporter means."""
+    for found in islice(source.pattern.finditer(text), _MOST_MATCHES_TRIED):
+        start, end = found.span()
+        if not (is_prose and source.cue.weight > 0) or _is_meant(source, text, start, end):
+            end = min(end, start + _LONGEST_QUOTE)
+            words = text[start:end] + _WORD_END.split(text[end : end + 20], 1)[0]
+            return " ".join(words.decode(errors="ignore").split()).strip(_LOOSE_ENDS)
+    return None
+
+
+def _is_meant(source: CompiledCue, text: bytes, start: int, end: int) -> bool:
+    if source.table == "signals":
+        return not (source.target in _DENIABLE and is_denied(text, start))
+    return not is_cleared(text, start, end)

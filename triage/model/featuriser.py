@@ -1,0 +1,140 @@
+"""The one featuriser. It reads an issue in the same way for training and for a prediction."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from math import log
+
+import numpy as np
+
+from triage.assessment import Kind, Severity
+from triage.config import Config
+from triage.config.labels import Label
+from triage.issue import Issue
+from triage.model.cues.failing_tests import weigh_tests, with_operators
+from triage.model.cues.reader import EvidenceReader, Reading
+from triage.model.encoder import Encoder
+from triage.model.features import BLOCKS, Excerpt, Features, Hint, Terms
+from triage.model.keywords import Keywords, Phrases, bare_name
+from triage.model.kinds import general_kinds, kind_features
+from triage.model.storage import Array
+from triage.model.targets import kind_target, meanings_of
+from triage.read.facts import Facts
+from triage.read.versions import compare_versions
+
+# The size of each sort of trait, beside a vector of terms of length one. Replays of real histories chose them.
+_ARRIVED_SIZE = 0.35
+_MAINTAINER_SIZE = 0.2
+_KIND_SIZE = 0.3
+SIGNAL_SIZE = 0.15
+MENTION_SIZES = {Hint.TITLE: 0.35, Hint.BODY: 0.12}
+_CLOSEST_DESCRIPTIONS = 5  # areas that get a hint from their description
+_DESCRIPTION_SCALE = 3  # brings the lead of a cosine over the other areas' to about 1 for a close description
+_LEAST_KIND_CHANCE = 0.01
+_VERSIONS_FOR = 0.7  # the weight of stated versions that show a regression
+_VERSIONS_AGAINST = -0.3  # and of those that show a mended fault; the word "regression" outlasts it
+
+
+@dataclass(frozen=True)
+class Description:
+    """An issue's features, with the findings behind them that a plan quotes."""
+
+    features: Features
+    excerpt: Excerpt
+    cues: Reading
+    phrases: Phrases
+    kinds: dict[Kind, float]  # each kind's chance, going by other projects
+
+
+def mention_trait(label: str) -> str:
+    return f"names {label.casefold()}"
+
+
+def signal_trait(signal: str) -> str:
+    return f"signal {signal}"
+
+
+class Featuriser:
+    """Describes the issues of one configuration. Threads may share one."""
+
+    def __init__(self, config: Config, encoder: Encoder | None = None, reader: EvidenceReader | None = None) -> None:
+        self._config, self._encoder = config, encoder
+        self.reader = reader or EvidenceReader(config)
+        self.keywords = Keywords(config.proposable.values())
+
+    def describe(self, facts: Facts) -> Description:
+        parts = with_operators(facts)
+        cues = self.reader.read(parts)
+        weigh_tests(facts, self._config, cues)
+        _weigh_versions(facts, cues)
+        excerpt = Excerpt.of(parts)
+        terms, has_body = Terms.of(excerpt, BLOCKS), bool(excerpt.body.strip())
+        kinds = general_kinds(kind_features(terms, has_body, cues.signals))
+        phrases, arrived = self.keywords.find(excerpt), _arrived_with(facts.issue)
+        # The index encodes the issue as it was written, and the two must agree to share the work.
+        meaning = self._encoder.vector(Excerpt.of(facts.parts)) if self._encoder else None
+
+        hints = self.keywords.hints(phrases)
+        traits = {f"arrived with {name.casefold()}": _ARRIVED_SIZE for name in arrived}
+        traits |= {
+            signal_trait(name): SIGNAL_SIZE * weight.value for name, weight in cues.signals.items() if weight.value
+        }
+        traits |= {f"seems {kind}": _KIND_SIZE * chance for kind, chance in kinds.items()}
+        traits |= {"by a maintainer": _MAINTAINER_SIZE} if facts.issue.by_maintainer else {}
+        for (label, hint), value in hints.items():
+            traits[mention_trait(label)] = traits.get(mention_trait(label), 0) + MENTION_SIZES.get(hint, 0) * value
+        hints |= {(target, Hint.ARRIVED): 1 for name in arrived for target in meanings_of(name, self._config)}
+        hints |= {(target, Hint.CUE): value for target, value in self._cue_hints(cues).items() if value}
+        hints |= {(target, Hint.KIND): value for target, value in self._kind_hints(kinds)}
+        hints |= {(area, Hint.DESCRIPTION): value for area, value in self._description_hints(meaning)}
+        return Description(Features(terms, has_body, traits, hints, meaning), excerpt, cues, phrases, kinds)
+
+    def _cue_hints(self, cues: Reading) -> dict[str, float]:
+        playbook = self._config.playbook
+        values = {name: weight.strength for name, weight in cues.labels.items()}
+        for signal, label in playbook.labels.signals.items():
+            name = self._config.canonical(label)
+            values[name] = values.get(name) or cues.signals[signal].strength
+        for queue in playbook.queue_labels:
+            values[queue] = values.get(queue, 0) - cues.signals["general_queue"].strength
+        return values
+
+    def _kind_hints(self, kinds: dict[Kind, float]) -> Iterator[tuple[str, float]]:
+        """The logarithm of each kind's chance, scaled to run from 0 for the least chance to 1 for certainty."""
+        for kind, labels in self._config.playbook.labels.kinds.items():
+            value = 1 - log(max(kinds[Kind(kind)], _LEAST_KIND_CHANCE)) / log(_LEAST_KIND_CHANCE)
+            yield from ((target, value) for target in (kind_target(kind), *map(self._config.canonical, labels)))
+
+    def _description_hints(self, meaning: Array | None) -> Iterator[tuple[str, float]]:
+        if meaning is not None and len(self._config.areas) > 1:
+            leads = _DESCRIPTION_SCALE * (self._descriptions @ meaning)
+            for place in np.argsort(-leads)[:_CLOSEST_DESCRIPTIONS]:
+                yield self._config.areas[place], max(float(leads[place]), 0)
+
+    @cached_property
+    def _descriptions(self) -> Array:
+        """Each area's vector, less that of the average area."""
+        assert self._encoder
+        labels = (self._config.proposable[name] for name in self._config.areas)
+        vectors = np.array([self._encoder.encode_text(_in_words(label)) for label in labels])
+        centred: Array = vectors - vectors.mean(axis=0)
+        return centred
+
+
+def _weigh_versions(facts: Facts, cues: Reading) -> None:
+    """A regression is this project working in an earlier release and failing in a later one, never the reverse (5a)."""
+    if change := compare_versions(facts.parts, facts.playbook.project.packages):
+        cues.signals[Severity.REGRESSION].add(
+            _VERSIONS_FOR if change.is_regression else _VERSIONS_AGAINST, change.words
+        )
+
+
+def _arrived_with(issue: Issue) -> list[str]:
+    """The labels from the issue's form or from a person. What a bot put on is no evidence."""
+    by_bots = issue.history.our_labels | issue.history.automated_labels
+    return [name for name in issue.labels if name.casefold() not in by_bots]
+
+
+def _in_words(label: Label) -> str:
+    name = bare_name(label.name).replace("-", " ")
+    return f"{name}. {label.description}" if label.description else name

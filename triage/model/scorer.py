@@ -1,0 +1,58 @@
+"""The one scorer: learned weights and their calibration, which give every target a chance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from triage.model.calibration import UNLEARNED_CURVE, UNLEARNED_MARGIN, Calibration, chances, curve_inputs
+from triage.model.features import Features
+from triage.model.linear import Linear
+from triage.model.storage import Array, require
+from triage.model.targets import Targets
+
+
+@dataclass(frozen=True)
+class Learned:
+    """What a history has taught, as a model file stores it."""
+
+    linear: Linear
+    calibration: Calibration
+    trusts_claims: Array  # for each target: too few titles have claimed it to learn from, and those were mostly right
+    seen: Array  # hashes of the titles learned from
+    measured: Array  # the share of right first guesses on later issues and the number of those issues, or zeros
+
+    def __post_init__(self) -> None:
+        require(self.calibration.groups.shape == self.trusts_claims.shape == self.linear.targets.shape, "targets")
+        require(self.measured.shape == (2,), "targets")
+
+
+class Scorer:
+    """Scores a list of targets. One that history has not taught goes by its hints alone, and has no cut-off."""
+
+    def __init__(self, learned: Learned | None, targets: Targets) -> None:
+        self._learned = learned
+        self._places = {name: place for place, name in enumerate(targets.names)}
+        known = learned.linear.columns if learned else {}
+        self.taught = {name: known[name.casefold()] for name in targets.names if name.casefold() in known}
+        self._taught_places, self._columns = [self._places[name] for name in self.taught], [*self.taught.values()]
+        self._groups, self._coefficients = targets.groups.copy(), np.tile(UNLEARNED_CURVE, (len(targets.names), 1))
+        if learned:
+            self._groups[self._taught_places] = learned.calibration.groups[self._columns]
+            self._coefficients[self._taught_places] = learned.calibration.coefficients[self._columns]
+
+    def score(self, features: Features) -> dict[str, float]:
+        """Each target's chance."""
+        margins = np.full(len(self._places), UNLEARNED_MARGIN)
+        if self._learned:
+            margins[self._taught_places] = self._learned.linear.margins(features)[self._columns]
+        inputs = curve_inputs(margins, features.hint_table(self._places), self._groups)
+        return dict(zip(self._places, chances(inputs, self._coefficients).astype(float).round(4).tolist(), strict=True))
+
+    def cutoffs(self, target_precision: float) -> dict[str, float]:
+        """The score from which each taught target was right that often."""
+        cutoffs = self._learned.calibration.cutoffs(target_precision).tolist() if self._learned else []
+        return {name: cutoffs[column] for name, column in self.taught.items()}
+
+    def trusts_claim(self, label: str) -> bool:
+        """Whether the label's keyword or tag in a title is enough, since history has little to say against it."""
+        return not self._learned or label not in self.taught or bool(self._learned.trusts_claims[self.taught[label]])

@@ -1,0 +1,173 @@
+"""Fits the scorer: its weights to the whole history, and its calibration to issues later than those trained on."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from scipy.sparse import csr_array, hstack, vstack
+
+from triage.model.encoder import Encoder
+from triage.model.features import BODY_SHARES, SHARES, TITLE_SHARES, Hint, Vocabulary
+from triage.model.featuriser import MENTION_SIZES, mention_trait
+from triage.model.linear import Linear, MeaningWeights
+from triage.model.model import title_key
+from triage.model.scorer import Learned
+from triage.model.storage import Array
+from triage.model.targets import RISKS, Targets
+from triage.model.training.answers import Answers
+from triage.model.training.calibrating import LaterIssues, calibrate, is_predictable
+from triage.model.training.descent import descend, regress
+from triage.model.training.examples import Examples
+from triage.model.training.matrices import as_table, common_terms, most_used, stack
+from triage.model.training.measuring import Measure
+
+_LEAST_EXAMPLES = 40  # issues, below which nothing is learned
+_MOST_TARGETS = 600  # the labels that are learned; the most used are kept
+_MOST_TERMS = 80_000  # in the vocabulary; the commonest are kept
+_MOST_TRAITS = 1000  # likewise
+_MOST_WEIGHTS = 1_200_000  # of terms that are stored; with the vocabulary they fit into 5 MB
+_MOST_CALIBRATED = 10_000  # the newest issues, on which it is calibrated, unless half of the history is fewer
+_PERIODS = 8  # into which those are divided; each is scored by weights that know only what came before it
+_MOST_WITH_MEANING = 10_000  # issues; from a longer history, the words learn as much without the encoder
+_MEANING_SIZE = 0.6  # of the encoder's vector, beside a vector of terms of length one
+_FEW_CLAIMS = 10  # from this many titles with a label's keyword on, the learned weights speak for it alone
+_SPARE_CLAIMS = 1  # below that, its keyword is trusted until it has been wrong this much more often than right
+
+
+@dataclass(frozen=True)
+class Fit:
+    learned: Learned
+    later_rows: Array  # the examples on which it was calibrated
+    later_scores: Array  # their scores, with a column for each of the examples' targets
+
+
+def fit(examples: Examples, encoder: Encoder | None = None) -> Fit | None:
+    """Learn the scorer. Returns None when there is too little to learn from."""
+    columns = most_used(examples.answers.given.sum(axis=0), 1, _MOST_TARGETS)
+    vocabulary = common_terms([each.terms for each in examples.features], _MOST_TERMS)
+    if len(examples) < _LEAST_EXAMPLES or not len(columns) or vocabulary is None:
+        return None
+    all_examples, examples = examples, _with_targets(examples, columns)
+    matrix = _Matrix(examples, vocabulary, encoder if len(examples) <= _MOST_WITH_MEANING else None)
+    later = _later_issues(examples, matrix)
+    calibration, scores = calibrate(later)
+    # A chance of gravity that is little better than a guess would flag issues at random.
+    is_needed = ~np.isin(calibration.groups, RISKS)
+    kept = np.array([place for place in range(len(columns)) if is_needed[place] or is_predictable(later, place)], int)
+    later_scores = np.zeros((len(later.rows), len(all_examples.targets.names)), dtype=np.float32)
+    later_scores[:, columns] = scores
+    measure = Measure.of(later_scores, all_examples, later.rows)
+    learned = Learned(
+        matrix.as_linear(*matrix.train(len(examples)), kept),
+        replace(calibration, **{name: table[kept] for name, table in vars(calibration).items()}),
+        _trusts_claims(examples)[kept],
+        seen=np.unique(np.array([title_key(title) for title in examples.titles], dtype=np.uint32)),
+        measured=np.array([measure.overall, len(measure.by_issue)]),
+    )
+    return Fit(learned, later.rows, later_scores) if len(kept) else None
+
+
+def _with_targets(examples: Examples, columns: Array) -> Examples:
+    targets = Targets(tuple(examples.targets.names[column] for column in columns), examples.targets.groups[columns])
+    return replace(examples, targets=targets, answers=examples.answers[:, columns])
+
+
+def _later_issues(examples: Examples, matrix: "_Matrix") -> LaterIssues:
+    """Give the newest issues their margins, period by period, as a model of that time would have."""
+    unbiased = np.flatnonzero(examples.is_unbiased)
+    rows = unbiased[max(-(-len(unbiased) // 2), len(unbiased) - _MOST_CALIBRATED) :]
+    margins = np.zeros((len(rows), len(examples.targets.names)), dtype=np.float32)
+    for start, end in pairwise(np.unique(np.linspace(0, len(rows), _PERIODS + 1).astype(int))):
+        weights, bias = matrix.train(rows[start])
+        margins[start:end] = matrix.rows[rows[start:end]] @ weights + bias
+    return LaterIssues(examples, rows, margins)
+
+
+def _trusts_claims(examples: Examples) -> Array:
+    columns = {name: column for column, name in enumerate(examples.targets.names)}
+    claimed = np.array([each.hint_table(columns)[:, Hint.CLAIM] > 0 for each in examples.features])
+    claimed &= examples.answers.weight == 1
+    claims, right = claimed.sum(axis=0), (claimed & examples.answers.given).sum(axis=0)
+    trusts: Array = (claims < _FEW_CLAIMS) & (claims - right <= right // 2 + _SPARE_CLAIMS)
+    return trusts
+
+
+class _Matrix:
+    """The examples as one sparse matrix. Its columns are the terms, the traits and the encoder's dimensions."""
+
+    def __init__(self, examples: Examples, vocabulary: Vocabulary, encoder: Encoder | None) -> None:
+        self._examples, self._vocabulary, self._encoder = examples, vocabulary, encoder
+        uses = Counter(name for each in examples.features for name in each.traits)
+        own = [mention_trait(name) for name in examples.targets.names]
+        common = [name for name in sorted(uses, key=lambda name: (-uses[name], name)) if uses[name] > 1]
+        self._traits = {name: place for place, name in enumerate(dict.fromkeys([*own, *common[:_MOST_TRAITS]]))}
+        self._meanings = np.array([each.meaning if encoder else () for each in examples.features], dtype=np.float32)
+        self._centre = self._meanings.mean(axis=0)
+        # Where most issues have only a title, each one with a body appears twice more: as its title and as its body.
+        everything = np.arange(len(examples))
+        with_body = np.flatnonzero([each.has_body for each in examples.features])
+        halved = with_body if len(with_body) < len(examples) / 2 else with_body[:0]
+        views = (everything, SHARES, None), (halved, TITLE_SHARES, Hint.TITLE), (halved, BODY_SHARES, Hint.BODY)
+        self.rows = vstack([self._view(*view) for view in views], format="csr")
+        self._sources = np.concatenate([everything, halved, halved])
+        self._importance = examples.importance[self._sources]
+        self._importance[len(examples) :] /= 2
+        self._answers: Answers = examples.answers[self._sources]
+
+    def train(self, end: int) -> tuple[Array, Array]:
+        """The weights and the bias that the examples before this one teach."""
+        answers, importance = self._examples.answers[:end], self._examples.importance[:end]
+        shares = (importance @ answers.given) / (importance @ answers.weight + 1)
+        bias = (2 * shares - 1).astype(np.float32)
+        weights = np.zeros((self.rows.shape[1], len(bias)), dtype=np.float32)
+        np.fill_diagonal(weights[len(self._vocabulary.keys) :], 1)  # until history says otherwise, a name speaks for it
+        descend(self.rows, self._answers, self._importance, np.flatnonzero(self._sources < end), weights, bias)
+        for column in np.flatnonzero(np.isin(self._examples.targets.groups, RISKS)):
+            given, counted = answers.given[:, column], importance * answers.weight[:, column]
+            if 0 < counted @ given < counted.sum():
+                weights[:, column], bias[column] = regress(self.rows[:end], given, counted)
+        return weights, bias
+
+    def as_linear(self, weights: Array, bias: Array, kept: Array) -> Linear:
+        sizes = np.cumsum([len(self._vocabulary.keys), len(self._traits)])
+        of_terms, of_traits, of_meaning = np.split(weights, sizes)
+        np.fill_diagonal(of_traits, np.maximum(of_traits.diagonal(), 0))  # naming a label never counts against it
+        steps, scale = _quantised(of_terms[:, kept])
+        meaning = None
+        if self._encoder:
+            identity = np.array(self._encoder.identity)
+            meaning = MeaningWeights(identity, self._centre, _MEANING_SIZE * of_meaning[:, kept])
+        targets, traits = np.array(self._examples.targets.names)[kept], np.array(list(self._traits))
+        trait_weights = of_traits[:, kept].astype(np.float16)
+        return Linear(targets, self._vocabulary, as_table(steps), scale, traits, trait_weights, bias[kept], meaning)
+
+    def _view(self, chosen: Array, shares: Array, only_mentions: Hint | None) -> csr_array:
+        """The rows of these examples. Half of an issue has the mentions in that half, and no other trait."""
+        features = [self._examples.features[row] for row in chosen]
+        traits = [each.traits for each in features]
+        if only_mentions is not None:
+            size = MENTION_SIZES[only_mentions]
+            traits = [
+                {
+                    mention_trait(name): size * value
+                    for (name, hint), value in each.hints.items()
+                    if hint is only_mentions
+                }
+                for each in features
+            ]
+        known = ({self._traits[name]: each[name] for name in each if name in self._traits} for each in traits)
+        blocks = [
+            stack((self._vocabulary.weigh(each.terms, shares) for each in features), len(self._vocabulary.keys)),
+            stack(((np.array([*each]), np.array([*each.values()])) for each in known), len(self._traits)),
+            csr_array(_MEANING_SIZE * (self._meanings[chosen] - self._centre) * (only_mentions is None)),
+        ]
+        return hstack(blocks, format="csr", dtype=np.float32)
+
+
+def _quantised(weights: Array) -> tuple[csr_array, Array]:
+    """The largest weights, one byte each, and the size of one step."""
+    sizes = np.abs(weights)
+    scale = np.array(max(sizes.max(initial=0), 1e-6) / 127, dtype=np.float32)
+    least = np.partition(sizes, -_MOST_WEIGHTS, axis=None)[-_MOST_WEIGHTS] if sizes.size > _MOST_WEIGHTS else 0
+    return csr_array(np.rint(weights * (sizes > least) / scale).astype(np.int8)), scale

@@ -1,0 +1,101 @@
+"""One training on a history, and how its model compares with the current one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from triage.config import Config
+from triage.issue import Issue
+from triage.model.encoder import Encoder
+from triage.model.features import Excerpt
+from triage.model.model import Model
+from triage.model.storage import Array
+from triage.model.training.encoding import Progress, encode_all
+from triage.model.training.examples import Examples
+from triage.model.training.fitting import Fit, fit
+from triage.model.training.indexing import build_index
+from triage.model.training.measuring import FIGURES, Measure
+from triage.model.training.new_labels import new_labels
+from triage.read.facts import Facts
+from triage.read.history import as_arrived, oldest_first
+from triage.warnings import Warn
+
+_LEAST_UNSEEN = 30  # issues new to the current model, below which a comparison on them says too little
+_SAME_TASK = 0.8  # the share of labels that two models must have in common for their figures to be comparable
+_MUCH_SHORTER = 0.5  # a history below this share of the last one, with little that is new, replaces nothing
+
+
+@dataclass(frozen=True)
+class Training:
+    model: Model
+    examples: Examples
+    fitted: Fit | None
+
+    @classmethod
+    def of(
+        cls, issues: Sequence[Issue], config: Config, index: bool, encoder: Encoder | None, progress: Progress
+    ) -> Self:
+        issues, areas = oldest_first(issues), new_labels(issues, config).areas
+        config = config.with_areas(areas)
+        excerpts = [Excerpt.of(Facts(as_arrived(each), config.playbook).parts) for each in issues if index or encoder]
+        if encoder and issues:
+            encoder = encoder.reusing(encode_all(excerpts, encoder, progress))
+        examples = Examples.of(issues, config, encoder)
+        fitted = fit(examples, encoder)
+        related = build_index(issues, excerpts, encoder) if index else None
+        learned = fitted.learned if fitted else None
+        model = Model(learned, related, np.array(areas) if areas else None, config, encoder)
+        return cls(model, examples, fitted)
+
+    @property
+    def figures(self) -> dict[str, tuple[float, int]]:
+        """For each sort of label, how often the best guess was right on later issues, and on how many."""
+        if self.fitted is None:
+            return {}
+        measure = Measure.of(self.fitted.later_scores, self.examples, self.fitted.later_rows)
+        return {FIGURES[group]: measure.share(group) for group in measure.hits}
+
+    def is_worse_than(self, current: Model, note: Warn) -> bool:
+        """Whether the current model is better, judged where possible on issues that neither learned from."""
+        fitted, examples = self.fitted, self.examples
+        if fitted is None or current.learned is None:
+            note("This history teaches nothing that could replace the current model.")
+            return True
+        unseen = np.flatnonzero([not current.has_seen(examples.titles[row]) for row in fitted.later_rows])
+        if len(unseen) >= _LEAST_UNSEEN:
+            rows = fitted.later_rows[unseen]
+            new = Measure.of(fitted.later_scores[unseen], examples, rows)
+            old = Measure.of(self._scores_by(current, rows), examples, rows)
+            note(
+                f"On the {len(unseen):,} newest issues that neither has seen, the new model scores {new.overall:.1%} "
+                f"and the current one {old.overall:.1%}."
+            )
+            return new.is_worse_than(old)
+        share, count = current.learned.measured.tolist()
+        if not (count and self._has_same_task(current)):
+            return False
+        if len(examples) < _MUCH_SHORTER * len(current.learned.seen):
+            note(
+                f"The current model learned from {len(current.learned.seen):,} issues, and this history is far shorter."
+            )
+            return True
+        new = Measure.of(fitted.later_scores, examples, fitted.later_rows)
+        note(
+            "Too few of the newest issues are new to the current model, so each is judged by its own history: "
+            f"the new model scores {new.overall:.1%} and the current one {share:.1%}."
+        )
+        return new.is_worse_than_recorded(share, count)
+
+    def _scores_by(self, other: Model, rows: Array) -> Array:
+        scorer = replace(other, config=self.model.config).scorer
+        return np.array([[*scorer.score(self.examples.features[row]).values()] for row in rows])
+
+    def _has_same_task(self, current: Model) -> bool:
+        """Whether the current model has much the same labels in the same roles, so that its figure is comparable."""
+        old, new = (
+            set(zip(each.linear.targets.tolist(), each.calibration.groups.tolist(), strict=True)) if each else set()
+            for each in (current.learned, self.model.learned)
+        )
+        return len(old & new) >= _SAME_TASK * max(len(old), len(new))

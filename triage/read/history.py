@@ -1,0 +1,111 @@
+"""A repository's history, from `triage export` or any file of labelled issues."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from triage.config import Config
+from triage.config.labels import Label
+from triage.errors import ConfigError, refuse_newer_format
+from triage.issue import Issue
+from triage.read.issues import parse_issue, read_records
+from triage.read.parts import without_subscribers
+
+FORMAT_VERSION = 3
+
+
+@dataclass(frozen=True)
+class Export:
+    """A history, with what its rows tell about the repository."""
+
+    issues: list[Issue]
+    labels: list[Label]
+    repository: str  # OWNER/REPO, or empty
+
+
+def read_history(files: Iterable[Path]) -> list[Issue]:
+    """The issues in the files, in their order, without pull requests.
+
+    `labels` holds only what people applied, and `opening_labels` what the issue arrived with. The bot's own guesses,
+    other bots' labels and what a person took off are in its `history`. A row that repeats an earlier one's number
+    and creation time (or, with no time, its title) replaces it, so that overlapping exports count once.
+    """
+    return read_export(files).issues
+
+
+def require_own_history(issues: Sequence[Issue], config: Config) -> None:
+    """Refuse another project's history under the bundled configuration, by whose labels it would look perfect."""
+    names = {name for issue in issues for name in issue.labels}
+    is_known = any(config.label(name) and (config.is_area(name) or config.queue_of(name)) for name in names)
+    if config.playbook.model.bundled and names and not is_known:
+        raise ConfigError(
+            f"These issues have none of the areas of the configuration for {config.playbook.project.name}. "
+            "Make a configuration for them with `triage init`, and name its folder."
+        )
+
+
+def read_export(files: Iterable[Path]) -> Export:
+    issues: dict[object, Issue] = {}
+    names: dict[str, str] = {}
+    descriptions: dict[str, str] = {}
+    repository = ""
+    for path in files:
+        for position, (place, record) in enumerate(read_records(path, may_be_empty=True), start=1):
+            issue = _parse_row(record, place, position)
+            if issue.is_pull_request:
+                continue
+            issues[issue.number, issue.created_at or issue.title] = issue
+            names |= {name.casefold(): name for name in (*issue.opening_labels, *issue.labels) if name}
+            descriptions |= _descriptions(record.get("labels"))
+            if isinstance(record.get("repository"), str):
+                repository = record["repository"]
+    labels = [Label(name=name, description=descriptions.get(key, "")) for key, name in names.items()]
+    return Export(list(issues.values()), labels, repository)
+
+
+def oldest_first(issues: Iterable[Issue]) -> list[Issue]:
+    """Sort by number, which grows with time. Not every history has dates."""
+    return sorted(issues, key=lambda issue: (issue.number, issue.title))
+
+
+def as_arrived(issue: Issue) -> Issue:
+    """The issue as it arrived: open, with its opening title and labels, and no comments, history or `cc` line."""
+    return Issue(
+        number=issue.number,
+        title=issue.opening_title or issue.title,
+        body=without_subscribers(issue.body),
+        labels=issue.opening_labels,
+        author=issue.author,
+        by_maintainer=issue.by_maintainer,
+        created_at=issue.created_at,
+        url=issue.url,
+    )
+
+
+def _parse_row(record: dict[str, Any], place: str, position: int) -> Issue:
+    refuse_newer_format(record, place, FORMAT_VERSION)
+    issue = parse_issue(record, place, default_number=position)
+    ours, automated, removed = (
+        frozenset(map(str.casefold, _names(record, key, place)))
+        for key in ("bot_labels", "automated_labels", "removed_labels")
+    )
+    return replace(
+        issue,
+        labels=tuple(name for name in issue.labels if name.casefold() not in ours | automated),
+        history=replace(issue.history, our_labels=ours, automated_labels=automated, removed_labels=removed),
+    )
+
+
+def _descriptions(labels: Any) -> dict[str, str]:
+    """Each label's description by its case-folded name, where labels are objects, as REST and `gh` give them."""
+    objects = [label for label in labels if isinstance(label, dict)] if isinstance(labels, list) else []
+    return {
+        str(label.get("name")).strip().casefold(): label["description"].encode(errors="replace").decode()
+        for label in objects
+        if isinstance(label.get("description"), str)
+    }
+
+
+def _names(record: dict[str, Any], key: str, place: str) -> tuple[str, ...]:
+    return parse_issue({"title": "", "labels": record[key]}, f"{place}, {key}").labels if record.get(key) else ()
