@@ -1,8 +1,7 @@
 """The model on other projects, beside plain TF-IDF: python -m benchmarks.other_repositories CORPUS
 
 CORPUS is a folder with rust.jsonl.gz and nlbse24/NAME-{train,test}.jsonl.gz.
-Every configuration is the one that `triage init` writes. Tune with --cross-validate, which reads no -test file.
-The general kind model has learned from every -train file, so cross-validation leaves it out.
+Every configuration is the one that `triage init` writes.
 """
 
 import argparse
@@ -15,7 +14,6 @@ from tempfile import TemporaryDirectory
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
-from sklearn.model_selection import StratifiedKFold
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MultiLabelBinarizer
@@ -28,10 +26,10 @@ from triage.issue import Issue
 from triage.learn import read_history, train
 from triage.model import Model
 from triage.model.encoder import Encoder, load_encoder
+from triage.model.features import Excerpt
 from triage.model.training.encoding import encode_all
-from triage.model.training.examples import issue_parts, read_excerpt
 from triage.read.facts import Facts
-from triage.read.history import oldest_first, read_export
+from triage.read.history import as_arrived, oldest_first, read_export
 from triage.scaffold.folder import write_configuration
 
 
@@ -53,13 +51,8 @@ def plain_vectoriser() -> TfidfVectorizer:
 def best(model: Model, issues: Sequence[Issue], config: Config, names: Sequence[str]) -> list[str]:
     """For each issue, the best of those labels by the scores that `triage plan` prints."""
     classifier = LocalClassifier(config, model)
-    scores = (classifier.assess(Facts(issue, config.playbook)).scores for issue in issues)
+    scores = (classifier.assess(Facts(as_arrived(issue), config.playbook)).scores for issue in issues)
     return [max(names, key=lambda name: each.get(name, 0)) for each in scores]
-
-
-def best_by_history(model: Model, issues: Sequence[Issue], config: Config, names: Sequence[str]) -> list[str]:
-    """The same by the repository's own model alone, without cues or the general kind model."""
-    return [max(names, key=model.predict(issue_parts(issue, config)).scores.__getitem__) for issue in issues]
 
 
 def newest_areas(issues: list[Issue], config: Config) -> Figure:
@@ -81,7 +74,8 @@ def newest_areas(issues: list[Issue], config: Config) -> Figure:
 def encoder_knowing(issues: Sequence[Issue], config: Config) -> Encoder | None:
     """The configuration's encoder, which has encoded those issues once for all the models that follow."""
     encoder = load_encoder(config, sys.exit)
-    return encoder and encoder.reusing(encode_all([read_excerpt(issue, config) for issue in issues], encoder))
+    excerpts = [Excerpt.of(Facts(issue, config.playbook).parts) for issue in issues]
+    return encoder and encoder.reusing(encode_all(excerpts, encoder))
 
 
 def small_histories(issues: list[Issue], config: Config) -> Iterator[Figure]:
@@ -92,8 +86,8 @@ def small_histories(issues: list[Issue], config: Config) -> Iterator[Figure]:
     encoder = encoder_knowing(with_area[middle - 300 : middle + 600], config)
     for count in (0, 100, 300):
         past = with_area[middle - count : middle]
-        model = train(past, config, index=False, encoder=encoder) if past else Model.untrained(config)
-        guesses = (best(model.with_encoder(each), after, config, config.areas) for each in (encoder, None))
+        models = (train(past, config, index=False, encoder=each) for each in (encoder, None))
+        guesses = (best(model, after, config, config.areas) for model in models)
         ours, by_words = (
             mean(guess in issue.labels for guess, issue in zip(each, after, strict=True)) for each in guesses
         )
@@ -101,36 +95,27 @@ def small_histories(issues: list[Issue], config: Config) -> Iterator[Figure]:
         yield Figure(name, f"{ours:.3f}; without the encoder {by_words:.3f}", "higher", ours > by_words)
 
 
-def kinds(folder: Path, cross_validate: bool) -> Figure:
+def kinds(folder: Path) -> Figure:
     """One model a repository, and the mean of their macro F1, as in the competition."""
     ours, theirs = [], []
     for path in sorted(folder.glob("*-train.jsonl.gz")):
         issues, config = initialised(path)
-        encoder = encoder_knowing(issues, config)
-        if cross_validate:
-            folds = StratifiedKFold(10, shuffle=True, random_state=0).split(issues, [each.labels[0] for each in issues])
-            splits = [tuple([issues[row] for row in rows] for rows in fold) for fold in folds]
-        else:
-            splits = [(issues, read_history([path.with_name(path.name.replace("-train.", "-test."))]))]
-        truth, guesses, plain_guesses = [], [], []
-        for past, after in splits:
-            model = train(past, config, index=False, encoder=encoder)
-            plain = make_pipeline(plain_vectoriser(), LogisticRegression(C=10, max_iter=1000))
-            truth += (issue.labels[0] for issue in after)
-            guesses += (best_by_history if cross_validate else best)(model, after, config, config.playbook.labels.types)
-            plain_guesses += list(plain.fit(texts(past), [issue.labels[0] for issue in past]).predict(texts(after)))
-        ours.append(f1_score(truth, guesses, average="macro"))
-        theirs.append(f1_score(truth, plain_guesses, average="macro"))
-    name = f"NLBSE'24, macro F1 {'by cross-validation' if cross_validate else 'on the test files'}"
+        after = read_history([path.with_name(path.name.replace("-train.", "-test."))])
+        model = train(issues, config, index=False, encoder=load_encoder(config, sys.exit))
+        plain = make_pipeline(plain_vectoriser(), LogisticRegression(C=10, max_iter=1000))
+        plain.fit(texts(issues), [issue.labels[0] for issue in issues])
+        truth = [issue.labels[0] for issue in after]
+        ours.append(f1_score(truth, best(model, after, config, config.playbook.labels.types), average="macro"))
+        theirs.append(f1_score(truth, plain.predict(texts(after)), average="macro"))
+    name = "NLBSE'24, macro F1 on the test files"
     return Figure(name, f"{mean(ours):.3f}; TF-IDF {mean(theirs):.3f}", "0.81", mean(ours) >= 0.81)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--cross-validate", action="store_true")
     arguments = parser.parse_args()
-    print(kinds(arguments.corpus / "nlbse24", arguments.cross_validate), flush=True)
+    print(kinds(arguments.corpus / "nlbse24"), flush=True)
     rust = arguments.corpus / "rust.jsonl.gz"
     issues, config = initialised(rust)
     print(newest_areas(issues, config), flush=True)

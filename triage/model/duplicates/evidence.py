@@ -17,6 +17,7 @@ EVIDENCE = (
     "joined_words",  # the same two, for the candidate joined with the issues that were pointed to it
     "joined_meaning",
     "title",  # the share of words that their titles have in common
+    "title_length",  # the logarithm of the length of the candidate's title, since a short one fits many issues
     "same_error",  # they end in one error, which counts for less the more issues have it
     "other_names",  # each title names something that the other does not
     "age",  # the logarithm of the distance between their numbers
@@ -32,6 +33,7 @@ _LEAST_WORDS = 0.05  # a candidate needs this similarity of words
 _LEAST_MEANING = 0.35  # or this one of meaning
 _FEW = 100  # fewer candidates than this cannot show which words are common
 _LEAST_WORDS_AMONG_FEW = 0.15  # so among those, a candidate needs this similarity of words
+_USUAL_TITLE = 60  # characters
 _AGE_SCALE = 1000  # the unit of age, in issue numbers, which suit a slow project as well as a busy one
 # A rough score chooses the shortlist and measures the lead. These are its weights, beside the joined words'.
 _PROMISE = {"joined_meaning": 0.5, "cited": 0.05, "cited_lately": 0.06, "is_open": 0.15, "age": -0.04}
@@ -80,6 +82,7 @@ def shortlist(
     with_same_error = int(np.count_nonzero(matches.errors == profile.error)) or 1
     evidence |= {
         "title": np.array([title.overlap(other) for other in titles]),
+        "title_length": np.log1p([len(each.title) for each in issues]) - np.log(_USUAL_TITLE),
         "same_error": (chosen.errors == profile.error) * bool(profile.error) / np.sqrt(with_same_error),
         "other_names": np.array([title.names_something_else(other) for other in titles]),
         "lead": np.log(odds / (1 + odds.sum())) / _SHARPNESS,

@@ -10,21 +10,22 @@ from triage.model.storage import Array
 
 # Each weight with the sentence encoder, and without it.
 _WEIGHTS = {
-    "words": (-1.41, -1.61),
-    "meaning": (1.24, 0.0),
-    "joined_words": (1.1, -3.75),
-    "joined_meaning": (0.7, 0.0),
-    "title": (-0.62, 1.83),
-    "same_error": (1.02, 0.92),
-    "other_names": (0.08, 0.03),
-    "age": (-0.34, 0.0),
-    "cited": (0.09, -0.36),
-    "cited_lately": (0.19, -0.18),
-    "points_elsewhere": (0.45, 0.42),
-    "is_open": (0.73, -0.63),
-    "by_maintainer": (0.06, -0.16),
-    "lead": (10.49, 17.39),
-    "constant": (-2.93, 3.38),
+    "words": (-1.36, -1.57),
+    "meaning": (1.3, 0.0),
+    "joined_words": (1.25, -3.56),
+    "joined_meaning": (0.8, 0.0),
+    "title": (-0.64, 1.82),
+    "title_length": (-0.39, -0.33),
+    "same_error": (1.12, 1.0),
+    "other_names": (0.13, 0.07),
+    "age": (-0.35, -0.01),
+    "cited": (0.08, -0.37),
+    "cited_lately": (0.24, -0.16),
+    "points_elsewhere": (0.46, 0.44),
+    "is_open": (0.8, -0.57),
+    "by_maintainer": (0.06, -0.17),
+    "lead": (10.16, 17.13),
+    "constant": (-3.28, 3.1),
 }
 
 
