@@ -49,12 +49,8 @@ class Vectors:
         return cosines
 
     def find(self, fingerprint: int) -> Array | None:
-        row = self._rows.get(fingerprint)
-        return None if row is None else self.values[row]
-
-    @cached_property
-    def _rows(self) -> dict[int, int]:
-        return {fingerprint: row for row, fingerprint in enumerate(self.fingerprints.tolist())}
+        rows = np.flatnonzero(self.fingerprints == np.uint64(fingerprint))
+        return self.values[rows[0]] if len(rows) else None
 
     @cached_property
     def _centre(self) -> Array:

@@ -25,6 +25,9 @@ _OLD_TRAIT_SIZE = 0.4
 # A side model's last traits were the presence of six parts, and two lengths. These are an average issue's.
 _USUAL_LAST_TRAITS = np.array([1, 0.5, 0.3, 0.15, 0.3, 0.4, 0.9, 0.4])
 _BODY_STRETCH = 1.6  # a side model's vector of a title with its body was about this much longer than the scorer's
+# With these two, the gravity of real issues is spread as it was before the migration.
+_SHARE_POWER = 0.7
+_LOST_LOG_ODDS = 0.8
 
 
 def migrated(arrays: Arrays) -> Arrays:
@@ -71,10 +74,11 @@ def _labels(old: Arrays) -> Arrays:
 def _with_side_model(new: Arrays, side: Arrays, target: str, group: Group) -> Arrays:
     """The arrays that change when a side model becomes one more target.
 
-    It had a column for each grave label, and joined them. Their average, by how common each label is, stands in.
+    It had a column for each grave label, and gave the chance of any. An average of the columns would understate that,
+    so each counts for somewhat more than its label's share.
     """
     terms, signals = len(side["vocabulary.keys"]), side["signals"].tolist()
-    weights = np.average(side["weights"].astype(float), axis=1, weights=np.exp(side["bias"]))
+    weights = side["weights"].astype(float) @ np.exp(side["bias"] - np.logaddexp.reduce(side["bias"])) ** _SHARE_POWER
     of_terms, of_signals, of_shape = np.split(weights, [terms, terms + len(signals)])
     keys = new[f"{_LINEAR}vocabulary.keys"]
     places = np.searchsorted(side["vocabulary.keys"], keys) % terms
@@ -93,7 +97,7 @@ def _with_side_model(new: Arrays, side: Arrays, target: str, group: Group) -> Ar
         f"{_LINEAR}targets": target,
         f"{_LINEAR}bias": bias / shrink,
         f"{_CALIBRATION}groups": group,
-        f"{_CALIBRATION}coefficients": curve(constant=constant, margin=slope * shrink),
+        f"{_CALIBRATION}coefficients": curve(constant=constant + _LOST_LOG_ODDS, margin=slope * shrink),
         f"{_CALIBRATION}predicted": np.zeros(BINS),
         f"{_CALIBRATION}right": np.zeros(BINS),
         "learned.trusts_claims": False,
