@@ -14,6 +14,7 @@ from triage.learn import learn, train
 from triage.model import load_model
 from triage.pipeline import Pipeline
 from triage.read.facts import Facts
+from triage.read.history import as_arrived
 
 NAMES = LABELS | {"grave": ["P0", "data loss"], "needs_reproduction": ["needs repro"], "forbidden": ["P0"]}
 CONFIG = configure(labels=NAMES)
@@ -71,7 +72,10 @@ def test_5a_the_settings_decide_what_is_flagged(tables):
 
 def test_gravity_is_calibrated_on_new_issues():
     issues, learned = marked_history(first=5000), train(marked_history(1500), CONFIG, index=False)
-    scores = np.array([assess(learned, issue.title, issue.body).gravity.confidence for issue in issues])
+    classifier = LocalClassifier(CONFIG, learned)
+    scores = np.array(
+        [classifier.assess(Facts(as_arrived(each), CONFIG.playbook)).gravity.confidence for each in issues]
+    )
     is_grave = np.array([not {"P0", "data loss"}.isdisjoint(issue.labels) for issue in issues])
     for side in (scores > 0.3, scores <= 0.3):
         assert scores[side].mean() == pytest.approx(is_grave[side].mean(), abs=0.1)
