@@ -51,6 +51,16 @@ class History:
     mentioned: frozenset[str] = frozenset()  # named in our comments; case-folded
     changed_fields: frozenset[str] = frozenset()  # form fields that a rule reads, changed since our last pass
 
+    @property
+    def bots_labels(self) -> frozenset[str]:
+        """The labels that we or any other bot put on; case-folded."""
+        return self.our_labels | self.automated_labels
+
+    @property
+    def unjudged_labels(self) -> frozenset[str]:
+        """Those of the bots' labels that nobody took off, which does not show that anyone agrees."""
+        return self.bots_labels - self.removed_labels
+
 
 @dataclass(frozen=True)
 class RepositoryState:

@@ -67,10 +67,9 @@ def judge_kind(
     chances |= {Kind(kind): max(chances.get(Kind(kind), 0), _LABELLED) for kind in labelled}
     if not labelled and Kind.BUG not in taught and not _may_be_a_request(parts, signals, chances[Kind.FEATURE]):
         del chances[Kind.FEATURE]
-    if is_a_wish and not (labelled or _tells_of_a_fault(signals)):  # whoever plainly asks for something makes a request
-        chances[Kind.FEATURE] = max(chances[Kind.FEATURE], signals[Kind.FEATURE].value)
-    if signals[Kind.TASK].value >= _CLEAR_CUE and not (labelled or _tells_of_a_fault(signals)):
-        chances[Kind.TASK] = max(chances[Kind.TASK], signals[Kind.TASK].value)  # few histories have a label for tasks
+    if not (labelled or _tells_of_a_fault(signals)):  # a plainly worded request or task is taken at its word
+        is_plain = {Kind.FEATURE: is_a_wish, Kind.TASK: signals[Kind.TASK].value >= _CLEAR_CUE}
+        chances |= {kind: max(chances[kind], signals[kind].value) for kind in is_plain if is_plain[kind]}
     best = max(chances, key=chances.__getitem__)
     return Choice[Kind](value=best, confidence=chances[best], evidence=signals[best].evidence)
 

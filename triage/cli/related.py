@@ -14,8 +14,7 @@ from triage.decide.duplicates import likely
 from triage.errors import InputError
 from triage.issue import Issue, Related
 from triage.model.duplicates import Finder
-from triage.pipeline import Pipeline, Verdict
-from triage.plan import Outcome, Plan
+from triage.pipeline import Pipeline
 from triage.read.facts import Facts
 from triage.read.issues import parse_issue, read_records
 from triage.read.numbers import parse_issue_numbers, repository_named_in
@@ -77,26 +76,27 @@ def _from_files(pipeline: Pipeline, files: tuple[str, ...]) -> Iterator[tuple[Is
 
 def _from_github(pipeline: Pipeline, name: str, number: int) -> Iterator[tuple[Issue, tuple[Related, ...]]]:
     from triage.cli.connection import connect_from_environment
-    from triage.live.related import stale_related, with_current_related, with_live_candidates
+    from triage.live.related import as_they_are_now, stale_related, with_live_candidates
 
     with connect_from_environment(name) as repository:
         issue = repository.snapshot(number).issue
         find = with_live_candidates(pipeline, repository, options.warn, single=True).find_related
         if find is None:
             raise InputError("There is no index, and related.search is off. Run `triage learn`, or turn it on.")
-        found = Verdict(
-            issue,
-            Plan(number=number, outcome=Outcome.SKIPPED),
-            related=tuple(find(Facts(issue, pipeline.config.playbook))),
-        )
-        yield issue, with_current_related(found, repository.glimpses(sorted(stale_related([found])))).related
+        related = find(Facts(issue, pipeline.config.playbook))
+        yield issue, as_they_are_now(related, repository.glimpses(stale_related(related)))
 
 
 def _lines(issue: Issue, related: tuple[Related, ...], duplicates: list[int]) -> Iterator[str]:
     yield plain(issue.title if issue.number == _DRAFT else f"#{issue.number} {issue.title}")
     for other in related:
         note = " (likely duplicate)" if other.number in duplicates else ""
-        chance = f"{other.chance:.0%}" if other.chance and not other.is_copy else "copy" if other.is_copy else ""
-        yield f"  {chance:>4}  #{other.number:<6} {_STATES[other.closed]:<6}  {plain(other.title)}{note}"
+        yield f"  {_chance(other):>4}  #{other.number:<6} {_STATES[other.closed]:<6}  {plain(other.title)}{note}"
     if not related:
         yield "  No older issue resembles it."
+
+
+def _chance(other: Related) -> str:
+    if other.is_copy:
+        return "copy"
+    return f"{other.chance:.0%}" if other.chance else ""

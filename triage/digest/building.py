@@ -122,8 +122,9 @@ def _look_up(
     repository: Repository, verdicts: Mapping[int, Verdict], repeats: Iterable[int], warn: Warn
 ) -> dict[int, Issue]:
     """Look up which suggestions people have dismissed, and return the issues to be named as they are now."""
+    stale = stale_related(other for each in verdicts.values() for other in each.related)
     try:
-        current = repository.glimpses(sorted({*repeats, *stale_related(verdicts.values())}))
+        current = repository.glimpses(sorted({*repeats, *stale}))
         for number in [number for number, each in verdicts.items() if each.plan.suggest_labels][-_MOST_PLANNED:]:
             repository.suggestions.look_up(repository, number)
     except GitHubError as error:

@@ -23,5 +23,5 @@ def untouched(issues: Sequence[Handling], since: datetime, now: datetime) -> lis
 
 def unhandled(issues: Sequence[Handling], verdicts: Mapping[int, Verdict]) -> list[int]:
     """Those of the untouched issues that their plans would change."""
-    planned = (verdicts[each.issue.number].plan for each in issues if each.issue.number in verdicts)
+    planned = (verdicts[each.issue.number].plan for each in issues)
     return [plan.number for plan in planned if plan.add_labels]

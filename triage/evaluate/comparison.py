@@ -83,7 +83,7 @@ class Comparer:
         config, plan, history = self._config, verdict.plan, labelled.history
         ours, theirs = self._given(plan.add_labels), self._given(labelled.labels)
         arrived = self._given(labelled.opening_labels).labels
-        by_bots = self._given((history.our_labels | history.automated_labels) - history.removed_labels).labels
+        by_bots = self._given(history.unjudged_labels).labels
         refused = self._given(history.removed_labels).labels
         scores = {name: score for name, score in plan.scores.items() if name not in arrived | by_bots}
         unjudged = by_bots.union(*(sort for sort in self._sorts if not sort & theirs.labels)) - refused - theirs.labels

@@ -59,7 +59,7 @@ class Evaluation(Frozen):
             f"{name:<20}{share.value_text}  ({f'{share.interval_text}; {share.count_text}'.lstrip('; ')})  {meaning}"
             for name, share, meaning in self.explained_figures()
         )
-        return [self.summary(), *([self.verdict()] if self.issues else []), *rows, *self.notes()]
+        return [self.summary(), *([self.conclusion()] if self.issues else []), *rows, *self.notes()]
 
     def summary(self) -> str:
         if not self.issues:
@@ -71,7 +71,7 @@ class Evaluation(Frozen):
         text = f"Replayed {_issues(self.issues)} of {self.project} with the {self.classifier} classifier{with_model}"
         return f"{text}, trained on the {self.trained_on:,} before them." if self.trained_on else f"{text}."
 
-    def verdict(self) -> str:
+    def conclusion(self) -> str:
         """The result in one plain sentence."""
         precision, recall, review = (self.figures[name].value for name in ("precision", "recall", "review"))
         labels = (

@@ -58,8 +58,7 @@ def _name(rule: Rule) -> str:
 def _agreements(rule: Rule, issue: Issue, config: Config) -> list[bool]:
     """Whether the maintainers did the same, for each of the rule's actions that the history can judge."""
     agreements = []
-    by_bots = (issue.history.our_labels | issue.history.automated_labels) - issue.history.removed_labels
-    added = {config.canonical(name) for name in rule.add if name.casefold() not in by_bots}
+    added = {config.canonical(name) for name in rule.add if name.casefold() not in issue.history.unjudged_labels}
     if issue.labels and (added := added - {config.playbook.labels.review}):
         agreements.append(added <= set(map(config.canonical, issue.labels)))
     if rule.assign and issue.assignees:

@@ -60,21 +60,28 @@ def with_live_candidates(pipeline: Pipeline, repository: Repository, warn: Warn,
     return replace(pipeline, find_related=live, workers=1 if single else pipeline.workers)
 
 
-def stale_related(verdicts: Iterable[Verdict]) -> set[int]:
-    """The related issues that only the index has told of."""
-    return {other.number for verdict in verdicts for other in verdict.related if not other.is_current}
+def stale_related(related: Iterable[Related]) -> list[int]:
+    """The numbers of those that only the index has told of."""
+    return sorted({other.number for other in related if not other.is_current})
 
 
-def with_current_related(verdict: Verdict, current: Mapping[int, Issue]) -> Verdict:
-    """The verdict with only those related issues that GitHub has shown in this run, under their present titles.
+def as_they_are_now(related: Iterable[Related], current: Mapping[int, Issue]) -> tuple[Related, ...]:
+    """Only those related issues that GitHub has shown in this run, under their present titles.
 
     The index may hold one that has since been deleted or renamed, perhaps for what its title disclosed.
     """
-    related = tuple(
-        other if other.is_current else replace(other, title=now.title, closed=now.closed, is_current=True)
-        for other in verdict.related
-        if (now := other if other.is_current else current.get(other.number))
-    )
+    found = []
+    for other in related:
+        if other.is_current:
+            found.append(other)
+        elif now := current.get(other.number):
+            found.append(replace(other, title=now.title, closed=now.closed, is_current=True))
+    return tuple(found)
+
+
+def with_current_related(verdict: Verdict, current: Mapping[int, Issue]) -> Verdict:
+    """The verdict with its related issues as they are now, in its plan too."""
+    related = as_they_are_now(verdict.related, current)
     numbers = tuple(other.number for other in related)
     duplicates = tuple(number for number in verdict.plan.duplicates if number in numbers)
     return replace(
@@ -98,16 +105,10 @@ class LiveFinder:
         self.catch_up(facts.issue if self.single else None)
         related = self.finder(facts)
         settings = self.playbook.related
-        stale = [other.number for other in likely(related, settings) if not other.is_current]
-        if not (stale and self.may_ask and (settings.comment or settings.label)):
+        if not (self.may_ask and (settings.comment or settings.label) and stale_related(likely(related, settings))):
             return related
         # Nothing is written about an issue that has gone since the index was made.
-        current = self.repository.glimpses(stale)
-        return tuple(
-            replace(other, closed=current[other.number].closed) if other.number in stale else other
-            for other in related
-            if other.number in current or other.number not in stale
-        )
+        return as_they_are_now(related, self.repository.glimpses(stale_related(related)))
 
     def catch_up(self, issue: Issue | None) -> None:
         """Add GitHub's candidates to the finder, once. If that fails, warn and go on without them."""

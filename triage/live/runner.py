@@ -68,7 +68,7 @@ def run(
 def _refresh_related(report: RunReport, repository: Repository) -> None:
     """One look-up at the end serves every issue's report."""
     try:
-        current = repository.glimpses(sorted(stale_related(result.verdict for result in report.results)))
+        current = repository.glimpses(stale_related(other for each in report.results for other in each.verdict.related))
     except GitHubError as error:
         report.warn(f"Related issues are left out, since they could not be looked up. {error}")
         current = {}

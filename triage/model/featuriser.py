@@ -131,8 +131,7 @@ def _weigh_versions(facts: Facts, cues: Reading) -> None:
 
 def _arrived_with(issue: Issue) -> list[str]:
     """The labels from the issue's form or from a person. What a bot put on is no evidence."""
-    by_bots = issue.history.our_labels | issue.history.automated_labels
-    return [name for name in issue.labels if name.casefold() not in by_bots]
+    return [name for name in issue.labels if name.casefold() not in issue.history.bots_labels]
 
 
 def _in_words(label: Label) -> str:

@@ -19,7 +19,7 @@ def print_evaluation(evaluation: Evaluation) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     console.print(plain(evaluation.summary()), style="bold")
     if evaluation.issues:
-        console.print(evaluation.verdict())
+        console.print(evaluation.conclusion())
     for table in (_figures(evaluation), _trade_offs(evaluation), _coverage(evaluation), _labels(evaluation)):
         if table.row_count:
             console.print()

@@ -24,7 +24,7 @@ _CARDS = {  # the figures that the page opens with, each under a plain heading
     "wrongly transferred": "Wrongly transferred",
 }
 _STYLE = f"""{STYLE}section table {{ min-width: 0 }} section tr:last-child td {{ border: 0 }}
-.now {{ font-weight: 600 }} .verdict {{ margin-top: .75rem; color: var(--ink); font-size: 1.15rem }}"""
+.now {{ font-weight: 600 }} .conclusion {{ margin-top: .75rem; color: var(--ink); font-size: 1.15rem }}"""
 
 
 def render_page(evaluation: Evaluation) -> str:
@@ -44,7 +44,7 @@ def render_page(evaluation: Evaluation) -> str:
     )
     widths = {"Figure": 16, "Value": 9, "95% interval": 14, "Count": 15, "Meaning": 46}
     body = [
-        f'<h1>{title}</h1><p class="verdict">{evaluation.verdict()}</p>',
+        f'<h1>{title}</h1><p class="conclusion">{evaluation.conclusion()}</p>',
         *warnings,
         f'<div class="cards">{"".join(cards)}</div>',
         f"<p>{text(' '.join([evaluation.summary(), *evaluation.notes()]))} Ranges are 95% confidence intervals.</p>",

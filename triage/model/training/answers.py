@@ -28,7 +28,7 @@ class Answers:
         mark = _Marker(config, targets)
         theirs = mark([_peoples_labels(issue, config) for issue in issues])
         arrived = mark([issue.opening_labels for issue in issues])
-        guessed = mark([_bots_labels(issue) for issue in issues])
+        guessed = mark([issue.history.unjudged_labels for issue in issues])
         refused = mark([issue.history.removed_labels for issue in issues], implied=False) & ~arrived
         is_judged = np.array([issue.closed or bool(_peoples_labels(issue, config)) for issue in issues], dtype=bool)
         if GENERAL in targets.names:
@@ -62,12 +62,8 @@ def _sorts_for_every_issue(config: Config) -> list[Group]:
     return [Group.AREA, Group.SUB_QUEUE, *([Group.TYPE, Group.KIND] if config.types_fit_every_issue else [])]
 
 
-def _bots_labels(issue: Issue) -> frozenset[str]:
-    return (issue.history.our_labels | issue.history.automated_labels) - issue.history.removed_labels
-
-
 def _peoples_labels(issue: Issue, config: Config) -> list[str]:
-    by_bots = issue.history.our_labels | issue.history.automated_labels | {config.playbook.labels.marker.casefold()}
+    by_bots = issue.history.bots_labels | {config.playbook.labels.marker.casefold()}
     return [name for name in issue.labels if name.casefold() not in by_bots]
 
 
