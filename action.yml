@@ -89,13 +89,11 @@ runs:
       env:
         WITH_OPENAI: ${{ inputs.classifier != 'local' && (inputs.openai-api-key != '' || inputs.openai-base-url != '') }}
         WITH_LEARN: ${{ contains(inputs.command, 'learn') || contains(inputs.command, 'evaluate') }}
-        WITH_FORMS: ${{ contains(inputs.command, 'doctor') }}
         CONFIG_DIR: ${{ inputs.config-dir }}
       run: |
         groups=(action)
         if [ "$WITH_OPENAI" = true ]; then groups+=(openai); fi
         if [ "$WITH_LEARN" = true ]; then groups+=(learn); fi
-        if [ "$WITH_FORMS" = true ]; then groups+=(forms); fi
         bash "$GITHUB_ACTION_PATH/triage/action/setup.sh" "${groups[@]}"
 
     - name: Triage

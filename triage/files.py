@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from triage.errors import InputError
 
@@ -55,6 +55,16 @@ def read_text(path: Path, limit: int = MAX_DOCUMENT_CHARACTERS) -> str:
     if len(text) > limit:
         raise InputError(f"{display_name(path)} is longer than the limit of {limit:,} characters. Split it.")
     return text
+
+
+def parse_yaml(text: str, name: str) -> Any:
+    """Every value stays text, so that a choice such as `No` or `1.10` is read as it was written."""
+    import yaml
+
+    try:
+        return yaml.load(text, yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{name} is not valid YAML ({' '.join(str(error).split())}).") from None
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

@@ -1,10 +1,12 @@
 """A repository's own rules, from their TOML through the real pipeline to a plan."""
 
 import json
+import shutil
 from datetime import timedelta
 
 import pytest
 
+from tests.scaffold.widget import EXAMPLE, bug_report
 from tests.scripted import NOW, SURE, an_issue, labels_of, plan_for, says
 from triage.config import load_config
 from triage.decide import Case
@@ -241,3 +243,12 @@ def test_a_label_that_another_rule_still_gives_is_not_outdated(configure):
     config = configure(CLI, 'when = { title = "cli" }\nadd = "area: cli"')
     issue = an_issue(form(Component="API"), title="CLI", labels=("area: cli",), our_labels=frozenset({"area: cli"}))
     assert outdated_labels(Case(Facts(issue, config.playbook), says(), config), Draft(), {"component"}) == ()
+
+
+def test_the_forms_in_the_checkout_say_what_is_unanswered(tmp_path):
+    shutil.copytree(EXAMPLE / ".github", tmp_path / ".github")
+    path = tmp_path / ".github/ISSUE_TEMPLATE/bug.yml"
+    path.write_text(path.read_text().replace("label: Version", "label: Version\n      value: widget x.y"))
+    config = load_config(tmp_path / ".github/triage")
+    plan = plan_for(says(), an_issue(bug_report(version="widget x.y", steps="None")), config=config)
+    assert plan.comment_lists == {"missing_details": ("Version",)}

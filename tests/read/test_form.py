@@ -1,5 +1,6 @@
 import pytest
 
+from triage.config.forms import FieldDefinition
 from triage.read.form import read_form
 
 BODY = """### Component
@@ -43,7 +44,7 @@ boom
 def test_each_kind_of_field_is_read(line_break):
     form = read_form(BODY.replace("\n", line_break), ["Steps", "Version"])
     assert [field.name for field in form.fields] == ["Component", "Version", "Steps", "Logs", "Checks", "Extras"]
-    assert [field.name for field in form.fields if field.is_empty] == ["Version", "Extras"]
+    assert [field.name for field in form.fields if field.is_unanswered()] == ["Version", "Extras"]
     assert form.get("steps").text == "### First\n\nRun it.\n### Then\nIt stops."
     assert form.get("Logs").text == "boom\n\n### Version\n\n1.0"
     assert (form.get("Checks").choices, form.get("Checks").unticked) == (("I searched, twice",), ("It used to work",))
@@ -79,9 +80,37 @@ def test_a_fence_left_open_does_not_swallow_the_next_fields(later):
     assert form.get("Area").text == "CLI"
 
 
-@pytest.mark.parametrize("answer", ["", "None", "```shell\n\n```", "<!-- Say which. -->"])
+@pytest.mark.parametrize("answer", ["", "```shell\n\n```", "<!-- Say which. -->"])
 def test_ways_to_leave_a_field_unanswered(answer):
-    assert read_form(f"### Version\n\n{answer}\n\n### Area\n\nCLI", ["Version", "Area"]).get("Version").is_empty
+    form = read_form(f"### Version\n\n{answer}\n\n### Area\n\nCLI", ["Version", "Area"])
+    assert form.get("Version").is_unanswered()
+
+
+TEXT = FieldDefinition("Field", prefilled="1. Go to <!-- where? --> 2. Click")
+CHOICES = FieldDefinition("Field", choices=("One", "Two"))
+TERMS = FieldDefinition("Field", choices=("One", "Two"), compulsory=("Two",))
+
+
+@pytest.mark.parametrize(
+    ("answer", "definitions", "is_unanswered"),
+    [
+        ("None", [TEXT], False),
+        ("None", [], False),
+        ("None", [CHOICES], True),
+        ("None", [FieldDefinition("Field", choices=("None", "Some"))], False),
+        ("- [ ] One\n- [ ] Two", [TEXT], False),
+        ("- [ ] One\n- [ ] Two", [], False),
+        ("- [ ] One\n- [ ] Two", [CHOICES], True),
+        ("- [x] One\n- [ ] Two", [CHOICES], False),
+        ("- [x] One\n- [ ] Two", [TERMS], True),
+        ("- [ ] One\n- [x] Two", [TERMS], False),
+        ("1. Go to <!-- where? -->\r\n2. Click", [TEXT], True),
+        ("```text\n1. Go to\n2. Click\n```", [TEXT], True),
+        ("1. Go to the menu\n2. Click", [TEXT], False),
+    ],
+)
+def test_what_counts_as_an_answer_depends_on_how_the_form_declares_the_field(answer, definitions, is_unanswered):
+    assert read_form(f"### Field\n\n{answer}").get("Field").is_unanswered(definitions) is is_unanswered
 
 
 def test_a_markdown_template_has_fields_too():

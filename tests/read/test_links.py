@@ -150,3 +150,33 @@ def test_links_are_in_order_and_apart(body):
     edges = [edge for link in find_downloads(body, SETTINGS) for edge in (link.start, link.end)]
     assert edges == sorted(edges)
     assert all(0 <= edge <= len(body) for edge in edges)
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (f"[repro.zip]({FILE}): crashes", "\\█: crashes"),
+        (f"Files\r\n\r\n- {FILE}: crashes\r\n- {FILE}: hangs", "Files\r\n\r\n- \\█: crashes\r\n- \\█: hangs"),
+        (f"[repro.zip]({FILE}): it crashes at once", "█: it crashes at once"),
+        (f"See {FILE}: crashes", "See █: crashes"),
+        (f"```\n{FILE}: crashes\n```", "```\n█: crashes\n```"),
+    ],
+)
+def test_1_5b_the_notice_is_escaped_only_where_it_would_define_a_link(body, expected):
+    assert redacted(body) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (f"Get {FILE},then run.", "Get █,then run."),
+        (f"Get {FILE},v2 is fine.", "Get █,v2 is fine."),
+        (f"Get {FILE}?dl=1,thanks!", "Get █,thanks!"),
+        ("Get https://drive.google.com/file/d/1a/view,please.", "Get █,please."),
+        ("Get https://files.example.org/a,b/c,d.zip now.", "Get █ now."),
+        (f"Get {FILE}?parts=1,2 now.", "Get █ now."),
+        ("Get [it](https://drive.google.com/open?id=a,b) now.", "Get █ now."),
+    ],
+)
+def test_1_5b_a_word_glued_on_with_a_comma_is_no_part_of_the_address(body, expected):
+    assert redacted(body) == expected

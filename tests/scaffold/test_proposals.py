@@ -7,9 +7,8 @@ from tests.scripted import an_issue, labels_of, plan_for, says
 from triage.config import load_config
 from triage.config.labels import Label
 from triage.scaffold.folder import write_configuration
-from triage.scaffold.forms import find_forms
 from triage.scaffold.labeler import find_labeler
-from triage.scaffold.sources import CheckoutSource
+from triage.scaffold.sources import CheckoutSource, find_forms
 
 BUG_FORM = ".github/ISSUE_TEMPLATE/bug.yml"
 

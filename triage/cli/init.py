@@ -19,9 +19,8 @@ from triage.live.export import export_issues, repository_labels
 from triage.read.history import Export, read_export, read_history
 from triage.report.escape import plain
 from triage.scaffold.folder import WORKFLOW_FILE, Proposed, check_free, write_configuration
-from triage.scaffold.forms import find_forms
 from triage.scaffold.labeler import find_labeler
-from triage.scaffold.sources import sources_for
+from triage.scaffold.sources import find_forms, sources_for
 
 if TYPE_CHECKING:
     from triage.github.repository import Repository

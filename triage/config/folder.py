@@ -11,6 +11,7 @@ from typing import Any, Self, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from triage.config import agreement
+from triage.config.forms import FieldDefinition, forms_beside
 from triage.config.labels import Label, LabelsFile, inherit_labels, matches
 from triage.config.playbook import Playbook
 from triage.config.rules import RuleIndex
@@ -42,6 +43,7 @@ class Config:
     warnings: tuple[str, ...] = ()  # mistakes that do not stop it from loading, to be shown once a run
     labels_switched_off: frozenset[str] = frozenset()  # those of the steps that are off, which nothing may propose
     newest_issue: int | None = None  # when `labels.json` was made
+    form_fields: tuple[FieldDefinition, ...] = ()  # of the issue forms, if a rule asks whether one is empty
 
     def label(self, name: str) -> Label | None:
         return self.labels.get(name.strip().casefold())
@@ -116,7 +118,7 @@ class Config:
 
     @cached_property
     def rule_index(self) -> RuleIndex:
-        return RuleIndex(self.playbook.rules)
+        return RuleIndex(self.playbook.rules, self.form_fields)
 
     @cached_property
     def _aliases(self) -> dict[str, str]:
@@ -151,7 +153,10 @@ def load_config(directory: Path | None = None) -> Config:
             f"{directory / TEMPLATES_FILE} has no template {missing[0]!r}, which a step in {PLAYBOOK_FILE} posts. "
             "Add it, or turn that step off."
         )
-    return config if directory == bundled_directory() else replace(config, warnings=tuple(_warnings(config, written)))
+    warnings = [] if directory == bundled_directory() else list(_warnings(config, written))
+    needs_forms = any(condition.empty for rule in playbook.rules for condition in rule.conditions)
+    forms = forms_beside(directory, warnings.append) if needs_forms else []
+    return replace(config, warnings=tuple(warnings), form_fields=tuple(each for form in forms for each in form.fields))
 
 
 def load_file(path: Path, shape: type[FileModel]) -> FileModel:

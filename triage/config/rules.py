@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field, GetPydanticSchema, StringConstraints, model_validator
 
 from triage.assessment import Frozen
+from triage.config.forms import FieldDefinition
 from triage.config.labels import LabelName
 from triage.config.patterns import PatternSet, pattern_problem
 
@@ -139,16 +140,23 @@ class Rule(Frozen):
 class RuleIndex:
     """What the rules look for, gathered once so that each part of an issue is read once."""
 
-    def __init__(self, rules: Sequence[Rule]) -> None:
+    def __init__(self, rules: Sequence[Rule], form_fields: Sequence[FieldDefinition]) -> None:
         conditions = [condition for rule in rules for condition in rule.conditions]
         self.fields = tuple(dict.fromkeys(fold(name) for rule in rules for name in rule.fields))
         self.in_fields = PatternSet(pattern for each in conditions for pattern in each.matches)
         self.in_title = PatternSet(pattern for each in conditions for pattern in each.title)
         self.in_body = PatternSet(pattern for each in conditions for pattern in each.body)
-        self.choices_with_commas: dict[str, set[str]] = {name: set() for name in self.fields}
+        choices: dict[str, set[str]] = {name: set() for name in self.fields}
         for each in conditions:
             for name in each.field:
-                self.choices_with_commas[fold(name)].update(choice for choice in each.equals if "," in choice)
+                choices[fold(name)].update(each.equals)
+        self.choices_with_commas = {name: {each for each in choices[name] if "," in each} for name in self.fields}
+        # Where no form declares a field, the choices that the rules name show that it is no text field.
+        implied = {name: [FieldDefinition(name, choices=tuple(named))] for name, named in choices.items() if named}
+        self.definitions = {
+            name: [field for field in form_fields if fold(field.label) == name] or implied.get(name, [])
+            for name in self.fields
+        }
 
 
 def fold(text: str) -> str:

@@ -71,7 +71,9 @@ class Conditions:
 
     def _is_empty(self, name: str) -> bool:
         """A field that the issue lacks is not empty: the reporter used another form or none, and was never asked."""
-        return name in self._answers and self._answers[name].is_empty
+        return name in self._answers and self._answers[name].is_unanswered(
+            self.case.config.rule_index.definitions[name]
+        )
 
     def _is_chosen(self, name: str, choice: str) -> bool:
         if name not in self._answers or fold(choice) not in self._folded_answers[name]:  # a quick way to say no
@@ -82,7 +84,7 @@ class Conditions:
         """A pattern is tried on the whole answer and on each choice, but never on a box that is not ticked."""
         if name not in self._patterns_in_field:
             answer, values = self._answers.get(name), set()
-            if answer and not answer.is_empty:
+            if answer and not self._is_empty(name):
                 values = {*answer.choices[:_MOST_CHOICES], *(() if answer.unticked else [answer.text])}
             self._patterns_in_field[name] = set().union(*map(self.case.config.rule_index.in_fields.found_in, values))
         return self._patterns_in_field[name]

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from triage.config import Config
+from triage.config.forms import FORMS_FOLDER, FieldDefinition
 from triage.config.rules import Condition, Rule, fold
 from triage.config.spelling import suggestion
 from triage.github.errors import NotFound, Refused
 from triage.github.repository import Repository
 from triage.live.doctor_checks import Check
-from triage.scaffold.forms import FORMS_FOLDER, FieldDefinition, find_forms
-from triage.scaffold.sources import sources_for
+from triage.scaffold.sources import find_forms, sources_for
 
 
 def rule_checks(repository: Repository, config: Config) -> Iterator[Check]:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from triage.config.forms import FieldDefinition
 from triage.read.blocks import LINE_BREAK, Block, read_blocks
 from triage.read.inline import without_comments
 
 NO_RESPONSE = "_No response_"
-_UNANSWERED = ("", NO_RESPONSE, "None")  # GitHub writes `None` for a dropdown in which nothing was picked
+_NOTHING_PICKED = "None"  # what GitHub writes for a dropdown
 _BOLD_LINE = re.compile(r"\*\*([^*\n]{2,80})\*\*:?[ \t]*(?:\n|$)")
 _FORM_LEVEL = 3  # GitHub writes a form's field names as headings of this level
 _BOLD_LEVEL = 7  # a bold line ranks below every real heading
@@ -17,13 +18,28 @@ _BOLD_LEVEL = 7  # a bold line ranks below every real heading
 @dataclass(frozen=True)
 class FormField:
     name: str
-    text: str  # "" when unanswered; without HTML comments and the fence that `render:` adds
+    text: str  # without HTML comments and the fence that `render:` adds
     ticked: tuple[str, ...] = ()
     unticked: tuple[str, ...] = ()
+    has_only_boxes: bool = False
 
-    @property
-    def is_empty(self) -> bool:
-        return not self.text
+    def is_unanswered(self, definitions: Sequence[FieldDefinition] = ()) -> bool:
+        """Whether the reporter gave nothing, judged by how the forms declare a field of this name.
+
+        `None` and an unticked list are answers in a text field. If no form declares it, only a lone box is not.
+        """
+        if not self.text or _key(self.text) in (_key(without_comments(each.prefilled)) for each in definitions):
+            return True
+        compulsory = {_key(box) for each in definitions for box in each.compulsory}
+        if not compulsory.isdisjoint(map(_key, self.unticked)):
+            return True
+        nothing_is_ticked = self.has_only_boxes and not self.ticked
+        if not definitions:
+            return nothing_is_ticked and len(self.unticked) == 1
+        if not all(each.choices for each in definitions):
+            return False
+        is_a_choice = any(_key(choice) == _key(self.text) for each in definitions for choice in each.choices)
+        return nothing_is_ticked or (self.text == _NOTHING_PICKED and not is_a_choice)
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -136,13 +152,12 @@ def _field(name: str, blocks: Sequence[Block], lines: list[str]) -> FormField:
     if len(blocks) == 1 and blocks[0].kind == "fence" and text.startswith(("```", "~~~")):
         text = blocks[0].text.strip()
     boxes = [block for block in blocks if block.ticked is not None and not block.quoted]
-    ticked = tuple(box.text for box in boxes if box.ticked)
-    only_unticked_boxes = bool(boxes) and not ticked and len(boxes) == len(blocks) and text.startswith(("-", "*"))
     return FormField(
         name=name,
-        text="" if text in _UNANSWERED or only_unticked_boxes else text,
-        ticked=ticked,
+        text="" if text == NO_RESPONSE else text,
+        ticked=tuple(box.text for box in boxes if box.ticked),
         unticked=tuple(box.text for box in boxes if not box.ticked),
+        has_only_boxes=bool(boxes) and len(boxes) == len(blocks) and text.startswith(("-", "*")),
     )
 
 

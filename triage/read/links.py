@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from urllib.parse import unquote
 
 from triage.config.playbook import Downloads
+from triage.read.blocks import read_blocks
 from triage.read.markup import TRAILING_PUNCTUATION, Download, is_shown_as_image, whole_links
 
 _ADDRESS_TAIL = re.compile(r"[^\s<>\"`\x00-\x1f\u2018-\u201f\u3000-\u303f\uff00-\uff0f\uff1a-\uff1f]*")
@@ -14,11 +15,12 @@ _DELIMITED_ADDRESS = re.compile(r"""(?<=\]\(<)[^<>\n]{1,2000}(?=>)|(?<=href=")[^
 _ADDRESS_PARTS = re.compile(r"(?:[a-z]+:)?(?://)?(?:[^/?#]*@)?([^/?#:]*)(?::\d*)?([^?#]*)(?:\?([^#]*))?")
 _UNSPACED = r"[\u0e00-\u109f\u1780-\u17ff\u2000-\U0010ffff]"  # scripts written without spaces, dashes and emoji
 _BREAKS = re.compile(
-    rf"[()\[\]|]|,(?=https?://)|(?<!&amp);|&&|(?P<unspaced>{_UNSPACED}+)"
+    rf"[()\[\]|]|,(?=https?://)|(?<!&amp);|&&|(?P<unspaced>{_UNSPACED}+)|(?P<comma>,)"
     r"|(?P<after_a_name>['&}]|\.\.\.|\\[nrt])",  # these end an address only straight after a file's name
     re.I | re.A,
 )
 _REST_OF_NAME = re.compile(r"(?:[_-][a-z0-9]{1,30}|v?\d{1,9}){0,4}(?:/|\.[a-z]{2,11}(?![a-z]))", re.I)
+_GLUED_WORDS = re.compile(r"[^\W\d_](?:[^\W\d_]|[,'-]){0,60}[.:;!?)\]*_]{0,5}(?![^\s<\"`])")
 _FILE_ENDING = re.compile(r"/[^/]*\.[a-z]{2,11}\Z", re.I)
 _LONGEST_NAME = 200  # characters before a break in which a file's name is looked for
 _HUB_FILE = re.compile(r"(?:/(?:datasets|spaces))?(?:/[^/]+){1,2}/(?:resolve|blob|tree|raw)/")
@@ -40,11 +42,20 @@ def find_downloads(body: str, settings: Downloads) -> tuple[Download, ...]:
 
 def redact(body: str, settings: Downloads) -> str:
     """Replace each download link with the notice, and leave every other character as it is (1.5b)."""
-    pieces, position = [], 0
-    for link in find_downloads(body, settings):
-        pieces += [body[position : link.start], settings.notice]
-        position = link.end
-    return "".join([*pieces, body[position:]])
+    links = find_downloads(body, settings)
+    starts, ends = [*(link.start for link in links), len(body)], [0, *(link.end for link in links)]
+    kept = [body[end:start] for end, start in zip(ends, starts, strict=True)]
+    result = settings.notice.join(kept)
+    return _without_definitions(result, settings.notice) if any(text[:1] == ":" for text in kept[1:]) else result
+
+
+def _without_definitions(body: str, notice: str) -> str:
+    """Escape the notice where it would define a link, as in `[notice]: crashes`, since that line would not be shown."""
+    defining = {each.start for each in read_blocks(body) if each.kind == "definition" and f"[{each.text}]" == notice}
+    lines = re.split(r"(\r\n?|\n)", body)  # a line and its break by turns
+    for number in defining:
+        lines[2 * number] = lines[2 * number].replace(notice, f"\\{notice}", 1)
+    return "".join(lines)
 
 
 def _may_hold_a_download(body: str, settings: Downloads) -> bool:
@@ -100,11 +111,14 @@ def _ends_address(body: str, start: int, mark: re.Match[str], before: str) -> bo
     if mark["after_a_name"]:
         closes_quotation = mark[0] == "'" and before.endswith("'")
         return closes_quotation or ("?" not in so_far and _FILE_ENDING.search(so_far) is not None)
-    if not mark["unspaced"]:
+    if not (mark["unspaced"] or mark["comma"]):
         return True
-    # Chinese, say, runs on straight after an address. It is part of it only inside a folder's or a file's name.
     if before.endswith(("](", '="', "='")):
         return False
+    if mark["comma"]:  # an address may hold one too, as in `?ids=1,2` or `/a,b/c.zip`
+        follows_a_name = "?" not in so_far and _FILE_ENDING.search(so_far) is not None
+        return follows_a_name or _GLUED_WORDS.match(body, mark.end()) is not None
+    # Chinese, say, runs on straight after an address. It is part of it only inside a folder's or a file's name.
     is_complete = "?" in so_far or _FILE_ENDING.search(so_far) is not None
     return is_complete or _REST_OF_NAME.match(body, mark.end()) is None
 

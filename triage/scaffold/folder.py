@@ -7,6 +7,7 @@ from pathlib import Path
 from string import Template
 
 from triage.config.folder import LABELS_FILE, PLAYBOOK_FILE, TEMPLATES_FILE
+from triage.config.forms import FORMS_FOLDER, FORMS_NAME, IssueForm, forms_beside
 from triage.config.labels import Label
 from triage.config.playbook import Playbook
 from triage.config.related import DEFAULT_ENCODER
@@ -14,7 +15,6 @@ from triage.errors import InputError
 from triage.files import write_atomically
 from triage.issue import Issue
 from triage.scaffold.form_rules import choice_rules, request_rule
-from triage.scaffold.forms import FORMS_FOLDER, IssueForm
 from triage.scaffold.labeler import Labeler, labeler_rules
 from triage.scaffold.proposals import Proposal, array, quoted
 from triage.scaffold.scheme import Scheme, find_scheme, find_waiting_label
@@ -84,6 +84,8 @@ def write_configuration(
             rules="".join(f"\n{proposal.as_toml()}" for proposal in proposals),
         ),
     }
+    if request and not forms_beside(folder, lambda _: None):  # the rule needs them to tell what is unanswered
+        files |= {f"{FORMS_NAME}/{Path(form.path).name}": form.text for form in forms}
     for name, text in files.items():
         write_atomically(folder / name, text)
     return Proposed(scheme, rules)

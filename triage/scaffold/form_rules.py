@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from triage.config.forms import FieldDefinition, IssueForm
 from triage.config.labels import matches
 from triage.model.keywords import prefix_of
-from triage.scaffold.forms import FieldDefinition, IssueForm
 from triage.scaffold.proposals import Proposal
 from triage.scaffold.scheme import Scheme
 

@@ -2,19 +2,19 @@
 
 import base64
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 from urllib.parse import quote
 
-from triage.errors import InputError
-from triage.files import read_text
+from triage.config.forms import FORMS_FOLDER, LONGEST_FILE, IssueForm, form_files, parse_forms
+from triage.files import parse_yaml, read_text
 from triage.github.errors import NotFound
+from triage.warnings import Warn
 
 if TYPE_CHECKING:
     from triage.github.repository import Repository
-
-_LONGEST_FILE = 1_000_000  # characters, which is also the most that the contents API sends
 
 
 class Source(Protocol):
@@ -34,7 +34,7 @@ class CheckoutSource:
         return sorted(path.name for path in (self.root / folder).glob("*") if path.is_file())
 
     def text(self, path: str) -> str:
-        return read_text(self.root / path, _LONGEST_FILE)
+        return read_text(self.root / path, LONGEST_FILE)
 
 
 @dataclass(frozen=True)
@@ -83,13 +83,15 @@ def yaml_names(source: Source, folder: str) -> list[str]:
 
 
 def load_yaml(source: Source, path: str) -> Any:
-    """Every value stays text, so that a choice such as `No` or `1.10` is read as it was written."""
-    import yaml
+    return parse_yaml(source.text(path), path)
 
-    try:
-        return yaml.load(source.text(path), yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{path} is not valid YAML ({' '.join(str(error).split())}).") from None
+
+def find_forms(sources: Iterable[Source], warn: Warn) -> list[IssueForm]:
+    """The forms of the first source that has any."""
+    for source in sources:
+        if paths := form_files(f"{FORMS_FOLDER}/{name}" for name in source.names(FORMS_FOLDER)):
+            return parse_forms({path: source.text(path) for path in paths}, warn)
+    return []
 
 
 def _is_another_repository(root: Path, repository: "Repository") -> bool:
