@@ -49,3 +49,10 @@ def test_a_cue_may_name_every_term_of_the_first_release(tmp_path):
     (tmp_path / "playbook.toml").write_text(f'extends = "pytorch"\n[evidence.labels]\n"module: fft" = [{cues}]')
     pipeline = assemble(load_config(tmp_path), ClassifierSettings("local"), None, pytest.fail)
     assert "module: fft" in pipeline.plan(Issue(1, "Sparse addmm leaks and is unexpectedly missing")).plan.add_labels
+
+
+def test_a_marker_and_a_record_of_version_3():
+    folder = STORED.with_name("format-3")
+    marker = read_marker((folder / "answered-comment.md").read_text())
+    assert [(each.state, each.remove_labels) for each in marker.passes] == [("waiting", ()), ("done", ("needs info",))]
+    assert [change.kind for change in load_record(folder / "record.json").changes] == ["marker", "unlabel", "labels"]

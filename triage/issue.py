@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import StrEnum
 
 
 def is_bot(login: str) -> bool:
@@ -19,14 +20,68 @@ class Comment:
     by_bot: bool = False
 
 
-@dataclass(frozen=True)
-class Request:
-    """The bot's open request to the reporter for more information or a reproduction (1b, 1.5c, 1.55, `ask`)."""
+class State(StrEnum):
+    """Where an issue stands with the bot. `triage.decide.duty` says what each event does in each state."""
 
-    template: str
-    sent_at: datetime
-    answered: bool
-    deleted: bool = False  # a person deleted the comment, which ends the wait (W2)
+    NEW = "new"
+    WAITING = "waiting"
+    CLOSED_BY_US = "closed by us"
+    DONE = "done"
+
+
+@dataclass(frozen=True)
+class Wait:
+    """A wait for the reporter, begun by our request (1b, 1.5c, 1.55, `ask`) or by anyone's `waiting.label`."""
+
+    since: datetime
+    template: str = ""  # of our request; empty when only the label stands for the wait
+    answered: bool = False
+    deleted: bool = False  # our request is gone, which ends the wait (W2)
+    is_over: bool = False  # it has been followed up, and only its label is left for a late answer to take off
+    by_maintainer: bool = False  # a maintainer's label or order began it
+    has_interest: bool = False  # a maintainer has done something to the issue since
+    deadline: datetime | None = None  # for a close, as a comment of ours has stated it
+    labels: tuple[str, ...] = ()  # that come off with the answer
+
+
+@dataclass(frozen=True)
+class Order:
+    """A maintainer's label or command that a rule names, and what has become of the issue since."""
+
+    at: datetime
+    label: str = ""  # case-folded, like the command
+    command: str = ""
+    original: int | None = None  # the issue that the command names
+    labels_then: tuple[str, ...] = ()
+    labels_changed: frozenset[str] = frozenset()  # case-folded
+    has_comment: bool = False  # we have posted what it asks for
+    assignees_changed: bool = False
+    type_changed: bool = False
+    state_changed: bool = False
+
+    @property
+    def key(self) -> str:
+        """What our comment's marker calls it."""
+        return f"{self.at.isoformat()} {self.label or '/' + self.command}"
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    """The latest plan in our marker, less what has been done since. Someone may have tampered with it."""
+
+    outcome: str
+    templates: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    remove_labels: tuple[str, ...] = ()
+    assignees: tuple[str, ...] = ()
+    issue_type: str | None = None
+    other_writes: Mapping[str, str] = field(default_factory=dict)
+    redact: bool = False
+    close: bool = False
+    transfer_to: str | None = None
+    for_maintainer: bool = False  # it carries out only a maintainer's order, or follows up their wait
+    was_warned: bool = False  # a comment of ours has named the day of a close for silence
+    people_acted: bool = False  # someone has commented on the issue or changed it since the plan was made
 
 
 @dataclass(frozen=True)
@@ -38,18 +93,34 @@ class History:
     automated_labels: frozenset[str] = frozenset()  # put on by any bot; case-folded
     maintainers_labels: frozenset[str] = frozenset()  # put on by a person after the issue had arrived; case-folded
     templates_sent: frozenset[str] = frozenset()
-    request: Request | None = None
+    ordered_off: frozenset[str] = frozenset()  # taken off by a rule on a maintainer's order; case-folded
+    wait: Wait | None = None
+    orders: tuple[Order, ...] = ()  # oldest first
+    unfinished: Unfinished | None = None
     reopened: bool = False
     transferred_in: bool = False
-    finished: bool = False  # an earlier pass was carried out to its end
-    appealed: bool = False  # we closed it, and the reporter has replied or someone has reopened it (W3)
-    comment_deleted: bool = False  # a person deleted a comment of ours, so we post no other
+    finished: bool = False  # it is owed no first pass
+    closed_by_us: bool = False  # and the close can still be appealed, or its appeal is not yet with a person
+    appealed: bool = False  # the reporter has replied to that close, or someone has reopened the issue (W3)
+    comment_deleted: bool = False  # a comment of ours may be gone, so the steps post no other
     link_restored: bool = False  # a maintainer put a download link into the body, or back into it
     assignees_changed: bool = False  # someone has been assigned or unassigned
     assigned_by_a_person: bool = False
     type_changed: bool = False  # GitHub's issue type has been set, changed or cleared
     mentioned: frozenset[str] = frozenset()  # named in our comments; case-folded
-    changed_fields: frozenset[str] = frozenset()  # form fields that a rule reads, changed since our last pass
+    earlier_bodies: tuple[str, ...] = ()  # that the reporter has replaced since our last pass, oldest first
+    edited_at: datetime | None = None  # when the last of those was replaced
+
+    @property
+    def state(self) -> State:
+        if self.closed_by_us:
+            return State.CLOSED_BY_US
+        if self.wait and not self.wait.is_over:
+            return State.WAITING
+        return State.DONE if self.finished else State.NEW
+
+    def may_have_posted(self, template: str) -> bool:
+        return self.comment_deleted or template in self.templates_sent
 
     @property
     def bots_labels(self) -> frozenset[str]:
@@ -69,6 +140,8 @@ class RepositoryState:
     name: str = ""
     labels: Mapping[str, str | None] = field(default_factory=dict)  # by case-folded name; None if it cannot be added
     refusals: Mapping[tuple[str, str], str] = field(default_factory=dict)  # why, by the kind of write and its value
+    missing_issues: frozenset[int] = frozenset()  # numbers that name no issue here
+    last_assigned: Mapping[str, datetime] = field(default_factory=dict)  # by case-folded login
 
     def spelling(self, label: str) -> str | None:
         """The label as the repository spells it, or None when it is missing or archived."""
@@ -92,6 +165,7 @@ class Issue:
     history: History = History()
     assignees: tuple[str, ...] = ()
     issue_type: str | None = None
+    is_planned: bool = False  # it has a milestone, a pin or a linked open pull request
     # Only a history file records these.
     opening_title: str | None = None  # if it has been renamed since
     opening_labels: tuple[str, ...] = ()  # those that it arrived with
@@ -109,8 +183,8 @@ class Issue:
         return name is not None and name.casefold() in map(str.casefold, self.labels)
 
     def lost_label(self, name: str) -> bool:
-        """Whether a person took it off (A4)."""
-        return name.casefold() in self.history.removed_labels
+        """Whether a person took it off, or had a rule do so (A4)."""
+        return name.casefold() in self.history.removed_labels or name.casefold() in self.history.ordered_off
 
     def has_or_lost_label(self, name: str) -> bool:
         return self.has_label(name) or self.lost_label(name)

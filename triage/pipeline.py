@@ -8,7 +8,8 @@ from typing import Any
 from triage.assessment import Assessment
 from triage.classify.base import Classifier
 from triage.config import Config
-from triage.decide import Case, Duty, decide, owed
+from triage.decide import Case, Duty, decide, needs_classifier, owed
+from triage.decide.case import UNASSESSED
 from triage.issue import Issue, Related
 from triage.lookahead import look_ahead
 from triage.plan import Outcome, Plan, Reason
@@ -52,18 +53,21 @@ class Pipeline:
 
     def owed(self, issue: Issue, now: datetime | None = None) -> Duty | Reason:
         """Say what is still to be done for the issue, or give the reason to skip it."""
-        return owed(issue, self.config.playbook, self.release, now or datetime.now(UTC))
+        return owed(issue, self.config, self.release, now or datetime.now(UTC))
 
     def plan(self, issue: Issue, now: datetime | None = None) -> Verdict:
         """Read, classify and decide one issue."""
+        now = now or datetime.now(UTC)
         duty = self.owed(issue, now)
         if isinstance(duty, Reason):
             return Verdict(issue, Plan(number=issue.number, outcome=Outcome.SKIPPED, reasons=(duty,)))
         facts = Facts(issue, self.config.playbook, self.checkout)
+        if not needs_classifier(duty, issue, self.config.playbook):
+            return Verdict(issue, decide(Case(facts, UNASSESSED, self.config, self.release, duty, now=now)))
         found = self.find_related(facts) if self.find_related else ()
         related = tuple(other for other in found if other.number < issue.number)
         assessment = self.classifier.assess(facts, related)
-        plan = decide(Case(facts, assessment, self.config, self.release, duty, related))
+        plan = decide(Case(facts, assessment, self.config, self.release, duty, related, now))
         return Verdict(issue, plan, assessment, related, facts.tests)
 
     def plan_all(self, issues: Iterable[Issue]) -> Iterator[Verdict]:

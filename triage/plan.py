@@ -1,8 +1,14 @@
 """What is to be done to one issue, and which rule says so."""
 
+from datetime import datetime
 from enum import StrEnum
+from typing import Literal
+
+from pydantic import Field
 
 from triage.assessment import Frozen
+
+CloseReason = Literal["not planned", "completed", "duplicate"]
 
 
 class Outcome(StrEnum):
@@ -30,9 +36,12 @@ class Plan(Frozen):
     suggest_labels: tuple[str, ...] = ()  # likely, but left to a person; they are no change to the issue
     templates: tuple[str, ...] = ()
     close: bool = False
+    close_reason: CloseReason | None = None
+    original: int | None = None  # the issue that this one repeats, by a rule or a command
+    deadline: datetime | None = None  # of a close for silence, if the comment names it
     transfer_to: str | None = None
     new_body: str | None = None
-    remove_labels: tuple[str, ...] = ()  # only labels that the bot itself put on
+    remove_labels: tuple[str, ...] = ()
     assignees: tuple[str, ...] = ()
     mentions: tuple[str, ...] = ()  # people or teams to name in the comment, without the @
     issue_type: str | None = None
@@ -46,6 +55,11 @@ class Plan(Frozen):
     duplicates: tuple[int, ...] = ()  # the related issues that are likely the same one
     reasons: tuple[Reason, ...] = ()
     suggestion_reasons: tuple[Reason, ...] = ()  # one for each of `suggest_labels`
+    # These are only for the marker.
+    ends_wait: bool = Field(False, exclude=True)
+    can_be_appealed: bool = Field(False, exclude=True)
+    for_maintainer: bool = Field(False, exclude=True)
+    orders: tuple[str, ...] = Field((), exclude=True)  # the keys of those that the comment answers
 
     @property
     def changes_issue(self) -> bool:

@@ -12,20 +12,23 @@ permissions: {}
 jobs:
   triage:
     # An event that can lead to nothing starts no job: it would take the place of a run that is waiting.
-    # On an open issue, these can: it is opened or reopened, or a person edits it, gives it priority, deletes the
-    # bot's comment, or comments without being a member. On any issue, the reporter's comment can.
+    # On an open issue, these can: it is opened or reopened, or a person edits or labels it, deletes the bot's comment,
+    # writes a command, or comments without being a member. On any issue, the reporter's comment or edit can.
     if: >-
       vars.TRIAGE_ENABLED == 'true' && !github.event.issue.pull_request && !github.event.issue.locked && (
-        github.event.action == 'created' && github.event.sender.login == github.event.issue.user.login
-          && github.event.sender.type != 'Bot'
+        github.event.sender.login == github.event.issue.user.login && github.event.sender.type != 'Bot'
+          && (github.event.action == 'created' || github.event.action == 'edited')
         || github.event.issue.state == 'open' && (
           github.event.action == 'opened' || github.event.action == 'reopened'
           || github.event.sender.type != 'Bot' && (
             github.event.action == 'edited'
-            || github.event.action == 'labeled' && github.event.label.name == (vars.TRIAGE_PRIORITY_LABEL || 'high priority')
-            || github.event.action == 'deleted' && startsWith(github.event.comment.body, '<!-- issue-triage-action ')
-            || github.event.action == 'created'
-              && !contains(fromJSON('["OWNER", "MEMBER", "COLLABORATOR"]'), github.event.comment.author_association)
+            || github.event.action == 'labeled'
+              && (vars.TRIAGE_CONFIG_DIR != '' || github.event.label.name == (vars.TRIAGE_PRIORITY_LABEL || 'high priority'))
+            || github.event.action == 'deleted' && contains(github.event.comment.body, '<!-- issue-triage-action ')
+            || github.event.action == 'created' && (
+              vars.TRIAGE_CONFIG_DIR != '' && contains(github.event.comment.body, '/')
+              || !contains(fromJSON('["OWNER", "MEMBER", "COLLABORATOR"]'), github.event.comment.author_association)
+            )
           )
         )
       )
@@ -34,6 +37,7 @@ jobs:
     permissions:
       contents: read
       issues: write # to label, comment, edit and close
+      pull-requests: read # a linked pull request keeps a silent issue open
     # A group keeps one waiting run and cancels the rest, so each issue has its own.
     concurrency:
       group: triage-${{ github.event.issue.number }}

@@ -16,6 +16,7 @@ jobs:
     permissions:
       contents: read
       issues: write # to label, comment, edit and close
+      pull-requests: read # a linked pull request keeps a silent issue open
     concurrency:
       group: triage-sweep
       cancel-in-progress: false

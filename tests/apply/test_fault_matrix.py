@@ -13,7 +13,7 @@ import pytest
 from urllib3 import Timeout
 
 from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, FakeGitHub, Fault
-from tests.live.harness import LINK, NAME, Bot, ScriptedClassifier, form, state
+from tests.live.harness import LINK, NAME, ORDERS, RULES, Bot, ScriptedClassifier, form, state
 from triage.apply.record import load_record
 from triage.live import Event, connect, run
 from triage.pipeline import Pipeline
@@ -32,11 +32,21 @@ class Scenario:
     def stage(self, bot):
         bot.transfer_token, issue = self.transfer_token, bot.open(self.title, self.body)
         if self.has_rules:
-            bot.configure()
+            bot.configure(RULES + ORDERS)
         if self.answer or self.then:
             bot.event(issue)
             issue.edit(self.answer) if self.answer else self.then(bot, issue)
         return issue
+
+
+def days_pass(bot, *days):
+    """A sweep comes after each pause but the last."""
+    bot.sweep_after(*days[:-1])
+    bot.github.clock.advance(days=days[-1])
+
+
+def order_a_close(bot, issue):
+    issue.comment(f"/dup #{bot.open('bug', labels=['triaged']).number}", by="maintainer")
 
 
 SCENARIOS = {
@@ -53,17 +63,20 @@ SCENARIOS = {
     "transferred": Scenario("vision", 2),
     "redacted-transferred": Scenario("vision", 4, LINK),
     "refused": Scenario("vision", 3, transfer_token=""),
-    "redacted-refused": Scenario("vision", 5, LINK, transfer_token=""),
-    "answered": Scenario("vague", 1, answer="now: bug"),
-    "answered-with-a-link": Scenario("bug", 2, LINK, answer=f"Again: {LINK}"),
+    "redacted-refused": Scenario("vision", 6, LINK, transfer_token=""),
+    "answered": Scenario("vague", 2, answer="now: bug"),
+    "answered-with-a-link": Scenario("bug", 3, LINK, answer=f"Again: {LINK}"),
     "answered-with-a-question": Scenario("unclear", 2, answer="now: question"),
-    "appealed": Scenario("question", 2, then=lambda bot, issue: issue.comment("It is a bug.")),
+    "appealed": Scenario("question", 3, then=lambda bot, issue: issue.comment("It is a bug.")),
     "rules-assigned": Scenario("bug", 4, form(), has_rules=True),
-    "rules-answered": Scenario("bug", 2, form("CPU", ""), answer=form("CPU"), has_rules=True),
+    "rules-answered": Scenario("bug", 3, form("CPU", ""), answer=form("CPU"), has_rules=True),
     "rules-changed-field": Scenario("bug", 5, form("CPU"), answer=form("CUDA"), has_rules=True),
-    "rules-silence": Scenario(
-        "bug", 2, form("CPU", ""), then=lambda bot, issue: bot.github.clock.advance(days=40), has_rules=True
-    ),
+    "rules-warning": Scenario("bug", 1, form("CPU", ""), then=lambda bot, _: days_pass(bot, 35), has_rules=True),
+    "rules-silence": Scenario("bug", 2, form("CPU", ""), then=lambda bot, _: days_pass(bot, 35, 8), has_rules=True),
+    "order-asks": Scenario("crash", 3, then=lambda _, issue: issue.label("needs reproduction"), has_rules=True),
+    "order-assigns": Scenario("jit", 2, then=lambda _, issue: issue.label("module: fft"), has_rules=True),
+    "order-closes": Scenario("bug", 2, then=order_a_close, has_rules=True),
+    "link-edited-in": Scenario("bug", 2, answer=LINK),
 }
 CELLS = [(name, write) for name, scenario in SCENARIOS.items() for write in range(scenario.writes)]
 # Each way of failing leaves one of the same two states. So every write meets a 502, and these plans, which between
@@ -112,7 +125,10 @@ def trigger(bot, issue):
     """An event that leads to whatever is owed: on a closed issue only the reporter's reply does."""
     if issue.state == "closed":
         return bot.event(issue, "created", "reporter", comment=issue.comments[-1])
-    return bot.event(issue, "edited")
+    if commands := [comment for comment in issue.comments if comment.body.startswith("/")]:
+        return bot.event(issue, "created", comment=commands[-1])
+    last = next((item for item in reversed(issue.timeline) if item.label and item.actor == "maintainer"), None)
+    return bot.event(issue, "labeled", "maintainer", label=last.label) if last else bot.event(issue, "edited")
 
 
 def interrupted_run(bot, issue, how, write, after_effect):
@@ -160,7 +176,7 @@ def check_cell(bot, name, write, how, after_effect):
     issue = scenario.stage(bot)
     comments = len(issue.comments)
     interrupted_run(bot, issue, how, write, after_effect)
-    has_plan = len(issue.comments) > comments and name != "rules-changed-field"  # step 0 ends a resumed plan there
+    has_plan = len(issue.comments) > comments
     interrupted = copy.deepcopy(vars(issue), dict(repositories))
     for finish in (lambda: trigger(bot, issue), bot.sweep):
         vars(issue).update(copy.deepcopy(interrupted, dict(repositories)))

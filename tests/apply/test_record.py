@@ -37,7 +37,7 @@ def test_it_loads_as_people_save_it(bot, tmp_path, encoding):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("{", "not valid JSON"), ("[]", "not a run record"), (json.dumps({"format_version": 3}), "format version 3")],
+    [("{", "not valid JSON"), ("[]", "not a run record"), (json.dumps({"format_version": 4}), "format version 4")],
 )
 def test_anything_else_names_the_file_and_the_cause(tmp_path, content, message):
     (tmp_path / "r.json").write_text(content)

@@ -6,7 +6,7 @@ import pytest
 
 from tests.scripted import NOW, an_issue, labels_of, pytorch_config
 from triage.assemble import ClassifierSettings, assemble
-from triage.issue import Comment, Request
+from triage.issue import Comment, Wait
 
 REPRODUCTION = "request_self_contained_reproduction"
 SCRIPT = "```python\nimport torch\ntorch.linalg.svd(torch.ones(0, 2))\n```"
@@ -70,7 +70,7 @@ def test_W1_only_a_script_ends_the_wait_for_one(answer, gives_up):
         "torch.linalg.svd raises for my matrix",
         body,
         comments=(Comment("reporter", answer),),
-        request=Request(REPRODUCTION, NOW - timedelta(days=1), answered=True),
+        wait=Wait(NOW - timedelta(days=1), REPRODUCTION, answered=True),
         templates_sent=frozenset({REPRODUCTION}),
     )
     assert found.templates == () and labels_of(found) & {"triaged", "triage review"}

@@ -3,15 +3,17 @@ from datetime import timedelta
 import pytest
 
 from tests.scripted import NOW, SURE, Scripted, an_issue, labels_of, plan_for, pytorch_config, says
-from triage.issue import Request
+from triage.issue import Wait
 from triage.pipeline import Pipeline
 
 REPRODUCTION = "request_self_contained_reproduction"
 
 
 def asked(*, days_ago=1, answered=False, labels=(), template=REPRODUCTION, **fields):
-    request = Request(template, NOW - timedelta(days=days_ago), answered)
-    return an_issue(labels=("bot-triaged", *labels), request=request, templates_sent=frozenset({template}), **fields)
+    request = Wait(NOW - timedelta(days=days_ago), template, answered)
+    return an_issue(
+        labels=("bot-triaged", *labels), wait=request, finished=True, templates_sent=frozenset({template}), **fields
+    )
 
 
 @pytest.mark.parametrize(

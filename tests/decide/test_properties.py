@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.scripted import NOW, an_issue, plan_for
 from triage.assessment import Assessment, Choice, Finding, Kind, Severity
-from triage.issue import Request
+from triage.issue import Wait
 
 ROOT = Path(__file__).parents[2]
 CATALOGUE = {label["name"] for label in json.loads((ROOT / "labels.json").read_text("utf-8"))["labels"]}
@@ -61,7 +61,7 @@ issues = st.builds(
     transferred_in=rarely,
     removed_labels=st.frozensets(st.sampled_from(COMMON + QUEUES), max_size=2),
     templates_sent=st.frozensets(st.sampled_from(sorted(TEMPLATES)), max_size=1),
-    request=st.none() | st.builds(Request, st.just("request_more_info"), st.just(NOW - timedelta(20)), st.booleans()),
+    wait=st.none() | st.builds(Wait, st.just(NOW - timedelta(20)), st.just("request_more_info"), st.booleans()),
 )
 
 

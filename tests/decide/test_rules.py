@@ -9,11 +9,7 @@ import pytest
 from tests.scaffold.widget import EXAMPLE, bug_report
 from tests.scripted import NOW, SURE, an_issue, labels_of, plan_for, says
 from triage.config import load_config
-from triage.decide import Case
-from triage.decide.draft import Draft
-from triage.decide.rules import apply_rules, field_digests, outdated_labels
-from triage.issue import Comment, Request
-from triage.read.facts import Facts
+from triage.issue import Comment, Wait
 
 SETTINGS = """
 [labels]
@@ -191,7 +187,7 @@ def test_the_answer_ends_the_wait_and_nobody_is_asked_twice(configure, version, 
         labels=("bug", "area: api", "needs info"),
         our_labels=frozenset({"needs info"}),
         templates_sent=frozenset({"details"}),
-        request=Request("details", NOW - timedelta(days=1), answered=True),
+        wait=Wait(NOW - timedelta(days=1), "details", answered=True, labels=("needs info",)),
     )
     plan = plan_for(says(), issue, config=configure(ASK))
     assert (labels_of(plan), plan.remove_labels, plan.templates) == (labels, ("needs info",), ())
@@ -227,22 +223,25 @@ def test_rules_leave_alone_what_step_0_skips(configure):
     assert not plan_for(says(), an_issue(form(Component="CLI"), locked=True), config=configure(CLI)).changes_issue
 
 
+def edited(before, after, **fields):
+    ours = frozenset(fields.get("labels", ()))
+    return an_issue(after, finished=True, earlier_bodies=(before,), edited_at=NOW, our_labels=ours, **fields)
+
+
 def test_only_the_rules_that_depend_on_a_changed_field_run_again(configure):
     config = configure(CLI, CLI.replace("CLI", "API").replace("cli", "api"), OWNER, 'comment = "thanks"')
-    before = an_issue(form(Component="CLI", Notes="One"))
-    after = an_issue(form(Component="API"), labels=("area: cli",), our_labels=frozenset({"area: cli"}))
-    digests = [field_digests(Facts(each, config.playbook)) for each in (before, an_issue(form(Component="cli")), after)]
-    assert digests[0] == digests[1] != digests[2]
-    case = Case(Facts(after, config.playbook), says(), config)
-    draft = apply_rules(case, Draft(), changed_fields=digests[2].keys())
-    assert (draft.labels, len(draft.actions)) == (("area: api",), 1)
-    assert outdated_labels(case, draft, digests[2].keys()) == ("area: cli",)
+    before = form(Component="CLI", Notes="One")
+    assert not plan_for(
+        says(), edited(before, form(Component="cli"), labels=("area: cli",)), config=config
+    ).changes_issue
+    plan = plan_for(says("linux"), edited(before, form(Component="API"), labels=("area: cli",)), config=config)
+    assert (labels_of(plan), plan.remove_labels, plan.templates) == ({"area: api"}, ("area: cli",), ())
 
 
 def test_a_label_that_another_rule_still_gives_is_not_outdated(configure):
     config = configure(CLI, 'when = { title = "cli" }\nadd = "area: cli"')
-    issue = an_issue(form(Component="API"), title="CLI", labels=("area: cli",), our_labels=frozenset({"area: cli"}))
-    assert outdated_labels(Case(Facts(issue, config.playbook), says(), config), Draft(), {"component"}) == ()
+    issue = edited(form(Component="CLI"), form(Component="API"), title="CLI", labels=("area: cli",))
+    assert not plan_for(says(), issue, config=config).changes_issue
 
 
 def test_the_forms_in_the_checkout_say_what_is_unanswered(tmp_path):

@@ -17,7 +17,7 @@ def waiting(bot, title="vague", body="A body"):
 
 def marker(**changes):
     fields = {"repository": "pytorch/pytorch", "issue": 1, "outcome": "closed", "templates": ["redirect_to_forum"]}
-    return Marker(**fields | {"close": True} | changes).render()
+    return Marker(format_version=2, **fields | {"close": True} | changes).above("")
 
 
 @every_token
@@ -153,9 +153,9 @@ def test_A6_a_request_that_a_person_deleted_is_not_posted_again(bot):
 
 def test_a_marker_from_a_newer_release_is_an_error_for_that_issue_alone(bot):
     newer, other = bot.open("bug"), bot.open("bug")
-    newer.comment('<!-- issue-triage-action {"format_version":3} -->', by="github-actions[bot]")
+    newer.comment('<!-- issue-triage-action {"format_version":4} -->', by="github-actions[bot]")
     report = bot.sweep()
-    assert "format version 3" in report.failures[0].error
+    assert "format version 4" in report.failures[0].error
     assert (newer.labels, "triaged" in other.labels) == ([], True)
 
 

@@ -8,8 +8,8 @@ from triage.github.marker import OPENING, Marker, read_marker
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(st.text(st.sampled_from('-<>!"\\}\n é')), max_size=3))
 def test_any_label_stays_inside_the_hidden_comment(labels):
-    marker = Marker(repository="a/b--c", issue=1, outcome="waiting", templates=("t",), labels=labels)
-    text = marker.render()
+    marker = Marker(format_version=3, repository="a/b--c", issue=1, outcome="waiting", templates=("t",), labels=labels)
+    text = marker.above("").strip()
     assert "--" not in text[4:-3]
     assert read_marker(f"{text}\r\n\r\nThanks! -->") == marker
 

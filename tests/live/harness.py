@@ -64,6 +64,36 @@ when = { empty = "Version" }
 ask = "details"
 """
 
+ORDERS = """
+[[rules]]
+when = { added = "needs reproduction" }
+ask = "repro"
+remove = "triage review"
+
+[[rules]]
+when = { added = "module: fft" }
+assign = ["maintainer", "insider"]
+rotate = true
+add = "module: linear algebra"
+
+[[rules]]
+when = { command = "dup" }
+comment = "known"
+close = "duplicate"
+
+[[rules]]
+when = { body = "widget._core" }
+original = 1
+comment = "known"
+close = "duplicate"
+"""
+TEXTS = {
+    "details": "Please fill in:",
+    "repro": "{reporter}, please add a script, as {this} shows.",
+    "soon": "Please answer by {deadline}.",
+    "known": "See {original}.",
+}
+
 config = cache(load_config)
 
 
@@ -89,7 +119,7 @@ def scripted_word(title, body, comments):
 
 
 def label_names():
-    return [*(label.name for label in config().labels.values()), "high priority"]
+    return [*(label.name for label in config().labels.values()), "high priority", "needs reproduction"]
 
 
 class Bot:
@@ -107,7 +137,7 @@ class Bot:
 
     def configure(self, settings=RULES):
         """Extend the bundled configuration, by default with rules that use every kind of write."""
-        texts = {"details": {"comment": "Please fill in:"}}
+        texts = {key: {"comment": text} for key, text in TEXTS.items()}
         (self.directory / "templates.json").write_text(json.dumps({"templates": texts}))
         (self.directory / "playbook.toml").write_text(f'extends = "pytorch"\n{settings}')
         self.config = load_config(self.directory)
@@ -139,6 +169,15 @@ class Bot:
         """Once the issues are old enough for a sweep to take them."""
         self.github.clock.advance(minutes=16)
         return self.run(Sweep(**bounds))
+
+    def sweep_after(self, *days):
+        for pause in days:
+            self.github.clock.advance(days=pause)
+            assert not self.sweep().failed
+
+    def order(self, issue, label, by="maintainer"):
+        issue.label(label, by=by)
+        return self.event(issue, "labeled", by, label=label)
 
     def undo(self, path=None, token=PERSONAL_TOKEN, apply=True):
         self.github.clock.advance(seconds=30)

@@ -1,14 +1,21 @@
-"""Seeded stories in which people act between any two requests, and in any wait, of runs, resumed runs and undo."""
+"""Seeded stories in which people act between any two requests, and in any wait, of runs, resumed runs and undo.
 
+Set SEED to play other ones.
+"""
+
+import os
 import random
 
 import pytest
 
 from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, WORKFLOW_TOKEN, Fault
-from tests.live.harness import LINK, form
+from tests.live.harness import LINK, ORDERS, RULES, form
 from tests.live.referee import Referee
+from triage.github.history import HistoryReader
 
-STORIES = 12  # random ones for each kind of plan, besides one for each act at each point between its writes
+STORIES = 14  # random ones for each kind of plan, besides those that put an act between its writes
+ACTS_A_POINT = 10  # drawn anew for each point between its writes
+WORKFLOW = "github-actions[bot]"
 RUNS = 3  # in each story
 MOST_MOMENTS = 10  # about as many requests and waits as the longest plan has
 
@@ -21,11 +28,13 @@ PLANS = {
     "edit and transfer": ("vision", LINK),
     "rules assign": ("bug", form()),
     "rules ask": ("bug", form("CPU", version="")),
+    "rules close": ("bug", "No module named widget._core"),
+    "rules obey": ("crash", "A body"),
 }
 
 
 def our_comments(issue):
-    return [comment for comment in issue.comments if comment.body.startswith("<!--")]
+    return [comment for comment in issue.comments if "<!--" in comment.body]
 
 
 def on_and_off(issue, *names):
@@ -50,6 +59,14 @@ ACTS = [
     lambda issue: [issue.delete_comment(comment) for comment in our_comments(issue)],
     lambda issue: (issue.assign("maintainer"), issue.unassign(*issue.assignees)),
     lambda issue: (issue.set_type("Task"), issue.set_type(None)),
+    lambda issue: issue.label("module: cpu", by=WORKFLOW),
+    lambda issue: issue.delete_comment(issue.comment("Welcome!", by=WORKFLOW)),
+    lambda issue: issue.label("module: sparse", by="operator"),
+    lambda issue: [issue.edit_comment(each, f"A note.\n\n{each.body}") for each in our_comments(issue)],
+    lambda issue: issue.label("needs reproduction"),
+    lambda issue: issue.label("needs info", by="insider"),
+    lambda issue: issue.comment("/dup #1", by="insider"),
+    lambda issue: issue.comment("/dup #1 @insider", by="reporter"),
 ]
 
 
@@ -84,6 +101,7 @@ def live_through(bot, referee, crowd, chance):
         bot.github.faults[:] = hazard(chance)
         crowd.countdown = chance.randrange(MOST_MOMENTS * 3 // 2)
         referee.is_undoing = bool(records) and chance.random() < 0.25
+        referee.has_undone |= referee.is_undoing
         if referee.is_undoing:
             bot.undo(chance.choice(records), chance.choice([PERSONAL_TOKEN, bot.token]))
         else:
@@ -98,6 +116,25 @@ def live_through(bot, referee, crowd, chance):
     writes = referee.writes.total()
     bot.manual(issue)
     assert referee.writes.total() == writes, "the bot never comes to rest"
+    if not referee.has_undone:
+        bot.sweep_after(0, 34, 8)
+        assert not is_stranded(bot, issue), [(item.event, item.actor, item.label) for item in issue.timeline]
+
+
+def is_stranded(bot, issue):
+    """Whether a wait or an appeal is still open that no person has been called to or has taken over."""
+    if not issue.is_here or not our_comments(issue):
+        return False
+    with bot.connect() as repository:
+        history = HistoryReader(repository.snapshot(issue.number), repository, bot.config).issue().history
+    was_flagged = any(item.label == "triage review" for item in issue.timeline)
+    is_taken_over = any(name == "triaged" or name.startswith("oncall:") for name in issue.labels)
+    waits = issue.state == "open" and history.state == "waiting" and not (was_flagged or is_taken_over)
+    return (
+        history.appealed
+        or waits
+        or bool(issue.state == "open" and history.wait and history.wait.answered and history.wait.labels)
+    )
 
 
 def act_before_request(bot, crowd, act, position, chance):
@@ -119,7 +156,7 @@ def act_after_cut_off(bot, issue, act, write):
 
 def stories(bot, plan, referee):
     """Play each story on a new issue, and yield its name."""
-    chance = random.Random(plan)
+    chance = random.Random(plan + os.environ.get("SEED", ""))
     crowd = Crowd(bot.github, chance)
 
     def new_issue():
@@ -128,16 +165,20 @@ def stories(bot, plan, referee):
         bot.github.clock.advance(minutes=10)  # so that the hourly limits are never met
         bot.token = chance.choice([WORKFLOW_TOKEN, APP_TOKEN, PERSONAL_TOKEN])
         referee.issue = crowd.issue = bot.open(*PLANS[plan])
+        referee.has_undone = False
+        if plan == "rules obey":
+            crowd.issue.label("needs reproduction", "module: fft")
         return crowd.issue
 
     bot.event(new_issue())
     is_write = [request.is_write for request in bot.github.requests]
-    for number, act in enumerate(ACTS):
-        for position in range(is_write.index(True) + 1, len(is_write)):
+    for position in range(is_write.index(True) + 1, len(is_write)):
+        for number in chance.sample(range(len(ACTS)), ACTS_A_POINT):
             new_issue()
-            act_before_request(bot, crowd, act, position, chance)
+            act_before_request(bot, crowd, ACTS[number], position, chance)
             yield f"act {number} at request {position}"
-        for write in range(1, sum(is_write)):
+    for write in range(1, sum(is_write)):
+        for number, act in enumerate(ACTS):
             act_after_cut_off(bot, new_issue(), act, write)
             yield f"act {number} after a cut at write {write}"
     for story in range(STORIES):
@@ -147,9 +188,9 @@ def stories(bot, plan, referee):
 
 
 @pytest.mark.parametrize("plan", PLANS)
-def test_nobody_is_overruled(bot, plan):
-    if plan.startswith("rules"):
-        bot.configure()
+def test_nobody_is_overruled_and_every_wait_and_appeal_ends(bot, plan):
+    bot.configure(RULES + ORDERS if plan.startswith("rules") else "")
+    bot.open("bug", labels=["triaged"])  # the original of every duplicate
     referee = Referee(bot.github)
     for story in stories(bot, plan, referee):
         assert referee.fouls == [], story

@@ -1,5 +1,7 @@
 """A repository's own rules and the waiting label, carried out on the fake GitHub."""
 
+from datetime import timedelta
+
 import pytest
 
 from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, WORKFLOW_TOKEN
@@ -51,12 +53,12 @@ def test_W1_an_answer_that_leaves_the_field_empty_goes_to_a_person(bot):
     assert "needs info" not in issue.labels
 
 
-def test_A4_a_waiting_label_that_a_person_put_on_stays(bot):
+def test_a_waiting_label_that_came_with_the_issue_comes_off_too(bot):
     issue = bot.open("bug", form("CPU", version=""), labels=["needs info"])
     bot.event(issue)
     issue.edit(form("CPU"))
     bot.event(issue, "edited")
-    assert "needs info" in issue.labels
+    assert "needs info" not in issue.labels
 
 
 def test_A11_a_maintainers_issue_is_only_labelled(bot):
@@ -132,9 +134,15 @@ def test_no_other_edit_costs_a_classification(bot, act):
 
 def test_silence_closes_after_the_configured_days_and_a_reply_reopens(bot):
     issue = waiting(bot)
-    bot.github.clock.advance(days=39)
+    bot.github.clock.advance(days=32)
     assert bot.is_idle(issue)
     bot.github.clock.advance(days=1)
+    bot.sweep()
+    assert "@reporter, we still need" in issue.comments[-1].body
+    assert f"on {bot.github.clock.now() + timedelta(days=7):%Y-%m-%d}." in issue.comments[-1].body
+    bot.github.clock.advance(days=6, hours=22)
+    assert bot.is_idle(issue)
+    bot.github.clock.advance(hours=2)
     bot.sweep()  # although the issue is older than a sweep's 30 days
     assert (issue.state, issue.state_reason) == ("closed", "not_planned")
     assert "reopens" in issue.comments[-1].body
@@ -164,12 +172,12 @@ def test_silence_never_closes_an_issue_that_someone_may_want_to_keep(bot, act):
     assert (issue.state, "triage review" in issue.labels) == ("open", True)
 
 
-@pytest.mark.parametrize(("token", "stays"), [(APP_TOKEN, set()), (PERSONAL_TOKEN, {"module: cuda"})])
-def test_a_field_that_changes_twice_loses_the_label_in_between_unless_it_could_be_a_persons(bot, token, stays):
+@pytest.mark.parametrize("token", [APP_TOKEN, PERSONAL_TOKEN])
+def test_a_field_that_changes_twice_loses_the_label_in_between(bot, token):
     bot.token, issue = token, bot.open("bug", form("CPU"))
     bot.event(issue)
     for device in ("CUDA", "Other"):
         issue.edit(form(device))
         bot.event(issue, "edited")
-    assert set(issue.labels) == {"module: nn", "triaged", "bot-triaged", *stays}
+    assert set(issue.labels) == {"module: nn", "triaged", "bot-triaged"}
     assert bot.is_idle(issue)

@@ -166,7 +166,7 @@ def test_a_timeline_of_several_pages_is_read_to_its_end_at_every_look(bot, token
     assert plan_of(bot.sweep()).close
     closing_run = bot.record_path
     issue.comment("It is a bug.")
-    after_write(bot, 0, lambda: issue.label("oncall: jit"))
+    after_write(bot, 1, lambda: issue.label("oncall: jit"))
     bot.sweep()
     assert (issue.state, issue.labels) == ("open", ["bot-triaged", "oncall: jit"])
     assert bot.undo(closing_run)[0].taken_back == ["the comment", "label bot-triaged"]

@@ -44,3 +44,12 @@ def test_a_dry_run_sends_none(bot):
     bot.repository.takes_suggestions = True
     assert plan_of(bot.manual(bot.open("unsure"), apply=False)).suggest_labels == ("module: cuda",)
     assert not bot.github.writes
+
+
+def test_a_label_is_not_added_while_it_is_unknown_whether_it_was_dismissed(bot):
+    bot.repository.takes_suggestions = True
+    dismissed, first = bot.open("bug"), bot.open("bug")
+    dismissed.suggest("module: nn").state = "dismissed"
+    bot.github.faults.append(Fault(502, matches=lambda request: "suggestions" in request.path, times=3))
+    assert bot.sweep().failed
+    assert (first.labels, "module: nn" in dismissed.labels) == ([], False)

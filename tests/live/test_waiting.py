@@ -39,7 +39,8 @@ def test_an_answer_that_comes_after_the_wait_has_run_out_takes_the_label_off(bot
 def test_an_answer_between_our_closing_comment_and_the_close_keeps_the_issue_open(bot, token):
     bot.token = token
     issue = asked(bot, CLOSING)
-    bot.github.clock.advance(days=21)
+    bot.sweep_after(14)
+    bot.github.clock.advance(days=7)
     bot.github.faults.append(Fault("proceed", after_effect=True, meanwhile=lambda: issue.comment("Here it is.")))
     bot.sweep()
     assert (issue.state, set(issue.labels)) == ("open", {"module: nn", "triage review", "bot-triaged"})
@@ -63,8 +64,7 @@ def test_silence_is_noticed_on_an_issue_that_was_asked_near_the_end_of_a_sweeps_
 def test_an_assignee_that_the_issue_form_set_does_not_keep_a_silent_issue_open(bot):
     issue = asked(bot, CLOSING)
     issue.assign("maintainer", by="reporter")  # GitHub names the reporter for what a form assigns
-    bot.github.clock.advance(days=21)
-    bot.sweep()
+    bot.sweep_after(14, 7)
     assert issue.state == "closed"
 
 

@@ -18,7 +18,11 @@ PLAYBOOK = """extends = "pytorch"
 [[rules]]
 when = { title = "owned" }
 assign = ["maintainer"]
+rotate = true
 type = "Bug"
+[[rules]]
+when = { command = "dup" }
+close = "duplicate"
 """
 
 
@@ -45,6 +49,8 @@ def traffic(specs, tmp_path_factory):
         waiting = bot.open("bug in conv2d", LINK)
         bot.event(waiting)
         bot.reply(waiting, "Here it is.")
+        bot.reply(bot.open("bug"), f"/dup #{waiting.number}", by="maintainer")
+        bot.open("bug", labels=["triaged"]).assign("maintainer")
         bot.repository.takes_suggestions = True
         unsure = bot.open("unsure")
         unsure.suggest("module: nn")

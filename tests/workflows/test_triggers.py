@@ -11,9 +11,12 @@ CASES = {  # the action, its sender, what else is true, and whether a job starts
     "reopened": ("reopened", "maintainer", {}, True),
     "edited": ("edited", "reporter", {}, True),
     "edited by a bot": ("edited", "Copilot", {}, False),
-    "edited when closed": ("edited", "reporter", {"closed": True}, False),
+    "edited when closed": ("edited", "maintainer", {"closed": True}, False),
+    "an appeal by an edit": ("edited", "reporter", {"closed": True}, True),
     "given priority": ("labeled", "maintainer", {"label": "high priority"}, True),
     "given another label": ("labeled", "maintainer", {"label": "module: nn"}, False),
+    "given a label that a rule may name": ("labeled", "maintainer", {"label": "module: nn", "rules": "own"}, True),
+    "a member's command": ("created", "maintainer", {"comment": "/dup #1", "rules": "own"}, True),
     "an outsider's comment": ("created", "bystander", {"comment": "Here is a script."}, True),
     "a member's comment": ("created", "maintainer", {"comment": "Thanks."}, False),
     "a bot's comment": ("created", "ci[bot]", {"comment": "cc"}, False),
@@ -40,5 +43,12 @@ def test_only_an_event_that_can_lead_to_something_starts_a_job(act, github, repo
     (folder := tmp_path / "probe").mkdir()
     (folder / "probe.yml").write_text(yaml.safe_dump({"on": triggers} | workflow))
     payload = github.payload(action, issue, sender, label=facts.get("label"), comment=comment)
-    log = act(folder / "probe.yml", event, payload, workspace=folder, TRIAGE_ENABLED="true")
+    log = act(
+        folder / "probe.yml",
+        event,
+        payload,
+        workspace=folder,
+        TRIAGE_ENABLED="true",
+        TRIAGE_CONFIG_DIR=facts.get("rules", ""),
+    )
     assert ("the job started" in log) == starts

@@ -80,7 +80,7 @@ def select_issues(inputs: Inputs, environ: Mapping[str, str]) -> Selection:
     payload = _event_payload(environ) if name in _ISSUE_EVENTS else {}
     issue = payload.get("issue")
     if isinstance(issue, dict) and numbers in ([], [issue.get("number")]):
-        return Event(name, payload)
+        return Event(name, payload, inputs.max_age_days)
     if numbers:
         return Numbers(numbers)
     if "GITHUB_EVENT_NAME" in environ and name in _ISSUE_EVENTS:  # a broken event must not turn into a sweep

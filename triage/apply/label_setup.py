@@ -1,6 +1,5 @@
 """The labels that a repository must have: checks for them before anything is written, and creates a missing one."""
 
-from collections.abc import Iterable
 from textwrap import shorten
 
 from triage.config import Config
@@ -24,10 +23,13 @@ def is_foreign(repository: Repository, config: Config) -> bool:
     return bool(telling) and not any(map(repository.usable_label, telling))
 
 
-def require_labels(repository: Repository, config: Config, planned: Iterable[str], *, writing: bool) -> None:
-    """Look up the planned labels together with those that this check needs, and raise if the check fails."""
-    names = config.playbook.labels
-    repository.look_up_labels([*planned, names.marker, names.review, *_telling_labels(config)[:_SAMPLED_LABELS]])
+def essential_labels(config: Config) -> list[str]:
+    """The labels that any plan may come to need, and those that `require_labels` checks."""
+    return [*config.playbook.step_labels, *_telling_labels(config)[:_SAMPLED_LABELS]]
+
+
+def require_labels(repository: Repository, config: Config, *, writing: bool) -> None:
+    """Raise if the repository's labels do not fit the configuration."""
     create = f"`triage doctor {repository.name} --create-labels`"
     if is_foreign(repository, config):
         raise ConfigError(

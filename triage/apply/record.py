@@ -29,7 +29,7 @@ def _of_its_kind(fields: Any) -> Write:
 
 
 class Record(BaseModel):
-    format_version: Literal[1, 2] = 2  # version 2 added the kinds reopen, assign, type and unlabel
+    format_version: Literal[1, 2, 3] = 3  # later versions only have more kinds of change, and more fields
     run: str
     repository: str
     started_at: AwareDatetime
@@ -54,7 +54,7 @@ def load_record(path: Path) -> Record:
         content = json.loads(_unzipped(path) if _is_zipped(path) else read_text(path))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is not valid JSON ({error}). {_CURE}") from None
-    refuse_newer_format(content, name, readable=2)
+    refuse_newer_format(content, name, readable=3)
     try:
         return Record.model_validate(content)
     except ValidationError as error:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from triage.apply.kinds.comment import RewriteMarker
 from triage.apply.kinds.labels import AddLabels, RemoveLabel
 from triage.apply.kinds.transfer import TransferIssue
 from triage.apply.label_setup import create_label
@@ -13,11 +14,12 @@ from triage.apply.writer import Writer
 from triage.config import Config
 from triage.config.labels import Label
 from triage.config.playbook import Labels, Playbook
-from triage.github.authorship import Authorship, undo_label
 from triage.github.errors import Denied, GitHubError, Gone, OutOfBudget
 from triage.github.history import HistoryReader
+from triage.github.ledger import Ledger
 from triage.github.repository import Repository
 from triage.github.snapshot import Did, Entry, Snapshot
+from triage.github.undos import undo_label
 from triage.issue import is_bot
 
 _UNDO_LABEL_DESCRIPTION = (
@@ -58,7 +60,11 @@ class _IssueUndo:
 
     @property
     def changes(self) -> list[Write]:
-        return [change for change in self.record.changes if change.issue == self.number]
+        return [
+            change
+            for change in self.record.changes
+            if change.issue == self.number and not isinstance(change, RewriteMarker)
+        ]
 
     def run(self) -> Reversal:
         try:
@@ -76,11 +82,11 @@ class _IssueUndo:
         repository, sign = self.writer.repository, undo_label(self.record.marker_label)
         config = Config(Path(), {}, {}, Playbook(labels=Labels(marker=self.record.marker_label)))
         is_begun, self.left_alone = snapshot.issue.has_label(sign), []
-        steps = list(self._steps(HistoryReader(snapshot, repository, config), is_begun))
+        steps = list(self._steps(HistoryReader(snapshot, repository, config).ledger, is_begun))
         self.steps = [(what, write) for what, write in self.steps if write.confirmed] + steps
         if not self.apply or not (steps or is_begun):
             return []
-        repository.look_up_labels([sign])
+        repository.look_up([sign])
         if not repository.usable_label(sign):
             create_label(repository, Label(name=sign, description=_UNDO_LABEL_DESCRIPTION))
         opening = self._opening(snapshot, sign) if steps else []
@@ -94,33 +100,42 @@ class _IssueUndo:
         is_ours = signers[-1:] == [self.writer.repository.viewer]
         return [] if is_ours else [RemoveLabel(label=sign), AddLabels(labels=(sign,))]
 
-    def _steps(self, reader: HistoryReader, is_begun: bool) -> Iterator[tuple[str, Write]]:
-        authorship, marker = reader.authorship, self.record.marker_label
-        made = {entry: change for change in self.changes for entry in _made_by(change, authorship)}
-        latest = {entry.topic: entry for entry in authorship.timeline}
-        others_stay = _other_work_stays(reader, set(made))
+    def _steps(self, ledger: Ledger, is_begun: bool) -> Iterator[tuple[str, Write]]:
+        marker, run = self.record.marker_label, self.record.run
+        made = {entry: change for change in self.changes for entry in _made_by(change, ledger)}
+        latest = {entry.topic: entry for entry in ledger.timeline}
+        others_stay = _other_work_stays(ledger, set(made))
         for entry, change in made.items():
             reversal = change.reversal(entry)
             if reversal is None or entry.label == marker.casefold() or (change.reverses_our_work and not others_stay):
                 continue
-            is_untouched = latest[entry.topic] is entry and not entry.edited_at
-            is_discussed = change.reverses_our_work and _has_comments_since(reader, entry)
-            if is_untouched and not is_discussed and reversal[1].is_allowed(reader.snapshot):
+            is_as_left = ledger.is_as_written(entry) if entry in ledger.markers else not entry.edited_at
+            is_discussed = change.reverses_our_work and _has_comments_since(ledger, entry)
+            if (
+                latest[entry.topic] is entry
+                and is_as_left
+                and not is_discussed
+                and reversal[1].is_allowed(ledger.snapshot)
+            ):
                 yield reversal
             else:
                 self.left_alone.append(f"{reversal[0]}: it has been changed since")
-        if (made or is_begun) and not others_stay and marker.casefold() in authorship.added_by_us:
+        for comment, noted in ledger.markers.items():
+            others = tuple(each for each in noted.follow_ups if each.run != run)
+            if others != noted.follow_ups and comment not in made:
+                yield "the note in our comment", RewriteMarker.keeping(comment, noted, others)
+        if (made or is_begun) and not others_stay and marker.casefold() in ledger.our_labels:
             yield f"label {marker}", RemoveLabel(label=marker)
 
 
-def _made_by(change: Write, authorship: Authorship) -> list[Entry]:
+def _made_by(change: Write, ledger: Ledger) -> list[Entry]:
     """The entries that a recorded write left, known by their time and account. Only the first on each topic counts."""
-    marker = authorship.config.playbook.labels.marker.casefold()
-    marks = (entry for entry in authorship.whole_timeline if entry.did is Did.LABEL and entry.label == marker)
-    accounts = authorship.accounts or {entry.actor for entry in marks}  # an undo may have taken the marker label off
+    marker = ledger.config.playbook.labels.marker.casefold()
+    marks = (entry for entry in ledger.snapshot.timeline if entry.did is Did.LABEL and entry.label == marker)
+    accounts = ledger.accounts or {entry.actor for entry in marks}  # an undo may have taken the marker label off
     made = {
         entry.topic: entry
-        for entry in reversed(authorship.timeline)
+        for entry in reversed(ledger.timeline)
         if change.not_before and change.not_after and change.not_before <= entry.at <= change.not_after
         if change.explains(entry)
         if entry.actor in accounts or is_bot(entry.actor) or not accounts
@@ -128,16 +143,15 @@ def _made_by(change: Write, authorship: Authorship) -> list[Entry]:
     return list(reversed(made.values()))
 
 
-def _has_comments_since(reader: HistoryReader, start: Entry) -> bool:
+def _has_comments_since(ledger: Ledger, start: Entry) -> bool:
     """Whether a person has written since. An undo then does not close the issue again, or put an old label back."""
-    comments = (entry for entry in reader.authorship.since(start) if entry.did is Did.COMMENT)
-    return any(not is_bot(comment.actor) and comment not in reader.markers for comment in comments)
+    return any(entry.did is Did.COMMENT and ledger.is_by_a_person(entry) for entry in ledger.after(start))
 
 
-def _other_work_stays(reader: HistoryReader, made: set[Entry]) -> bool:
-    """Whether a comment or label of ours will remain, in which case the marker label remains too (6)."""
-    authorship, issue = reader.authorship, reader.snapshot.issue
-    labels = (entry for batch in authorship.batches() for entry in batch if entry not in {*made, *authorship.marking})
-    marked_at = min((entry.at for entry in authorship.marking), default=None)
-    has_labels = any(marked_at and entry.at >= marked_at and issue.has_label(entry.label) for entry in labels)
-    return has_labels or any(comment not in made or comment.edited_at for comment in reader.markers)
+def _other_work_stays(ledger: Ledger, made: set[Entry]) -> bool:
+    """Whether a comment or label that may be ours will remain, in which case the marker label remains too (6)."""
+    issue, marker = ledger.snapshot.issue, ledger.config.playbook.labels.marker.casefold()
+    labellings = (entry for entry in ledger.did(Did.LABEL) if entry.actor in ledger.accounts and entry not in made)
+    later = (entry for entry in labellings if ledger.traces and entry.at >= ledger.traces[0])
+    has_labels = any(entry.label != marker and issue.has_label(entry.label) for entry in later)
+    return has_labels or any(comment not in made or not ledger.is_as_written(comment) for comment in ledger.markers)

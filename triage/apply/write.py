@@ -7,11 +7,10 @@ from typing import Any, ClassVar, Self
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from triage.config import Config
 from triage.github.errors import Refused
+from triage.github.ledger import Ledger
 from triage.github.repository import Repository
 from triage.github.snapshot import Entry, Snapshot
-from triage.github.suggestions import Suggestions
 from triage.plan import Plan
 
 
@@ -24,11 +23,13 @@ class Planned:
     """A plan, with all else that it takes to turn it into writes."""
 
     plan: Plan
-    snapshot: Snapshot
-    config: Config
-    repository: str
+    ledger: Ledger
+    repository: Repository
     run: str
-    suggestions: Suggestions
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.ledger.snapshot
 
 
 class Write(BaseModel, ABC):
@@ -36,7 +37,6 @@ class Write(BaseModel, ABC):
 
     plan_fields: ClassVar[tuple[str, ...]] = ("other_writes",)  # the fields of a plan that it carries out
     events: ClassVar[tuple[str, ...]] = ()  # the GraphQL timeline events that it needs, if `Did` lacks them
-    reverses_our_work: ClassVar[bool] = False  # if so, undoing it makes sense only while that work stands
 
     kind: str
     # These are filled in when it is sent.
@@ -45,6 +45,11 @@ class Write(BaseModel, ABC):
     confirmed: bool = False  # otherwise no answer came, and only GitHub knows whether it took effect
     not_before: AwareDatetime | None = None  # by GitHub's clock
     not_after: AwareDatetime | None = None
+
+    @property
+    def reverses_our_work(self) -> bool:
+        """If so, undoing it makes sense only while that work stands."""
+        return False
 
     @classmethod
     def carrying_out(cls, planned: Planned) -> Iterator[Self]:

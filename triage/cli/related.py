@@ -84,7 +84,8 @@ def _from_github(pipeline: Pipeline, name: str, number: int) -> Iterator[tuple[I
         if find is None:
             raise InputError("There is no index, and related.search is off. Run `triage learn`, or turn it on.")
         related = find(Facts(issue, pipeline.config.playbook))
-        yield issue, as_they_are_now(related, repository.glimpses(stale_related(related)))
+        repository.look_up(issues=stale_related(related))
+        yield issue, as_they_are_now(related, repository.glimpses)
 
 
 def _lines(issue: Issue, related: tuple[Related, ...], duplicates: list[int]) -> Iterator[str]:

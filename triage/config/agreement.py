@@ -16,6 +16,7 @@ from triage.config.spelling import key_path, slip_for, suggestion
 if TYPE_CHECKING:
     from triage.config.folder import Config
 
+_TYPO = 0.9  # a likeness that two labels of one family seldom reach
 # The keys of playbook.toml whose values are labels, or patterns of labels, that labels.json must list.
 _KEYS_THAT_NAME_LABELS = {
     "labels": ("areas", "types", "signals", "aliases"),
@@ -33,7 +34,10 @@ def playbook_errors(config: "Config") -> Iterator[str]:
         if config.is_forbidden(name):
             yield f"a step adds {name!r}, which labels.forbidden rules out. Change one of the two."
     for position, rule in enumerate(playbook.rules):
-        yield from (f"rules[{position}].{problem}" for problem in _rule_errors(rule, config))
+        problems = (*_label_errors(rule, config), *_template_errors(rule, config))
+        yield from (f"rules[{position}].{problem}" for problem in problems)
+    if (warning := config.templates.get(templates.WARNING)) and templates.DEADLINE not in warning.comment:
+        yield f"the template {templates.WARNING} has to name the day. Put {templates.DEADLINE} into it."
 
 
 def missing_templates(config: "Config") -> list[str]:
@@ -81,9 +85,9 @@ def templates_warnings(config: "Config", written: Mapping[str, Any]) -> Iterator
     yield from _misspelt_keys("templates", others, templates.STEP_KEYS)
 
 
-def _rule_errors(rule: Rule, config: "Config") -> Iterator[str]:
+def _label_errors(rule: Rule, config: "Config") -> Iterator[str]:
     playbook = config.playbook
-    kept_by_steps = [name for name in playbook.own_labels if name != playbook.labels.review]
+    kept_by_steps = [playbook.labels.marker] if rule.is_order else {*playbook.own_labels} - {playbook.labels.review}
     for name in rule.add:
         if config.is_forbidden(config.canonical(name)):
             yield f"add: labels.forbidden rules out {name!r}. Change one of the two."
@@ -95,11 +99,23 @@ def _rule_errors(rule: Rule, config: "Config") -> Iterator[str]:
         for name in condition.label if condition else ():
             if not (_is_listed(name, config) or config.is_forbidden(name)):
                 yield f"{key}.label: {_unlisted(name, config)} List a label that only people add in labels.forbidden."
+    if matches(playbook.labels.marker, rule.remove):
+        yield f"remove: the bot keeps track of its work with {playbook.labels.marker!r}, so no rule may remove it."
+    # The bot never adds these, so they need not be listed. Only a near miss is a mistake.
+    added = [("when.added", name) for condition in rule.conditions for name in condition.added]
+    for key, name in (*added, *(("remove", name) for name in rule.remove)):
+        if config.is_unknown(name) and "*" not in name and slip_for(name, list(config.labels), _TYPO):
+            yield f"{key}: {_unlisted(name, config)} If you mean another label, list it."
+
+
+def _template_errors(rule: Rule, config: "Config") -> Iterator[str]:
     for key, template in (("comment", rule.comment), ("ask", rule.ask)):
         if template and template not in config.templates:
             entry = json.dumps({"templates": {template: {"comment": "Your text"}}})
             advice = f"{suggestion(template, config.templates)} A new one is written as {entry}."
             yield f"{key}: templates.json has no template {template!r}.{advice}"
+        elif template and templates.ORIGINAL in config.templates[template].comment and not rule.has_original:
+            yield f"{key}: the template {template!r} has {templates.ORIGINAL}. Give the rule an original or a command."
 
 
 def _is_listed(pattern: str, config: "Config") -> bool:

@@ -150,8 +150,8 @@ class ReleaseFlag(Frozen):
 
 class Waiting(Frozen):
     days: Days = Field(14, description="A request unanswered for this long is flagged for review.")
-    label: LabelName | None = Field(None, description="Goes on with a request, and comes off with the answer.")
-    close_after_days: Days | None = Field(None, description="Close it after this long instead. A reply reopens it.")
+    label: LabelName | None = Field(None, description="Starts a wait, whoever adds it. The answer takes it off.")
+    close_after_days: Days | None = Field(None, description="Warn, and close it after this long instead.")
 
 
 class LocalModel(Frozen):
@@ -191,6 +191,11 @@ class Playbook(Frozen):
     language_model: LanguageModel = LanguageModel()
     evidence: Evidence = Evidence()
     rules: tuple[Rule, ...] = ()
+
+    @property
+    def pass_rules(self) -> tuple[Rule, ...]:
+        """The rules that run in a pass of ours. The others wait for a maintainer's order."""
+        return tuple(rule for rule in self.rules if not rule.is_order)
 
     @property
     def queue_labels(self) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """`[[rules]]` in `playbook.toml`: a repository's own conditions and actions."""
 
+import re
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -7,10 +8,13 @@ from pydantic import AfterValidator, BeforeValidator, Field, GetPydanticSchema, 
 
 from triage.assessment import Frozen
 from triage.config.forms import FieldDefinition
-from triage.config.labels import LabelName
+from triage.config.labels import LabelName, matches
 from triage.config.patterns import PatternSet, pattern_problem
+from triage.plan import CloseReason
 
 _LONGEST_TITLE = 80  # characters of a name that is made up from a rule's conditions
+COMMAND_WORD = r"\w[\w-]*"
+_CERTAIN_KEYS = {"field", "is", "matches", "empty", "title", "body", "author"}  # no classifier has a say in these
 
 Item = TypeVar("Item")
 
@@ -32,6 +36,13 @@ def _valid_pattern(pattern: str) -> str:
     if problem := pattern_problem(pattern):
         raise ValueError(f"{pattern!r} is not an RE2 pattern: {problem}")
     return pattern
+
+
+def _command(word: str) -> str:
+    word = word.removeprefix("/").casefold()
+    if not re.fullmatch(COMMAND_WORD, word):
+        raise ValueError(f"{word!r} is not one word, such as dup or needs-info")
+    return word
 
 
 def _login(name: str) -> str:
@@ -69,6 +80,11 @@ class Condition(Frozen):
     label: OneOrMany[LabelName] = Field((), description="The issue has this label, or is getting it.")
     kind: OneOrMany[KindName] = Field((), description="The issue is certainly of this kind.")
     author: OneOrMany[AuthorRole] = Field((), description="Who opened the issue.")
+    type: OneOrMany[Text] = Field((), description="The issue has this GitHub issue type.")
+    added: OneOrMany[LabelName] = Field((), description="A maintainer has put this label on.")
+    command: OneOrMany[Annotated[Text, AfterValidator(_command)]] = Field(
+        (), description="A line of a maintainer's comment begins with `/` and this word."
+    )
 
     @model_validator(mode="after")
     def _tests_something(self) -> Self:
@@ -80,6 +96,10 @@ class Condition(Frozen):
         if bool(self.field) != bool(self.equals or self.matches):
             raise ValueError('field goes together with is or matches, as in { field = "Component", is = "CLI" }')
         return self
+
+    def names(self, label: str = "", command: str = "") -> bool:
+        """Whether `added` names the label, or `command` the word."""
+        return command in self.command or bool(label and matches(label, self.added))
 
     def describe(self) -> str:
         """The condition in words, such as "Component is CLI and the label is bug"."""
@@ -93,6 +113,9 @@ class Condition(Frozen):
             ("it is labelled {}", self.label),
             ("its kind is {}", self.kind),
             ("its author's role is {}", self.author),
+            ("its type is {}", self.type),
+            ("a maintainer added {}", self.added),
+            ("a maintainer wrote {}", tuple(f"/{word}" for word in self.command)),
         )
         return " and ".join(" or ".join(items).join(text.rsplit("{}", 1)) for text, items in clauses if items)
 
@@ -104,22 +127,54 @@ class Rule(Frozen):
     when: Condition | None = Field(None, description="The rule applies when this holds. By default, always.")
     unless: Condition | None = Field(None, description="The rule does not apply when this holds.")
     add: OneOrMany[LabelName] = Field((), description="Labels to add.")
+    remove: OneOrMany[LabelName] = Field((), description="Labels to take off, on a maintainer's order.")
     review: bool = Field(False, description="Add the review label.")
     comment: Text | None = Field(None, description="A template to post.")
     ask: Text | None = Field(None, description="A template to post, after which the issue waits for its reporter.")
     assign: OneOrMany[Annotated[Text, AfterValidator(_login)]] = Field(
         (), max_length=10, description="People to assign, when nobody is assigned."
     )
+    rotate: bool = Field(False, description="Assign one of them, in turn.")
     mention: OneOrMany[Annotated[Text, AfterValidator(_login_or_team)]] = Field(
         (), description="People or teams to name in the comment."
     )
     type: Text | None = Field(None, description="GitHub's issue type to set, when there is none.")
+    original: int | None = Field(None, ge=1, description="The older issue that this one repeats.")
+    close: Annotated[CloseReason, BeforeValidator(_lower_case)] | None = Field(None, description="Close it so.")
 
     @model_validator(mode="after")
-    def _does_something(self) -> Self:
-        if not any((self.add, self.review, self.comment, self.ask, self.assign, self.mention, self.type)):
-            raise ValueError("the rule does nothing; give it add, review, comment, ask, assign, mention or type")
+    def _makes_sense(self) -> Self:
+        actions = ("add", "remove", "review", "comment", "ask", "assign", "mention", "type", "original", "close")
+        tested = {key for each in self.conditions for key in each.model_dump(by_alias=True, exclude_unset=True)}
+        closes_unasked = self.close and not self.is_order
+        mistakes = {
+            f"the rule does nothing; give it one of {', '.join(actions)}": not any(getattr(self, a) for a in actions),
+            "remove works only on a maintainer's order; put added or command in when": self.remove
+            and not self.is_order,
+            "rotate takes turns among the people in assign; name them": self.rotate and not self.assign,
+            "a duplicate needs its original; give original, or a command": self.close == "duplicate"
+            and not self.has_original,
+            "a rule that closes cannot also ask or flag for review": self.close and (self.ask or self.review),
+            "a rule that closes unasked needs a when, and a comment that says why": closes_unasked
+            and not (self.when and self.comment),
+            "a rule that closes unasked may rest only on field, empty, title, body and author": closes_unasked
+            and not tested <= _CERTAIN_KEYS,
+        }
+        if mistake := next((text for text, is_made in mistakes.items() if is_made), None):
+            raise ValueError(mistake)
         return self
+
+    @property
+    def is_order(self) -> bool:
+        """Whether a maintainer's label or command starts it, and no pass of ours."""
+        return bool(self.when and (self.when.added or self.when.command))
+
+    @property
+    def has_original(self) -> bool:
+        return bool(self.original or (self.when and self.when.command))
+
+    def obeys(self, label: str = "", command: str = "") -> bool:
+        return self.when is not None and self.when.names(label, command)
 
     @property
     def conditions(self) -> tuple[Condition, ...]:

@@ -20,9 +20,9 @@ def _nearest(name: str, valid: Iterable[str], likeness: float = 0.0) -> str | No
     return spellings[found[0]] if found else None
 
 
-def slip_for(name: str, valid: Sequence[str]) -> str | None:
+def slip_for(name: str, valid: Sequence[str], likeness: float = _SLIP) -> str | None:
     """The valid name that this one seems to be a misspelling of, where other names are allowed too."""
-    return None if name in valid else _nearest(name, valid, _SLIP)
+    return None if name in valid else _nearest(name, valid, likeness)
 
 
 def suggestion(name: str, valid: Iterable[str]) -> str:
@@ -62,7 +62,7 @@ def _describe(problem: dict[str, Any], shape: type[BaseModel]) -> str:
     if problem["type"] == "extra_forbidden":
         text = f"unknown key.{_advice_on_key(place, shape)}"
     elif problem["type"] == "literal_error" and isinstance(problem["input"], str):
-        valid = re.findall(r"'(\w+)'", problem["ctx"]["expected"])
+        valid = re.findall(r"'([\w ]+)'", problem["ctx"]["expected"])
         given = problem["input"][:_LONGEST_QUOTATION]
         text = f"{given!r} is unknown.{suggestion(given, valid)}" if valid else text
     elif problem["type"] == "model_type" and problem["input"] is False:

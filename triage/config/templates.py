@@ -9,8 +9,12 @@ MORE_INFO = "request_more_info"
 REPRODUCTION = "request_self_contained_reproduction"
 NUMERICS = "numerical_accuracy"
 DUPLICATE = "possible_duplicate"
+WARNING = "closing_warning"
+UNANSWERED = "close_unanswered"
+CLOSING_NOTICE = "closing_notice"  # says that the issue is closed, and that a reply reopens it
 REQUESTS = frozenset({MORE_INFO, REPRODUCTION})
-STEP_KEYS = (FORUM, MORE_INFO, REPRODUCTION, NUMERICS, DUPLICATE, "close_unanswered", "closing_notice")
+STEP_KEYS = (FORUM, MORE_INFO, REPRODUCTION, NUMERICS, DUPLICATE, WARNING, UNANSWERED, CLOSING_NOTICE)
+REPORTER, DEADLINE, ORIGINAL = "{reporter}", "{deadline}", "{original}"
 
 _OLDER_KEYS = {"needs_reproduction": REPRODUCTION}
 

@@ -1,6 +1,7 @@
 """All that the steps may look at, and the questions that several of them ask of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cached_property
 
 from triage.assessment import Assessment, Choice, Finding, Kind, Severity
@@ -14,6 +15,8 @@ from triage.read.versions import Release
 
 # Only the distributed team's own triage (3d) flags these.
 _DISTRIBUTED_ONLY = frozenset({Severity.MULTI_NODE_HANG, Severity.CORRUPT_CHECKPOINT})
+# It stands in where no classifier is asked.
+UNASSESSED = Assessment(classifier="none", kind=Choice[Kind](value=Kind.UNCLEAR))
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Case:
     release: Release | None = None
     duty: Duty = Duty.FIRST_PASS
     related: tuple[Related, ...] = ()
+    now: datetime = field(default_factory=lambda: datetime.now(UTC))
 
     @property
     def issue(self) -> Issue:
@@ -42,10 +46,24 @@ class Case:
     @cached_property
     def labels_only(self) -> bool:
         """Whether labels are all that it may get: a maintainer or CI is on it (A11), or it is appealed (W3)."""
-        return is_protected(self.issue, self.playbook) or self.duty is Duty.APPEALED
+        wait = self.issue.history.wait
+        return (
+            is_protected(self.issue, self.playbook) or self.duty is Duty.APPEALED or bool(wait and wait.by_maintainer)
+        )
+
+    @property
+    def is_in_hand(self) -> bool:
+        """Whether a maintainer labelled it, and assigned or answered it, before our first pass (0)."""
+        issue, history = self.issue, self.issue.history
+        is_taken_up = self._has_owner or any(comment.by_maintainer for comment in issue.comments)
+        return self.duty is Duty.FIRST_PASS and bool(history.maintainers_labels) and is_taken_up
+
+    @property
+    def _has_owner(self) -> bool:
+        return self.issue.history.assigned_by_a_person and bool(self.issue.assignees)
 
     @cached_property
-    def may_remove(self) -> bool:
+    def may_close_or_transfer(self) -> bool:
         """Whether a step may close or transfer it: never once a person has taken it up (A4, A11) or after silence."""
         issue, names = self.issue, self.playbook.labels
         others_joined = any(not comment.by_bot and comment.author != issue.author for comment in issue.comments)
@@ -53,8 +71,8 @@ class Case:
         kept_here = (*names.forbidden, *names.areas, *names.types)
         judged = any(matches(name, kept_here) and not matches(name, names.kinds.get("question", ())) for name in theirs)
         overruled = self.labels_only or issue.history.reopened or issue.has_or_lost_label(names.review)
-        has_owner = issue.history.assigned_by_a_person and issue.assignees
-        return not (overruled or has_owner or others_joined or judged or self.duty is Duty.UNANSWERED)
+        is_taken_up = self._has_owner or others_joined or judged or issue.history.orders
+        return not (overruled or is_taken_up or self.duty is Duty.UNANSWERED)
 
     @cached_property
     def queue(self) -> str | None:
@@ -91,6 +109,11 @@ class Case:
         """The symptoms that call for a person (5a). Docs that used to work do not count as a regression."""
         ignored = _DISTRIBUTED_ONLY | ({Severity.REGRESSION} if self.kind is Kind.DOCS else set())
         return {criterion: finding for criterion, finding in self.severity.items() if criterion not in ignored}
+
+    @property
+    def looks_grave(self) -> bool:
+        gravity = self.assessment.gravity
+        return bool(self.escalations or (gravity and gravity.confidence >= self.playbook.certainty.grave))
 
     def holds(self, finding: Finding) -> bool:
         return finding.confidence >= max(self.playbook.certainty.finding, 0.01)

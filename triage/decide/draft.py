@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Self
 
-from triage.config.templates import REQUESTS
-from triage.plan import Reason
+from triage.plan import CloseReason, Reason
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,9 @@ class Action:
     remove_labels: tuple[str, ...] = ()
     other_write: tuple[str, str] | None = None  # the name of a kind of write, and its value
     provisional: bool = False  # dropped if the issue is handed to another team or repository
+    original: int | None = None  # the issue that this one repeats
+    order: str = ""  # the key of the maintainer's order that it carries out
+    repeatable: bool = False  # it may do again what we have done before, such as post its template
 
     @property
     def only_labels(self) -> bool:
@@ -33,12 +36,15 @@ class Action:
 class Draft:
     actions: tuple[Action, ...] = ()
     new_body: str | None = None
-    close: bool = False
+    close: CloseReason | None = None
+    is_final: bool = False  # a maintainer ordered the close, so it cannot be appealed
+    deadline: datetime | None = None
+    for_maintainer: bool = False  # it follows up only their order or their wait, so A11 does not hold it back
     reopen: bool = False
     transfer_to: str | None = None
     redirected: bool = False
     in_doubt: bool = False  # no step may close, transfer or redirect the issue (A8)
-    unreproduced: bool = False  # the reporter has been asked already, so no step asks again (W1, W2)
+    already_asked: bool = False  # the reporter has been asked already, so no step asks again (W1, W2)
     stopped: bool = False  # no later step runs
 
     @property
@@ -52,8 +58,7 @@ class Draft:
     @property
     def requests(self) -> tuple[str, ...]:
         """The templates after which the issue waits for its reporter."""
-        asking = (action for action in self.actions if action.asks or action.template in REQUESTS)
-        return tuple(dict.fromkeys(action.template for action in asking if action.template))
+        return tuple(dict.fromkeys(action.template for action in self.actions if action.template and action.asks))
 
     @property
     def needs_review(self) -> bool:
@@ -70,6 +75,9 @@ class Draft:
     def comment(self, rule: str, text: str, template: str, evidence: str = "") -> Self:
         return self.add(Action(Reason(rule=rule, text=text, evidence=evidence), template=template))
 
+    def ask(self, rule: str, text: str, template: str, evidence: str = "") -> Self:
+        return self.add(Action(Reason(rule=rule, text=text, evidence=evidence), template=template, asks=True))
+
     def review(self, rule: str, text: str, evidence: str = "") -> Self:
         return self.add(Action(Reason(rule=rule, text=text, evidence=evidence), review=True))
 
@@ -80,7 +88,7 @@ class Draft:
     def give_up_asking(self, rule: str, text: str, evidence: str = "") -> Self:
         """Flag the issue in place of another request. A team that takes the issue over needs no such flag."""
         flag = Action(Reason(rule=rule, text=text, evidence=evidence), review=True, provisional=True)
-        return replace(self.add(flag), unreproduced=True)
+        return replace(self.add(flag), already_asked=True)
 
     def write(self, rule: str, text: str, kind: str, value: str = "") -> Self:
         """Ask for a kind of write that has no field of its own in a plan."""

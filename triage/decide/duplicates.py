@@ -36,12 +36,12 @@ def name_duplicates(case: Case, draft: Draft) -> Draft:
     """Add the comment and the label that the configuration asks for, unless the issue is leaving this repository."""
     settings = case.playbook.related
     originals = likely(case.related, settings)
-    if not originals or draft.close or draft.transfer_to:
+    if not originals or draft.close or draft.transfer_to or any(each.original for each in draft.actions):
         return draft
     text = f"This issue is likely a duplicate of {' or '.join(f'#{other.number}' for other in originals)}."
     if settings.label:
         draft = draft.label("A10", text, settings.label)
-    is_posted = templates.DUPLICATE in case.issue.history.templates_sent
+    is_posted = case.issue.history.may_have_posted(templates.DUPLICATE)
     vulnerability = case.assessment.severity.get(Severity.VULNERABILITY, Finding())
     is_full = len(draft.templates) > 1  # a comment joins at most two templates (A6)
     if not settings.comment or is_posted or is_full or vulnerability.confidence >= _LIKELY_VULNERABILITY:

@@ -5,42 +5,51 @@ from dataclasses import replace
 from triage.config import Config, templates
 from triage.decide.case import Case
 from triage.decide.draft import Draft
-from triage.decide.duty import Duty, is_protected, may_close_for_silence
+from triage.decide.duty import WHOLE_PASSES, Duty
 from triage.decide.intake import external_files
+from triage.decide.orders import obey
 from triage.decide.redaction import LONGEST_BODY, redacted
 from triage.decide.seal import refuse_transfer, seal
-from triage.decide.waiting import CLOSE_UNANSWERED, waiting_label
+from triage.decide.silence import may_close_for_silence
+from triage.decide.waiting import stated_deadline, waiting_label
 from triage.issue import Issue
 from triage.plan import Plan
 
 
 def guard(case: Case, draft: Draft) -> Plan:
-    """Turn the draft of a classified issue into a plan that keeps the rules."""
+    """Turn a draft into a plan that keeps the rules. Maintainers' orders join it once A11 has had its say."""
+    issue, playbook = case.issue, case.playbook
     if blocked := _blocked_label(case, draft):
         links_only = external_files(case, Draft(reopen=draft.reopen))
         draft = links_only.review("A3", "A proposed label is unknown or forbidden, so a person decides.", blocked)
-    if case.labels_only:
+    if case.labels_only and not draft.for_maintainer:
         draft = _only_labels(draft)
     if draft.close and not _may_close(case, draft):
         draft = Draft().review("A7", "Only a person may close this issue.")
-    return guard_issue(case.issue, case.config, waiting_label(case, draft))
-
-
-def guard_issue(issue: Issue, config: Config, draft: Draft) -> Plan:
-    """The part of the guard that needs no classifier, which resumed plans pass too."""
-    if is_protected(issue, config.playbook):
-        draft = _only_labels(draft)
-    if draft.new_body is not None and issue.history.link_restored:
-        draft = replace(draft, new_body=None).note("A4", "A maintainer put a link back, so the body stays as it is.")
-    if draft.new_body is not None and len(draft.new_body) > LONGEST_BODY:
-        draft = replace(draft, new_body=redacted(issue.body, config.playbook.downloads))
-    draft = _without_missing_labels(issue, config, draft)
-    if (draft.needs_review or issue.has_label(config.playbook.labels.review)) and not draft.close:
+    draft = obey(case, _with_allowed_edit(case, draft))
+    draft = _without_missing_labels(issue, case.config, stated_deadline(case, waiting_label(case, draft)))
+    if (draft.needs_review or issue.has_label(playbook.labels.review)) and not draft.close:
         # A reporter is not told about rounding while a person is asked whether it is a bug (1.6b).
-        draft = draft.keep(lambda action: action.template != templates.NUMERICS)
-    plan = seal(issue, config.playbook, draft)
+        draft = draft.keep(lambda action: action.template != templates.NUMERICS or bool(action.order))
+    if case.is_in_hand:
+        draft = draft.keep(lambda action: not action.review or bool(action.order))
+    plan = seal(issue, playbook, draft)
     refusal = issue.repository.refusals.get(("transfer", plan.transfer_to or ""))
-    return refuse_transfer(plan, issue, config.playbook, refusal) if refusal else plan
+    return refuse_transfer(plan, issue, playbook, refusal) if refusal else plan
+
+
+def _with_allowed_edit(case: Case, draft: Draft) -> Draft:
+    """A body is never edited against a maintainer, or without a comment that says why."""
+    history = case.issue.history
+    if draft.new_body is None:
+        return draft
+    if history.link_restored:
+        return replace(draft, new_body=None).note("A4", "A maintainer put a link back, so the body stays as it is.")
+    if not templates.REQUESTS & history.templates_sent.union(() if history.comment_deleted else draft.templates):
+        unexplained = draft.keep(lambda action: action.reason.rule != "1.5b")
+        return replace(unexplained, new_body=None).review("1.5b", "Links stay, since no comment can say why they go.")
+    is_too_long = len(draft.new_body) > LONGEST_BODY
+    return replace(draft, new_body=redacted(case.issue.body, case.playbook.downloads)) if is_too_long else draft
 
 
 def _blocked_label(case: Case, draft: Draft) -> str | None:
@@ -49,25 +58,28 @@ def _blocked_label(case: Case, draft: Draft) -> str | None:
     # Step 3d leaves off a sub-queue that the playbook knows and `labels.json` lacks, so naming one is no fault.
     known = case.playbook.distributed.sub_queues if case.playbook.distributed else {}
     sub_queue = found.sub_queue if found.sub_queue and found.sub_queue.value not in known else None
-    choices = () if case.duty is Duty.FIELD_CHANGED else (*found.labels, found.queue, sub_queue)
+    choices = (*found.labels, found.queue, sub_queue) if case.duty in WHOLE_PASSES else ()
     proposed = [config.canonical(choice.value) for choice in choices if choice and choice.value is not None]
     blocked = (name for name in (*proposed, *draft.labels) if config.label(name) is None or config.is_forbidden(name))
     return next((name or "(an empty name)" for name in blocked), None)
 
 
 def _only_labels(draft: Draft) -> Draft:
-    kept = replace(draft.keep(lambda action: action.only_labels), close=False, transfer_to=None, new_body=None)
+    kept = replace(draft.keep(lambda action: action.only_labels), close=None, transfer_to=None, new_body=None)
     return (
         draft if kept == draft else kept.note("A11", "This issue is only labelled, so all other changes are left out.")
     )
 
 
 def _may_close(case: Case, draft: Draft) -> bool:
-    """Only a usage question, expected numerics or configured silence closes, each with its own new comment (A7)."""
-    if draft.templates == (CLOSE_UNANSWERED,):
+    """Only a usage question, expected numerics, a rule or configured silence closes, each with a new comment (A7)."""
+    if case.duty is Duty.RESUME:  # its comment is there, and `resume` has checked the close
+        return True
+    if draft.templates == (templates.UNANSWERED,):
         return case.duty is Duty.UNANSWERED and may_close_for_silence(case.issue, case.playbook)
-    said_before = case.issue.history.templates_sent.intersection(draft.templates)
-    return case.may_remove and not said_before and draft.templates in ((templates.FORUM,), (templates.NUMERICS,))
+    closing = {templates.FORUM, templates.NUMERICS, *(rule.comment for rule in case.playbook.pass_rules if rule.close)}
+    is_new = not any(map(case.issue.history.may_have_posted, draft.templates))
+    return case.may_close_or_transfer and is_new and len(draft.templates) == 1 and draft.templates[0] in closing
 
 
 def _without_missing_labels(issue: Issue, config: Config, draft: Draft) -> Draft:

@@ -7,7 +7,7 @@ from triage.config import templates
 from triage.decide.case import Case
 from triage.decide.draft import Draft
 from triage.decide.escalation import flag_for_review
-from triage.read.links import redact
+from triage.read.links import find_downloads, redact
 
 UNCLEAR_KIND = "It is unclear whether this is a bug, a request or a question."
 
@@ -28,10 +28,10 @@ def usage_question(case: Case, draft: Draft) -> Draft:
     if min(kind.confidence, proof.confidence) < case.playbook.certainty.close or case.severity:
         text = "The issue reads as a question, but it may also report a defect or ask for a feature."
         return draft.doubt(text, proof.evidence or kind.evidence)
-    if not case.may_remove:
+    if not case.may_close_or_transfer:
         return draft.doubt("The issue is a usage question, but only a person may close it.", proof.evidence)
     text = "The issue only asks for advice, so it is pointed to the forum and closed."
-    return replace(draft.comment("1a", text, templates.FORUM, proof.evidence), close=True).stop()
+    return replace(draft.comment("1a", text, templates.FORUM, proof.evidence), close="not planned").stop()
 
 
 def unclear_kind(case: Case, draft: Draft) -> Draft:
@@ -42,7 +42,7 @@ def unclear_kind(case: Case, draft: Draft) -> Draft:
     if not (case.playbook.questions.ask_when_unclear and case.is_clearly(Kind.UNCLEAR) and _may_ask(case)):
         return draft.doubt(UNCLEAR_KIND, evidence)
     draft = _request(case, draft, "1b", UNCLEAR_KIND, templates.MORE_INFO, evidence)
-    return draft if draft.unreproduced else _remove_links(case, draft).stop()
+    return draft if draft.already_asked else _remove_links(case, draft).stop()
 
 
 def external_files(case: Case, draft: Draft) -> Draft:
@@ -52,6 +52,19 @@ def external_files(case: Case, draft: Draft) -> Draft:
         return draft
     text = "The reporter is asked for a self-contained script in place of the links."
     return _request(case, draft, "1.5c", text, templates.REPRODUCTION)
+
+
+def links_edited_in(case: Case, draft: Draft) -> Draft:
+    """Remove links that the reporter has added since our pass (1.5). The report did without them, so nothing waits."""
+    if not case.facts.downloads:
+        return draft
+    known = {link.address for link in find_downloads(case.issue.history.earlier_bodies[0], case.playbook.downloads)}
+    if all(link.address in known for link in case.facts.downloads):
+        return draft
+    draft = _remove_links(case, draft)
+    if draft.new_body is None or case.issue.history.link_restored:
+        return draft
+    return draft.comment("1.5c", "The reporter is told why the links are removed.", templates.REPRODUCTION)
 
 
 def no_reproduction(case: Case, draft: Draft) -> Draft:
@@ -64,7 +77,7 @@ def no_reproduction(case: Case, draft: Draft) -> Draft:
         return draft
     text = "The bug cannot be reproduced from what the report gives."
     draft = _request(case, draft, "1.55", text, templates.REPRODUCTION, finding.evidence)
-    return draft if draft.unreproduced else flag_for_review(case, draft).stop()
+    return draft if draft.already_asked else flag_for_review(case, draft).stop()
 
 
 def edge_cases(case: Case, draft: Draft) -> Draft:
@@ -97,11 +110,11 @@ def _expected_behaviour(case: Case, draft: Draft) -> Draft:
         return draft
     is_proven = min(described.confidence, proof.confidence) >= case.playbook.certainty.close
     is_contested = case.escalations or draft.needs_review or draft.new_body is not None or _may_be_compiled(case)
-    if is_contested or not (is_proven and case.may_remove):
+    if is_contested or not (is_proven and case.may_close_or_transfer):
         text = "The numerical difference may be expected, but that is not sure enough to close the issue."
         return draft.review("A8", text, proof.evidence or described.evidence)
     text = "The difference is one that the docs describe as expected, so the issue is closed."
-    return replace(draft.note("1.6c", text, proof.evidence), close=True).stop()
+    return replace(draft.note("1.6c", text, proof.evidence), close="not planned").stop()
 
 
 def _may_be_compiled(case: Case) -> bool:
@@ -123,7 +136,6 @@ def _may_ask(case: Case) -> bool:
 
 
 def _remove_links(case: Case, draft: Draft) -> Draft:
-    """A body is never edited without a comment that says why."""
     keeps_links = case.is_clearly(Kind.FEATURE) or not _may_comment(case)
     if draft.new_body is not None or keeps_links or not case.facts.downloads:
         return draft
@@ -133,8 +145,8 @@ def _remove_links(case: Case, draft: Draft) -> Draft:
 
 def _request(case: Case, draft: Draft, rule: str, text: str, template: str, evidence: str = "") -> Draft:
     """Ask the reporter, or flag the issue for a person if the reporter has been asked the same before (W1)."""
-    if draft.unreproduced:
+    if draft.already_asked:
         return draft
-    if template in case.issue.history.templates_sent:
+    if case.issue.history.may_have_posted(template):
         return draft.give_up_asking("W1", "The reporter has been asked for this before, so a person decides.", evidence)
-    return draft.comment(rule, text, template, evidence)
+    return draft.ask(rule, text, template, evidence)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from triage.assessment import Choice, Severity
 from triage.decide.case import Case
 from triage.decide.draft import Draft
-from triage.decide.duty import Duty
+from triage.decide.duty import WHOLE_PASSES
 from triage.decide.escalation import SEVERITY_IN_WORDS
 from triage.plan import Outcome, Plan, Reason
 
@@ -57,7 +57,7 @@ def suggestions(case: Case, plan: Plan) -> tuple[Reason, ...]:
     """The likely labels that the plan leaves to a person, if the issue stays here. They obey A1, A2 and A4 too."""
     config, issue = case.config, case.issue
     leaves = plan.close or plan.transfer_to or plan.outcome is Outcome.REDIRECTED
-    if "labelling" in case.playbook.off or leaves or case.duty is Duty.RELEASE_CHECK:
+    if "labelling" in case.playbook.off or leaves or case.duty not in WHOLE_PASSES:
         return ()
     settled = {*map(config.canonical, plan.add_labels), *_displaced(case, plan.add_labels)}
     by_a_person = [name for name in issue.labels if name.casefold() in issue.history.maintainers_labels]

@@ -1,86 +1,79 @@
 """Plans the rest of an interrupted run without a classifier, yielding to what people have done since."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from triage.config import Config, templates
+from triage.config import templates
+from triage.decide.case import Case
 from triage.decide.draft import Action, Draft
-from triage.decide.duty import is_protected, out_of_bounds
-from triage.decide.guard import guard_issue
-from triage.decide.waiting import CLOSE_UNANSWERED
-from triage.issue import Issue
-from triage.plan import Outcome, Plan, Reason
+from triage.issue import Unfinished
+from triage.plan import CloseReason, Outcome, Plan, Reason
 from triage.read.links import redact
 
 _RESUMED = Reason(rule="6", text="An interrupted run is finished from the plan in its comment.")
 
 
-@dataclass(frozen=True)
-class Unfinished:
-    """The plan in our latest comment, less what the timeline shows as settled. Someone may have tampered with it."""
-
-    outcome: Outcome
-    templates: tuple[str, ...]  # of that comment
-    labels: tuple[str, ...] = ()
-    remove_labels: tuple[str, ...] = ()
-    assignees: tuple[str, ...] = ()
-    issue_type: str | None = None
-    other_writes: dict[str, str] = field(default_factory=dict)
-    redact: bool = False
-    close: bool = False
-    transfer_to: str | None = None
-    people_acted: bool = False  # someone has commented on the issue or changed it since the plan was made
-
-
-def resume(issue: Issue, config: Config, rest: Unfinished) -> Plan | None:
-    """What is still owed, if anything. Only what the configuration itself allows is carried out."""
-    names, request = config.playbook.labels, issue.history.request
-    if out_of_bounds(issue, config.playbook) or issue.has_label(names.triaged):
-        return None
-    if request and request.answered and not rest.transfer_to:
-        return None  # the answer brings a whole new pass (W1)
-    draft = _writes_left(issue, config, rest)
+def resume(case: Case) -> Draft:
+    """What is still owed. Only what the configuration itself allows is carried out."""
+    issue, rest, names = case.issue, case.issue.history.unfinished, case.playbook.labels
+    assert rest is not None
+    draft = _writes_left(case, rest)
     if issue.has_or_lost_label(names.review):
         draft = draft.without_labels(names.triaged)
-    elif (rest.close or rest.transfer_to) and _may_send_away(issue, config, rest):
-        draft = replace(draft, close=rest.close, transfer_to=rest.transfer_to)
-    elif rest.close or rest.transfer_to:
-        draft = draft.review("A8", "The issue has changed since our comment, so a person decides.")
-    plan = guard_issue(issue, config, draft)
-    if plan.outcome is Outcome.LABELLED and issue.has_label(names.review):
-        plan = plan.model_copy(update={"outcome": Outcome.REVIEW})
-    if plan.outcome is not Outcome.SKIPPED and rest.outcome is Outcome.WAITING:
-        plan = plan.model_copy(update={"outcome": Outcome.WAITING})
-    return plan if plan.changes_issue else None
+    if not (rest.close or rest.transfer_to):
+        return draft
+    is_contested = rest.people_acted or issue.history.reopened or (case.labels_only and not rest.for_maintainer)
+    if not is_contested and rest.transfer_to in case.playbook.transfer.targets and not rest.close:
+        return replace(draft, transfer_to=rest.transfer_to)
+    if not is_contested and not rest.transfer_to and (close := _configured_close(case, rest)):
+        return replace(draft.add(Action(_RESUMED, original=close[1])), close=close[0])
+    return draft.review("A8", "The issue has changed since our comment, so a person decides.")
 
 
-def _writes_left(issue: Issue, config: Config, rest: Unfinished) -> Draft:
-    rules = config.playbook.rules
+def with_resumed_outcome(case: Case, plan: Plan) -> Plan:
+    """The writes that are left may not show what the whole plan came to."""
+    rest = case.issue.history.unfinished
+    if plan.outcome is not Outcome.SKIPPED and rest and rest.outcome == Outcome.WAITING:
+        return plan.model_copy(update={"outcome": Outcome.WAITING})
+    is_flagged = plan.outcome is Outcome.LABELLED and case.issue.has_label(case.playbook.labels.review)
+    return plan.model_copy(update={"outcome": Outcome.REVIEW}) if is_flagged else plan
+
+
+def _writes_left(case: Case, rest: Unfinished) -> Draft:
+    issue, config, rules = case.issue, case.config, case.playbook.rules
     assignees = tuple(name for name in rest.assignees if any(name in rule.assign for rule in rules))
     issue_type = rest.issue_type if any(rule.type == rest.issue_type for rule in rules) else None
-    new_body = redact(issue.body, config.playbook.downloads) if rest.redact else issue.body
+    ours = tuple(name for name in rest.remove_labels if name.casefold() in issue.history.our_labels)
+    new_body = redact(issue.body, case.playbook.downloads) if rest.redact else issue.body
     actions = (
-        Action(_RESUMED, remove_labels=rest.remove_labels),
+        Action(_RESUMED, remove_labels=ours),
         *([Action(_RESUMED, assignees=assignees)] if assignees else []),
         *([Action(_RESUMED, issue_type=issue_type)] if issue_type else []),
         *(Action(_RESUMED, other_write=write) for write in rest.other_writes.items() if not rest.people_acted),
     )
-    draft = Draft(actions, None if new_body == issue.body else new_body, redirected=rest.outcome is Outcome.REDIRECTED)
+    draft = Draft(
+        actions,
+        new_body=None if new_body == issue.body else new_body,
+        redirected=rest.outcome == Outcome.REDIRECTED,
+        for_maintainer=rest.for_maintainer,
+    )
     for name in rest.labels:
         if config.label(name) and not config.is_forbidden(name):
             draft = draft.label("6", f"`{name}` is in the plan of our comment.", config.canonical(name))
     return draft
 
 
-def _may_send_away(issue: Issue, config: Config, rest: Unfinished) -> bool:
-    """Whether the configuration still allows the close or transfer, and nobody has said or done anything since."""
-    playbook = config.playbook
-    if rest.people_acted or issue.history.reopened or is_protected(issue, playbook):
-        return False
-    if rest.transfer_to:
-        return rest.transfer_to in playbook.transfer.targets and not rest.close
-    closes = {
+def _configured_close(case: Case, rest: Unfinished) -> tuple[CloseReason, int | None] | None:
+    """The reason and the original with which the configuration closes after that comment, if it still does."""
+    playbook = case.playbook
+    steps = {
         templates.FORUM: playbook.questions.close,
         templates.NUMERICS: playbook.numerics is not None and playbook.numerics.close,
-        CLOSE_UNANSWERED: playbook.waiting.close_after_days is not None,
+        templates.UNANSWERED: playbook.waiting.close_after_days is not None
+        and rest.was_warned
+        and not case.issue.is_planned,
     }
-    return any(closes.get(template) for template in rest.templates)
+    if any(steps.get(template) for template in rest.templates):
+        return "not planned", None
+    closing = (rule for rule in playbook.pass_rules if rule.comment in rest.templates)
+    gone = case.issue.repository.missing_issues
+    return next(((rule.close, rule.original) for rule in closing if rule.close and rule.original not in gone), None)

@@ -19,7 +19,7 @@ def transfer(case: Case, draft: Draft) -> Draft:
     evidence = f"{home.value}: {home.evidence}" if target is None else home.evidence
     if home.confidence < case.playbook.certainty.transfer or draft.needs_review:
         return draft.doubt(f"The issue may belong to {target or 'another repository'}.", evidence)
-    if not case.may_remove:
+    if not case.may_close_or_transfer:
         return draft.doubt(
             f"The issue seems to belong to {target or 'another repository'}, but only a person may move it.",
             evidence,

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import Self
 
+from triage.assessment import Kind
+from triage.config import Config
 from triage.config.labels import matches
 from triage.config.rules import Condition, Rule, fold
-from triage.decide.case import Case
-from triage.issue import is_bot
-from triage.read.form import FormField
+from triage.decide.case import UNASSESSED, Case
+from triage.issue import Issue, is_bot
+from triage.read.form import FormField, read_form
 
 _MOST_CHOICES = 100  # patterns are tried on this many choices of an answer, since anyone can type a longer list
 
@@ -15,25 +18,36 @@ _MOST_CHOICES = 100  # patterns are tried on this many choices of an answer, sin
 class Conditions:
     """Each part of the issue is read once, however many rules ask about it."""
 
-    def __init__(self, case: Case, labels: Iterable[str]) -> None:
-        self.case = case
+    def __init__(self, issue: Issue, config: Config, labels: Iterable[str], form: str | None = None) -> None:
+        """The answers are read from `form` if it is given, as when an earlier body is compared with the present one."""
+        self.issue, self.config, self._form = issue, config, issue.body if form is None else form
+        self._kinds: list[Kind] | None = None  # the one that is certain, if any; None until a classifier has said
         self._labels: set[str] = set()
         self._patterns_in_field: dict[str, set[str]] = {}
         self.add_labels(labels)
 
+    @classmethod
+    def of(cls, case: Case, labels: Iterable[str]) -> Self:
+        conditions = cls(case.issue, case.config, labels)
+        if case.assessment is not UNASSESSED:
+            conditions._kinds = [case.kind] if case.is_clearly(case.kind) else []
+        return conditions
+
     def add_labels(self, names: Iterable[str]) -> None:
         """Count these as on the issue, except any that a person has taken off, since it stays off (A4)."""
-        issue = self.case.issue
+        issue = self.issue
         kept = (name for name in names if issue.has_label(name) or not issue.lost_label(name))
-        self._labels.update(self.case.config.canonical(name).casefold() for name in kept)
+        self._labels.update(self.config.canonical(name).casefold() for name in kept)
 
     def remove_labels(self, names: Iterable[str]) -> None:
         """Stop counting labels that the issue was to get."""
-        self._labels -= {name.casefold() for name in names if not self.case.issue.has_label(name)}
+        self._labels -= {name.casefold() for name in names if not self.issue.has_label(name)}
 
     def allow(self, rule: Rule) -> bool:
+        """While the kind is not known, a rule applies if some kind would let it."""
         wanted = rule.when is None or all(self._tests(rule.when))
-        return wanted and not (rule.unless and all(self._tests(rule.unless)))
+        may_be_exempt = rule.unless and not (rule.unless.kind and self._kinds is None)
+        return wanted and not (may_be_exempt and rule.unless and all(self._tests(rule.unless)))
 
     def narrowed(self, condition: Condition) -> Condition:
         """A condition that holds, with each of its lists cut down to the items that are true of this issue."""
@@ -46,11 +60,17 @@ class Conditions:
 
     def _tests(self, condition: Condition) -> Iterator[bool]:
         """Whether each of the condition's keys holds, the cheapest first."""
-        case = self.case
+        issue = self.issue
         if condition.author:
             yield self._role in condition.author
-        if condition.kind:
-            yield case.kind.value in condition.kind and case.is_clearly(case.kind)
+        if condition.kind and self._kinds is not None:
+            yield any(kind.value in condition.kind for kind in self._kinds)
+        if condition.type:
+            yield (issue.issue_type or "").casefold() in map(str.casefold, condition.type)
+        if condition.added:
+            yield any(condition.names(label=order.label) for order in issue.history.orders)
+        if condition.command:
+            yield any(order.command in condition.command for order in issue.history.orders)
         if condition.label:
             yield any(map(self._has_label, condition.label))
         if condition.empty:
@@ -67,18 +87,16 @@ class Conditions:
     def _has_label(self, name: str) -> bool:
         if "*" in name:
             return any(matches(label, [name]) for label in self._labels)
-        return self.case.config.canonical(name).casefold() in self._labels
+        return self.config.canonical(name).casefold() in self._labels
 
     def _is_empty(self, name: str) -> bool:
         """A field that the issue lacks is not empty: the reporter used another form or none, and was never asked."""
-        return name in self._answers and self._answers[name].is_unanswered(
-            self.case.config.rule_index.definitions[name]
-        )
+        return name in self._answers and self._answers[name].is_unanswered(self.config.rule_index.definitions[name])
 
     def _is_chosen(self, name: str, choice: str) -> bool:
         if name not in self._answers or fold(choice) not in self._folded_answers[name]:  # a quick way to say no
             return False
-        return self._answers[name].has(choice, self.case.config.rule_index.choices_with_commas[name])
+        return self._answers[name].has(choice, self.config.rule_index.choices_with_commas[name])
 
     def _found_in_field(self, name: str) -> set[str]:
         """A pattern is tried on the whole answer and on each choice, but never on a box that is not ticked."""
@@ -86,19 +104,19 @@ class Conditions:
             answer, values = self._answers.get(name), set()
             if answer and not self._is_empty(name):
                 values = {*answer.choices[:_MOST_CHOICES], *(() if answer.unticked else [answer.text])}
-            self._patterns_in_field[name] = set().union(*map(self.case.config.rule_index.in_fields.found_in, values))
+            self._patterns_in_field[name] = set().union(*map(self.config.rule_index.in_fields.found_in, values))
         return self._patterns_in_field[name]
 
     @cached_property
     def _role(self) -> str:
-        issue = self.case.issue
+        issue = self.issue
         return "bot" if is_bot(issue.author) else "maintainer" if issue.by_maintainer else "outsider"
 
     @cached_property
     def _answers(self) -> dict[str, FormField]:
         """By folded name. Only the body counts: a reply is no part of the form."""
-        names = self.case.config.rule_index.fields
-        form = self.case.facts.form(names)
+        names = self.config.rule_index.fields
+        form = read_form(self._form, names)
         return {name: answer for name in names if (answer := form.get(name))}
 
     @cached_property
@@ -110,8 +128,8 @@ class Conditions:
 
     @cached_property
     def _found_in_title(self) -> frozenset[str]:
-        return self.case.config.rule_index.in_title.found_in(self.case.issue.title)
+        return self.config.rule_index.in_title.found_in(self.issue.title)
 
     @cached_property
     def _found_in_body(self) -> frozenset[str]:
-        return self.case.config.rule_index.in_body.found_in(self.case.issue.body)
+        return self.config.rule_index.in_body.found_in(self.issue.body)

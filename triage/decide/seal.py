@@ -4,32 +4,44 @@ from collections.abc import Iterable
 
 from triage.config.playbook import Playbook
 from triage.decide.draft import Action, Draft
-from triage.issue import Issue
+from triage.issue import History, Issue
 from triage.plan import Outcome, Plan, Reason
 
 
 def seal(issue: Issue, playbook: Playbook, draft: Draft) -> Plan:
     """Repeat nothing (A6), overrule nobody (A4), and mark any change as the bot's (6). The last reason is step 6's."""
     names, history = playbook.labels, issue.history
-    draft = draft.keep(lambda action: not action.remove_labels or any(_ours_to_remove(issue, action.remove_labels)))
+    draft = draft.keep(lambda action: not action.remove_labels or any(map(issue.has_label, action.remove_labels)))
     reasons = list(dict.fromkeys(_reason(action, issue, names.review) for action in draft.actions))
-    mentions = (name for action in draft.actions for name in action.mentions if not history.comment_deleted)
+    posting = [each for each in draft.actions if each.template and _is_unsaid(each, history)]
+    mentioning = [each for each in draft.actions if each.mentions and _is_unsaid(each, history)]
     plan = Plan(
         number=issue.number,
         outcome=Outcome.SKIPPED,
         add_labels=_unique(label for reason in reasons for label in reason.labels),
-        remove_labels=_unique(name for each in draft.actions for name in _ours_to_remove(issue, each.remove_labels)),
-        templates=tuple(template for template in draft.templates if template not in history.templates_sent),
-        asks=tuple(template for template in draft.requests if template not in history.templates_sent),
-        close=draft.close,
+        remove_labels=_unique(name for each in draft.actions for name in each.remove_labels if issue.has_label(name)),
+        templates=_unique(each.template or "" for each in posting),
+        asks=_unique(each.template or "" for each in posting if each.asks),
+        close=draft.close is not None,
+        close_reason=draft.close,
+        original=next((each.original for each in reversed(draft.actions) if each.original), None),
+        deadline=draft.deadline,
         reopen=draft.reopen,
         transfer_to=draft.transfer_to,
         new_body=draft.new_body,
         assignees=_assignees(issue, draft),
-        mentions=_unique(name for name in mentions if name.casefold() not in history.mentioned),
+        mentions=_unique(
+            name
+            for each in mentioning
+            for name in each.mentions
+            if each.repeatable or name.casefold() not in history.mentioned
+        ),
         issue_type=_issue_type(issue, draft),
         other_writes=dict(action.other_write for action in draft.actions if action.other_write),
         comment_lists={each.template: each.listed for each in draft.actions if each.template and each.listed},
+        can_be_appealed=draft.close is not None and not draft.is_final,
+        for_maintainer=draft.for_maintainer,
+        orders=_unique(each.order for each in (*posting, *mentioning) if each.order),
     )
     if not plan.changes_issue:
         return plan.model_copy(update={"reasons": (*reasons, Reason(rule="6", text="Nothing is left to change."))})
@@ -54,34 +66,40 @@ def refuse_transfer(plan: Plan, issue: Issue, playbook: Playbook, why: str) -> P
 
 def _reason(action: Action, issue: Issue, review_label: str) -> Reason:
     """The action's reason with the labels that it really adds, or the reason why a person's choice stands."""
-    history, wanted = issue.history, (review_label,) if action.review else action.reason.labels
-    if removed := [label for label in wanted if issue.lost_label(label)]:
+    wanted = (review_label,) if action.review else action.reason.labels
+    # What an earlier order took off is no veto against a later one.
+    vetoed = issue.history.removed_labels | (frozenset() if action.order else issue.history.ordered_off)
+    if removed := [label for label in wanted if label.casefold() in vetoed]:
         return Reason(rule="A4", text=f"A person took {', '.join(removed)} off, so it stays off.")
-    if action.assignees and (issue.assignees or history.assignees_changed):
+    if action.assignees and not _may_assign(action, issue):
         return Reason(rule="A4", text="The issue has or had an assignee, so nobody is assigned.")
-    if action.issue_type and (issue.issue_type or history.type_changed):
+    if action.issue_type and not _may_set_type(action, issue):
         return Reason(rule="A4", text="The issue has or had a type, so none is set.")
     labels = tuple(issue.repository.spelling(label) or label for label in wanted if not issue.has_label(label))
     return action.reason.model_copy(update={"labels": labels})
 
 
-def _ours_to_remove(issue: Issue, labels: Iterable[str]) -> list[str]:
-    return [name for name in labels if issue.has_label(name) and name.casefold() in issue.history.our_labels]
+def _is_unsaid(action: Action, history: History) -> bool:
+    return action.repeatable or not history.may_have_posted(action.template or "")
+
+
+def _may_assign(action: Action, issue: Issue) -> bool:
+    return not issue.assignees and (action.repeatable or not issue.history.assignees_changed)
+
+
+def _may_set_type(action: Action, issue: Issue) -> bool:
+    return not issue.issue_type and (action.repeatable or not issue.history.type_changed)
 
 
 def _assignees(issue: Issue, draft: Draft) -> tuple[str, ...]:
     """Those of the first action that names someone whom GitHub has not refused."""
-    if issue.assignees or issue.history.assignees_changed:
-        return ()
-    refused = issue.repository.refusals
-    choices = (tuple(name for name in each.assignees if ("assign", name) not in refused) for each in draft.actions)
+    refused, allowed = issue.repository.refusals, (each for each in draft.actions if _may_assign(each, issue))
+    choices = (tuple(name for name in each.assignees if ("assign", name) not in refused) for each in allowed)
     return next(filter(None, choices), ())
 
 
 def _issue_type(issue: Issue, draft: Draft) -> str | None:
-    if issue.issue_type or issue.history.type_changed:
-        return None
-    named = (action.issue_type for action in draft.actions if action.issue_type)
+    named = (action.issue_type for action in draft.actions if action.issue_type and _may_set_type(action, issue))
     return next((name for name in named if ("type", name) not in issue.repository.refusals), None)
 
 

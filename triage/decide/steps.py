@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from triage.decide import duplicates, escalation, intake, labelling, routing, rules, waiting
+from triage.config.templates import WARNING
+from triage.decide import duplicates, edits, escalation, intake, labelling, routing, rules, waiting
 from triage.decide.case import Case
 from triage.decide.draft import Draft
 from triage.decide.duty import Duty, has_priority_from_a_person
-from triage.decide.guard import guard, guard_issue
+from triage.decide.guard import guard
+from triage.decide.resume import resume, with_resumed_outcome
 from triage.plan import Plan
 
 STEPS: tuple[Callable[[Case, Draft], Draft], ...] = (
-    waiting.appeal,  # W3
-    waiting.unanswered_request,  # W2
     intake.spam_or_unreadable,  # A8
     intake.usage_question,  # 1a
     intake.unclear_kind,  # 1b
@@ -35,10 +35,9 @@ def decide(case: Case) -> Plan:
     home = case.assessment.transfer
     if home and home.value.casefold() == case.issue.repository.name.casefold():  # it is there already
         case = replace(case, assessment=case.assessment.model_copy(update={"transfer": None}))
-    if case.duty is Duty.RELEASE_CHECK:
-        plan = guard_issue(case.issue, case.config, escalation.flag_for_release(case, Draft()))
-    else:
-        plan = guard(case, _replacing_outdated_labels(case))
+    plan = guard(case, _DRAFTS.get(case.duty, _whole_pass)(case))
+    if case.duty is Duty.RESUME:
+        plan = with_resumed_outcome(case, plan)
     gravity = round(case.assessment.gravity.confidence, 4) if case.assessment.gravity else None
     related = tuple(other.number for other in case.related)
     suggested = labelling.suggestions(case, plan)
@@ -48,46 +47,42 @@ def decide(case: Case) -> Plan:
             "suggestion_reasons": suggested,
             "scores": case.assessment.scores,
             "related": related,
-            "duplicates": duplicates.likely_duplicates(case),
+            "duplicates": (plan.original,) if plan.original else duplicates.likely_duplicates(case),
+            "ends_wait": case.duty in (Duty.ANSWERED, Duty.UNANSWERED) and WARNING not in plan.templates,
             "gravity": gravity,
         }
     )
 
 
-def _replacing_outdated_labels(case: Case) -> Draft:
-    """Plan as if the labels from a form field's earlier answer were gone, and take off those that do not return."""
-    issue = case.issue
-    outdated = rules.outdated_labels(case, Draft(), issue.history.changed_fields) if case.playbook.rules else ()
-    if outdated:
-        remaining = tuple(name for name in issue.labels if name not in outdated)
-        case = replace(case, facts=replace(case.facts, issue=replace(issue, labels=remaining)))
-    draft = _rules_again(case, outdated) if case.duty is Duty.FIELD_CHANGED else _full_pass(case)
-    for name in outdated:
-        if case.config.canonical(name) not in draft.labels:
-            draft = draft.unlabel("A4", f"The reporter changed the answer that gave `{name}`, so it comes off.", name)
-    return draft
+def _whole_pass(case: Case) -> Draft:
+    """A first pass, or the one that follows an answer, silence or an appeal."""
+    draft = waiting.unanswered_request(case, waiting.appeal(case, Draft()))  # W2, W3
+    return draft if draft.stopped else edits.replacing_outdated_labels(case, lambda case: _triage(case, draft))
 
 
-def _rules_again(case: Case, outdated: tuple[str, ...]) -> Draft:
-    """Run only the rules that depend on a changed field. An issue that is marked triaged is not asked for more."""
-    draft = rules.apply_rules(case, Draft(), case.issue.history.changed_fields)
-    if case.issue.has_label(case.playbook.labels.triaged):
-        draft = draft.keep(lambda action: not action.asks)
-    if any(map(case.config.is_area, outdated)) and not draft.requests:
-        draft = labelling.missing_area(case, draft)
-    return _release_flag_by_itself(case, draft)
+def _after_an_edit(case: Case) -> Draft:
+    draft = edits.replacing_outdated_labels(case, edits.rules_of_new_answers)
+    return _release_flag_by_itself(case, intake.links_edited_in(case, draft))
 
 
-def _full_pass(case: Case) -> Draft:
-    draft = _own_rules(case, _run_steps(case))
-    rule_asks = any(action.asks for action in draft.actions) and not case.labels_only  # the answer may name the area
+_DRAFTS: dict[Duty, Callable[[Case], Draft]] = {
+    Duty.RESUME: resume,
+    Duty.EDITED: _after_an_edit,
+    Duty.RELEASE_CHECK: lambda case: escalation.flag_for_release(case, Draft()),
+    Duty.ORDERED: lambda case: Draft(for_maintainer=True),  # the guard adds the orders to every draft
+}
+
+
+def _triage(case: Case, draft: Draft) -> Draft:
+    draft = rules.close_by_rule(case, _own_rules(case, _run_steps(case, draft)))
+    # The answer to a rule's request may name the area.
+    rule_asks = any(each.asks and rules.is_from_a_rule(each.reason) for each in draft.actions) and not case.labels_only
     if not (draft.stopped or rule_asks):
         draft = labelling.missing_area(case, draft)  # after the rules, since an area from a rule is certain
     return duplicates.name_duplicates(case, _mark_triaged(case, draft))
 
 
-def _run_steps(case: Case) -> Draft:
-    draft = Draft()
+def _run_steps(case: Case, draft: Draft) -> Draft:
     for step in STEPS:
         draft = step(case, draft)
         if draft.stopped:
@@ -103,7 +98,7 @@ def _release_flag_by_itself(case: Case, draft: Draft) -> Draft:
 
 def _own_rules(case: Case, draft: Draft) -> Draft:
     """Apply the repository's rules. A closed issue gets only their labels, and a transferred one gets nothing."""
-    ruled = rules.apply_rules(case, draft)
+    ruled = rules.apply_rules(case, draft, case.playbook.pass_rules)
     if ruled.transfer_to:
         return draft
     return ruled.keep(lambda action: action.only_labels or action in draft.actions) if ruled.close else ruled
@@ -113,8 +108,9 @@ def _mark_triaged(case: Case, draft: Draft) -> Draft:
     """Add `triaged` unless the issue leaves this queue, is flagged or waits (7, and the last point of 3d)."""
     names, issue, distributed = case.playbook.labels, case.issue, case.playbook.distributed
     flagged = draft.needs_review or issue.has_or_lost_label(names.review)
-    waits = draft.unreproduced or (draft.requests and not case.labels_only)
-    if names.triaged is None or flagged or waits:
+    is_unanswered = issue.history.wait and not issue.history.wait.answered
+    waits = draft.already_asked or is_unanswered or (draft.requests and not case.labels_only)
+    if names.triaged is None or flagged or waits or case.is_in_hand:
         return draft
     if distributed and distributed.queue in draft.labels:
         certain = draft.label("3d", "The distributed team's sub-queue is certain.", names.triaged)

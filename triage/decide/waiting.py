@@ -1,54 +1,75 @@
-"""What follows our requests and our closes: the waiting label, silence (W2) and the appeal (W3)."""
+"""What follows requests and our closes: the waiting label, silence (W2) and the appeal (W3)."""
 
 from dataclasses import replace
 
+from triage.config import templates
 from triage.config.labels import matches
 from triage.decide.case import Case
-from triage.decide.draft import Draft
-from triage.decide.duty import Duty, days_to_answer, may_close_for_silence
-
-CLOSE_UNANSWERED = "close_unanswered"  # the template of a close after `waiting.close_after_days`
+from triage.decide.draft import Action, Draft
+from triage.decide.duty import Duty, left_to_people
+from triage.decide.silence import NOTICE, earliest_close, may_close_for_silence, time_to_answer
+from triage.plan import Reason
 
 
 def appeal(case: Case, draft: Draft) -> Draft:
     """Hand a contested close to a person, and reopen the issue if nobody has yet (W3)."""
     if case.duty is not Duty.APPEALED:
         return draft
-    if case.issue.closed:
-        reopened = draft.doubt("The reporter replied to our close, so the issue is reopened for a person.", rule="W3")
-        return replace(reopened, reopen=True)
-    return draft.doubt("The issue was reopened after our close, so a person decides.", rule="W3")
+    how = "The reporter replied to our close" if case.issue.closed else "The issue was reopened after our close"
+    draft = replace(draft.doubt(f"{how}, so it is open for a person to decide.", rule="W3"), reopen=case.issue.closed)
+    return draft.stop() if left_to_people(case.issue, case.playbook) else draft
 
 
 def unanswered_request(case: Case, draft: Draft) -> Draft:
-    """Hand the issue to a person when our request has expired or been deleted, or close it if so configured (W2)."""
-    issue, request = case.issue, case.issue.history.request
-    if case.duty is not Duty.UNANSWERED:
+    """Hand an issue whose wait has run out to a person, or warn and then close it if so configured (W2)."""
+    wait = case.issue.history.wait
+    if case.duty is not Duty.UNANSWERED or wait is None:
         return draft
-    if request and request.deleted:
-        return draft.give_up_asking("W2", "A person deleted our comment, so a person decides what the issue needs.")
-    silence = f"Our request has gone unanswered for {days_to_answer(issue, case.playbook)} days"
-    gravity = case.assessment.gravity
-    is_grave = case.escalations or (gravity and gravity.confidence >= case.playbook.certainty.grave)
-    if may_close_for_silence(issue, case.playbook) and not is_grave:
-        return replace(draft.comment("W2", f"{silence}, so the issue is closed.", CLOSE_UNANSWERED), close=True).stop()
-    return draft.give_up_asking("W2", f"{silence}.")
+    if wait.deleted:
+        return draft.give_up_asking("W2", "A person deleted our request, so a person decides what the issue needs.")
+    silence = f"The issue has waited {(case.now - wait.since).days} days for its reporter"
+    draft = replace(draft, for_maintainer=wait.by_maintainer)
+    if not may_close_for_silence(case.issue, case.playbook) or (case.looks_grave and not wait.by_maintainer):
+        return replace(draft.give_up_asking("W2", f"{silence}."), stopped=wait.by_maintainer)
+    if wait.deadline is None:
+        warning = Reason(rule="W2", text=f"{silence}, who is told the day on which it will be closed.")
+        return draft.add(Action(warning, template=templates.WARNING, repeatable=True)).stop()
+    closing = Reason(rule="W2", text=f"{silence}, who was warned, so it is closed.")
+    return replace(
+        draft.add(Action(closing, template=templates.UNANSWERED, repeatable=True)), close="not planned"
+    ).stop()
 
 
 def waiting_label(case: Case, draft: Draft) -> Draft:
-    """Put `waiting.label` on with a new request, and take it off with the answer."""
-    label = case.playbook.waiting.label
-    if label is None:
-        return draft
-    if set(draft.requests) - case.issue.history.templates_sent and not _leaves_our_reach(case, draft):
-        return draft.label("W1", "The issue now waits for its reporter.", label)
-    if case.duty in (Duty.ANSWERED, Duty.APPEALED):
-        return draft.unlabel("W1", f"The wait is over, so `{label}` comes off.", label)
+    """Put `waiting.label` on with a new request, and take it off with the answer, whoever put it on."""
+    label, wait = case.playbook.waiting.label, case.issue.history.wait
+    if _asks(case, draft) and not _leaves_our_reach(case, draft):
+        return draft.label("W1", "The issue now waits for its reporter.", label) if label else draft
+    if wait and (wait.answered or case.duty is Duty.APPEALED):
+        draft = draft.keep(lambda action: bool(action.order) or label not in action.reason.labels)
+        for name in wait.labels:
+            draft = draft.unlabel("W1", f"The wait is over, so `{name}` comes off.", name)
     return draft
 
 
+def stated_deadline(case: Case, draft: Draft) -> Draft:
+    """Settle the day that the comment names. It is a week ahead at least, unless the wait begins with that comment."""
+    texts = (case.config.templates[key].comment for key in draft.templates if key in case.config.templates)
+    if templates.WARNING not in draft.templates and not any(templates.DEADLINE in text for text in texts):
+        return draft
+    wait = case.issue.history.wait
+    if wait is None or _asks(case, draft):
+        return replace(draft, deadline=case.now + time_to_answer(case.playbook))
+    return replace(draft, deadline=wait.deadline or max(earliest_close(wait, case.playbook), case.now + NOTICE))
+
+
+def _asks(case: Case, draft: Draft) -> bool:
+    requests = (action for action in draft.actions if action.asks)
+    return any(each.repeatable or not case.issue.history.may_have_posted(each.template or "") for each in requests)
+
+
 def _leaves_our_reach(case: Case, draft: Draft) -> bool:
-    """Whether the issue goes where no later run acts on it (0), so that nothing would take the waiting label off."""
+    """Whether the issue goes to another repository or team (0), whose wait it is not for us to keep."""
     compiler = case.playbook.compiler
     queues = (name for name in draft.labels if matches(name, case.playbook.labels.routed))
     return draft.transfer_to is not None or any(compiler is None or name != compiler.queue for name in queues)

@@ -18,9 +18,9 @@ from triage.digest.unhandled import unhandled, untouched
 from triage.evaluate.shares import Share
 from triage.github.errors import GitHubError
 from triage.github.history import HistoryReader
-from triage.github.repository import Repository
+from triage.github.repository import Glimpse, Repository
 from triage.github.snapshot import Did, Snapshot
-from triage.issue import Issue, is_bot
+from triage.issue import is_bot
 from triage.live.related import stale_related, with_current_related
 from triage.pipeline import Verdict
 from triage.plan import Reason
@@ -120,17 +120,16 @@ def _waiting(issues: Sequence[Handling], since: datetime, now: datetime) -> list
 
 def _look_up(
     repository: Repository, verdicts: Mapping[int, Verdict], repeats: Iterable[int], warn: Warn
-) -> dict[int, Issue]:
+) -> dict[int, Glimpse | None]:
     """Look up which suggestions people have dismissed, and return the issues to be named as they are now."""
     stale = stale_related(other for each in verdicts.values() for other in each.related)
     try:
-        current = repository.glimpses(sorted({*repeats, *stale}))
+        repository.look_up(issues=sorted({*repeats, *stale}))
         for number in [number for number, each in verdicts.items() if each.plan.suggest_labels][-_MOST_PLANNED:]:
             repository.suggestions.look_up(repository, number)
     except GitHubError as error:
         warn(f"Related issues are left out, since they could not be looked up. {error}")
-        return {}
-    return current
+    return repository.glimpses
 
 
 def _unknown_labels(issues: Sequence[Handling], since: datetime) -> tuple[str, ...]:

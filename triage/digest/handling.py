@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import pairwise
 
+from triage.config import templates
 from triage.config.labels import matches
-from triage.decide.waiting import CLOSE_UNANSWERED
 from triage.digest.contents import Correction
 from triage.github.history import HistoryReader
 from triage.github.marker import Marker
@@ -28,7 +28,7 @@ class Handling:
 
     @property
     def is_handled(self) -> bool:
-        return bool(self._our_acts) and not self.history.authorship.undone
+        return bool(self._our_acts) and not self.history.ledger.undone
 
     @property
     def at(self) -> datetime:
@@ -38,18 +38,17 @@ class Handling:
     @cached_property
     def timeline(self) -> tuple[Entry, ...]:
         """What has happened since the issue came to this repository."""
-        whole = self.history.authorship.timeline
-        arrivals = [position for position, entry in enumerate(whole) if entry.did is Did.TRANSFER]
-        return whole[arrivals[-1] + 1 :] if arrivals else whole
+        return self.history.ledger.here
 
     @cached_property
     def our_labellings(self) -> list[Entry]:
-        ours = {entry for request in self.history.authorship.passes for entry in request}
-        return [entry for entry in self.timeline if entry in ours]
+        return [entry for entry in self.timeline if entry.did is Did.LABEL and entry in self.history.ledger.ours]
 
     @cached_property
     def our_comments(self) -> dict[Entry, Marker]:
-        return {entry: self.history.markers[entry] for entry in self.timeline if entry in self.history.markers}
+        return {
+            entry: self.history.ledger.markers[entry] for entry in self.timeline if entry in self.history.ledger.markers
+        }
 
     @property
     def labels_before_the_bot(self) -> tuple[str, ...]:
@@ -100,7 +99,7 @@ class Handling:
     @cached_property
     def removed(self) -> tuple[str, ...]:
         """Those of `added` that a person took off, and that no person has put back."""
-        by_people = self.history.authorship.removed
+        by_people = self.history.ledger.removed_labels
         gone = (name for name in self.added if name.casefold() in by_people and not self.issue.has_label(name))
         return tuple(name for name in gone if not self._followed_the_form(name))
 
@@ -186,7 +185,7 @@ class Handling:
             return False
         turns = [entry for entry in self.timeline if entry.label == label.casefold() or entry.did is Did.EDIT]
         return any(
-            before.did is Did.EDIT and after.did is Did.UNLABEL and after.actor in self.history.authorship.accounts
+            before.did is Did.EDIT and after.did is Did.UNLABEL and after.actor in self.history.ledger.accounts
             for before, after in pairwise(turns)
         )
 
@@ -204,7 +203,7 @@ class Handling:
         if self._our_close is None or self.reopening is None:
             return False
         close, marker = self._our_close
-        return CLOSE_UNANSWERED not in marker.templates or self.reopening.actor != close.actor
+        return templates.UNANSWERED not in marker.templates or self.reopening.actor != close.actor
 
     def _next(self, did: Did, after: Entry) -> Entry | None:
         return next((entry for entry in self.timeline[self.timeline.index(after) :] if entry.did is did), None)

@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 from triage.assessment import Severity
-from triage.config import templates
 from triage.config.labels import matches
 from triage.decide import Duty, owed
-from triage.decide.duty import out_of_bounds
+from triage.decide.duty import left_to_people
+from triage.decide.silence import may_close_for_silence
 from triage.digest.contents import Need, PendingIssue, RelatedIssue
 from triage.digest.handling import Handling
 from triage.github.snapshot import Did
@@ -38,23 +38,30 @@ def needs_of(handling: Handling, now: datetime) -> dict[Need, datetime]:
         needs[Need.RELEASE] = _labelled_at(handling, playbook.release.label, now)
     if is_flagged:
         needs[Need.REVIEW] = _labelled_at(handling, playbook.labels.review, now)
-    if duty is Duty.UNANSWERED and (request := handling.history.request):
-        needs[Need.UNANSWERED] = min(request.sent_at + timedelta(days=playbook.waiting.days), now)
+    wait = handling.history.waits.wait
+    if wait and duty is Duty.UNANSWERED and not may_close_for_silence(handling.history.issue(), playbook):
+        needs[Need.UNANSWERED] = min(wait.since + timedelta(days=playbook.waiting.days), now)
     return needs
 
 
 def duty_of(handling: Handling, now: datetime) -> Duty | Reason:
     """What the bot itself still owes the issue."""
-    return owed(handling.history.issue(), handling.history.config.playbook, None, now)
+    return owed(handling.history.issue(), handling.history.config, None, now)
 
 
 def may_lack_labels(handling: Handling, since: datetime) -> bool:
     """Whether a new issue still has no area, or no type where there are no areas, and no maintainer has labelled it."""
     issue, config = handling.history.issue(), handling.history.config
-    if not issue.created_at or issue.created_at < since or out_of_bounds(issue, config.playbook):
+    if (
+        not issue.created_at
+        or issue.created_at < since
+        or issue.closed
+        or issue.locked
+        or left_to_people(issue, config.playbook)
+    ):
         return False
     is_placed = any(config.canonical(name) in (config.areas or config.types) for name in issue.labels)
-    return not (is_placed or issue.history.maintainers_labels or issue.has_label(config.playbook.labels.triaged))
+    return not (is_placed or issue.history.maintainers_labels)
 
 
 def as_first_met(handling: Handling, body: str) -> Issue:
@@ -155,7 +162,7 @@ class _Explanation:
     @cached_property
     def _grave_by_people(self) -> list[str]:
         return [
-            name for name in self._grave_labels if name.casefold() not in self.handling.history.authorship.automated
+            name for name in self._grave_labels if name.casefold() not in self.handling.history.ledger.automated_labels
         ]
 
     @cached_property
@@ -184,8 +191,8 @@ class _Explanation:
             how = "the reporter replied" if self.handling.issue.closed else "it was reopened"
             found[Need.APPEAL] = f"The bot's close is appealed: {how}."
         if Need.UNANSWERED in self.needs:
-            request = self.handling.history.request
-            found[Need.UNANSWERED] = self._silence(request.sent_at) if request and not request.deleted else _DELETED
+            wait = self.handling.history.waits.wait
+            found[Need.UNANSWERED] = self._silence(wait.since) if wait and not wait.deleted else _DELETED
         if Need.REVIEW in self.needs and not found:
             need, sentence = self._why_flagged()
             found[need] = sentence
@@ -197,16 +204,16 @@ class _Explanation:
 
     def _why_flagged(self) -> tuple[Need, str]:
         handling, review = self.handling, self.handling.history.config.playbook.labels.review
-        if review.casefold() not in handling.history.authorship.added_by_us:
+        if review.casefold() not in handling.history.ledger.our_labels:
             flags = [entry for entry in handling.timeline if entry.label == review.casefold()]
             who = "Another bot" if flags and is_bot(flags[-1].actor) else "A person"
             return Need.REVIEW, f"{who} flagged it for review."
         if transfer := self._refused_transfer():
             return Need.TRANSFER, f"The transfer to {transfer} was refused, so a person has to move it."
-        for comment, marker in reversed(handling.our_comments.items()):
-            if (marker.asks or templates.REQUESTS.intersection(marker.templates)) and review not in marker.labels:
-                if handling.history.answered_at(comment) is None:
-                    return Need.UNANSWERED, self._silence(comment.at)
+        for request in reversed(handling.history.ledger.passes):
+            if request.plan.asks and review not in request.plan.labels:
+                if handling.history.waits.answer_to(request) is None:
+                    return Need.UNANSWERED, self._silence(request.at)
                 return Need.REVIEW, "The reporter answered the bot's request, and a person has to judge the answer."
         if self._grave_labels or self._escalations:
             return Need.REVIEW, ""
@@ -216,12 +223,11 @@ class _Explanation:
     def _refused_transfer(self) -> str | None:
         """Where the bot meant to move the issue. Before a transfer it adds no label but its marker."""
         handling = self.handling
-        if named := [marker.transfer_to for marker in handling.our_comments.values() if marker.transfer_to]:
+        if named := [each.plan.transfer_to for each in handling.history.ledger.passes if each.plan.transfer_to]:
             return named[-1]
         if handling.added or handling.our_comments:
             return None
-        # A refused transfer leaves two requests of one label each: the marker, and then the review label.
-        was_tried = [len(request) for request in handling.history.authorship.passes][:2] == [1, 1]
+        was_tried = len(handling.history.ledger.marking_here) == 1
         return self.verdict.plan.transfer_to or ("another repository" if was_tried else None)
 
     def _silence(self, asked_at: datetime) -> str:

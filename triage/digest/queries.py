@@ -1,6 +1,6 @@
 """The digest's GraphQL documents. The listing leaves out bodies, which are read only for issues that need a reason."""
 
-from triage.github.queries import LISTED, PAGE, WHO, timeline
+from triage.github.queries import LISTED, PAGE, PLANNED, WHO, timeline
 
 ISSUES = f"""query DigestIssues(
   $owner: String!, $name: String!, $first: Int!, $after: String,
@@ -11,7 +11,7 @@ ISSUES = f"""query DigestIssues(
       {PAGE} nodes {{
         ...Listed title url authorAssociation author {{ ...Who }}
         duplicateOf {{ number repository {{ nameWithOwner }} }}
-        assignees(first: 10) {{ nodes {{ login }} }}
+        assignees(first: 10) {{ nodes {{ login }} }} {PLANNED}
         userContentEdits(first: 20) {{ nodes {{ editedAt editor {{ ...Who }} }} }}
         {timeline(paging="first: 100")}
       }}

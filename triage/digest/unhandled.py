@@ -17,7 +17,7 @@ def untouched(issues: Sequence[Handling], since: datetime, now: datetime) -> lis
         each
         for each in issues
         if each.issue.created_at and since <= each.issue.created_at <= now - _OVERDUE and not each.is_handled
-        if not each.history.authorship.undone and duty_of(each, now) is Duty.FIRST_PASS
+        if not each.history.ledger.undone and duty_of(each, now) is Duty.FIRST_PASS
     ]
 
 

@@ -21,7 +21,7 @@ _NOTE = (
 
 def section(compared: Sequence[Comparison], config: Config) -> Section | None:
     """Make the table of rules, in their order. Returns None when there are no rules or no issues."""
-    rules = config.playbook.rules
+    rules = config.playbook.pass_rules
     if not (rules and compared):
         return None
     fired_on: dict[int, list[Issue]] = {id(rule): [] for rule in rules}
@@ -39,8 +39,8 @@ def _rules_fired(comparison: Comparison, config: Config) -> Iterable[Rule]:
         return ()
     of_steps = (reason for reason in verdict.plan.reasons if not is_from_a_rule(reason))
     case = Case(Facts(verdict.issue, config.playbook), verdict.assessment, config)
-    conditions = Conditions(case, (name for reason in of_steps for name in reason.labels))
-    return rules_that_apply(config.playbook.rules, conditions)
+    conditions = Conditions.of(case, [*case.issue.labels, *(name for reason in of_steps for name in reason.labels)])
+    return rules_that_apply(config.playbook.pass_rules, conditions)
 
 
 def _row(rule: Rule, issues: list[Issue], replayed: int, config: Config) -> tuple[Cell, ...]:

@@ -1,32 +1,32 @@
-"""The hidden first line of our comments. It carries the plan, so that any run can finish what another began."""
+"""The hidden line in our comments. It records our passes, so that any run knows the state and can finish the work."""
 
 import json
 import re
-from typing import Literal
+from hashlib import sha256
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from triage.config.templates import REQUESTS
 from triage.errors import refuse_newer_format
+from triage.issue import State
 from triage.plan import Outcome
 
 OPENING = "<!-- issue-triage-action "
 _MARKER = re.compile(re.escape(OPENING) + r"(\{[^\n>]*\}) -->")
 
 
-class Marker(BaseModel):
+class Pass(BaseModel):
+    """One run's plan for an issue, written down before it is carried out."""
+
     model_config = ConfigDict(frozen=True, extra="ignore")
 
-    format_version: Literal[1, 2] = 2
-    repository: str
-    issue: int
-    node_id: str = ""  # still the same after the repository is renamed
     run: str = ""
     outcome: Outcome
-    templates: tuple[str, ...]
+    templates: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
     redact: bool = False
-    close: bool = False
+    close: bool = False  # in a way that can be appealed
     transfer_to: str | None = None
     # Since version 2:
     seen: int | None = None  # how many entries the timeline had when the plan was made
@@ -36,27 +36,62 @@ class Marker(BaseModel):
     assignees: tuple[str, ...] = ()
     issue_type: str | None = None
     other_writes: dict[str, str] = {}
+    # Since version 3:
+    at: AwareDatetime | None = None  # of a follow-up; the comment's own pass has the comment's time
+    state: State | None = None  # that it leaves the issue in; None if it changes none
+    waiting_label: str | None = None  # as it was called then
+    deadline: AwareDatetime | None = None
+    orders: tuple[str, ...] = ()
+    for_maintainer: bool = False
+
+
+class Marker(Pass):
+    """The pass that posted the comment, and the later ones that had no comment of their own."""
+
+    format_version: Literal[1, 2, 3]
+    repository: str
+    issue: int
+    node_id: str = ""  # still the same after the repository is renamed
+    text: str = ""  # a digest of the rest of the comment, as we wrote it
+    follow_ups: tuple[Pass, ...] = ()
 
     @property
-    def requests(self) -> tuple[str, ...]:
-        """The templates after which the issue waits for its reporter. Version 1 did not list them."""
-        return self.asks or tuple(template for template in self.templates if template in REQUESTS)
+    def passes(self) -> tuple[Pass, ...]:
+        return (self, *self.follow_ups)
 
-    def render(self) -> str:
-        text = self.model_dump_json().replace(">", r"\u003e").replace("--", r"-\u002d")  # neither may end the comment
-        return f"{OPENING}{text} -->"
+    def above(self, text: str) -> str:
+        """The whole comment. Neither `>` nor `--` may stand inside the marker, since they could end it."""
+        fields = self.model_dump_json(exclude_defaults=True).replace(">", r"\u003e").replace("--", r"-\u002d")
+        return f"{OPENING}{fields} -->\n\n{text}"
 
     def belongs_to(self, repository: str, number: int, node_id: str) -> bool:
         """Whether it was written for this issue. A comment travels with a transferred issue, but its plan must not."""
         return self.issue == number and (self.repository.casefold() == repository.casefold() or self.node_id == node_id)
 
+    def migrated(self, comment: str, was_edited: bool) -> Self:
+        """Versions 1 and 2 name no state and have no digest, and version 1 does not list its requests."""
+        if self.format_version == 3:
+            return self
+        asks = self.asks or tuple(template for template in self.templates if template in REQUESTS)
+        state = State.CLOSED_BY_US if self.close else State.WAITING if asks else None
+        text = "" if was_edited else digest(visible_text(comment))
+        return self.model_copy(update={"format_version": 3, "asks": asks, "state": state, "text": text})
 
-def read_marker(comment: str) -> Marker | None:
-    """Read the marker at the very start of a comment. A comment that only quotes a marker has none."""
-    found = _MARKER.match(comment)
+
+def read_marker(comment: str, was_edited: bool = False) -> Marker | None:
+    """We put it at the very start. Only an edit can have moved it, so a comment that quotes a marker has none."""
+    found = _MARKER.search(comment) if was_edited else _MARKER.match(comment)
     try:
         fields = json.loads(found[1]) if found else {}
-        refuse_newer_format(fields, "Our comment there", readable=2)
-        return Marker.model_validate(fields)
+        refuse_newer_format(fields, "Our comment there", readable=3)
+        return Marker.model_validate({"format_version": 1} | fields).migrated(comment, was_edited)
     except (ValueError, RecursionError):
         return None
+
+
+def visible_text(comment: str) -> str:
+    return _MARKER.sub("", comment, count=1).lstrip("\r\n")
+
+
+def digest(text: str) -> str:
+    return sha256(" ".join(text.split()).encode(errors="replace")).hexdigest()[:8]

@@ -5,9 +5,11 @@ from re import sub
 
 WHO = "fragment Who on Actor { __typename login }"
 LISTED = """fragment Listed on Issue {
-  id number state stateReason locked createdAt updatedAt comments { totalCount } labels(first: 100) { nodes { name } }
+  id number state stateReason locked createdAt updatedAt lastEditedAt
+  comments { totalCount } labels(first: 100) { nodes { name } }
 }"""
 PAGE = "pageInfo { hasNextPage endCursor }"
+PLANNED = "milestone { number } isPinned closedByPullRequestsReferences(first: 1) { totalCount }"
 
 # The timeline's events that are read, each with what is read of it besides its time and actor.
 _EVENTS = {
@@ -28,7 +30,9 @@ def timeline(more_events: Iterable[str] = (), paging: str = "first: 100, after: 
     fields = " ".join(f"... on {name} {{ createdAt actor {{ ...Who }} {more} }}" for name, more in events.items())
     return f"""timelineItems({paging}, itemTypes: [ISSUE_COMMENT, {types}]) {{ {PAGE} nodes {{
   __typename {fields}
-  ... on IssueComment {{ createdAt lastEditedAt author {{ ...Who }} authorAssociation body fullDatabaseId }}
+  ... on IssueComment {{
+    createdAt lastEditedAt author {{ ...Who }} editor {{ ...Who }} authorAssociation body fullDatabaseId
+  }}
 }} }}"""
 
 
@@ -37,30 +41,38 @@ def with_snapshot(document: str, more_events: Iterable[str] = ()) -> str:
     return f"""{document}
 fragment Snapshot on Issue {{
   ...Listed title body url authorAssociation author {{ ...Who }} repository {{ nameWithOwner }}
-  assignees(first: 10) {{ nodes {{ login }} }} issueType {{ name }}
+  assignees(first: 10) {{ nodes {{ login }} }} issueType {{ name }} {PLANNED}
   userContentEdits(first: 100) {{ nodes {{ editedAt editor {{ ...Who }} diff }} }}
   {timeline(more_events)}
 }}
 {LISTED} {WHO}"""
 
 
-def labels_by_name(count: int) -> str:
-    """A query for the labels named by the variables `$l0`, `$l1` and so on."""
-    variables = ", ".join(f"$l{index}: String!" for index in range(count))
-    fields = " ".join(f"l{index}: label(name: $l{index}) {{ name }}" for index in range(count))
-    return f"""query Labels($owner: String!, $name: String!, {variables}) {{
-  repository(owner: $owner, name: $name) {{ {fields} }}
+def look_up(labels: int, issues: int) -> str:
+    """A query for the labels that the variables `$l0`, `$l1` and so on name, and the issues that `$n0` and on name."""
+    variables = [*(f"$l{index}: String!" for index in range(labels)), *(f"$n{index}: Int!" for index in range(issues))]
+    glimpse = "number fullDatabaseId title closed repository { nameWithOwner }"
+    fields = [
+        *(f"l{index}: label(name: $l{index}) {{ name }}" for index in range(labels)),
+        *(f"n{index}: issue(number: $n{index}) {{ {glimpse} }}" for index in range(issues)),
+    ]
+    return f"""query LookUp($owner: String!, $name: String!, {", ".join(variables)}) {{
+  repository(owner: $owner, name: $name) {{ {" ".join(fields)} }}
 }}"""
 
 
-def issues_by_number(count: int) -> str:
-    """A query for the title and state of the issues that the variables `$n0`, `$n1` and so on name."""
-    variables = ", ".join(f"$n{index}: Int!" for index in range(count))
-    fields = " ".join(f"n{index}: issue(number: $n{index}) {{ ...Glimpse }}" for index in range(count))
-    return f"""query Glimpses($owner: String!, $name: String!, {variables}) {{
+def assignments(count: int) -> str:
+    """A query for the latest assignments of the people whom the variables `$p0`, `$p1` and so on name."""
+    variables = ", ".join(f"$p{index}: String!" for index in range(count))
+    latest = "first: 20, orderBy: {field: UPDATED_AT, direction: DESC}"
+    fields = " ".join(f"p{n}: issues({latest}, filterBy: {{assignee: $p{n}}}) {{ ...Assigned }}" for n in range(count))
+    return f"""query Assignments($owner: String!, $name: String!, {variables}) {{
   repository(owner: $owner, name: $name) {{ {fields} }}
 }}
-fragment Glimpse on Issue {{ number title closed repository {{ nameWithOwner }} }}"""
+fragment Assigned on IssueConnection {{ nodes {{ timelineItems(last: 10, itemTypes: [ASSIGNED_EVENT]) {{
+  nodes {{ __typename ... on AssignedEvent {{ createdAt assignee {{ ...Who }} }} }}
+}} }} }}
+{WHO}"""
 
 
 def counts_since(count: int) -> str:
@@ -81,9 +93,12 @@ SNAPSHOTS = "query Snapshots($ids: [ID!]!, $after: String) { nodes(ids: $ids) { 
 
 VIEWER = "query Viewer { viewer { login } }"
 
-OPEN_ISSUES = f"""query OpenIssues($owner: String!, $name: String!, $after: String) {{
+OPEN_ISSUES = f"""query OpenIssues($owner: String!, $name: String!, $after: String, $since: DateTime!) {{
   repository(owner: $owner, name: $name) {{
-    issues(first: 100, after: $after, states: [OPEN], orderBy: {{field: CREATED_AT, direction: DESC}}) {{
+    issues(
+      first: 100, after: $after, states: [OPEN], filterBy: {{since: $since}},
+      orderBy: {{field: CREATED_AT, direction: DESC}}
+    ) {{
       {PAGE} nodes {{ ...Listed }}
     }}
   }}
@@ -95,7 +110,7 @@ RECENTLY_MARKED = f"""query RecentlyMarked(
 ) {{
   repository(owner: $owner, name: $name) {{
     issues(first: 100, after: $after, states: $states, filterBy: {{labels: [$label], since: $since}}) {{
-      {PAGE} nodes {{ ...Listed closedAt lastEditedAt lastComment: comments(last: 1) {{ nodes {{ createdAt }} }} }}
+      {PAGE} nodes {{ ...Listed closedAt lastComment: comments(last: 1) {{ nodes {{ createdAt }} }} }}
     }}
   }}
 }}

@@ -1,9 +1,9 @@
 """One repository, and what a run reads from it."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Self
 from urllib.parse import quote
@@ -13,9 +13,9 @@ from triage.github import queries
 from triage.github.client import PAGE_SIZE, Client
 from triage.github.clock import SYSTEM_CLOCK, Clock
 from triage.github.errors import Gone, NoRepository, NotFound, Refused, Unavailable
-from triage.github.snapshot import Snapshot, snapshot_from_graphql
+from triage.github.snapshot import Snapshot, login_of, snapshot_from_graphql
 from triage.github.suggestions import Suggestions
-from triage.issue import Issue, RepositoryState
+from triage.issue import RepositoryState
 from triage.read.issues import parse_issue
 
 PUBLIC_API = "https://api.github.com"
@@ -32,6 +32,15 @@ class RepositoryLabel:
     id: int = 0
 
 
+@dataclass(frozen=True)
+class Glimpse:
+    """Another issue, as it is now."""
+
+    id: int
+    title: str
+    closed: bool
+
+
 class Repository:
     def __init__(self, name: str, client: Client, transfer_client: Client, clock: Clock) -> None:
         self.name, self.client, self.transfer_client, self.clock = name, client, transfer_client, clock
@@ -39,6 +48,8 @@ class Repository:
         self.roles: dict[str, bool] = {}  # who has been looked up, and whether they are a maintainer
         self.warn_of_hidden_roles: Callable[[str], None] | None = None  # without it, a hidden role is an error
         self.spellings: dict[str, str | None] = {}  # the labels that have been looked up; None if unusable
+        self.glimpses: dict[int, Glimpse | None] = {}  # likewise the issues; None if it is not here
+        self.last_assigned: dict[str, datetime] = {}
         self.refusals: dict[tuple[str, str], str] = {}  # what GitHub would not do in this run, and why
         self.suggestions = Suggestions()
         self.more_events: tuple[str, ...] = ()  # timeline events to read besides the usual ones
@@ -60,7 +71,8 @@ class Repository:
     @property
     def state(self) -> RepositoryState:
         """What has been learned so far, as an input to `decide`."""
-        return RepositoryState(self.name, dict(self.spellings), dict(self.refusals))
+        missing = frozenset(number for number, glimpse in self.glimpses.items() if glimpse is None)
+        return RepositoryState(self.name, dict(self.spellings), dict(self.refusals), missing, dict(self.last_assigned))
 
     def is_named(self, name: str) -> bool:
         return name.casefold() == self.name.casefold()
@@ -99,15 +111,36 @@ class Repository:
         label = self.labels.get(name.casefold())
         return label.name if label and not label.archived else None
 
-    def look_up_labels(self, names: Iterable[str]) -> None:
-        """Ask for just these labels the first time. A run that needs others too is better off with the whole list."""
-        wanted = {name.casefold(): name for name in names if name.casefold() not in self.spellings}
+    def look_up(self, labels: Iterable[str] = (), issues: Iterable[int] = ()) -> None:
+        """Fill in `spellings` and `glimpses`, in one request for up to a hundred issues.
+
+        Labels are asked for by name the first time. A run that needs others too is better off with the whole list.
+        """
+        names = list({name.casefold(): name for name in labels if name.casefold() not in self.spellings}.values())
+        numbers = [number for number in issues if number not in self.glimpses]
         if self.spellings or "labels" in vars(self):
-            self.spellings |= {key: self.usable_label(key) for key in wanted}
-        elif wanted:
-            variables = {f"l{index}": name for index, name in enumerate(wanted.values())}
-            found = self.query(queries.labels_by_name(len(wanted)), **variables)
-            self.spellings |= {name.casefold(): found[key] and found[key]["name"] for key, name in variables.items()}
+            self.spellings |= {name.casefold(): self.usable_label(name) for name in names}
+            names = []
+        while names or numbers:
+            batch, numbers = numbers[:PAGE_SIZE], numbers[PAGE_SIZE:]
+            variables = {f"l{n}": name for n, name in enumerate(names)} | {
+                f"n{n}": each for n, each in enumerate(batch)
+            }
+            found = self.query(queries.look_up(len(names), len(batch)), **variables)
+            self.spellings |= {name.casefold(): (found[f"l{n}"] or {}).get("name") for n, name in enumerate(names)}
+            self.glimpses |= {number: self._glimpse(found[f"n{n}"]) for n, number in enumerate(batch)}
+            names = []
+
+    def look_up_turns(self, logins: Collection[str]) -> None:
+        """Find when each of these people was last assigned an issue. It is asked anew each time, as turns move on."""
+        variables = {f"p{index}": login for index, login in enumerate(sorted(logins))}
+        found = self.query(queries.assignments(len(logins)), **variables) if logins else {}
+        for key, login in variables.items():
+            events = (event for issue in found[key]["nodes"] if issue for event in issue["timelineItems"]["nodes"])
+            theirs = (each for each in events if each and login_of(each["assignee"]).casefold() == login.casefold())
+            self.last_assigned[login.casefold()] = max(
+                (datetime.fromisoformat(event["createdAt"]) for event in theirs), default=datetime.fromtimestamp(0, UTC)
+            )
 
     def is_maintainer(self, login: str) -> bool:
         """Judged by role, since `author_association` shows an organisation's private members as outsiders."""
@@ -147,15 +180,6 @@ class Repository:
             and not node["timelineItems"]["pageInfo"]["hasNextPage"]
         }
 
-    def glimpses(self, numbers: Sequence[int]) -> dict[int, Issue]:
-        """The present title and state of each issue that is still here. A hundred take one request."""
-        nodes = []
-        for start in range(0, len(numbers), PAGE_SIZE):
-            variables = {f"n{index}": number for index, number in enumerate(numbers[start : start + PAGE_SIZE])}
-            nodes += self.query(queries.issues_by_number(len(variables)), **variables).values()
-        here = (node for node in nodes if node and self.is_named(node["repository"]["nameWithOwner"]))
-        return {node["number"]: Issue(node["number"], node["title"], closed=node["closed"]) for node in here}
-
     def issue_pages(self, document: str, **variables: Any) -> Iterator[dict[str, Any]]:
         """The pages of a query over `repository.issues`, each fetched when it is asked for."""
         after = None
@@ -185,6 +209,10 @@ class Repository:
             return self.client.query(document, owner=owner, name=name, **variables)["repository"]
         except NotFound:
             raise NoRepository(_NO_REPOSITORY.format(self.name)) from None
+
+    def _glimpse(self, node: dict[str, Any] | None) -> Glimpse | None:
+        is_here = node and self.is_named(node["repository"]["nameWithOwner"])
+        return Glimpse(int(node["fullDatabaseId"]), node["title"], node["closed"]) if node and is_here else None
 
     def _not_here(self, number: int) -> Snapshot:
         """GraphQL does not say why it has no such issue. REST tells a pull request, a move and a deletion apart."""

@@ -1,7 +1,7 @@
 """An issue and its timeline at one moment, as GitHub tells them."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 from itertools import pairwise
@@ -31,10 +31,11 @@ class Did(StrEnum):
     CHANGE_TYPE = "IssueTypeChangedEvent"
     REMOVE_TYPE = "IssueTypeRemovedEvent"
     LOCK = "LockedEvent"
+    PLAN = "MilestonedEvent"
 
 
 _FIRST_REPLIES = 3  # of the maintainers, in which a pointer to an older issue counts
-_SAME_MOMENT = timedelta(seconds=2)
+ONE_REQUEST = timedelta(seconds=2)  # the labels of one request are logged within this time
 _REPORTERS_MOMENT = timedelta(seconds=30)
 _OVERRIDES: dict[str, str] = {Did.REOPEN: Did.CLOSE, Did.CHANGE_TYPE: Did.ADD_TYPE, Did.REMOVE_TYPE: Did.ADD_TYPE}
 
@@ -53,6 +54,12 @@ class Entry:
     comment_id: int = 0
     by_member: bool = False
     edited_at: datetime | None = None  # when the comment was last changed
+    editor: str = ""  # and by whom
+
+    @property
+    def subject(self) -> str:
+        """The label or the assignee that the act is about, or else its kind."""
+        return self.label or (f"@{self.account.casefold()}" if self.account else self.did)
 
     @property
     def topic(self) -> tuple[str, str, str, int]:
@@ -68,6 +75,8 @@ class Snapshot:
     updated_at: datetime
     comment_count: int
     timeline: tuple[Entry, ...] = ()  # oldest first
+    edited_at: datetime | None = None
+    close_reason: str = ""
 
     @property
     def opening_labellings(self) -> list[Entry]:
@@ -77,7 +86,7 @@ class Snapshot:
             entry
             for entry in self.timeline
             if entry.did is Did.LABEL and opened and (entry.actor == author or not is_bot(entry.actor))
-            if entry.at - opened <= (_REPORTERS_MOMENT if entry.actor == author else _SAME_MOMENT)
+            if entry.at - opened <= (_REPORTERS_MOMENT if entry.actor == author else ONE_REQUEST)
         ]
 
     def citations(self, repository: str) -> list[int]:
@@ -105,6 +114,7 @@ class Snapshot:
         implied = (
             (old.title != new.title, Did.RETITLE),
             (old.body != new.body, Did.EDIT),
+            (old.is_planned != new.is_planned, Did.PLAN),
             (old.locked != new.locked, Did.LOCK),
             (old.closed != new.closed, Did.CLOSE if new.closed else Did.REOPEN),
         )
@@ -121,10 +131,19 @@ class Snapshot:
 def snapshot_from_graphql(node: dict[str, Any]) -> Snapshot:
     """Read the answer to any query for an issue. What the query did not ask for stays empty."""
     issue = parse_issue({"title": "", **node}, "GitHub's answer")
+    # GitHub gives no count to a token that may not read pull requests, and then there may be one.
+    linked = node.get("closedByPullRequestsReferences", {"totalCount": 0})
+    is_planned = bool(node.get("milestone") or node.get("isPinned") or linked is None or linked["totalCount"])
     entries = [*_edits(node), *map(_entry, _nodes(node.get("timelineItems")))]
-    timeline = tuple(sorted(entries, key=lambda entry: entry.at))
-    updated_at = datetime.fromisoformat(node["updatedAt"])
-    return Snapshot(issue, node["id"], updated_at, node["comments"]["totalCount"], timeline)
+    return Snapshot(
+        replace(issue, is_planned=is_planned),
+        node["id"],
+        datetime.fromisoformat(node["updatedAt"]),
+        node["comments"]["totalCount"],
+        tuple(sorted(entries, key=lambda entry: entry.at)),
+        _moment(node.get("lastEditedAt")),
+        node.get("stateReason") or "",
+    )
 
 
 def login_of(actor: dict[str, Any] | None) -> str:
@@ -145,8 +164,13 @@ def _entry(node: dict[str, Any]) -> Entry:
         body=node.get("body", ""),
         comment_id=int(node.get("fullDatabaseId") or 0),
         by_member=node.get("authorAssociation") in MAINTAINER_ASSOCIATIONS,
-        edited_at=datetime.fromisoformat(node["lastEditedAt"]) if node.get("lastEditedAt") else None,
+        edited_at=_moment(node.get("lastEditedAt")),
+        editor=login_of(node.get("editor")),
     )
+
+
+def _moment(stamp: str | None) -> datetime | None:
+    return datetime.fromisoformat(stamp) if stamp else None
 
 
 def _edits(node: dict[str, Any]) -> list[Entry]:

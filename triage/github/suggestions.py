@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from triage.github.errors import Refused, Unavailable
+from triage.github.errors import Refused
 
 if TYPE_CHECKING:
     from triage.github.repository import Repository
@@ -22,6 +22,7 @@ class Suggestions:
 
     issues: dict[int, Suggested] = field(default_factory=dict)
     are_off: bool = False
+    are_refused: bool = False  # they can be read, but GitHub has not taken ours
 
     def look_up(self, repository: "Repository", number: int) -> None:
         """The listing answers only where the feature is on. Elsewhere a suggestion might be taken for a plain label."""
@@ -30,7 +31,7 @@ class Suggestions:
         try:
             path = f"{repository.path}/issues/{number}/suggestions"
             found = list(repository.client.pages(path, state="all", action="add_label"))
-        except (Refused, Unavailable):
+        except Refused:
             self.are_off = True
             return
         names = {label.id: key for key, label in repository.labels.items()} if found else {}
@@ -41,7 +42,7 @@ class Suggestions:
         self.issues[number] = Suggested({name for name, _ in states}, dismissed)
 
     def still_to_send(self, number: int, label: str) -> bool:
-        return not self.are_off and number in self.issues and label.casefold() not in self.issues[number].ever
+        return not self.are_refused and number in self.issues and label.casefold() not in self.issues[number].ever
 
     def dismissed(self, number: int) -> frozenset[str]:
         return self.issues[number].dismissed if number in self.issues else frozenset()

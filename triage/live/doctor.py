@@ -9,10 +9,10 @@ from triage.config import Config
 from triage.config.folder import bundled_directory
 from triage.config.labels import Label
 from triage.errors import TriageError
-from triage.github.authorship import undo_label
 from triage.github.errors import Delayed, Denied, GitHubError, OutOfBudget, Refused
-from triage.github.history import WORKFLOW_ACCOUNT
+from triage.github.ledger import WORKFLOW_ACCOUNT
 from triage.github.repository import Repository, RepositoryLabel, describe_repository
+from triage.github.undos import undo_label
 from triage.live.doctor_checks import Check as Check
 from triage.live.doctor_rules import rule_checks
 

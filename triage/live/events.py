@@ -1,23 +1,22 @@
 """Tells from a webhook's payload alone whether its issue is worth reading."""
 
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from triage.config import Config
 from triage.config.playbook import Playbook
-from triage.decide import Duty, owed
-from triage.decide.duty import assuming_unfinished
+from triage.decide.duty import lacks_release_flag, left_to_people, untouchable
 from triage.decide.redaction import redacted
 from triage.errors import InputError
-from triage.github.marker import OPENING
+from triage.github.marker import OPENING, read_marker
 from triage.github.snapshot import login_of
-from triage.issue import History, Issue, is_bot
+from triage.issue import Issue, State, is_bot
 from triage.live.results import Result, RunReport, skipped
+from triage.live.screening import QUIET_TIME, Signs, may_be_owed
 from triage.live.selection import Event
-from triage.plan import Reason
-from triage.read.issues import parse_issue
-from triage.read.versions import Release
+from triage.read.commands import read_commands
+from triage.read.issues import MAINTAINER_ASSOCIATIONS, parse_issue
+from triage.read.links import find_downloads
 
 _ACTIONS = {
     "issues": {"opened", "reopened", "edited", "labeled", "unlocked"},
@@ -27,7 +26,7 @@ _ACTIONS = {
 
 def skip_event(event: Event, config: Config, *, has_release: bool, now: datetime) -> RunReport | None:
     """The whole report for an event that can lead to nothing. It needs no request, no model and no release number."""
-    reason = reason_to_ignore(event, config.playbook, Release(0, 0) if has_release else None, now)
+    reason = reason_to_ignore(event, config.playbook, has_release, now)
     return RunReport([Result(skipped(event_issue(event), reason))]) if reason else None
 
 
@@ -37,56 +36,85 @@ def event_issue(event: Event) -> Issue:
     return parse_issue({**event.payload, "issue": {"title": "", **event.payload["issue"]}}, f"The {event.name} event")
 
 
-def reason_to_ignore(event: Event, playbook: Playbook, release: Release | None, now: datetime) -> str | Reason | None:
+def reason_to_ignore(event: Event, playbook: Playbook, has_release: bool, now: datetime) -> str | None:
     """Any event that passes gets all that is owed, since the runner may have dropped an earlier one in its favour."""
-    issue, action = event_issue(event), event.payload.get("action", "opened")
-    if action not in _ACTIONS.get(event.name, ()) or (action == "deleted" and not _has_marker(event)):
+    issue, action = event_issue(event), _action(event)
+    if action not in _ACTIONS.get(event.name, ()) or (action == "deleted" and OPENING not in _comment(event)):
         return "Nothing follows from this kind of event."
-    is_marked = issue.has_label(playbook.labels.marker)
-    duty = owed(_at_most(event, issue, playbook) if is_marked else issue, playbook, release, now)
-    if isinstance(duty, Reason):
-        return duty
-    if action == "labeled":
-        # The run for the priority label itself may have been dropped in favour of this one.
-        finished = replace(issue, history=History(finished=True))
-        flag_is_owed = raises_priority(event, playbook) or owed(finished, playbook, release, now) is Duty.RELEASE_CHECK
-        return "Nothing follows from this label." if is_marked and not flag_is_owed else None
     if action in ("edited", "created") and (is_bot(_sender(event)) or _is_our_own(event, issue, playbook)):
         return "The event comes from a bot's change or our own."
-    return None
+    is_members = _part(event.payload, "comment").get("author_association") in MAINTAINER_ASSOCIATIONS
+    has_order = _may_be_an_order(event, playbook)
+    if not has_order and (action == "labeled" or (action == "created" and is_members and not is_reporters(event))):
+        # A form's labels start runs of their own, which can displace the run for the issue's opening.
+        stands_in = not issue.has_label(playbook.labels.marker) and now - (issue.created_at or now) < QUIET_TIME
+        if not (stands_in or (has_release and lacks_release_flag(issue, playbook))):
+            return f"No rule names this {'label' if action == 'labeled' else 'comment'}."
+    fields = _part(event.payload, "issue")
+    reads_edit = any(rule.fields for rule in playbook.rules) or find_downloads(issue.body, playbook.downloads)
+    signs = Signs(
+        has_comments=action == "deleted" or fields.get("comments") != int(action == "created"),
+        has_edit=action == "edited" and bool(reads_edit),
+        has_order=has_order,
+        has_reply=action in ("created", "edited") and is_reporters(event),
+        close_reason=str(fields.get("state_reason")),
+    )
+    if may_be_owed(issue, playbook, signs, has_release):
+        return None
+    return untouchable(issue) or left_to_people(issue, playbook) or "An earlier run finished with the issue."
+
+
+def is_reporters(event: Event) -> bool:
+    return _sender(event) == event_issue(event).author
+
+
+def may_start_a_first_pass(event: Event) -> bool:
+    """Whether it may do so even on an issue that is too old for a sweep (0)."""
+    return _action(event) in ("opened", "reopened") or is_reporters(event)
+
+
+def deletes_our_request(event: Event) -> bool:
+    marker = read_marker(_comment(event), was_edited=True) if _action(event) == "deleted" else None
+    states = [each.state for each in marker.passes if each.state] if marker else []
+    return states[-1:] == [State.WAITING]
 
 
 def raises_priority(event: Event, playbook: Playbook) -> bool:
     """Whether a person has just added the priority label (5b)."""
-    settings, label = playbook.release, str(_part(event.payload, "label").get("name"))
-    if settings is None or settings.priority_label is None or event.payload.get("action") != "labeled":
-        return False
-    return label.casefold() == settings.priority_label.casefold() and not is_bot(_sender(event))
+    priority = playbook.release.priority_label if playbook.release else None
+    return priority is not None and _added_label(event) == priority.casefold()
 
 
-def _at_most(event: Event, issue: Issue, playbook: Playbook) -> Issue:
-    """The issue with the most that this event could leave to do: only a reply appeals, only an edit changes a field."""
-    action = event.payload.get("action")
-    had_comments = action == "deleted" or _part(event.payload, "issue").get("comments") != int(action == "created")
-    most = assuming_unfinished(issue, playbook, had_comments).history
-    is_reply = event.name == "issue_comment" and _sender(event) == issue.author
-    may_appeal = is_reply and _part(event.payload, "issue").get("state_reason") == "not_planned"
-    fields = most.changed_fields if action == "edited" else frozenset()
-    return replace(issue, history=replace(most, appealed=may_appeal, changed_fields=fields))
+def _may_be_an_order(event: Event, playbook: Playbook) -> bool:
+    """Only a look-up can tell whether the sender is a maintainer, since GitHub shows private members as outsiders."""
+    rules = [rule for rule in playbook.rules if rule.is_order]
+    words = read_commands(_comment(event), "") if rules and _action(event) == "created" else ()
+    label = _added_label(event)
+    return any(rule.obeys(label=label) or any(rule.obeys(command=word) for word in words) for rule in rules)
 
 
 def _is_our_own(event: Event, issue: Issue, playbook: Playbook) -> bool:
     """Under a personal token, our comment and our edit come from a person. It is never the reporter (A11)."""
-    if _sender(event) == issue.author:
+    if is_reporters(event):
         return False
     if event.name == "issue_comment":
-        return _has_marker(event)
+        return _comment(event).startswith(OPENING)
     before = _part(_part(event.payload, "changes"), "body").get("from")
     return isinstance(before, str) and before != issue.body and redacted(before, playbook.downloads) == issue.body
 
 
-def _has_marker(event: Event) -> bool:
-    return str(_part(event.payload, "comment").get("body")).startswith(OPENING)
+def _added_label(event: Event) -> str:
+    """The label that a person has just added, case-folded."""
+    is_added = _action(event) == "labeled" and not is_bot(_sender(event))
+    return str(_part(event.payload, "label").get("name")).casefold() if is_added else ""
+
+
+def _action(event: Event) -> str:
+    return str(event.payload.get("action", "opened"))
+
+
+def _comment(event: Event) -> str:
+    return str(_part(event.payload, "comment").get("body"))
 
 
 def _sender(event: Event) -> str:

@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from triage.config import Config
-from triage.github.authorship import Authorship
+from triage.github.ledger import Ledger
 from triage.github.repository import Repository
 from triage.github.snapshot import Did, Snapshot, snapshot_from_graphql
 from triage.issue import is_bot
@@ -35,7 +35,7 @@ fragment Exported on Issue {
   duplicateOf { ...Place }
   labels(first: 100) { nodes { name } }
   assignees(first: 10) { nodes { login } }
-  comments(first: 30) { totalCount nodes { __typename createdAt author { ...Who } authorAssociation body } }
+  comments(first: 100) { totalCount nodes { __typename createdAt author { ...Who } authorAssociation body } }
   timelineItems(last: 100, itemTypes: [
     LABELED_EVENT, UNLABELED_EVENT, ASSIGNED_EVENT, ISSUE_TYPE_ADDED_EVENT, ISSUE_TYPE_CHANGED_EVENT,
     MARKED_AS_DUPLICATE_EVENT, UNMARKED_AS_DUPLICATE_EVENT, REOPENED_EVENT, RENAMED_TITLE_EVENT
@@ -81,11 +81,11 @@ def row_from_graphql(node: Node, repository: Repository, config: Config) -> Expo
     """What people decided is kept apart from what a bot did, so that the bot never learns from itself."""
     label_events = _events(node, "LabeledEvent", "UnlabeledEvent")
     snapshot = snapshot_from_graphql(node | {"timelineItems": {"nodes": [*node["comments"]["nodes"], *label_events]}})
-    issue, authorship = snapshot.issue, Authorship(snapshot.timeline, config)
+    issue, ledger = snapshot.issue, Ledger(snapshot, config, repository.name)
     spelling = {event["label"]["name"].casefold(): event["label"]["name"] for event in label_events}
     opening = {entry.label for entry in snapshot.opening_labellings}
-    automated = authorship.automated - authorship.added_by_us.keys() - opening - _ordered_by_people(snapshot)
-    by_bots = automated | authorship.added_by_us.keys()
+    automated = ledger.automated_labels - ledger.our_labels - opening - _ordered_by_people(snapshot)
+    by_bots = automated | ledger.our_labels
     renamings = _events(node, "RenamedTitleEvent")
     return ExportRow.model_validate(
         {
@@ -104,8 +104,8 @@ def row_from_graphql(node: Node, repository: Repository, config: Config) -> Expo
             "labels": [name for name in issue.labels if name.casefold() not in by_bots],
             "opening_labels": sorted(spelling[name] for name in opening),
             "automated_labels": [name for name in issue.labels if name.casefold() in automated],
-            "bot_labels": [name for name in issue.labels if name.casefold() in authorship.added_by_us],
-            "removed_labels": sorted(spelling[name] for name in authorship.removed if not issue.has_label(name)),
+            "bot_labels": [name for name in issue.labels if name.casefold() in ledger.our_labels],
+            "removed_labels": sorted(spelling[name] for name in ledger.removed_labels if not issue.has_label(name)),
             "assignees": _assigned_by_people(node),
             "issue_type": _type_set_by_a_person(node),
             "duplicate_of": _original(node, repository),

@@ -6,20 +6,20 @@ from datetime import timedelta
 from typing import Any
 
 from triage.apply.kinds import KINDS
-from triage.apply.kinds.comment import PostComment
-from triage.apply.label_setup import require_labels
+from triage.apply.kinds.comment import PostComment, RewriteMarker
 from triage.apply.write import Planned, Write
 from triage.apply.writer import Writer
 from triage.assessment import Assessment
 from triage.decide import Duty
-from triage.decide.duty import assuming_unfinished
-from triage.decide.resume import resume
-from triage.github.authorship import undo_label
+from triage.decide.duty import untouchable
 from triage.github.errors import Gone
 from triage.github.history import HistoryReader
 from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot
-from triage.issue import Issue, Related, is_bot
+from triage.github.undos import undo_label
+from triage.issue import Issue, Related
+from triage.live.gathering import gather, look_up_reporter
+from triage.live.related import as_they_are_now
 from triage.live.results import skipped
 from triage.pipeline import Pipeline, Verdict
 from triage.plan import Outcome, Plan, Reason
@@ -27,7 +27,6 @@ from triage.read.facts import Facts
 from triage.warnings import Warn
 
 GONE = "The issue has been transferred or deleted."
-_TOO_NEW_FOR_A_DISMISSAL = timedelta(minutes=10)
 
 
 @dataclass
@@ -36,8 +35,8 @@ class Task:
 
     snapshot: Snapshot
     issue: Issue
-    verdict: Verdict | None = None  # the latest one; None until a classifier has been asked, where one is needed
-    duty: Duty | None = None  # None when no classifier is needed
+    verdict: Verdict | None = None  # the latest one; at first only a skipped issue has one
+    duty: Duty | None = None  # None when it is skipped
     decided: list[tuple[Plan, list[Write]]] = field(default_factory=list)  # each plan so far, with its writes
 
     @property
@@ -63,6 +62,8 @@ class Reconciler:
     apply: bool  # False in a dry run
     takes_undone: bool = False
     quiet_time: timedelta | None = None  # an issue updated more recently is left to its own event's run
+    max_age: timedelta | None = None  # an older issue gets no first pass
+    request_was_deleted: bool = False  # the event says so
     checks_undone_for_release: bool = False  # a person has just raised its priority (5b)
     arrived: bool = False  # the event says that it came by transfer, which its timeline may not show yet
 
@@ -73,26 +74,23 @@ class Reconciler:
     def prepare(self, snapshot: Snapshot, is_begun: bool = False) -> Task:
         """Settle all that can be settled without a classifier."""
         config, now, issue = self.pipeline.config, self.repository.clock.now(), snapshot.issue
-        if isinstance(ruled_out := self.pipeline.owed(assuming_unfinished(issue, config.playbook), now), Reason):
-            return Task(snapshot, issue, skipped(issue, ruled_out))
+        if why := untouchable(replace(issue, closed=False)):
+            return Task(snapshot, issue, skipped(issue, why))
         if self.quiet_time and not is_begun and now - snapshot.updated_at < self.quiet_time:
             return Task(snapshot, issue, skipped(issue, "The issue has just changed, so its own run takes it."))
         if issue.has_label(undo_label(config.playbook.labels.marker)):
             return Task(snapshot, issue, skipped(issue, "An undo is under way. If it was cut off, run it again."))
-        reader = HistoryReader(snapshot, self.repository, config)
-        issue = reader.issue()
-        if self.arrived:
-            issue = replace(issue, history=replace(issue.history, transferred_in=True))
-        if reader.authorship.undone and not self.takes_undone:
-            issue = replace(issue, history=replace(issue.history, finished=True, request=None, appealed=False))
-            if self.checks_undone_for_release and self.pipeline.owed(issue, now) is Duty.RELEASE_CHECK:
-                return Task(snapshot, issue, duty=Duty.RELEASE_CHECK)
+        reader = self._reader(snapshot)
+        issue = self._issue(reader)
+        duty = self.pipeline.owed(issue, now)
+        is_left = isinstance(duty, Reason) or (duty is Duty.RELEASE_CHECK and not self.checks_undone_for_release)
+        if is_left and reader.ledger.undone and not self.takes_undone:
             return Task(snapshot, issue, skipped(issue, "Its triage was undone; only a manual run takes it up again."))
-        if (rest := reader.unfinished()) and (plan := resume(issue, config, rest)):
-            return Task(snapshot, issue, Verdict(issue, plan))
-        if isinstance(duty := self.pipeline.owed(issue, now), Reason):
-            return Task(snapshot, issue, skipped(issue, duty))
-        return Task(snapshot, replace(issue, body=reader.body_before_our_edit() or issue.body), duty=duty)
+        if isinstance(duty, Reason):
+            is_old = self._is_too_old(issue) and not reader.ledger.traces and not issue.history.wait
+            return Task(snapshot, issue, skipped(issue, "The issue is too old for a first pass." if is_old else duty))
+        look_up_reporter(self.repository, config, issue)
+        return Task(snapshot, self._issue(reader), duty=duty)
 
     def classify(self, task: Task) -> Verdict:
         """Safe to call from several threads."""
@@ -111,29 +109,29 @@ class Reconciler:
         return _as_carried_out(task, skipped(task.issue, ending) if ending else task.verdict)
 
     def _writes(self, task: Task, snapshot: Snapshot) -> list[Write]:
+        repository = self.repository
         task.verdict = self._decide(task, snapshot)
-        repository, config = self.repository, self.pipeline.config
-        planned = Planned(
-            task.verdict.plan, snapshot, config, repository.name, self.writer.record.run, repository.suggestions
-        )
+        planned = Planned(task.verdict.plan, self._reader(snapshot).ledger, repository, self.writer.record.run)
         writes = [write for kind in KINDS for write in kind.carrying_out(planned)] if self.apply else []
-        if writes and any(isinstance(write, PostComment) and not write.is_done(snapshot) for write in task.sent):
+        noted = (write for write in task.sent if isinstance(write, PostComment | RewriteMarker))
+        if writes and not all(write.is_done(snapshot) for write in noted):
             task.verdict = skipped(task.issue, "GitHub does not show our comment, so the next run goes on from here.")
             return []
         task.decided.append((task.verdict.plan, writes))
         return writes
 
     def _decide(self, task: Task, snapshot: Snapshot) -> Verdict:
-        """Decide, look up the labels and roles on which that plan rests, and decide again until nothing is new."""
-        earlier = task.verdict
-        while True:
-            fresh, known = self.prepare(snapshot, is_begun=bool(task.sent)), self._knowledge()
-            verdict = fresh.verdict or self._plan(fresh.issue, earlier)
-            if verdict.plan.changes_issue or fresh.duty:
-                self._look_up(fresh.issue, verdict.plan)
-            if self._knowledge() == known:
-                return verdict
-            earlier = verdict
+        """Gather what only the repository knows, and then decide."""
+        draft = task.verdict
+        if draft is None or snapshot is not task.snapshot:
+            fresh = self.prepare(snapshot, is_begun=bool(task.sent))
+            if fresh.verdict:
+                return fresh.verdict
+            draft = self._plan(fresh.issue, draft)
+        gather(self.repository, self.pipeline.config, draft, self.warn, writing=self.apply)
+        if draft.plan.duplicates:  # nothing is written about an issue that has gone since the index was made
+            draft = replace(draft, related=as_they_are_now(draft.related, self.repository.glimpses))
+        return self._plan(self._issue(self._reader(snapshot)), draft)
 
     def _plan(self, issue: Issue, earlier: Verdict | None) -> Verdict:
         """Ask the classifier again only when the words that it reads have changed."""
@@ -143,27 +141,22 @@ class Reconciler:
             pipeline = replace(pipeline, classifier=classifier, find_related=lambda _: related)
         return pipeline.plan(issue, self.repository.clock.now())
 
-    def _knowledge(self) -> tuple[int, ...]:
-        repository = self.repository
-        return len(repository.spellings), len(repository.roles), len(repository.suggestions.issues)
+    def _reader(self, snapshot: Snapshot) -> HistoryReader:
+        config = self.pipeline.config
+        return HistoryReader(snapshot, self.repository, config, self.takes_undone, self.request_was_deleted)
 
-    def _look_up(self, issue: Issue, plan: Plan) -> None:
-        """A role costs a request, so people are looked up only before doing more than labelling (A11)."""
-        repository, playbook = self.repository, self.pipeline.config.playbook
-        require_labels(repository, self.pipeline.config, [*plan.add_labels, *plan.suggest_labels], writing=self.apply)
-        # A label that is sure today may have been suggested, and dismissed, under an earlier model.
-        is_new = issue.created_at and repository.clock.now() - issue.created_at < _TOO_NEW_FOR_A_DISMISSAL
-        if plan.suggest_labels or (plan.add_labels and not is_new):
-            repository.suggestions.look_up(repository, issue.number)
-        for name in plan.add_labels:
-            if not repository.usable_label(name):
-                self.warn(f"{repository.name} has no usable label {name!r}. See `triage doctor`.")
-        people = [issue.author] if any(each.author for rule in playbook.rules for each in rule.conditions) else []
-        if plan.model_copy(update={"add_labels": (), "remove_labels": ()}).changes_issue:
-            people = [issue.author, *(comment.author for comment in issue.comments)]
-        for login in people:
-            if issue.by_maintainer or (login and not is_bot(login) and repository.is_maintainer(login)):
-                break  # one maintainer settles it
+    def _issue(self, reader: HistoryReader) -> Issue:
+        """The issue with its history, and with what the trigger adds to that."""
+        issue = reader.issue()
+        history = replace(
+            issue.history,
+            transferred_in=issue.history.transferred_in or self.arrived,
+            finished=issue.history.finished or self._is_too_old(issue),
+        )
+        return replace(issue, history=history)
+
+    def _is_too_old(self, issue: Issue) -> bool:
+        return bool(self.max_age and issue.created_at and self.repository.clock.now() - issue.created_at > self.max_age)
 
 
 def _words(issue: Issue) -> tuple[str, ...]:

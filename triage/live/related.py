@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from triage.config.playbook import Playbook
-from triage.decide.duplicates import likely
 from triage.github.errors import GitHubError
-from triage.github.repository import Repository
+from triage.github.repository import Glimpse, Repository
 from triage.issue import Issue, Related
 from triage.model.duplicates import Finder
 from triage.model.words import EVERYDAY_WORDS
@@ -54,10 +53,9 @@ def with_live_candidates(pipeline: Pipeline, repository: Repository, warn: Warn,
     if not isinstance(finder, Finder) or not (finder.index or playbook.related.search):
         return pipeline
     live = LiveFinder(finder, repository, playbook, warn, single)
-    if not single and pipeline.workers > 1:
+    if not single and pipeline.workers > 1:  # the threads that call it must not share the client
         live.catch_up(None)
-        live.may_ask = False
-    return replace(pipeline, find_related=live, workers=1 if single else pipeline.workers)
+    return replace(pipeline, find_related=live)
 
 
 def stale_related(related: Iterable[Related]) -> list[int]:
@@ -65,7 +63,7 @@ def stale_related(related: Iterable[Related]) -> list[int]:
     return sorted({other.number for other in related if not other.is_current})
 
 
-def as_they_are_now(related: Iterable[Related], current: Mapping[int, Issue]) -> tuple[Related, ...]:
+def as_they_are_now(related: Iterable[Related], current: Mapping[int, Glimpse | None]) -> tuple[Related, ...]:
     """Only those related issues that GitHub has shown in this run, under their present titles.
 
     The index may hold one that has since been deleted or renamed, perhaps for what its title disclosed.
@@ -79,11 +77,11 @@ def as_they_are_now(related: Iterable[Related], current: Mapping[int, Issue]) ->
     return tuple(found)
 
 
-def with_current_related(verdict: Verdict, current: Mapping[int, Issue]) -> Verdict:
+def with_current_related(verdict: Verdict, current: Mapping[int, Glimpse | None]) -> Verdict:
     """The verdict with its related issues as they are now, in its plan too."""
     related = as_they_are_now(verdict.related, current)
     numbers = tuple(other.number for other in related)
-    duplicates = tuple(number for number in verdict.plan.duplicates if number in numbers)
+    duplicates = tuple(number for number in verdict.plan.duplicates if number in (*numbers, verdict.plan.original))
     return replace(
         verdict, related=related, plan=verdict.plan.model_copy(update={"related": numbers, "duplicates": duplicates})
     )
@@ -99,16 +97,10 @@ class LiveFinder:
     warn: Warn
     single: bool
     has_read: bool = False
-    may_ask: bool = True  # false where several threads call it, since they must not share the client
 
     def __call__(self, facts: Facts) -> tuple[Related, ...]:
         self.catch_up(facts.issue if self.single else None)
-        related = self.finder(facts)
-        settings = self.playbook.related
-        if not (self.may_ask and (settings.comment or settings.label) and stale_related(likely(related, settings))):
-            return related
-        # Nothing is written about an issue that has gone since the index was made.
-        return as_they_are_now(related, self.repository.glimpses(stale_related(related)))
+        return self.finder(facts)
 
     def catch_up(self, issue: Issue | None) -> None:
         """Add GitHub's candidates to the finder, once. If that fails, warn and go on without them."""

@@ -18,7 +18,8 @@ from triage.live import events, sweep
 from triage.live.reconcile import GONE, Reconciler, Task
 from triage.live.related import stale_related, with_current_related, with_live_candidates
 from triage.live.results import Failure, Left, Result, RunReport, skipped
-from triage.live.selection import Event, Numbers, Selection, Sweep
+from triage.live.screening import QUIET_TIME
+from triage.live.selection import Event, Numbers, Selection, Sweep, max_age
 from triage.lookahead import look_ahead
 from triage.pipeline import Pipeline, Verdict
 
@@ -68,10 +69,10 @@ def run(
 def _refresh_related(report: RunReport, repository: Repository) -> None:
     """One look-up at the end serves every issue's report."""
     try:
-        current = repository.glimpses(stale_related(other for each in report.results for other in each.verdict.related))
+        repository.look_up(issues=stale_related(other for each in report.results for other in each.verdict.related))
     except GitHubError as error:
         report.warn(f"Related issues are left out, since they could not be looked up. {error}")
-        current = {}
+    current = repository.glimpses
     report.results = [replace(each, verdict=with_current_related(each.verdict, current)) for each in report.results]
 
 
@@ -93,14 +94,19 @@ class _Run:
 
     def take_event(self, event: Event) -> None:
         issue, pipeline, now = events.event_issue(event), self.reconciler.pipeline, self.repository.clock.now()
-        if reason := events.reason_to_ignore(event, pipeline.config.playbook, pipeline.release, now):
+        if reason := events.reason_to_ignore(event, pipeline.config.playbook, pipeline.release is not None, now):
             self._tell(Result(skipped(issue, reason)))
             return
-        self.reconciler = replace(self.reconciler, arrived=issue.history.transferred_in)
-        if events.raises_priority(event, pipeline.config.playbook):
-            self.reconciler = replace(self.reconciler, checks_undone_for_release=True)
+        self.reconciler = replace(
+            self.reconciler,
+            arrived=issue.history.transferred_in,
+            max_age=None if events.may_start_a_first_pass(event) else max_age(event.max_age_days),
+            checks_undone_for_release=events.raises_priority(event, pipeline.config.playbook),
+            request_was_deleted=events.deletes_our_request(event),
+        )
         self.take_numbers([issue.number])
-        is_swept = now - (issue.created_at or now) < timedelta(days=Sweep.max_age_days - 1)
+        is_young = now - (issue.created_at or now) < max_age(event.max_age_days) - timedelta(days=1)
+        is_swept = is_young or issue.has_label(pipeline.config.playbook.labels.marker)
         self.report.sweep_will_finish = self.report.failed and is_swept and not self.has_lasting_error
 
     def take_numbers(self, numbers: Iterable[int]) -> None:
@@ -113,7 +119,7 @@ class _Run:
     def take_backlog(self, bounds: Sweep) -> None:
         backlog = sweep.Backlog(self.repository, self.reconciler.pipeline, bounds)
         self.unsettled, self.bounds = backlog.unsettled, bounds
-        self.reconciler = replace(self.reconciler, quiet_time=sweep.QUIET_TIME)
+        self.reconciler = replace(self.reconciler, quiet_time=QUIET_TIME, max_age=max_age(bounds.max_age_days))
         with self.repository.client.budget.bounded(sweep.SPARE, bounds.time_limit):
             try:
                 if self.reconciler.apply:
@@ -130,7 +136,7 @@ class _Run:
             task = None
             with self._contained(number):
                 task = self._prepared(number, snapshot)
-            if task and task.verdict and not task.verdict.plan.changes_issue:
+            if task and task.verdict:
                 self._tell(Result(task.verdict), quietly=self.bounds is not None)
             elif task:
                 yield task

@@ -6,21 +6,21 @@ from datetime import timedelta
 
 from triage.config import Config
 from triage.decide import Duty
-from triage.decide.duty import assuming_unfinished
+from triage.decide.duty import RECENT
+from triage.decide.silence import NOTICE
 from triage.github import queries
 from triage.github.budget import HOUR
 from triage.github.errors import Unavailable
 from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot, snapshot_from_graphql
 from triage.live.reconcile import Task
-from triage.live.selection import Sweep
+from triage.live.screening import QUIET_TIME, Signs, may_be_owed
+from triage.live.selection import Sweep, max_age
 from triage.pipeline import Pipeline
 
 SPARE = 0.2  # of each hourly limit, left to the runs for new issues
-QUIET_TIME = timedelta(minutes=15)  # an issue updated more recently is left to its own event's run
 _APPEAL_TIME = timedelta(days=14)  # how far back a sweep looks for replies to our closes that no event's run took up
-_TIME_TO_NOTICE = timedelta(days=1)  # for a sweep to come round once a request has expired
-_FOR_EVER = 100_000  # days
+_TIME_TO_NOTICE = timedelta(days=7)  # at least, for a sweep to come round once a wait has run out
 _BATCH = 50  # issues read in one request
 _PAGES_A_BATCH = 20  # pages listed before a batch is read even though it is not full
 
@@ -33,9 +33,10 @@ class Backlog:
         self.is_listed = False
         self._repository, self._pipeline, self._playbook = repository, pipeline, pipeline.config.playbook
         self._now = repository.clock.now()
-        self._max_age = timedelta(days=min(bounds.max_age_days or _FOR_EVER, _FOR_EVER))
-        waiting = self._playbook.waiting
-        self._time_to_answer = timedelta(days=max(waiting.days, waiting.close_after_days or 0)) + _TIME_TO_NOTICE
+        self._max_age, waiting = max_age(bounds.max_age_days), self._playbook.waiting
+        longest_wait = max(timedelta(days=max(waiting.days, waiting.close_after_days or 0)), NOTICE)
+        # The start of a wait counts as a change, so this reaches every wait, however old its issue is.
+        self._changed_since = self._now - longest_wait - max(self._max_age, _TIME_TO_NOTICE)
 
     def count_earlier_writes(self) -> None:
         marker = self._playbook.labels.marker
@@ -57,20 +58,17 @@ class Backlog:
 
     def _listed(self) -> Iterator[list[Snapshot]]:
         yield self._noted(self._closed_with_replies())
-        for page in self._repository.issue_pages(queries.OPEN_ISSUES):
-            listed = list(map(snapshot_from_graphql, page["nodes"]))
-            wanted = self._noted(snapshot for snapshot in listed if self._is_young(snapshot))
-            has_older = any(self._age(snapshot) > self._max_age + self._time_to_answer for snapshot in listed)
-            self.is_listed = has_older or not page["pageInfo"]["hasNextPage"]
+        for page in self._repository.issue_pages(queries.OPEN_ISSUES, since=self._changed_since.isoformat()):
+            wanted = self._noted(map(snapshot_from_graphql, page["nodes"]))
+            self.is_listed = not page["pageInfo"]["hasNextPage"]
             yield wanted
-            if self.is_listed:
-                return
-            self._repository.client.budget.check()
+            if not self.is_listed:
+                self._repository.client.budget.check()
 
     def _closed_with_replies(self) -> Iterator[Snapshot]:
-        """The issues that may hold an appeal (W3): marked, closed as not planned, with a comment besides ours."""
+        """The issues that may hold an appeal (W3): marked, and changed since the close or commented on by others."""
         for node in self._repository.recently_marked(self._playbook.labels.marker, self._now - _APPEAL_TIME, "CLOSED"):
-            if node["stateReason"] == "NOT_PLANNED" and node["comments"]["totalCount"] > 1:
+            if node["comments"]["totalCount"] > int(node["updatedAt"] <= node["closedAt"]):
                 yield snapshot_from_graphql(node)
 
     def _noted(self, listed: Iterable[Snapshot]) -> list[Snapshot]:
@@ -88,19 +86,25 @@ class Backlog:
             snapshots = {}
         yield from ((listed.issue.number, snapshots.get(listed.issue.number)) for listed in batch)
 
-    def _age(self, snapshot: Snapshot) -> timedelta:
-        return self._now - (snapshot.issue.created_at or self._now)
-
-    def _is_young(self, snapshot: Snapshot) -> bool:
-        """An issue that we have marked stays in reach until a request made on its last day there has expired (W2)."""
-        is_marked = snapshot.issue.has_label(self._playbook.labels.marker)
-        return self._age(snapshot) <= self._max_age + self._time_to_answer * is_marked
-
     def _may_be_owed(self, snapshot: Snapshot) -> bool:
-        issue = snapshot.issue
-        if issue.has_label(self._playbook.labels.marker):
-            issue = assuming_unfinished(issue, self._playbook, has_comments=snapshot.comment_count > 0)
-        return self._now - snapshot.updated_at >= QUIET_TIME and isinstance(self._pipeline.owed(issue, self._now), Duty)
+        issue, playbook, has_release = snapshot.issue, self._playbook, self._pipeline.release is not None
+        orders = [rule.when for rule in playbook.rules if rule.when and self._now - snapshot.updated_at <= RECENT]
+        signs = Signs(
+            has_comments=snapshot.comment_count > 0,
+            has_edit=snapshot.edited_at is not None and self._now - snapshot.edited_at <= RECENT,
+            has_order=any(
+                (each.command and snapshot.comment_count) or any(map(each.names, issue.labels)) for each in orders
+            ),
+            has_reply=True,
+            close_reason=snapshot.close_reason,
+        )
+        is_young = self._now - (issue.created_at or self._now) <= self._max_age
+        is_begun = issue.has_label(playbook.labels.marker) or issue.has_label(playbook.waiting.label)
+        # A run that was cut off just after its comment has left no label.
+        may_be_begun = signs.has_comments and self._now - snapshot.updated_at <= RECENT
+        is_in_reach = is_young or is_begun or may_be_begun or signs.has_order
+        is_quiet = self._now - snapshot.updated_at >= QUIET_TIME
+        return is_quiet and is_in_reach and may_be_owed(issue, playbook, signs, has_release)
 
 
 def may_change_nothing(task: Task, config: Config) -> bool:
@@ -110,7 +114,7 @@ def may_change_nothing(task: Task, config: Config) -> bool:
     issue, names = task.issue, config.playbook.labels
     is_labelled_enough = names.triaged is None and any(map(config.label, issue.labels))
     is_with_people = issue.has_label(names.review) or bool(issue.history.removed_labels)
-    return task.duty in (Duty.RELEASE_CHECK, Duty.FIELD_CHANGED) or is_with_people or is_labelled_enough
+    return task.duty in (Duty.RELEASE_CHECK, Duty.EDITED) or is_with_people or is_labelled_enough
 
 
 def in_turn(tasks: list[Task], repository: Repository) -> list[Task]:

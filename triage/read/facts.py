@@ -1,12 +1,10 @@
 """Everything that code can read exactly from an issue, each piece when first asked for."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from triage.config.playbook import Playbook
 from triage.issue import Issue
-from triage.read.form import Form, read_form
 from triage.read.links import find_downloads
 from triage.read.markup import Download
 from triage.read.parts import Parts, read_parts
@@ -31,10 +29,6 @@ class Facts:
         """The latest comments that add to the report, each by itself."""
         return tuple(self._read("", text) for text in self._additions[-_MOST_ANSWERS:])
 
-    def form(self, names: Sequence[str] = (), *, complete: bool = False) -> Form:
-        """The fields of the issue form. See `read_form` for the arguments."""
-        return read_form(self.issue.body, names, complete=complete)
-
     @cached_property
     def downloads(self) -> tuple[Download, ...]:
         return find_downloads(self.issue.body, self.playbook.downloads)
@@ -46,7 +40,7 @@ class Facts:
     @property
     def _additions(self) -> list[str]:
         issue = self.issue
-        others_count = issue.history.request is not None  # anyone may answer our request
+        others_count = issue.history.wait is not None  # anyone may answer our request
         people = (comment for comment in issue.comments if not (comment.by_bot or comment.by_maintainer))
         return [comment.body for comment in people if others_count or comment.author == issue.author]
 

@@ -19,7 +19,7 @@ def other_actions(plan: Plan) -> list[str]:
     actions += [f"{kind} {value}".strip() for kind, value in plan.other_writes.items()]
     actions += [f"take off {label}" for label in plan.remove_labels]
     if plan.close:
-        actions.append("close as not planned")
+        actions.append(f"close as {plan.close_reason}" + f" of #{plan.original}" * (plan.close_reason == "duplicate"))
     if plan.transfer_to:
         actions.append(f"transfer to {plan.transfer_to}")
     return actions

@@ -13,7 +13,7 @@ from tests.classify.llm.support import (
 )
 from tests.fakes.openai_server import answer, claim
 from triage.config import templates
-from triage.issue import Comment, History, Request
+from triage.issue import Comment, History, Wait
 
 INVENTED = "words that the reporter never wrote"
 
@@ -85,8 +85,8 @@ def test_a_missing_reproduction_is_asked_for():
 
 @pytest.mark.parametrize(("judgement", "label"), [("sufficient", "triaged"), ("lacking", "triage review")])
 def test_on_a_follow_up_the_model_judges_the_answer(judgement, label):
-    request = Request(templates.REPRODUCTION, datetime(2026, 1, 1, tzinfo=UTC), answered=True)
-    history = History(request=request, templates_sent=frozenset({templates.REPRODUCTION}))
+    request = Wait(datetime(2026, 1, 1, tzinfo=UTC), templates.REPRODUCTION, answered=True)
+    history = History(wait=request, templates_sent=frozenset({templates.REPRODUCTION}))
     issue = replace(BUG, comments=(Comment("reporter", "Here you are."),), history=history)
 
     plan = triage(issue, answer(reproduction=claim(judgement), labels=[claim("module: nn")])).plan

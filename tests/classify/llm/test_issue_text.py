@@ -5,7 +5,7 @@ from tests.classify.llm.support import BUG, pytorch
 from triage.classify.llm.context import estimate_tokens
 from triage.classify.llm.issue_text import issue_text
 from triage.config import templates
-from triage.issue import Comment, History, Issue, Related, Request
+from triage.issue import Comment, History, Issue, Related, Wait
 from triage.read.facts import Facts
 
 
@@ -52,7 +52,7 @@ def test_an_issue_cannot_open_a_turn_of_the_chat():
 
 def test_on_a_follow_up_the_answer_outlasts_a_crowd_and_the_model_is_asked_to_judge_it():
     crowd = (Comment("passer-by", "Same here, any news? " * 50),) * 100
-    history = History(request=Request(templates.REPRODUCTION, datetime(2026, 1, 1, tzinfo=UTC), answered=True))
+    history = History(wait=Wait(datetime(2026, 1, 1, tzinfo=UTC), templates.REPRODUCTION, answered=True))
     issue = replace(BUG, body="word " * 13_000, comments=(Comment("reporter", "x = repro()"), *crowd), history=history)
 
     found = sections(issue)

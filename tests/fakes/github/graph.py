@@ -164,6 +164,7 @@ class Execution:
             if issue.is_here and not issue.is_pull_request and issue.state.upper() in states
             if not since or issue.updated_at >= since
             if not labels or labels.intersection(map(str.casefold, issue.labels))
+            if filters.get("assignee") in (None, *issue.assignees)
         )
         if after and ":" not in after:
             raise _error("INVALID_CURSOR_ARGUMENTS", f"`{after}` does not appear to be a valid cursor.")
@@ -185,6 +186,7 @@ class Execution:
                 "body": found.body,
                 "fullDatabaseId": str(found.id),
                 "lastEditedAt": stamp(found.edited_at),
+                "editor": _actor(found.editor),
                 "url": f"{shapes.web_url(issue)}#issuecomment-{found.id}",
                 "previousTitle": found.before,
                 "currentTitle": found.after,
@@ -213,6 +215,10 @@ class Execution:
             "__typename": "Issue",
             "id": issue.node_id,
             "number": issue.number,
+            "fullDatabaseId": str(issue.id),
+            "milestone": issue.milestone and {"number": issue.milestone},
+            "isPinned": issue.pinned,
+            "closedByPullRequestsReferences": {"totalCount": issue.linked_pull_requests},
             "title": issue.title,
             "body": body,
             "url": shapes.web_url(issue),

@@ -21,6 +21,7 @@ class Item:
     label: str | None = None
     body: str | None = None
     edited_at: datetime | None = None
+    editor: str | None = None
     before: str | None = None  # the title or type that it replaced
     after: str | None = None  # the new title or type
     person: str | None = None  # who was assigned or unassigned, or whose comment was deleted
@@ -66,6 +67,9 @@ class Issue:
     assignees: list = field(default_factory=list)
     issue_type: str | None = None
     duplicate_of: "Issue | None" = field(default=None, repr=False)  # set by closing it as a duplicate
+    milestone: int | None = None
+    pinned: bool = False
+    linked_pull_requests: int = 0  # that are open
     weight: int = 1  # how much of a GraphQL query's time it takes; see graph.HEAVIEST_QUERY
     timeline: list = field(default_factory=list, repr=False)
     revisions: list = field(default_factory=list, repr=False)
@@ -116,9 +120,10 @@ class Issue:
         with self._act() as at:
             return self._log("commented", by, at, body=body)
 
-    def edit_comment(self, comment, body):
+    def edit_comment(self, comment, body, by="maintainer"):
+        _check_length(body)
         with self._act() as at:
-            comment.body, comment.edited_at = body, at
+            comment.body, comment.edited_at, comment.editor = body, at, by
 
     def delete_comment(self, comment, by="maintainer"):
         """GitHub leaves an event only when somebody deletes another's comment."""
@@ -126,7 +131,7 @@ class Issue:
             self.timeline.remove(comment)
             self.updated_at = at
             if by != comment.actor:
-                self._log("comment_deleted", by, at, person=comment.actor)
+                self._log("comment_deleted", by, at, person=comment.actor, body=comment.body)
 
     def retitle(self, title, by="reporter"):
         with self._act() as at:

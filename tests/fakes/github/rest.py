@@ -138,13 +138,25 @@ def _permission(call):
     return shapes.permission(login, call.repository.roles.get(login, "read"))
 
 
-@_route("DELETE", _REPOSITORY + "/issues/comments/{comment_id}", 204)
-def _delete_comment(call):
+def _comment(call):
     for issue in call.repository.issues.values():
         for comment in issue.comments:
             if issue.is_here and comment.id == int(call.parts["comment_id"]):
-                return issue.delete_comment(comment, by=call.token.login)
+                return issue, comment
     raise Rejected(404, "Not Found")
+
+
+@_route("DELETE", _REPOSITORY + "/issues/comments/{comment_id}", 204)
+def _delete_comment(call):
+    issue, comment = _comment(call)
+    issue.delete_comment(comment, by=call.token.login)
+
+
+@_route("PATCH", _REPOSITORY + "/issues/comments/{comment_id}")
+def _update_comment(call):
+    issue, comment = _comment(call)
+    issue.edit_comment(comment, call.request.body["body"], by=call.token.login)
+    return shapes.comment(issue, comment)
 
 
 @_route("GET", _ISSUE)
@@ -155,12 +167,17 @@ def _get_issue(call):
 @_route("PATCH", _ISSUE)
 def _update_issue(call):
     issue, fields, login = call.issue, call.request.body, call.token.login
-    assert fields.keys() <= {"body", "state", "state_reason", "type"}, "nothing else of an issue may ever be replaced"
+    allowed = {"body", "state", "state_reason", "duplicate_issue_id", "type"}
+    assert fields.keys() <= allowed, "nothing else of an issue may ever be replaced"
     if "type" in fields:
         issue.set_type(fields["type"], by=login)
     if "body" in fields:
         issue.edit(fields["body"], by=login)
-    if fields.get("state") == "closed":
+    if fields.get("state_reason") == "duplicate":
+        if not (original := call.world.nodes.get(f"I_{fields.get('duplicate_issue_id')}")):
+            raise Rejected(422, "Validation Failed")
+        issue.close_as_duplicate(original, by=login)
+    elif fields.get("state") == "closed":
         issue.close(by=login, reason=fields.get("state_reason", "completed"))
     elif fields.get("state") == "open":
         issue.reopen(by=login)

@@ -76,6 +76,15 @@ class Repository:
     def add_label(self, name, description=None):
         return self.labels.setdefault(name.casefold(), Label(next(self.world.ids), name, description))
 
+    def rename_label(self, old, new):
+        """Past events show the new name too."""
+        self.labels[new.casefold()] = self.labels.pop(old.casefold())
+        self.labels[new.casefold()].name = new
+        for issue in self.issues.values():
+            issue.labels[:] = [new if name == old else name for name in issue.labels]
+            for item in issue.timeline:
+                item.label = new if item.label == old else item.label
+
     def can_be_assigned(self, login):
         return self.roles.get(login, "read") != "read"
 

@@ -1,7 +1,7 @@
 """Every kind of write, in the order in which a plan is carried out.
 
-Any prefix of this order can be finished from GitHub alone. The comment goes first because its marker carries the
-plan. The labels make later runs skip the issue, so only a close or a transfer comes after them.
+Any prefix of this order can be finished from GitHub alone. The comment, or the marker of an earlier one, goes first
+because it carries the plan. The labels make later runs skip the issue, so only a close or a transfer follows them.
 """
 
 from triage.apply.kinds import assign, comment, edit, issue_type, labels, state, transfer
@@ -9,6 +9,7 @@ from triage.apply.write import Write
 
 KINDS: list[type[Write]] = [
     comment.PostComment,
+    comment.RewriteMarker,
     edit.EditBody,
     state.Reopen,
     assign.Assign,

@@ -1,20 +1,22 @@
-"""Posts the one comment of a run, and deletes it again for an undo."""
+"""Posts the one comment of a run, or else writes the run's plan into the marker of an earlier comment."""
 
+import re
 from collections.abc import Iterator
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field
 
 from triage.apply.write import Planned, Write
-from triage.config import Config
+from triage.config import Config, templates
 from triage.config.folder import TEMPLATES_FILE, bundled_directory, load_file
-from triage.config.templates import TemplatesFile
-from triage.github.marker import Marker, read_marker
+from triage.github.errors import Refused
+from triage.github.marker import Marker, Pass, digest, read_marker, visible_text
 from triage.github.repository import Repository
 from triage.github.snapshot import Did, Entry, Snapshot
+from triage.issue import State
 from triage.plan import Plan
 
-_CLOSING_NOTICE = "closing_notice"  # the template that says that the issue is closed, and that a reply reopens it
+_LOGIN = re.compile(r"[\w-]+", re.ASCII)
 
 
 class PostComment(Write):
@@ -28,8 +30,10 @@ class PostComment(Write):
     def carrying_out(cls, planned: Planned) -> Iterator[Self]:
         plan = planned.plan
         if plan.templates or plan.mentions:
-            text = f"{_marker(planned).render()}\n\n{comment_text(plan, planned.config)}"
-            yield cls(templates=plan.templates, text=text, run=planned.run)
+            text = comment_text(plan, planned.ledger.config, planned.snapshot.issue.author)
+            place = {"repository": planned.repository.name, "issue": plan.number, "node_id": planned.snapshot.node_id}
+            marker = Marker.model_validate({"format_version": 3, **place, "text": digest(text), **_fields(planned)})
+            yield cls(templates=plan.templates, text=marker.above(text), run=planned.run)
 
     def send(self, repository: Repository, snapshot: Snapshot) -> None:
         self.request(repository, "POST", "/comments", body=self.text)
@@ -40,6 +44,48 @@ class PostComment(Write):
 
     def reversal(self, entry: Entry) -> tuple[str, Write]:
         return "the comment", DeleteComment(comment_id=entry.comment_id, author=entry.actor)
+
+
+class RewriteMarker(Write):
+    """It changes nothing that a reader sees, and notifies nobody."""
+
+    plan_fields = ()
+
+    kind: str = "marker"
+    comment_id: int
+    text: str = Field("", exclude=True)
+
+    @classmethod
+    def carrying_out(cls, planned: Planned) -> Iterator[Self]:
+        plan, passes, repository = planned.plan, planned.ledger.passes, planned.repository
+        is_refused = ("marker", str(plan.number)) in repository.refusals
+        if not passes or plan.templates or plan.mentions or is_refused or not (plan.changes_issue or plan.ends_wait):
+            return
+        follow_up = Pass(at=max(repository.client.server_time, passes[-1].at), **_fields(planned))
+        if not _covers(passes[-1].plan, follow_up):
+            comment = passes[-1].comment
+            marker = planned.ledger.markers[comment]
+            yield cls.keeping(comment, marker, (*marker.follow_ups, follow_up))
+
+    @classmethod
+    def keeping(cls, comment: Entry, marker: Marker, follow_ups: tuple[Pass, ...]) -> Self:
+        text = marker.model_copy(update={"follow_ups": follow_ups}).above(visible_text(comment.body))
+        return cls(comment_id=comment.comment_id, text=text)
+
+    def send(self, repository: Repository, snapshot: Snapshot) -> None:
+        repository.client.write("PATCH", f"{repository.path}/issues/comments/{self.comment_id}", {"body": self.text})
+
+    def learn_from(self, refusal: Refused, repository: Repository) -> bool:
+        """The rest of the plan matters more than its record."""
+        issue = str(self.issue)
+        repository.refusals[self.kind, issue] = f"Our comment on #{issue} could not be brought up to date. {refusal}"
+        return True
+
+    def is_done(self, snapshot: Snapshot) -> bool:
+        return any(self.explains(entry) and entry.body.strip() == self.text.strip() for entry in snapshot.timeline)
+
+    def explains(self, entry: Entry) -> bool:
+        return entry.comment_id == self.comment_id
 
 
 class DeleteComment(Write):
@@ -57,33 +103,52 @@ class DeleteComment(Write):
         return entry.comment_id == self.comment_id or (entry.did is Did.DELETE_COMMENT and entry.account == self.author)
 
 
-def comment_text(plan: Plan, config: Config) -> str:
+def comment_text(plan: Plan, config: Config, reporter: str) -> str:
     """The templates, each with its list, then the closing notice and the mentions. No word is the reporter's."""
     parts = []
     for key in plan.templates:
         listed = "\n".join(f"- {item}" for item in plan.comment_lists.get(key, ()))
-        parts.append(f"{_template(key, config)}\n\n{listed}".strip())
-    notice = _template(_CLOSING_NOTICE, config) if plan.close else ""
+        parts.append(f"{_filled(key, plan, config, reporter)}\n\n{listed}".strip())
+    notice = _filled(templates.CLOSING_NOTICE, plan, config, reporter) if plan.can_be_appealed else ""
     mentions = " ".join(["cc", *(f"@{name}" for name in plan.mentions)]) if plan.mentions else ""
     return "\n\n".join(filter(None, ["\n\n---\n\n".join(parts), notice, mentions]))
 
 
-def _template(key: str, config: Config) -> str:
-    """A user's file may be older than the templates for closing, so the bundled ones stand in."""
-    if key in config.templates:
-        return config.templates[key].comment
-    return load_file(bundled_directory() / TEMPLATES_FILE, TemplatesFile).templates[key].comment
+def _filled(key: str, plan: Plan, config: Config, reporter: str) -> str:
+    """A user's file may lack the templates for closing, so the bundled ones stand in."""
+    template = config.templates.get(key)
+    text = (template or load_file(bundled_directory() / TEMPLATES_FILE, templates.TemplatesFile).templates[key]).comment
+    # To mention `renovate[bot]` would notify whoever is called `renovate`.
+    mention = f"@{reporter}" if _LOGIN.fullmatch(reporter) else f"`{reporter or 'ghost'}`"
+    values = {
+        templates.REPORTER: mention,
+        templates.DEADLINE: plan.deadline and f"{plan.deadline:%Y-%m-%d}",
+        templates.ORIGINAL: plan.duplicates and f"#{plan.duplicates[0]}",
+    }
+    for placeholder, value in values.items():
+        text = text.replace(placeholder, value or placeholder)
+    return text
 
 
-def _marker(planned: Planned) -> Marker:
-    plan, snapshot = planned.plan, planned.snapshot
-    return Marker(
-        **plan.model_dump(include=set(Marker.model_fields)),
-        repository=planned.repository,
-        issue=plan.number,
-        node_id=snapshot.node_id,
-        run=planned.run,
-        seen=len(snapshot.timeline),
-        labels=plan.add_labels,
-        redact=plan.new_body is not None,
+def _fields(planned: Planned) -> dict[str, Any]:
+    """What a marker records of the plan."""
+    plan = planned.plan
+    states = {State.CLOSED_BY_US: plan.can_be_appealed, State.WAITING: plan.asks, State.DONE: plan.ends_wait}
+    return {name: getattr(plan, name) for name in Pass.model_fields.keys() & Plan.model_fields.keys()} | {
+        "run": planned.run,
+        "seen": len(planned.snapshot.timeline),
+        "state": next((state for state, holds in states.items() if holds), None),
+        "labels": plan.add_labels,
+        "redact": plan.new_body is not None,
+        "close": plan.can_be_appealed,
+        "waiting_label": planned.ledger.config.playbook.waiting.label if plan.asks else None,
+    }
+
+
+def _covers(recorded: Pass, new: Pass) -> bool:
+    """Whether a recorded pass lists all that a new one does, as when the new one only finishes it."""
+    lists = ("labels", "remove_labels", "assignees", "other_writes")
+    values = ("state", "redact", "close", "transfer_to", "issue_type")
+    return all(set(getattr(new, name)) <= set(getattr(recorded, name)) for name in lists) and all(
+        not getattr(new, name) or getattr(new, name) == getattr(recorded, name) for name in values
     )

@@ -1,4 +1,4 @@
-"""Adds and suggests a plan's labels in one request, and takes off a label that the bot itself put on."""
+"""Adds and suggests a plan's labels in one request, and takes off a label."""
 
 from collections.abc import Iterator
 from typing import Self
@@ -28,7 +28,9 @@ class AddLabels(Write):
         plan = planned.plan
         lacking = tuple(name for name in plan.add_labels if not planned.snapshot.issue.has_label(name))
         unsent = (
-            each for each in plan.suggestion_reasons if planned.suggestions.still_to_send(plan.number, *each.labels)
+            each
+            for each in plan.suggestion_reasons
+            if planned.repository.suggestions.still_to_send(plan.number, *each.labels)
         )
         suggestions = tuple(_suggestion(reason, plan) for reason in unsent)
         if lacking or suggestions:
@@ -51,8 +53,12 @@ class AddLabels(Write):
         repository.refusals |= {
             (self.kind, name): f"The label {name!r} is archived, so it was left out." for name in archived
         }
-        if not archived and all(repository.usable_label(str(each["name"])) for each in self.suggestions):
-            repository.suggestions.are_off = True  # the labels must not fail for the sake of a suggestion
+        if (
+            self.suggestions
+            and not archived
+            and all(repository.usable_label(str(each["name"])) for each in self.suggestions)
+        ):
+            repository.suggestions.are_refused = True  # the labels must not fail for the sake of a suggestion
         return bool(archived or self.suggestions)
 
     def is_done(self, snapshot: Snapshot) -> bool:
@@ -75,14 +81,21 @@ def _suggestion(reason: Reason, plan: Plan) -> dict[str, str | bool]:
 
 class RemoveLabel(Write):
     plan_fields = ("remove_labels",)
-    reverses_our_work = True
 
     kind: str = "unlabel"
     label: str
+    was_ours: bool = True  # before version 3 of the record, it always was
+
+    @property
+    def reverses_our_work(self) -> bool:
+        return self.was_ours
 
     @classmethod
     def carrying_out(cls, planned: Planned) -> Iterator[Self]:
-        return (cls(label=name) for name in planned.plan.remove_labels)
+        return (
+            cls(label=name, was_ours=name.casefold() in planned.ledger.our_labels)
+            for name in planned.plan.remove_labels
+        )
 
     def send(self, repository: Repository, snapshot: Snapshot) -> None:
         self.request(repository, "DELETE", f"/labels/{quote(self.label, safe='')}")

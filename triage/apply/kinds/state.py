@@ -1,4 +1,4 @@
-"""Closes an issue as not planned, and reopens it on appeal."""
+"""Closes an issue, and reopens it on appeal."""
 
 from collections.abc import Iterator
 from typing import Self
@@ -6,20 +6,26 @@ from typing import Self
 from triage.apply.write import Planned, Write
 from triage.github.repository import Repository
 from triage.github.snapshot import Did, Entry, Snapshot
+from triage.plan import CloseReason
 
 
 class Close(Write):
-    plan_fields = ("close",)
+    plan_fields = ("close", "close_reason")
 
     kind: str = "close"
+    reason: CloseReason = "not planned"
+    original_id: int | None = None  # of a duplicate: GitHub wants the issue's id, and not its number
 
     @classmethod
     def carrying_out(cls, planned: Planned) -> Iterator[Self]:
-        if planned.plan.close:
-            yield cls()
+        plan = planned.plan
+        original = planned.repository.glimpses.get(plan.original or 0) if plan.close_reason == "duplicate" else None
+        if plan.close_reason:
+            yield cls(reason=plan.close_reason, original_id=original.id if original else None)
 
     def send(self, repository: Repository, snapshot: Snapshot) -> None:
-        self.request(repository, "PATCH", state="closed", state_reason="not_planned")
+        original = {"duplicate_issue_id": self.original_id} if self.original_id else {}
+        self.request(repository, "PATCH", state="closed", state_reason=self.reason.replace(" ", "_"), **original)
 
     def is_done(self, snapshot: Snapshot) -> bool:
         return snapshot.issue.closed
@@ -33,9 +39,12 @@ class Close(Write):
 
 class Reopen(Write):
     plan_fields = ("reopen",)
-    reverses_our_work = True
 
     kind: str = "reopen"
+
+    @property
+    def reverses_our_work(self) -> bool:
+        return True
 
     @classmethod
     def carrying_out(cls, planned: Planned) -> Iterator[Self]:

@@ -39,7 +39,7 @@ def issue_text(
     likely = (f"{name} {hints[name]:.0%}" for name in ranked[:_MOST_HINTS] if hints[name] >= _LEAST_HINT_SCORE)
     candidates = [
         ("shortlist of labels", ", ".join(ranked[:_SHORTLIST_LABELS]) if shortlist else ""),
-        *_comments(facts, int(budget * (_ANSWER_SHARE if issue.history.request else _COMMENTS_SHARE))),
+        *_comments(facts, int(budget * (_ANSWER_SHARE if issue.history.wait else _COMMENTS_SHARE))),
         ("labels that it has", _line(", ".join(issue.labels), 400)),
         ("failing tests, decoded", "\n".join(map(_test, facts.tests[:3]))),
         ("precedents: similar older issues", "\n".join(map(_precedent, precedents[:_MOST_PRECEDENTS]))),
@@ -92,7 +92,7 @@ def _role(comment: Comment, issue: Issue) -> str:
 
 
 def _follow_up(issue: Issue) -> str:
-    request = issue.history.request
+    request = issue.history.wait
     if request is None:
         return ""
     if request.template == templates.REPRODUCTION:

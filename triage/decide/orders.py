@@ -1,0 +1,82 @@
+"""The rules with `added` or `command`, which carry out a maintainer's order on any open issue.
+
+An order is carried out once because each of its effects is left out when anyone has touched its subject since.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from triage.config.labels import matches
+from triage.config.rules import Rule
+from triage.config.templates import ORIGINAL
+from triage.decide.case import Case
+from triage.decide.draft import Action, Draft
+from triage.decide.duty import RECENT, Duty
+from triage.decide.rule_conditions import Conditions
+from triage.decide.rules import actions_of, labels_of, reason_for, rules_that_apply
+from triage.issue import Order
+
+
+def obey(case: Case, draft: Draft) -> Draft:
+    """Add what is still owed to the maintainers' recent orders. One that closes takes the place of our own pass."""
+    recent = (order for order in case.issue.history.orders if case.now - order.at <= RECENT)
+    for order in () if case.issue.closed else recent:
+        conditions = Conditions.of(case, order.labels_then)
+        obeying = (rule for rule in case.playbook.rules if rule.obeys(order.label, order.command))
+        for rule in rules_that_apply((rule for rule in obeying if not _lacks_original(case, rule, order)), conditions):
+            draft = _carry_out(case, rule, order, conditions, draft)
+    return draft
+
+
+def _carry_out(case: Case, rule: Rule, order: Order, conditions: Conditions, draft: Draft) -> Draft:
+    reason, original = reason_for(rule, conditions), _original(case, rule, order)
+    actions = [*actions_of(rule, conditions, original), *_removals(case, rule, order, conditions)]
+    closes = rule.close and not order.state_changed
+    if closes:
+        draft = Draft(tuple(each for each in draft.actions if each.order), close=rule.close, is_final=True)
+        actions.append(Action(reason(f"closes it as {rule.close}")))
+    draft = draft.keep(lambda action: not _is_overtaken(case, action, rule))
+    owed = [each for each in actions if not _is_settled(case, each, order)]
+    if not (closes or any(each.original is None for each in owed)):
+        return draft
+    return replace(draft, actions=(*draft.actions, *(replace(each, order=order.key, repeatable=True) for each in owed)))
+
+
+def _is_overtaken(case: Case, action: Action, rule: Rule) -> bool:
+    """Whether an earlier order, or a first pass that comes late, would put on what this rule takes off."""
+    is_earlier = action.order or case.duty is Duty.FIRST_PASS
+    return bool(is_earlier) and any(matches(name, rule.remove) for name in _labels_put_on(case, action))
+
+
+def _labels_put_on(case: Case, action: Action) -> tuple[str, ...]:
+    return (case.playbook.labels.review,) if action.review else action.reason.labels
+
+
+def _removals(case: Case, rule: Rule, order: Order, conditions: Conditions) -> Iterator[Action]:
+    """A pattern spares the labels that the order itself is or adds, so that one label can replace its siblings."""
+    spared = {order.label, *map(str.casefold, labels_of(rule, case.config))} - set(map(str.casefold, rule.remove))
+    for name in case.issue.labels:
+        if matches(name, rule.remove) and name.casefold() not in spared:
+            yield Action(reason_for(rule, conditions)(f"takes `{name}` off"), remove_labels=(name,))
+
+
+def _is_settled(case: Case, action: Action, order: Order) -> bool:
+    labels = (*_labels_put_on(case, action), *action.remove_labels)
+    return bool(
+        not order.labels_changed.isdisjoint(map(str.casefold, labels))
+        or ((action.template or action.mentions) and order.has_comment)
+        or (action.assignees and order.assignees_changed)
+        or (action.issue_type and order.type_changed)
+    )
+
+
+def _original(case: Case, rule: Rule, order: Order) -> int | None:
+    """The issue that the command or else the rule names, if it is another issue of this repository."""
+    number = order.original or rule.original
+    return None if number == case.issue.number or number in case.issue.repository.missing_issues else number
+
+
+def _lacks_original(case: Case, rule: Rule, order: Order) -> bool:
+    texts = (case.config.templates[key].comment for key in (rule.comment, rule.ask) if key)
+    is_needed = rule.close == "duplicate" or any(ORIGINAL in text for text in texts)
+    return is_needed and _original(case, rule, order) is None

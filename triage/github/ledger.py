@@ -1,0 +1,206 @@
+"""Tells our work on an issue from everyone else's.
+
+The account proves nothing: all workflows share one, and a personal token's is also a person's. Our work is what came
+in the request that added the marker label, what a marker of ours lists, and what a changed form answer called for.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from itertools import takewhile
+
+from triage.config import Config
+from triage.decide.edits import labels_given
+from triage.decide.redaction import redacted
+from triage.github.marker import OPENING, Marker, Pass, digest, read_marker, visible_text
+from triage.github.snapshot import ONE_REQUEST, Did, Entry, Snapshot
+from triage.github.undos import Undos
+from triage.issue import is_bot
+
+WORKFLOW_ACCOUNT = "github-actions[bot]"
+Acts = dict[str, str]  # what is to be done, by the `subject` of the entry that it leaves
+
+
+@dataclass(frozen=True, eq=False)
+class Recorded:
+    """A pass, with the comment whose marker records it."""
+
+    plan: Pass
+    comment: Entry
+
+    @property
+    def at(self) -> datetime:
+        return self.plan.at or self.comment.at
+
+
+@dataclass(frozen=True)
+class Ledger:
+    snapshot: Snapshot
+    config: Config
+    repository: str
+    may_be_ours: Callable[[str], bool] = lambda account: (
+        False
+    )  # asks GitHub about an account that the timeline leaves open
+
+    @cached_property
+    def undos(self) -> Undos:
+        return Undos(self.snapshot.timeline, self._marker_label)
+
+    @cached_property
+    def timeline(self) -> tuple[Entry, ...]:
+        """Without each undo and what it took back."""
+        return self.undos.what_stands()
+
+    def did(self, *acts: Did) -> list[Entry]:
+        return [entry for entry in self.timeline if entry.did in acts]
+
+    @cached_property
+    def here(self) -> tuple[Entry, ...]:
+        """What has happened since the issue came to this repository."""
+        return tuple(self.after(transfers[-1])) if (transfers := self.did(Did.TRANSFER)) else self.timeline
+
+    def after(self, start: Entry | Recorded) -> list[Entry]:
+        """What followed an entry, or what a pass could not know: all that came after its last look."""
+        whole = self.snapshot.timeline
+        if isinstance(start, Entry):
+            later = set(whole[whole.index(start) + 1 :])
+        else:
+            # An edit is sorted before all else of the same second.
+            later = {each for each in whole if each.at > start.at or (each.at == start.at and each.did is Did.EDIT)}
+            later.update(whole[start.plan.seen :] if start.plan.seen is not None else ())
+            later.update(() if start.plan.at else self.after(start.comment))
+        return [entry for entry in self.timeline if entry in later]
+
+    @cached_property
+    def markers(self) -> dict[Entry, Marker]:
+        """Our comments, oldest first. A comment is ours when both its author and its marker say so."""
+        marked = (entry for entry in self.did(Did.COMMENT) if OPENING in entry.body)
+        return {entry: marker for entry in marked if (marker := self._marker_of(entry))}
+
+    @cached_property
+    def passes(self) -> list[Recorded]:
+        """Those that the markers record for the issue in this repository, oldest first."""
+        place = (self.repository, self.snapshot.issue.number, self.snapshot.node_id)
+        here = ((comment, marker) for comment, marker in self.markers.items() if marker.belongs_to(*place))
+        recorded = (Recorded(plan, comment) for comment, marker in here for plan in marker.passes)
+        return sorted(recorded, key=lambda each: each.at)
+
+    @cached_property
+    def standing(self) -> Recorded | None:
+        """The latest pass that names a state."""
+        return next((each for each in reversed(self.passes) if each.plan.state), None)
+
+    def is_as_written(self, comment: Entry) -> bool:
+        """Whether nobody has changed the words of a comment of ours."""
+        return self.markers[comment].text == digest(visible_text(comment.body))
+
+    @cached_property
+    def markings(self) -> list[list[Entry]]:
+        """The labels of each request that added the marker label. Once a person has removed it, they put it back."""
+        marks = (entry for entry in self.timeline if entry.label == self._marker_label)
+        ours = takewhile(lambda entry: entry.did is Did.LABEL or is_bot(entry.actor), marks)
+        labellings = [entry for entry in self.did(Did.LABEL) if not self.config.is_forbidden(entry.label)]
+        return [
+            [entry for entry in labellings if entry.actor == mark.actor and abs(entry.at - mark.at) <= ONE_REQUEST]
+            for mark in ours
+            if mark.did is Did.LABEL
+        ]
+
+    @cached_property
+    def marking_here(self) -> list[Entry]:
+        return next((request for request in self.markings if request and request[0] in self.here), [])
+
+    @cached_property
+    def accounts(self) -> frozenset[str]:
+        """The accounts that have acted as this bot on the issue."""
+        markings = (entry for request in self.markings for entry in request)
+        return frozenset(entry.actor for entry in (*markings, *self.markers) if entry.actor)
+
+    @cached_property
+    def edits(self) -> list[Entry]:
+        """Our removals of links, which the text tells from anyone else's edit."""
+        others = (edit for edit in self.did(Did.EDIT) if edit.actor != self.snapshot.issue.author)
+        edits = (edit for edit in others if edit.actor in self.accounts or edit.body != edit.earlier_body)
+        return [edit for edit in edits if redacted(edit.earlier_body, self.config.playbook.downloads) == edit.body]
+
+    @cached_property
+    def ours(self) -> frozenset[Entry]:
+        """Every entry that is our work, apart from closing and reopening."""
+        found = {*self.markers, *self.edits, *(entry for request in self.markings for entry in request)}
+        announced, awaited = sorted(self._announced(), key=lambda pair: pair[0], reverse=True), dict[str, str]()
+        waiting_label = (self.config.playbook.waiting.label or "").casefold()
+        for entry in self.timeline:
+            while announced and announced[-1][0] <= entry.at:
+                awaited |= announced.pop()[1]
+            is_awaited = awaited.pop(entry.subject, None) == entry.did
+            ends_a_wait = entry.did is Did.UNLABEL and entry.label == waiting_label
+            if (is_awaited or ends_a_wait) and (entry.actor in self.accounts or is_bot(entry.actor)):
+                found.add(entry)
+        return frozenset(found)
+
+    def is_by_a_person(self, entry: Entry) -> bool:
+        return not is_bot(entry.actor) and entry not in self.ours
+
+    @cached_property
+    def latest(self) -> dict[str, Entry]:
+        """The last that was done with each label."""
+        return {entry.label: entry for entry in self.timeline if entry.label}
+
+    @cached_property
+    def our_labels(self) -> frozenset[str]:
+        """The labels that we put on and nobody has touched since."""
+        return frozenset(name for name, entry in self.latest.items() if entry.did is Did.LABEL and entry in self.ours)
+
+    @property
+    def automated_labels(self) -> frozenset[str]:
+        """The labels that we or any other bot put on."""
+        latest = self.latest.items()
+        return frozenset(name for name, entry in latest if entry.did is Did.LABEL and not self.is_by_a_person(entry))
+
+    @property
+    def removed_labels(self) -> frozenset[str]:
+        """The labels that a person took off and no person put back."""
+        by_people = {entry.label: entry for entry in self.timeline if entry.label and self.is_by_a_person(entry)}
+        return frozenset(label for label, entry in by_people.items() if entry.did is Did.UNLABEL)
+
+    @cached_property
+    def traces(self) -> list[datetime]:
+        """When we made the passes that left a record here, oldest first."""
+        return sorted([*(each.at for each in self.passes), *(entry.at for entry in self.marking_here[:1])])
+
+    @property
+    def undone(self) -> bool:
+        """Whether our latest act on the issue was an undo."""
+        return self.undos.last_at is not None and all(at < self.undos.last_at for at in self.traces)
+
+    def _marker_of(self, comment: Entry) -> Marker | None:
+        """Another bot may echo a reporter's words, so a bot's own edit does not explain a marker that has moved."""
+        was_edited = comment.edited_at is not None and not (is_bot(comment.actor) and comment.editor == comment.actor)
+        marking = {entry.actor for request in self.markings for entry in request}
+        if comment.actor in {WORKFLOW_ACCOUNT, *marking}:
+            return read_marker(comment.body, was_edited)
+        if not (was_edited or comment.body.startswith(OPENING)) or comment.actor in ("", self.snapshot.issue.author):
+            return None
+        has_rights = comment.by_member or any(each.actor == comment.actor for each in self.did(Did.LABEL, Did.CLOSE))
+        return read_marker(comment.body, was_edited) if has_rights or self.may_be_ours(comment.actor) else None
+
+    def _announced(self) -> Iterator[tuple[datetime, Acts]]:
+        """What we were about to do, and from when on."""
+        for recorded in self.passes:
+            plan = recorded.plan
+            acts: Acts = {name.casefold(): Did.LABEL for name in plan.labels}
+            acts |= {name.casefold(): Did.UNLABEL for name in plan.remove_labels}
+            acts |= {f"@{login.casefold()}": Did.ASSIGN for login in plan.assignees}
+            yield recorded.at, acts | ({Did.ADD_TYPE: Did.ADD_TYPE} if plan.issue_type else {})
+        if len(self.marking_here) == 1:  # as before a transfer, which a refusal turns into a flag
+            yield self.marking_here[0].at, {self.config.playbook.labels.review.casefold(): Did.LABEL}
+        issue = self.snapshot.issue
+        for edit in self.did(Did.EDIT) if self.traces and self.config.rule_index.fields else ():
+            if edit.actor == issue.author and edit.at >= self.traces[0]:
+                old, new = (labels_given(body, issue, self.config) for body in (edit.earlier_body, edit.body))
+                yield edit.at, {name: Did.LABEL if name in new else Did.UNLABEL for name in old ^ new}
+
+    @cached_property
+    def _marker_label(self) -> str:
+        return self.config.playbook.labels.marker.casefold()

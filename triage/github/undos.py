@@ -1,0 +1,65 @@
+"""Finds the undos in a timeline, so that what they took back counts as never having happened."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from itertools import pairwise
+
+from triage.github.snapshot import ONE_REQUEST, Did, Entry
+from triage.issue import is_bot
+
+_LONGEST_LABEL = 50  # characters that GitHub allows in a label's name
+
+
+def undo_label(marker_label: str) -> str:
+    """The label that is on an issue while an undo works on it, so that its changes are not taken for a person's."""
+    return f"{marker_label[: _LONGEST_LABEL - len('-undo')]}-undo"
+
+
+@dataclass(frozen=True)
+class Undos:
+    timeline: Sequence[Entry]
+    marker_label: str  # case-folded
+
+    @property
+    def last_at(self) -> datetime | None:
+        return max((undo[-1].at for undo in self._undos), default=None)
+
+    def what_stands(self) -> tuple[Entry, ...]:
+        """The timeline without each undo and what it took back."""
+        undoing = {entry for undo in self._undos for entry in undo}
+        marking = {entry.actor for entry in self.timeline if entry.label == self.marker_label}
+        kept: list[Entry] = []
+        for entry in self.timeline:
+            if entry not in undoing:
+                kept.append(entry)
+            elif entry.label != undo_label(self.marker_label) and entry.did is not Did.DELETE_COMMENT:
+                last = next((other for other in reversed(kept) if other.topic == entry.topic), None)
+                if last and (is_bot(last.actor) or last.actor in {*marking, entry.actor}):
+                    kept.remove(last)
+                else:
+                    kept.append(entry)
+        return tuple(kept)
+
+    @cached_property
+    def _undos(self) -> list[Sequence[Entry]]:
+        """For each undo, what its account did from putting the undo label on until taking it off."""
+        signs = [entry for entry in self.timeline if entry.label == undo_label(self.marker_label)]
+        spans = pairwise([*signs, *self.timeline[-1:]])  # an interrupted undo has no end
+        return [*self._first_release_undos(), *(self._undo(on, off) for on, off in spans if on.did is Did.LABEL)]
+
+    def _first_release_undos(self) -> Iterator[Sequence[Entry]]:
+        """The first release signed an undo by taking the marker label off, then on and off again within a moment."""
+        marks = [entry for entry in self.timeline if entry.label == self.marker_label]
+        for first, on, off in zip(marks, marks[1:], marks[2:], strict=False):
+            if on.did is Did.LABEL and first.actor == on.actor == off.actor and off.at - on.at <= ONE_REQUEST:
+                yield self._undo(first, off)
+
+    def _undo(self, first: Entry, last: Entry) -> Sequence[Entry]:
+        """What the account of the first entry did up to the last. GitHub may hide who deleted a comment."""
+        whole = self.timeline
+        edits = [entry for entry in whole if entry.did is Did.EDIT and entry.at == first.at]  # sorted before it
+        inside = (*edits, *whole[whole.index(first) : whole.index(last) + 1])
+        anonymous = {entry for entry in inside if entry.did is Did.DELETE_COMMENT and not entry.actor}
+        return [entry for entry in inside if entry.actor == first.actor or entry in anonymous]
