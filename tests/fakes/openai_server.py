@@ -98,6 +98,7 @@ class FakeOpenAI:
         self.reply = reply or answer()
         self.requests = []
         self.authorizations = []
+        self.queries = []
         self.stopping = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.fake = self
@@ -149,7 +150,9 @@ class _Handler(BaseHTTPRequestHandler):
         fake = self.server.fake
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         fake.authorizations.append(self.headers["Authorization"])
-        response = fake.respond(request) if self.path == "/v1/chat/completions" else error(404, "Not found")
+        path, _, query = self.path.partition("?")
+        fake.queries.append(query)
+        response = fake.respond(request) if path == "/v1/chat/completions" else error(404, "Not found")
         try:
             if response is HANG:
                 fake.stopping.wait()

@@ -7,7 +7,7 @@ from tests.fakes.github import WORKFLOW_TOKEN, Fault
 from triage.errors import InputError
 from triage.github import queries
 from triage.github.client import Client
-from triage.github.errors import Delayed, Denied, NotFound, OutOfBudget, Unavailable
+from triage.github.errors import Delayed, Denied, NotFound, OutOfBudget, Refused, Unavailable
 
 ISSUE = "/repos/pytorch/pytorch/issues/1"
 PYTORCH = 'repository(owner: "pytorch", name: "pytorch")'
@@ -108,3 +108,22 @@ def test_no_message_holds_the_token(github, client):
     with pytest.raises(InputError) as refusal:
         Client("sec\nret", github.url, github.clock, timeout=30)
     assert "ret" not in str(refusal.value).replace("characters", "")
+
+
+def test_later_pages_do_not_go_back_to_a_size_that_timed_out(bot, client):
+    for _ in range(20):
+        bot.open().weight = 200
+    for _ in range(4):
+        client.query_page(BODIES, 50)
+    assert [request.body["variables"]["first"] for request in bot.github.requests] == [50, 12, 3, 3, 3, 3]
+
+
+def test_a_422_gives_its_reason_and_its_throttle_is_waited_out(github, client):
+    github.faults.append(Fault(422, message="Validation Failed", errors=[{"field": "type", "code": "invalid"}]))
+    with pytest.raises(Refused, match="Validation Failed: type is invalid"):
+        client.write("PATCH", ISSUE, {"type": "Bug"})
+    before = github.clock.now()
+    github.faults.append(Fault(422, message="Validation Failed", errors=[{"message": "was submitted too quickly"}]))
+    with pytest.raises(Delayed):
+        client.write("POST", f"{ISSUE}/comments", {"body": "Hello"})
+    assert (github.clock.now() - before).total_seconds() >= 60

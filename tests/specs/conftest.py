@@ -97,6 +97,7 @@ def _call_the_other_endpoints(bot, repository):
     ]
     for path in paths:
         repository.client.get(f"{repository.path}/{path}")
+    assert repository.files_in(".github/ISSUE_TEMPLATE") == {"bug.yml": "name: Bug"}
 
 
 def _leave_every_kind_of_event(issue, original):

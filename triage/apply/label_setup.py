@@ -34,7 +34,8 @@ def require_labels(repository: Repository, config: Config, *, writing: bool) -> 
     if is_foreign(repository, config):
         raise ConfigError(
             f"The labels of {repository.name} do not fit the configuration for {config.playbook.project.name}. "
-            f"Make a configuration for it with `triage init`, or create this one's labels with {create}."
+            "Set `config-dir: auto` under `with:`, and the action learns this repository's own. "
+            f"Or make a configuration with `triage init`, or create this one's labels with {create}."
         )
     if writing and (lacking := lacking_essentials(repository, config)):
         raise ConfigError(f"{repository.name} has no usable label {' or '.join(map(repr, lacking))}. Run {create}.")

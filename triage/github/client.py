@@ -1,6 +1,7 @@
 """Requests through PyGithub: reads are retried, writes are sent once, and no redirect is ever followed."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
@@ -20,6 +21,9 @@ from triage.github.errors import Delayed, Denied, GitHubError, Gone, NotFound, O
 PAGE_SIZE = 100
 _ATTEMPTS = 3  # for a read that meets a server error or a rate limit
 _PAGE_DIVISOR = 4  # a page that times out is asked for again at a quarter of its size
+_PAGES_TO_FORGET = 50  # good ones in a row, after which a size that timed out is tried again
+_OLDEST_SERVER = "3.18"  # the first Enterprise Server that has issue types
+_PASSING_ERROR = re.compile(r"something went wrong|time.?d?.?out|try again|internal error", re.I)
 _GRAPHQL_STATUS = {
     "NOT_FOUND": 404,
     "FORBIDDEN": 403,
@@ -39,7 +43,8 @@ class _Answer:
     @property
     def is_rate_limit(self) -> bool:
         says_so = "rate limit" in self.message.lower() or "retry-after" in self.headers
-        return self.status == 429 or (self.status == 403 and says_so)
+        is_throttle = self.status in (403, 422) and "submitted too quickly" in self.message
+        return self.status == 429 or (self.status == 403 and says_so) or is_throttle
 
 
 class Client:
@@ -60,6 +65,7 @@ class Client:
         self.requests = 0
         self.server_time = clock.now()  # GitHub's own time, from its latest answer
         self._clock, self._token = clock, token
+        self._lighter_pages: dict[str, tuple[int, int]] = {}  # by document: the size that works, and for how many pages
         self._requester = Github(
             auth=Auth.Token(token),
             base_url=address.geturl(),
@@ -99,16 +105,22 @@ class Client:
         return self._checked(answer, "POST /graphql").content["data"]
 
     def query_page(self, document: str, size: int, **variables: Any) -> Any:
-        """Run a query whose `$first` is its page size. When a heavy page times out, ask for fewer."""
-        url = self._requester.graphql_url
-        while size > 1:
+        """Run a query whose `$first` is its page size. Once a page has timed out, ask for fewer, in later ones too.
+
+        Every time-out costs extra points of the hourly limit.
+        """
+        lighter, pages_left = self._lighter_pages.pop(document, (size, 0))
+        size = min(size, lighter)
+        while True:
             body = {"query": document, "variables": variables | {"first": size}}
-            answer = self._read("POST", url, body=body, retry_server_errors=False)
+            answer = self._read("POST", self._requester.graphql_url, body=body, retry_server_errors=size == 1)
             if answer.status < 500:
-                return answer.content["data"]
+                break
             self._clock.sleep(1)
-            size //= _PAGE_DIVISOR
-        return self.query(document, first=1, **variables)
+            size, pages_left = max(size // _PAGE_DIVISOR, 1), _PAGES_TO_FORGET
+        if pages_left:
+            self._lighter_pages[document] = size, pages_left - 1
+        return answer.content["data"]
 
     def write(self, verb: str, path: str, body: Any = None) -> Any:
         """Send a write once. It is never repeated, since a write that seems to have failed may have taken effect."""
@@ -160,8 +172,8 @@ class Client:
             return _Answer(status if status >= 300 else 502, headers, None, f"status {status}, not in JSON")
         if status == 200 and path == self._requester.graphql_url:
             return _graphql_answer(headers, content, is_mutation=body["query"].startswith("mutation"))
-        message = content.get("message", "") if status >= 300 and isinstance(content, dict) else ""
-        return _Answer(status, headers, content, f"{status} {message}".strip())
+        reason = _reason(content) if status >= 300 and isinstance(content, dict) else ""
+        return _Answer(status, headers, content, f"{status} {reason}".strip())
 
     def _checked(self, answer: _Answer, request: str) -> _Answer:
         if answer.status < 300:
@@ -175,23 +187,39 @@ def _forget_redirect(response: Response, **_: Any) -> None:
     response.headers.pop("location", None)
 
 
+def _reason(content: dict[str, Any]) -> str:
+    """The message of a 422 is only "Validation Failed". Its reasons are in `errors`."""
+    errors = (each if isinstance(each, dict) else {"message": each} for each in content.get("errors") or ())
+    details = (each.get("message") or f"{each.get('field')} is {each.get('code')}" for each in errors)
+    return ": ".join(map(str, filter(None, [content.get("message"), *details])))
+
+
 def _graphql_answer(headers: Mapping[str, str], content: Any, is_mutation: bool) -> _Answer:
     """GraphQL reports failures under status 200, so give each the status that REST would."""
-    errors = [error for error in content.get("errors") or () if is_mutation or not _is_missing_item(error)]
+    errors = [error for error in content.get("errors") or () if is_mutation or not _is_about_one_item(error, content)]
     if not errors and content.get("data") is not None:
         return _Answer(200, headers, content, "")
     first = errors[0] if errors else content
     kind, message = first.get("type") or "", str(first.get("message", "an answer without data"))
     if kind.startswith("RATE_LIMIT") or "rate limit" in message.lower() or "retry-after" in headers:
         return _Answer(429, headers, content, message)
-    is_refusal = is_mutation and errors and "something went wrong" not in message.lower()
-    return _Answer(_GRAPHQL_STATUS.get(kind, 422 if is_refusal else 502), headers, content, message)
+    if kind in _GRAPHQL_STATUS:
+        return _Answer(_GRAPHQL_STATUS[kind], headers, content, message)
+    if not errors or _PASSING_ERROR.search(message) or kind in ("SERVICE_UNAVAILABLE", "INTERNAL"):
+        return _Answer(502, headers, content, message)
+    if kind and not is_mutation:  # such as a limit on what one query may use, which a smaller page may keep
+        return _Answer(502, headers, content, message)
+    advice = f". This server rejects the query itself; an Enterprise Server needs release {_OLDEST_SERVER} or later"
+    return _Answer(422, headers, content, message.rstrip(".") + advice * (not kind and not content.get("data")))
 
 
-def _is_missing_item(error: dict[str, Any]) -> bool:
-    """Whether only a node, or something inside the repository, was not found. The rest of the answer stands."""
+def _is_about_one_item(error: dict[str, Any], content: dict[str, Any]) -> bool:
+    """Whether only one node is missing or hidden from the token. It is None, and the rest of the answer stands."""
     path = error.get("path") or []
-    return error.get("type") == "NOT_FOUND" and (len(path) > 1 or path == ["node"])
+    if error.get("type") == "NOT_FOUND":
+        return len(path) > 1 or path == ["node"]
+    is_deep = len(path) > 2 or (len(path) == 2 and path[0] == "nodes")
+    return error.get("type") == "FORBIDDEN" and is_deep and (content.get("data") or {}).get(path[0]) is not None
 
 
 def _failure(answer: _Answer) -> tuple[type[GitHubError], str]:

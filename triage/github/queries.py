@@ -119,3 +119,11 @@ RECENTLY_MARKED = f"""query RecentlyMarked(
 REPOSITORY = """query Repository($owner: String!, $name: String!) {
   repository(owner: $owner, name: $name) { id nameWithOwner isArchived hasIssuesEnabled viewerPermission }
 }"""
+
+FOLDER = """query Folder($owner: String!, $name: String!, $folder: String!) {
+  repository(owner: $owner, name: $name) {
+    object(expression: $folder) {
+      __typename ... on Tree { entries { name object { __typename ... on Blob { text isTruncated } } } }
+    }
+  }
+}"""

@@ -21,7 +21,6 @@ from triage.read.issues import parse_issue
 PUBLIC_API = "https://api.github.com"
 _NAME = re.compile(r"(?:https?://[^/]+/)?([\w-][\w.-]*/(?!\.+/?$)[\w.-]+?)(?:\.git)?/?", re.ASCII)
 _NO_REPOSITORY = "There is no repository {} that this token can see. Check both."
-_OUTSIDERS_ROLES = frozenset({"", "none", "read"})
 
 
 @dataclass(frozen=True)
@@ -146,15 +145,18 @@ class Repository:
         """Judged by role, since `author_association` shows an organisation's private members as outsiders."""
         if login not in self.roles:
             try:
-                role = self.client.get(f"{self.path}/collaborators/{quote(login, safe='')}/permission")["role_name"]
+                found = self.client.get(f"{self.path}/collaborators/{quote(login, safe='')}/permission")
             except NotFound:
-                role = ""
+                found = {}
             except Refused:
                 if self.warn_of_hidden_roles is None:
                     raise
                 self.warn_of_hidden_roles("This token cannot read roles, so some maintainers may pass for outsiders.")
-                role = ""
-            self.roles[login] = (role or "") not in _OUTSIDERS_ROLES
+                found = {}
+            # A custom role may have any name. The older `permission` calls the triage role "read".
+            may_triage = ((found.get("user") or {}).get("permissions") or {}).get("triage")
+            is_triager = may_triage or found.get("role_name") == "triage"
+            self.roles[login] = bool(is_triager or found.get("permission") in ("write", "admin"))
         return self.roles[login]
 
     def snapshot(self, number: int) -> Snapshot:
@@ -179,6 +181,14 @@ class Repository:
             and self.is_named(node["repository"]["nameWithOwner"])
             and not node["timelineItems"]["pageInfo"]["hasNextPage"]
         }
+
+    def files_in(self, folder: str) -> dict[str, str]:
+        """The text of each file in a folder of the default branch, by name, in one request. It skips other files."""
+        tree = self.query(queries.FOLDER, folder=f"HEAD:{folder}")["object"] or {}
+        files = {entry["name"]: entry["object"] or {} for entry in tree.get("entries") or ()}
+        if too_long := [name for name, file in files.items() if file.get("isTruncated") and file.get("text")]:
+            raise InputError(f"{folder}/{too_long[0]} is too long for GitHub to send. Shorten it, or use a checkout.")
+        return {name: file["text"] for name, file in files.items() if file.get("text") is not None}
 
     def issue_pages(self, document: str, **variables: Any) -> Iterator[dict[str, Any]]:
         """The pages of a query over `repository.issues`, each fetched when it is asked for."""

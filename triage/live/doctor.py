@@ -14,6 +14,7 @@ from triage.github.ledger import WORKFLOW_ACCOUNT
 from triage.github.repository import Repository, RepositoryLabel, describe_repository
 from triage.github.undos import undo_label
 from triage.live.doctor_checks import Check as Check
+from triage.live.doctor_queries import query_checks
 from triage.live.doctor_rules import rule_checks
 
 _MOST_NAMED = 8  # names in one line of the report
@@ -55,10 +56,11 @@ def diagnose(
     checks = [Check("configuration", "warning", warning) for warning in config.warnings]
     try:
         checks += _access(repository)
+        checks += query_checks(repository, config)
         if _config_was_forgotten(repository, config):
             detail = f"The labels do not fit the configuration for {config.playbook.project.name}, so none is created."
             checks.append(
-                Check("labels", "problem", f"{detail} Make a configuration with `triage init`, and name its folder.")
+                Check("labels", "problem", f"{detail} Set `config-dir: auto`, or name a folder from `triage init`.")
             )
         else:
             checks += _create_labels(repository, config) if create_labels else ()

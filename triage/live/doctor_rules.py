@@ -22,6 +22,9 @@ def rule_checks(repository: Repository, config: Config) -> Iterator[Check]:
         yield from _verdict("assignees", _unassignable(repository, logins), "Everyone in the rules can be assigned.")
     if types := list(dict.fromkeys(rule.type for rule in rules if rule.type)):
         yield from _issue_types(repository, types)
+    named = (name for rule in rules for each in rule.conditions for name in each.added if "*" not in name)
+    if unknown := [name for name in named if name.casefold() not in repository.labels]:
+        yield Check("orders", "warning", f"A rule waits for {unknown[0]!r}, and the repository has no such label.")
     if teams := list(dict.fromkeys(name for rule in rules for name in rule.mention if "/" in name)):
         detail = "A team is notified only when the token may read the organisation's members, unlike the workflow's"
         yield Check("mentions", "warning", f"{detail}: {', '.join(teams)}. Use an App's token, or name people.")
@@ -78,13 +81,14 @@ def _unassignable(repository: Repository, logins: list[str]) -> Iterator[str]:
 
 def _issue_types(repository: Repository, wanted: list[str]) -> list[Check]:
     try:
-        known = [each["name"] for each in repository.client.get(f"{repository.path}/issue-types")]
+        listed = repository.client.get(f"{repository.path}/issue-types")
     except NotFound:
-        known = []
+        listed = []
     except Refused:
         return [Check("issue types", "warning", "The token cannot read them, so those in the rules are not checked.")]
-    if not known:
+    known = [each["name"] for each in listed if each.get("is_enabled", True)]
+    if not listed:
         return [Check("issue types", "problem", "A rule sets one, but only an organisation's repositories have any.")]
     unknown = (name for name in wanted if name.casefold() not in map(str.casefold, known))
-    problems = (f"{repository.name} has no issue type {name!r}.{suggestion(name, known)}" for name in unknown)
+    problems = (f"{repository.name} has no enabled issue type {name!r}.{suggestion(name, known)}" for name in unknown)
     return _verdict("issue types", problems, "Every type in the rules exists.")

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.fakes.openai_server import HANG, RESET, TRICKLE, FakeOpenAI, answer, error
+from tests.fakes.openai_server import HANG, RESET, TRICKLE, FakeOpenAI, Response, answer, completion, error
 from triage.classify.llm.client import DEFAULT_MODEL, ChatClient
 from triage.classify.llm.prompt import Prompt
 from triage.errors import InputError
@@ -153,3 +153,26 @@ def test_a_key_that_the_server_repeats_reaches_no_warning(status):
 
     assert f"HTTP {status}" in problem
     assert KEY[:6] not in problem
+
+
+@pytest.mark.parametrize("ending", ["?api-version=2025-04-01", "/chat/completions?api-version=2025-04-01"])
+def test_an_azure_address_keeps_its_version(ending):
+    with FakeOpenAI() as server:
+        assert ask(ChatClient(api_key=KEY, base_url=server.url + ending, model="fake", timeout=20)).text
+    assert server.queries == ["api-version=2025-04-01"]
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        Response({"error": {"code": 502, "message": "Provider returned error"}}),
+        error(403, "This model requires moderation, and your input was flagged for violence."),
+        completion('{"root', finish_reason="error"),
+    ],
+)
+def test_openrouters_error_about_one_request_leaves_the_model_on(failure):
+    with FakeOpenAI(in_turn(failure)) as server:
+        client = connect(server)
+        first, second = ask(client), ask(client)
+    assert first.problem and "key" not in first.problem and "URL" not in first.problem
+    assert second.text and not second.problem

@@ -41,6 +41,7 @@ class Fault:
     skip: int = 0
     times: float = 1
     message: str = "Server Error"
+    errors: list = field(default_factory=list)  # the reasons of a 422
     headers: dict = field(default_factory=dict)
     meanwhile: Callable[[], Any] | None = None  # runs as it strikes: a person's act, or a kill
     struck: int = 0

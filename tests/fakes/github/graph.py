@@ -48,6 +48,16 @@ def _label(found):
     return found and {"id": f"LA_{found.id}", "name": found.name, "description": found.description}
 
 
+def _tree(repository, folder):
+    def entry(path, content):
+        name, _, below = path.removeprefix(f"{folder}/").partition("/")
+        blob = {"__typename": "Blob", "text": content if isinstance(content, str) else None, "isTruncated": False}
+        return {"name": name, "object": {"__typename": "Tree"} if below else blob}
+
+    entries = [entry(*file) for file in repository.files.items() if file[0].startswith(f"{folder}/")]
+    return {"__typename": "Tree", "entries": entries} if entries else None
+
+
 class Execution:
     def __init__(self, world, token):
         self._world, self._token = world, token
@@ -59,6 +69,8 @@ class Execution:
 
     def answer(self, body):
         document, errors = _document(body["query"])
+        unknown = [field for field in self._world.unknown_fields if field in body["query"]]
+        errors = errors or [GraphQLError(f"Field '{field}' doesn't exist on type 'Issue'") for field in unknown]
         if errors:
             return {"errors": [error.formatted for error in errors]}
         root = {
@@ -149,6 +161,7 @@ class Execution:
             "issue": lambda _, number: self._numbered(repository, number),
             "label": lambda _, name: _label(repository.labels.get(name.casefold())),
             "labels": labels,
+            "object": lambda _, expression: _tree(repository, expression.removeprefix("HEAD:")),
             "assignableUsers": assignable,
             "issueTypes": issue_types,
         }
@@ -175,6 +188,9 @@ class Execution:
         return page | {"totalCount": len(keyed)}
 
     def _issue(self, issue):
+        if not issue.repository.is_public:
+            return _error("FORBIDDEN", "Resource not accessible by integration")
+
         def item(found):
             return {
                 "__typename": _item_type(found).title().replace("_", ""),

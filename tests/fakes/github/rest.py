@@ -101,7 +101,10 @@ def _check_assignee(call):
 def _list_issue_types(call):
     if call.repository.issue_types is None:
         raise Rejected(404, "Not Found")
-    return [shapes.issue_type(name) for name in call.repository.issue_types]
+    return [
+        shapes.issue_type(name) | {"is_enabled": name not in call.repository.disabled_types}
+        for name in call.repository.issue_types
+    ]
 
 
 @_route("GET", _REPOSITORY + "/contents/{path}")

@@ -160,7 +160,7 @@ class _Handler(BaseHTTPRequestHandler):
         if fault is None:
             self._send(*answer)
         elif isinstance(fault.how, int):
-            self._send(fault.how, fault.headers, {"message": fault.message})
+            self._send(fault.how, fault.headers, {"message": fault.message, "errors": fault.errors})
         elif fault.how == "throttle" and path == "/graphql":
             self._send(200, fault.headers, {"errors": [{"message": _THROTTLED}]})
         elif fault.how == "throttle":

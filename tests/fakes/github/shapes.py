@@ -141,8 +141,13 @@ def file(repository, path):
 
 
 def permission(login, role):
-    legacy = {"triage": "read", "maintain": "write"}.get(role, role)
-    return {"permission": legacy, "role_name": role, "user": user(login) | {"role_name": role}}
+    """A custom role is written as its name, a slash and the role that it builds on."""
+    name, _, base = role.partition("/")
+    ladder = ["read", "triage", "write", "maintain", "admin"]
+    rank = ladder.index(base or name)
+    rights = {right: rank >= place for place, right in enumerate(["pull", "triage", "push", "maintain", "admin"])}
+    legacy = {"triage": "read", "maintain": "write"}.get(ladder[rank], ladder[rank])
+    return {"permission": legacy, "role_name": name, "user": user(login) | {"role_name": name, "permissions": rights}}
 
 
 def release(repository, position, tag):

@@ -20,6 +20,7 @@ class World:
         self.nodes = {}
         self.ids = count(1000)
         self.search_lag = timedelta()  # how long a new issue stays out of search results
+        self.unknown_fields = []  # that an older Enterprise Server lacks
         self._serving = False
 
     def now(self):
@@ -65,6 +66,8 @@ class Repository:
     public_members: set = field(default_factory=lambda: {"maintainer"})  # the others look like outsiders
     releases: list = field(default_factory=list)  # tags, newest first; one with "rc" is a pre-release
     archived: bool = False
+    is_public: bool = True  # no token may read the issues of another
+    disabled_types: set = field(default_factory=set)
     takes_suggestions: bool = False
     issue_types: list = field(default_factory=lambda: ["Task", "Bug", "Feature"])  # None when a person owns it
     files: dict = field(default_factory=dict, repr=False)  # text or bytes, by path

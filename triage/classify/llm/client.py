@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NoReturn
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import httpx2
 import openai
@@ -17,7 +17,7 @@ from triage.assessment import Usage
 from triage.classify.llm.context import context_named_in, context_shown_by_cut
 from triage.classify.llm.dialect import Dialect
 from triage.classify.llm.prompt import Prompt
-from triage.classify.llm.reply import Completion, Reply, read_completion
+from triage.classify.llm.reply import Completion, Reply, provider_error, read_completion
 from triage.errors import InputError
 
 DEFAULT_MODEL = "gpt-6-luna"
@@ -27,7 +27,7 @@ _RETRY_SECONDS = 1.0  # the wait when the server names none
 _MOST_CUTS = 3  # how often one issue is asked about again with a shorter prompt
 _MOST_REPLY_BYTES = 2_000_000
 _TOO_LONG = re.compile(r"context.(length|size|window)|too (long|large|many tokens)", re.I)
-_FILTERED = re.compile(r"content.(filter|policy|management)|invalid_prompt|flagged", re.I)
+_FILTERED = re.compile(r"content.(filter|policy|management)|invalid_prompt|flagged|moderation", re.I)
 _LIKE_A_KEY = re.compile(r"\bsk-[\w*.-]+|Bearer \S+")
 
 
@@ -119,6 +119,8 @@ class ChatClient:
         try:
             completion = Completion.model_validate_json(body)
         except ValidationError:
+            if complaint := provider_error(body):
+                return Reply(problem=f"The language model failed on this issue ({self._said(complaint)}).")
             if self._dialect is None:
                 raise _OutageError("its server does not answer as OpenAI's does; check the base URL") from None
             return Reply(problem="The language model's server sent something other than an answer.")
@@ -142,7 +144,9 @@ class ChatClient:
 
     def _after_error(self, error: openai.APIStatusError, dialect: Dialect, may_retry: bool) -> Reply | Dialect:
         status, complaint = error.status_code, _complaint(error)
-        said = f"HTTP {status}: {self._without_key(complaint)[:200].rstrip('. ')}"
+        said = f"HTTP {status}: {self._said(complaint)}"
+        if status == 403 and _FILTERED.search(complaint):  # OpenRouter's moderation
+            return Reply(problem="The language model's server refused this issue (HTTP 403).")
         if status in (401, 403):  # the text of these quotes the key, in part
             raise _OutageError(
                 f"its server refused access (HTTP {status}); check the API key and its right to the model"
@@ -172,8 +176,9 @@ class ChatClient:
             return None
         return Reply(problem="The language model's server rejected this issue") if self._dialect else dialect.plainer()
 
-    def _without_key(self, text: str) -> str:
-        return _LIKE_A_KEY.sub("***", text.replace(self._key, "***") if self._key else text)
+    def _said(self, text: str) -> str:
+        """The server's words, shortened and without the key."""
+        return _LIKE_A_KEY.sub("***", text.replace(self._key, "***") if self._key else text)[:200].rstrip(". ")
 
 
 def _connect(key: str, base_url: str, timeout: float) -> openai.OpenAI:
@@ -181,11 +186,18 @@ def _connect(key: str, base_url: str, timeout: float) -> openai.OpenAI:
         raise InputError("A language model needs an API key or a base URL. Set one, or use the local classifier.")
     if not re.fullmatch("[!-~]*", key):
         raise InputError("The API key holds a space, a line break or a character outside ASCII. Copy it again.")
-    url = base_url.rstrip("/").removesuffix("/chat/completions") or _OPENAI_URL
+    url, _, query = base_url.partition("?")  # Azure's has `?api-version=`, after which the SDK would put its path
+    url = url.rstrip("/").removesuffix("/chat/completions") or _OPENAI_URL
     try:
         address = urlsplit(url)
         if address.scheme in ("http", "https") and address.hostname and address.port != 0:
-            return openai.OpenAI(api_key=key or _NO_KEY, base_url=url, timeout=timeout, max_retries=0)
+            return openai.OpenAI(
+                api_key=key or _NO_KEY,
+                base_url=url,
+                default_query=dict(parse_qsl(query)),
+                timeout=timeout,
+                max_retries=0,
+            )
     except (ValueError, httpx2.InvalidURL):
         pass
     raise InputError("The language model's base URL is not an address. One looks like http://127.0.0.1:8080/v1.")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
 from triage.assessment import Usage
 
@@ -38,6 +38,22 @@ class Completion(BaseModel):
     usage: _Tokens | None = None
 
 
+class _Complaint(BaseModel):
+    message: str
+
+
+class _Failure(BaseModel):
+    error: _Complaint
+
+
+def provider_error(body: bytes) -> str:
+    """OpenRouter reports under status 200 that a provider has failed on one request."""
+    try:
+        return _Failure.model_validate_json(body).error.message
+    except ValidationError:
+        return ""
+
+
 def read_completion(completion: Completion) -> Reply:
     choice, tokens = completion.choices[0], completion.usage or _Tokens()
     usage = Usage(input_tokens=tokens.prompt_tokens or 0, output_tokens=tokens.completion_tokens or 0)
@@ -45,6 +61,8 @@ def read_completion(completion: Completion) -> Reply:
     text = content if isinstance(content, str) else "".join(str(part.get("text", "")) for part in content)
     if choice.message.refusal or choice.finish_reason == "content_filter":
         return Reply(problem="The language model refused to answer.", usage=usage)
+    if choice.finish_reason == "error":
+        return Reply(problem="The language model failed in the middle of its answer.", usage=usage)
     if choice.finish_reason == "length":
         return Reply(problem="The language model ran out of tokens before its answer ended.", usage=usage)
     return Reply(text, "" if text.strip() else "The language model's answer is empty.", usage)

@@ -1,0 +1,37 @@
+"""Sends every kind of query that a run sends, so that one which this server rejects does not wait for an issue."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from triage.config import Config
+from triage.github import queries
+from triage.github.errors import Refused
+from triage.github.repository import Repository
+from triage.live.doctor_checks import Check
+from triage.live.export_rows import EXPORT_QUERY
+from triage.live.related import CANDIDATES
+
+
+def query_checks(repository: Repository, config: Config) -> Iterator[Check]:
+    (owner, name), now = repository.name.split("/"), repository.clock.now().isoformat()
+    here, marker = {"owner": owner, "name": name}, config.playbook.labels.marker
+    search = f"repo:{repository.name} is:issue"
+    samples: list[tuple[str, dict[str, Any]]] = [
+        (queries.with_snapshot(queries.ONE_SNAPSHOT), here | {"number": 1}),
+        (queries.with_snapshot(queries.SNAPSHOTS), {"ids": []}),
+        (queries.look_up(1, 1), here | {"l0": marker, "n0": 1}),
+        (queries.assignments(1), here | {"p0": owner}),
+        (queries.counts_since(1), here | {"since0": now}),
+        (queries.OPEN_ISSUES, here | {"since": now}),
+        (queries.RECENTLY_MARKED, here | {"label": marker, "since": now}),
+        (queries.FOLDER, here | {"folder": "HEAD:.github/triage"}),
+        (CANDIDATES, here | {"size": 1, "withChanged": True, "withSearch": True, "search": search}),
+        (EXPORT_QUERY, here | {"first": 1, "direction": "DESC", "whole": True}),
+    ]
+    refusals = {}
+    for document, variables in samples:
+        try:
+            repository.client.query(document, **variables)
+        except Refused as refusal:
+            refusals[str(refusal)] = Check("queries", "problem", str(refusal))
+    yield from refusals.values() or [Check("queries", "ok", "GitHub answers every kind that a run sends.")]
