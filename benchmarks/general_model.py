@@ -15,13 +15,13 @@ import numpy as np
 from sklearn.metrics import classification_report
 
 from triage.assessment import Kind
-from triage.classify.lexicon import LEXICON_FILE
 from triage.config import load_config
 from triage.issue import Issue
 from triage.model import Model
 from triage.model.cues.reader import EvidenceReader
 from triage.model.features import BLOCKS, Excerpt, Terms
 from triage.model.kinds import KIND_TARGETS, KINDS, KINDS_FILE, kind_features
+from triage.model.lexicon import LEXICON_FILE
 from triage.model.scorer import Learned
 from triage.model.storage import Array
 from triage.model.training.answers import Answers

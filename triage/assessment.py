@@ -47,6 +47,7 @@ class Choice(Finding, Generic[T]):
 
     value: T
     because: str = ""  # the reason to give for a label in place of its score, as when the playbook demands it
+    is_guess: bool = False  # a label that only its name, keywords or description speak for
 
 
 class Usage(Frozen):
@@ -69,7 +70,9 @@ class Assessment(Frozen):
     severity: dict[Severity, Finding] = {}
     gravity: Finding | None = None  # the chance that a maintainer will find it grave; None if history never said
     only_asks: Finding = Finding()  # it asks for advice, and tells of no outcome except that all works (1a)
-    foreign: Finding = Finding()  # spam, or prose that the classifier cannot read (A8)
+    spam: Finding = Finding()  # (A8)
+    foreign: Finding = Finding()  # prose that the classifier's rules cannot read (A8)
+    is_own_language: bool = False  # but the repository's history is written in it
     transfer: Choice[str] | None = None  # OWNER/REPO, listed as a target or not
     lacks_reproduction: Finding = Finding()  # a bug that cannot be reproduced from the report (1.55)
     edge_case: Finding = Finding()  # it needs extreme values to go wrong (1.6a)

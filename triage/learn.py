@@ -58,7 +58,7 @@ def learn(
     if current and is_kept:
         # The index is renewed all the same, so that deleted issues leave it, unless this is a mere part of the history.
         is_a_part = index and current.index and 2 * len(issues) < len(current.index.numbers)
-        model = replace(current, index=current.index if is_a_part else model.index)
+        model = replace(current, index=current.index if is_a_part else model.index, own_words=model.own_words)
     model.save(model_path)
     if config.playbook.labels.grave:
         notes.append("Learned which issues people find grave." if GRAVE in model.scorer.taught else _NO_GRAVITY)

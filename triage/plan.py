@@ -8,6 +8,7 @@ from pydantic import Field
 
 from triage.assessment import Frozen
 
+RULE_PREFIX = "rule: "  # and then the rule's name, where a step's reason has its id
 CloseReason = Literal["not planned", "completed", "duplicate"]
 
 
@@ -27,6 +28,10 @@ class Reason(Frozen):
     text: str
     labels: tuple[str, ...] = ()  # the labels that this reason accounts for
     evidence: str = ""  # words from the issue or a model: escape them wherever they are written
+
+    @property
+    def is_from_a_rule(self) -> bool:
+        return self.rule.startswith(RULE_PREFIX)
 
 
 class Plan(Frozen):

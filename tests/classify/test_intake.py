@@ -70,7 +70,7 @@ def test_1_6b_an_edge_case_stays_open_and_gets_the_note_unless_it_is_flagged(tit
 @pytest.mark.parametrize(("title", "body"), examples("unreadable"))
 def test_A8_spam_and_other_languages_go_to_a_person(title, body):
     verdict = triage(title, body)
-    assert verdict.assessment.foreign.confidence >= 0.5
+    assert max(verdict.assessment.foreign.confidence, verdict.assessment.spam.confidence) >= 0.5
     assert (verdict.plan.templates, "triage review" in verdict.plan.add_labels) == ((), True)
 
 

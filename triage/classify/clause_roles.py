@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import dropwhile, takewhile
 
-from triage.classify import lexicon
 from triage.classify.english import NAME, NUMBER, Clause, clauses, word_classes
 from triage.classify.suspicion import suspicion
+from triage.model import lexicon
 
 # The most suspicion that a harmless clause may draw. Both were chosen on held-out batches of questions and faults.
 _MOST_SUSPICION = 0.2

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from triage.assessment import Choice, Finding, Kind
 from triage.classify.advice import prove_only_asks
 from triage.classify.english import clauses, has_verb, word_classes
-from triage.classify.foreign import judge_foreign
 from triage.classify.kind import judge_kind
 from triage.classify.outcome import complains_of_a_value
 from triage.classify.rounding import judge_rounding
 from triage.model.cues.reader import Weights
+from triage.model.language import judge_foreign
 from triage.read.facts import Facts
 from triage.read.parts import Parts
 
@@ -61,7 +61,7 @@ def judge_intake(
     return IntakeFindings(
         kind=kind,
         only_asks=only_asks,
-        foreign=judge_foreign(facts.parts, facts.issue.body),
+        foreign=judge_foreign(facts.parts),
         edge_case=edge_case,
         expected_numerics=expected,
         within_rounding=within_rounding,

@@ -14,6 +14,7 @@ from triage.config.labels import matches
 from triage.model.cues.reader import Weight
 from triage.model.features import Hint
 from triage.model.featuriser import Description
+from triage.model.keywords import prefix_of
 from triage.model.scorer import Scorer
 
 _LEAST_SHOWN = 0.02  # a label with a lower score is left out of a plan's `scores`
@@ -35,6 +36,7 @@ class LabelChooser:
     issue: Description
     chances: Mapping[str, float]  # of every target
     explain: Callable[[str], tuple[str, ...]]  # the issue's words behind a label's score
+    answered: frozenset[str] = frozenset()  # the areas that a short answer in the issue's form names
 
     @cached_property
     def scores(self) -> dict[str, float]:
@@ -116,13 +118,20 @@ class LabelChooser:
     def _candidates(self) -> list[str]:
         """The labels that have a chance or a demand, and that no strong cue rules out, best first."""
         claimed = {name for name, hint in self.issue.features.hints if hint is Hint.CLAIM}
-        wanted = claimed | self.issue.cues.labels.keys()
+        wanted = claimed | self.answered | self.issue.cues.labels.keys()
         names = (name for name, score in self.scores.items() if score >= _LEAST_SHOWN or name in wanted)
-        return [name for name in names if self._cue(name).against < self.config.playbook.certainty.cue]
+        standing = (name for name in names if not self._is_outranked(name))
+        return [name for name in standing if self._cue(name).against < self.config.playbook.certainty.cue]
+
+    def _is_outranked(self, name: str) -> bool:
+        """Whether it is only a guess from its name, while the form's answer names another area of its family."""
+        if name in self.scorer.taught or name in self.answered or self._is_cued(name):
+            return False
+        return self.config.is_area(name) and prefix_of(name) in map(prefix_of, self.answered)
 
     @cached_property
     def _likely(self) -> list[str]:
-        names = (name for name in self._candidates if self.scores[name] >= _LEAST_SUGGESTED)
+        names = (name for name in self._candidates if self.scores[name] >= _LEAST_SUGGESTED or name in self.answered)
         return [name for name in names if self.config.queue_of(name) or not self._ends_triage(name)]
 
     def _type(self, kind: Choice[Kind]) -> list[Choice[str]]:
@@ -180,7 +189,10 @@ class LabelChooser:
 
     def _choice(self, name: str, because: str, other_evidence: str = "") -> Choice[str]:
         evidence = self._evidence(name) or other_evidence
-        return Choice[str](value=name, confidence=self._strength(name), evidence=evidence, because=because)
+        is_guess = name not in self.scorer.taught and not self._is_cued(name)
+        return Choice[str](
+            value=name, confidence=self._strength(name), evidence=evidence, because=because, is_guess=is_guess
+        )
 
     def _evidence(self, name: str) -> str:
         quoted = self._cue(name).evidence

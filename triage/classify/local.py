@@ -1,10 +1,12 @@
 """The default classifier: the scorer's chances, and what the cues and the grammar find."""
 
+import re
 from collections.abc import Sequence
 
 from triage.assessment import Assessment, Choice, Finding, Severity
 from triage.classify.intake import IntakeFindings, judge_intake
 from triage.classify.labels import LabelChooser
+from triage.classify.spam import judge_spam
 from triage.config import Config
 from triage.config.labels import matches
 from triage.issue import Related
@@ -12,9 +14,13 @@ from triage.model import Model
 from triage.model.cues.reader import EvidenceReader, Weights
 from triage.model.explanation import Explainer
 from triage.model.featuriser import Featuriser
+from triage.model.keywords import prefix_of
+from triage.model.language import is_in_own_language
 from triage.model.targets import GRAVE, UNREPRODUCIBLE, kind_target
 from triage.read.facts import Facts
+from triage.read.form import read_form
 
+_WORDS_FOR_AN_AREA = ("area", "component", "module", "package", "product")
 _CLOSE_PRECEDENT = 0.3  # the similarity of words from which a grave issue is worth showing as evidence
 
 
@@ -23,6 +29,9 @@ class LocalClassifier:
         self._config = config
         self._model = model
         self._featuriser = Featuriser(config, model.encoder, reader)
+        untaught = (name for name in config.areas if name not in model.scorer.taught)
+        families = {word for name in untaught for word in re.findall(r"\w{3,}", prefix_of(name))}
+        self._area_fields = re.compile(rf"\b(?:{'|'.join([*sorted(families), *_WORDS_FOR_AN_AREA])})", re.I)
 
     def assess(self, facts: Facts, precedents: Sequence[Related] = ()) -> Assessment:
         model, issue = self._model, self._featuriser.describe(facts)
@@ -30,7 +39,8 @@ class LocalClassifier:
         taught = {name: chances[name] for name in model.scorer.taught}
         linear = model.learned.linear if model.learned else None
         explainer = Explainer(issue.excerpt, self._featuriser.keywords, issue.phrases, issue.features.terms, linear)
-        chooser = LabelChooser(self._config, model.scorer, model.cutoffs, issue, chances, explainer.explain)
+        answered = self._answered_areas(facts)
+        chooser = LabelChooser(self._config, model.scorer, model.cutoffs, issue, chances, explainer.explain, answered)
         own_kinds = {kind: taught[kind_target(kind)] for kind in issue.kinds if kind_target(kind) in taught}
         intake, queue = judge_intake(facts, signals, issue.kinds, own_kinds), chooser.queue()
         labels = chooser.to_add(intake.kind, queue.value)
@@ -39,7 +49,9 @@ class LocalClassifier:
             classifier="local",
             kind=intake.kind,
             only_asks=intake.only_asks,
+            spam=judge_spam(facts.parts, facts.issue.body),
             foreign=intake.foreign,
+            is_own_language=bool(intake.foreign.confidence) and is_in_own_language(facts.parts, model.own_word_keys),
             queue=queue,
             sub_queue=chooser.sub_queue(queue.value),
             labels=labels,
@@ -57,6 +69,16 @@ class LocalClassifier:
             compiled_collective=signals["compiled_collective"].finding(),
             works_on_release=signals["works_on_release"].finding(),
         )
+
+    def _answered_areas(self, facts: Facts) -> frozenset[str]:
+        """The areas that history has not taught, and that a field which asks for the area has for its answer."""
+        if "###" not in facts.issue.body:
+            return frozenset()
+        fields = (each for each in read_form(facts.issue.body).fields if self._area_fields.search(each.name))
+        named = (
+            name for each in fields for answer in each.choices for name in self._featuriser.keywords.named_in(answer)
+        )
+        return frozenset(name for name in named if self._config.is_area(name) and name not in self._model.scorer.taught)
 
     def _gravity(self, chance: float, precedents: Sequence[Related]) -> Finding:
         """The evidence is a similar issue that people found grave, since no single word lets a person judge this."""

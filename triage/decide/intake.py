@@ -14,10 +14,17 @@ UNCLEAR_KIND = "It is unclear whether this is a bug, a request or a question."
 
 def spam_or_unreadable(case: Case, draft: Draft) -> Draft:
     """Hand spam, and prose in a language that the classifier cannot read, to a person (A8)."""
-    foreign = case.assessment.foreign
-    if not case.holds(foreign):
+    found = case.assessment
+    if case.holds(found.spam):
+        return draft.doubt("The issue reads as an advertisement.", found.spam.evidence)
+    if not case.holds(found.foreign):
         return draft
-    return draft.doubt("The issue is spam, or is in a language that the classifier cannot read.", foreign.evidence)
+    if found.is_own_language:
+        text = (
+            "The issue is in this repository's own language. Only its history can judge that, so it is only labelled."
+        )
+        return replace(draft.note("A8", text), in_doubt=True)
+    return draft.doubt("The issue is not in English, which is all that the classifier reads.", found.foreign.evidence)
 
 
 def usage_question(case: Case, draft: Draft) -> Draft:
@@ -36,7 +43,7 @@ def usage_question(case: Case, draft: Draft) -> Draft:
 
 def unclear_kind(case: Case, draft: Draft) -> Draft:
     """Ask for more when nobody could tell what the issue is (1b)."""
-    if case.kind is not Kind.UNCLEAR:
+    if case.kind is not Kind.UNCLEAR or case.assessment.is_own_language:
         return draft
     evidence = case.assessment.kind.evidence
     if not (case.playbook.questions.ask_when_unclear and case.is_clearly(Kind.UNCLEAR) and _may_ask(case)):
@@ -132,7 +139,7 @@ def _may_comment(case: Case) -> bool:
 
 def _may_ask(case: Case) -> bool:
     """What the classifier cannot read may well hold all that it would ask for."""
-    return _may_comment(case) and not case.holds(case.assessment.foreign)
+    return _may_comment(case) and not (case.holds(case.assessment.foreign) or case.holds(case.assessment.spam))
 
 
 def _remove_links(case: Case, draft: Draft) -> Draft:

@@ -48,7 +48,7 @@ def missing_area(case: Case, draft: Draft) -> Draft:
     if playbook.compiler and playbook.compiler.queue in draft.labels:
         text = "Every compiler issue gets an area, and no component of the compiler is likely enough."
         draft = draft.label("2.5b", text, playbook.compiler.last_resort)
-    if playbook.labels.triaged is None or draft.in_doubt:
+    if playbook.labels.triaged is None or (draft.in_doubt and draft.needs_review):
         return draft
     return draft.review("4a", f"No {'area' if playbook.labels.areas else 'label'} is likely enough to add.")
 
@@ -63,6 +63,9 @@ def suggestions(case: Case, plan: Plan) -> tuple[Reason, ...]:
     by_a_person = [name for name in issue.labels if name.casefold() in issue.history.maintainers_labels]
     if not set(map(config.canonical, (*plan.add_labels, *by_a_person))).isdisjoint(config.types):
         settled.update(config.types)  # only the type from a form may be questioned
+    if any(config.is_area(name) for each in plan.reasons if each.is_from_a_rule for name in each.labels):
+        guesses = (each.value for each in (*case.proposals, *case.assessment.suggestions) if each.is_guess)
+        settled.update(filter(config.is_area, guesses))
     reasons: dict[str, Reason] = {}
     # A label that was sure enough may have been held back, as when the form has given the issue another type.
     for choice in sorted((*case.proposals, *case.assessment.suggestions), key=lambda choice: -choice.confidence):

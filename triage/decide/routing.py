@@ -17,7 +17,7 @@ def transfer(case: Case, draft: Draft) -> Draft:
         return draft
     target = next((name for name in targets if name.casefold() == home.value.casefold()), None)
     evidence = f"{home.value}: {home.evidence}" if target is None else home.evidence
-    if home.confidence < case.playbook.certainty.transfer or draft.needs_review:
+    if home.confidence < case.playbook.certainty.transfer or draft.needs_review or draft.in_doubt:
         return draft.doubt(f"The issue may belong to {target or 'another repository'}.", evidence)
     if not case.may_close_or_transfer:
         return draft.doubt(

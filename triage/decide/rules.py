@@ -16,9 +16,8 @@ from triage.decide.draft import Action, Draft
 from triage.decide.intake import UNCLEAR_KIND
 from triage.decide.rule_conditions import Conditions
 from triage.issue import Issue
-from triage.plan import Reason
+from triage.plan import RULE_PREFIX, Reason
 
-REASON_PREFIX = "rule: "  # and then the rule's name, where a step's reason has its id
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
@@ -40,7 +39,7 @@ def close_by_rule(case: Case, draft: Draft) -> Draft:
     if rule is None or draft.close or draft.transfer_to or case.labels_only:
         return draft
     reason = reason_for(rule, conditions)
-    if draft.needs_review or case.looks_grave or not case.may_close_or_transfer:
+    if draft.needs_review or draft.in_doubt or case.looks_grave or not case.may_close_or_transfer:
         return draft.add(Action(reason("would close it, but leaves that to a person"), review=True))
     labelled = draft.keep(lambda action: action.only_labels and action.reason.rule != "1.5b")
     closing = (action for action in actions_of(rule, conditions, rule.original) if not action.only_labels)
@@ -54,10 +53,6 @@ def rules_that_apply(rules: Iterable[Rule], conditions: Conditions) -> Iterator[
         if conditions.allow(rule) and _has_its_original(rule, conditions.issue):
             conditions.add_labels(labels_of(rule, conditions.config))
             yield rule
-
-
-def is_from_a_rule(reason: Reason) -> bool:
-    return reason.rule.startswith(REASON_PREFIX)
 
 
 def labels_of(rule: Rule, config: Config) -> list[str]:
@@ -98,7 +93,7 @@ def reason_for(rule: Rule, conditions: Conditions) -> Callable[..., Reason]:
 def _reason(rule: Rule, cause: Condition | None, effect: str, *labels: str) -> Reason:
     subject = f'The rule "{rule.name}"' if rule.name else "A rule"
     because = f", because {cause.describe()}" if cause else ""
-    return Reason(rule=f"{REASON_PREFIX}{rule.title}", text=f"{subject} {effect}{because}.", labels=labels)
+    return Reason(rule=f"{RULE_PREFIX}{rule.title}", text=f"{subject} {effect}{because}.", labels=labels)
 
 
 def _has_its_original(rule: Rule, issue: Issue) -> bool:
@@ -130,7 +125,7 @@ def _with_action(case: Case, draft: Draft, action: Action) -> Draft:
 def _flag(draft: Draft, reason: Reason) -> Draft:
     """An issue that a person is to look at is neither closed nor transferred (A8)."""
     if draft.close:  # its comment and its reason go too
-        draft = draft.keep(lambda action: bool(action.reason.labels) or is_from_a_rule(action.reason))
+        draft = draft.keep(lambda action: bool(action.reason.labels) or action.reason.is_from_a_rule)
     return replace(draft, close=None, transfer_to=None).add(Action(reason, review=True))
 
 
@@ -151,18 +146,20 @@ def _ask(case: Case, draft: Draft, request: Action) -> Draft:
 def _without_overruled(case: Case, draft: Draft, label: str) -> Draft:
     """Drop what a rule's label overrules, since that label is certain.
 
-    It replaces the classifier's type (4b) and its more general label (4a). An area or a type also says where the issue
-    belongs, so that no person is needed merely because its kind is unclear.
+    It replaces the classifier's type (4b), its more general label (4a) and an area that was only a guess. An area or a
+    type also says where the issue belongs, so that no person is needed merely because its kind is unclear.
     """
     if case.issue.lost_label(label):
         return draft
     config, entry = case.config, case.config.label(label)
     displaced = {*(config.types if label in config.types else ())}
+    if config.is_area(label):
+        displaced.update(each.value for each in case.proposals if each.is_guess and config.is_area(each.value))
     if entry and entry.displaces:
         displaced.add(config.canonical(entry.displaces))
     if label in config.types or config.is_area(label) or not case.playbook.labels.areas:
         draft = draft.keep(lambda action: not (action.review and action.reason.text == UNCLEAR_KIND))
-    return draft.keep(lambda action: is_from_a_rule(action.reason) or displaced.isdisjoint(action.reason.labels))
+    return draft.keep(lambda action: action.reason.is_from_a_rule or displaced.isdisjoint(action.reason.labels))
 
 
 def _labels_in(case: Case, draft: Draft) -> set[str]:

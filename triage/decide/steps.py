@@ -76,7 +76,7 @@ _DRAFTS: dict[Duty, Callable[[Case], Draft]] = {
 def _triage(case: Case, draft: Draft) -> Draft:
     draft = rules.close_by_rule(case, _own_rules(case, _run_steps(case, draft)))
     # The answer to a rule's request may name the area.
-    rule_asks = any(each.asks and rules.is_from_a_rule(each.reason) for each in draft.actions) and not case.labels_only
+    rule_asks = any(each.asks and each.reason.is_from_a_rule for each in draft.actions) and not case.labels_only
     if not (draft.stopped or rule_asks):
         draft = labelling.missing_area(case, draft)  # after the rules, since an area from a rule is certain
     return duplicates.name_duplicates(case, _mark_triaged(case, draft))

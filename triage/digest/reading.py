@@ -75,15 +75,16 @@ def _recent(repository: Repository, since: datetime) -> Iterator[Node]:
 
 def _listing(repository: Repository, **variables: Any) -> Iterator[Node]:
     owner, name = repository.name.split("/")
-    after, size = None, PAGE_SIZE
+    after = None
     while True:
-        answer = repository.client.query_page(queries.ISSUES, size, owner=owner, name=name, after=after, **variables)
+        answer = repository.client.query_page(
+            queries.ISSUES, PAGE_SIZE, owner=owner, name=name, after=after, **variables
+        )
         page = answer["repository"]["issues"]
         yield from filter(None, page["nodes"])
         if not page["pageInfo"]["hasNextPage"]:
             return
         after = page["pageInfo"]["endCursor"]
-        size = min(2 * len(page["nodes"]), PAGE_SIZE) or PAGE_SIZE  # after a time-out, pages grow back by steps
 
 
 def _finish_timelines(repository: Repository, nodes: list[Node]) -> None:

@@ -6,7 +6,7 @@ from triage.config import Config
 from triage.config.rules import Rule
 from triage.decide import Case
 from triage.decide.rule_conditions import Conditions
-from triage.decide.rules import is_from_a_rule, rules_that_apply
+from triage.decide.rules import rules_that_apply
 from triage.evaluate.comparison import Comparison
 from triage.evaluate.section import Cell, Section
 from triage.evaluate.shares import Share
@@ -37,7 +37,7 @@ def _rules_fired(comparison: Comparison, config: Config) -> Iterable[Rule]:
     verdict = comparison.verdict
     if verdict.assessment is None:
         return ()
-    of_steps = (reason for reason in verdict.plan.reasons if not is_from_a_rule(reason))
+    of_steps = (reason for reason in verdict.plan.reasons if not reason.is_from_a_rule)
     case = Case(Facts(verdict.issue, config.playbook), verdict.assessment, config)
     conditions = Conditions.of(case, [*case.issue.labels, *(name for reason in of_steps for name in reason.labels)])
     return rules_that_apply(config.playbook.pass_rules, conditions)

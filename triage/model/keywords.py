@@ -18,6 +18,7 @@ _TAG_PART_END = re.compile(r"[\],/(]")  # "[cli, docs] ..." and "fix(cli): ..." 
 _PREFIX = re.compile(
     r"(?:\[[^\]]{1,24}\]|[^:/]{1,24}(?::+|/)) *(?=[^\s:])"  # [Type] Bug, module: nn, area/api
     r"|(?:[A-Z]{1,2}|(?i:[a-z]|area|comp|component|issue|kind|type|topic|team|os)) ?[-_.] ?(?=\w)"  # A-parser
+    r"|[A-Z][a-z]{2,15}-(?=[A-Z][A-Za-z])"  # Product-FancyZones
 )
 # Labels of effort, priority and status record what a person decided, which no word in an issue can tell.
 _FOR_PEOPLE = re.compile(
@@ -28,6 +29,7 @@ _FOR_PEOPLE = re.compile(
     re.IGNORECASE,
 )
 _NAME_BESIDE_KEYWORDS = 0.4  # the strength of the name of a label that has keywords; it may be an everyday word
+_LONGEST_ANSWER = 80  # characters
 _SHORT_WORD = 4  # letters; a word this short never matches in two pieces, as "inf" would in "in f"
 _DESCRIPTION_WORD = 0.25  # the strength of a word that only this label's description has
 
@@ -81,6 +83,11 @@ class Keywords:
                 for label, strength in self._strengths[key].items():
                     found[label, hint] = min(found.get((label, hint), 0) + strength, 1)
         return found
+
+    def named_in(self, text: str) -> list[str]:
+        """The labels whose name or keyword a short text holds."""
+        found = (pair for key in self._matches(text[:_LONGEST_ANSWER]) for pair in self._strengths[key].items())
+        return [label for label, strength in found if strength > _DESCRIPTION_WORD]
 
     def quote(self, label: str, phrases: Phrases) -> list[str]:
         """The label's name and keywords as the issue has them: the title's first, and the strongest first."""

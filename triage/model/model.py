@@ -15,7 +15,7 @@ from triage.model.storage import Array, damaged, pack, read_arrays, require, unp
 from triage.model.targets import Targets
 from triage.model.words import key_of
 
-_STORED_PIECES = ("learned", "index", "new_labels")
+_STORED_PIECES = ("learned", "index", "new_labels", "own_words")
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Model:
     new_labels: Array | None = None  # the areas that came into use after `labels.json` was written
     config: Config | None = None
     encoder: Encoder | None = None  # never stored: the configuration names it
+    own_words: Array | None = None  # keys of the usual words of a history that is not all in English
 
     def for_config(self, config: Config) -> Self:
         """The model that scores this configuration's labels, and the new ones that still fit its patterns."""
@@ -69,6 +70,10 @@ class Model:
 
     def save(self, path: Path) -> None:
         write_atomically(path, pack({name: getattr(self, name) for name in _STORED_PIECES}))
+
+    @cached_property
+    def own_word_keys(self) -> frozenset[int]:
+        return frozenset(() if self.own_words is None else self.own_words.tolist())
 
     @cached_property
     def _seen(self) -> frozenset[int]:

@@ -10,6 +10,7 @@ from triage.config import Config
 from triage.issue import Issue
 from triage.model.encoder import Encoder
 from triage.model.features import Excerpt
+from triage.model.language import own_words
 from triage.model.model import Model
 from triage.model.storage import Array
 from triage.model.training.encoding import Progress, encode_all
@@ -22,6 +23,7 @@ from triage.read.facts import Facts
 from triage.read.history import as_arrived, oldest_first
 from triage.warnings import Warn
 
+_LANGUAGE_SAMPLE = 1000  # the newest issues, which show what languages the repository is written in
 _LEAST_UNSEEN = 30  # issues new to the current model, below which a comparison on them says too little
 _SAME_TASK = 0.8  # the share of labels that two models must have in common for their figures to be comparable
 _MUCH_SHORTER = 0.5  # a history below this share of the last one, with little that is new, replaces nothing
@@ -46,7 +48,9 @@ class Training:
         fitted = fit(examples, encoder)
         related = build_index(issues, excerpts, encoder) if index else None
         learned = fitted.learned if fitted else None
-        model = Model(learned, related, np.array(areas) if areas else None, config, encoder)
+        words = own_words([Facts(as_arrived(each), config.playbook).parts for each in issues[-_LANGUAGE_SAMPLE:]])
+        new_areas, own = np.array(areas) if areas else None, np.array(words, dtype=np.uint32) if words else None
+        model = Model(learned, related, new_areas, config, encoder, own)
         return cls(model, examples, fitted)
 
     @property
