@@ -1,5 +1,5 @@
 name: Playbook issue triage
-description: Labels, routes and answers new issues by PyTorch's triage playbook, or by your own. No API key needed.
+description: Learns your repository's labels, and triages its issues by your rules or PyTorch's playbook. No API key needed.
 branding:
   icon: tag
   color: orange
@@ -30,7 +30,7 @@ inputs:
     description: "Report what would be done, and change nothing."
     default: "false"
   config-dir:
-    description: "A configuration folder in the checkout. Without it, the bundled PyTorch one."
+    description: "`auto`, or a configuration folder in the checkout. Without it, the bundled PyTorch one."
     default: ""
   transfer-token:
     description: "A token with write access to the transfer targets too. Without it, `github-token`."
@@ -83,12 +83,32 @@ outputs:
 runs:
   using: composite
   steps:
+    - name: Fetch what was derived and learned
+      if: inputs.config-dir == 'auto'
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/triage-auto
+        key: triage-auto-model-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: triage-auto-model-
+
+    # Fetching it on every scheduled run also keeps it, since GitHub drops an entry after seven idle days.
+    - name: Fetch the history so far
+      if: inputs.config-dir == 'auto' && !startsWith(github.event_name, 'issue')
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/triage-auto-history.jsonl.gz
+        key: triage-auto-history-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: triage-auto-history-
+
     - name: Set up a private environment
       id: setup
       shell: bash
       env:
         WITH_OPENAI: ${{ inputs.classifier != 'local' && (inputs.openai-api-key != '' || inputs.openai-base-url != '') }}
-        WITH_LEARN: ${{ contains(inputs.command, 'learn') || contains(inputs.command, 'evaluate') }}
+        WITH_LEARN: >-
+          ${{ contains(inputs.command, 'learn') || contains(inputs.command, 'evaluate')
+          || inputs.config-dir == 'auto' && !startsWith(github.event_name, 'issue') }}
+        IS_AUTO: ${{ inputs.config-dir == 'auto' }}
         CONFIG_DIR: ${{ inputs.config-dir }}
       run: |
         groups=(action)
@@ -102,6 +122,7 @@ runs:
       # A composite action gets no INPUT_* variables unless they are mapped here.
       env:
         PRIVATE_PYTHON: ${{ steps.setup.outputs.python }}
+        DOWNLOADS: ${{ inputs.config-dir == 'auto' && 'triage-auto/encoder' || 'triage-cache' }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
         INPUT_RELEASE_CONTEXT: ${{ inputs.release-context }}
         INPUT_OPENAI_API_KEY: ${{ inputs.openai-api-key }}
@@ -122,5 +143,36 @@ runs:
       # -E and -s keep the caller's PYTHONPATH and packages out; -B keeps bytecode out of the workspace.
       # -u writes the log line by line, so a run that is cancelled still shows what it did.
       run: |
-        export HF_HUB_CACHE="${HF_HUB_CACHE:-$RUNNER_TEMP/triage-cache}"
+        export HF_HUB_CACHE="${HF_HUB_CACHE:-$RUNNER_TEMP/$DOWNLOADS}"
         "$PRIVATE_PYTHON" -E -s -B -u -X utf8 "$GITHUB_ACTION_PATH/entrypoint.py"
+
+    - name: Keep the history, even if learning failed
+      if: always() && steps.triage.outputs.exported == 'true'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/triage-auto-history.jsonl.gz
+        key: triage-auto-history-${{ github.run_id }}-${{ github.run_attempt }}
+
+    - name: Keep what was derived and learned, even if the sweep failed
+      if: always() && steps.triage.outputs.learned == 'true'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/triage-auto
+        key: triage-auto-model-${{ github.run_id }}-${{ github.run_attempt }}
+
+    - name: Offer the derived configuration
+      if: always() && steps.triage.outputs.config-path != ''
+      continue-on-error: true # Enterprise Server does not take this action's uploads
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      with:
+        name: triage-configuration
+        path: ${{ steps.triage.outputs.config-path }}
+        overwrite: true
+
+    - name: Keep the run record, for undo
+      if: always() && inputs.config-dir == 'auto' && steps.triage.outputs.record-path != ''
+      continue-on-error: true
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      with:
+        name: triage-record-${{ github.run_attempt }}
+        path: ${{ steps.triage.outputs.record-path }}

@@ -19,7 +19,7 @@ from pathlib import Path
 from benchmarks.figure import Figure, report_on_file
 from triage.issue import Issue
 from triage.read.history import oldest_first, read_export
-from triage.scaffold.folder import write_configuration
+from triage.scaffold.folder import Automation, write_configuration
 
 SIZE = 16_000
 _LONG_WORD = re.compile(r"\w{8,}")
@@ -38,7 +38,7 @@ class Cost:
 
 def measure(source: Path, directory: Path) -> Iterator[Figure]:
     export = read_export([source])
-    write_configuration(directory, None, export.labels, export.issues)
+    write_configuration(directory, export, Automation())
     playbook = directory / "playbook.toml"
     playbook.write_text(re.sub(r"(?m)^encoder =.*", "", playbook.read_text()))
     issues = oldest_first(export.issues)

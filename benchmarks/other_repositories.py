@@ -30,13 +30,13 @@ from triage.model.features import Excerpt
 from triage.model.training.encoding import encode_all
 from triage.read.facts import Facts
 from triage.read.history import as_arrived, oldest_first, read_export
-from triage.scaffold.folder import write_configuration
+from triage.scaffold.folder import Automation, write_configuration
 
 
 def initialised(path: Path) -> tuple[list[Issue], Config]:
     export = read_export([path])
     with TemporaryDirectory() as folder:
-        write_configuration(Path(folder), None, export.labels, export.issues)
+        write_configuration(Path(folder), export, Automation())
         return oldest_first(export.issues), load_config(Path(folder))
 
 

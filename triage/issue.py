@@ -29,6 +29,14 @@ class State(StrEnum):
     DONE = "done"
 
 
+class Fate(StrEnum):
+    """What became of a label, where that shows it to be a status. Most labels go on early and stay."""
+
+    ADDED_AT_CLOSE = "added at close"
+    CAME_OFF = "came off"
+    ANSWERED = "answered"  # it came off after a comment of the reporter's
+
+
 @dataclass(frozen=True)
 class Wait:
     """A wait for the reporter, begun by our request (1b, 1.5c, 1.55, `ask`) or by anyone's `waiting.label`."""
@@ -92,6 +100,7 @@ class History:
     our_labels: frozenset[str] = frozenset()  # put on by us; case-folded
     automated_labels: frozenset[str] = frozenset()  # put on by any bot; case-folded
     maintainers_labels: frozenset[str] = frozenset()  # put on by a person after the issue had arrived; case-folded
+    label_fates: Mapping[str, Fate] = field(default_factory=dict)  # in an export, by case-folded name
     templates_sent: frozenset[str] = frozenset()
     ordered_off: frozenset[str] = frozenset()  # taken off by a rule on a maintainer's order; case-folded
     wait: Wait | None = None

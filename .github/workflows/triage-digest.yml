@@ -44,6 +44,7 @@ jobs:
           model-path: ${{ vars.TRIAGE_LEARN == 'true' && format('{0}/triage-model.npz', runner.temp) || '' }}
       - name: Keep the page
         if: always() && steps.triage.outputs.report-path != ''
+        continue-on-error: true # Enterprise Server does not take this action's uploads
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: triage-digest-${{ github.run_attempt }}

@@ -69,6 +69,7 @@ jobs:
           openai-api-key: ${{ secrets.OPENAI_API_KEY }}
       - name: Keep the run record, for undo
         if: always() && steps.triage.outputs.record-path != ''
+        continue-on-error: true # Enterprise Server does not take this action's uploads
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: triage-record-${{ github.run_attempt }}

@@ -37,6 +37,8 @@ def step_environment(github, directory, event=None, payload=None, **inputs):
         "GITHUB_API_URL": github.url,
         "GITHUB_REPOSITORY": next(iter(github.world.repositories.values())).name,
         "GITHUB_EVENT_NAME": event or ("issues" if payload else "schedule"),
+        "HF_HUB_OFFLINE": "1",
+        "HF_HUB_CACHE": str(directory / "downloads"),
         "RUNNER_TEMP": str(directory),
         "INPUT_GITHUB_TOKEN": WORKFLOW_TOKEN,
         **{name: str(path) for name, path in files.items()},

@@ -11,20 +11,22 @@ from packaging.requirements import Requirement
 
 from tests.action.harness import ROOT
 from triage.action.inputs import Inputs, read_inputs
+from triage.scaffold.folder import WORKFLOW_FILES
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
+STEP = next(step for step in ACTION["runs"]["steps"] if step.get("id") == "triage")
 WORKFLOWS = sorted((ROOT / ".github/workflows").glob("*.yml"))
 
 
 def test_every_input_is_mapped_under_env():
-    mapped = {name: value for name, value in ACTION["runs"]["steps"][-1]["env"].items() if name.startswith("INPUT_")}
+    mapped = {name: value for name, value in STEP["env"].items() if name.startswith("INPUT_")}
     assert mapped == {
         f"INPUT_{name.upper().replace('-', '_')}": f"${{{{ inputs.{name} }}}}" for name in ACTION["inputs"]
     }
 
 
 def test_the_log_is_unbuffered():
-    assert " -u " in ACTION["runs"]["steps"][-1]["run"]
+    assert " -u " in STEP["run"]
 
 
 def test_the_inputs_and_their_defaults_are_the_codes():
@@ -78,3 +80,15 @@ def test_set_up_says_so_when_there_is_no_python(tmp_path):
     assert done.returncode == 1
     assert re.match("::error.*No Python 3.11 to 3.14.*actions/setup-python", done.stdout)
     assert "No Python" in (tmp_path / "summary").read_text()
+
+
+def test_the_action_pins_what_it_uses_and_keeps_the_token_out_of_the_installation():
+    steps = ACTION["runs"]["steps"]
+    assert all(re.fullmatch(r".+@[0-9a-f]{40}", step["uses"]) for step in steps if "uses" in step)
+    assert [step for step in steps if "token" in str(step)] == [STEP]
+
+
+def test_the_readme_leads_with_the_two_short_workflows_that_init_writes():
+    pasted = re.findall(r"```yaml\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[:2]
+    assert pasted == [(ROOT / "triage/scaffold/starter" / name).read_text() for name in WORKFLOW_FILES]
+    assert all(len(text.splitlines()) <= 25 for text in pasted)

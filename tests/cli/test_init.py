@@ -50,7 +50,7 @@ def test_with_no_history_every_documented_step_succeeds_and_gives_the_example(bo
     ):
         result = triage(bot, *command, "--config", out)
         assert result.exit_code == 0, result.output
-    assert load_config(out).playbook.rules == load_config(EXAMPLE / ".github/triage").playbook.rules
+    assert load_config(out).playbook.rules == load_config(EXAMPLE / ".github/triage").playbook.pass_rules
 
 
 def test_in_a_checkout_of_another_repository_the_files_come_through_the_api(bot, tmp_path):
@@ -60,4 +60,14 @@ def test_in_a_checkout_of_another_repository_the_files_come_through_the_api(bot,
     (tmp_path / "other/.git").mkdir()
     (tmp_path / "other/.git/config").write_text('[remote "origin"]\n\turl = git@github.com:acme/gadget.git\n')
     triage(bot, "init", NAME, "--out", out)
-    assert [rule.title for rule in load_config(out).playbook.rules] == ["Part is API", "the body matches crash"]
+    assert [rule.title for rule in load_config(out).playbook.rules] == ["Part is API", "the body matches (?-i)crash"]
+
+
+def test_a_repository_without_forms_has_its_owners_and_its_waiting_label_is_shown(bot, tmp_path):
+    add_widget(bot.github)
+    form = "body:\n- attributes: {label: Part, options: [API]}"
+    bot.github.add_repository("acme/.github").files = {".github/ISSUE_TEMPLATE/bug.yml": form}
+    (tmp_path / ".git").mkdir()
+    shown = triage(bot, "init", NAME, "--out", tmp_path / "out").stdout
+    assert [rule.title for rule in load_config(tmp_path / "out").playbook.rules] == ["Part is API"]
+    assert ["Waiting", "needs", "info"] in [line.split() for line in shown.splitlines()]

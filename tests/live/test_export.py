@@ -292,3 +292,19 @@ def test_deleted_and_transferred_issues_are_dropped_without_reading_the_rest_aga
     report = export(bot, out)
     assert set(range(1, count + 2)).difference(numbers(out)) == {2, count - 1}
     assert (report.changed, report.requests <= 4) == (3, True)
+
+
+def test_rows_tell_what_became_of_a_label(bot, tmp_path):
+    issue = bot.open("bug", labels=["module: nn"])
+    issue.label("needs reproduction", "triage review")
+    issue.unlabel("triage review")
+    issue.comment("Here is a script.", by="reporter")
+    issue.unlabel("needs reproduction", by="github-actions[bot]")
+    issue.close()
+    issue.label("skipped")
+    export(bot, tmp_path / "out.jsonl")
+    assert read_history([tmp_path / "out.jsonl"])[0].history.label_fates == {
+        "triage review": "came off",
+        "needs reproduction": "answered",
+        "skipped": "added at close",
+    }

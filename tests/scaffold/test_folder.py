@@ -1,14 +1,13 @@
-import yaml
-
 from triage.config import load_config
 from triage.config.labels import Label
-from triage.scaffold.folder import write_configuration
+from triage.read.history import Export
+from triage.scaffold.folder import Automation, write_configuration
 
 LABELS = [Label(name="area/api", description="The API"), Label(name="bug"), Label(name="priority/high")]
 
 
 def test_the_folder_loads_with_every_risky_step_off_and_nothing_of_pytorchs(tmp_path):
-    write_configuration(tmp_path, "widget", LABELS, [])
+    write_configuration(tmp_path, Export([], LABELS, "widget"), Automation())
     config = load_config(tmp_path)
     playbook = config.playbook
     assert (list(config.proposable), config.label("area/api").description) == (["area/api", "bug"], "The API")
@@ -17,7 +16,7 @@ def test_the_folder_loads_with_every_risky_step_off_and_nothing_of_pytorchs(tmp_
 
 
 def test_every_step_that_it_mentions_can_be_turned_on(tmp_path):
-    write_configuration(tmp_path, None, LABELS, [])
+    write_configuration(tmp_path, Export([], LABELS, ""), Automation())
     path = tmp_path / "playbook.toml"
     path.write_text(path.read_text().replace("= false", "= true").replace("endings = []", 'endings = [".zip"]'))
     assert load_config(tmp_path).playbook.related.comment
@@ -25,17 +24,10 @@ def test_every_step_that_it_mentions_can_be_turned_on(tmp_path):
 
 def test_odd_names_stay_names(tmp_path):
     names = ['say "hi"', "back\\slash", "$areas", "🎉 party", "two\nlines\x7f", *(f"part {n}" for n in range(40))]
-    write_configuration(tmp_path, 'a"b', [Label(name=name) for name in names], [])
+    write_configuration(tmp_path, Export([], [Label(name=name) for name in names], 'a"b'), Automation())
     assert set(load_config(tmp_path).areas) == set(names)
 
 
-def test_the_workflow_names_the_folder_as_a_checkout_sees_it(tmp_path):
-    (tmp_path / ".git").mkdir()
-    write_configuration(tmp_path / "tools" / "my bot", None, LABELS, [])
-    workflow = yaml.safe_load((tmp_path / "tools" / "my bot" / "workflow.yml").read_text())
-    assert workflow["env"] == {"CONFIG_DIR": "tools/my bot"}
-
-
 def test_a_repository_without_labels_gets_a_folder_that_loads(tmp_path):
-    write_configuration(tmp_path, None, [], [])
+    write_configuration(tmp_path, Export([], [], ""), Automation())
     assert load_config(tmp_path).warnings == ()

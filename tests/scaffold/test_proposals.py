@@ -1,4 +1,4 @@
-"""What `init` makes of issue forms and of a github/issue-labeler file."""
+"""What `init` makes of issue forms and of the settings of other labelling actions."""
 
 import pytest
 import yaml
@@ -6,9 +6,9 @@ import yaml
 from tests.scripted import an_issue, labels_of, plan_for, says
 from triage.config import load_config
 from triage.config.labels import Label
-from triage.scaffold.folder import write_configuration
-from triage.scaffold.labeler import find_labeler
-from triage.scaffold.sources import CheckoutSource, find_forms
+from triage.read.history import Export
+from triage.scaffold.folder import find_automation, write_configuration
+from triage.scaffold.sources import CheckoutSource
 
 BUG_FORM = ".github/ISSUE_TEMPLATE/bug.yml"
 
@@ -21,8 +21,8 @@ def init(tmp_path):
             text = content if isinstance(content, str) else yaml.safe_dump(content)
             (tmp_path / name).write_text(text, encoding, newline="\r\n")
         sources, out = [CheckoutSource(tmp_path)], tmp_path / "out"
-        forms, labeler = find_forms(sources, run.warnings.append), find_labeler(sources, run.warnings.append)
-        write_configuration(out, None, [Label(name=name) for name in labels], [], forms, labeler)
+        export = Export([], [Label(name=name) for name in labels], "")
+        write_configuration(out, export, find_automation(sources, run.warnings.append))
         run.text = (out / "playbook.toml").read_text("utf-8")
         return load_config(out)
 
@@ -43,6 +43,7 @@ def added(config, body, title="A title"):
     ("choice", "labels", "expected"),
     [
         ("CLI", ["area: cli", "area: api"], "area: cli"),
+        ("FancyZones", ["Product-FancyZones", "Product-Awake"], "Product-FancyZones"),
         ("Web UI", ["A-web-ui", "A-core"], "A-web-ui"),
         ("🔌 Plugins", ["plugin"], "plugin"),
         ("Documentation", ["area/docs"], "area/docs"),
@@ -99,7 +100,8 @@ def test_a_broken_form_is_named_and_the_others_are_read(init, broken):
         ("/^- \\[x\\] docs\\/api$/im", "Tick:\r\n- [X] Docs/API\r\nThanks", "- [ ] docs/api"),
         (["/start.*end/s"], "start\nend", "end\nstart"),
         (["/(?<word>caf\\u00e9)[^]\\u{1F41B}/u"], "café\n🐛", "cafe 🐛"),
-        (["windows", "/install/i"], "Installing fails\non Windows", "Windows is slow"),
+        (["Windows", "/install/i"], "Installing fails\non Windows", "Windows is slow"),
+        (["ARM"], "It fails on ARM64", "The alarm is late"),
     ],
 )
 def test_a_labeler_file_keeps_its_meaning(init, patterns, matching, other):
@@ -130,3 +132,33 @@ def test_labels_for_grave_and_unreproducible_issues_are_proposed(init):
     others = ["I-slow", "P2", "area: security", "priority: low", "not a regression", "has repro", "high memory"]
     names = init({}, [*grave, *unreproducible, *others]).playbook.labels
     assert (list(names.grave), list(names.needs_reproduction)) == (grave, unreproducible)
+
+
+POLICY = """
+policy:
+  - template: [bug.yml]
+    section:
+      - id: [part]
+        block-list: [Other]
+        label:
+          - {name: "area: cli", keys: [Terminal, Shell]}
+      - id: [gone]
+        label:
+          - {name: "area: api", keys: [API]}
+"""
+
+
+@pytest.mark.parametrize("path", [".github/advanced-issue-labeler.yml", "policy.yml"])
+def test_an_advanced_issue_labeler_policy_keeps_its_meaning(init, path):
+    step = {"uses": "redhat-plumbers-in-action/advanced-issue-labeler@v3", "with": {"config-path": path}}
+    workflow = {".github/workflows/label.yml": {"jobs": {"label": {"steps": [step]}}}} if "/" not in path else {}
+    form = {"body": [field("Which part?", "Terminal", "Shell", "API", "Other") | {"id": "part"}]}
+    config = init({BUG_FORM: form, path: POLICY} | workflow, ["area: cli", "area: api"])
+    answers = {"Shell": {"area: cli"}, "Terminal, Other": set(), "API": set()}
+    assert {answer: added(config, f"### Which part?\n\n{answer}") for answer in answers} == answers
+    assert "No form has a field with this id" in init.text
+
+
+def test_a_policy_of_another_shape_is_named_and_left_out(init):
+    assert init({".github/advanced-issue-labeler.yml": "policy: [{section: 3}]"}).playbook.rules == ()
+    assert "advanced-issue-labeler.yml is not a policy" in init.warnings[0]

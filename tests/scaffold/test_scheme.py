@@ -1,7 +1,9 @@
 import pytest
 
 from triage.config.labels import matches
-from triage.scaffold.scheme import find_scheme
+from triage.issue import Fate, History, Issue
+from triage.scaffold.scheme import find_scheme, find_waiting_label
+from triage.scaffold.usage import Usage, find_usage
 
 OWN = ("bot-triaged", "triage review")
 SCHEMES = {  # areas | types | forbidden | the rest
@@ -13,30 +15,71 @@ SCHEMES = {  # areas | types | forbidden | the rest
     "capitals": "Area-Settings,Area-Input | Issue-Feature,Issue-Bug | Needs-Repro,Resolution-Duplicate,Priority-1 | ",
     "flat": "build,side-channel,tweak/refactor,user-documentation,circuits | feature,bug | ci,invalid,release,v1.2 | ",
     "emoji": "wallet,network | ✨ feature,:bug: bug,00 - Bug | 🔥 high priority,good first issue | ",
+    "humps": "gopls,GoCommand | FeatureRequest | NeedsFix,HelpWanted,FrozenDueToAge,WaitingForInfo | ",
     "defaults": " | question,documentation,enhancement,bug | duplicate,help wanted,invalid,wontfix | ",
 }
+
+
+def scheme_of(uses):
+    return find_scheme({name: Usage(kept=count) for name, count in uses.items()}, OWN)
 
 
 @pytest.mark.parametrize("text", SCHEMES.values(), ids=SCHEMES)
 def test_each_label_gets_its_role(text):
     areas, types, forbidden, rest = ([name for name in part.strip().split(",") if name] for part in text.split("|"))
     names = [*areas, *types, *forbidden, *rest, *OWN]
-    scheme = find_scheme(dict.fromkeys(names, 10), OWN)
+    scheme = scheme_of(dict.fromkeys(names, 10))
     assert [name for name in names if matches(name, scheme.areas)] == areas
     assert list(scheme.types) == types
     assert [name for name in names if matches(name, scheme.forbidden)] == forbidden
 
 
 def test_a_family_is_one_pattern_that_covers_later_labels():
-    scheme = find_scheme({"area/api": 1, "area/docs": 1, "P-high": 1, "P-low": 1, "bug": 1}, OWN)
+    scheme = scheme_of({"area/api": 1, "area/docs": 1, "P-high": 1, "P-low": 1, "bug": 1})
     assert (scheme.areas, scheme.forbidden) == (("area/*",), ("P-*",))
     assert scheme.kinds == {"docs": ("area/docs",), "bug": ("bug",)}
 
 
 def test_a_hardly_used_prefix_does_not_hide_the_real_areas():
-    assert find_scheme({"area/old": 2, "editor": 300, "terminal": 200}, OWN).areas == ("area/*", "editor", "terminal")
+    assert scheme_of({"area/old": 2, "editor": 300, "terminal": 200}).areas == ("area/*", "editor", "terminal")
 
 
 def test_no_pattern_forbids_the_bots_own_labels():
-    scheme = find_scheme({"*triaged": 1, "triage*": 1, "triage review": 1}, OWN)
+    scheme = scheme_of({"*triaged": 1, "triage*": 1, "triage review": 1})
     assert not any(matches(name, scheme.forbidden) for name in OWN)
+
+
+def history():
+    """Four hundred issues on ten subjects. Each label's name says nothing, or misleads."""
+    subjects = ["parser", "cache", "editor", "printer", "solver", "router", "shell", "fonts", "sound", "ci"]
+    for number in range(400):
+        subject, labels, fates, by_bots = subjects[number % 10], [], {}, set()
+        labels += {"parser": ["frontend"], "ci": ["CI"]}.get(subject, ["bug"])
+        labels += ["wish"] * (number % 7 == 0) + ["shipped"] * (number % 11 == 0)
+        fates |= {"shipped": Fate.ADDED_AT_CLOSE} if number % 11 == 0 else {}
+        fates |= {"inbox": Fate.CAME_OFF} if number % 3 == 0 else {}
+        fates |= {"ball-back": Fate.ANSWERED, "needs response": Fate.CAME_OFF} if number % 13 == 0 else {}
+        by_bots |= ({"archived"} if number % 9 == 0 else set()) | ({"memory"} if subject == "cache" else set())
+        past = History(label_fates=fates, automated_labels=frozenset(by_bots))
+        yield Issue(number, f"The {subject} is wrong", labels=tuple(labels), history=past)
+
+
+def test_history_outranks_a_labels_name():
+    names = ["bug", "frontend", "CI", "memory", "wish", "shipped", "inbox", "ball-back", "needs response", "archived"]
+    usage = find_usage(names, list(history()))
+    scheme = find_scheme(usage, OWN)
+    assert scheme.areas == ("CI", "frontend", "memory")
+    assert scheme.forbidden == ("archived", "ball-back", "inbox", "needs response", "shipped")
+    assert find_waiting_label(usage) == "ball-back"
+
+
+@pytest.mark.parametrize(
+    ("names", "waiting"),
+    [
+        (["Needs-Team-Response", "Needs-Author-Feedback"], "Needs-Author-Feedback"),
+        (["NeedsFix", "WaitingForInfo"], "WaitingForInfo"),
+        (["waiting for maintainer response", "bug"], None),
+    ],
+)
+def test_without_history_the_waiting_label_goes_by_its_name(names, waiting):
+    assert find_waiting_label(find_usage(names, [])) == waiting

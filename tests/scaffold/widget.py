@@ -1,14 +1,15 @@
-"""The repository of examples/rules: ten labels, two issue forms and no history."""
+"""The repository of examples/rules: eleven labels, two issue forms and, on request, a history."""
 
 import re
 import shutil
+from datetime import timedelta
 from pathlib import Path
 
 EXAMPLE = Path(__file__).parents[2] / "examples/rules"
 NAME = "acme/widget"
 LABELS = [
     *("area: api", "area: cli", "area: import/export", "documentation", "bug", "enhancement"),
-    *("os: linux", "os: windows", "priority: high", "needs info"),
+    *("os: linux", "os: windows", "priority: high", "needs info", "needs repro"),
 ]
 
 
@@ -36,3 +37,22 @@ def uncomment_examples(folder):
     path = folder / "playbook.toml"
     rest, start, examples = path.read_text().partition("# # To give an area an owner")
     path.write_text(rest + re.sub(r"(?m)^# ", "", start + examples))
+
+
+SUBJECTS = {
+    "area: cli": ("flag", "prompt", "terminal", "subcommand", "completion"),
+    "area: api": ("endpoint", "client", "request", "token", "pagination"),
+    "area: import/export": ("spreadsheet", "column", "delimiter", "archive", "encoding"),
+}
+FAULTS = ("is ignored", "is shown twice", "has the wrong order", "is cut off", "is left empty")
+
+
+def add_history(repository, count=150):
+    """Closed issues whose areas a maintainer chose, and which their words tell."""
+    for number in range(count):
+        area, words = list(SUBJECTS.items())[number % 3]
+        title = f"The {words[number % 5]} {FAULTS[number // 5 % 5]}"
+        body = f"{title} when I change the {words[number // 3 % 5]}."
+        issue = repository.open_issue(title, body, age=timedelta(days=100 + count - number))
+        issue.attach([area, "bug"], "maintainer", issue.created_at + timedelta(hours=1))
+        issue.state, issue.closed_at = "closed", issue.created_at + timedelta(days=1)

@@ -92,12 +92,10 @@ def _call_the_other_endpoints(bot, repository):
         "assignees",
         "assignees/maintainer",
         "issue-types",
-        "contents/.github",
-        "contents/.github/ISSUE_TEMPLATE/bug.yml",
     ]
     for path in paths:
         repository.client.get(f"{repository.path}/{path}")
-    assert repository.files_in(".github/ISSUE_TEMPLATE") == {"bug.yml": "name: Bug"}
+    assert repository.files_in(".github/ISSUE_TEMPLATE", (".yml",)) == {"bug.yml": "name: Bug"}
 
 
 def _leave_every_kind_of_event(issue, original):

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from packaging.utils import canonicalize_name
 
 from tests.action.conftest import github, repository  # noqa: F401
 from tests.action.harness import ROOT
@@ -48,6 +49,17 @@ def isolated_network():
         fcntl.ioctl(control, SET_INTERFACE_FLAGS, struct.pack("16sH22x", b"lo", UP))
 
 
+@pytest.fixture(scope="session")
+def package_index(tmp_path_factory):
+    """The wheels as an index in a folder, from which the action installs as it does on a runner."""
+    index = tmp_path_factory.mktemp("index")
+    for wheel in Path(os.environ["TRIAGE_WHEELS"]).iterdir():
+        (project := index / canonicalize_name(wheel.name.partition("-")[0])).mkdir(exist_ok=True)
+        with (project / "index.html").open("a") as page:
+            page.write(f'<a href="{wheel.as_uri()}">{wheel.name}</a>\n')
+    return index
+
+
 @pytest.fixture
 def checkout(tmp_path):
     directory = tmp_path / "checkout"
@@ -67,7 +79,7 @@ def store(tmp_path):
 
 
 @pytest.fixture
-def act(github, repository, store, tmp_path, request):  # noqa: F811
+def act(github, repository, store, package_index, tmp_path, request):  # noqa: F811
     """Runs a workflow, which must succeed, and returns its log. Other keywords are repository variables."""
 
     def run(workflow, event, payload=None, *, workspace=None, env=None, **variables):
@@ -78,12 +90,11 @@ def act(github, repository, store, tmp_path, request):  # noqa: F811
         command += ["--artifact-server-addr", "127.0.0.1", "--github-instance", f"127.0.0.1:{github.port}"]
         command += ["--action-cache-path", tmp_path / "act", "-s", f"GITHUB_TOKEN={WORKFLOW_TOKEN}"]
         settings = {"GITHUB_API_URL": github.url, "GITHUB_REPOSITORY": repository.name, "STORE": store}
-        settings |= {"HF_HUB_OFFLINE": 1, "PIP_NO_INDEX": 1, "PIP_FIND_LINKS": os.environ["TRIAGE_WHEELS"]} | (
-            env or {}
-        )
+        settings |= {"HF_HUB_OFFLINE": 1, "PIP_INDEX_URL": package_index.as_uri()} | (env or {})
         command += [word for name, value in settings.items() for word in ("--env", f"{name}={value}")]
         command += [word for name, value in variables.items() for word in ("--var", f"{name}={value}")]
-        for name, ref in set(re.findall(r"uses: ([\w-]+/[\w-]+)\S*@(\S+)", workflow.read_text())):
+        steps = workflow.read_text() + (ROOT / "action.yml").read_text()
+        for name, ref in set(re.findall(r"uses: ([\w-]+/[\w-]+)\S*@(\S+)", steps)):
             folder = _stand_in(tmp_path, name) if name in STAND_INS else request.getfixturevalue("checkout")
             command += ["--local-repository", f"{name}@{ref}={folder}"]
         environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "ACT_DISABLE_VERSION_CHECK": "1"}

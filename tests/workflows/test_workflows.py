@@ -49,9 +49,9 @@ def test_the_manual_workflow(act, repository):
     assert other.labels == []
 
 
-def test_the_form_that_users_paste(act, github, repository, tmp_path):
+def test_the_workflow_that_pytorch_pastes(act, github, repository, tmp_path):
     (tmp_path / "empty").mkdir()
-    (tmp_path / "triage.yml").write_text(re.search(r"```yaml\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1])
+    (tmp_path / "triage.yml").write_text(re.findall(r"```yaml\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[-1])
     issue = repository.open_issue(*example("distributed-crash"))
     act(tmp_path / "triage.yml", "issues", github.payload("opened", issue), workspace=tmp_path / "empty")
     assert_as_planned(issue, "distributed-crash")
@@ -96,7 +96,7 @@ def test_an_encoder_that_cannot_be_installed_is_only_a_warning(act, github, repo
     (checkout / "own/encoder").mkdir(parents=True)
     (checkout / "own/playbook.toml").write_text('extends = "pytorch"\n[related]\nencoder = "encoder"\n')
     issue = repository.open_issue(*example("compiler-bug"))
-    payload, env = github.payload("opened", issue), {"PIP_FIND_LINKS": wheels}
+    payload, env = github.payload("opened", issue), {"PIP_FIND_LINKS": wheels, "PIP_NO_INDEX": 1}
     log = act(WORKFLOWS / "triage-issue.yml", "issues", payload, env=env, TRIAGE_CONFIG_DIR="own", **ON)
     assert re.search("::warning.*encoder's libraries could not be installed", log)
     assert "oncall: pt2" in issue.labels

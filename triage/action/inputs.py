@@ -16,7 +16,7 @@ from triage.read.numbers import parse_issue_numbers
 
 AnyCase = BeforeValidator(str.lower)
 Secret = Annotated[str, Field(repr=False)]
-_ISSUE_EVENTS = ("issues", "issue_comment")
+ISSUE_EVENTS = ("issues", "issue_comment")
 
 
 class Inputs(Frozen):
@@ -30,7 +30,7 @@ class Inputs(Frozen):
     classifier: Annotated[Literal["auto", "local", "llm"], AnyCase] = "auto"
     issue_number: str = ""
     dry_run: bool = False
-    config_dir: Path | None = None
+    config_dir: str = ""
     transfer_token: Secret = ""
     max_issues: Annotated[int, Field(ge=0)] = 100
     max_age_days: Annotated[int, Field(ge=0, le=100_000)] = 30
@@ -39,6 +39,15 @@ class Inputs(Frozen):
     history_path: Path | None = None
     create_labels: bool = False
     days: Annotated[int, Field(ge=1, le=3660)] | None = None
+
+    @property
+    def is_auto(self) -> bool:
+        return self.config_dir.lower() == "auto"
+
+    @property
+    def folder(self) -> Path | None:
+        """The configuration folder in the checkout, if `config-dir` names one."""
+        return Path(self.config_dir) if self.config_dir and not self.is_auto else None
 
     @property
     def secrets(self) -> list[str]:
@@ -65,10 +74,10 @@ def read_inputs(environ: Mapping[str, str]) -> Inputs:
         raise InputError(f"Bad input {describe_invalid(error)}. Mend it under `with:` in the workflow.") from None
     if not inputs.github_token:
         raise InputError("There is no token. Set the github-token input.")
-    if inputs.config_dir and not inputs.config_dir.is_dir():
+    if inputs.folder and not inputs.folder.is_dir():
         raise ConfigError(
             f"config-dir {inputs.config_dir} is not in the workspace. "
-            "It needs a checkout: add actions/checkout before this step, and check the path."
+            "It needs a checkout: add actions/checkout before this step, and check the path. Or set it to auto."
         )
     return inputs
 
@@ -77,13 +86,13 @@ def select_issues(inputs: Inputs, environ: Mapping[str, str]) -> Selection:
     """Choose the issues that the inputs name. Without any, choose the event's issue, or else a sweep."""
     numbers = parse_issue_numbers(inputs.issue_number, environ.get("GITHUB_REPOSITORY", ""))
     name = environ.get("GITHUB_EVENT_NAME", "issues")
-    payload = _event_payload(environ) if name in _ISSUE_EVENTS else {}
+    payload = _event_payload(environ) if name in ISSUE_EVENTS else {}
     issue = payload.get("issue")
     if isinstance(issue, dict) and numbers in ([], [issue.get("number")]):
         return Event(name, payload, inputs.max_age_days)
     if numbers:
         return Numbers(numbers)
-    if "GITHUB_EVENT_NAME" in environ and name in _ISSUE_EVENTS:  # a broken event must not turn into a sweep
+    if "GITHUB_EVENT_NAME" in environ and name in ISSUE_EVENTS:  # a broken event must not turn into a sweep
         raise InputError(f"The {name} event names no issue. Check the file at GITHUB_EVENT_PATH.")
     return Sweep(inputs.max_issues, inputs.max_age_days)
 

@@ -2,16 +2,17 @@
 
 import traceback
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
-from triage.action import encoder, maintenance
-from triage.action.inputs import read_inputs
+from triage.action import auto, encoder, maintenance
+from triage.action.inputs import Inputs, read_inputs
 from triage.action.job import Job
 from triage.action.triaging import triage
-from triage.config import load_config
+from triage.config import Config, load_config
 from triage.errors import InputError, TriageError
 from triage.github.repository import PUBLIC_API
-from triage.live import connect
+from triage.live import Repository, connect
 from triage.report.summary import failure_summary
 
 _COMMANDS = {
@@ -41,14 +42,22 @@ def main(environ: Mapping[str, str]) -> int:
 def _run(job: Job) -> bool:
     inputs = read_inputs(job.environ)
     job.secrets += inputs.secrets
-    config = load_config(inputs.config_dir)
-    for warning in config.warnings:
-        job.warn(warning)
     if not (name := job.environ.get("GITHUB_REPOSITORY")):
         raise InputError("GITHUB_REPOSITORY is not set. Set it to OWNER/REPO, or use `triage run`.")
     api_url = job.environ.get("GITHUB_API_URL") or PUBLIC_API
     with connect(name, inputs.github_token, api_url=api_url, transfer_token=inputs.transfer_token) as repository:
-        succeeded = _COMMANDS[inputs.command](job, inputs, config, repository)
+        command = partial(_command, job, repository)
+        return (
+            auto.run(job, inputs, repository, command)
+            if inputs.is_auto
+            else command(inputs, load_config(inputs.folder))
+        )
+
+
+def _command(job: Job, repository: Repository, inputs: Inputs, config: Config) -> bool:
+    for warning in config.warnings:
+        job.warn(warning)
+    succeeded = _COMMANDS[inputs.command](job, inputs, config, repository)
     if config.playbook.related.encoder and (downloads := job.environ.get("HF_HUB_CACHE")):
         job.output("encoder-key", encoder.cache_key(Path(downloads)))
     return succeeded

@@ -1,18 +1,17 @@
 """`command: learn`, `evaluate`, `doctor` and `digest`. Each imports late, so that `triage` starts quickly."""
 
 from datetime import timedelta
-from pathlib import Path
 
 from triage.action.inputs import Inputs
 from triage.action.job import Job
 from triage.config import Config
-from triage.config.folder import MODEL_FILE
+from triage.config.config import MODEL_FILE
 from triage.errors import InputError
 from triage.files import write_atomically
-from triage.live import Repository, resolve_release
+from triage.live import ExportReport, Repository, export_issues, resolve_release
 from triage.report.summary import lines_summary
 
-_TEST_SHARE = "0.2"  # the newest issues, on which `evaluate` tests
+TEST_SHARE = "0.2"  # the newest issues, on which `evaluate` tests
 _MOST_PAID_REQUESTS = 200  # to a language model, in one evaluation
 _EXPORT_TIME_LIMIT = timedelta(minutes=25)  # leaves most of the workflow's hour to learning and to saving the caches
 
@@ -20,10 +19,10 @@ _EXPORT_TIME_LIMIT = timedelta(minutes=25)  # leaves most of the workflow's hour
 def learn(job: Job, inputs: Inputs, config: Config, repository: Repository) -> bool:
     from triage.learn import learn
 
-    model_path = inputs.model_path or (inputs.config_dir and inputs.config_dir / MODEL_FILE)
+    model_path = inputs.model_path or (inputs.folder and inputs.folder / MODEL_FILE)
     if model_path is None:
         raise InputError("`learn` needs a place for the model. Set model-path or config-dir.")
-    history = _export(job, inputs, config, repository)
+    history = export(job, inputs, config, repository).path
     target = job.scratch_file(MODEL_FILE) if inputs.dry_run else model_path
     report = learn([history], config, target, progress=lambda line: job.log([line]))
     _tell(job, "Learning (dry run)" if inputs.dry_run else "Learning", report.lines())
@@ -37,8 +36,8 @@ def evaluate(job: Job, inputs: Inputs, config: Config, repository: Repository) -
     settings = inputs.classifier_settings(job.workspace)
     release = resolve_release(repository, inputs.release_context, job.warn)
     limit = _MOST_PAID_REQUESTS if settings.uses_language_model else None
-    history = _export(job, inputs, config, repository)
-    evaluation = evaluate([history], config, settings, release, job.warn, split=_TEST_SHARE, limit=limit)
+    history = export(job, inputs, config, repository).path
+    evaluation = evaluate([history], config, settings, release, job.warn, split=TEST_SHARE, limit=limit)
     _tell(job, "Evaluation", evaluation.lines())
     page = job.scratch_file("evaluation.html")
     write_atomically(page, render_page(evaluation))
@@ -63,17 +62,15 @@ def digest(job: Job, inputs: Inputs, config: Config, repository: Repository) -> 
     return digest(job, inputs, config, repository)
 
 
-def _export(job: Job, inputs: Inputs, config: Config, repository: Repository) -> Path:
-    from triage.live.export import export_issues
-
+def export(job: Job, inputs: Inputs, config: Config, repository: Repository) -> ExportReport:
     path = inputs.history_path or job.scratch_file("history.jsonl.gz")
     report = export_issues(repository, config, path, time_limit=_EXPORT_TIME_LIMIT)
     for warning in report.warnings:
         job.warn(warning)
     job.log([f"The history holds {report.issues:,} issues, {report.changed:,} of them new or changed."])
     if report.stopped:
-        job.warn(f"The history is incomplete: {report.stopped} With history-path cached, the next run goes on.")
-    return report.path
+        job.warn(f"The history is incomplete: {report.stopped} The next run that has it from the cache goes on.")
+    return report
 
 
 def _tell(job: Job, heading: str, lines: list[str]) -> None:

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the named hash-locked groups into a private environment, and sets the step output `python`.
-# It adds the sentence encoder's libraries when the configuration in CONFIG_DIR names one.
+# It adds the sentence encoder's libraries when the configuration in CONFIG_DIR names one, as `auto` does.
 # It changes neither PATH nor the caller's Python, and writes only under RUNNER_TEMP.
 set -euo pipefail
 
@@ -42,6 +42,7 @@ install() {
 }
 
 names_an_encoder() {
+  [ "${IS_AUTO:-}" != true ] || return 0
   [ -n "${CONFIG_DIR:-}" ] && "$private" -I -B -c '
 import pathlib, sys
 sys.path.insert(0, sys.argv[1])

@@ -37,8 +37,18 @@ def require_labels(repository: Repository, config: Config, *, writing: bool) -> 
             "Set `config-dir: auto` under `with:`, and the action learns this repository's own. "
             f"Or make a configuration with `triage init`, or create this one's labels with {create}."
         )
+    if writing and config.creates_own_labels:
+        create_own_labels(repository, config)
     if writing and (lacking := lacking_essentials(repository, config)):
         raise ConfigError(f"{repository.name} has no usable label {' or '.join(map(repr, lacking))}. Run {create}.")
+
+
+def create_own_labels(repository: Repository, config: Config) -> None:
+    names = config.playbook.labels
+    meanings = {names.marker: "The triage bot has worked on this.", names.review: "The triage bot calls for a person."}
+    for name in config.playbook.own_labels:
+        if not repository.usable_label(name) and name.casefold() not in repository.labels:
+            create_label(repository, Label(name=name, description=meanings.get(name, "")))
 
 
 def create_label(repository: Repository, label: Label) -> None:

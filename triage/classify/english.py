@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from itertools import dropwhile
 from typing import Literal
 
-from triage.config.folder import BUNDLED
+from triage.config.config import BUNDLED
 from triage.model import lexicon
 
 # What a clause is: a question, another phrase in a question, a part of the title, or a statement.

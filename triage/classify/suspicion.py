@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 
 from triage.classify.english import Clause, word_classes
-from triage.config.folder import BUNDLED
+from triage.config.config import BUNDLED
 from triage.model.words import key_of
 
 SUSPICION_FILE = BUNDLED / "suspicion.npz"

@@ -13,14 +13,21 @@ from rich.text import Text
 from triage.cli import options
 from triage.cli.connection import connect_from_environment
 from triage.config import Config
+from triage.config.overlay import OWN_FOLDER
 from triage.config.playbook import Playbook
 from triage.files import write_atomically
 from triage.live.export import export_issues, repository_labels
 from triage.read.history import Export, read_export, read_history
 from triage.report.escape import plain
-from triage.scaffold.folder import WORKFLOW_FILE, Proposed, check_free, write_configuration
-from triage.scaffold.labeler import find_labeler
-from triage.scaffold.sources import find_forms, sources_for
+from triage.scaffold.folder import (
+    WORKFLOW_FILES,
+    Proposed,
+    check_free,
+    find_automation,
+    write_configuration,
+    write_workflows,
+)
+from triage.scaffold.sources import sources_for
 
 if TYPE_CHECKING:
     from triage.github.repository import Repository
@@ -43,7 +50,7 @@ _LONGEST_ROW = 400  # characters of label names in one row of the summary
 )
 @click.option("--force", is_flag=True, help="Replace the configuration that is in the folder.")
 def command(name: str | None, history: Path | None, out: Path, force: bool) -> None:
-    """Make a configuration, with rules and a workflow, from a repository's labels, issue forms and history.
+    """Make a configuration, with rules and workflows, from a repository's labels, issue forms and history.
 
     With OWNER/REPO it also exports the history into the folder, for `learn` and `evaluate`.
     """
@@ -53,13 +60,12 @@ def command(name: str | None, history: Path | None, out: Path, force: bool) -> N
         check_free(out)
     history = history or out / _HISTORY_FILE
     with connect_from_environment(name) if name else nullcontext() as repository:
-        sources = sources_for(out, repository)
-        forms, labeler = find_forms(sources, options.warn), find_labeler(sources, options.warn)
+        automation = find_automation(sources_for(out, repository), options.warn)
         export = _fetch(repository, history) if repository else read_export([history])
     if not export.labels:
         options.warn("The history names no labels. Check that labels.json lists those that the bot may apply.")
-    project = export.repository.rpartition("/")[2]
-    _show(export, write_configuration(out, project, export.labels, export.issues, forms, labeler), history, out)
+    write_workflows(out)
+    _show(export, write_configuration(out, export, automation), history, out)
 
 
 def _fetch(repository: "Repository", history: Path) -> Export:
@@ -83,6 +89,7 @@ def _show(export: Export, proposed: Proposed, history: Path, out: Path) -> None:
     console.print(plain(f"Wrote {out}, from {len(export.labels):,} labels and {len(export.issues):,} issues."))
     table, scheme = Table.grid(padding=(0, 2), pad_edge=True), proposed.scheme
     roles = {"Areas": scheme.areas, "Types": scheme.types, "Forbidden": scheme.forbidden, "Grave": scheme.grave}
+    roles["Waiting"] = (proposed.waiting_label,) if proposed.waiting_label else ()
     for heading, names in roles.items():
         table.add_row(Text(heading, "bold"), Text(plain(", ".join(names), _LONGEST_ROW) or "none found"))
     for origin, rules in proposed.rules.items():
@@ -95,6 +102,8 @@ def _show(export: Export, proposed: Proposed, history: Path, out: Path) -> None:
     for line in (
         *(with_history if export.issues else ()),
         f"triage doctor {export.repository or 'OWNER/REPO'} --config {folder} --create-labels",
-        f"mkdir -p .github/workflows && mv {shlex.quote(str(out / WORKFLOW_FILE))} .github/workflows/triage.yml",
+        "mkdir -p .github/workflows",
+        *(f"mv {shlex.quote(str(out / name))} .github/workflows/{usual}" for name, usual in WORKFLOW_FILES.items()),
+        *([] if out.resolve().match(str(OWN_FOLDER)) else [f"mv {folder} {OWN_FOLDER}  # where they look for it"]),
     ):
         console.print(f"  {plain(line)}", style="cyan", soft_wrap=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from triage.cli import options
-from triage.config.folder import MODEL_FILE
+from triage.config.config import MODEL_FILE
 from triage.learn import learn
 from triage.report.escape import plain
 

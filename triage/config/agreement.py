@@ -5,16 +5,14 @@ A mistake in `[[rules]]` is an error. One that an earlier release accepted is a 
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from triage.assessment import Kind, Severity
 from triage.config import templates
+from triage.config.config import Config
 from triage.config.labels import Label, matches
 from triage.config.rules import Rule
 from triage.config.spelling import key_path, slip_for, suggestion
-
-if TYPE_CHECKING:
-    from triage.config.folder import Config
 
 _TYPO = 0.9  # a likeness that two labels of one family seldom reach
 # The keys of playbook.toml whose values are labels, or patterns of labels, that labels.json must list.
@@ -28,7 +26,7 @@ _KEYS_THAT_NAME_LABELS = {
 _KEYS_THAT_READ_LABELS = {"labels": ("kinds", "grave", "needs_reproduction"), "release": ("priority_label",)}
 
 
-def playbook_errors(config: "Config") -> Iterator[str]:
+def playbook_errors(config: Config) -> Iterator[str]:
     playbook = config.playbook
     for name in playbook.step_labels:
         if config.is_forbidden(name):
@@ -40,7 +38,7 @@ def playbook_errors(config: "Config") -> Iterator[str]:
         yield f"the template {templates.WARNING} has to name the day. Put {templates.DEADLINE} into it."
 
 
-def missing_templates(config: "Config") -> list[str]:
+def missing_templates(config: Config) -> list[str]:
     """The templates that a step posts and the folder lacks."""
     playbook, downloads = config.playbook, config.playbook.downloads
     removes_links = downloads.endings or downloads.hosts or downloads.hub_hosts
@@ -54,7 +52,7 @@ def missing_templates(config: "Config") -> list[str]:
     return [key for key, step_is_on in needed.items() if step_is_on and key not in config.templates]
 
 
-def playbook_warnings(config: "Config", written: Mapping[str, Any]) -> Iterator[str]:
+def playbook_warnings(config: Config, written: Mapping[str, Any]) -> Iterator[str]:
     """`written` is the user's own file: what it inherits is not theirs to mend."""
     for place, name in _values(written, _KEYS_THAT_NAME_LABELS):
         if not _is_listed(name, config):
@@ -72,20 +70,20 @@ def playbook_warnings(config: "Config", written: Mapping[str, Any]) -> Iterator[
             yield f"labels.signals.{signal}: only a kind or a severity adds a label, so this does nothing.{advice}"
 
 
-def labels_warnings(config: "Config", written: Mapping[str, Any]) -> Iterator[str]:
+def labels_warnings(config: Config, written: Mapping[str, Any]) -> Iterator[str]:
     for position, entry in enumerate(written["labels"]):
         yield from _misspelt_keys(f"labels[{position}]", entry, list(Label.model_fields))
         if (general := entry.get("displaces")) and not _is_listed(general, config):
             yield f"labels[{position}].displaces: {_unlisted(general, config)}"
 
 
-def templates_warnings(config: "Config", written: Mapping[str, Any]) -> Iterator[str]:
+def templates_warnings(config: Config, written: Mapping[str, Any]) -> Iterator[str]:
     posted_by_rules = {key for rule in config.playbook.rules for key in (rule.comment, rule.ask)}
     others = [key for key in written["templates"] if key not in posted_by_rules]
     yield from _misspelt_keys("templates", others, templates.STEP_KEYS)
 
 
-def _label_errors(rule: Rule, config: "Config") -> Iterator[str]:
+def _label_errors(rule: Rule, config: Config) -> Iterator[str]:
     playbook = config.playbook
     kept_by_steps = [playbook.labels.marker] if rule.is_order else {*playbook.own_labels} - {playbook.labels.review}
     for name in rule.add:
@@ -108,7 +106,7 @@ def _label_errors(rule: Rule, config: "Config") -> Iterator[str]:
             yield f"{key}: {_unlisted(name, config)} If you mean another label, list it."
 
 
-def _template_errors(rule: Rule, config: "Config") -> Iterator[str]:
+def _template_errors(rule: Rule, config: Config) -> Iterator[str]:
     for key, template in (("comment", rule.comment), ("ask", rule.ask)):
         if template and template not in config.templates:
             entry = json.dumps({"templates": {template: {"comment": "Your text"}}})
@@ -118,12 +116,12 @@ def _template_errors(rule: Rule, config: "Config") -> Iterator[str]:
             yield f"{key}: the template {template!r} has {templates.ORIGINAL}. Give the rule an original or a command."
 
 
-def _is_listed(pattern: str, config: "Config") -> bool:
+def _is_listed(pattern: str, config: Config) -> bool:
     name = config.canonical(pattern.replace("\N{NO-BREAK SPACE}", " "))
     return bool(config.label(name)) or ("*" in name and any(matches(each, [name]) for each in config.labels))
 
 
-def _unlisted(name: str, config: "Config") -> str:
+def _unlisted(name: str, config: Config) -> str:
     return f"labels.json has no label {name!r}.{suggestion(name, (label.name for label in config.labels.values()))}"
 
 

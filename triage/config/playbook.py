@@ -171,6 +171,7 @@ class Playbook(Frozen):
 
     format_version: Literal[1] = Field(1, description="The version of this file's format.")
     extends: Literal["pytorch"] | None = Field(None, description="Start from the bundled playbook.")
+    derive: bool = Field(True, description="With `config-dir: auto`, lay this folder over what is derived.")
     off: tuple[StepName, ...] = Field((), description=f"Steps to switch off: {', '.join(get_args(StepName))}.")
     project: Project = Project()
     labels: Labels = Labels()

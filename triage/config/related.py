@@ -8,9 +8,8 @@ DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230ab
 
 
 class RelatedIssues(Frozen):
-    encoder: str | None = Field(
-        None,
-        min_length=1,
+    encoder: str = Field(
+        "",
         description="A sentence encoder, which finds the same report in other words: a Hugging Face model as "
         "OWNER/NAME@COMMIT, or a folder, relative to this file.",
     )

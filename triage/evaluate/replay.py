@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from triage.assemble import ClassifierSettings, assemble, choose_model
 from triage.config import Config
-from triage.config.folder import MODEL_FILE
+from triage.config.config import MODEL_FILE
 from triage.evaluate import figures, gravity, rules
 from triage.evaluate.comparison import Comparer, Comparison
 from triage.evaluate.cues import cue_figures
@@ -124,7 +124,9 @@ def _model_file(
     with TemporaryDirectory() as folder:
         path = Path(folder) / MODEL_FILE
         needs_index = settings.uses_language_model or any(issue.pointed_to for issue in after)
-        train(past, config, index=needs_index, encoder=encoder_for_learning(config, path, warn)).save(path)
+        train(
+            past, config, index=needs_index, encoder=encoder_for_learning(config, settings.model_path or path, warn)
+        ).save(path)
         yield path
 
 

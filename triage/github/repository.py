@@ -182,13 +182,18 @@ class Repository:
             and not node["timelineItems"]["pageInfo"]["hasNextPage"]
         }
 
-    def files_in(self, folder: str) -> dict[str, str]:
-        """The text of each file in a folder of the default branch, by name, in one request. It skips other files."""
-        tree = self.query(queries.FOLDER, folder=f"HEAD:{folder}")["object"] or {}
-        files = {entry["name"]: entry["object"] or {} for entry in tree.get("entries") or ()}
-        if too_long := [name for name, file in files.items() if file.get("isTruncated") and file.get("text")]:
-            raise InputError(f"{folder}/{too_long[0]} is too long for GitHub to send. Shorten it, or use a checkout.")
-        return {name: file["text"] for name, file in files.items() if file.get("text") is not None}
+    def files_in(self, folder: str, endings: tuple[str, ...], repository: str = "") -> dict[str, str]:
+        """The text of these files in a folder of the default branch, by name, in one request.
+
+        `repository` names another one of the same owner.
+        """
+        tree = self.query(queries.FOLDER, repository, folder=f"HEAD:{folder}")["object"] or {}
+        entries = (entry for entry in tree.get("entries") or () if entry["name"].lower().endswith(endings))
+        files = {entry["name"]: entry["object"] for entry in entries if "text" in (entry["object"] or {})}
+        for name, file in files.items():
+            if file["text"] is None or file["isTruncated"]:
+                raise InputError(f"GitHub does not send {folder}/{name} as text. Save it as UTF-8, or shorten it.")
+        return {name: file["text"] for name, file in files.items()}
 
     def issue_pages(self, document: str, **variables: Any) -> Iterator[dict[str, Any]]:
         """The pages of a query over `repository.issues`, each fetched when it is asked for."""
@@ -212,11 +217,11 @@ class Repository:
             stamps = filter(None, [node["updatedAt"], node["closedAt"], node["lastEditedAt"], *comments])
             yield from (moment for moment in map(datetime.fromisoformat, stamps) if moment >= since)
 
-    def query(self, document: str, **variables: Any) -> Any:
+    def query(self, document: str, sibling: str = "", /, **variables: Any) -> Any:
         """The `repository` in the answer to a query that takes `$owner` and `$name`."""
         owner, name = self.name.split("/")
         try:
-            return self.client.query(document, owner=owner, name=name, **variables)["repository"]
+            return self.client.query(document, owner=owner, name=sibling or name, **variables)["repository"]
         except NotFound:
             raise NoRepository(_NO_REPOSITORY.format(self.name)) from None
 

@@ -8,13 +8,14 @@ from triage.config import Config
 from triage.github.ledger import Ledger
 from triage.github.repository import Repository
 from triage.github.snapshot import Did, Snapshot, snapshot_from_graphql
-from triage.issue import is_bot
+from triage.issue import Fate, is_bot
 from triage.live.export_file import ExportRow
 from triage.read.history import FORMAT_VERSION
 from triage.read.parts import without_subscribers
 
 ISSUES_A_PAGE = 35  # with four lists in each issue, such a page still costs one point of the hourly limit
 _TIME_TO_OBEY = timedelta(minutes=5)  # for a bot to carry out a command
+_MOMENT_OF_CLOSING = timedelta(minutes=2)  # a label that goes on this shortly before a close belongs to it
 
 # Without `$whole` it lists only numbers, which is how the export steps over an issue that GitHub cannot serve.
 EXPORT_QUERY = """query Export(
@@ -106,12 +107,31 @@ def row_from_graphql(node: Node, repository: Repository, config: Config) -> Expo
             "automated_labels": [name for name in issue.labels if name.casefold() in automated],
             "bot_labels": [name for name in issue.labels if name.casefold() in ledger.our_labels],
             "removed_labels": sorted(spelling[name] for name in ledger.removed_labels if not issue.has_label(name)),
+            "label_fates": _label_fates(snapshot),
             "assignees": _assigned_by_people(node),
             "issue_type": _type_set_by_a_person(node),
             "duplicate_of": _original(node, repository),
             "cited": snapshot.citations(repository.name),
         }
     )
+
+
+def _label_fates(snapshot: Snapshot) -> dict[str, Fate]:
+    issue, fates = snapshot.issue, {}
+    opening = snapshot.opening_labellings
+    answered: set[str] = set()  # the labels that were on when the reporter wrote the latest comment
+    labels_on: set[str] = set()
+    for entry in snapshot.timeline:
+        if entry.did is Did.COMMENT and not is_bot(entry.actor):
+            answered = set(labels_on) if entry.actor == issue.author else set()
+        elif entry.did is Did.UNLABEL:
+            labels_on.discard(entry.label)
+            fates[entry.label] = Fate.ANSWERED if entry.label in answered else Fate.CAME_OFF
+        elif entry.did is Did.LABEL and entry not in opening:
+            labels_on.add(entry.label)
+            if issue.closed and issue.closed_at and entry.at >= issue.closed_at - _MOMENT_OF_CLOSING:
+                fates[entry.label] = Fate.ADDED_AT_CLOSE
+    return fates
 
 
 def _ordered_by_people(snapshot: Snapshot) -> set[str]:

@@ -115,7 +115,7 @@ def unit(vectors: Array) -> Array:
 def load_encoder(config: Config, warn: Warn) -> Encoder | None:
     """The encoder that the configuration names, if any. One that cannot be loaded gives a warning and None."""
     name = config.playbook.related.encoder
-    if name is None:
+    if not name:
         return None
     # Both libraries report to their makers unless these are set before they are imported.
     os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from triage.assessment import Kind
-from triage.config.folder import BUNDLED
+from triage.config.config import BUNDLED
 from triage.model.cues.reader import Weights
 from triage.model.features import Features, Hint, Terms
 from triage.model.scorer import Learned, Scorer

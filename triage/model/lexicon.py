@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from triage.config.folder import BUNDLED
+from triage.config.config import BUNDLED
 from triage.model.words import key_of
 
 LEXICON_FILE = BUNDLED / "lexicon.npz"

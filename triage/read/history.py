@@ -5,14 +5,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
+
 from triage.config import Config
 from triage.config.labels import Label
-from triage.errors import ConfigError, refuse_newer_format
-from triage.issue import Issue
+from triage.errors import ConfigError, InputError, describe_invalid, refuse_newer_format
+from triage.issue import Fate, Issue
 from triage.read.issues import parse_issue, read_records
 from triage.read.parts import without_subscribers
 
 FORMAT_VERSION = 3
+_FATES = TypeAdapter(dict[str, Fate])
 
 
 @dataclass(frozen=True)
@@ -93,8 +96,21 @@ def _parse_row(record: dict[str, Any], place: str, position: int) -> Issue:
     return replace(
         issue,
         labels=tuple(name for name in issue.labels if name.casefold() not in ours | automated),
-        history=replace(issue.history, our_labels=ours, automated_labels=automated, removed_labels=removed),
+        history=replace(
+            issue.history,
+            our_labels=ours,
+            automated_labels=automated,
+            removed_labels=removed,
+            label_fates=_fates(record.get("label_fates") or {}, place),
+        ),
     )
+
+
+def _fates(value: Any, place: str) -> dict[str, Fate]:
+    try:
+        return _FATES.validate_python(value)
+    except ValidationError as error:
+        raise InputError(f"{place} has bad label_fates ({describe_invalid(error)}). Export it again.") from None
 
 
 def _descriptions(labels: Any) -> dict[str, str]:

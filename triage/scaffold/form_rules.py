@@ -16,10 +16,17 @@ _EXPLANATION = re.compile(r"\s+[(\-\N{EN DASH}\N{EM DASH}]|:\s")  # as in "CLI (
 _SAME_WORD = {"documentation": "doc", "mac": "macos", "osx": "macos"}  # words that forms and labels spell differently
 
 
-def choice_rules(forms: Sequence[IssueForm], labels: Sequence[str], scheme: Scheme) -> list[Proposal]:
-    """One rule a choice. It is commented out when no label matches, or when only people may apply that label."""
+def choice_rules(
+    forms: Sequence[IssueForm], labels: Sequence[str], scheme: Scheme, converted: Sequence[Proposal]
+) -> list[Proposal]:
+    """One rule a choice, in the fields that no converted rule reads.
+
+    It is commented out when no label matches, or when only people may apply that label.
+    """
+    conditions = (rule.keys["when"] for rule in converted)
+    taken = {name for when in conditions if isinstance(when, dict) for name in when.get("field", ())}
     proposals: dict[tuple[str, str], Proposal] = {}
-    for field in (field for form in forms for field in form.fields):
+    for field in (field for form in forms for field in form.fields if field.label not in taken):
         for choice, proposal in _rules_for_field(field, labels, scheme):
             proposals.setdefault((field.label.casefold(), choice.casefold()), proposal)
     return list(proposals.values())

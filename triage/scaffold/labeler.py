@@ -1,15 +1,16 @@
 """Converts the configuration of the github/issue-labeler action into rules."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
 from itertools import permutations
 from typing import Any
 
 from triage.config.patterns import pattern_problem
 from triage.errors import InputError
+from triage.files import parse_yaml
 from triage.scaffold.proposals import Proposal
-from triage.scaffold.sources import Source, load_yaml, yaml_names
+from triage.scaffold.sources import Source
+from triage.scaffold.workflows import file_named_by, steps_that_use
 
 _ACTION = "github/issue-labeler@"
 _USUAL_PATHS = (
@@ -25,43 +26,42 @@ _JAVASCRIPT_ONLY = re.compile(r"\\u\{?((?<=\{)[0-9a-fA-F]+(?=\})|[0-9a-fA-F]{4})
 _MOST_PATTERNS_JOINED = 3  # every order of them is written out
 
 
-@dataclass(frozen=True)
-class Labeler:
-    path: str
-    patterns: dict[str, list[str]]  # by label; the action wants all of a label's patterns to match
-    places: tuple[str, ...] = ("body",)
+def issue_labeler_rules(source: Source, workflows: Mapping[str, str]) -> dict[str, list[Proposal]]:
+    """The rules for the file that a workflow gives to the action, or else for one at a usual path, by its path."""
+    for path, inputs in steps_that_use(_ACTION, workflows):
+        file = str(inputs.get("configuration-path", _USUAL_PATHS[0])).removeprefix("./")
+        switches = {"title": inputs.get("include-title", "0"), "body": inputs.get("include-body", "1")}
+        if not (patterns := _patterns(file_named_by(path, file, source))):
+            raise InputError(f"{file} does not give each label a pattern or a list of patterns.")
+        return {file: list(_rules(file, patterns, [place for place, value in switches.items() if value == "1"]))}
+    labels_pull_requests = any(_PULL_REQUEST_ACTION in text for text in workflows.values())
+    for file, text in source.files(".github").items():
+        if file in _USUAL_PATHS and ("issue" in file or not labels_pull_requests):
+            patterns = _patterns(parse_yaml(text, file))
+            if patterns and not any(_GLOB.search(each) for listed in patterns.values() for each in listed):
+                return {file: list(_rules(file, patterns, ["body"]))}
+    return {}
 
 
-def find_labeler(sources: Iterable[Source], warn: Callable[[str], None]) -> Labeler | None:
-    """The file that a workflow gives to the action, or else one at a usual path that holds patterns."""
-    for source in sources:
-        try:
-            if found := _labeler_in(source):
-                return found
-        except InputError as error:
-            warn(f"{error} No labeler file is converted.")
-            return None
-    return None
-
-
-def labeler_rules(labeler: Labeler) -> Iterator[Proposal]:
-    for label, patterns in labeler.patterns.items():
+def _rules(file: str, by_label: dict[str, list[str]], places: list[str]) -> Iterator[Proposal]:
+    """The action wants all of a label's patterns to match."""
+    for label, patterns in by_label.items():
         converted = [to_re2(pattern) for pattern in patterns]
         obstacle = ""
         if problem := next(filter(None, map(pattern_problem, converted)), None):
             obstacle = f"RE2 refuses this pattern ({problem}). It has no look-around: say that with `unless`."
         elif len(converted) > _MOST_PATTERNS_JOINED:
-            obstacle = f"In {labeler.path} all of these had to match. Here any one is enough."
+            obstacle = f"In {file} all of these had to match. Here any one is enough."
         condition = converted if obstacle and len(converted) > 1 else _all_of(converted)
-        yield from (Proposal({"when": {place: condition}, "add": [label]}, obstacle) for place in labeler.places)
+        yield from (Proposal({"when": {place: condition}, "add": [label]}, obstacle) for place in places)
 
 
 def to_re2(pattern: str) -> str:
-    """A JavaScript pattern, bare or as `/pattern/flags`. Rules always ignore case."""
+    """A JavaScript pattern, bare or as `/pattern/flags`. Rules ignore case unless a pattern says otherwise."""
     literal = _JAVASCRIPT_LITERAL.fullmatch(pattern)
     text, flags = literal.groups() if literal else (pattern, "")
     text = _JAVASCRIPT_ONLY.sub(_in_re2, text)
-    kept = "".join(flag for flag in "ms" if flag in flags)
+    kept = "".join(flag for flag in "ms" if flag in flags) + "-i" * ("i" not in flags)
     return f"(?{kept}){text}" if kept else text
 
 
@@ -76,35 +76,6 @@ def _all_of(patterns: list[str]) -> str | list[str]:
     if len(patterns) == 1:
         return patterns[0]
     return [r"[\s\S]*".join(f"(?:{pattern})" for pattern in order) for order in permutations(patterns)]
-
-
-def _labeler_in(source: Source) -> Labeler | None:
-    workflows = {path: source.text(path) for path in yaml_names(source, ".github/workflows")}
-    for path in (path for path, text in workflows.items() if _ACTION in text):
-        for inputs in _inputs_of_action(load_yaml(source, path)):
-            file = str(inputs.get("configuration-path", _USUAL_PATHS[0])).removeprefix("./")
-            switches = {"title": inputs.get("include-title", "0"), "body": inputs.get("include-body", "1")}
-            folder, _, name = file.rpartition("/")
-            if name not in source.names(folder):
-                raise InputError(f"{path} names {file}, which is not in the repository.")
-            if not (patterns := _patterns(load_yaml(source, file))):
-                raise InputError(f"{file} does not give each label a pattern or a list of patterns.")
-            return Labeler(file, patterns, tuple(place for place, value in switches.items() if value == "1"))
-    labels_pull_requests = any(_PULL_REQUEST_ACTION in text for text in workflows.values())
-    for file in yaml_names(source, ".github"):
-        if file in _USUAL_PATHS and ("issue" in file or not labels_pull_requests):
-            patterns = _patterns(load_yaml(source, file))
-            if patterns and not any(_GLOB.search(each) for listed in patterns.values() for each in listed):
-                return Labeler(file, patterns)
-    return None
-
-
-def _inputs_of_action(workflow: Any) -> Iterator[dict[str, Any]]:
-    jobs = workflow.get("jobs") if isinstance(workflow, dict) else None
-    for job in jobs.values() if isinstance(jobs, dict) else ():
-        for step in job.get("steps", ()) if isinstance(job, dict) else ():
-            if isinstance(step, dict) and str(step.get("uses")).startswith(_ACTION):
-                yield step["with"] if isinstance(step.get("with"), dict) else {}
 
 
 def _patterns(content: Any) -> dict[str, list[str]]:

@@ -14,6 +14,10 @@ class Proposal:
     keys: Mapping[str, Value]
     obstacle: str = ""  # why it is written commented out
 
+    @property
+    def labels(self) -> list[str]:
+        return list(self.keys.get("add", ()))
+
     def as_toml(self) -> str:
         lines = ["[[rules]]", *(f"{key} = {_inline(value)}" for key, value in self.keys.items())]
         if self.obstacle:

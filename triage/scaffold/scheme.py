@@ -1,4 +1,4 @@
-"""Works out what a repository's labels are for, from their names and how much each is used."""
+"""Works out what a repository's labels are for, from what history shows of them and from their names."""
 
 import re
 from collections import Counter
@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from triage.config.labels import matches
+from triage.issue import Fate
 from triage.model.keywords import prefix_of
+from triage.scaffold.usage import Usage, split_humps
 
 
 class _Role(Enum):
@@ -21,6 +23,7 @@ class _Role(Enum):
 _FAMILIES = {  # the prefixes that tell what a family of labels is for, such as the `A` of `A-parser`
     _Role.AREA: re.compile(
         r"a|(?:feature )?areas?|comp|components?|mod|modules?|topic|pkg|package|crate|scope|subsystem|domain"
+        r"|products?|integrations?|plugins?"
     ),
     _Role.TYPE: re.compile(r"(?:issue )?type|kind|issue"),
     _Role.OTHER: re.compile(r"o|os|platform|arch|browser"),
@@ -39,7 +42,7 @@ _PROCESS = re.compile(
     r"|untriaged|good first|first timers|help wanted|up for grabs|hacktoberfest|bounty|needed|waiting|awaiting|pending"
     r"|(?:un)?confirmed|verified|accepted|approved|rejected|declined|lgtm|wip|in progress|on hold|backlog|meeting"
     r"|backport|cherry pick|automerge|skip(?:ped)?|cla|actionable|as designed|by design|out of scope|fixed (?:by|in)"
-    r"|comment period|disposition|deprecated|ready)\b"
+    r"|comment period|frozen|disposition|deprecated|ready)\b"
 )
 _KINDS = {  # the most specific first, as `labels.types` wants
     "question": re.compile(r"question|support|usage(?: question)?|how to"),
@@ -58,9 +61,11 @@ _NEEDS_REPRODUCTION = re.compile(
     r"|\b(?:repro\w*|mcve|mre) (?:needed|required|wanted)\b|\b(?:un|ir)reproducible\b"
 )
 _WAITS_FOR_REPORTER = re.compile(
-    r"\b(?:needs?|awaiting|waiting|pending)\b.*\b(?:info|information|details|response|reply|author|reporter|user)\b"
-    r"|\b(?:info|information|details|response) (?:needed|required|requested)\b"
+    r"\b(?:needs?|awaiting|waiting|pending)\b.*\b(?:info|information|details|response|reply|feedback|author|reporter|user)\b"
+    r"|\b(?:info|information|details|response|feedback) (?:needed|required|requested)\b"
 )
+_NAMES_THE_REPORTER = re.compile(r"\b(?:author|reporter|user|customer|op)\b")
+_NAMES_OTHERS = re.compile(r"\b(?:team|maintainers?|upstream|community|reviewers?|devs?|design)\b")
 # The labels whose prefix says "area" are the only areas when they are used at least this often, relative to the rest.
 _LEAST_AREA_SHARE = 1 / 3
 
@@ -77,19 +82,29 @@ class Scheme:
     needs_reproduction: tuple[str, ...]
 
 
-def find_waiting_label(names: Collection[str]) -> str | None:
-    """The label by which the repository says that an issue waits for its reporter."""
-    return min((name for name in names if _WAITS_FOR_REPORTER.search(_words(name))), key=len, default=None)
+def find_waiting_label(usage: Mapping[str, Usage]) -> str | None:
+    """The label that the reporter's answer takes off most often, or else the one whose name says so most plainly."""
+
+    def is_named_so(name: str) -> bool:
+        return bool(_WAITS_FOR_REPORTER.search(_words(name))) and not _NAMES_OTHERS.search(_words(name))
+
+    def rank(name: str) -> tuple[int, bool, int]:
+        return usage[name].fates[Fate.ANSWERED], bool(_NAMES_THE_REPORTER.search(_words(name))), -len(name)
+
+    shown = [name for name, used in usage.items() if used.waits_for_reporter and used.is_status]
+    named = [name for name, used in usage.items() if is_named_so(name) and used.waits_for_reporter is not False]
+    # A label such as `stale` comes off with an answer too, so a name settles it where history shows several.
+    return max([name for name in shown if name in named] or named or shown, key=rank, default=None)
 
 
-def find_scheme(uses: Mapping[str, int], own_labels: Collection[str], automated: Collection[str] = ()) -> Scheme:
-    """`uses` holds every label, with the number of issues that have it.
+def find_scheme(usage: Mapping[str, Usage], own_labels: Collection[str], automated: Collection[str] = ()) -> Scheme:
+    """`usage` holds every label.
 
     The bot's own labels get no role. Those that the repository has `automated` already are never forbidden.
     """
-    names = [name for name in uses if not matches(name, own_labels)]
-    families = _families(names)
-    roles = {name: _role(name, families) for name in names}
+    names = [name for name in usage if not matches(name, own_labels)]
+    families, uses = _families(names), {name: usage[name].kept for name in names}
+    roles = {name: _role(name, families, usage[name]) for name in names}
     roles |= {name: _Role.OTHER for name in names if roles[name] == _Role.FORBIDDEN and matches(name, automated)}
     kinds = {name: kind for name in names if roles[name] != _Role.FORBIDDEN and (kind := _kind(name, families[name]))}
     roles |= dict.fromkeys(_further_areas(roles, kinds, families, uses), _Role.AREA)
@@ -106,7 +121,7 @@ def find_scheme(uses: Mapping[str, int], own_labels: Collection[str], automated:
 
 def _words(text: str) -> str:
     """In lower case, without punctuation, and each word once."""
-    return " ".join(dict.fromkeys(re.findall(r"[^\W_]+", text.casefold())))
+    return " ".join(dict.fromkeys(re.findall(r"[^\W_]+", split_humps(text).casefold())))
 
 
 def _is_grave(name: str) -> bool:
@@ -133,7 +148,19 @@ def _kind(name: str, prefix: str) -> str | None:
     return next((kind for kind, pattern in _KINDS.items() if pattern.fullmatch(words)), None)
 
 
-def _role(name: str, families: dict[str, str]) -> _Role:
+def _role(name: str, families: dict[str, str], used: Usage) -> _Role:
+    """What history shows of a label outranks what its name hints at."""
+    role = _role_by_name(name, families)
+    if role == _Role.TYPE or _kind(name, families[name]):  # the type from a form is often taken off again
+        return role
+    if used.is_status:
+        return _Role.FORBIDDEN
+    if role == _Role.FORBIDDEN and used.is_often_named and not (families[name] or _is_grave(name)):
+        return _Role.UNKNOWN if len(_words(name).split()) == 1 else role  # such as `CI`, where it is a subject
+    return _Role.OTHER if role == _Role.UNKNOWN and used.follows_text is False else role
+
+
+def _role_by_name(name: str, families: dict[str, str]) -> _Role:
     prefix = families[name]
     role = _named_role(_words(prefix))
     if role == _Role.AREA:  # `area/ci` is a part of the project

@@ -1,58 +1,47 @@
-"""A repository's own files, from a checkout of it or through GitHub's API."""
+"""A repository's own YAML files, from a checkout of it or through GitHub's API."""
 
-import base64
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
-from urllib.parse import quote
+from typing import TYPE_CHECKING, Protocol
 
 from triage.config.forms import FORMS_FOLDER, LONGEST_FILE, IssueForm, form_files, parse_forms
-from triage.files import parse_yaml, read_text
-from triage.github.errors import NotFound
+from triage.files import read_text
+from triage.github.errors import NoRepository
 from triage.warnings import Warn
 
 if TYPE_CHECKING:
     from triage.github.repository import Repository
 
+_ENDINGS = (".yml", ".yaml")
+
 
 class Source(Protocol):
-    """Paths are relative to the top of the repository."""
-
-    def names(self, folder: str) -> list[str]:
-        """The files in a folder; none if it does not exist."""
-
-    def text(self, path: str) -> str: ...
+    def files(self, folder: str) -> dict[str, str]:
+        """The text of each YAML file in a folder, by its path from the top of the repository."""
 
 
 @dataclass(frozen=True)
 class CheckoutSource:
     root: Path
 
-    def names(self, folder: str) -> list[str]:
-        return sorted(path.name for path in (self.root / folder).glob("*") if path.is_file())
-
-    def text(self, path: str) -> str:
-        return read_text(self.root / path, LONGEST_FILE)
+    def files(self, folder: str) -> dict[str, str]:
+        paths = (path for path in sorted((self.root / folder).glob("*")) if path.suffix.lower() in _ENDINGS)
+        return {f"{folder}/{path.name}": read_text(path, LONGEST_FILE) for path in paths if path.is_file()}
 
 
 @dataclass(frozen=True)
 class ApiSource:
     repository: "Repository"
 
-    def names(self, folder: str) -> list[str]:
-        try:
-            entries = self._get(folder)
-        except NotFound:
-            return []
-        return sorted(each["name"] for each in entries if each["type"] == "file") if isinstance(entries, list) else []
-
-    def text(self, path: str) -> str:
-        return base64.b64decode(self._get(path).get("content") or "").decode("utf-8-sig", errors="replace")
-
-    def _get(self, path: str) -> Any:
-        return self.repository.client.get(f"{self.repository.path}/contents/{quote(path)}")
+    def files(self, folder: str) -> dict[str, str]:
+        found = self.repository.files_in(folder, _ENDINGS)
+        if folder == FORMS_FOLDER and not found:  # then GitHub shows the forms in the owner's `.github` repository
+            with suppress(NoRepository):
+                found = self.repository.files_in(folder, _ENDINGS, ".github")
+        return {f"{folder}/{name}": text for name, text in found.items()}
 
 
 def checkout_root(folder: Path) -> Path:
@@ -78,19 +67,12 @@ def sources_for(folder: Path, repository: "Repository | None") -> list[Source]:
     )
 
 
-def yaml_names(source: Source, folder: str) -> list[str]:
-    return [f"{folder}/{name}" for name in source.names(folder) if name.lower().endswith((".yml", ".yaml"))]
-
-
-def load_yaml(source: Source, path: str) -> Any:
-    return parse_yaml(source.text(path), path)
-
-
 def find_forms(sources: Iterable[Source], warn: Warn) -> list[IssueForm]:
     """The forms of the first source that has any."""
     for source in sources:
-        if paths := form_files(f"{FORMS_FOLDER}/{name}" for name in source.names(FORMS_FOLDER)):
-            return parse_forms({path: source.text(path) for path in paths}, warn)
+        texts = source.files(FORMS_FOLDER)
+        if paths := form_files(texts):
+            return parse_forms({path: texts[path] for path in paths}, warn)
     return []
 
 

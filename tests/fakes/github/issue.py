@@ -1,5 +1,6 @@
 """An issue. A test calls its methods to act as a person; the API calls them for a token."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -86,6 +87,17 @@ class Issue:
     @property
     def is_here(self):
         return not (self.deleted or self.moved_to)
+
+    def backdate(self, time):
+        """Move all that has happened to it into the past, for a client that runs on the real clock."""
+
+        def earlier(found):
+            return (datetime.fromisoformat(found[0]) - time).isoformat()
+
+        for part in (self, *self.timeline, *self.revisions):
+            vars(part).update({name: at - time for name, at in vars(part).items() if isinstance(at, datetime)})
+        for comment in self.comments:
+            comment.body = re.sub(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d", earlier, comment.body)
 
     def attach(self, names, by, at):
         """Like GitHub, this creates a label that does not exist."""

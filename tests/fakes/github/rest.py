@@ -107,18 +107,6 @@ def _list_issue_types(call):
     ]
 
 
-@_route("GET", _REPOSITORY + "/contents/{path}")
-def _get_contents(call):
-    repository, path = call.repository, call.parts["path"].strip("/")
-    if path in repository.files:
-        return shapes.file(repository, path)
-    folder = f"{path}/" if path else ""
-    names = {name.removeprefix(folder).partition("/")[0] for name in repository.files if name.startswith(folder)}
-    if not names:
-        raise Rejected(404, "Not Found")
-    return [shapes.directory_entry(repository, folder + name) for name in sorted(names)]
-
-
 @_route("POST", _REPOSITORY + "/labels", 201)
 def _create_label(call):
     repository, fields = call.repository, call.request.body

@@ -1,6 +1,5 @@
 """REST's JSON for the fake's state, with every field that GitHub's specification requires."""
 
-from base64 import encodebytes
 from urllib.parse import quote
 
 from tests.fakes.github.clock import stamp
@@ -120,24 +119,6 @@ def issue_type(name):
         "description": None,
         "is_enabled": True,
     }
-
-
-def directory_entry(repository, path):
-    url = f"{API}/repos/{repository.name}/contents/{quote(path)}"
-    return dict.fromkeys(("url", "git_url", "html_url", "download_url"), url) | {
-        "type": "file" if path in repository.files else "dir",
-        "name": path.rpartition("/")[2],
-        "path": path,
-        "sha": "0" * 40,
-        "size": len(repository.files.get(path, "")),
-        "_links": dict.fromkeys(("self", "git", "html"), url),
-    }
-
-
-def file(repository, path):
-    content = repository.files[path]
-    encoded = encodebytes(content.encode() if isinstance(content, str) else content).decode()
-    return directory_entry(repository, path) | {"encoding": "base64", "content": encoded}
 
 
 def permission(login, role):

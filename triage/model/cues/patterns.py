@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Mapping
 
+from triage.config.config import BUNDLED
 from triage.config.cues import Pattern, Place
-from triage.config.folder import BUNDLED
 from triage.read.parts import Parts
 
 _RETIRED_TERMS = BUNDLED / "retired_terms.json"

@@ -1,0 +1,77 @@
+"""`config-dir: auto`. The step's folder stands for the cache, since it stays from one run to the next."""
+
+import json
+from datetime import timedelta
+from functools import partial
+
+import pytest
+
+from tests.action.harness import run_step
+from tests.fakes.github import Fault
+from tests.scaffold.widget import EXAMPLE, add_history, add_widget, bug_report
+
+PLAYBOOK = ".github/triage/playbook.toml"
+
+
+@pytest.fixture
+def repository(github):
+    widget = add_widget(github)
+    widget.files = {path.relative_to(EXAMPLE).as_posix(): path.read_text() for path in EXAMPLE.rglob("*.yml")}
+    return widget
+
+
+@pytest.fixture
+def step(github, repository, tmp_path):
+    return partial(run_step, github, tmp_path, config_dir="auto")
+
+
+def test_the_first_run_says_what_it_found_and_events_then_only_get_labels(step, github, repository):
+    add_history(repository)
+    first = step("workflow_dispatch")
+    assert first.code == 0, first.log
+    assert "150 issues" in first.summary and "Areas: `area: api`" in first.summary
+    assert "replayed the newest 30" in first.summary and "Maintainers agreed with 100%" in first.summary
+    repository.takes_suggestions = True
+    issue = repository.open_issue("The flag is ignored", bug_report(version="", systems=["Linux"]))
+    del repository.labels["bot-triaged"]
+    assert step(payload=github.payload("opened", issue)).code == 0
+    assert {"area: cli", "os: linux", "bot-triaged"} <= set(issue.labels)
+    assert (issue.comments, issue.assignees, issue.issue_type) == ([], [], None)
+
+
+def test_it_relearns_after_a_week_or_a_change_of_the_repositorys_files(step, repository, tmp_path):
+    def learns():
+        return "learned" in step("schedule").outputs
+
+    assert learns() and not learns()
+    repository.files[PLAYBOOK] = "[certainty]\ntarget_precision = 0.9\n"
+    assert learns()
+    receipt = tmp_path / "triage-auto/receipt.json"
+    receipt.write_text(json.dumps(json.loads(receipt.read_text()) | {"learned_at": "2026-01-01T00:00:00Z"}))
+    assert learns()
+
+
+def test_a_dry_run_creates_no_label(step, github, repository):
+    repository.open_issue("The flag is ignored", bug_report(), age=timedelta(hours=1))
+    done = step("workflow_dispatch", dry_run="true")
+    assert (done.code, github.writes) == (0, [])
+    assert "area: cli" in json.loads(done.outputs["labels"])
+
+
+def test_an_event_stays_green_in_an_outage_and_with_half_a_cache(step, github, repository, tmp_path):
+    step("schedule")
+    payload = github.payload("opened", repository.open_issue("The flag is ignored", bug_report()))
+    github.faults.append(Fault(status=503, times=100))
+    in_an_outage = step(payload=payload)
+    github.faults.clear()
+    (tmp_path / "triage-auto/configuration/labels.json").unlink()
+    for done in (in_an_outage, step(payload=payload)):
+        assert (done.code, done.outputs["outcome"]) == (0, "skipped")
+        assert "next scheduled or manual run" in done.summary
+
+
+def test_a_mistake_in_the_repositorys_file_is_named_before_the_export(step, github, repository):
+    repository.files[PLAYBOOK] = '[[rules]]\nask = "absent"\n'
+    done = step("schedule")
+    assert done.code == 1 and f"{PLAYBOOK}: rules[0].ask" in done.log
+    assert not any("query Export" in str(request.body) for request in github.requests)

@@ -1,0 +1,110 @@
+"""A loaded configuration, and what it says of each label."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from triage.config.forms import FieldDefinition
+from triage.config.labels import Label, matches
+from triage.config.playbook import Playbook
+from triage.config.rules import RuleIndex
+from triage.config.templates import Template
+
+MODEL_FILE = "model.npz"
+BUNDLED = Path(__file__).parent.parent / "bundled"
+
+
+@dataclass(frozen=True)
+class Config:
+    """A loaded configuration folder."""
+
+    directory: Path
+    labels: dict[str, Label]  # by case-folded name; the labels that steps add are always in it
+    templates: dict[str, Template]
+    playbook: Playbook
+    warnings: tuple[str, ...] = ()  # mistakes that do not stop it from loading, to be shown once a run
+    labels_switched_off: frozenset[str] = frozenset()  # those of the steps that are off, which nothing may propose
+    newest_issue: int | None = None  # when `labels.json` was made
+    form_fields: tuple[FieldDefinition, ...] = ()  # of the issue forms, if a rule asks whether one is empty
+    creates_own_labels: bool = False  # a run creates the labels of the bot's own that the repository lacks
+
+    def label(self, name: str) -> Label | None:
+        return self.labels.get(name.strip().casefold())
+
+    def is_forbidden(self, name: str) -> bool:
+        return matches(name, self.playbook.labels.forbidden)
+
+    def is_area(self, name: str) -> bool:
+        return matches(name, self.playbook.labels.areas)
+
+    def is_unknown(self, name: str) -> bool:
+        """Whether no file of the configuration says anything of this label."""
+        names = self.playbook.labels
+        kinds = (label for labels in names.kinds.values() for label in labels)
+        only_read = (
+            *names.forbidden,
+            *names.grave,
+            *names.needs_reproduction,
+            *names.mislabeled,
+            *names.routed,
+            *kinds,
+        )
+        return not (self.label(self.canonical(name)) or matches(name, only_read))
+
+    def with_areas(self, names: Iterable[str]) -> Self:
+        """The configuration with further labels: those of the names that fit `labels.areas` and are not forbidden."""
+        new = {name.casefold(): Label(name=name) for name in names if self.is_area(name) and self.is_unknown(name)}
+        return replace(self, labels=self.labels | new) if new else self
+
+    def canonical(self, name: str) -> str:
+        """A label in the catalogue's spelling, with an alias resolved. An unknown one comes back as it is."""
+        name = self._aliases.get(name.strip().casefold(), name)
+        label = self.label(name)
+        return label.name if label else name
+
+    def queue_of(self, name: str) -> str | None:
+        """The first-level queue that a label puts an issue in."""
+        name, distributed = self.canonical(name), self.playbook.distributed
+        if distributed and name in distributed.sub_queues:
+            return distributed.queue
+        return name if name in self.playbook.queue_labels else None
+
+    @cached_property
+    def proposable(self) -> dict[str, Label]:
+        """The labels that a classifier may propose or score, by name: queues, areas, types and the rest."""
+        own = {name.casefold() for name in self.playbook.own_labels} | self._aliases.keys()
+        own |= {name.casefold() for name in self.labels_switched_off}
+        return {
+            label.name: label for key, label in self.labels.items() if key not in own and not self.is_forbidden(key)
+        }
+
+    @cached_property
+    def areas(self) -> tuple[str, ...]:
+        return tuple(filter(self.is_area, self.proposable))
+
+    @cached_property
+    def types(self) -> tuple[str, ...]:
+        """In the catalogue's spelling, the most specific first."""
+        return tuple(map(self.canonical, self.playbook.labels.types))
+
+    @property
+    def types_fit_every_issue(self) -> bool:
+        """Whether some type fits any issue, which is so if one of them means a bug."""
+        return not set(self.types).isdisjoint(map(self.canonical, self.playbook.labels.kinds.get("bug", ())))
+
+    @property
+    def model_path(self) -> Path | None:
+        own = self.directory / MODEL_FILE
+        if own.exists():
+            return own
+        return BUNDLED / MODEL_FILE if self.playbook.model.bundled else None
+
+    @cached_property
+    def rule_index(self) -> RuleIndex:
+        return RuleIndex(self.playbook.rules, self.form_fields)
+
+    @cached_property
+    def _aliases(self) -> dict[str, str]:
+        return {old.casefold(): new for old, new in self.playbook.labels.aliases.items()}
