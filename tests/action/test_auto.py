@@ -61,7 +61,7 @@ def test_a_dry_run_creates_no_label(step, github, repository):
 def test_an_event_stays_green_in_an_outage_and_with_half_a_cache(step, github, repository, tmp_path):
     step("schedule")
     payload = github.payload("opened", repository.open_issue("The flag is ignored", bug_report()))
-    github.faults.append(Fault(status=503, times=100))
+    github.faults.append(Fault(503, matches=lambda request: True, times=100))
     in_an_outage = step(payload=payload)
     github.faults.clear()
     (tmp_path / "triage-auto/configuration/labels.json").unlink()
