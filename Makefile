@@ -28,7 +28,7 @@ schemas: .venv/installed
 
 lock:
 	$(LOCK) pyproject.toml --all-extras --group dev -o requirements/dev.txt
-	for group in installer action openai learn encoder; do \
+	for group in installer action openai learn pages encoder; do \
 		$(LOCK) --group $$group -c requirements/dev.txt -o requirements/$$group.txt || exit; done
 
 .venv/installed: requirements/dev.txt pyproject.toml

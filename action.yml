@@ -108,12 +108,14 @@ runs:
         WITH_LEARN: >-
           ${{ contains(inputs.command, 'learn') || contains(inputs.command, 'evaluate')
           || inputs.config-dir == 'auto' && !startsWith(github.event_name, 'issue') }}
+        WITH_PAGES: ${{ contains(inputs.command, 'digest') || contains(inputs.command, 'evaluate') }}
         IS_AUTO: ${{ inputs.config-dir == 'auto' }}
         CONFIG_DIR: ${{ inputs.config-dir }}
       run: |
         groups=(action)
         if [ "$WITH_OPENAI" = true ]; then groups+=(openai); fi
         if [ "$WITH_LEARN" = true ]; then groups+=(learn); fi
+        if [ "$WITH_PAGES" = true ]; then groups+=(pages); fi
         bash "$GITHUB_ACTION_PATH/triage/action/setup.sh" "${groups[@]}"
 
     - name: Triage

@@ -14,7 +14,7 @@ from triage.model.encoder import load_encoder
 from triage.pipeline import Pipeline
 from triage.read.versions import Release
 from triage.testnames import Checkout
-from triage.warnings import Warn as Warn
+from triage.warnings import Warn
 
 if TYPE_CHECKING:
     from triage.classify.llm import LanguageModelClassifier

@@ -1,27 +1,23 @@
-"""Text files as people save them (gzip, a byte-order mark, UTF-16 or UTF-32), and writes that lose nothing."""
+"""Reads files within stated limits of size and nesting, and writes them so that nothing is lost."""
 
-import codecs
 import gzip
 import io
+import json
 import os
 import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
 
 from triage.errors import InputError
 
 STANDARD_INPUT = Path("-")
-MAX_DOCUMENT_CHARACTERS = 256_000_000  # held in memory at once; JSON Lines are streamed, and may be longer
-
-_BYTE_ORDER_MARKS = (  # UTF-32's mark begins with UTF-16's, so it goes first
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+MEGABYTE = 1_000_000
+MOST_LEVELS = 32  # of nesting, in any JSON, TOML or YAML
+GZIP_START = b"\x1f\x8b"
 
 
 def display_name(path: Path) -> str:
@@ -29,32 +25,58 @@ def display_name(path: Path) -> str:
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[TextIO]:
-    """Stream a file, or standard input for `-`, with every line ending read as a line feed."""
+def open_bytes(path: Path, limit: int) -> Iterator[IO[bytes]]:
+    """An unpacked copy of a file, or of standard input for `-`. So its size is known before any work is done."""
     name = display_name(path)
+    with SpooledTemporaryFile(16 * MEGABYTE) as copy:
+        try:
+            with io.BufferedReader(sys.stdin.buffer if path == STANDARD_INPUT else path.open("rb")) as file:  # type: ignore[type-var]
+                source = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_START) else file
+                while chunk := source.read(MEGABYTE):
+                    copy.write(chunk)
+                    check_size(copy.tell(), limit, name)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InputError(f"{name} is a damaged gzip file ({error}). Copy or export it again.") from None
+        except OSError as error:
+            raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from None
+        copy.seek(0)
+        try:
+            yield copy
+        except UnicodeError as error:
+            if getattr(error, "reason", "") in ("unexpected end of data", "truncated data"):
+                raise InputError(f"{name} is cut short in the middle of a character. Copy it again.") from None
+            raise InputError(f"{name} is not UTF-8 or UTF-16 text ({error}). Save it as UTF-8.") from None
+
+
+def check_size(size: int, limit: int, name: str) -> None:
+    if size > limit:
+        raise InputError(f"{name} is larger than the limit of {limit / MEGABYTE:,g} MB. Split or shorten it.")
+
+
+def read_text(path: Path, limit: int) -> str:
+    """Text in UTF-8, UTF-16 or UTF-32, with every line ending read as a line feed."""
+    with open_bytes(path, limit) as stream:
+        content = stream.read()
+        return io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content)).read()
+
+
+def parse(text: str | bytes, name: str, loads: Callable[[Any], Any] = json.loads) -> Any:
+    """Refuse what is nested too deeply. A mistake of syntax is left for the caller to describe."""
     try:
-        with ExitStack() as stack:
-            raw = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
-            stream = stack.enter_context(io.BufferedReader(raw))  # type: ignore[type-var]
-            if stream.peek(2).startswith(b"\x1f\x8b"):
-                stream = stack.enter_context(io.BufferedReader(gzip.GzipFile(fileobj=stream)))  # type: ignore[arg-type]
-            yield stack.enter_context(io.TextIOWrapper(stream, encoding=_encoding(stream.peek(4)[:4])))
-    except UnicodeError as error:
-        if getattr(error, "reason", "") in ("unexpected end of data", "truncated data"):
-            raise InputError(f"{name} is cut short in the middle of a character. Copy or export it again.") from None
-        raise InputError(f"{name} is not UTF-8 or UTF-16 text ({error}). Save it as UTF-8.") from None
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"{name} is a damaged gzip file ({error}). Copy or export it again.") from None
-    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
-        raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from None
+        value = loads(text)
+    except RecursionError:
+        raise too_deep(name) from None
+    level = [value]
+    for _ in range(MOST_LEVELS):
+        # YAML may name one list many times over, so each is visited once.
+        nests = {id(each): each for each in level if isinstance(each, dict | list | tuple)}
+        if not (level := [item for each in nests.values() for item in _items(each)]):
+            return value
+    raise too_deep(name)
 
 
-def read_text(path: Path, limit: int = MAX_DOCUMENT_CHARACTERS) -> str:
-    with open_text(path) as stream:
-        text = stream.read(limit + 1)
-    if len(text) > limit:
-        raise InputError(f"{display_name(path)} is longer than the limit of {limit:,} characters. Split it.")
-    return text
+def too_deep(name: str) -> InputError:
+    return InputError(f"{name} is too deeply nested. The limit is {MOST_LEVELS} levels.")
 
 
 def parse_yaml(text: str, name: str) -> Any:
@@ -62,8 +84,8 @@ def parse_yaml(text: str, name: str) -> Any:
     import yaml
 
     try:
-        return yaml.load(text, yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
+        return parse(text, name, lambda text: yaml.load(text, yaml.BaseLoader))
+    except yaml.YAMLError as error:
         raise InputError(f"{name} is not valid YAML ({' '.join(str(error).split())}).") from None
 
 
@@ -81,10 +103,5 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
 
 
-def _encoding(head: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            return encoding
-    if head[1:2] == b"\0":
-        return "utf-16-le"
-    return "utf-16-be" if head[:1] == b"\0" else "utf-8-sig"
+def _items(nest: Any) -> Any:
+    return nest.values() if isinstance(nest, dict) else nest

@@ -57,7 +57,7 @@ def test_workflows_pin_their_actions_and_start_with_no_permissions(path):
     assert path.name == "ci.yml" or job["if"].startswith("vars.TRIAGE_")
 
 
-@pytest.mark.parametrize("group", ["action", "openai", "learn", "encoder"])
+@pytest.mark.parametrize("group", ["action", "openai", "learn", "pages", "encoder"])
 def test_the_action_installs_the_versions_that_are_tested(group):
     def pins(name):
         return set(re.findall(r"^([\w.-]+)==(\S+)", (ROOT / f"requirements/{name}.txt").read_text(), re.M))

@@ -15,6 +15,17 @@ from triage.read.versions import parse_release_context
 
 FILES = sorted((Path(__file__).parents[1] / "data").glob("cases*.jsonl"))
 CASES = [json.loads(line) for path in FILES for line in path.read_text("utf-8").splitlines()]
+EXPECTATIONS = {
+    "labels",
+    "not_labels",
+    "templates",
+    "not_templates",
+    "close",
+    "transfer_to",
+    "removed",
+    "kept",
+    "untouched",
+}
 
 # The classifier gets these wrong, each by a missing label, request or close, or a needless review.
 # Take one off when it passes.
@@ -50,9 +61,11 @@ def test_case(case):
     assert [
         label for label in plan.add_labels if any(fnmatchcase(label, bad) for bad in expected.get("not_labels", ()))
     ] == []
-    assert sorted(plan.templates) == sorted(expected.get("templates", plan.templates))
+    assert expected.keys() <= EXPECTATIONS
+    if "templates" in expected:
+        assert sorted(plan.templates) == sorted(expected["templates"])
     assert set(plan.templates).isdisjoint(expected.get("not_templates", ()))
-    assert (plan.close, plan.transfer_to) == (expected.get("close", plan.close), expected["transfer_to"])
+    assert (plan.close, plan.transfer_to) == (expected.get("close", False), expected["transfer_to"])
     assert [text for text in expected.get("removed", ()) if text in body] == []
     assert [text for text in expected.get("kept", ()) if text not in body] == []
     assert plan.changes_issue != expected.get("untouched", False)

@@ -143,3 +143,8 @@ def test_the_schema_takes_one_value_or_a_list_in_a_rule_and_no_unknown_key(tmp_p
     jsonschema.validate(tomllib.loads((ROOT / "examples/rules/.github/triage/playbook.toml").read_text()), schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"rules": [{"when": {"equals": "CLI"}}]}, schema)
+
+
+def test_a_setting_is_read_under_its_earlier_name(tmp_path):
+    (tmp_path / "playbook.toml").write_text('extends = "pytorch"\n[labels]\nrouted = ["team: *"]\n')
+    assert load_config(tmp_path).playbook.labels.leave_alone == ("team: *",)

@@ -1,4 +1,5 @@
 import random
+import zipfile
 
 import numpy as np
 import pytest
@@ -48,6 +49,9 @@ def test_a_newer_format_asks_for_an_upgrade(path):
         lambda arrays: {"weights": np.zeros(3)},
         lambda arrays: arrays | {"learned.seen": np.array([{"a": "pickle"}])},
         lambda arrays: arrays | {"learned.linear.bias": np.zeros(1)},
+        lambda arrays: arrays | {"learned.linear.bias": arrays["learned.linear.bias"] * np.nan},
+        lambda arrays: arrays | {"learned.linear.traits": arrays["learned.linear.traits"][:, None]},
+        lambda arrays: arrays | {"index.numbers": arrays["index.numbers"].astype(str)},
         lambda arrays: arrays | {"index.postings.columns": arrays["index.postings.columns"] + 999},
         lambda arrays: {name: array for name, array in arrays.items() if name != "learned.linear.scale"},
     ],
@@ -69,3 +73,12 @@ def test_a_cut_or_altered_file_is_refused_or_unharmed(path):
         except ModelError:
             refused += 1
     assert refused > 40
+
+
+@pytest.mark.parametrize("shape", [(10**13,), (10**30,), (-1,)])
+def test_a_header_with_a_damaged_shape_is_refused(path, shape):
+    with zipfile.ZipFile(path, "a") as archive, archive.open("own_words.npy", "w") as member:
+        np.lib.format.write_array_header_1_0(member, {"descr": "<f8", "fortran_order": False, "shape": shape})
+        member.write(b"0")
+    with pytest.raises(ModelError, match="damaged"):
+        load_model(path)

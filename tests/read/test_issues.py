@@ -144,3 +144,41 @@ def test_odd_values_under_those_keys_do_not_spoil_a_file_that_used_to_open(tmp_p
 def test_an_account_of_type_bot_is_a_bot(tmp_path, author):
     (issue,) = read(tmp_path, json.dumps(RECORD | {"user": author, "comments": [{"author": author, "body": "b"}]}))
     assert (issue.author, issue.comments[0].by_bot) == ("Copilot[bot]", True)
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"iid": 5, "id": 90210, "title": "Données", "description": "a\r\nb", "labels": ["module: nn"]},
+        RECORD | {"body": None, "bodyText": "a\r\nb", "id": "I_kwDO"},
+        RECORD | {"labels": {"edges": [{"node": {"name": "module: nn"}}]}},
+        RECORD | {"description": "Something else", "closed": False, "status": "In Progress"},
+    ],
+)
+def test_a_field_is_read_under_any_usual_name(tmp_path, record):
+    assert read(tmp_path, json.dumps(record)) == [ISSUE]
+
+
+@pytest.mark.parametrize("fields", [{"closed": True}, {"Status": "Done"}, {"closedAt": "2026-01-02T00:00:00Z"}])
+def test_an_issue_is_closed_under_any_usual_name(tmp_path, fields):
+    assert read(tmp_path, json.dumps(RECORD | fields))[0].closed
+
+
+@pytest.mark.parametrize(
+    ("record", "message"),
+    [
+        ({"title": "t", "report": "It ends in a segfault when I call it twice."}, "no body, but text under 'report'"),
+        (RECORD | {"status": "Parked"}, "'parked' could mean open or closed"),
+        (RECORD | {"labels": {"names": ["bug"]}}, "labels: Input should be"),
+    ],
+)
+def test_what_would_be_misread_is_refused_by_its_key(tmp_path, record, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, json.dumps(record))
+
+
+@pytest.mark.parametrize(
+    "text", ["a\x1b[31mb\x1b[0m", '<meta charset="cp1252"> é', "# coding: latin-1 é", "~{a~} +AGE-"]
+)
+def test_nothing_that_a_text_says_changes_how_it_is_decoded(tmp_path, text):
+    assert read(tmp_path, f"{text}\n{text}", "a.md")[0].body == text

@@ -49,3 +49,33 @@ def test_a_bad_row_is_named(tmp_path, content, message):
 
 def test_a_markdown_title_with_commas_is_no_header(tmp_path):
     assert read(tmp_path, "Title, axes and legend overlap\n\nSee.", "a.md")[0].body == "See."
+
+
+@pytest.mark.parametrize(
+    ("title", "encoding"),
+    [("Données – l’été", "cp1252"), ("Ошибка при загрузке модели", "cp1251"), ("加载模型时出现错误", "gbk")],
+)
+def test_excels_default_csv_is_read_in_its_code_page(tmp_path, title, encoding):
+    content = "title;body\r\n" + "Plain;words\r\n" * 20_000 * (encoding == "cp1252") + f"{title};{title}\r\n"
+    assert read(tmp_path, content.encode(encoding), "a.csv")[-1].title == title
+
+
+def test_a_trackers_own_columns_are_read(tmp_path):
+    rows = "ID,Summary,Status,locked,Labels,Labels,Comments\nGH-12,A,Done,TRUE,a,b,3\n13,B,Open,FALSE,,,0\n"
+    assert read(tmp_path, rows, "a.csv") == [
+        Issue(12, "A", labels=("a", "b"), closed=True, locked=True),
+        Issue(13, "B"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("day", "meant"), [("2026-02-01", 1), ("01.02.2026", 1), ("2/2/26", 2), ("1 Feb 2026 9:00 EST", 1)]
+)
+def test_a_day_is_not_taken_for_a_month(tmp_path, day, meant):
+    assert read(tmp_path, f"title,created\nA,{day}", "a.csv")[0].created_at.date() == date(2026, 2, meant)
+
+
+@pytest.mark.parametrize("day", ["31 Jan", "2026", "46053", "soon"])
+def test_half_a_date_is_refused(tmp_path, day):
+    with pytest.raises(InputError, match="not a date"):
+        read(tmp_path, f"title,created\nA,{day}", "a.csv")

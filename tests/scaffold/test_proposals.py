@@ -64,7 +64,7 @@ def test_a_choice_gets_the_label_of_its_name(init, choice, labels, expected):
 
 def test_the_other_choices_are_commented_out_and_not_mistaken_for_a_shorter_one(init):
     config = init({BUG_FORM: {"body": [field("System", "Linux", "Linux, ARM")]}}, ["os: linux"])
-    assert '# when = { field = "System", is = "Linux, ARM" }' in init.text
+    assert '# when = {field = "System", is = "Linux, ARM"}' in init.text
     assert [added(config, f"### System\n\n{choice}") for choice in ("Linux", "Linux, ARM")] == [{"os: linux"}, set()]
 
 

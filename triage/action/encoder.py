@@ -1,18 +1,17 @@
 """What the action must know of the sentence encoder: whether to install its libraries, and when to cache its files."""
 
 import hashlib
-import tomllib
 from pathlib import Path
 
+from triage.config.folder import PLAYBOOK_FILE, read_file
 from triage.errors import TriageError
-from triage.files import read_text
 
 
 def is_configured(config_dir: Path) -> bool:
     """`setup.sh` asks this before every run, so it reads one key and leaves any mistake for the run to report."""
     try:
-        related = tomllib.loads(read_text(config_dir / "playbook.toml")).get("related")
-    except (TriageError, tomllib.TOMLDecodeError):
+        related = read_file(config_dir / PLAYBOOK_FILE).get("related")
+    except TriageError:
         return False
     return isinstance(related, dict) and bool(related.get("encoder"))
 

@@ -1,6 +1,5 @@
 """The action's inputs. Empty or unset means the default, also when `entrypoint.py` runs alone."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -10,13 +9,14 @@ from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 from triage.assemble import ClassifierSettings
 from triage.assessment import Frozen
 from triage.errors import ConfigError, InputError, describe_invalid
-from triage.files import read_text
+from triage.files import MEGABYTE, parse, read_text
 from triage.live import Event, Numbers, Selection, Sweep
 from triage.read.numbers import parse_issue_numbers
 
 AnyCase = BeforeValidator(str.lower)
 Secret = Annotated[str, Field(repr=False)]
 ISSUE_EVENTS = ("issues", "issue_comment")
+_LARGEST_EVENT = 25 * MEGABYTE  # GitHub's own limit
 
 
 class Inputs(Frozen):
@@ -101,7 +101,7 @@ def _event_payload(environ: Mapping[str, str]) -> dict[str, Any]:
     if not (path := environ.get("GITHUB_EVENT_PATH")):
         return {}
     try:
-        payload = json.loads(read_text(Path(path)))
+        payload = parse(read_text(Path(path), _LARGEST_EVENT), f"The event file {path}")
     except ValueError as error:
         raise InputError(f"The event file {path} is not valid JSON ({error}).") from None
     return payload if isinstance(payload, dict) else {}

@@ -1,6 +1,5 @@
 """The run record: what a run changed, saved before each write so that even a killed run can be undone."""
 
-import json
 import os
 import zipfile
 import zlib
@@ -12,8 +11,9 @@ from pydantic import AwareDatetime, BaseModel, BeforeValidator, SerializeAsAny, 
 from triage.apply.kinds import KINDS
 from triage.apply.write import Write
 from triage.errors import InputError, describe_invalid, refuse_newer_format
-from triage.files import MAX_DOCUMENT_CHARACTERS, display_name, read_text, write_atomically
+from triage.files import MEGABYTE, check_size, display_name, parse, read_text, write_atomically
 
+_LARGEST_RECORD = 256 * MEGABYTE
 _CURE = "Give the record that the run wrote, or the artifact that holds it."
 
 
@@ -51,8 +51,8 @@ class Record(BaseModel):
 def load_record(path: Path) -> Record:
     name = display_name(path)
     try:
-        content = json.loads(_unzipped(path) if _is_zipped(path) else read_text(path))
-    except (ValueError, RecursionError) as error:
+        content = parse(_unzipped(path) if _is_zipped(path) else read_text(path, _LARGEST_RECORD), name)
+    except ValueError as error:
         raise InputError(f"{name} is not valid JSON ({error}). {_CURE}") from None
     refuse_newer_format(content, name, readable=3)
     try:
@@ -76,7 +76,8 @@ def _unzipped(path: Path) -> bytes:
             names = [name for name in archive.namelist() if name.endswith(".json") and "__MACOSX/" not in name]
             if len(names) != 1:
                 raise InputError(f"{path} holds {len(names)} JSON files, not one. Unpack it, and give the record.")
+            check_size(archive.getinfo(names[0]).file_size, _LARGEST_RECORD, f"The record in {path}")
             with archive.open(names[0]) as member:
-                return member.read(MAX_DOCUMENT_CHARACTERS)
+                return member.read(_LARGEST_RECORD)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"{path} is a zip file that cannot be read ({error}). Download it again.") from None

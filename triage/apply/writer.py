@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from triage.apply.kinds import KINDS
 from triage.apply.record import Record
 from triage.apply.write import Write
 from triage.github.errors import Delayed, Gone, OutOfBudget, Refused
@@ -22,9 +21,6 @@ class Writer:
     repository: Repository
     record: Record
     record_path: Path | None = None
-
-    def __post_init__(self) -> None:
-        self.repository.more_events = tuple(event for kind in KINDS for event in kind.events)
 
     def carry_out(self, snapshot: Snapshot, decide: Callable[[Snapshot], Sequence[Write]]) -> bool:
         """Send the writes that `decide` asks for, asking again whenever someone else has changed the issue.

@@ -163,7 +163,7 @@ class LabelChooser:
 
     def _ends_triage(self, name: str) -> bool:
         """A label that would put the issue out of the bot's bounds is never guessed."""
-        return matches(name, self.config.playbook.labels.routed)
+        return matches(name, self.config.playbook.labels.leave_alone)
 
     def _demand(self, name: str) -> str:
         """Why the label is added whatever its score. This is empty when its score is enough, or nothing demands it."""

@@ -3,7 +3,8 @@
 import os
 
 from triage.errors import InputError
-from triage.github.repository import PUBLIC_API, Repository, connect
+from triage.github.repository import PUBLIC_API, Repository
+from triage.live import connect
 
 
 def connect_from_environment(repository: str) -> Repository:

@@ -28,6 +28,8 @@ class _LazyGroup(click.Group):
             return super().invoke(ctx)
         except TriageError as error:
             raise click.ClickException(plain(str(error))) from None
+        except MemoryError:
+            raise click.ClickException("The input needs more memory than this machine has. Split it.") from None
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

@@ -16,8 +16,9 @@ from triage.issue import Issue, Related
 from triage.model.duplicates import Finder
 from triage.pipeline import Pipeline
 from triage.read.facts import Facts
-from triage.read.issues import parse_issue, read_records
+from triage.read.issues import parse_issue
 from triage.read.numbers import parse_issue_numbers, repository_named_in
+from triage.read.records import read_records
 from triage.report.escape import plain
 
 _DRAFT = sys.maxsize  # the number of an issue that has none yet, so that every issue is older

@@ -1,6 +1,6 @@
 """Checks that the files of a configuration agree, so that no mistake passes in silence.
 
-A mistake in `[[rules]]` is an error. One that an earlier release accepted is a warning, so that its folders still load.
+A mistake in `[[rules]]` is an error. Any other is a warning, since stored folders must keep loading.
 """
 
 import json

@@ -48,7 +48,7 @@ class Config:
             *names.grave,
             *names.needs_reproduction,
             *names.mislabeled,
-            *names.routed,
+            *names.leave_alone,
             *kinds,
         )
         return not (self.label(self.canonical(name)) or matches(name, only_read))

@@ -1,6 +1,7 @@
 """Loads a configuration folder."""
 
 import json
+import re
 import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -13,18 +14,21 @@ from triage.config import agreement
 from triage.config.config import BUNDLED, MODEL_FILE, Config
 from triage.config.forms import FieldDefinition, forms_beside
 from triage.config.labels import Label, LabelsFile, inherit_labels
+from triage.config.migration import migrated
 from triage.config.playbook import Playbook
 from triage.config.spelling import describe_mistakes, slip_for, syntax_advice
 from triage.config.templates import Template, TemplatesFile
 from triage.errors import ConfigError, refuse_newer_format
-from triage.files import read_text
+from triage.files import MEGABYTE, MOST_LEVELS, parse, read_text, too_deep
 from triage.warnings import Warn
 
 LABELS_FILE = "labels.json"
 TEMPLATES_FILE = "templates.json"
 PLAYBOOK_FILE = "playbook.toml"
 TEXT_FILES = (PLAYBOOK_FILE, LABELS_FILE, TEMPLATES_FILE)
-_MAX_FILE_CHARACTERS = 5_000_000
+_LARGEST_FILE = 5 * MEGABYTE
+# tomllib's memory grows with the square of a dotted key's length, so such a key is refused before it is parsed.
+_TOO_DEEP_KEY = re.compile(rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MOST_LEVELS}}}""")
 
 FileModel = TypeVar("FileModel", bound=BaseModel)
 Written = dict[str, dict[str, Any]]  # what the folder's own files hold, by file name
@@ -52,7 +56,7 @@ def load_config(directory: Path | None = None) -> Config:
 
 
 def read_folder(directory: Path) -> Written:
-    return {name: _read(directory / name) for name in TEXT_FILES if (directory / name).exists()}
+    return {name: read_file(directory / name) for name in TEXT_FILES if (directory / name).exists()}
 
 
 def config_from(directory: Path, written: Written) -> Config:
@@ -80,12 +84,12 @@ def form_fields(config: Config, directory: Path, warn: Warn) -> tuple[FieldDefin
 
 
 def load_file(path: Path, shape: type[FileModel]) -> FileModel:
-    return validate_file(path, _read(path), shape)
+    return validate_file(path, read_file(path), shape)
 
 
 def _load_playbook(path: Path, settings: dict[str, Any]) -> Playbook:
     if str(settings.get("extends")).lower() == "pytorch":
-        settings = merge_tables(_read(bundled_directory() / PLAYBOOK_FILE), settings | {"extends": "pytorch"})
+        settings = merge_tables(read_file(bundled_directory() / PLAYBOOK_FILE), settings | {"extends": "pytorch"})
     return validate_file(path, settings, Playbook)
 
 
@@ -148,19 +152,21 @@ def find_warnings(config: Config, written: Written, file_names: Iterable[str]) -
             yield f"{config.directory / name} is not read. The nearest name that is read is {meant!r}."
 
 
-def _read(path: Path) -> dict[str, Any]:
-    return parse_file(path, read_text(path, _MAX_FILE_CHARACTERS))
+def read_file(path: Path) -> dict[str, Any]:
+    return parse_file(path, read_text(path, _LARGEST_FILE))
 
 
 def parse_file(path: Path, text: str) -> dict[str, Any]:
+    if path.suffix == ".toml" and _TOO_DEEP_KEY.search(text):
+        raise too_deep(f"A dotted key in {path}")
     try:
-        content = tomllib.loads(text) if path.suffix == ".toml" else json.loads(text)
-    except (ValueError, RecursionError) as error:
+        content = parse(text, str(path), tomllib.loads if path.suffix == ".toml" else json.loads)
+    except ValueError as error:
         language = path.suffix[1:].upper()
         raise ConfigError(f"{path} is not valid {language}: {error}. {syntax_advice(error, text)}") from None
     if not isinstance(content, dict):
         raise ConfigError(f'{path} must hold one object, such as {{"{path.stem}": ...}}.')
-    return content
+    return migrated(path.name, content)
 
 
 def validate_file(path: Path, content: dict[str, Any], shape: type[FileModel]) -> FileModel:

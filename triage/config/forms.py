@@ -6,12 +6,12 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from triage.errors import InputError
-from triage.files import parse_yaml, read_text
+from triage.files import MEGABYTE, parse_yaml, read_text
 from triage.warnings import Warn
 
 FORMS_NAME = "ISSUE_TEMPLATE"
 FORMS_FOLDER = f".github/{FORMS_NAME}"
-LONGEST_FILE = 1_000_000  # characters, which is also the most that GitHub's contents API sends
+LONGEST_FILE = MEGABYTE  # which is also the most that GitHub's contents API sends
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ class Labels(Frozen):
     grave: Names = Field((), description="Labels that people give to grave issues, to learn from.")
     needs_reproduction: Names = Field((), description="Labels that people give to unreproducible ones, likewise.")
     mislabeled: Names = Field((), description="Labels that tell the digest that the bot was wrong.")
-    routed: Names = Field((), description="Patterns of the labels that make the bot leave an issue alone.")
+    leave_alone: Names = Field((), description="Patterns of the labels that make the bot leave an issue alone.")
     aliases: dict[LabelName, LabelName] = Field({}, description="Labels that count as another.")
     signals: dict[Signal, LabelName] = Field({}, description="The label for a kind or a severity, such as `crash`.")
 
@@ -63,10 +63,16 @@ class Certainty(Frozen):
     """How sure the classifier must be, from 0 to 1."""
 
     target_precision: Probability = Field(0.8, description="The share of a label's uses that should be right.")
-    finding: Probability = Field(0.5, description="To act on a severity, an edge case or a language model's label.")
-    cue: Probability = Field(0.6, description="To add a label on cues alone.")
+    finding: Probability = Field(
+        0.5, description="To believe that it reports a crash, say, or to take a language model's label."
+    )
+    cue: Probability = Field(
+        0.6, description="The weight from which text patterns ([cues](cues.md)) add a label by themselves."
+    )
     queue: Probability = Field(0.6, description="To choose the team whose queue it joins.")
-    request: Probability = Field(0.7, description="To call the kind certain, or ask the reporter for more.")
+    request: Probability = Field(
+        0.7, description="To ask the reporter for more, and to call it a bug, a feature or so on."
+    )
     grave: Probability = Field(0.3, description="To flag an issue that resembles grave ones. Lower flags more.")
     close: Probability = Field(0.9, description="To close.")
     transfer: Probability = Field(0.9, description="To transfer.")

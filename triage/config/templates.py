@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 FORUM = "redirect_to_forum"
 MORE_INFO = "request_more_info"
@@ -15,8 +15,6 @@ CLOSING_NOTICE = "closing_notice"  # says that the issue is closed, and that a r
 REQUESTS = frozenset({MORE_INFO, REPRODUCTION})
 STEP_KEYS = (FORUM, MORE_INFO, REPRODUCTION, NUMERICS, DUPLICATE, WARNING, UNANSWERED, CLOSING_NOTICE)
 REPORTER, DEADLINE, ORIGINAL = "{reporter}", "{deadline}", "{original}"
-
-_OLDER_KEYS = {"needs_reproduction": REPRODUCTION}
 
 
 class Template(BaseModel):
@@ -33,8 +31,3 @@ class TemplatesFile(BaseModel):
 
     format_version: Literal[1] = 1
     templates: dict[str, Template]
-
-    @field_validator("templates")
-    @classmethod
-    def _accept_older_keys(cls, templates: dict[str, Template]) -> dict[str, Template]:
-        return {new: templates[old] for old, new in _OLDER_KEYS.items() if old in templates} | templates

@@ -36,7 +36,7 @@ def untouchable(issue: Issue) -> str | None:
 def is_routed(issue: Issue, playbook: Playbook) -> bool:
     """Whether it is in a team's queue (0). The compiler's does not count while we are still following our own up."""
     history = issue.history
-    routed = {label.casefold() for label in issue.labels if matches(label, playbook.labels.routed)}
+    routed = {label.casefold() for label in issue.labels if matches(label, playbook.labels.leave_alone)}
     if playbook.compiler and (history.wait or history.closed_by_us):
         routed -= history.our_labels & {playbook.compiler.queue.casefold()}
     return bool(routed)
@@ -66,6 +66,6 @@ def has_priority_from_a_person(issue: Issue, playbook: Playbook) -> bool:
 def lacks_release_flag(issue: Issue, playbook: Playbook) -> bool:
     if playbook.release is None or not has_priority_from_a_person(issue, playbook):
         return False
-    routed = any(matches(label, playbook.labels.routed) for label in issue.labels)
+    routed = any(matches(label, playbook.labels.leave_alone) for label in issue.labels)
     is_request = any(map(issue.has_label, playbook.labels.kinds.get("feature", ())))  # 5c, without a classifier
     return not (routed or is_request or issue.has_or_lost_label(playbook.release.label))

@@ -71,5 +71,5 @@ def _asks(case: Case, draft: Draft) -> bool:
 def _leaves_our_reach(case: Case, draft: Draft) -> bool:
     """Whether the issue goes to another repository or team (0), whose wait it is not for us to keep."""
     compiler = case.playbook.compiler
-    queues = (name for name in draft.labels if matches(name, case.playbook.labels.routed))
+    queues = (name for name in draft.labels if matches(name, case.playbook.labels.leave_alone))
     return draft.transfer_to is not None or any(compiler is None or name != compiler.queue for name in queues)

@@ -3,7 +3,7 @@
 import json
 import re
 from hashlib import sha256
-from typing import Literal, Self
+from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
@@ -28,7 +28,6 @@ class Pass(BaseModel):
     redact: bool = False
     close: bool = False  # in a way that can be appealed
     transfer_to: str | None = None
-    # Since version 2:
     seen: int | None = None  # how many entries the timeline had when the plan was made
     asks: tuple[str, ...] = ()
     mentions: tuple[str, ...] = ()
@@ -36,7 +35,6 @@ class Pass(BaseModel):
     assignees: tuple[str, ...] = ()
     issue_type: str | None = None
     other_writes: dict[str, str] = {}
-    # Since version 3:
     at: AwareDatetime | None = None  # of a follow-up; the comment's own pass has the comment's time
     state: State | None = None  # that it leaves the issue in; None if it changes none
     waiting_label: str | None = None  # as it was called then
@@ -68,15 +66,6 @@ class Marker(Pass):
         """Whether it was written for this issue. A comment travels with a transferred issue, but its plan must not."""
         return self.issue == number and (self.repository.casefold() == repository.casefold() or self.node_id == node_id)
 
-    def migrated(self, comment: str, was_edited: bool) -> Self:
-        """Versions 1 and 2 name no state and have no digest, and version 1 does not list its requests."""
-        if self.format_version == 3:
-            return self
-        asks = self.asks or tuple(template for template in self.templates if template in REQUESTS)
-        state = State.CLOSED_BY_US if self.close else State.WAITING if asks else None
-        text = "" if was_edited else digest(visible_text(comment))
-        return self.model_copy(update={"format_version": 3, "asks": asks, "state": state, "text": text})
-
 
 def read_marker(comment: str, was_edited: bool = False) -> Marker | None:
     """We put it at the very start. Only an edit can have moved it, so a comment that quotes a marker has none."""
@@ -84,7 +73,7 @@ def read_marker(comment: str, was_edited: bool = False) -> Marker | None:
     try:
         fields = json.loads(found[1]) if found else {}
         refuse_newer_format(fields, "Our comment there", readable=3)
-        return Marker.model_validate({"format_version": 1} | fields).migrated(comment, was_edited)
+        return _migrated(Marker.model_validate({"format_version": 1} | fields), comment, was_edited)
     except (ValueError, RecursionError):
         return None
 
@@ -95,3 +84,13 @@ def visible_text(comment: str) -> str:
 
 def digest(text: str) -> str:
     return sha256(" ".join(text.split()).encode(errors="replace")).hexdigest()[:8]
+
+
+def _migrated(marker: Marker, comment: str, was_edited: bool) -> Marker:
+    """Versions 1 and 2 name no state and have no digest, and version 1 does not list its requests."""
+    if marker.format_version == 3:
+        return marker
+    asks = marker.asks or tuple(template for template in marker.templates if template in REQUESTS)
+    state = State.CLOSED_BY_US if marker.close else State.WAITING if asks else None
+    text = "" if was_edited else digest(visible_text(comment))
+    return marker.model_copy(update={"format_version": 3, "asks": asks, "state": state, "text": text})

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from triage.errors import InputError
 from triage.github import queries
 from triage.github.client import PAGE_SIZE, Client
-from triage.github.clock import SYSTEM_CLOCK, Clock
+from triage.github.clock import Clock
 from triage.github.errors import Gone, NoRepository, NotFound, Refused, Unavailable
 from triage.github.snapshot import Snapshot, login_of, snapshot_from_graphql
 from triage.github.suggestions import Suggestions
@@ -41,8 +41,11 @@ class Glimpse:
 
 
 class Repository:
-    def __init__(self, name: str, client: Client, transfer_client: Client, clock: Clock) -> None:
+    def __init__(
+        self, name: str, client: Client, transfer_client: Client, clock: Clock, more_events: tuple[str, ...]
+    ) -> None:
         self.name, self.client, self.transfer_client, self.clock = name, client, transfer_client, clock
+        self.more_events = more_events  # the timeline's events to read besides the usual ones
         self.path = f"/repos/{name}"
         self.roles: dict[str, bool] = {}  # who has been looked up, and whether they are a maintainer
         self.warn_of_hidden_roles: Callable[[str], None] | None = None  # without it, a hidden role is an error
@@ -51,7 +54,6 @@ class Repository:
         self.last_assigned: dict[str, datetime] = {}
         self.refusals: dict[tuple[str, str], str] = {}  # what GitHub would not do in this run, and why
         self.suggestions = Suggestions()
-        self.more_events: tuple[str, ...] = ()  # timeline events to read besides the usual ones
 
     def __enter__(self) -> Self:
         return self
@@ -252,19 +254,3 @@ def repository_name(text: str) -> str:
     if named := _NAME.fullmatch(text.strip()):
         return named[1]
     raise InputError(f"{text!r} is not a repository. Give it as OWNER/REPO.")
-
-
-def connect(
-    repository: str,
-    token: str,
-    *,
-    api_url: str,
-    transfer_token: str = "",
-    clock: Clock = SYSTEM_CLOCK,
-    timeout: float = 30,
-) -> Repository:
-    """Set up a connection, without sending a request. Close the result, or use it in a `with`."""
-    name, client = repository_name(repository), Client(token, api_url, clock, timeout)
-    if transfer_token.strip() in ("", token.strip()):
-        return Repository(name, client, client, clock)
-    return Repository(name, client, Client(transfer_token, api_url, clock, timeout), clock)

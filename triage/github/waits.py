@@ -65,7 +65,9 @@ class Waits:
         if not (is_bot(turns[0].actor) or turns[0].actor in ledger.accounts or turns[0].actor == self.our_account()):
             return None
         theirs = list(filter(ledger.is_by_a_person, since))
-        if any(each.did is Did.LABEL and matches(each.label, [*names.routed, names.triaged or "-"]) for each in theirs):
+        if any(
+            each.did is Did.LABEL and matches(each.label, [*names.leave_alone, names.triaged or "-"]) for each in theirs
+        ):
             return None
         if not issue.closed:
             return None if issue.has_label(review) or review in ledger.removed_labels else turns[0]

@@ -1,6 +1,7 @@
 """Runs against a live repository: an event's issue, chosen numbers or a sweep."""
 
-from triage.github.repository import Repository, connect
+from triage.github.repository import Repository
+from triage.live.connection import connect
 from triage.live.doctor import Check, Diagnosis, classifier_checks, diagnose
 from triage.live.events import skip_event
 from triage.live.export import ExportReport, export_issues, repository_labels

@@ -11,13 +11,12 @@ from typing import Any
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 
 from triage.errors import InputError, describe_invalid, refuse_newer_format
-from triage.files import write_atomically
+from triage.files import GZIP_START, check_size, parse, write_atomically
 from triage.github.repository import Repository
 from triage.read.history import FORMAT_VERSION
-from triage.read.issues import read_records
+from triage.read.records import LARGEST_FILE, MOST_ISSUES, read_records
 
 _ROW_START = b'{"format_version": '
-_GZIP_START = b"\x1f\x8b"
 
 
 class _Bookmark(BaseModel):
@@ -95,22 +94,25 @@ def _records_before_the_cut(path: Path) -> list[tuple[str, dict[str, Any]]] | No
     """The whole records of a file that ends in the middle of an export's row. None when something else is wrong."""
     try:
         content, is_cut = path.read_bytes(), False
-        if content.startswith(_GZIP_START):
+        if content.startswith(GZIP_START):
             stream = zlib.decompressobj(zlib.MAX_WBITS | 16)  # 16 stands for a gzip header
-            content, is_cut = stream.decompress(content), not stream.eof
-        *lines, last = content.split(b"\n")
-        records = [(f"{path}, line {number}", json.loads(line)) for number, line in enumerate(lines, 1) if line.strip()]
+            content, is_cut = stream.decompress(content, LARGEST_FILE + 1), not stream.eof
+        check_size(len(content), LARGEST_FILE, str(path))
+        *lines, last = content.split(b"\n", MOST_ISSUES)
+        records = [
+            (f"{path}, line {number}", parse(line, str(path))) for number, line in enumerate(lines, 1) if line.strip()
+        ]
     except zlib.error as error:
         raise InputError(f"{path} is a damaged gzip file ({error}). Delete it, or export to another file.") from None
     except (OSError, ValueError):
         return None
-    starts_like_a_row = _ROW_START.startswith(last[: len(_ROW_START)])
-    return records if starts_like_a_row and (is_cut or (last and not _is_json(last))) else None
+    is_part_of_a_row = _ROW_START.startswith(last[: len(_ROW_START)]) and b"\n" not in last
+    return records if is_part_of_a_row and (is_cut or (last and not _is_json(last))) else None
 
 
 def _is_json(text: bytes) -> bool:
     try:
         json.loads(text)
-    except ValueError:
+    except (ValueError, RecursionError):
         return False
     return True

@@ -35,7 +35,7 @@ class Vectors:
     values: Array  # a row for each issue, with a byte for each dimension
 
     def __post_init__(self) -> None:
-        require(self.values.ndim == 2 and self.fingerprints.shape == self.values.shape[:1], "vectors")
+        require(len(self.fingerprints) == len(self.values), "vectors")
 
     def centred(self, vectors: Array) -> Array:
         """The vectors without what all the issues of this project have in common, each of length one."""

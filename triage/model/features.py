@@ -134,7 +134,7 @@ class Vocabulary:
     rarity: Array  # grows with the inverse document frequency
 
     def __post_init__(self) -> None:
-        require(self.keys.ndim == 1 and 0 < len(self.keys) == len(self.rarity), "vocabulary")
+        require(0 < len(self.keys) == len(self.rarity) and self.rarity.min() > 0, "vocabulary")
 
     @cached_property
     def highest_rarity(self) -> float:

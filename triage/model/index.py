@@ -118,7 +118,7 @@ class Index:
     def __post_init__(self) -> None:
         self.postings.check(len(self.vocabulary.keys), len(self.numbers), "index")
         require(self.entry_starts.shape == (len(self.numbers) + 1,), "index")
-        require(self.entry_starts[-1] == len(self.entries), "index")
+        require(self.entry_starts[-1] == self.entries.nbytes, "index")
         records = self.records
         columns = [records.errors, records.originals, records.open_until, records.by_maintainer]
         columns += [self.vectors.fingerprints] if self.vectors else []

@@ -33,7 +33,6 @@ class Linear:
     def __post_init__(self) -> None:
         size = len(self.targets)
         self.weights.check(len(self.vocabulary.keys), size, "weights")
-        require(self.targets.dtype.kind == self.traits.dtype.kind == "U" and self.scale.shape == (), "weights")
         require(self.trait_weights.shape == (len(self.traits), size) and self.bias.shape == (size,), "weights")
         require(not self.meaning or self.meaning.weights.shape == (*self.meaning.centre.shape, size), "weights")
 

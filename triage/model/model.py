@@ -94,5 +94,5 @@ def load_model(path: Path) -> Model:
         arrays = migrated(arrays)
         require({name.partition(".")[0] for name in arrays} <= {"format_version", *_STORED_PIECES}, "pieces")
         return unpack(arrays, Model)
-    except (IndexError, KeyError, TypeError, ValueError) as error:
+    except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
         raise damaged(path, error) from None

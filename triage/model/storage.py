@@ -2,7 +2,6 @@
 
 import io
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import MISSING, fields, is_dataclass
 from pathlib import Path
@@ -15,6 +14,11 @@ from triage.errors import TriageError
 
 FORMAT_VERSION = 3
 _MOST_BYTES = 2_000_000_000  # that a model file may unpack to
+_NAMES = ("linear.targets", "traits", "encoder", "new_labels")  # the endings of the arrays that hold text
+_DIMENSIONS = {  # by its ending, of each array that has other than one
+    0: ("scale", "encoder", "newest"),
+    2: ("trait_weights", "meaning.weights", "coefficients", "predicted", "right", "vectors.values"),
+}
 _CURE = "Run `triage learn` to make a new one."
 
 Array = NDArray[Any]
@@ -43,11 +47,13 @@ def read_arrays(path: Path) -> dict[str, Array]:
                     f"{path} has model format {version}, and this release reads {FORMAT_VERSION}. Upgrade the action."
                 )
             return {name.removesuffix(".npy"): _read_array(archive, name) for name in archive.namelist()}
+    except ModelError:
+        raise
     except FileNotFoundError:
         raise ModelError(f"There is no model file at {path}. Check the path, or run `triage learn`.") from None
     except (IsADirectoryError, NotADirectoryError, PermissionError) as error:
         raise ModelError(f"Cannot read the model file {path}: {error.strerror}. Check the path.") from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, TypeError, ValueError) as error:
+    except Exception as error:  # zipfile and numpy have a dozen kinds of error for damaged bytes
         raise damaged(path, error) from None
 
 
@@ -60,7 +66,7 @@ def unpack(arrays: Mapping[str, Array], shape: type[Piece], prefix: str = "") ->
         inner = next((kind for kind in (hint, *get_args(hint)) if is_dataclass(kind) and isinstance(kind, type)), None)
         is_stored = path in arrays or any(name.startswith(f"{path}.") for name in arrays)
         if is_stored or (field.default is MISSING and field.default_factory is MISSING):
-            members[field.name] = unpack(arrays, inner, f"{path}.") if inner else arrays[path]
+            members[field.name] = unpack(arrays, inner, f"{path}.") if inner else _checked(arrays[path], path)
     return shape(**members)
 
 
@@ -72,6 +78,14 @@ def require(holds: object, piece: str) -> None:
 
 def damaged(path: Path, cause: Exception) -> ModelError:
     return ModelError(f"{path} is damaged or is not a model file ({cause}). {_CURE}")
+
+
+def _checked(array: Array, name: str) -> Array:
+    dimensions = next((count for count, endings in _DIMENSIONS.items() if name.endswith(endings)), 1)
+    is_of_its_kind = array.dtype.kind == "U" if name.endswith(_NAMES) else np.isfinite(array).all()
+    if array.ndim != dimensions or not is_of_its_kind:
+        raise ValueError(f"its array {name} has the wrong shape or values")
+    return array
 
 
 def _flatten(prefix: str, members: Mapping[str, Any]) -> Iterator[tuple[str, Array]]:

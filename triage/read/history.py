@@ -11,8 +11,9 @@ from triage.config import Config
 from triage.config.labels import Label
 from triage.errors import ConfigError, InputError, describe_invalid, refuse_newer_format
 from triage.issue import Fate, Issue
-from triage.read.issues import parse_issue, read_records
+from triage.read.issues import parse_issue
 from triage.read.parts import without_subscribers
+from triage.read.records import read_records
 
 FORMAT_VERSION = 3
 _FATES = TypeAdapter(dict[str, Fate])

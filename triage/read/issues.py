@@ -6,17 +6,19 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
 from triage.errors import InputError, describe_invalid
 from triage.issue import Comment, History, Issue, is_bot
+from triage.read.keys import field_named, with_usual_keys
 from triage.read.records import read_records
-
-__all__ = ["MAINTAINER_ASSOCIATIONS", "MAX_BODY_CHARACTERS", "parse_issue", "read_issues", "read_records"]
 
 MAX_BODY_CHARACTERS = 1_000_000  # GitHub's own limit is 65,536
 MAINTAINER_ASSOCIATIONS = frozenset({"OWNER", "MEMBER", "COLLABORATOR"})
-_LAST_NUMBER = re.compile(r"(?:^|[#/])(\d{1,9})(?:\.0)?$")
+_LAST_NUMBER = re.compile(r"(?:^|[#/]|^[A-Z]+-)(\d{1,9})(?:\.0)?$")
+_PROSE = re.compile(r"\s*(?:\S+\s+){7}\S")
+_CLOSED_STATES = ("closed", "merged", "done", "completed", "resolved", "fixed", "not planned", "duplicate")
+_OPEN_STATES = ("open", "opened", "reopened", "new", "todo", "to do", "backlog", "ready", "in progress", "in review")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -62,9 +64,11 @@ def _issue_numbers(value: Any) -> list[int]:
 
 
 def _items(value: Any) -> Any:
-    """Unwrap a list from GraphQL's `nodes`. Where REST gives only a count, the list is empty."""
+    """Unwrap a list from GraphQL's `nodes` or `edges`. Where there is only a count, the list is empty."""
+    if isinstance(value, dict) and isinstance(value.get("edges"), list):
+        return [edge.get("node") if isinstance(edge, dict) else edge for edge in value["edges"]]
     if isinstance(value, dict):
-        return value.get("nodes", [])
+        return value.get("nodes", [] if value.keys() <= {"totalCount", "pageInfo"} else value)
     return [] if value is None or isinstance(value, int) else value
 
 
@@ -72,13 +76,15 @@ def _label_names(value: Any) -> Any:
     labels = value.split(",") if isinstance(value, str) else _items(value)
     if not isinstance(labels, list):
         return labels
-    names = (_fold_keys(label).get("name", label) if isinstance(label, dict) else label for label in labels)
+    names = (label.get("name", label.get("Name", label)) if isinstance(label, dict) else label for label in labels)
     return [name.strip() if isinstance(name, str) else name for name in names if name]
 
 
-def _fold_keys(record: dict[str, Any]) -> dict[str, Any]:
-    """Make one key of `createdAt`, `created_at` and `Created At`."""
-    return {key.lower().replace("_", "").replace(" ", ""): value for key, value in record.items()}
+def _is_closed(state: Any) -> bool | None:
+    words = str(state or "").strip().lower().replace("_", " ")
+    if words and words not in (*_OPEN_STATES, *_CLOSED_STATES):
+        raise ValueError(f"a state or status of {words[:40]!r} could mean open or closed; write one of those")
+    return words in _CLOSED_STATES if words else None
 
 
 Text = Annotated[str, BeforeValidator(_text)]
@@ -90,42 +96,46 @@ Moment = Annotated[
 
 
 class _Post(BaseModel):
-    """What an issue and a comment have in common. The fields are spelled as `_fold_keys` leaves them."""
+    """What an issue and a comment have in common."""
 
     body: Text = ""
-    author: Annotated[str, BeforeValidator(_login)] = Field("", validation_alias=AliasChoices("user", "author"))
-    authorassociation: Text = ""
-    createdat: Moment = None
+    author: Annotated[str, BeforeValidator(_login)] = ""
+    author_association: Text = ""
+    created_at: Moment = None
 
     @model_validator(mode="before")
     @classmethod
-    def _any_key_spelling(cls, record: Any) -> Any:
-        return _fold_keys(record) if isinstance(record, dict) else {"body": record}
+    def _under_any_name(cls, record: Any) -> Any:
+        fields = with_usual_keys(record) if isinstance(record, dict) else {"body": record}
+        for key, value in () if "body" in fields else fields.items():
+            if isinstance(value, str) and not field_named(key) and _PROSE.match(value):
+                raise ValueError(f"it has no body, but text under {key[:40]!r}; name that body, or add an empty body")
+        return fields
 
     @property
     def by_maintainer(self) -> bool:
-        return self.authorassociation.upper() in MAINTAINER_ASSOCIATIONS
+        return self.author_association.upper() in MAINTAINER_ASSOCIATIONS
 
 
 class _IssueRecord(_Post):
     number: Annotated[int, Field(ge=0)] | None = None
+    id: Annotated[int | None, BeforeValidator(_issue_number)] = None
     title: Text
     labels: Annotated[tuple[str, ...], BeforeValidator(_label_names)] = ()
     comments: Annotated[tuple[_Post, ...], BeforeValidator(_items)] = ()
-    state: Text = ""
-    statereason: Text = ""
+    state: Annotated[bool | None, BeforeValidator(_is_closed)] = None
+    closed: bool | None = None
+    state_reason: Text = ""
     locked: bool | None = None
-    pullrequest: Any = None
-    url: Text = Field("", validation_alias=AliasChoices("htmlurl", "url"))
+    pull_request: Any = None
+    html_url: Text = ""
     assignees: Annotated[tuple[str, ...], BeforeValidator(_logins)] = ()
-    issuetype: Annotated[str | None, BeforeValidator(_type_name)] = Field(
-        None, validation_alias=AliasChoices("issuetype", "type")
-    )
-    duplicateof: Annotated[int | None, BeforeValidator(_issue_number)] = None
+    issue_type: Annotated[str | None, BeforeValidator(_type_name)] = None
+    duplicate_of: Annotated[int | None, BeforeValidator(_issue_number)] = None
     cited: Annotated[tuple[int, ...], BeforeValidator(_issue_numbers)] = ()
-    closedat: Moment = None
-    openingtitle: Text = ""
-    openinglabels: Annotated[tuple[str, ...], BeforeValidator(_label_names)] = ()
+    closed_at: Moment = None
+    opening_title: Text = ""
+    opening_labels: Annotated[tuple[str, ...], BeforeValidator(_label_names)] = ()
 
 
 def read_issues(path: Path) -> Iterator[Issue]:
@@ -137,7 +147,7 @@ def read_issues(path: Path) -> Iterator[Issue]:
 def parse_issue(record: dict[str, Any], place: str, default_number: int = 1) -> Issue:
     """An issue from its REST, `gh` or export form, or from the webhook event that holds it."""
     event = record if "title" not in record else {}
-    inner = event.get("issue") or event.get("pull_request") or record
+    inner = next((event[key] for key in ("issue", "pull_request") if isinstance(event.get(key), dict)), record)
     try:
         raw = _IssueRecord.model_validate(inner)
     except ValidationError as error:
@@ -146,30 +156,30 @@ def parse_issue(record: dict[str, Any], place: str, default_number: int = 1) -> 
         raise InputError(f"{place}: the issue is longer than the limit of {MAX_BODY_CHARACTERS:,} characters. Trim it.")
     changes = event.get("changes")
     return Issue(
-        number=default_number if raw.number is None else raw.number,
+        number=(raw.id or default_number) if raw.number is None else raw.number,
         title=raw.title,
         body=raw.body,
         labels=raw.labels,
         author=raw.author,
         by_maintainer=raw.by_maintainer,
-        closed=raw.state.strip().lower() in ("closed", "merged") if raw.state else raw.closedat is not None,
+        closed=next(each for each in (raw.state, raw.closed, bool(raw.closed_at)) if each is not None),
         locked=bool(raw.locked),
-        is_pull_request=raw.pullrequest not in (None, False) or "/pull/" in raw.url,
-        created_at=raw.createdat,
-        url=raw.url,
+        is_pull_request=raw.pull_request not in (None, False) or "/pull/" in raw.html_url,
+        created_at=raw.created_at,
+        url=raw.html_url,
         comments=tuple(
-            Comment(post.author, post.body, post.createdat, post.by_maintainer, by_bot=is_bot(post.author))
+            Comment(post.author, post.body, post.created_at, post.by_maintainer, by_bot=is_bot(post.author))
             for post in raw.comments
         ),
         history=History(
-            reopened=raw.statereason.lower() == "reopened" or event.get("action") == "reopened",
+            reopened=raw.state_reason.lower() == "reopened" or event.get("action") == "reopened",
             transferred_in=isinstance(changes, dict) and "old_issue" in changes,
         ),
         assignees=raw.assignees,
-        issue_type=raw.issuetype,
-        opening_title=raw.openingtitle or None,
-        opening_labels=raw.openinglabels,
-        closed_at=raw.closedat,
-        duplicate_of=raw.duplicateof,
+        issue_type=raw.issue_type,
+        opening_title=raw.opening_title or None,
+        opening_labels=raw.opening_labels,
+        closed_at=raw.closed_at,
+        duplicate_of=raw.duplicate_of,
         cited=raw.cited,
     )

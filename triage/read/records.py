@@ -1,16 +1,24 @@
 """The raw records in a file of issues: JSON in any arrangement, CSV or Markdown."""
 
+import io
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import IO, Any
 
 from triage.errors import InputError
-from triage.files import MAX_DOCUMENT_CHARACTERS, display_name, open_text
+from triage.files import MEGABYTE, check_size, display_name, open_bytes, parse
 from triage.read.spreadsheet import looks_like_csv, read_csv
 
+LARGEST_FILE = 1000 * MEGABYTE  # of JSON Lines, which are streamed
+_LARGEST_DOCUMENT = 256 * MEGABYTE  # any other is held in memory at once
+MOST_ISSUES = 500_000  # in one file
+_HEAD = 10_000  # bytes that show a file's format
+# What Excel and Notepad write, in the most common locales. Fewer candidates make fewer wrong guesses.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252", "cp1251", "gb18030", "cp932", "cp949")
 _JSON_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson"})
 _CSV_SUFFIXES = frozenset({".csv", ".tsv"})
 _JSON_START = re.compile(r"\s*(\{|\[\s*([\[{\]]|$))")
@@ -18,77 +26,82 @@ _BETWEEN_VALUES = re.compile(r"[\s\ufeff]*")
 _ONE_LINE_RECORD = re.compile(r'\{[^\n]+\n\s*\{"')  # a record that begins on one line, with the next record below it
 # What `gh issue list` and `gh issue view` print into a pipe, and what the first shows on a terminal.
 _GH_PLAIN_TEXT = re.compile(
-    r"\d+\t(?:OPEN|CLOSED)\t|title:\t|Showing \d+ of \d+ .*issues? in |ID +TITLE +LABELS|#\d+  .*  .* ago$"
+    r"\d+\t(?:OPEN|CLOSED)\t|title:\t|Showing \d+ of \d+ .*issues? in |ID +TITLE +LABELS|#\d+  .*  .* ago$", re.M
 )
 
 
-def read_records(path: Path, *, may_be_empty: bool = False) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yield every raw record in a file, after the words that locate it, such as "issues.jsonl, line 3"."""
-    name = display_name(path)
-    with open_text(path) as stream:
-        lines = _numbered_lines(stream, name)
-        first = next(((number, line) for number, line in lines if line.strip()), None)
-        if first is None and may_be_empty:  # the export of a repository with no issues
-            return
-        if first is None:
-            raise InputError(f"{name} is empty. Give it an issue as JSON, CSV or Markdown.")
-        suffixes = {suffix.lower() for suffix in path.suffixes}
-        starts_as_json = _JSON_START.match(first[1]) is not None
-        if _GH_PLAIN_TEXT.match(first[1]):
+Records = Iterator[tuple[str, dict[str, Any]]]  # each after the words that locate it, such as "issues.jsonl, line 3"
+
+
+def read_records(path: Path, *, may_be_empty: bool = False) -> Records:
+    name, suffixes = display_name(path), {suffix.lower() for suffix in path.suffixes}
+    with open_bytes(path, LARGEST_FILE) as stream:
+        head = stream.read(_HEAD)
+        encoding = json.detect_encoding(head)
+        start = head.decode(encoding, "ignore").strip()
+        stream.seek(0)
+        if not start and len(head) < _HEAD:
+            if not may_be_empty:  # as the export of a repository with no issues is
+                raise InputError(f"{name} is empty. Give it an issue as JSON, CSV or Markdown.")
+        elif _GH_PLAIN_TEXT.match(start):
             raise InputError(
                 f"{name} is the plain text that `gh issue` prints, which is meant for people to read. "
                 "Run it again with `--json number,title,body,labels`."
             )
-        if not starts_as_json and (suffixes & _CSV_SUFFIXES or looks_like_csv(first[1])):
-            yield from read_csv(chain([first], lines), name)
-        elif starts_as_json or suffixes & _JSON_SUFFIXES:
-            for place, value in _json_values(chain([first], lines), name):
-                yield from _records(value, place)
+        elif _JSON_START.match(start) or suffixes & _JSON_SUFFIXES:
+            yield from _json_records(io.TextIOWrapper(stream, encoding), name)
+        elif suffixes & _CSV_SUFFIXES or looks_like_csv(start.splitlines()[0] if start else ""):
+            yield from _all_of(read_csv(_as_text(stream, name), name), name)
         else:
             number = re.match(r"\d{1,9}(?!\d)", path.name)  # 123-a-bug.md
-            yield name, {"number": number and number[0]} | _markdown_record(first[1], _rest(lines, name), name)
+            yield name, {"number": number and number[0]} | _markdown_record(_as_text(stream, name).read(), name)
 
 
-def _numbered_lines(stream: TextIO, name: str) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(iter(lambda: stream.readline(MAX_DOCUMENT_CHARACTERS + 1), ""), start=1):
-        if len(line) > MAX_DOCUMENT_CHARACTERS:
-            raise _too_long(name)
-        yield number, line
+def _as_text(stream: IO[bytes], name: str) -> IO[str]:
+    """Unlike JSON, a spreadsheet or a note may be saved in the code page of its author's Windows."""
+    import chardet
+
+    content = stream.read(_LARGEST_DOCUMENT + 1)
+    check_size(len(content), _LARGEST_DOCUMENT, name)
+    found = chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)
+    return io.TextIOWrapper(io.BytesIO(content), found["encoding"] or "utf-8")
 
 
-def _rest(lines: Iterator[tuple[int, str]], name: str) -> str:
-    pieces, size = [], 0
-    for _, line in lines:
-        size += len(line)
-        if size > MAX_DOCUMENT_CHARACTERS:
-            raise _too_long(name)
-        pieces.append(line)
-    return "".join(pieces)
+def _all_of(records: Records, name: str) -> Records:
+    listed = list(islice(records, MOST_ISSUES + 1))
+    _check_count(len(listed), name)
+    return iter(listed)
 
 
-def _too_long(name: str) -> InputError:
-    return InputError(f"{name} holds a document of over {MAX_DOCUMENT_CHARACTERS:,} characters. Use JSON Lines.")
+def _check_count(count: int, name: str) -> None:
+    if count > MOST_ISSUES:
+        raise InputError(f"{name} has more issues, or lines of JSON, than the limit of {MOST_ISSUES:,}. Split it.")
 
 
-def _json_values(lines: Iterator[tuple[int, str]], name: str) -> Iterator[tuple[str, Any]]:
+def _json_records(text: IO[str], name: str) -> Records:
     """Stream JSON Lines. From the first line that is not a whole value, read the rest as indented documents."""
-    for number, line in lines:
-        if not line.strip():
-            continue
+    line_count = sum(chunk.count("\n") for chunk in iter(partial(text.read, MEGABYTE), ""))
+    text.seek(0)
+    for number, line in enumerate(iter(partial(text.readline, _LARGEST_DOCUMENT + 1), ""), start=1):
+        place = f"{name}, line {number}"
+        check_size(len(line), _LARGEST_DOCUMENT, place)
         try:
-            value = json.loads(line)
-        except (ValueError, RecursionError):
-            yield from _documents(line + _rest(lines, name), name, number)
+            value = [] if line.isspace() and number <= MOST_ISSUES else parse(line, place)
+        except ValueError:
+            line += text.read(_LARGEST_DOCUMENT + 1)
+            check_size(len(line), _LARGEST_DOCUMENT, f"The JSON document in {name}")
+            yield from _all_of(_documents(line, name, number), name)
             return
-        yield f"{name}, line {number}", value
+        _check_count(0 if line.isspace() else line_count, name)
+        yield from _all_of(_records(value, place), name)
 
 
-def _documents(text: str, name: str, line: int) -> Iterator[tuple[str, Any]]:
+def _documents(text: str, name: str, line: int) -> Records:
     decoder, end, counted = json.JSONDecoder(strict=False), 0, 0
     while (gap := _BETWEEN_VALUES.match(text, end)) and (start := gap.end()) < len(text):
         line, counted = line + text.count("\n", counted, start), start
         try:
-            value, end = decoder.raw_decode(text, start)
+            value, end = parse(text, f"{name}, line {line}", partial(decoder.raw_decode, idx=start))
         except json.JSONDecodeError as error:
             ends_early = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
             runs_on = "\n" in text[start : error.pos] and _ONE_LINE_RECORD.match(text, start)
@@ -101,12 +114,12 @@ def _documents(text: str, name: str, line: int) -> Iterator[tuple[str, Any]]:
             raise InputError(
                 f"{name}, line {line}, column {error.colno}: not valid JSON ({error.msg}). Mend or remove that record."
             ) from None
-        except (ValueError, RecursionError):
-            raise InputError(f"{name}, line {line}: too deeply nested or too large to be an issue.") from None
-        yield f"{name}, line {line}", value
+        except ValueError as error:
+            raise InputError(f"{name}, line {line}: not valid JSON ({error}). Mend or remove that record.") from None
+        yield from _records(value, f"{name}, line {line}")
 
 
-def _records(value: Any, place: str) -> Iterator[tuple[str, dict[str, Any]]]:
+def _records(value: Any, place: str) -> Records:
     if isinstance(value, dict) and "title" not in value:
         value = next((value[key] for key in ("items", "issues") if isinstance(value.get(key), list)), value)
     if isinstance(value, dict):
@@ -118,9 +131,10 @@ def _records(value: Any, place: str) -> Iterator[tuple[str, dict[str, Any]]]:
         raise InputError(f"{place} is not an issue: expected an object with a title. Mend or remove it.")
 
 
-def _markdown_record(first_line: str, rest: str, name: str) -> dict[str, Any]:
+def _markdown_record(text: str, name: str) -> dict[str, Any]:
     """The first line is the title, as a heading or not. Front matter may give it instead."""
-    if "\0" in first_line or "\0" in rest:
+    first_line, _, rest = text.lstrip().partition("\n")
+    if "\0" in text:
         raise InputError(f"{name} is not a text file. Give an issue as JSON, CSV or Markdown.")
     if first_line.strip() == "---":
         header, _, body = rest.partition("\n---")

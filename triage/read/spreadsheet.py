@@ -5,110 +5,76 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
-from itertools import chain, islice
-from typing import Any
+from datetime import datetime
+from itertools import islice, zip_longest
+from typing import IO, Any
 
 from triage.errors import InputError
-from triage.files import MAX_DOCUMENT_CHARACTERS
+from triage.read.keys import field_named, with_usual_keys
 
 _SEPARATORS = ",;\t|"
 _LINES_SEARCHED = 20  # for the row that names the columns
 _LONGEST_HEADER = 5000  # characters
-_COLUMNS = {  # each key of a record, with its spellings in lower case and without spaces or punctuation
-    "number": ("number", "issuenumber", "issue", "issueid", "no", "#"),
-    "title": ("title", "issuetitle", "summary"),
-    "body": ("body", "issuebody", "description"),
-    "labels": ("labels", "label", "labelnames"),
-    "created_at": ("createdat", "created", "createddate", "issuecreatedat"),
-    "author": ("author", "user", "authorlogin", "userlogin"),
-    "author_association": ("authorassociation",),
-    "assignees": ("assignees", "assignee"),
-    "issue_type": ("issuetype", "type"),
-    "duplicate_of": ("duplicateof",),
-    "state": ("state",),
-    "state_reason": ("statereason",),
-    "url": ("htmlurl", "url"),
-    "repository": ("repository", "repo"),
-    "pull_request": ("pullrequest",),
-    "bot_labels": ("botlabels",),
-    "removed_labels": ("removedlabels",),
-}
-_KEYS = {spelling: key for key, spellings in _COLUMNS.items() for spelling in spellings}
-_LISTS = ("labels", "assignees", "bot_labels", "removed_labels")
+_LONGEST_CELL = 2**28
+_LISTS = ("labels", "assignees", "opening_labels", "bot_labels", "automated_labels", "removed_labels")
 _NO_VALUE = frozenset({"", "null", "none", "nan", "n/a", "#n/a", "na", "-", "false"})
 _WITHOUT_HEADER = re.compile(r'sep=.$|"?\d+"?[,;\t]".*"[,;\t]')
-_WHOLE_NUMBER = re.compile(r"[#']?(\d{1,3}(?:[,.' \u00a0\u202f]\d{3})+|\d+)(?:[.,]0{1,2})?")
-_LOCAL_DATE = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(\d{4})\b")
-_OTHER_DATE_FORMATS = ("%Y/%m/%d", "%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
+_WHOLE_NUMBER = re.compile(r"[#']?(\d{1,3}(?:[,.' \u00a0\u202f]\d{3}){1,5}|\d{1,18})(?:[.,]0{1,2})?")
 
 
 def looks_like_csv(first_line: str) -> bool:
     """Recognise CSV by its first line, for a file whose name does not say, such as standard input."""
-    keys = _header(first_line)[1]
-    return len(set(keys) - {""}) > 1 or _WITHOUT_HEADER.match(first_line) is not None
+    fields = _fields_in(first_line)
+    return ("title" in fields and len(fields - {None}) > 1) or _WITHOUT_HEADER.match(first_line) is not None
 
 
-def read_csv(lines: Iterator[tuple[int, str]], name: str) -> Iterator[tuple[str, dict[str, Any]]]:
+def read_csv(lines: IO[str], name: str) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yield each row as a record, after the words that locate it."""
-    headers = ((number, *_header(line)) for number, line in islice(lines, _LINES_SEARCHED))
-    header_line, separator, keys = next((header for header in headers if header[2]), (0, "", []))
-    if not keys:
+    numbered = enumerate(islice(lines, _LINES_SEARCHED), start=1)
+    start, header = next(((number, line) for number, line in numbered if "title" in _fields_in(line)), (0, ""))
+    if not header:
         raise InputError(
             f"{name} has no row that names the columns. Begin it with one such as number,title,body,labels."
         )
-    csv.field_size_limit(MAX_DOCUMENT_CHARACTERS)
-    rows = csv.reader((line for _, line in lines), delimiter=separator, skipinitialspace=True, strict=True)
-    while True:
-        place = f"{name}, line {header_line + rows.line_num + 1}"
-        try:
-            cells = next(rows, None)
-        except csv.Error as error:
-            raise InputError(
-                f"{place}: the row is cut short or has a stray quote ({error}). Mend or remove it."
-            ) from None
-        if cells is None:
-            return
-        if any(cell.strip() for cell in cells[len(keys) :]):
-            raise InputError(
-                f"{place} has more cells than there are columns. Put quotes around text with {separator!r}."
-            )
-        if any(cell.strip() for cell in cells) and [_key(cell) for cell in cells] != keys:
-            yield place, _record(keys, cells, place)
+    has_columns = any(mark in header for mark in _SEPARATORS)
+    separator = csv.Sniffer().sniff(header[:_LONGEST_HEADER], _SEPARATORS).delimiter if has_columns else ","
+    csv.field_size_limit(_LONGEST_CELL)
+    headings = next(csv.reader([header], delimiter=separator, skipinitialspace=True))
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    place = f"{name}, line {start + 1}"
+    try:
+        for cells in rows:
+            if any(cell.strip() for cell in cells[len(headings) :]):
+                advice = f"Put quotes around text with {separator!r}."
+                raise InputError(f"{place} has more cells than there are columns. {advice}")
+            if any(cell.strip() for cell in cells) and [*map(field_named, cells)] != [*map(field_named, headings)]:
+                yield place, _record(headings, cells, place)
+            place = f"{name}, line {start + rows.line_num + 1}"
+    except csv.Error as error:
+        raise InputError(f"{place}: the row is cut short or has a stray quote ({error}). Mend or remove it.") from None
 
 
-def _header(line: str) -> tuple[str, list[str]]:
-    """Return the separator and each column's key, or no keys if the line names no title column.
-
-    A column that is not read has the empty key.
-    """
-    for separator in _SEPARATORS:
-        keys = [_key(cell) for cell in line[:_LONGEST_HEADER].split(separator)]
-        if "title" in keys:
-            return separator, keys
-    return "", []
+def _fields_in(line: str) -> set[str | None]:
+    return set(map(field_named, re.split(f"[{_SEPARATORS}]", line[:_LONGEST_HEADER])))
 
 
-def _key(heading: str) -> str:
-    return _KEYS.get(re.sub(r"""[\s_."'\ufeff-]""", "", heading[:60].lower()), "")
-
-
-def _record(keys: list[str], cells: list[str], place: str) -> dict[str, Any]:
-    record: dict[str, Any] = {}
-    for key, cell in zip(keys, chain(cells, [""] * len(keys)), strict=False):
-        is_text = key in ("title", "body")
-        if key and not record.get(key) and (is_text or cell.strip().lower() not in _NO_VALUE):
-            record[key] = cell.strip()
-    if not record["title"]:
+def _record(headings: list[str], cells: list[str], place: str) -> dict[str, Any]:
+    row: dict[str, Any] = {}
+    for heading, cell in zip_longest(headings, map(str.strip, cells), fillvalue=""):
+        field = field_named(heading)
+        if field in _LISTS and cell.lower() not in _NO_VALUE:  # some trackers export a column for each label
+            row[field] = [*row.get(field, ()), *_names(cell)]
+        elif field in ("title", "body") or (cell.lower() not in _NO_VALUE and field != "comments"):
+            row[heading] = row.get(heading) or cell
+    record = with_usual_keys(row)
+    if not record.get("title"):
         raise InputError(f"{place} has no title, so it is not an issue. Mend or remove it.")
-    for key in record.keys() & _LISTS:
-        record[key] = _names(record[key])
-    for key in record.keys() & {"number", "duplicate_of"}:
+    for key in record.keys() & {"number", "id", "duplicate_of"}:
         if number := _WHOLE_NUMBER.fullmatch(record[key]):
             record[key] = int(re.sub(r"\D", "", number[1]))
-    if "created_at" in record:
-        record["created_at"] = _moment(record["created_at"], place)
-    return record
+    if re.search(r"\d{4}", record.get("closed", "")):  # that column may tell when, and not whether
+        record["closed_at"] = record.pop("closed")
+    return record | {key: _moment(record[key], place) for key in record.keys() & {"created_at", "closed_at"}}
 
 
 def _names(cell: str) -> Any:
@@ -122,17 +88,17 @@ def _names(cell: str) -> Any:
 
 
 def _moment(cell: str, place: str) -> datetime:
-    """Read a date. One such as 03/04/2026, which could be in March or April, is refused."""
-    with suppress(ValueError):
-        return datetime.fromisoformat(cell.removesuffix(" UTC"))
-    with suppress(ValueError):
-        if local := _LOCAL_DATE.match(cell):
-            first, second, year = int(local[1]), int(local[3]), int(local[4])
-            if local[2] == "." or first > 12 or first == second:
-                return datetime(year, second, first, tzinfo=UTC)
-            if second > 12:
-                return datetime(year, first, second, tzinfo=UTC)
-    for spelling in _OTHER_DATE_FORMATS:
-        with suppress(ValueError):
-            return datetime.strptime(re.sub(r",? \d{1,2}:\d\d.*", "", cell), spelling).replace(tzinfo=UTC)
+    """A date is read in both orders and with two defaults, so that 03/04/2026 and a date with no year are refused."""
+    from dateutil.parser import parse
+
+    # Nobody puts the day right after a year, or the month first among dots.
+    day_first = (not re.match(r"\d{4}", cell), re.match(r"\d\d?\.", cell) is not None)
+    defaults = (datetime.fromisoformat("2000-01-01T00:00Z"), datetime.fromisoformat("2004-03-03T00:00Z"))
+    with suppress(ValueError, OverflowError):
+        first, second = (
+            parse(cell[:60], default=default, dayfirst=order, tzinfos=lambda _, offset: offset or 0)
+            for order, default in zip(day_first, defaults, strict=True)
+        )
+        if first == second:
+            return first
     raise InputError(f"{place}: {cell[:40]!r} is not a date that can be read in only one way. Write it as YYYY-MM-DD.")

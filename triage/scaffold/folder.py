@@ -16,7 +16,7 @@ from triage.read.history import Export
 from triage.scaffold.form_rules import choice_rules, request_rule
 from triage.scaffold.labeler import issue_labeler_rules
 from triage.scaffold.labeler_policy import policy_rules
-from triage.scaffold.proposals import Proposal, array, quoted
+from triage.scaffold.proposals import Proposal, toml
 from triage.scaffold.scheme import Scheme, find_scheme, find_waiting_label
 from triage.scaffold.sources import Source, find_forms
 from triage.scaffold.usage import find_usage
@@ -85,24 +85,24 @@ def write_configuration(folder: Path, export: Export, automation: Automation, *,
     choices = choice_rules(forms, [name for name in usage if name not in own_labels], scheme, converted)
     rules = {FORMS_FOLDER: [*choices, *filter(None, [request])], **automation.converted}
     proposals = [*(rule for listed in rules.values() for rule in listed), *_examples(scheme, choices)]
-    rows = ",\n".join(f"    {quoted(label.model_dump(include={'name', 'description'}))}" for label in labels)
+    rows = ",\n".join(f"    {label.model_dump_json(include={'name', 'description'})}" for label in labels)
     newest = max((issue.number for issue in export.issues), default=0)
     files = {
         LABELS_FILE: f'{{\n  "format_version": 1,\n  "newest_issue": {newest},\n  "labels": [\n{rows}\n  ]\n}}\n',
         TEMPLATES_FILE: _filled(TEMPLATES_FILE),
         PLAYBOOK_FILE: _filled(
             PLAYBOOK_FILE,
-            name=quoted(export.repository.rpartition("/")[2] or defaults.project.name),
-            marker=quoted(defaults.labels.marker),
-            review=quoted(defaults.labels.review),
-            areas=array(scheme.areas),
-            types=array(scheme.types),
-            forbidden=array(scheme.forbidden),
-            grave=array(scheme.grave),
-            needs_reproduction=array(scheme.needs_reproduction),
-            kinds="\n".join(f"{kind} = {array(names)}" for kind, names in scheme.kinds.items()),
-            encoder=quoted(DEFAULT_ENCODER),
-            waiting_label=f"{'# ' * (waiting not in own_labels)}label = {quoted(waiting or _NEW_WAITING_LABEL)}",
+            name=toml(export.repository.rpartition("/")[2] or defaults.project.name),
+            marker=toml(defaults.labels.marker),
+            review=toml(defaults.labels.review),
+            areas=toml(scheme.areas),
+            types=toml(scheme.types),
+            forbidden=toml(scheme.forbidden),
+            grave=toml(scheme.grave),
+            needs_reproduction=toml(scheme.needs_reproduction),
+            kinds="\n".join(f"{kind} = {toml(names)}" for kind, names in scheme.kinds.items()),
+            encoder=toml(DEFAULT_ENCODER),
+            waiting_label=f"{'# ' * (waiting not in own_labels)}label = {toml(waiting or _NEW_WAITING_LABEL)}",
             rules="".join(f"\n{proposal.as_toml()}" for proposal in proposals),
         ),
     }

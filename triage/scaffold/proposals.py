@@ -1,12 +1,14 @@
 """A rule that `init` proposes, and how it and other values are written in TOML."""
 
-import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-_LINE_LENGTH = 110
+import tomlkit
+from tomlkit.items import Array, Item
 
-Value = str | Iterable[str] | Mapping[str, "Value"]
+_LONGEST_LINE = 110
+
+Value = str | Sequence[str] | Mapping[str, "Value"]
 
 
 @dataclass(frozen=True)
@@ -19,35 +21,25 @@ class Proposal:
         return list(self.keys.get("add", ()))
 
     def as_toml(self) -> str:
-        lines = ["[[rules]]", *(f"{key} = {_inline(value)}" for key, value in self.keys.items())]
+        text = "\n".join(["[[rules]]", *(f"{key} = {toml(value)}" for key, value in self.keys.items())])
+        lines = text.split("\n")
         if self.obstacle:
-            lines = [f"# {line}" for line in (f"# {_printable(self.obstacle)}", *lines)]
+            plain = "".join(filter(str.isprintable, self.obstacle))
+            lines = [f"# {line}" for line in (f"# {plain}", *lines)]
         return "".join(f"{line}\n" for line in lines)
 
 
-def quoted(value: object) -> str:
-    """A JSON string is also one in TOML and YAML, but for the delete character."""
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+def toml(value: Value) -> str:
+    """A value to stand after `key =`. A long list takes several lines."""
+    item = _item(value)
+    if isinstance(item, Array):
+        item.multiline(len(item.as_string()) > _LONGEST_LINE)
+    return item.as_string()
 
 
-def array(names: Iterable[str]) -> str:
-    """A TOML array, over several lines when it is long."""
-    lines = [""]
-    for item in map(quoted, names):
-        if lines[-1] and len(lines[-1]) + len(item) > _LINE_LENGTH:
-            lines.append("")
-        lines[-1] += f" {item},"
-    return f"[{lines[0].strip(' ,')}]" if len(lines) == 1 else "[\n" + "".join(f" {line}\n" for line in lines) + "]"
-
-
-def _inline(value: Value) -> str:
-    if isinstance(value, str):
-        reads_better_unescaped = "\\" in value and "'" not in value and value.isprintable()
-        return f"'{value}'" if reads_better_unescaped else quoted(value)
-    if isinstance(value, Mapping):
-        return f"{{ {', '.join(f'{key} = {_inline(item)}' for key, item in value.items())} }}"
-    return f"[{', '.join(map(_inline, value))}]"
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
+def _item(value: Value) -> Item:
+    if not isinstance(value, Mapping):
+        return tomlkit.item(value)
+    table = tomlkit.inline_table()
+    table.update(value)
+    return table

@@ -28,7 +28,7 @@ _SIGNS_OF_WRAPPING = (
 )
 _WRAPPING_FILES = "<wraps classes>"  # the index lists such files under this key, which cannot be a Python name
 _SKIPPED_FOLDERS = {"third_party", "node_modules", "site-packages", "__pycache__"}
-_LONGEST_FILE = 8_000_000  # characters; a longer file is skipped
+_LONGEST_FILE = 8_000_000  # bytes; a longer file is skipped
 _PARSED_FILES_KEPT = 32  # syntax trees in the cache
 _TEMPLATES_KEPT = 1024  # test methods in the cache, with their decorators worked out
 _MOST_ALIASES = 5  # assignments that are followed from a name to its class

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from triage.errors import ConfigError
-from triage.files import read_text
 
 _FORMAT = 1  # the version of registry.json that this code reads
 EntryKind = Literal["operator", "module", "optimizer"]
@@ -50,7 +49,7 @@ class Registry:
 @cache
 def registry() -> Registry:
     path = Path(__file__).with_name("registry.json")
-    data = json.loads(read_text(path))
+    data = json.loads(path.read_bytes())
     if data["format"] != _FORMAT:
         raise ConfigError(f"{path} has format {data['format']}, not {_FORMAT}. Run regenerate.py, which is beside it.")
     by_spelling: dict[EntryKind, dict[str, RegistryEntry]] = {}

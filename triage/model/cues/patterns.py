@@ -1,14 +1,12 @@
 """Brings a cue's pattern and an issue's text into the same form: lower-cased bytes without quotation marks."""
 
-import json
 import re
 from collections.abc import Mapping
 
-from triage.config.config import BUNDLED
 from triage.config.cues import Pattern, Place
+from triage.config.migration import retired_term
 from triage.read.parts import Parts
 
-_RETIRED_TERMS = BUNDLED / "retired_terms.json"
 _PART_LIMIT = 6000  # characters; of a longer part, the beginning and the end are read
 _ENVIRONMENT_LIMIT = 600  # characters; the operating system is named near the top of a dump
 _QUOTES = "'\"’`"
@@ -41,12 +39,11 @@ def searchable_texts(parts: Parts) -> dict[Place, bytes]:
 
 def _with_terms(pattern: Pattern, terms: Mapping[str, Pattern]) -> str:
     text = pattern if isinstance(pattern, str) else "|".join(pattern)
-    return f"(?:{_TERM.sub(lambda term: _with_terms(_term(term[1], terms), terms), text)})"
 
+    def inserted(found: re.Match[str]) -> str:
+        return _with_terms(terms[found[1]] if found[1] in terms else retired_term(found[1]), terms)
 
-def _term(name: str, terms: Mapping[str, Pattern]) -> Pattern:
-    """A configuration may still name a term that only release 1.0.0's cues used."""
-    return terms[name] if name in terms else json.loads(_RETIRED_TERMS.read_bytes())["terms"][name]
+    return f"(?:{_TERM.sub(inserted, text)})"
 
 
 def _plain_piece(piece: re.Match[str]) -> str:

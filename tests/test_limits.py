@@ -1,0 +1,66 @@
+"""Each input has a limit of size and nesting, and a clear refusal past it."""
+
+import gzip
+import json
+import zipfile
+
+import pytest
+
+from triage.action.inputs import read_inputs, select_issues
+from triage.apply.record import load_record
+from triage.config import load_config
+from triage.errors import TriageError
+from triage.files import parse_yaml
+from triage.read.history import read_history
+
+DEEP = "[" * 40 + "]" * 40
+
+
+@pytest.mark.parametrize("line", [b'{"title":"a"}\n', b"{}\n\n"])
+def test_too_many_lines_are_refused_before_any_is_kept(tmp_path, line):
+    (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress(line * 500_001, compresslevel=1))
+    with pytest.raises(TriageError, match="limit of 500,000"):
+        read_history([tmp_path / "a.jsonl.gz"])
+
+
+@pytest.mark.parametrize("depth", [40, 100_000])
+def test_a_nested_event(tmp_path, depth):
+    (tmp_path / "event.json").write_text('{"issue":' * depth + "1" + "}" * depth)
+    environ = {"GITHUB_TOKEN": "t", "GITHUB_EVENT_PATH": str(tmp_path / "event.json")}
+    with pytest.raises(TriageError, match=r"event\.json is too deeply nested"):
+        select_issues(read_inputs(environ), environ)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("playbook.toml", "a." * 20_000 + "b = 1"),
+        ("playbook.toml", "[" + '"a.\\"" . ' * 20_000 + "b]"),
+        ("playbook.toml", f"a = {DEEP}"),
+        ("labels.json", f'{{"labels": [], "mine": {DEEP}}}'),
+    ],
+    ids=["dotted", "quoted", "arrays", "json"],
+)
+def test_a_nested_configuration(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(TriageError, match=f"{name} is too deeply nested. The limit is 32"):
+        load_config(tmp_path)
+
+
+def test_a_large_configuration(tmp_path):
+    (tmp_path / "labels.json").write_text(json.dumps({"labels": []}) + " " * 5_000_000)
+    with pytest.raises(TriageError, match="limit of 5 MB"):
+        load_config(tmp_path)
+
+
+def test_a_nested_form():
+    with pytest.raises(TriageError, match="too deeply nested"):
+        parse_yaml(f"body: {DEEP}", "bug.yml")
+
+
+def test_a_large_zipped_record(tmp_path):
+    with zipfile.ZipFile(tmp_path / "record.zip", "w") as archive:
+        archive.writestr("record.json", "{}")
+        archive.filelist[0].file_size = 300_000_000
+    with pytest.raises(TriageError, match="limit of 256 MB"):
+        load_record(tmp_path / "record.zip")

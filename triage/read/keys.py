@@ -1,0 +1,53 @@
+"""The names under which JSON keys and CSV columns give an issue's fields."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+# Where a record has several names for one field, the first in this table counts.
+_OTHER_NAMES = {
+    "number": ("issue number", "iid"),
+    "id": ("issue id", "issue key", "issue", "no", "#"),  # this may be the number, or something else
+    "title": ("issue title", "summary"),
+    "body": ("issue body", "description", "body text", "text", "content", "details", "body html"),
+    "labels": ("label", "label names", "tags"),
+    "created_at": ("created", "created date", "issue created at"),
+    "author": ("user", "author login", "user login"),
+    "assignees": ("assignee",),
+    "issue_type": ("type",),
+    "state": ("status",),
+    "closed": ("is closed",),
+    "locked": ("is locked",),
+    "html_url": ("url",),
+    "repository": ("repo",),
+}
+_UNDER_ONE_NAME = """
+    author_association state_reason closed_at comments pull_request duplicate_of cited opening_title opening_labels
+    bot_labels automated_labels removed_labels"""
+
+
+@lru_cache(maxsize=1000)
+def _plain(name: str) -> str:
+    """Make one name of `createdAt`, `created_at` and `Created At`."""
+    return re.sub(r"""[\s_."'\ufeff-]""", "", name[:60].lower())
+
+
+_FIELDS = {
+    _plain(name): (field, rank)
+    for field in (*_OTHER_NAMES, *_UNDER_ONE_NAME.split())
+    for rank, name in enumerate((field, *_OTHER_NAMES.get(field, ())))
+}
+
+
+def field_named(name: str) -> str | None:
+    return _FIELDS.get(_plain(name), (None, 0))[0]
+
+
+def with_usual_keys(record: Mapping[str, Any]) -> dict[str, Any]:
+    """The record with each field under its usual name. A key that names no field stays as it is."""
+
+    def preference(name: str) -> tuple[bool, int]:
+        return record[name] not in (None, ""), -_FIELDS.get(_plain(name), ("", 0))[1]
+
+    return {field_named(name) or name: record[name] for name in sorted(record, key=preference)}
