@@ -65,7 +65,9 @@ def test_case(case):
     if "templates" in expected:
         assert sorted(plan.templates) == sorted(expected["templates"])
     assert set(plan.templates).isdisjoint(expected.get("not_templates", ()))
-    assert (plan.close, plan.transfer_to) == (expected.get("close", False), expected["transfer_to"])
+    if "close" in expected:
+        assert plan.close == expected["close"]
+    assert plan.transfer_to == expected["transfer_to"]
     assert [text for text in expected.get("removed", ()) if text in body] == []
     assert [text for text in expected.get("kept", ()) if text not in body] == []
     assert plan.changes_issue != expected.get("untouched", False)

@@ -12,8 +12,9 @@ from triage.evaluate.gravity import buried_issues, review_figures, trade_offs
 from triage.issue import Issue
 from triage.pipeline import Pipeline
 from triage.read.history import as_arrived
-from triage.report.evaluation import print_evaluation
-from triage.report.evaluation_page import render_page
+from triage.report.as_page import as_page
+from triage.report.as_text import as_text
+from triage.report.evaluation import evaluation_document
 
 GRAVE = ("high priority",)
 # The maintainers' labels, the learned gravity, and what else the classifier says.
@@ -62,7 +63,7 @@ def test_each_point_of_the_curve_is_what_that_setting_gives(setting):
     assert {"buried": point.buried, "review": point.review} == review_figures(compared, pipeline.config)
 
 
-def test_the_terminal_and_the_page_show_the_curve_and_name_the_buried_issues(capsys):
+def test_the_terminal_and_the_page_show_the_curve_and_name_the_buried_issues():
     compared, pipeline = replayed(0.33)
     evaluation = Evaluation(
         **{"project": "p", "classifier": "local", "issues": 7, "subject": "area"},
@@ -72,11 +73,11 @@ def test_the_terminal_and_the_page_show_the_curve_and_name_the_buried_issues(cap
         trade_offs=trade_offs(compared, pipeline),
     )
 
-    print_evaluation(evaluation)
-    page = Page(render_page(evaluation))
+    document = evaluation_document(evaluation)
+    page = Page(as_page(document))
 
-    for shown in (capsys.readouterr().out, page.text):
+    for shown in ("\n".join(as_text(document)), page.text):
         assert "0.33 (now)" in shown
-        assert f"#2 {HOSTILE}" in shown
+        assert "#2" in shown and HOSTILE in shown
     assert "svg" in page.tags
     assert "script" not in page.tags

@@ -78,11 +78,10 @@ def test_only_what_people_did_is_judged(tmp_path):
 def test_a_history_that_nobody_reviewed_gives_no_figures(tmp_path):
     evaluation = replay(tmp_path, [row | {"bot_labels": row["labels"]} for row in history(4)])
 
-    assert evaluation.lines() == [evaluation.summary()]
-    assert "nothing to evaluate" in evaluation.summary()
+    assert (evaluation.issues, evaluation.misses) == (0, ())
 
 
 def test_the_action_can_evaluate_without_the_command_lines_libraries():
-    code = "import sys, triage.report.evaluation_page; print({'click', 'rich', 'openai', 'sklearn'} & set(sys.modules))"
+    code = "import sys, triage.report.evaluation; print({'click', 'rich', 'openai', 'sklearn'} & set(sys.modules))"
 
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

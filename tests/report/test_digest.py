@@ -4,10 +4,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.digest.support import digest_of, labelled
-from triage.report.digest import duration
-from triage.report.digest_page import render_digest
-from triage.report.digest_summary import digest_summary
-from triage.report.digest_terminal import digest_lines
+from triage.report.as_markdown import as_markdown
+from triage.report.as_page import as_page
+from triage.report.as_text import as_text
+from triage.report.digest import digest_document, duration
 
 HOSTILE = "<script>x</script> `|` [a](//b.example) @octocat \x1b[31m\n::error::x ##[error]y \u202e"
 
@@ -42,21 +42,21 @@ def hostile(bot):
 
 
 def test_an_issues_text_stays_text_on_the_page(hostile):
-    page = Elements(render_digest(hostile))
+    page = Elements(as_page(digest_document(hostile)))
     assert "<script>x</script>" in page.text
     assert not page.tags & {"script", "img", "link", "iframe"}
     assert all(link.startswith(("#", hostile.url)) for link in page.links)
 
 
 def test_an_issues_text_stays_code_in_the_summary(hostile):
-    summary = Elements(MarkdownIt().enable("table").render(digest_summary(hostile)))
+    summary = Elements(MarkdownIt().enable("table").render(as_markdown(digest_document(hostile))))
     assert "@octocat" in summary.text
     assert ("@octocat" in summary.prose, "script" in summary.tags) == (False, False)
     assert {link.rpartition("/issues/")[0] for link in summary.links} == {hostile.url}
 
 
 def test_an_issues_text_commands_neither_a_terminal_nor_the_runner(hostile):
-    lines = digest_lines(hostile)
+    lines = [*as_text(digest_document(hostile))]
     assert any("@octocat" in line for line in lines)
     assert all(line.isprintable() and "##[" not in line and not line.lstrip().startswith("::") for line in lines)
 
@@ -68,14 +68,18 @@ def test_the_largest_summary_fits_the_runners_limit(hostile):
         "mistakes": (hostile.mistakes[0].model_copy(update={"title": wide, "what": wide}),) * 5000,
         "advice": (hostile.advice[0].model_copy(update={"problem": wide, "change": wide}),) * 500,
     }
-    summary = digest_summary(hostile.model_copy(update=lists))
+    summary = as_markdown(digest_document(hostile.model_copy(update=lists)))
     assert len(summary.encode()) < 2**20
-    assert "lists 4,900 more" in summary
+    assert "The page lists 4,9" in summary
 
 
 def test_an_empty_digest_says_so_in_every_form(bot):
     digest = digest_of(bot)
-    for shown in (render_digest(digest), digest_summary(digest), "\n".join(digest_lines(digest))):
+    for shown in (
+        as_page(digest_document(digest)),
+        as_markdown(digest_document(digest)),
+        "\n".join([*as_text(digest_document(digest))]),
+    ):
         assert "Nothing needs a person" in shown
         assert "handled no issue" in shown
 

@@ -18,6 +18,7 @@ from triage.learn import LearningReport, learn
 from triage.live import Repository, repository_labels
 from triage.read.history import Export, read_history
 from triage.report.escape import markdown
+from triage.report.evaluation import conclusion
 from triage.scaffold.folder import find_automation, write_configuration
 from triage.scaffold.sources import ApiSource
 
@@ -75,7 +76,7 @@ def _record(replay: Evaluation) -> str:
     offered = replay.figures["offered"].value
     return (
         f"To test it, the bot learned from the older issues alone and replayed the newest {replay.issues:,} that "
-        f"people labelled. {replay.conclusion()}"
+        f"people labelled. {conclusion(replay)}"
         + (f" With its suggestions, it offered {offered:.0%} of their labels." if offered is not None else "")
     )
 

@@ -1,6 +1,7 @@
 """`command: learn`, `evaluate`, `doctor` and `digest`. Each imports late, so that `triage` starts quickly."""
 
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
 from triage.action.inputs import Inputs
 from triage.action.job import Job
@@ -9,11 +10,17 @@ from triage.config.config import MODEL_FILE
 from triage.errors import InputError
 from triage.files import write_atomically
 from triage.live import ExportReport, Repository, export_issues, resolve_release
+from triage.report.escape import json_line
 from triage.report.summary import lines_summary
+
+if TYPE_CHECKING:
+    from triage.report.document import Document
 
 TEST_SHARE = "0.2"  # the newest issues, on which `evaluate` tests
 _MOST_PAID_REQUESTS = 200  # to a language model, in one evaluation
 _EXPORT_TIME_LIMIT = timedelta(minutes=25)  # leaves most of the workflow's hour to learning and to saving the caches
+_MOST_LISTED = 50  # issues of each list in the digest's output, since all of a job's outputs may total 1 MB
+_LONG_LISTS = ("needs_person", "mistakes", "unhandled")
 
 
 def learn(job: Job, inputs: Inputs, config: Config, repository: Repository) -> bool:
@@ -31,17 +38,14 @@ def learn(job: Job, inputs: Inputs, config: Config, repository: Repository) -> b
 
 def evaluate(job: Job, inputs: Inputs, config: Config, repository: Repository) -> bool:
     from triage.evaluate import evaluate
-    from triage.report.evaluation_page import render_page
+    from triage.report.evaluation import evaluation_document
 
     settings = inputs.classifier_settings(job.workspace)
     release = resolve_release(repository, inputs.release_context, job.warn)
     limit = _MOST_PAID_REQUESTS if settings.uses_language_model else None
     history = export(job, inputs, config, repository).path
     evaluation = evaluate([history], config, settings, release, job.warn, split=TEST_SHARE, limit=limit)
-    _tell(job, "Evaluation", evaluation.lines())
-    page = job.scratch_file("evaluation.html")
-    write_atomically(page, render_page(evaluation))
-    job.output("report-path", str(page))
+    _publish(job, evaluation_document(evaluation), "evaluation.html")
     return True
 
 
@@ -57,9 +61,16 @@ def doctor(job: Job, inputs: Inputs, config: Config, repository: Repository) -> 
 
 
 def digest(job: Job, inputs: Inputs, config: Config, repository: Repository) -> bool:
-    from triage.action.digest import digest
+    from triage.digest import DEFAULT_DAYS, build_digest
+    from triage.report.digest import digest_document
 
-    return digest(job, inputs, config, repository)
+    found = build_digest(repository, config, inputs.days or DEFAULT_DAYS, inputs.model_path)
+    for warning in found.warnings:
+        job.warn(warning)
+    _publish(job, digest_document(found), "digest.html")
+    fields = found.model_dump(mode="json")
+    job.output("digest", json_line(fields | {name: fields[name][:_MOST_LISTED] for name in _LONG_LISTS}))
+    return found.complete
 
 
 def export(job: Job, inputs: Inputs, config: Config, repository: Repository) -> ExportReport:
@@ -76,3 +87,14 @@ def export(job: Job, inputs: Inputs, config: Config, repository: Repository) -> 
 def _tell(job: Job, heading: str, lines: list[str]) -> None:
     job.log(lines)
     job.summarise(lines_summary(heading, lines, job.warnings))
+
+
+def _publish(job: Job, document: "Document", file_name: str) -> None:
+    from triage.report.as_markdown import as_markdown
+    from triage.report.as_page import as_page
+    from triage.report.as_text import as_text
+
+    job.log(as_text(document))
+    job.summarise(as_markdown(document))
+    write_atomically(page := job.scratch_file(file_name), as_page(document))
+    job.output("report-path", str(page))

@@ -6,12 +6,10 @@ import click
 
 from triage.cli import options
 from triage.cli.connection import connect_from_environment
+from triage.cli.showing import show
 from triage.config import load_config
 from triage.digest import DEFAULT_DAYS, build_digest
-from triage.files import write_atomically
-from triage.report.digest_page import render_digest
-from triage.report.digest_terminal import HEADINGS, digest_lines
-from triage.report.escape import json_line
+from triage.report.digest import digest_document
 
 _MOST_DAYS = 3660
 
@@ -39,14 +37,8 @@ def command(
     config = load_config(config_dir)
     with connect_from_environment(name) as repository:
         digest = build_digest(repository, config, days, model_path)
-    if output_format == "json":
-        click.echo(json_line(digest.model_dump(mode="json")))
-    else:
-        for line in digest_lines(digest):
-            click.secho(line, bold=line in HEADINGS)
     for warning in digest.warnings:
         options.warn(warning)
-    if html:
-        write_atomically(html, render_digest(digest))
+    show(digest, digest_document(digest), output_format, html)
     if not digest.complete:
         raise click.exceptions.Exit(1)

@@ -8,13 +8,11 @@ from rich.progress import Progress
 
 from triage.assemble import ClassifierSettings
 from triage.cli import options
+from triage.cli.showing import show
 from triage.errors import InputError
 from triage.evaluate import evaluate
-from triage.files import write_atomically
 from triage.read.versions import parse_release_context
-from triage.report.escape import json_line
-from triage.report.evaluation import print_evaluation
-from triage.report.evaluation_page import render_page
+from triage.report.evaluation import evaluation_document
 
 
 @click.command("evaluate")
@@ -68,9 +66,4 @@ def command(
             cues=cues,
             progress=lambda done, total: bar.update(task, description="Replaying", completed=done, total=total),
         )
-    if output_format == "json":
-        click.echo(json_line(evaluation.model_dump(mode="json")))
-    else:
-        print_evaluation(evaluation)
-    if page:  # last, so that a place that cannot be written loses no figures
-        write_atomically(page, render_page(evaluation))
+    show(evaluation, evaluation_document(evaluation), output_format, page)

@@ -3,7 +3,7 @@
 from triage.assessment import Frozen
 from triage.evaluate.shares import Share
 
-Cell = str | int | float | Share | None  # a float is shown to three places, and None as a dash
+Cell = str | int | float | Share | None
 
 
 class Section(Frozen):
@@ -12,11 +12,3 @@ class Section(Frozen):
     note: str = ""  # a sentence or two on how to read it
     columns: tuple[str, ...]
     rows: tuple[tuple[Cell, ...], ...]  # the terminal shows the first rows, so put the most telling first
-
-
-def cell_text(cell: Cell) -> str:
-    if isinstance(cell, Share):
-        return f"{cell.value_text} ({cell.count_text})" if cell.total else "-"
-    if isinstance(cell, float):
-        return f"{cell:.3f}"
-    return "-" if cell is None else f"{cell:,}" if isinstance(cell, int) else cell

@@ -40,12 +40,8 @@ class Share(Frozen):
         return round(max(0.0, low), 4), round(high, 4)
 
     @property
-    def value_text(self) -> str:
-        return "-" if self.value is None else f"{self.value:.3f}"
-
-    @property
     def interval_text(self) -> str:
-        return "{:.2f} to {:.2f}".format(*self.interval) if self.total else ""
+        return "{:.0%} to {:.0%}".format(*self.interval) if self.total else ""
 
     @property
     def count_text(self) -> str:
@@ -62,10 +58,6 @@ class Mean(Frozen):
     def of(cls, values: Iterable[float]) -> Self:
         listed = list(values)
         return cls(value=sum(listed) / len(listed) if listed else None, total=len(listed))
-
-    @property
-    def value_text(self) -> str:
-        return "-" if self.value is None else f"{self.value:.3f}"
 
     @property
     def interval_text(self) -> str:

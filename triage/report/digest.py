@@ -1,127 +1,179 @@
-"""The words that a digest has in every form: in the terminal, in the job summary and on its page."""
+"""What a digest shows: what needs a person, how the bot did, and what to change."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from math import ceil
 
-from triage.digest.contents import Advice, Correction, Digest, Need, PendingIssue, RelatedIssue, Repeat
-from triage.evaluate.shares import Share
+from triage.digest.contents import Advice, Digest, IssueLink, PendingIssue, Week
 from triage.report.actions import standing
-from triage.report.page import interval
+from triage.report.document import (
+    NEW_LINE,
+    Block,
+    Card,
+    Cell,
+    Chart,
+    Command,
+    Document,
+    Dot,
+    Heading,
+    Paragraph,
+    Piece,
+    Span,
+    Table,
+    counted,
+    issue_link,
+)
 
-NOBODY_NEEDED = "Nothing needs a person right now."
-NOTHING_HANDLED = "The bot handled no issue in this period."
-NOTHING_TO_CHANGE = "No mistake has come up often enough to call for a change."
-NEED_NAMES = {
-    Need.APPEAL: "Appeal",
-    Need.TRANSFER: "Transfer",
-    Need.RELEASE: "Release",
-    Need.REVIEW: "Review",
-    Need.UNANSWERED: "Unanswered",
-    Need.LABELS: "Labels",
-}
-GRAVE = "Grave"
-REPEATS = "Reported again"
-_CORRECTION_NAMES = {
-    Correction.LABEL_REMOVED: "label removed",
-    Correction.QUEUE_CHANGED: "queue changed",
-    Correction.CLOSE_REOPENED: "close reopened",
-    Correction.MARKED_WRONG: "marked as wrong",
-}
-_MOST_NAMED = 15  # labels in one sentence
+_MOST_LABELS = 15  # that one sentence names
+_MOST_EXAMPLES = 8  # issues that one problem links to
+_MOST_WEEK_NAMES = 6  # under the chart
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))  # in seconds
 
 
-@dataclass(frozen=True)
-class Headline:
-    """One of the figures that say how the bot did."""
-
-    name: str
-    value: str
-    detail: str
-    is_alarming: bool = False
-
-
-def period(digest: Digest) -> str:
-    return f"The {counted(digest.days, 'day')} to {digest.until.day} {digest.until:%B %Y, %H:%M} UTC."
-
-
-def headlines(digest: Digest) -> list[Headline]:
-    done = f"{digest.flagged:,} flagged for review, {digest.closed:,} closed."
-    kinds = ", ".join(f"{_CORRECTION_NAMES[kind]} {count:,}" for kind, count in digest.corrections.items() if count)
-    corrected, grave = digest.corrected_share, digest.missed_grave
-    checked = (
-        f"{corrected.count_text} that the bot labelled and a maintainer has touched since ({interval(corrected)})."
-    )
-    of_corrected = checked if corrected.total else "No maintainer has touched an issue that the bot labelled."
-    of_corrected += f" In all: {kinds}." * bool(kinds)
-    of_grave = f"Of {grave.total:,} that people found grave ({interval(grave)})."
-    found = [
-        Headline("Issues handled", f"{digest.handled:,}", done),
-        Headline("Corrected by people", "-" if corrected.value is None else f"{corrected.value:.1%}", of_corrected),
-        Headline(
-            "Grave issues missed",
-            f"{grave.hits:,}",
-            of_grave if grave.total else "People found none of these issues grave.",
-            is_alarming=grave.hits > 0,
-        ),
+def digest_document(digest: Digest) -> Document:
+    blocks: list[Block] = [
+        Paragraph(f"The {counted(digest.days, 'day')} to {digest.until.day} {digest.until:%B %Y, %H:%M} UTC."),
+        *(Paragraph(warning, is_warning=True) for warning in digest.warnings),
+        Heading(f"Needs a person ({len(digest.needs_person):,})"),
+        *_needs_person(digest),
+        Heading("How the bot did"),
+        *(_performance(digest) if digest.handled else [Paragraph("The bot handled no issue in this period.")]),
+        Heading("What to change"),
+        *_changes(digest),
     ]
+    return Document(f"Triage digest: {digest.repository}", blocks)
+
+
+def _needs_person(digest: Digest) -> Iterator[Block]:
+    issues = digest.needs_person
+    yield Paragraph("The gravest first." if issues else "Nothing needs a person right now.")
+    if digest.waiting_for_reporter:
+        yield Paragraph(f"The bot is waiting for the reporter on {counted(digest.waiting_for_reporter, 'issue')}.")
+    columns = ("Need", "Issue", "Labels", "Waiting")
+    yield Table("", "", columns, list(map(_pending, issues)), list(map(_tags, issues)), shown=25)
+    repeats: list[list[Cell]] = [
+        [_link(each), "closed" if each.closed else "open", f"{len(each.reports):,}", _numbers(each.reports, digest)]
+        for each in digest.repeats
+    ]
+    yield Table("Reported again", "", ("Issue", "State", "Times", "In"), repeats)
+
+
+def _tags(issue: PendingIssue) -> list[str]:
+    return [*(["Grave"] if issue.grave else []), *(need.capitalize() for need in issue.needs)]
+
+
+def _pending(issue: PendingIssue) -> list[Cell]:
+    """All that it takes to settle the issue from the digest."""
+    about = [*_link(issue), NEW_LINE, issue.why]
+    about += ["Assigned to", Span(", ".join(issue.assignees))] if issue.assignees else []
+    about += ["Evidence:", Span(issue.evidence)] if issue.evidence else []
+    for other in issue.related:
+        note = standing(
+            closed=other.closed, times_cited=other.times_cited, is_likely_duplicate=other.is_likely_duplicate
+        )
+        about += [NEW_LINE, "Related:", Span(f"#{other.number}", "number", other.url), Span(other.title), f"({note})"]
+    labels: list[Piece] = [Span(name, "label") for name in issue.labels]
+    if issue.suggest_labels:
+        about += [Command(issue.accept)]
+        labels += [NEW_LINE, "Suggested:", *(Span(name, "missed") for name in issue.suggest_labels)]
+    age = duration(issue.age_days * 86_400) if issue.age_days >= 1 / 24 else "just now"
+    return [Span(_tags(issue)[0], "wrong" if issue.grave else "label"), about, labels, age]
+
+
+def _performance(digest: Digest) -> Iterator[Block]:
+    yield Paragraph("On the issues that it first handled in this period. Ranges are 95% confidence intervals.")
+    yield from _headlines(digest)
+    yield _trend(digest.weeks)
+    yield Table(
+        "Each week",
+        "The latest weeks may still rise, since people have had less time to look.",
+        ("Week of", "Handled", "Corrected", "Share corrected", "Grave issues missed"),
+        [
+            [f"{week.start}", f"{week.handled:,}", f"{week.corrected:,}", week.corrected_share, f"{week.missed_grave}"]
+            for week in reversed(digest.weeks)
+        ],
+        shown=6,
+    )
+    yield Table(
+        "Each label",
+        "How often the bot added it, people removed it, and people had to add it (missed).",
+        ("Label", "Added", "Removed", "Share removed", "Missed", "Share missed"),
+        [
+            [
+                Span(name, "label"),
+                f"{it.added:,}",
+                f"{it.removed:,}",
+                it.removed_share,
+                f"{it.missed:,}",
+                it.missed_share,
+            ]
+            for name, it in digest.labels.items()
+        ],
+    )
+    mistakes = [[[*_link(each), NEW_LINE, each.what]] for each in digest.mistakes]
+    yield Table("Each mistake", "The costliest first.", ("Issue",), mistakes, shown=8)
+
+
+def _headlines(digest: Digest) -> Iterator[Card]:
+    corrected, grave = digest.corrected_share, digest.missed_grave
+    yield Card(
+        "Issues handled", f"{digest.handled:,}", f"{digest.flagged:,} flagged for review, {digest.closed:,} closed."
+    )
+    kinds = ", ".join(f"{kind.replace('_', ' ')} {count:,}" for kind, count in digest.corrections.items() if count)
+    in_all = f" In all: {kinds}." if kinds else ""
+    if corrected.value is None:
+        yield Card("Corrected by people", "-", f"No maintainer has touched an issue that the bot labelled.{in_all}")
+    else:
+        basis = f"{corrected.count_text} that the bot labelled and a maintainer has touched since"
+        yield Card("Corrected by people", f"{corrected.value:.1%}", f"{basis} ({corrected.interval_text}).{in_all}")
+    of_grave = f"Of {grave.total:,} that people found grave ({grave.interval_text})."
+    detail = of_grave if grave.total else "People found none of these issues grave."
+    yield Card("Grave issues missed", f"{grave.hits:,}", detail, is_alarming=grave.hits > 0)
     if delay := digest.time_to_first_label:
         detail = f"The median. Nine in ten within {duration(delay.p90_seconds)}."
-        found.append(Headline("Time to first label", duration(delay.median_seconds), detail))
-    return found
+        yield Card("Time to first label", duration(delay.median_seconds), detail)
 
 
-def by_change(digest: Digest) -> list[list[Advice]]:
-    """The advice in groups that call for the same change, so that each change is said once."""
-    groups: dict[tuple[str, str], list[Advice]] = {}
+def _trend(weeks: Sequence[Week]) -> Chart:
+    places = {(n + 0.5) / len(weeks): week for n, week in enumerate(weeks)}
+    names = {place: f"{week.start.day} {week.start:%b}" for place, week in places.items()}
+    dots = [
+        Dot(place, share, f"Week of {names[place]}: {share.count_text}", f"{share.value:.0%}" * (len(weeks) < 15))
+        for place, week in places.items()
+        if (share := week.corrected_share).total
+    ]
+    return Chart("Share corrected", "Week", dots, dict([*names.items()][:: ceil(len(weeks) / _MOST_WEEK_NAMES)]))
+
+
+def _changes(digest: Digest) -> Iterator[Block]:
+    if names := ", ".join(f"`{name}`" for name in digest.unknown_labels[:_MOST_LABELS]):
+        yield Paragraph(
+            f"People use labels that the bot does not know: {names}. List each in labels.json, or in "
+            "labels.forbidden; `learn` itself takes up a new one that fits labels.areas."
+        )
+    elif not digest.advice:
+        yield Paragraph("No mistake has come up often enough to call for a change.")
+    problems: dict[tuple[str, str], list[Advice]] = {}  # so that each change is said once
     for advice in digest.advice:
-        groups.setdefault((advice.change, advice.example), []).append(advice)
-    return list(groups.values())
+        problems.setdefault((advice.change, advice.example), []).append(advice)
+    rows: list[list[Cell]] = [
+        [
+            [piece for each in group for piece in (each.problem, *_numbers(each.issues, digest), NEW_LINE)],
+            [change, Command(example)] if example else change,
+        ]
+        for (change, example), group in problems.items()
+    ]
+    yield Table("", "", ("Problem", "Change"), rows)
 
 
-def still_waiting(digest: Digest) -> str:
-    count = digest.waiting_for_reporter
-    return f"The bot is waiting for the reporter on {counted(count, 'issue')}." if count else ""
+def _link(issue: IssueLink) -> list[Piece]:
+    return issue_link(issue.number, issue.title, issue.url)
 
 
-def unknown_labels(digest: Digest) -> str:
-    names = ", ".join(f"`{name}`" for name in digest.unknown_labels[:_MOST_NAMED])
-    advice = (
-        "List each in labels.json, or in labels.forbidden; `learn` itself takes up a new one that fits labels.areas."
-    )
-    return f"People use labels that the bot does not know: {names}. {advice}" if names else ""
-
-
-def related_note(other: RelatedIssue) -> str:
-    return standing(closed=other.closed, times_cited=other.times_cited, is_likely_duplicate=other.is_likely_duplicate)
-
-
-def repeat_note(repeat: Repeat) -> str:
-    return f"{'closed' if repeat.closed else 'open'}, reported again {len(repeat.reports):,} times"
-
-
-def tag(issue: PendingIssue) -> str:
-    """The one word under which an issue is listed."""
-    return GRAVE if issue.grave else NEED_NAMES[issue.needs[0]]
-
-
-def age(issue: PendingIssue) -> str:
-    seconds = issue.age_days * 86_400
-    return duration(seconds) if seconds >= 3_600 else "just now"
+def _numbers(issues: Sequence[int], digest: Digest) -> list[Piece]:
+    return [Span(f"#{number}", "number", f"{digest.url}/issues/{number}") for number in issues[-_MOST_EXAMPLES:]]
 
 
 def duration(seconds: float) -> str:
     """In the largest unit of which there are at least two, so that rounding hides little."""
     unit, size = next(((unit, size) for unit, size in _UNITS if seconds >= 2 * size), ("second", 1))
     return counted(round(seconds / size), unit)
-
-
-def share_in_words(share: Share) -> str:
-    return "-" if share.value is None else f"{share.value:.0%} ({interval(share)})"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def is_link(url: str) -> bool:
-    return url.startswith(("https://", "http://"))
