@@ -1,4 +1,4 @@
-"""Builds kinds.npz and lexicon.npz in triage/bundled: python -m benchmarks.general_model CORPUS
+"""Builds kinds.npz and english.npy in triage/bundled: python -m benchmarks.general_model CORPUS
 
 CORPUS is a folder with pytorch-train.jsonl.gz and nlbse24/NAME-train.jsonl.gz.
 """
@@ -8,7 +8,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +20,7 @@ from triage.model import Model
 from triage.model.cues.reader import EvidenceReader
 from triage.model.features import BLOCKS, Excerpt, Terms
 from triage.model.kinds import KIND_TARGETS, KINDS, KINDS_FILE, kind_features
-from triage.model.lexicon import LEXICON_FILE
+from triage.model.language import LEXICON_FILE
 from triage.model.scorer import Learned
 from triage.model.storage import Array
 from triage.model.training.answers import Answers
@@ -43,9 +42,6 @@ _KIND_LABELS = {
 _BUG_FORM = re.compile(r"\bbug\b", re.I)
 _TITLE_ONLY_SHARE = 0.2  # of the weight that an issue with a body has, since nearly every new issue has one
 _LEAST_ISSUES = 3  # that must use a word or term for it to be kept
-_FREQUENT = 10  # issues; a word that so many use, and never after "it" or "to", is no verb
-_BEFORE_VERBS = frozenset({"i", "we", "it", "they", "which", "to", "can", "will", "should"})
-_BEFORE_NOUNS = frozenset({"the", "a", "an", "my", "of", "for", "with", "some", "two", "these", "in", "on"})
 
 
 def kind_of(issue: Issue, parts: Parts) -> Kind | None:
@@ -74,19 +70,11 @@ def fit_kinds(issues: Sequence[tuple[Parts, Kind]], reader: EvidenceReader) -> L
     return fitted.learned
 
 
-def word_lists(texts: Sequence[str]) -> dict[str, Array]:
-    """The hashes of English words, of nouns and of verbs."""
-    issues, as_noun, as_verb = Counter[str](), Counter[str](), Counter[str]()
-    for text in texts:
-        words = re.findall(r"\w+|\S", text.lower())
-        issues.update(set(filter(str.isascii, filter(str.isalpha, words))))
-        as_noun.update(word for before, word in pairwise(words) if before in _BEFORE_NOUNS)
-        as_verb.update(word for before, word in pairwise(words) if before in _BEFORE_VERBS)
-    english = [word for word, count in issues.items() if count >= _LEAST_ISSUES]
-    nouns = [word for word in english if as_noun[word] + (issues[word] >= _FREQUENT) > 3 * as_verb[word]]
-    verbs = [word for word in english if as_verb[word] >= max(_LEAST_ISSUES, 3 * as_noun[word])]
-    lists = {"english": english, "nouns": nouns, "verbs": verbs}
-    return {name: np.array(sorted(map(key_of, words)), dtype=np.uint32) for name, words in lists.items()}
+def english_words(texts: Sequence[str]) -> Array:
+    """The hashes of the words that several issues use."""
+    words = (word for text in texts for word in set(re.findall(r"\w+", text.lower())))
+    issues = Counter(word for word in words if word.isascii() and word.isalpha())
+    return np.array(sorted(key_of(word) for word, count in issues.items() if count >= _LEAST_ISSUES), dtype=np.uint32)
 
 
 def main() -> None:
@@ -100,7 +88,7 @@ def main() -> None:
     issues = [(issue, Facts(issue, config.playbook).parts) for _, issue in sorted(timed, key=lambda pair: pair[0])]
     examples = [(parts, kind) for issue, parts in issues if (kind := kind_of(issue, parts))]
     Model(fit_kinds(examples, EvidenceReader(config))).save(KINDS_FILE)
-    np.savez(LEXICON_FILE, **word_lists([f"{parts.title}. {parts.prose}" for _, parts in issues]))
+    np.save(LEXICON_FILE, english_words([f"{parts.title}. {parts.prose}" for _, parts in issues]))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Builds triage/bundled/suspicion.npz: python -m benchmarks.suspicion tests/data/questions.jsonl
+"""Builds triage/classify/closing/suspicion.npz: python -m benchmarks.suspicion tests/data/questions.jsonl
 
 Each example is labelled as a whole, "harmless" or "fault", and the fit works out which words make it a fault.
 """
@@ -13,8 +13,9 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_matrix
 from scipy.special import expit
 
-from triage.classify.english import clauses, sentences
-from triage.classify.suspicion import PRIOR, SUSPICION_FILE, features
+from triage.classify.closing.clauses import clauses
+from triage.classify.closing.suspicion import PRIOR, SUSPICION_FILE, features
+from triage.classify.english import sentences
 from triage.model.storage import Array
 from triage.model.words import key_of
 

@@ -1,6 +1,7 @@
 """The kind and the proofs for closing, through the bundled classifier. The examples are model-written and -labelled."""
 
 import json
+from collections import Counter
 from functools import cache
 from pathlib import Path
 
@@ -11,8 +12,10 @@ from hypothesis import strategies as st
 from tests.scripted import NOW, an_issue, pytorch_config
 from triage.assemble import ClassifierSettings, assemble
 from triage.assessment import Kind, Severity
-from triage.classify.advice import prove_only_asks
-from triage.classify.rounding import judge_rounding
+from triage.classify.closing.question import prove_only_asks
+from triage.classify.closing.rounding import prove_rounding
+from triage.classify.results.differences import read_differences
+from triage.classify.results.wrong import large_error, wrong_pair
 from triage.issue import Comment
 from triage.read.parts import Parts
 
@@ -30,6 +33,12 @@ def triage(title, body="", **fields):
     return pipeline().plan(an_issue(body, title=title, **fields), NOW)
 
 
+def is_rounding_and_is_wrong(parts):
+    found = read_differences(parts)
+    is_wrong = wrong_pair(found, parts).confidence or large_error(found, parts).confidence
+    return bool(prove_rounding(found, parts).confidence), bool(is_wrong)
+
+
 def examples(*classes):
     return [(example["title"], example["body"]) for example in EXAMPLES if example["is"] in classes]
 
@@ -45,6 +54,12 @@ def test_most_issues_that_deserve_closing_are_closed_and_a_person_sees_the_rest(
     plans = [triage(*example).plan for example in examples(what)]
     assert sum(plan.close for plan in plans) >= 0.8 * len(plans)
     assert all(plan.close or "triage review" in plan.add_labels for plan in plans)
+
+
+def test_A7_of_terse_reports_only_plain_questions_and_rounding_are_closed():
+    reports = map(json.loads, (Path(__file__).parents[1] / "data/closing.jsonl").read_bytes().splitlines())
+    closed = Counter(each["is"] for each in reports if triage(each["title"], each["body"]).plan.close)
+    assert closed.keys() == {"plain question", "rounding"} and closed["plain question"] >= 40
 
 
 @pytest.mark.parametrize(("title", "body"), examples("fault as question", "more than rounding"))
@@ -115,8 +130,8 @@ def test_A7_anything_that_is_not_understood_takes_the_proof_away(issue, addition
     ],
 )
 def test_1_6c_an_error_is_held_against_the_stated_dtype(dtype, error, is_rounding, is_wrong):
-    found = judge_rounding(Parts(f"{dtype} sum differs", prose=f"The relative error is {error}."))
-    assert (bool(found.within_rounding.confidence), bool(found.wrong_result.confidence)) == (is_rounding, is_wrong)
+    parts = Parts(f"{dtype} sum differs", prose=f"The relative error is {error}.")
+    assert is_rounding_and_is_wrong(parts) == (is_rounding, is_wrong)
 
 
 @pytest.mark.parametrize(
@@ -129,7 +144,7 @@ def test_1_6c_an_error_is_held_against_the_stated_dtype(dtype, error, is_roundin
     ],
 )
 def test_5a_times_versions_and_codes_are_no_wrong_results(prose):
-    assert not judge_rounding(Parts("sum", prose=prose)).wrong_result.confidence
+    assert not is_rounding_and_is_wrong(Parts("sum", prose=prose))[1]
 
 
 @pytest.mark.parametrize(
@@ -166,6 +181,5 @@ PIECES = "how I do not is the and by 0 1e999 -inf nan [ ] [1,2] ( ) , . ? % ` \n
 @given(st.lists(st.sampled_from(PIECES.split(" ")), max_size=14).map(" ".join))
 def test_no_text_is_proven_both_harmless_and_wrong(text):
     parts = Parts(text, prose=text)
-    found = judge_rounding(parts)
-    assert not (found.within_rounding.confidence and found.wrong_result.confidence)
+    assert not all(is_rounding_and_is_wrong(parts))
     assert prove_only_asks(parts).evidence

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from benchmarks.general_model import fit_kinds, word_lists
+from benchmarks.general_model import english_words, fit_kinds
 from tests.scripted import pytorch_config
 from triage.model.cues.reader import EvidenceReader, Weight
 from triage.model.features import BLOCKS, Excerpt, Terms
@@ -19,14 +19,13 @@ def features(title, **signals):
     return kind_features(Terms.of(Excerpt.of(Parts(title)), BLOCKS), False, defaultdict(Weight, signals))
 
 
-def test_the_script_learns_kinds_and_word_classes_from_its_corpus():
+def test_the_script_learns_kinds_and_words_from_its_corpus():
     examples = [(Parts(f"the widgets {word}, it hums"), kind) for _ in range(20) for kind, word in MARKERS.items()]
     scorer = Scorer(fit_kinds(examples, EvidenceReader(pytorch_config())), KIND_TARGETS)
     for kind, word in MARKERS.items():
         assert scorer.score(features(f"one {word}"))[kind_target(kind)] > 0.5
-    words = word_lists([parts.title for parts, _ in examples])
-    assert key_of("widgets") in words["nouns"] and key_of("gadgets") not in words["english"]
-    assert words["verbs"].tolist() == [key_of("hums")]
+    words = english_words([parts.title for parts, _ in examples])
+    assert key_of("widgets") in words and key_of("gadgets") not in words
 
 
 def test_in_the_bundled_scorer_a_cue_for_a_kind_raises_it_and_a_cue_against_lowers_it():

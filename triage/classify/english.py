@@ -1,159 +1,43 @@
-"""Just enough English to split prose into clauses and to tell a statement from a string of nouns."""
+"""The words of English that say nothing by themselves, and where a sentence ends."""
 
 import re
-import tomllib
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import dropwhile
-from typing import Literal
 
-from triage.config.config import BUNDLED
-from triage.model import lexicon
 
-# What a clause is: a question, another phrase in a question, a part of the title, or a statement.
-Setting = Literal["question", "phrase", "title", "statement"]
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
-NAME = "<name>"  # stands for a piece of code, an identifier or an address
-NUMBER = "<number>"
+
+PEOPLE = _words("i we you one people folks others someone somebody anyone anybody everyone he she")
+QUESTION_WORDS = _words("how what which where when whether who")
+AUXILIARIES = _words("""
+    am is are was were be been do does did have has had can could should would will shall must may might ought""")
+DETERMINERS = _words("""
+    a an the my our your its their his her this that these those some any each every both all another several many
+    few much most either such two three four five six eight ten twenty hundred thousand""")
+PRONOUNS = _words("it they there them me us myself itself mine")
+PREPOSITIONS = _words("""
+    of in on at to for from with by about into over between through per as like than via across along around before
+    after vs versus onto inside within during under among besides regarding""")
+JOINERS = _words("and or but so if because since while whereas then that")
+FILLERS = _words("""
+    just only also now really currently basically actually simply finally recently here well ok okay please very
+    quite bit guys mostly ever probably usually normally generally typically personally maybe perhaps today soon
+    later eventually ideally fairly pretty totally rather yet anyway btw specifically honestly roughly mainly often
+    sure""")
+GRAMMAR = PEOPLE | QUESTION_WORDS | AUXILIARIES | DETERMINERS | PRONOUNS | PREPOSITIONS | JOINERS | FILLERS
+COURTESY = _words("""
+    hi hello hey dear good morning afternoon evening day greetings friends team community everyone folks thanks
+    thank thx ty tia cheers regards best kind advance lot lots sorry excuse apologies english bad poor appreciate
+    appreciated welcome grateful help helpful great nice question questions quick simple basic silly stupid dumb
+    beginner newbie noob student newcomer new curious general usage more long time reading form template lurker
+    answer reply maintainers devs sir obvious naive trivial total complete absolute awesome amazing wonderful lovely
+    love library work asked asking bother title says possible style wishes sincerely first forgive pardon native
+    speaker""")
 
 _SENTENCE = re.compile(r"(?:[^.?!\n]|[.?!](?=[\w(]))+[.?!]*")
 _ABBREVIATION = re.compile(r"\b(vs|e\.g|i\.e|etc|approx)\.", re.I)
-_CODE = re.compile(r"`[^`\s]{1,80}`|https?://\S+|(?<![\w.])[\w.]{1,80}\([^()\n]{0,80}\)")
-_TOKEN = re.compile(r"<name>|[^\W_][\w]*(?:[.=/]\w+|,\d{3}\b)*|[,;:()]| -+ |[—–]")
-_SHAPE = re.compile(r"\(\w{1,9},(?: ?\w{1,9},?){0,6}\)")
-_CAMEL_CASE = re.compile(r"\b[A-Z][a-z]*[A-Z]+[a-z]{2}\w*")
-_INFLECTED = ("sources", "advice", "wanting", "knowing", "working", "materials")
-
-
-@dataclass(frozen=True)
-class WordClasses:
-    """The lists of bundled/english.toml, which says what each is for."""
-
-    people: frozenset[str]
-    question_words: frozenset[str]
-    auxiliaries: frozenset[str]
-    determiners: frozenset[str]
-    pronouns: frozenset[str]
-    prepositions: frozenset[str]
-    joiners: frozenset[str]
-    fillers: frozenset[str]
-    courtesy: frozenset[str]
-    sources: frozenset[str]
-    advice: frozenset[str]
-    choice: frozenset[str]
-    wanting: frozenset[str]
-    knowing: frozenset[str]
-    working: frozenset[str]
-    describing: frozenset[str]
-    materials: frozenset[str]
-    trouble: frozenset[str]
-    outcomes: frozenset[str]
-    rounding: frozenset[str]
-    gross: frozenset[str]
-    rewritten: dict[re.Pattern[str], str]
-
-    @cached_property
-    def harmless(self) -> frozenset[str]:
-        """The words that may follow a thing without telling what it did."""
-        nouns = self.sources | self.materials | self.advice | self.choice
-        return nouns | self.grammar | self.describing | self.wanting | self.knowing
-
-    @cached_property
-    def grammar(self) -> frozenset[str]:
-        small_words = self.auxiliaries | self.determiners | self.pronouns | self.prepositions | self.joiners
-        return small_words | self.people | self.question_words | self.fillers
-
-
-@cache
-def word_classes() -> WordClasses:
-    lists = tomllib.loads((BUNDLED / "english.toml").read_text("utf-8"))
-    rewritten = {re.compile(rf"\b(?:{pattern})\b"): plain for pattern, plain in lists.pop("rewritten").items()}
-    for name in _INFLECTED:
-        endings = ("es",) if name in ("sources", "materials") else ("es", "ed", "ing")
-        lists[name] = " ".join(_with_endings(word, endings) for word in lists[name].split())
-    return WordClasses(rewritten=rewritten, **{name: frozenset(words.split()) for name, words in lists.items()})
-
-
-def _with_endings(word: str, endings: tuple[str, ...]) -> str:
-    """The word with every regular ending. Some of the forms are not English, which does no harm."""
-    stems = (word.removesuffix("e"), word + word[-1], re.sub("y$", "i", word))
-    return " ".join([word, f"{word}s", *(stem + ending for stem in stems for ending in endings)])
-
-
-@dataclass(frozen=True)
-class Clause:
-    joiner: str  # the word or mark that ties it to the clause before, or "" at the start of a sentence
-    words: tuple[str, ...]  # in lower case, with contractions spelled out
-    before: str  # the first word of the clause before it in the sentence, or "^"
-    setting: Setting
-
-    @cached_property
-    def text(self) -> str:
-        return " ".join(self.words)
 
 
 def sentences(text: str) -> list[str]:
     whole = _ABBREVIATION.sub(lambda found: found[1].replace(".", ""), text)
     return [sentence.strip() for sentence in _SENTENCE.findall(whole) if any(map(str.isalnum, sentence))]
-
-
-def clauses(sentence: str, *, is_title: bool = False) -> Iterator[Clause]:
-    english, before = word_classes(), "^"
-    has_question_mark = "?" in sentence[-3:]
-    otherwise: Setting = "phrase" if has_question_mark else "title" if is_title else "statement"
-    for joiner, words in _split(sentence):
-        first, second = (*dropwhile(english.fillers.__contains__, words), "", "")[:2]
-        is_inverted = first in english.auxiliaries and (otherwise != "statement" or second in ("i", "you", "there"))
-        # "When do I" asks, but "when it reboots" and "F.pad, which pads the other side" tell.
-        tells = first == "when" or (first in ("which", "where") and joiner and not has_question_mark)
-        asks = first in english.question_words and (not tells or second in ("to", "do", "should", "would", "is", "one"))
-        yield Clause(joiner, words, before, "question" if is_inverted or asks else otherwise)
-        before = words[0]
-
-
-def _split(sentence: str) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """A clause ends at punctuation or a joiner. A question word begins one, and so does the "I" of a statement."""
-    english = word_classes()
-    joiner = ""
-    words: list[str] = []
-    for token in _tokens(sentence):
-        is_led_up_to = not words or words[-1] in english.auxiliaries or words[-1] in english.prepositions
-        is_break = not token[-1].isalnum() and token not in (NAME, NUMBER)
-        is_joiner = token in english.joiners and not (token == "that" and is_led_up_to)
-        is_new_subject = token in ("i", "we") and not is_led_up_to and words[0] not in english.question_words
-        if is_break or is_joiner or is_new_subject or (token in english.question_words and words):
-            if words:
-                yield joiner, tuple(words)
-            joiner, words = (token if is_joiner else ","), []
-        if not (is_break or is_joiner):
-            words.append(token)
-    if words:
-        yield joiner, tuple(words)
-
-
-def has_verb(words: tuple[str, ...]) -> bool:
-    """Whether the words may state something, as "Mac reboots" does and "loss for two classes" does not."""
-    english = word_classes()
-    before_nouns = english.determiners | english.prepositions | {NUMBER}
-    for before, word in zip(("", *words), words, strict=False):
-        if word in english.auxiliaries or word in ("it", "they"):
-            if before not in english.prepositions:
-                return True
-        elif (
-            before not in before_nouns and word not in english.materials | english.grammar and lexicon.may_be_verb(word)
-        ):
-            return True
-    return False
-
-
-def _tokens(sentence: str) -> Iterator[str]:
-    text = _CODE.sub(f" {NAME} ", sentence.replace("’", "'"))
-    text = _SHAPE.sub("size", _CAMEL_CASE.sub(NAME, text).lower())
-    for pattern, plain in word_classes().rewritten.items():
-        text = pattern.sub(plain, text)
-    for token in _TOKEN.findall(text):
-        if token[0].isdigit():
-            yield token if token == "0" else NUMBER
-        else:
-            yield NAME if re.search(r"[._=\d]", token) else token

@@ -3,8 +3,8 @@
 import re
 
 from triage.assessment import Choice, Finding, Kind, Severity
-from triage.classify.advice import request_for_advice
-from triage.classify.english import word_classes
+from triage.classify.closing.question import request_for_advice
+from triage.classify.english import COURTESY, GRAMMAR
 from triage.model.cues.reader import Weights
 from triage.read.facts import Facts
 from triage.read.parts import Parts
@@ -110,9 +110,9 @@ def _unclear(facts: Facts, signals: Weights, project_names: set[str]) -> Choice[
     parts = facts.parts
     if parts.code or parts.output or parts.errors or len(parts.prose) > _LONGEST_UNCLEAR:
         return None
-    english, prose = word_classes(), parts.prose.strip()
+    prose = parts.prose.strip()
     words = _WORD.findall(f"{parts.title} {prose}".lower().replace("'", "").replace("’", ""))
-    telling = {word.rstrip(".") for word in words} - _EMPTY_WORDS - english.grammar - english.courtesy - project_names
+    telling = {word.rstrip(".") for word in words} - _EMPTY_WORDS - GRAMMAR - COURTESY - project_names
     names_a_symbol = any("." in word or "_" in word for word in telling) or _CAMEL_CASE.search(parts.title) is not None
     strongest_cue = max(signals[kind].value for kind in (Kind.BUG, Kind.FEATURE, Kind.DOCS, Kind.TASK))
     has_a_cue = strongest_cue > _BUG_FORM_ALONE or signals[Kind.QUESTION].value

@@ -3,12 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence, Set
+from functools import cache
+
+import numpy as np
 
 from triage.assessment import Finding
-from triage.model.lexicon import is_english
+from triage.config.config import BUNDLED
 from triage.model.words import key_of
 from triage.read.parts import Parts
 
+LEXICON_FILE = BUNDLED / "english.npy"  # hashes of words; `python -m benchmarks.general_model` builds it
 _CONFIDENCE = 0.8
 _MOST_READ = 2000  # characters of prose
 _MOST_SPELT_OUT = 300  # characters of the text, and of each line, whose words are looked up
@@ -26,6 +30,15 @@ _ONLY_IN_ENGLISH = re.compile(r"\b(?:the|and|with|should|this|that|not|from)\b")
 # Scripts that put no space between words count two characters as one word.
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]")
 _WORD = re.compile(rf"{_UNSPACED.pattern}{{1,2}}|(?:(?!{_UNSPACED.pattern})[^\W\d_]){{2,}}")
+
+
+def is_english(word: str) -> bool:
+    return key_of(word) in _lexicon()
+
+
+@cache
+def _lexicon() -> frozenset[int]:
+    return frozenset(np.load(LEXICON_FILE, allow_pickle=False).tolist())
 
 
 def judge_foreign(parts: Parts, is_known: Callable[[str], bool] = is_english) -> Finding:

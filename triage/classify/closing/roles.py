@@ -1,21 +1,21 @@
 """Tells what a clause does in a request for advice. It knows only harmless roles: any other clause has none.
 
-A clause must pass two checks. Fixed rules reject the usual ways to tell of a fault, and a learned score rejects
-whatever else is unlike the clauses of plain questions.
+Fixed rules reject the usual ways to tell of a fault, and a learned score rejects whatever else is unlike the clauses
+of plain questions. Without any one of these, more held-out faults were closed.
 """
 
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
-from itertools import dropwhile, takewhile
+from itertools import dropwhile
 
-from triage.classify.english import NAME, NUMBER, Clause, clauses, word_classes
-from triage.classify.suspicion import suspicion
-from triage.model import lexicon
+from triage.classify.closing.clauses import Clause, clauses, word_classes
+from triage.classify.closing.suspicion import suspicion
+from triage.classify.english import FILLERS, PEOPLE, QUESTION_WORDS
 
 # The most suspicion that a harmless clause may draw. Both were chosen on held-out batches of questions and faults.
-_MOST_SUSPICION = 0.2
-_MOST_SUSPICION_OF_A_QUESTION = 0.4  # a question seldom tells an outcome
+_MOST_SUSPICION = 0.17
+_MOST_SUSPICION_OF_A_QUESTION = 0.3  # a question seldom tells an outcome
 
 _NOTHING_IS_WRONG = re.compile(
     r"(?:(?:this|it) is |there (?:is|are) |i (?:am|have|get) )?(?:not|no) (?:really |reporting )?(?:an? )?"
@@ -35,7 +35,7 @@ _IT_WORKS = re.compile(
 # "How do I make it finish?" and "How do I keep it from rebooting?" take a fault for granted. "Can we" is a wish.
 _IMPLIES_A_FAULT_OR_A_WISH = re.compile(
     r"(?<!^i )\b(?:make|makes|making) (?!an? |predictions?\b|my own|sense|more sense|use)|\bgoing on|\bdo about"
-    r"|\bget (?:\S+ ){1,4}(?:(?<!respect )to|working|running)\b|\bkeep (?:\S+ ){1,3}from \w+ing"
+    r"|\bget (?:\S+ ){1,4}(?:(?<!respect )to|working|running)\b|\b(?:keep|stop|prevent) (?:\S+ ){1,3}from \w+ing"
     r"|\bnormal (?:for|to)\b|^is (?:it|this|that) normal|\bmeant to\b|\bsame (?:result|output|value|number|answer)"
     r"|\bshould (?:i|we) (?:be )?(?:get|see|expect|worr)|\b(?:each|every) (?:time|call|run)\b|\b(?:it|them) \w+ing\b"
     r"|\b(?:can|could) we\b|^we (?:could|should)\b|\b(?:useful|new|this) feature\b|\bwork around|\bhow come"
@@ -47,7 +47,6 @@ _TELLS_WHAT_HAPPENED = re.compile(
     r"|(?<!size )(?<!rate )(?<!length )\b(?:is|are|was|have|gives?|says|returns) <number>(?:$| (?:for|now|on|in)\b)"
     r"|\b(?:the moment|as soon as|whatever|wherever|had to|end\w* up with|0)\b"
 )
-_OPENS_WITH_A_THING = frozenset({"the", "my", "our", "it", "they", "each", "every", "everything", "one", "both"})
 _NEGATIONS = frozenset({"not", "no", "never", "nothing", "none", "nobody"})
 
 
@@ -72,41 +71,21 @@ def roles(sentence: str, *, is_title: bool = False) -> Iterator[Role | None]:
 
 
 def _breaks_a_rule(clause: Clause) -> bool:
-    english, words, setting = word_classes(), clause.words, clause.setting
-    if english.trouble.intersection(words) or _IMPLIES_A_FAULT_OR_A_WISH.search(clause.text):
-        return True
+    words, setting = clause.words, clause.setting
     is_personal = words[0] in ("i", "we", "sorry", "have")  # as in "I do not own a GPU" and "have not started"
-    if _NEGATIONS.intersection(words[3 if is_personal else 1 :]) or (setting == "title" and words[0] == "add"):
-        return True
-    if setting == "statement" and words[0] in _OPENS_WITH_A_THING and english.sources.isdisjoint(words[:3]):
-        # In "I call it and each row is new", the second clause tells what came of the first.
-        is_a_consequence = (clause.before, clause.joiner) == ("i", "and") and words[0] not in ("my", "our")
-        if english.describing.isdisjoint(words):  # then it must be a list's next item, such as "and the true labels"
-            last = [*takewhile(lambda word: word not in english.prepositions, words)][-1]
-            return not (clause.joiner and (last in english.harmless or last == NAME)) or _a_thing_acts(words)
-        if is_a_consequence or english.outcomes.intersection(words):
-            return True
-    return setting != "question" and (_TELLS_WHAT_HAPPENED.search(clause.text) is not None or _a_thing_acts(words))
-
-
-def _a_thing_acts(words: tuple[str, ...]) -> bool:
-    """Whether a thing does more than be, have or contain something, as in "the process vanishes"."""
-    english = word_classes()
-    opening = tuple(takewhile(lambda word: word not in english.people and word not in english.auxiliaries, words))
-    for subject, verb, following in zip(opening, opening[1:], (*words[2:], ""), strict=False):
-        may_be_verb = verb.endswith("s") if verb in english.working else lexicon.may_be_verb(verb)
-        is_a_thing = subject in english.materials or subject in ("it", NAME)
-        is_a_noun = subject not in english.grammar and subject != NUMBER and subject not in english.working
-        has_an_object = is_a_noun and verb.endswith("s") and following not in ("", "of", "for", "per", "from")
-        if may_be_verb and verb not in english.harmless and (is_a_thing or has_an_object):
-            return True
-    return False
+    return bool(
+        word_classes().trouble.intersection(words)
+        or _IMPLIES_A_FAULT_OR_A_WISH.search(clause.text)
+        or _NEGATIONS.intersection(words[3 if is_personal else 1 :])
+        or (setting == "title" and words[0] == "add")
+        or (setting != "question" and _TELLS_WHAT_HAPPENED.search(clause.text))
+    )
 
 
 def _asks_for_advice(clause: Clause) -> bool:
     """Whether something exists or is possible is no such question, since the answer may be a request for it."""
     english, setting = word_classes(), clause.setting
-    words = tuple(dropwhile(english.fillers.__contains__, clause.words))
+    words = tuple(dropwhile(FILLERS.__contains__, clause.words))
     first, second, third = (*words, "", "", "")[:3]
     if setting == "statement":
         is_wanted = not english.wanting.isdisjoint(words) or not {"any", "some", "would", "welcome"}.isdisjoint(words)
@@ -116,5 +95,5 @@ def _asks_for_advice(clause: Clause) -> bool:
         return seeks_the_best or (clause.joiner == "or" and setting == "phrase")
     if second == "about" or "we" in (second, third) or words[:4] == ("is", "there", "a", "way"):
         return "should" in words  # "how about" and "how do we" are how contributors propose things
-    is_about_habit = second == "i" or (first in ("do", "would") and second in english.people)
-    return seeks_the_best or is_about_habit or (first in english.question_words and first != "whether")
+    is_about_habit = second == "i" or (first in ("do", "would") and second in PEOPLE)
+    return seeks_the_best or is_about_habit or (first in QUESTION_WORDS and first != "whether")

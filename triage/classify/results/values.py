@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from triage.classify.english import word_classes
+from triage.classify.english import GRAMMAR
 
 _CONTEXT = 60  # characters on either side of a value that can say what it is
 
@@ -117,7 +117,7 @@ def _meaning_of_a_number(before: str, value: str, after: str, *, after_an_error:
     next_word = word[1] if (word := re.match(r" ?([a-z]+)", after)) else ""
     if next_word in ("apart", "off", "away"):
         return ValueRole.ERROR
-    if next_word and next_word not in word_classes().grammar | {"instead", "whereas"} and not value.endswith("%"):
+    if next_word and next_word not in GRAMMAR | {"instead", "whereas"} and not value.endswith("%"):
         counts_things = value.replace(",", "").isdigit() and not next_word.startswith(("ulp", "digit"))
         return ValueRole.SIZE if counts_things else ValueRole.UNKNOWN
     if _BEFORE_AN_ERROR.search(before) and not re.search(r"\b(?:result|output) is\W*$", before):

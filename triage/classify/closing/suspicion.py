@@ -7,19 +7,20 @@ make up for a suspect one. `python -m benchmarks.suspicion` builds the file of w
 import math
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
+from pathlib import Path
 
 import numpy as np
 
-from triage.classify.english import Clause, word_classes
-from triage.config.config import BUNDLED
+from triage.classify import english
+from triage.classify.closing.clauses import Clause, word_classes
 from triage.model.words import key_of
 
-SUSPICION_FILE = BUNDLED / "suspicion.npz"
+SUSPICION_FILE = Path(__file__).with_name("suspicion.npz")
 PRIOR = -4.0  # the log-odds of a word before its features are added
 
-_PARTS_OF_SPEECH = ("auxiliaries", "determiners", "prepositions", "fillers")
-_CLASSES = "trouble outcomes wanting knowing advice choice sources materials working courtesy"
+_PARTS_OF_SPEECH = ("AUXILIARIES", "DETERMINERS", "PREPOSITIONS", "FILLERS")
+_CLASSES = ("trouble", "outcomes", "wanting", "knowing", "advice", "choice", "sources", "materials", "working")
 _ENDING = re.compile(r"(?:ing|ed|ly|s|)$")
 
 
@@ -48,12 +49,13 @@ def features(clause: Clause) -> Iterator[list[str]]:
         yield [*names, *(f"after {each}" for each in sorted(earlier))]
 
 
+@lru_cache(maxsize=10_000)
 def _class_and_shape(word: str) -> tuple[str, str]:
     """A word of grammar is its own class, and its shape is its part of speech. An unlisted word has only its ending."""
-    english = word_classes()
-    if word in english.grammar or not word[0].isalpha():
+    if word in english.GRAMMAR or not word[0].isalpha():
         return word, next((name for name in _PARTS_OF_SPEECH if word in getattr(english, name)), word)
-    listed = next((name.upper() for name in _CLASSES.split() if word in getattr(english, name)), None)
+    listed = next((name.upper() for name in _CLASSES if word in getattr(word_classes(), name)), None)
+    listed = listed or ("COURTESY" if word in english.COURTESY else None)
     return (listed or f"-{_ENDING.findall(word)[0]}",) * 2
 
 

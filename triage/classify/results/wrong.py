@@ -1,12 +1,15 @@
-"""Notices a report of a wrong value by its shape, since people have countless words for "wrong" and often use none."""
+"""Notices a wrong result by its size or its shape, since people have countless words for "wrong" and often use none."""
 
 import re
 
 from triage.assessment import Finding
 from triage.classify.english import sentences
-from triage.classify.values import PLATFORM, ValueRole, values
+from triage.classify.results.differences import Differences
+from triage.classify.results.precision import Size, size_of_error, size_of_gap
+from triage.classify.results.values import PLATFORM, ValueRole, values
 from triage.read.parts import Parts
 
+_SURELY_WRONG = 0.85  # the confidence that a difference far beyond rounding is a wrong result
 _CONFIDENCE = 0.55  # just enough to put the issue in front of a person
 _LONGEST_PROSE = 400  # characters; a longer report has values for many other reasons
 _CALL = re.compile(r"\w\(")
@@ -19,6 +22,19 @@ _VALUE_IN_A_COMMENT = re.compile(
 )
 _DISAGREEMENT = re.compile(r"differ|disagree|discrepan|mismatch|inconsisten|not (?:match|agree|the same)")
 _OUTCOMES = (ValueRole.RESULT, ValueRole.EXPECTED)
+
+
+def wrong_pair(found: Differences, parts: Parts) -> Finding:
+    """A wrong result that is shown beside the right one."""
+    return _surely_wrong([pair.sentence for pair in found.pairs if size_of_gap(pair, parts) is Size.WRONG])
+
+
+def large_error(found: Differences, parts: Parts) -> Finding:
+    return _surely_wrong([error.sentence for error in found.errors if size_of_error(error, parts) is Size.WRONG])
+
+
+def _surely_wrong(evidence: list[str]) -> Finding:
+    return Finding(confidence=_SURELY_WRONG, evidence=evidence[0][:120]) if evidence else Finding()
 
 
 def complains_of_a_value(parts: Parts) -> Finding:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from triage.classify.english import sentences
-from triage.classify.values import PLATFORM, VALUE, ValueRole, numbers_of, values
+from triage.classify.results.values import PLATFORM, VALUE, ValueRole, numbers_of, values
 from triage.read.parts import Parts
 
 _MOST_READ = 3000  # characters of each part; a longer part counts as unread

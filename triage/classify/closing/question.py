@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from triage.assessment import Finding
-from triage.classify.clause_roles import Role, roles
+from triage.classify.closing.roles import Role, roles
 from triage.classify.english import sentences
 from triage.read.parts import Parts
 

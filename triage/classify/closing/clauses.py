@@ -1,0 +1,114 @@
+"""Splits a sentence into clauses of plain words, and tells a question from a statement."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import dropwhile
+from pathlib import Path
+from typing import Literal
+
+from triage.classify.english import AUXILIARIES, FILLERS, JOINERS, PREPOSITIONS, QUESTION_WORDS
+
+# What a clause is: a question, another phrase in a question, a part of the title, or a statement.
+Setting = Literal["question", "phrase", "title", "statement"]
+
+NAME = "<name>"  # stands for a piece of code, an identifier or an address
+NUMBER = "<number>"
+
+_CODE = re.compile(r"`[^`\s]{1,80}`|https?://\S+|(?<![\w.])[\w.]{1,80}\([^()\n]{0,80}\)")
+_TOKEN = re.compile(r"<name>|[^\W_][\w]*(?:[.=/]\w+|,\d{3}\b)*|[,;:()]| -+ |[—–]")
+_SHAPE = re.compile(r"\(\w{1,9},(?: ?\w{1,9},?){0,6}\)")
+_CAMEL_CASE = re.compile(r"\b[A-Z][a-z]*[A-Z]+[a-z]{2}\w*")
+
+
+@dataclass(frozen=True)
+class WordClasses:
+    """The lists of words.toml, which says what each is for."""
+
+    sources: frozenset[str]
+    advice: frozenset[str]
+    choice: frozenset[str]
+    wanting: frozenset[str]
+    knowing: frozenset[str]
+    working: frozenset[str]
+    materials: frozenset[str]
+    outcomes: frozenset[str]
+    trouble: frozenset[str]
+    rounding: frozenset[str]
+    gross: frozenset[str]
+    rewritten: dict[re.Pattern[str], str]
+
+
+@cache
+def word_classes() -> WordClasses:
+    lists = tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))
+    rewritten = {re.compile(rf"\b(?:{pattern})\b"): plain for pattern, plain in lists.pop("rewritten").items()}
+    for name in ("sources", "advice", "wanting", "knowing", "working", "materials"):
+        endings = ("es",) if name in ("sources", "materials") else ("es", "ed", "ing")
+        lists[name] = " ".join(_with_endings(word, endings) for word in lists[name].split())
+    return WordClasses(rewritten=rewritten, **{name: frozenset(words.split()) for name, words in lists.items()})
+
+
+def _with_endings(word: str, endings: tuple[str, ...]) -> str:
+    """The word with every regular ending. Some of the forms are not English, which does no harm."""
+    stems = (word.removesuffix("e"), word + word[-1], re.sub("y$", "i", word))
+    return " ".join([word, f"{word}s", *(stem + ending for stem in stems for ending in endings)])
+
+
+@dataclass(frozen=True)
+class Clause:
+    joiner: str  # the word or mark that ties it to the clause before, or "" at the start of a sentence
+    words: tuple[str, ...]  # in lower case, with contractions spelled out
+    before: str  # the first word of the clause before it in the sentence, or "^"
+    setting: Setting
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(self.words)
+
+
+def clauses(sentence: str, *, is_title: bool = False) -> Iterator[Clause]:
+    before = "^"
+    has_question_mark = "?" in sentence[-3:]
+    otherwise: Setting = "phrase" if has_question_mark else "title" if is_title else "statement"
+    for joiner, words in _split(sentence):
+        first, second = (*dropwhile(FILLERS.__contains__, words), "", "")[:2]
+        is_inverted = first in AUXILIARIES and (otherwise != "statement" or second in ("i", "you", "there"))
+        # "When do I" asks, but "when it reboots" and "F.pad, which pads the other side" tell.
+        tells = first == "when" or (first in ("which", "where") and joiner and not has_question_mark)
+        asks = first in QUESTION_WORDS and (not tells or second in ("to", "do", "should", "would", "is", "one"))
+        yield Clause(joiner, words, before, "question" if is_inverted or asks else otherwise)
+        before = words[0]
+
+
+def _split(sentence: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """A clause ends at punctuation or a joiner. A question word begins one, and so does the "I" of a statement."""
+    joiner = ""
+    words: list[str] = []
+    for token in _tokens(sentence):
+        is_led_up_to = not words or words[-1] in AUXILIARIES or words[-1] in PREPOSITIONS
+        is_break = not token[-1].isalnum() and token not in (NAME, NUMBER)
+        is_joiner = token in JOINERS and not (token == "that" and is_led_up_to)
+        is_new_subject = token in ("i", "we") and not is_led_up_to and words[0] not in QUESTION_WORDS
+        if is_break or is_joiner or is_new_subject or (token in QUESTION_WORDS and words):
+            if words:
+                yield joiner, tuple(words)
+            joiner, words = (token if is_joiner else ","), []
+        if not (is_break or is_joiner):
+            words.append(token)
+    if words:
+        yield joiner, tuple(words)
+
+
+def _tokens(sentence: str) -> Iterator[str]:
+    text = _CODE.sub(f" {NAME} ", sentence.replace("’", "'"))
+    text = _SHAPE.sub("size", _CAMEL_CASE.sub(NAME, text).lower())
+    for pattern, plain in word_classes().rewritten.items():
+        text = pattern.sub(plain, text)
+    for token in _TOKEN.findall(text):
+        if token[0].isdigit():
+            yield token if token == "0" else NUMBER
+        else:
+            yield NAME if re.search(r"[._=\d]", token) else token
