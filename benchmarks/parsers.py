@@ -78,7 +78,7 @@ def measure() -> Iterator[Figure]:
     times = {piece: _seconds(piece, LONGEST_BODY, playbook) for piece in REPEATED}
     slowest = max(times, key=times.__getitem__)
     measured = f"{times[slowest]:.3f} s, repeating {slowest[:20]!r}"
-    yield Figure(f"Parsers, slowest {LONGEST_BODY:,}-character body", measured, "1 s", times[slowest] < 1)
+    yield Figure(f"Parsers, slowest {LONGEST_BODY:,}-character body", measured, "0.25 s", times[slowest] < 0.25)
     growth, piece = max(
         (_seconds(piece, 4 * LONGEST_BODY, playbook) / max(times[piece], SHORTEST_TIMED), piece) for piece in REPEATED
     )

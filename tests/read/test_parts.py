@@ -123,3 +123,13 @@ def test_any_markdown_reads_the_same_with_either_line_ending(body):
 
 def test_a_blank_line_in_code_after_a_python_prompt():
     assert read_parts("t", ">>> ```\n>>>\n\n>>> f(1)").code.endswith(">>> f(1)")
+
+
+@pytest.mark.parametrize("filler", ["- a\n" * 3000, "a\n" * 3000, "> a\n\nb\n\n" * 2000], ids=["list", "lines", "quotes"])
+def test_what_follows_thousands_of_blocks_or_lines_is_still_read(filler):
+    assert "It segfaults." in read_parts("A title", f"{filler}\nIt segfaults.").prose
+
+
+def test_a_long_log_right_below_a_sentence_is_still_a_log():
+    parts = read_parts("A title", "The log:\n```\n" + "step done\n" * 3000 + "```\nThat is all.")
+    assert parts.prose == "The log:\nThat is all."

@@ -23,6 +23,7 @@ _LEAST_FURTHER_AREA = 0.7  # the score that an area needs beside a likelier one
 _LEAST_WITH_A_CUE = 0.45  # the score from which a faint cue or a keyword is enough for the likeliest area
 _MORE_LIKELY_THAN_NOT = 0.5
 _UNCONFIRMED = 0.5  # the share of its confidence that a queue keeps when none of its bundled cues is found
+_NO_CUE = Weight()
 _NO_SUB_QUEUE = 0.25  # the odds given to "none of the sub-queues is clear"
 
 
@@ -41,12 +42,13 @@ class LabelChooser:
     @cached_property
     def scores(self) -> dict[str, float]:
         """Each label's one number, best first. The labels that the issue came with need none."""
-        hints, distributed = self.issue.features.hints, self.config.playbook.distributed
-        scores = {name: self.chances[name] for name in self.config.proposable if (name, Hint.ARRIVED) not in hints}
+        chances, distributed = self.chances, self.config.playbook.distributed
+        arrived = {name for name, hint in self.issue.features.hints if hint is Hint.ARRIVED}
+        scores = {name: chances[name] for name in self.config.proposable if name not in arrived}
         if distributed:  # a sub-queue is scored within its queue
             for name in distributed.sub_queues.keys() & scores:
-                scores[name] = round(scores[name] * self.chances[distributed.queue], 4)
-        return dict(sorted(scores.items(), key=lambda item: (-item[1], item[0])))
+                scores[name] = round(scores[name] * chances[distributed.queue], 4)
+        return {name: scores[name] for name in sorted(sorted(scores), key=scores.__getitem__, reverse=True)}
 
     def shown(self, chosen: Iterable[Choice[str]]) -> dict[str, float]:
         """The scores for a plan: those with a chance, and in any case the best area, each queue and what is chosen."""
@@ -80,7 +82,8 @@ class LabelChooser:
         strongest = {name: max((name, *modules), key=self._strength) for name, modules in settings.sub_queues.items()}
         odds = {name: _odds(self._strength(label)) for name, label in strongest.items()}
         best = max(odds, key=odds.__getitem__)
-        evidence = self._evidence(strongest[best]) if queue else ""  # explaining is the costliest part
+        may_be_used = queue == settings.queue or (queue and self.issue.cues.signals["compiled_collective"].value)
+        evidence = self._evidence(strongest[best]) if may_be_used else ""  # explaining is the costliest part
         return Choice[str](value=best, confidence=odds[best] / (sum(odds.values()) + _NO_SUB_QUEUE), evidence=evidence)
 
     def to_add(self, kind: Choice[Kind], queue: str | None) -> tuple[Choice[str], ...]:
@@ -119,7 +122,7 @@ class LabelChooser:
         """The labels that have a chance or a demand, and that no strong cue rules out, best first."""
         claimed = {name for name, hint in self.issue.features.hints if hint is Hint.CLAIM}
         wanted = claimed | self.answered | self.issue.cues.labels.keys()
-        names = (name for name, score in self.scores.items() if score >= _LEAST_SHOWN or name in wanted)
+        names = [name for name, score in self.scores.items() if score >= _LEAST_SHOWN or name in wanted]
         standing = (name for name in names if not self._is_outranked(name))
         return [name for name in standing if self._cue(name).against < self.config.playbook.certainty.cue]
 
@@ -199,7 +202,7 @@ class LabelChooser:
         return quoted if self._is_cued(name) else ", ".join(self.explain(name)) or quoted
 
     def _cue(self, name: str) -> Weight:
-        return self.issue.cues.labels.get(name) or Weight()
+        return self.issue.cues.labels.get(name, _NO_CUE)
 
 
 def _odds(chance: float) -> float:

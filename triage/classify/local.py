@@ -72,7 +72,7 @@ class LocalClassifier:
 
     def _answered_areas(self, facts: Facts) -> frozenset[str]:
         """The areas that history has not taught, and that a field which asks for the area has for its answer."""
-        if "###" not in facts.issue.body:
+        if not self._area_fields.search(facts.parts.form):
             return frozenset()
         fields = (each for each in read_form(facts.issue.body).fields if self._area_fields.search(each.name))
         named = (

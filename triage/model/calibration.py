@@ -1,6 +1,7 @@
 """Turns margins into chances, and a target precision into each label's cut-off."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -61,20 +62,28 @@ class Calibration:
 
 def curve_inputs(margins: Array, hints: Array, groups: Array) -> Array:
     """Compute `INPUTS` for one issue or many. The last axis of `margins` is the targets; the result has one more."""
-    table = np.zeros((*margins.shape, len(INPUTS)), dtype=np.float32)
+    table = np.empty((*margins.shape, len(INPUTS)), dtype=np.float32)
     table[..., -len(Hint) :] = hints
     rivals, arrived = np.full(margins.shape, -1.0), hints[..., Hint.ARRIVED] > 0
-    for group in np.flatnonzero(np.bincount(groups)[: Group.OTHER] > 1):  # the groups whose targets compete
-        members = np.flatnonzero(groups == group)
-        own = np.where(arrived[..., members], -1, margins[..., members])
+    competing = np.where(arrived, -1, margins)
+    for members in _rival_groups(groups.astype(np.uint8).tobytes()):
+        own = competing[..., members]
         top = np.partition(own, -2, axis=-1)
         rivals[..., members] = np.where(own == top[..., -1:], top[..., -2:-1], top[..., -1:])
-        # An issue that came with one label of a group is less likely to be given another.
-        table[..., members, INPUTS.index(Hint.ARRIVED.name)] = arrived[..., members].any(axis=-1, keepdims=True)
+        if arrived.any():  # an issue that came with one label of a group is less likely to be given another
+            table[..., members, INPUTS.index(Hint.ARRIVED.name)] = arrived[..., members].any(axis=-1, keepdims=True)
     # The two bends let the curve be steep where nearly every margin lies, and flatter above.
     bends = np.maximum(margins - _LOW_BEND, 0), np.maximum(margins, 0)
-    table[..., : -len(Hint)] = np.stack([np.ones_like(margins), margins, *bends, rivals.clip(-1, 1)], axis=-1)
+    for place, column in enumerate((1, margins, *bends, np.minimum(np.maximum(rivals, -1), 1))):
+        table[..., place] = column
     return table
+
+
+@lru_cache(maxsize=8)
+def _rival_groups(groups: bytes) -> list[Array]:
+    """The places of the targets that compete, group by group."""
+    places = (np.flatnonzero(np.frombuffer(groups, np.uint8) == group) for group in range(Group.OTHER))
+    return [members for members in places if len(members) > 1]
 
 
 def chances(inputs: Array, coefficients: Array) -> Array:

@@ -142,8 +142,8 @@ class Vocabulary:
 
     def find(self, keys: Array) -> tuple[Array, Array]:
         """Each key's row, and whether the key is known at all."""
-        rows = np.searchsorted(self.keys, keys) % len(self.keys)
-        return rows, self.keys[rows] == keys
+        rows = self.keys.searchsorted(keys) % len(self.keys)
+        return rows, self.keys.take(rows) == keys
 
     def weigh(self, terms: Terms, shares: Array) -> tuple[Array, Array]:
         """The rows and values of a vector of length one, in which each block has its share."""

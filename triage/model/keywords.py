@@ -52,6 +52,7 @@ class Keywords:
         self._strengths: dict[str, dict[str, float]] = defaultdict(dict)
         self._divisible: set[str] = set()  # the phrases that may be written as several words
         self._beginnings: set[str] = set()  # every way in which one of those phrases can begin
+        self._keys_of = lru_cache(maxsize=50_000)(self._keys_within)
         described = {label.name: _telling_words(label.description) for label in labels}
         uses = Counter(word for found in described.values() for word in found)
         for label in labels:
@@ -108,10 +109,14 @@ class Keywords:
             self._divisible.add(_singular(joined))
             self._beginnings.update(f"{joined}s"[:end] for end in range(2, len(joined) + 2))
 
+    def _keys_within(self, token: str) -> tuple[str, ...]:
+        keys = dict.fromkeys(map(_singular, [token.lower(), *pieces(token)]))
+        return tuple(key for key in keys if key in self._strengths)
+
     def _matches(self, text: str) -> dict[str, str]:
         """Find the phrases in a text: first within single words, then across neighbouring words."""
         tokens = _TOKEN.findall(text)
-        found = {key: token for token in dict.fromkeys(tokens) for key in _keys(token) if key in self._strengths}
+        found = {key: token for token in filter(self._keys_of, dict.fromkeys(tokens)) for key in self._keys_of(token)}
         lowered, beginnings = list(map(str.lower, tokens)), self._beginnings
         for start in [place for place, pair in enumerate(map(add, lowered, lowered[1:])) if pair in beginnings]:
             joined, end = lowered[start], start + 1
@@ -137,11 +142,6 @@ def _telling_words(description: str) -> list[str]:
     """The words of a description's first sentence, because the rest often says what the label is not."""
     found = _TOKEN.findall(description.partition(". ")[0].lower())
     return list(dict.fromkeys(_singular(word) for word in found if len(word) > 2 and word not in EVERYDAY_WORDS))
-
-
-@lru_cache(maxsize=50_000)
-def _keys(token: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(map(_singular, [token.lower(), *pieces(token)])))
 
 
 def _phrase_key(phrase: str) -> str:

@@ -78,10 +78,11 @@ def _words(text: str) -> list[str]:
 
 def _foreign_words(text: str, is_known: Callable[[str], bool]) -> list[str]:
     """The words that are not known, if they are too many."""
+    if text.isascii() and _ONLY_IN_ENGLISH.search(text):
+        return []
     words = _words(text)
     unknown = [word for word in words if not is_known(word)]
     # Jargon and typing slips are unknown too, so a word in plain Latin letters counts for less.
     count = sum(1 if word.isascii() else _OTHER_LETTERS for word in set(unknown))
-    is_jargon = text.isascii() and _ONLY_IN_ENGLISH.search(text) is not None
     is_foreign = count >= _LEAST_FOREIGN_WORDS and len(unknown) >= _FOREIGN_SHARE * len(words)
-    return unknown if is_foreign and not is_jargon else []
+    return unknown if is_foreign else []

@@ -19,6 +19,8 @@ from markdown_it.token import Token
 
 LINE_BREAK = re.compile(r"\r\n?|\n")
 _DEEPEST_NESTING = 12  # of quotations and lists; the parser reads each line again at every level
+_MOST_TOKENS = 4000  # some 1,000 blocks; the rest of such a body is read as plain lines
+_LONGEST_PARAGRAPH = 1000  # lines; in a longer one, no line is taken to begin a list or the like
 _LONGEST_DEFINITION = 3  # lines of one `[name]: address "title"`; without a bound the parser is quadratic
 _LONGEST_TABLE = 150  # rows; later ones are read as text, which bounds the search for the table's end
 _BODIES_KEPT = 16  # the parts, the form and the links of one body share one parse
@@ -103,6 +105,8 @@ class _State(StateBlock):
         headings = [n for n, line in enumerate(lines) if line.startswith("### ")]
         self.heading_lines = [*headings, self.lineMax]
         self.field_lines = [*(n for n in headings if self.isEmpty(n - 1) and self.isEmpty(n + 1)), self.lineMax]
+        blank_lines = (n for n, line in enumerate(lines) if not line.strip(" \t"))
+        self.paragraph_ends = sorted([*blank_lines, *self.fence_lines, *self.heading_lines])
         self.last_comment_end = text.rfind("-->")
         self.has_underline = _UNDERLINE.search(self.src) is not None
 
@@ -189,6 +193,28 @@ def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return state.level >= _DEEPEST_NESTING and rules_block.paragraph(state, start, end, silent)
 
 
+def _too_many(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Keep the rest of a body as one paragraph, once it has had more blocks than any report needs."""
+    return len(state.tokens) >= _MOST_TOKENS and _plain_lines(state, start, end)
+
+
+def _paragraph(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """The library tries every other rule on each line of a paragraph."""
+    assert isinstance(state, _State)
+    latest_end = min(end, state.paragraph_ends[bisect_right(state.paragraph_ends, start)])
+    if latest_end - start > _LONGEST_PARAGRAPH:
+        return _plain_lines(state, start, latest_end)
+    return rules_block.paragraph(state, start, end, silent)
+
+
+def _plain_lines(state: StateBlock, start: int, end: int) -> bool:
+    state.push("paragraph_open", "p", 1)
+    lines, state.line = state.push("inline", "", 0), end
+    lines.content, lines.map = state.src[state.bMarks[start] : state.eMarks[end - 1]], [start, end]
+    state.push("paragraph_close", "p", -1)
+    return True
+
+
 class _Parser(MarkdownIt):
     def normalizeLink(self, url: str) -> str:
         """Keep an address as it was typed, so that it can be found in the body."""
@@ -203,8 +229,10 @@ def _parser() -> MarkdownIt:
     rules.at("fence", _fence, {"alt": [*interrupts, "list"]})
     rules.at("html_block", _html, {"alt": interrupts})
     rules.at("reference", _definition)
+    rules.at("paragraph", _paragraph)
     rules.at("lheading", _underlined_heading)
     rules.at("blockquote", _quotation, {"alt": [*interrupts, "list"]})
     rules.at("table", _table, {"alt": ["paragraph", "reference"]})
     rules.before("table", "too_deep", _too_deep)
+    rules.before("too_deep", "too_many", _too_many)
     return parser

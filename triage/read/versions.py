@@ -13,13 +13,14 @@ from triage.errors import InputError
 from triage.read.parts import Parts
 from triage.read.stance import Stance, clause_after, clause_before, prose_stance, says_it_works
 
-_NUMBER = r"\d{1,4}\.\d{1,4}(?:\.(?:\d{1,4}|[x*]))?"
-_VERSION = re.compile(rf"(?<![\d.])({_NUMBER})((?:[.-]?(?:a|b|rc|dev|post)\d{{0,12}}){{0,2}})(\+[a-z0-9.]{{0,40}})?")
+# A pattern that begins with a digit, and looks behind afterwards, is searched for several times faster.
+_NUMBER = r"\d(?<![\d.]\d)\d{0,3}\.\d{1,4}(?:\.(?:\d{1,4}|[x*]))?"
+_VERSION = re.compile(rf"({_NUMBER})((?:[.-]?(?:a|b|rc|dev|post)\d{{0,12}}){{0,2}})(\+[a-z0-9.]{{0,40}})?")
 _UNKNOWN = re.compile(r"unknown|unavailable|not (?:known|available)|(?:could ?n[o']t|failed to|unable to) \w+")
 _CONTEXT = 120  # how far either side of a version its meaning is looked for
 _MOST_MENTIONS = 200  # of the release in one text; more would only cost time
 # `pip show` and `conda search --info` give a package's name and version on two lines.
-_NAME_THEN_VERSION = re.compile(r"\bname *: *([\w.-]{1,60})\s{1,20}version *:", re.I)
+_NAME_THEN_VERSION = re.compile(r"[Nn](?<!\w.)(?i:ame *: *([\w.-]{1,60})\s{1,20}version *:)")
 _STATES_A_VERSION = re.compile(r"\binstall(?:ed|ing)? |version|#")  # in a line of code or output
 _PRINTS_VERSION = re.compile(r"__version__\)?\n['\"]?$")  # at Python's prompt, with the answer on the next line
 # What makes a number something other than one released version: a unit, a pre-release or a range.
@@ -124,7 +125,9 @@ def _with_names_beside_versions(parts: Parts) -> Parts:
 
 def _has_version_line(parts: Parts, packages: tuple[str, ...]) -> bool:
     dump = parts.environment.lower()
-    return any(re.search(rf"(?<![\w-]){re.escape(package)} version: *\d", dump) for package in packages)
+    return any(
+        re.search(rf"{re.escape(package)}(?<![\w-].{{{len(package)}}}) version: *\d", dump) for package in packages
+    )
 
 
 def _names_another_version(text: str, minor: str) -> bool:
@@ -168,7 +171,7 @@ def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_
     # A dump's own version line outranks its package list, which may show a second, unused installation.
     has_version_line = _has_version_line(parts, packages)
     for text in (dump, parts.code, parts.output):
-        for version, before, words, after in _releases_in(text, minor, names):
+        for version, before, words, after in _releases_in(text, minor, names, packages):
             line = before.rpartition("\n")[2]
             named = named_before.search(line) is not None
             if text is dump:
@@ -183,11 +186,15 @@ def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_
                 yield _Mention(version, Stance.WORKS if works else in_use, (line[-40:] + words).strip())
 
 
-def _releases_in(text: str, minor: str, names: str) -> Iterator[tuple[Version, str, str, str]]:
+def _releases_in(
+    text: str, minor: str, names: str, after_one_of: tuple[str, ...] = ("",)
+) -> Iterator[tuple[Version, str, str, str]]:
     """Each final release in the text whose number begins with `minor`, with what stands before and after it."""
     text = text.lower().replace("’", "'") if minor in text else ""
     for found in islice((found for found in _VERSION.finditer(text) if found[1].startswith(minor)), _MOST_MENTIONS):
         before = text[max(found.start() - _CONTEXT, 0) : found.start()]
+        if before.strip(" v`-*\n") and not any(name in before for name in after_one_of):
+            continue  # most versions in a dump or a log are other programs'
         after = text[found.end() : found.end() + _CONTEXT]
         version = _final_release(found)
         if version is None or _NOT_A_VERSION.match(after) or _RANGE_BEFORE.search(before) or _RANGE_AFTER.match(after):

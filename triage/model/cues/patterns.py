@@ -10,7 +10,7 @@ from triage.read.parts import Parts
 _PART_LIMIT = 6000  # characters; of a longer part, the beginning and the end are read
 _ENVIRONMENT_LIMIT = 600  # characters; the operating system is named near the top of a dump
 _QUOTES = "'\"’`"
-_TYPOGRAPHY = str.maketrans(dict.fromkeys(_QUOTES) | dict.fromkeys("\t\xa0\0", " "))
+_TYPOGRAPHY = dict.fromkeys(_QUOTES, "") | dict.fromkeys("\t\xa0\0", " ") | {"**": ""}
 _TERM = re.compile(r"(?<!\?P)<([a-z_]+)>")
 # In RE2's syntax, letter case has a meaning in escapes (\W, \p{Lu}) and in flags ((?U), (?P<name>).
 _PATTERN_PIECE = re.compile(r"(\\[pP](?:\{[^}]*\}|.)|\\.|\(\?[A-Za-z-]+)|(\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\])|.")
@@ -56,4 +56,6 @@ def _plain_piece(piece: re.Match[str]) -> str:
 def _plain_text(text: str) -> bytes:
     if len(text) > _PART_LIMIT:
         text = f"{text[: _PART_LIMIT * 2 // 3]}\n{text[-_PART_LIMIT // 3 :]}"
-    return text.lower().translate(_TYPOGRAPHY).replace("**", "").encode(errors="replace")
+    for mark, plain in _TYPOGRAPHY.items():
+        text = text.replace(mark, plain)
+    return text.lower().encode(errors="replace")
