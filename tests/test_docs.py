@@ -50,4 +50,4 @@ def test_the_python_examples_run_and_their_test_needs_their_step(monkeypatch):
 
 
 def test_the_manual_stays_short():
-    assert sum(len(page.read_text("utf-8").split()) for page in PAGES) <= 14_000
+    assert sum(len(page.read_text("utf-8").split()) for page in PAGES) <= 13_400

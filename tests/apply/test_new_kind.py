@@ -1,6 +1,7 @@
 """The example of docs/architecture.md: a new kind of write needs its class and its place in `KINDS`, and no more."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -8,26 +9,13 @@ from tests.fakes.github import Fault, rest
 from tests.live.harness import plan_of
 from triage.apply.kinds import KINDS
 from triage.apply.kinds.labels import AddLabels
-from triage.apply.write import Write
 from triage.decide import steps
 from triage.report.actions import plan_in_words
 
 
-class Lock(Write):
-    events = ("LockedEvent",)
-    kind: str = "lock"
-    reason: str
-
-    @classmethod
-    def carrying_out(cls, planned):
-        if "lock" in planned.plan.other_writes:
-            yield cls(reason=planned.plan.other_writes["lock"])
-
-    def send(self, repository, snapshot):
-        self.request(repository, "PATCH", "/lock", lock_reason=self.reason)
-
-    def explains(self, entry):
-        return entry.did == "LockedEvent"
+EXAMPLE = re.search(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/architecture.md").read_text(), re.S)[1]
+exec(EXAMPLE, names := {"__name__": __name__})
+Lock = names["Lock"]
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +23,7 @@ def _registered(monkeypatch):
     def lock_it(case, draft):
         return draft.write("spam", "The issue is spam, so it is locked.", "lock", "spam")
 
-    route = ("PATCH", "", re.compile(r"/repos/(?P<owner>\w+)/(?P<repo>\w+)/issues/(?P<issue_number>\d+)/lock"), 204)
+    route = ("PUT", "", re.compile(r"/repos/(?P<owner>\w+)/(?P<repo>\w+)/issues/(?P<issue_number>\d+)/lock"), 204)
     monkeypatch.setattr(rest, "ROUTES", [*rest.ROUTES, (*route, lambda call: call.issue.lock(call.token.login))])
     monkeypatch.setattr(steps, "STEPS", (*steps.STEPS, lock_it))
     KINDS.insert(KINDS.index(AddLabels) + 1, Lock)

@@ -125,7 +125,7 @@ def test_a_blank_line_in_code_after_a_python_prompt():
     assert read_parts("t", ">>> ```\n>>>\n\n>>> f(1)").code.endswith(">>> f(1)")
 
 
-@pytest.mark.parametrize("filler", ["- a\n" * 3000, "a\n" * 3000, "> a\n\nb\n\n" * 2000], ids=["list", "lines", "quotes"])
+@pytest.mark.parametrize("filler", ["- a\n" * 3000, "a\n" * 3000, "> a\n\nb\n\n" * 2000], ids=len)
 def test_what_follows_thousands_of_blocks_or_lines_is_still_read(filler):
     assert "It segfaults." in read_parts("A title", f"{filler}\nIt segfaults.").prose
 

@@ -64,14 +64,12 @@ class Certainty(Frozen):
 
     target_precision: Probability = Field(0.8, description="The share of a label's uses that should be right.")
     finding: Probability = Field(
-        0.5, description="To believe that it reports a crash, say, or to take a language model's label."
+        0.5, description="To act on a finding, such as a crash or spam, and to add a language model's label."
     )
-    cue: Probability = Field(
-        0.6, description="The weight from which text patterns ([cues](cues.md)) add a label by themselves."
-    )
+    cue: Probability = Field(0.6, description="The weight from which [text patterns](cues.md) add a label alone.")
     queue: Probability = Field(0.6, description="To choose the team whose queue it joins.")
     request: Probability = Field(
-        0.7, description="To ask the reporter for more, and to call it a bug, a feature or so on."
+        0.7, description="To request details or a script from the reporter, and to act on the issue's kind."
     )
     grave: Probability = Field(0.3, description="To flag an issue that resembles grave ones. Lower flags more.")
     close: Probability = Field(0.9, description="To close.")

@@ -33,18 +33,18 @@ def untouchable(issue: Issue) -> str | None:
     return "The issue is closed." if issue.closed and not issue.history.closed_by_us else None
 
 
-def is_routed(issue: Issue, playbook: Playbook) -> bool:
+def is_in_a_queue(issue: Issue, playbook: Playbook) -> bool:
     """Whether it is in a team's queue (0). The compiler's does not count while we are still following our own up."""
     history = issue.history
-    routed = {label.casefold() for label in issue.labels if matches(label, playbook.labels.leave_alone)}
+    queues = {label.casefold() for label in issue.labels if matches(label, playbook.labels.leave_alone)}
     if playbook.compiler and (history.wait or history.closed_by_us):
-        routed -= history.our_labels & {playbook.compiler.queue.casefold()}
-    return bool(routed)
+        queues -= history.our_labels & {playbook.compiler.queue.casefold()}
+    return bool(queues)
 
 
 def left_to_people(issue: Issue, playbook: Playbook) -> str | None:
     """Why step 0 keeps the playbook's steps away from the issue, if it does."""
-    if is_routed(issue, playbook):
+    if is_in_a_queue(issue, playbook):
         return "The issue is already in a team's queue."
     return "The issue is already triaged." if issue.has_label(playbook.labels.triaged) else None
 
@@ -66,6 +66,6 @@ def has_priority_from_a_person(issue: Issue, playbook: Playbook) -> bool:
 def lacks_release_flag(issue: Issue, playbook: Playbook) -> bool:
     if playbook.release is None or not has_priority_from_a_person(issue, playbook):
         return False
-    routed = any(matches(label, playbook.labels.leave_alone) for label in issue.labels)
+    has_queue = any(matches(label, playbook.labels.leave_alone) for label in issue.labels)
     is_request = any(map(issue.has_label, playbook.labels.kinds.get("feature", ())))  # 5c, without a classifier
-    return not (routed or is_request or issue.has_or_lost_label(playbook.release.label))
+    return not (has_queue or is_request or issue.has_or_lost_label(playbook.release.label))

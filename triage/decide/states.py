@@ -6,7 +6,7 @@ from enum import Enum, auto
 from triage.config import Config
 from triage.config.playbook import Playbook
 from triage.decide.case import UNASSESSED, Case
-from triage.decide.duty import RECENT, Duty, is_routed, lacks_release_flag, left_to_people, untouchable
+from triage.decide.duty import RECENT, Duty, is_in_a_queue, lacks_release_flag, left_to_people, untouchable
 from triage.decide.silence import is_silent
 from triage.decide.steps import decide
 from triage.issue import Issue, State
@@ -83,7 +83,7 @@ def _events(issue: Issue, playbook: Playbook, release: Release | None, now: date
     is_ours = not left_to_people(issue, playbook)
     # A `triaged` of our own ends the steps, but the issue is no person's yet.
     is_still_ours = is_ours or (
-        not is_routed(issue, playbook) and (names.triaged or "").casefold() in history.our_labels
+        not is_in_a_queue(issue, playbook) and (names.triaged or "").casefold() in history.our_labels
     )
     is_flagged = issue.has_label(names.marker) and issue.has_label(names.review)
     return {

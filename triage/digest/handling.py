@@ -195,8 +195,8 @@ class Handling:
         ours = {config.queue_of(name) for name in self.added} - {None}
         if not ours and (self.flagged or not self.added):
             return ()
-        is_routed = self._people_added((*config.playbook.labels.leave_alone, *config.playbook.queue_labels))
-        return tuple(name for name in is_routed if config.queue_of(name) not in ours)
+        queues = self._people_added((*config.playbook.labels.leave_alone, *config.playbook.queue_labels))
+        return tuple(name for name in queues if config.queue_of(name) not in ours)
 
     def _close_was_overruled(self) -> bool:
         """A reporter's late answer, which reopens an issue that was closed for silence, overrules nothing."""

@@ -15,18 +15,18 @@ class Evaluation(Frozen):
     project: str
     classifier: str
     language_model: str | None = None
-    issues: int
+    issues: int  # how many were tested
     trained_on: int | None = None  # the older issues that a fresh model learned from
     unlabelled: int = 0  # nobody gave these a label, so they say little of what is right
     seen: int = 0  # test issues that the local model had learned from
     subject: Subject
     figures: dict[str, Share | Mean]
-    outcomes: dict[str, int]
-    spending: Spending | None = None
-    labels: tuple[LabelFigures, ...]
+    outcomes: dict[str, int]  # how many issues got each
+    spending: Spending | None = None  # a language model's tokens and dollars
+    labels: tuple[LabelFigures, ...]  # each label's precision and recall
     curves: dict[str, tuple[Point, ...]]
     misses: tuple[Miss, ...]
     warnings: tuple[str, ...] = ()
     buried_issues: tuple[BuriedIssue, ...] = ()
-    trade_offs: tuple[TradeOff, ...] = ()
-    sections: tuple[Section, ...] = ()
+    trade_offs: tuple[TradeOff, ...] = ()  # one for each setting of `certainty.grave`
+    sections: tuple[Section, ...] = ()  # the further tables

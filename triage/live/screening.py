@@ -36,9 +36,9 @@ def may_be_owed(issue: Issue, playbook: Playbook, signs: Signs, has_release: boo
     may_wait = is_marked and signs.has_comments
     if may_wait and (playbook.waiting.close_after_days or any(rule.ask and rule.is_order for rule in playbook.rules)):
         return True  # a maintainer's wait, and the appeal that may follow it, go on whatever the labels are
-    routed = {label.casefold() for label in issue.labels if matches(label, names.leave_alone)}
-    if routed - ({playbook.compiler.queue.casefold()} if playbook.compiler and is_marked else set()):
+    queues = {label.casefold() for label in issue.labels if matches(label, names.leave_alone)}
+    if queues - ({playbook.compiler.queue.casefold()} if playbook.compiler and is_marked else set()):
         return False
     if issue.has_label(names.triaged):
-        return is_marked and signs.has_edit and not routed
+        return is_marked and signs.has_edit and not queues
     return not (is_marked and issue.has_label(names.review)) or may_wait or signs.has_edit

@@ -168,7 +168,7 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self._hang_up(stall=fault.how == "stall")
 
-    do_GET = do_POST = do_PATCH = do_DELETE = _respond
+    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = _respond
 
     def _send(self, status, headers, content):
         body = b"" if status == 204 else json.dumps(content).encode()
