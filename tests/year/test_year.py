@@ -96,7 +96,7 @@ class Year:
         if self.learned:
             self.model_ages.append(self.github.clock.now() - self.learned[model])
         if model not in self._pipelines:
-            self._pipelines[model] = assemble(self.config, inputs.classifier_settings(inputs.config_dir), None, print)
+            self._pipelines[model] = assemble(self.config, inputs.classifier_settings(inputs.folder), None, print)
         return self._pipelines[model]
 
 
