@@ -1,6 +1,7 @@
 """The words of English that say nothing by themselves, and where a sentence ends."""
 
 import re
+from functools import lru_cache
 
 
 def _words(text: str) -> frozenset[str]:
@@ -34,10 +35,11 @@ COURTESY = _words("""
     love library work asked asking bother title says possible style wishes sincerely first forgive pardon native
     speaker""")
 
-_SENTENCE = re.compile(r"(?:[^.?!\n]|[.?!](?=[\w(]))+[.?!]*")
+_SENTENCE = re.compile(r"(?:[^.?!\n]+|[.?!](?=[\w(]))++[.?!]*")
 _ABBREVIATION = re.compile(r"\b(vs|e\.g|i\.e|etc|approx)\.", re.I)
 
 
-def sentences(text: str) -> list[str]:
+@lru_cache(maxsize=8)  # the prose of one issue is asked for several times
+def sentences(text: str) -> tuple[str, ...]:
     whole = _ABBREVIATION.sub(lambda found: found[1].replace(".", ""), text)
-    return [sentence.strip() for sentence in _SENTENCE.findall(whole) if any(map(str.isalnum, sentence))]
+    return tuple(sentence.strip() for sentence in _SENTENCE.findall(whole) if any(map(str.isalnum, sentence)))

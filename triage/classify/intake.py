@@ -34,10 +34,11 @@ def judge_intake(
     facts: Facts, signals: Weights, general_kinds: dict[Kind, float], taught_kinds: dict[Kind, float]
 ) -> IntakeFindings:
     """The kinds are each kind's chance by the general model, and by the repository's own history."""
-    parts = _with_versions_named(facts)
     # Where results are not numbers, a stated number is a version, a date or a size.
     computes = facts.playbook.numerics is not None
-    stated = read_differences(parts) if computes and not parts.errors else Differences()  # an error is not silent
+    states_results = computes and not facts.parts.errors  # an error is not silent
+    parts = _with_versions_named(facts) if states_results else facts.parts
+    stated = read_differences(parts) if states_results else Differences()
     only_asks, within_rounding = closing.only_asks(facts), closing.within_rounding(facts, stated, parts)
     wrong_values = wrong_pair(stated, parts)
     kind = judge_kind(facts, signals, general_kinds, taught_kinds, only_asks)

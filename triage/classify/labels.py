@@ -6,6 +6,7 @@ A label is added when its score reaches its cut-off. What the playbook demands o
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
 from math import inf
 
 from triage.assessment import Choice, Kind, Severity
@@ -23,6 +24,7 @@ _LEAST_FURTHER_AREA = 0.7  # the score that an area needs beside a likelier one
 _LEAST_WITH_A_CUE = 0.45  # the score from which a faint cue or a keyword is enough for the likeliest area
 _MORE_LIKELY_THAN_NOT = 0.5
 _UNCONFIRMED = 0.5  # the share of its confidence that a queue keeps when none of its bundled cues is found
+_SEVERITIES = frozenset(Severity)
 _NO_CUE = Weight()
 _NO_SUB_QUEUE = 0.25  # the odds given to "none of the sub-queues is clear"
 
@@ -41,14 +43,17 @@ class LabelChooser:
 
     @cached_property
     def scores(self) -> dict[str, float]:
-        """Each label's one number, best first. The labels that the issue came with need none."""
-        chances, distributed = self.chances, self.config.playbook.distributed
+        """Each label's one number, best first, if it has a chance or is asked about. Those it came with need none."""
+        chances, config, distributed = self.chances, self.config, self.config.playbook.distributed
         arrived = {name for name, hint in self.issue.features.hints if hint is Hint.ARRIVED}
-        scores = {name: chances[name] for name in self.config.proposable if name not in arrived}
+        best_area = max(filterfalse(arrived.__contains__, config.areas), key=chances.__getitem__, default="")
+        names = {name for name, chance in chances.items() if chance >= _LEAST_SHOWN}
+        names.update(self._named, config.types, config.playbook.queue_labels, [best_area])
+        scores = {name: chances[name] for name in sorted(names - arrived) if name in config.proposable}
         if distributed:  # a sub-queue is scored within its queue
             for name in distributed.sub_queues.keys() & scores:
                 scores[name] = round(scores[name] * chances[distributed.queue], 4)
-        return {name: scores[name] for name in sorted(sorted(scores), key=scores.__getitem__, reverse=True)}
+        return {name: scores[name] for name in sorted(scores, key=scores.__getitem__, reverse=True)}
 
     def shown(self, chosen: Iterable[Choice[str]]) -> dict[str, float]:
         """The scores for a plan: those with a chance, and in any case the best area, each queue and what is chosen."""
@@ -106,7 +111,7 @@ class LabelChooser:
         distributed = self.config.playbook.distributed
         left_out = {*(choice.value for choice in added), *(distributed.sub_queues if distributed else ())}
         unlearned = "History has not taught this label yet, so this is a guess."
-        names = (name for name in self._likely if name not in left_out)
+        names = [name for name in self._likely if name not in left_out]
         return tuple(self._choice(name, "" if name in self.scorer.taught else unlearned) for name in names)
 
     def demanded_by_the_user(self) -> tuple[str, ...]:
@@ -120,11 +125,15 @@ class LabelChooser:
     @cached_property
     def _candidates(self) -> list[str]:
         """The labels that have a chance or a demand, and that no strong cue rules out, best first."""
-        claimed = {name for name, hint in self.issue.features.hints if hint is Hint.CLAIM}
-        wanted = claimed | self.answered | self.issue.cues.labels.keys()
-        names = [name for name, score in self.scores.items() if score >= _LEAST_SHOWN or name in wanted]
+        names = [name for name, score in self.scores.items() if score >= _LEAST_SHOWN or name in self._named]
         standing = (name for name in names if not self._is_outranked(name))
         return [name for name in standing if self._cue(name).against < self.config.playbook.certainty.cue]
+
+    @cached_property
+    def _named(self) -> set[str]:
+        """The labels that the title, the form or a cue speaks of."""
+        claimed = {name for name, hint in self.issue.features.hints if hint is Hint.CLAIM}
+        return claimed | self.answered | self.issue.cues.labels.keys()
 
     def _is_outranked(self, name: str) -> bool:
         """Whether it is only a guess from its name, while the form's answer names another area of its family."""
@@ -154,15 +163,15 @@ class LabelChooser:
 
     def _is_sure(self, name: str) -> bool:
         """Whether the label reaches its cut-off. A further area adds little, so it must be surer than the first."""
-        is_further = self.config.is_area(name) and name != self._first_area
-        least = max(self.cutoffs.get(name, inf), _LEAST_FURTHER_AREA * is_further)
-        return self.scores[name] >= least and not self._ends_triage(name) and name not in self._harms
+        if self.scores[name] < self.cutoffs.get(name, inf) or self._ends_triage(name) or name in self._harms:
+            return False
+        return self.scores[name] >= _LEAST_FURTHER_AREA or name == self._first_area or not self.config.is_area(name)
 
     @cached_property
     def _harms(self) -> set[str]:
         """The labels such as a crash's, which the playbook gives only to an issue that reports that harm (4c)."""
         signals = self.config.playbook.labels.signals
-        return {self.config.canonical(label) for signal, label in signals.items() if signal in set(Severity)}
+        return {self.config.canonical(label) for signal, label in signals.items() if signal in _SEVERITIES}
 
     def _ends_triage(self, name: str) -> bool:
         """A label that would put the issue out of the bot's bounds is never guessed."""
@@ -170,7 +179,7 @@ class LabelChooser:
 
     def _demand(self, name: str) -> str:
         """Why the label is added whatever its score. This is empty when its score is enough, or nothing demands it."""
-        if self._is_sure(name) or (name in self._harms and not self._is_cued(name)):
+        if name not in self._named or self._is_sure(name) or (name in self._harms and not self._is_cued(name)):
             return ""
         if self._is_cued(name):
             return "A cue in the playbook demands this label."
@@ -181,7 +190,11 @@ class LabelChooser:
         return "The title has this label's keyword or tag." if is_claimed and self.scorer.trusts_claim(name) else ""
 
     def _is_cued(self, name: str) -> bool:
-        return name in self.chances and self._cue(name).value >= max(self.config.playbook.certainty.cue, _LEAST_SHOWN)
+        return (
+            name in self._named
+            and name in self.chances
+            and self._cue(name).value >= max(self.config.playbook.certainty.cue, _LEAST_SHOWN)
+        )
 
     def _strength(self, name: str) -> float:
         """How sure the classifier is: the label's chance, which a strong cue raises or lowers."""

@@ -101,7 +101,7 @@ class LocalClassifier:
 
 
 def _severity(signals: Weights, intake: IntakeFindings) -> dict[Severity, Finding]:
-    found = {criterion: signals[criterion].finding() for criterion in Severity}
+    found = {criterion: signals[criterion].finding() for criterion in Severity if signals[criterion].value}
     # Reporters also call rounding and overflow "wrong", so the word counts for half where the issue is about those.
     called_wrong = signals[Severity.SILENTLY_WRONG].finding(1 - intake.edge_case.confidence / 2)
     found[Severity.SILENTLY_WRONG] = max(called_wrong, intake.wrong_result, key=lambda finding: finding.confidence)

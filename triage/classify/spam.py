@@ -9,7 +9,7 @@ _CONFIDENCE = 0.8
 _MOST_READ = 2000  # characters of prose
 _LEAST_SIGNS_OF_SPAM = 2
 # Spam sends the reader somewhere else, and shows at least two of the signs below.
-_WAY_OUT = re.compile(r"https?://(?![\w.]*github)|www\.|\w@\w+\.\w|\+\d[\d -]{8}|whatsapp|telegram", re.I)
+_WAY_OUT = re.compile(r"https?://(?![\w.]*github)|www\.|@(?<=\w@)\w+\.\w|\+\d[\d -]{8}|whatsapp|telegram")
 _SIGNS_OF_SPAM = (
     # It flatters, or speaks to the owner of the project.
     re.compile(
@@ -31,9 +31,9 @@ _SIGNS_OF_SPAM = (
 def judge_spam(parts: Parts, body: str) -> Finding:
     """`body` is the text as written, since the parts hold no addresses."""
     text = f"{parts.title}\n{parts.prose[:_MOST_READ]}"
-    if parts.code or parts.output:
+    if parts.code or parts.output or not _WAY_OUT.search(body.lower()):
         return Finding()
     signs = [found[0] for sign in _SIGNS_OF_SPAM if (found := sign.search(text.lower()))]
-    if len(signs) >= _LEAST_SIGNS_OF_SPAM and _WAY_OUT.search(body):
+    if len(signs) >= _LEAST_SIGNS_OF_SPAM:
         return Finding(confidence=_CONFIDENCE, evidence="; ".join(signs))
     return Finding()

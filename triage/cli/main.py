@@ -1,5 +1,6 @@
 """The `triage` command. A subcommand's module is imported only when it runs."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -11,6 +12,7 @@ from triage.errors import TriageError
 from triage.report.escape import plain
 
 _COMMANDS = ("plan", "run", "related", "test-name", "evaluate", "export", "init", "learn", "doctor", "digest", "undo")
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # Python's 700 has it search the loaded modules for garbage over and over
 
 
 class _LazyGroup(click.Group):
@@ -20,6 +22,7 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         command: click.Command = import_module(f"triage.cli.{cmd_name.replace('-', '_')}").command
         return command
 

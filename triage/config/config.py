@@ -66,10 +66,7 @@ class Config:
 
     def queue_of(self, name: str) -> str | None:
         """The first-level queue that a label puts an issue in."""
-        name, distributed = self.canonical(name), self.playbook.distributed
-        if distributed and name in distributed.sub_queues:
-            return distributed.queue
-        return name if name in self.playbook.queue_labels else None
+        return self._queues.get(self.canonical(name))
 
     @cached_property
     def proposable(self) -> dict[str, Label]:
@@ -108,3 +105,9 @@ class Config:
     @cached_property
     def _aliases(self) -> dict[str, str]:
         return {old.casefold(): new for old, new in self.playbook.labels.aliases.items()}
+
+    @cached_property
+    def _queues(self) -> dict[str, str]:
+        distributed = self.playbook.distributed
+        sub_queues = dict.fromkeys(distributed.sub_queues, distributed.queue) if distributed else {}
+        return {name: name for name in self.playbook.queue_labels} | sub_queues

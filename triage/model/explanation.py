@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 
 import numpy as np
@@ -23,6 +23,7 @@ _TOO_GENERAL = EVERYDAY_WORDS | frozenset(
 )
 
 
+@lru_cache(maxsize=50_000)
 def _is_telling(word: str) -> bool:
     """Whether a word is worth showing as evidence."""
     return len(word) > 1 and not word.isdigit() and word.lower().strip("_") not in _TOO_GENERAL
@@ -54,8 +55,8 @@ class Explainer:
             return []
         rows, values = self._vector
         candidates, owners, entries = self._sources
-        pulls = values * self.linear.weights.column(rows, column)
-        strengths = np.bincount(owners, pulls[entries], minlength=len(candidates))
+        pulls = values[entries] * self.linear.weights.column(rows[entries], column)
+        strengths = np.bincount(owners, pulls, minlength=len(candidates))
         strong = np.flatnonzero(strengths > strengths.max(initial=0) * _LEAST_SHARE)
         return [candidates[place] for place in strong[np.argsort(-strengths[strong], kind="stable")]]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 from itertools import chain
+from math import sqrt
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -147,18 +148,18 @@ class Vocabulary:
 
     def weigh(self, terms: Terms, shares: Array) -> tuple[Array, Array]:
         """The rows and values of a vector of length one, in which each block has its share."""
-        wanted = np.flatnonzero(shares[terms.blocks])
-        rows, known = self.find(terms.keys[wanted])
-        rows, entries = rows[known], wanted[known]
-        blocks = terms.blocks[entries]
-        values = terms.strengths[entries] * self.rarity[rows]
-        values = values * shares[blocks] / np.sqrt(np.bincount(blocks, values**2))[blocks]
+        rows, known = self.find(terms.keys)
+        entries = (known if shares is SHARES else known & (shares[terms.blocks] > 0)).nonzero()[0]
+        rows, blocks = rows.take(entries), terms.blocks.take(entries).astype(np.intp)
+        values = terms.strengths.take(entries) * self.rarity.take(rows)
+        values = values * shares.take(blocks) / np.sqrt(np.bincount(blocks, values * values)).take(blocks)
         return unit_vector(rows, values)
 
 
 def unit_vector(keys: Array, values: Array) -> tuple[Array, Array]:
     """Return each key once with the sum of its values, scaled to length one. The keys must be in ascending order."""
-    is_first = np.ones(len(keys), dtype=bool)
-    is_first[1:] = keys[1:] != keys[:-1]
-    sums = np.bincount(is_first.cumsum() - 1, values)
-    return keys[is_first], (sums / (np.linalg.norm(sums) or 1)).astype(np.float32)
+    is_first = np.empty(len(keys), dtype=bool)
+    is_first[:1], is_first[1:] = True, keys[1:] != keys[:-1]
+    starts = is_first.nonzero()[0]
+    sums = np.add.reduceat(values, starts, dtype=float)
+    return keys.take(starts), (sums / (sqrt(sums @ sums) or 1)).astype(np.float32)

@@ -19,6 +19,7 @@ NUMBER = "<number>"
 
 _CODE = re.compile(r"`[^`\s]{1,80}`|https?://\S+|(?<![\w.])[\w.]{1,80}\([^()\n]{0,80}\)")
 _TOKEN = re.compile(r"<name>|[^\W_][\w]*(?:[.=/]\w+|,\d{3}\b)*|[,;:()]| -+ |[—–]")
+_NAME_MARK = re.compile(r"[._=\d]")
 _SHAPE = re.compile(r"\(\w{1,9},(?: ?\w{1,9},?){0,6}\)")
 _CAMEL_CASE = re.compile(r"\b[A-Z][a-z]*[A-Z]+[a-z]{2}\w*")
 
@@ -111,4 +112,4 @@ def _tokens(sentence: str) -> Iterator[str]:
         if token[0].isdigit():
             yield token if token == "0" else NUMBER
         else:
-            yield NAME if re.search(r"[._=\d]", token) else token
+            yield token if token.isalpha() or not _NAME_MARK.search(token) else NAME

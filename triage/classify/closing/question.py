@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from triage.assessment import Finding
-from triage.classify.closing.roles import Role, roles
+from triage.classify.closing.roles import Role, asks_for_advice, roles
 from triage.classify.english import sentences
 from triage.read.parts import Parts
 
@@ -26,10 +26,11 @@ def prove_only_asks(parts: Parts) -> Finding:
     if not 0 < len(parts.prose) <= _LONGEST_PROSE:
         return Finding(evidence="it is long" if parts.prose else "it says nothing below its title")
     first: dict[Role, str] = {}
-    for sentence, role in _read(parts) if _SIGN_OF_ASKING.search(f"{parts.title} {parts.prose}") else ():
-        if role is None:
-            return Finding(evidence=f"it also says: {sentence[:100]}")
-        first.setdefault(role, sentence)
+    for sentence, is_title in _sentences(parts) if _SIGN_OF_ASKING.search(f"{parts.title} {parts.prose}") else ():
+        for role in roles(sentence, is_title=is_title):
+            if role is None:
+                return Finding(evidence=f"it also says: {sentence[:100]}")
+            first.setdefault(role, sentence)
     if Role.ADVICE not in first:
         return Finding(evidence="it does not ask for advice")
     if parts.code and (Role.WORKS not in first or _CODE_COMMENT.search(parts.code)):
@@ -39,12 +40,12 @@ def prove_only_asks(parts: Parts) -> Finding:
 
 def request_for_advice(parts: Parts) -> str | None:
     """The first sentence of a short issue that asks for advice, whatever else the issue says."""
-    read = _read(parts) if len(parts.prose) <= _LONGEST_PROSE else ()
-    return next((sentence for sentence, role in read if role is Role.ADVICE), None)
+    read = _sentences(parts) if len(parts.prose) <= _LONGEST_PROSE else ()
+    asking = ((sentence, is_title) for sentence, is_title in read if is_title or _SIGN_OF_ASKING.search(sentence))
+    return next((sentence for sentence, is_title in asking if asks_for_advice(sentence, is_title=is_title)), None)
 
 
-def _read(parts: Parts) -> Iterator[tuple[str, Role | None]]:
-    """The role of each clause with its sentence, read only as far as the caller goes."""
-    for text, is_title in ((parts.title[:_LONGEST_PROSE], True), (parts.prose, False)):
-        for sentence in sentences(text):
-            yield from ((sentence, role) for role in roles(sentence, is_title=is_title))
+def _sentences(parts: Parts) -> Iterator[tuple[str, bool]]:
+    """Each sentence, and whether it is of the title."""
+    yield from ((sentence, True) for sentence in sentences(parts.title[:_LONGEST_PROSE]))
+    yield from ((sentence, False) for sentence in sentences(parts.prose))

@@ -58,16 +58,21 @@ class Role(Enum):
 
 def roles(sentence: str, *, is_title: bool = False) -> Iterator[Role | None]:
     """What each clause of a sentence does, or None where it may tell of a fault or a wish."""
-    for clause in clauses(sentence, is_title=is_title):
-        most_suspicion = _MOST_SUSPICION_OF_A_QUESTION if clause.setting == "question" else _MOST_SUSPICION
-        if _NOTHING_IS_WRONG.fullmatch(clause.text) or (
-            clause.setting == "statement" and _IT_WORKS.fullmatch(clause.text)
-        ):
-            yield Role.WORKS
-        elif _breaks_a_rule(clause) or suspicion(clause) > most_suspicion:
-            yield None
-        else:
-            yield Role.ADVICE if _asks_for_advice(clause) else Role.HARMLESS
+    return map(_role, clauses(sentence, is_title=is_title))
+
+
+def asks_for_advice(sentence: str, *, is_title: bool = False) -> bool:
+    """Whether any clause has that role. The costly score is spared for those that are not worded so."""
+    return Role.ADVICE in map(_role, filter(_is_worded_as_advice, clauses(sentence, is_title=is_title)))
+
+
+def _role(clause: Clause) -> Role | None:
+    most_suspicion = _MOST_SUSPICION_OF_A_QUESTION if clause.setting == "question" else _MOST_SUSPICION
+    if _NOTHING_IS_WRONG.fullmatch(clause.text) or (clause.setting == "statement" and _IT_WORKS.fullmatch(clause.text)):
+        return Role.WORKS
+    if _breaks_a_rule(clause) or suspicion(clause) > most_suspicion:
+        return None
+    return Role.ADVICE if _is_worded_as_advice(clause) else Role.HARMLESS
 
 
 def _breaks_a_rule(clause: Clause) -> bool:
@@ -82,7 +87,7 @@ def _breaks_a_rule(clause: Clause) -> bool:
     )
 
 
-def _asks_for_advice(clause: Clause) -> bool:
+def _is_worded_as_advice(clause: Clause) -> bool:
     """Whether something exists or is possible is no such question, since the answer may be a request for it."""
     english, setting = word_classes(), clause.setting
     words = tuple(dropwhile(FILLERS.__contains__, clause.words))

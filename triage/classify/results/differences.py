@@ -1,6 +1,7 @@
 """Reads the differences that a report states: errors, pairs of results, and words for the digits that differ."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from triage.classify.english import sentences
@@ -58,7 +59,8 @@ def read_differences(parts: Parts) -> Differences:
     found = Differences(unread=[part[-80:] for part in (parts.prose, parts.code, parts.output) if part[_MOST_READ:]])
     title, prose = parts.title[:_MOST_READ], sentences(_with_tables_spelt_out(parts.prose[:_MOST_READ]))
     for sentence in (title, *prose):
-        _add_digits(found, sentence)
+        if any(word in sentence.lower() for word in ("digit", "bit", "decimal", "place", "ulp")):
+            _add_digits(found, sentence)
     _add_values(found, [title], title)
     _add_values(found, prose, title)
     code, output = parts.code[:_MOST_READ].splitlines(), parts.output[:_MOST_READ].splitlines()
@@ -98,7 +100,7 @@ def _add_digits(found: Differences, sentence: str) -> None:
         found.errors += (StatedError(10.0**-count, True, sentence) for count in counts)
 
 
-def _add_values(found: Differences, lines: list[str], title: str, bare: ValueRole = ValueRole.UNKNOWN) -> None:
+def _add_values(found: Differences, lines: Sequence[str], title: str, bare: ValueRole = ValueRole.UNKNOWN) -> None:
     """Add what these sentences state. `bare` is the meaning of a value that no words explain."""
     waiting: StatedResult | None = None  # a result whose counterpart may follow in this sentence or the next
     last_error = last_result = -2  # the places of the last sentences that stated one

@@ -29,6 +29,7 @@ _SHORT_BODY = 700  # characters; in a longer body a mention is more often in pas
 _MOST_MATCHES_TRIED = 8  # of one cue in one place, to find one that is not denied
 _LONGEST_QUOTE = 80  # bytes of a match that a report shows, before the last word is completed
 _SUREST = 0.99  # keeps the logarithm of a weight finite
+_NOT_FOUND = Finding()
 _LOOSE_ENDS = " .,:;([=/_-#>"
 _WORD_END = re.compile(rb"\W")
 
@@ -65,7 +66,7 @@ class Weight:
             self.quotes.append((weight, quote))
 
     def finding(self, factor: float = 1.0) -> Finding:
-        return Finding(confidence=self.value * factor, evidence=self.evidence)
+        return Finding(confidence=self.value * factor, evidence=self.evidence) if self.quotes else _NOT_FOUND
 
 
 Weights = defaultdict[str, Weight]
