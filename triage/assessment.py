@@ -50,6 +50,9 @@ class Choice(Finding, Generic[T]):
     is_guess: bool = False  # a label that only its name, keywords or description speak for
 
 
+_PICKLED = Choice[Kind], Choice[str], Choice[str | None]  # pickle finds these only if they are first made out here
+
+
 class Usage(Frozen):
     requests: int = 0
     input_tokens: int = 0

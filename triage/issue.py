@@ -21,7 +21,7 @@ class Comment:
 
 
 class State(StrEnum):
-    """Where an issue stands with the bot. `triage.decide.duty` says what each event does in each state."""
+    """Where an issue stands with the bot. `triage.decide.states` says what each event does in each state."""
 
     NEW = "new"
     WAITING = "waiting"

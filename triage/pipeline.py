@@ -7,7 +7,9 @@ from typing import Any
 
 from triage.assessment import Assessment
 from triage.classify.base import Classifier
+from triage.classify.local import LocalClassifier
 from triage.config import Config
+from triage.cores import on_every_core
 from triage.decide import Case, Duty, decide, needs_classifier, owed
 from triage.decide.case import UNASSESSED
 from triage.issue import Issue, Related
@@ -71,5 +73,7 @@ class Pipeline:
         return Verdict(issue, plan, assessment, related, facts.tests)
 
     def plan_all(self, issues: Iterable[Issue]) -> Iterator[Verdict]:
-        """Plan the issues in their order, holding only a few in memory at a time."""
+        """Plan the issues in their order, holding only some in memory at a time."""
+        if isinstance(self.classifier, LocalClassifier) and not self.find_related:  # a finder remembers each issue
+            return on_every_core(self.plan, issues)
         return (verdict() for _, verdict in look_ahead(self.plan, issues, self.workers))

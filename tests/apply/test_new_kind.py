@@ -12,7 +12,6 @@ from triage.apply.kinds.labels import AddLabels
 from triage.decide import steps
 from triage.report.actions import plan_in_words
 
-
 EXAMPLE = re.search(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/architecture.md").read_text(), re.S)[1]
 exec(EXAMPLE, names := {"__name__": __name__})
 Lock = names["Lock"]

@@ -12,7 +12,7 @@ from triage.errors import TriageError
 from triage.report.escape import plain
 
 _COMMANDS = ("plan", "run", "related", "test-name", "evaluate", "export", "init", "learn", "doctor", "digest", "undo")
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # Python's 700 has it search the loaded modules for garbage over and over
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # Python's default of 700 slows the start
 
 
 class _LazyGroup(click.Group):
@@ -24,6 +24,7 @@ class _LazyGroup(click.Group):
             return None
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         command: click.Command = import_module(f"triage.cli.{cmd_name.replace('-', '_')}").command
+        gc.freeze()  # what is loaded by now is never garbage
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

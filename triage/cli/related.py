@@ -1,6 +1,5 @@
 """`triage related`: the older issues that resemble one, for a person to look through."""
 
-import json
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -19,7 +18,7 @@ from triage.read.facts import Facts
 from triage.read.issues import parse_issue
 from triage.read.numbers import parse_issue_numbers, repository_named_in
 from triage.read.records import read_records
-from triage.report.escape import plain
+from triage.report.escape import json_line, plain
 
 _DRAFT = sys.maxsize  # the number of an issue that has none yet, so that every issue is older
 _STATES = {None: "", False: "open", True: "closed"}
@@ -44,7 +43,7 @@ def command(source: tuple[str, ...], config_dir: Path | None, model_path: Path |
         duplicates = [other.number for other in likely(related, config.playbook.related)]
         if output_format == "json":
             own = None if issue.number == _DRAFT else issue.number
-            click.echo(json.dumps({"number": own, "related": list(map(asdict, related)), "duplicates": duplicates}))
+            click.echo(json_line({"number": own, "related": list(map(asdict, related)), "duplicates": duplicates}))
         else:
             click.echo("\n".join(_lines(issue, related, duplicates)))
 

@@ -179,7 +179,7 @@ class Handling:
         return tuple(name for name in self._added_by_people if matches(name, patterns))
 
     def _followed_the_form(self, label: str) -> bool:
-        """Whether our own account took a rule's label off after an edit. With a personal token it is a person's too."""
+        """Whether our own account took a rule's label off after an edit. The ledger would need the bodies to tell."""
         config = self.history.config
         if not any(rule.fields and label in map(config.canonical, rule.add) for rule in config.playbook.rules):
             return False

@@ -89,13 +89,11 @@ def _listing(repository: Repository, **variables: Any) -> Iterator[Node]:
 
 def _finish_timelines(repository: Repository, nodes: list[Node]) -> None:
     """Add the rest of each timeline that is longer than a page to its node."""
-    owner, name = repository.name.split("/")
     while nodes := [node for node in nodes if node["timelineItems"]["pageInfo"]["hasNextPage"]]:
         batch = nodes[:_TIMELINES_A_REQUEST]
         numbers = {f"number{n}": node["number"] for n, node in enumerate(batch)}
         cursors = {f"after{n}": node["timelineItems"]["pageInfo"]["endCursor"] for n, node in enumerate(batch)}
-        document = queries.next_timeline_pages(len(batch))
-        answer = repository.client.query(document, owner=owner, name=name, **numbers, **cursors)["repository"]
+        answer = repository.query(queries.next_timeline_pages(len(batch)), **numbers, **cursors)
         for n, node in enumerate(batch):
             timeline = node["timelineItems"]
             if issue := answer[f"issue{n}"]:

@@ -74,7 +74,8 @@ def curve_inputs(margins: Array, hints: Array, groups: Array) -> Array:
             table[..., members, INPUTS.index(Hint.ARRIVED.name)] = arrived[..., members].any(axis=-1, keepdims=True)
     # The two bends let the curve be steep where nearly every margin lies, and flatter above.
     bends = np.maximum(margins - _LOW_BEND, 0), np.maximum(margins, 0)
-    for place, column in enumerate((1, margins, *bends, np.minimum(np.maximum(rivals, -1), 1))):
+    table[..., 0] = 1
+    for place, column in enumerate((margins, *bends, np.minimum(np.maximum(rivals, -1), 1)), start=1):
         table[..., place] = column
     return table
 

@@ -58,8 +58,8 @@ def _question(view: Assessment, local: Assessment, config: Config) -> dict[str, 
 def _expected_numerics(view: Assessment, local: Assessment, config: Config) -> dict[str, Any]:
     """Expected behaviour is closed (1.6c) in the same way. What may be a team's business is left to a person."""
     certainty = config.playbook.certainty
-    may_be_routed = any(local.scores.get(queue, 0) > 1 - certainty.queue for queue in config.playbook.queue_labels)
+    may_be_a_teams = any(local.scores.get(queue, 0) > 1 - certainty.queue for queue in config.playbook.queue_labels)
     is_edge_case = local.kind.value is Kind.BUG and local.edge_case.confidence >= certainty.finding
-    if view.expected_numerics.confidence >= certainty.close and is_edge_case and not may_be_routed:
+    if view.expected_numerics.confidence >= certainty.close and is_edge_case and not may_be_a_teams:
         return {"expected_numerics": local.expected_numerics}
     return {"expected_numerics": doubted(local.expected_numerics, certainty.close, _NOT_CONFIRMED)}

@@ -13,7 +13,7 @@ _QUOTES = "'\"’`"
 _TYPOGRAPHY = dict.fromkeys(_QUOTES, "") | dict.fromkeys("\t\xa0\0", " ") | {"**": ""}
 _TERM = re.compile(r"(?<!\?P)<([a-z_]+)>")
 # In RE2's syntax, letter case has a meaning in escapes (\W, \p{Lu}) and in flags ((?U), (?P<name>).
-_PATTERN_PIECE = re.compile(r"(\\[pP](?:\{[^}]*\}|.)|\\.|\(\?[A-Za-z-]+)|(\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\])|.")
+_PATTERN_PIECE = re.compile(r"(\\[pP](?:\{[^}]*\}|.)|\\.|\(\?[A-Za-z-]+)|(\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\])|\w+|.")
 _ESCAPE_OR_TEXT = re.compile(r"(\\[pP](?:\{[^}]*\}|.)|\\.)|[^\\]+")
 
 

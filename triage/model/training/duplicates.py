@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from triage.cores import on_every_core
 from triage.issue import Issue
 from triage.model.duplicates import Finder
 from triage.model.features import Excerpt
@@ -33,15 +34,16 @@ def searches(finder: Finder, issues: Sequence[Issue], excerpts: Sequence[Excerpt
     others = [place for place in range(min(pointing, default=len(issues)), len(issues)) if not issues[place].pointed_to]
     stride = len(others) // _MOST_OTHERS + 1
     originals = {issue.number: issue.duplicate_of for issue in issues}
-    found = []
-    for place in sorted([*pointing, *others[::stride]]):
+
+    def search(place: int) -> Search:
         issue, listed = issues[place], finder.shortlist(issues[place], excerpts[place])
         wanted = {*issue.pointed_to, *map(originals.get, issue.pointed_to)}
         named = cited_issues(issue.body)
         rows = [row for row, other in enumerate(listed.issues) if other.number not in named]
         is_pointed_to = np.array([listed.issues[row].number in wanted for row in rows], dtype=bool)
-        found.append(Search(listed.evidence[rows], is_pointed_to, 1 if issue.pointed_to else stride))
-    return found
+        return Search(listed.evidence[rows], is_pointed_to, 1 if issue.pointed_to else stride)
+
+    return list(on_every_core(search, sorted([*pointing, *others[::stride]])))
 
 
 def own_weights(finder: Finder, issues: Sequence[Issue], excerpts: Sequence[Excerpt]) -> Array | None:

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from triage.config import Config
+from triage.cores import on_every_core
 from triage.issue import Issue
 from triage.model.encoder import Encoder
 from triage.model.features import BLOCKS, Features
@@ -41,7 +42,8 @@ class Examples:
         answers = Answers.of(history, config, targets)
         rows = np.flatnonzero(answers.was_open.any(axis=1))
         issues, answers, featuriser = [history[row] for row in rows], answers[rows], Featuriser(config, encoder)
-        features = [featuriser.describe(Facts(as_arrived(issue), config.playbook)).features for issue in issues]
+        arrivals = (Facts(as_arrived(issue), config.playbook) for issue in issues)
+        features = list(on_every_core(lambda facts: featuriser.describe(facts).features, arrivals))
         importance = _importance(issues, features, answers.given[:, targets.groups == Group.QUEUE], config)
         is_unbiased = np.array([not was_labelled_by_us(issue, config) for issue in issues], dtype=bool)
         return cls(targets, [issue.title for issue in issues], features, answers, importance, is_unbiased)

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from triage.config import Config
+from triage.cores import on_every_core
 from triage.issue import Issue
 from triage.model.encoder import Encoder
 from triage.model.features import Excerpt
@@ -41,7 +42,8 @@ class Training:
     ) -> Self:
         issues, areas = oldest_first(issues), new_labels(issues, config).areas
         config = config.with_areas(areas)
-        excerpts = [Excerpt.of(Facts(as_arrived(each), config.playbook).parts) for each in issues if index or encoder]
+        arrivals = (Facts(as_arrived(each), config.playbook) for each in issues if index or encoder)
+        excerpts = list(on_every_core(lambda facts: Excerpt.of(facts.parts), arrivals))
         if encoder and issues:
             encoder = encoder.reusing(encode_all(excerpts, encoder, progress))
         examples = Examples.of(issues, config, encoder)
