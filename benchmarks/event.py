@@ -57,7 +57,8 @@ def _cold_start(checkout: Path, event: dict[str, str]) -> float:
     shutil.copytree(ROOT, checkout, ignore=shutil.ignore_patterns(".*", "__pycache__"))
     path = os.pathsep.join([str(Path(sys.base_prefix) / "bin"), os.environ["PATH"]])
     environment = _without_pip_cache() | event | {"PATH": path, "GITHUB_ACTION_PATH": str(checkout)}
-    set_up, triage = (step["run"] for step in yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"])
+    steps = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
+    set_up, triage = (step["run"] for step in steps if "run" in step)
     seconds = _seconds(["bash", "-eo", "pipefail", "-c", set_up], environment)
     environment["PRIVATE_PYTHON"] = Path(event["GITHUB_OUTPUT"]).read_text().strip().removeprefix("python=")
     seconds += _seconds(["bash", "-eo", "pipefail", "-c", triage], environment)

@@ -17,7 +17,7 @@ from triage.assessment import Kind
 from triage.config import load_config
 from triage.issue import Issue
 from triage.model import Model
-from triage.model.cues.reader import EvidenceReader
+from triage.model.cues.reader import CueReader
 from triage.model.features import BLOCKS, Excerpt, Terms
 from triage.model.kinds import KIND_TARGETS, KINDS, KINDS_FILE, kind_features
 from triage.model.language import LEXICON_FILE
@@ -50,7 +50,7 @@ def kind_of(issue: Issue, parts: Parts) -> Kind | None:
     return next(named, Kind.BUG if _BUG_FORM.search(parts.form) else None)
 
 
-def fit_kinds(issues: Sequence[tuple[Parts, Kind]], reader: EvidenceReader) -> Learned:
+def fit_kinds(issues: Sequence[tuple[Parts, Kind]], reader: CueReader) -> Learned:
     """Train the scorer on issues that come oldest first, and print how it did on the later ones."""
     # An issue with a form also counts without it: many repositories have none, and the form gave some of the answers.
     views = [(view, kind) for parts, kind in issues for view in dict.fromkeys([parts, replace(parts, form="")])]
@@ -87,7 +87,7 @@ def main() -> None:
     timed = [(place / len(history), issue) for history in histories for place, issue in enumerate(history)]
     issues = [(issue, Facts(issue, config.playbook).parts) for _, issue in sorted(timed, key=lambda pair: pair[0])]
     examples = [(parts, kind) for issue, parts in issues if (kind := kind_of(issue, parts))]
-    Model(fit_kinds(examples, EvidenceReader(config))).save(KINDS_FILE)
+    Model(fit_kinds(examples, CueReader(config))).save(KINDS_FILE)
     np.save(LEXICON_FILE, english_words([f"{parts.title}. {parts.prose}" for _, parts in issues]))
 
 

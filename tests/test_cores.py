@@ -25,6 +25,11 @@ def test_results_come_in_order_and_from_several_processes():
     assert len({process for _, process in found}) > 1
 
 
+def test_long_items_are_read_only_a_few_ahead():
+    code = "items = iter(range(1000)); results = on_every_core(str, items, lambda _: 1_000_000)"
+    assert 20 <= int(run(f"{code}; [next(results) for _ in range(20)]; print(next(items))").stdout) < 40
+
+
 def test_the_share_of_a_killed_process_is_done_all_the_same():
     work = "lambda n: n if os.getpid() == first else os.kill(os.getpid(), signal.SIGKILL)"
     assert json.loads(run(f"print(list(on_every_core({work}, range(100))))").stdout) == list(range(100))

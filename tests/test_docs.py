@@ -8,7 +8,7 @@ import pytest
 
 from triage.config import load_config
 from triage.decide import steps
-from triage.model.cues.reader import EvidenceReader
+from triage.model.cues.reader import CueReader
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -35,7 +35,7 @@ def test_every_playbook_in_the_manual_loads(tmp_path, text):
         shutil.copytree(ROOT / "examples/rules/.github/triage", tmp_path, dirs_exist_ok=True)
     (tmp_path / "playbook.toml").write_text(text if "extends" in text else f'extends = "pytorch"\n{text}')
     config = load_config(tmp_path)
-    EvidenceReader(config)
+    CueReader(config)
     assert config.playbook.evidence != load_config().playbook.evidence or "evidence" not in text
 
 

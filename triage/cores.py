@@ -14,17 +14,26 @@ Result = TypeVar("Result")
 _FIRST_ITEMS = 8  # are done here, so that the other processes inherit whatever the work loads
 _LEAST_SHARE, _LARGEST_SHARE = 20, 300  # items for one process
 _MOST_PROCESSES = 4
+_MOST_CHARACTERS = 10_000_000  # in the items that are held at one time
 
 
-def on_every_core(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Like `map`, for work that has no effect but its result. Forking is safe only on Linux and with one thread."""
+def on_every_core(
+    work: Callable[[Item], Result], items: Iterable[Item], length: Callable[[Item], int] = lambda _: 0
+) -> Iterator[Result]:
+    """Like `map`, for work that has no effect but its result. Forking is safe only on Linux and with one thread.
+
+    `length` counts an item's characters, where the items are streamed and only so many are to be held at a time.
+    """
     items, can_fork = iter(items), sys.platform == "linux" and threading.active_count() == 1
     cores = min(len(os.sched_getaffinity(0)), _MOST_PROCESSES) if can_fork else 1
     yield from map(work, islice(items, _FIRST_ITEMS if cores > 1 else None))
     while True:
-        batch: list[Item] = []
+        batch, room = list[Item](), _MOST_CHARACTERS
         try:
-            batch.extend(islice(items, cores * _LARGEST_SHARE))
+            for item in islice(items, cores * _LARGEST_SHARE):
+                batch.append(item)
+                if (room := room - length(item)) < 0:
+                    break
         finally:  # the items before one that cannot be read still get their results
             yield from _shared(work, batch, min(cores, len(batch) // _LEAST_SHARE + 1))
         if not batch:

@@ -75,5 +75,9 @@ class Pipeline:
     def plan_all(self, issues: Iterable[Issue]) -> Iterator[Verdict]:
         """Plan the issues in their order, holding only some in memory at a time."""
         if isinstance(self.classifier, LocalClassifier) and not self.find_related:  # a finder remembers each issue
-            return on_every_core(self.plan, issues)
+            return on_every_core(self.plan, issues, _length)
         return (verdict() for _, verdict in look_ahead(self.plan, issues, self.workers))
+
+
+def _length(issue: Issue) -> int:
+    return len(issue.body) + sum(len(comment.body) for comment in issue.comments)

@@ -2,7 +2,7 @@ import pytest
 
 from triage.config import load_config
 from triage.errors import ConfigError
-from triage.model.cues.reader import EvidenceReader
+from triage.model.cues.reader import CueReader
 from triage.read.parts import read_parts
 
 
@@ -11,7 +11,7 @@ def reader(tmp_path, cues):
     (tmp_path / "playbook.toml").write_text(
         f"[evidence.terms]\nfile = ['file', 'socket']\n[evidence.labels]\na-IO = [{cues}]"
     )
-    return EvidenceReader(load_config(tmp_path))
+    return CueReader(load_config(tmp_path))
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ def waiting(bot, title="vague", body="A body"):
 
 def marker(**changes):
     fields = {"repository": "pytorch/pytorch", "issue": 1, "outcome": "closed", "templates": ["redirect_to_forum"]}
-    return Marker(format_version=2, **fields | {"close": True} | changes).above("")
+    return Marker(format_version=3, state="closed by us", **fields | {"close": True} | changes).above("")
 
 
 @every_token

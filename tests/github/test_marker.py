@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from triage.github.marker import OPENING, Marker, read_marker
+from triage.config.templates import OPENING
+from triage.github.marker import Marker, read_marker
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)

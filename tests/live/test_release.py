@@ -1,6 +1,6 @@
 import pytest
 
-from triage.live import latest_release
+from triage.live.release import latest_release
 from triage.read.versions import Release
 
 

@@ -97,3 +97,11 @@ def test_an_answer_that_crosses_our_request_counts(bot, token, seconds_before, a
     bot.github.clock.advance(days=21)
     bot.sweep()
     assert (issue.state, set(issue.labels)) == ("open", {"module: nn", "triaged", "bot-triaged"})
+
+
+def test_an_issue_that_an_earlier_bot_left_waiting_is_not_asked_again(bot):
+    issue = bot.open("vague")
+    issue.comment("Could you add a script?", by="earlier-bot[bot]")
+    issue.label("bot-triaged", by="earlier-bot[bot]")
+    bot.sweep()
+    assert len(issue.comments) == 1 and "triage review" in issue.labels

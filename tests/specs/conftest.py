@@ -12,7 +12,8 @@ from triage.apply.record import load_record
 from triage.apply.undo import undo
 from triage.config import load_config
 from triage.digest import build_digest
-from triage.live import diagnose, export_issues, latest_release
+from triage.live import diagnose, export_issues
+from triage.live.release import latest_release
 
 PLAYBOOK = """extends = "pytorch"
 [[rules]]

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from tests.action.harness import ROOT
-from triage.github.marker import OPENING
+from triage.config.templates import OPENING
 
 CASES = {  # the action, its sender, what else is true, and whether a job starts
     "opened by a bot": ("opened", "ci[bot]", {}, True),

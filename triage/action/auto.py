@@ -22,7 +22,7 @@ from triage.config.overlay import OWN_FOLDER, lay_over
 from triage.errors import TriageError
 from triage.files import write_atomically
 from triage.github.errors import OutOfBudget, Unavailable
-from triage.live import Repository
+from triage.github.repository import Repository
 from triage.plan import Outcome
 from triage.report.summary import lines_summary
 

@@ -14,8 +14,9 @@ from triage.config.folder import PLAYBOOK_FILE
 from triage.config.forms import FORMS_NAME
 from triage.config.overlay import OWN_FOLDER, lay_over
 from triage.evaluate import Evaluation, evaluate
+from triage.github.repository import Repository
 from triage.learn import LearningReport, learn
-from triage.live import Repository, repository_labels
+from triage.live.export import repository_labels
 from triage.read.history import Export, read_history
 from triage.report.escape import markdown
 from triage.report.evaluation import conclusion

@@ -10,7 +10,8 @@ from triage.assemble import ClassifierSettings
 from triage.assessment import Frozen
 from triage.errors import ConfigError, InputError, describe_invalid
 from triage.files import MEGABYTE, parse, read_text
-from triage.live import Event, Numbers, Selection, Sweep
+from triage.live import Event, Numbers, Sweep
+from triage.live.selection import Selection
 from triage.read.numbers import parse_issue_numbers
 
 AnyCase = BeforeValidator(str.lower)

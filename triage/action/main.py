@@ -11,8 +11,8 @@ from triage.action.job import Job
 from triage.action.triaging import triage
 from triage.config import Config, load_config
 from triage.errors import InputError, TriageError
-from triage.github.repository import PUBLIC_API
-from triage.live import Repository, connect
+from triage.github.repository import PUBLIC_API, Repository
+from triage.live import connect
 from triage.report.summary import failure_summary
 
 _COMMANDS = {

@@ -9,7 +9,10 @@ from triage.config import Config
 from triage.config.config import MODEL_FILE
 from triage.errors import InputError
 from triage.files import write_atomically
-from triage.live import ExportReport, Repository, export_issues, resolve_release
+from triage.github.repository import Repository
+from triage.live import export_issues
+from triage.live.export import ExportReport
+from triage.live.release import resolve_release
 from triage.report.escape import json_line
 from triage.report.summary import lines_summary
 

@@ -10,7 +10,12 @@ from triage.apply.record import Record
 from triage.assemble import assemble
 from triage.config import Config
 from triage.github.errors import OutOfBudget, Unavailable
-from triage.live import Event, Failure, Repository, Result, RunReport, Selection, resolve_release, run, skip_event
+from triage.github.repository import Repository
+from triage.live import Event, run
+from triage.live.events import skip_event
+from triage.live.release import resolve_release
+from triage.live.results import Failure, Result, RunReport
+from triage.live.selection import Selection
 from triage.plan import Outcome
 from triage.read.versions import parse_release_context
 from triage.report.actions import plan_in_words

@@ -8,7 +8,7 @@ from triage.classify import closing
 from triage.classify.kind import judge_kind
 from triage.classify.results.differences import Differences, read_differences
 from triage.classify.results.wrong import complains_of_a_value, large_error, wrong_pair
-from triage.model.cues.reader import Weights
+from triage.model.cues.reader import CueTotals
 from triage.model.language import judge_foreign
 from triage.read.facts import Facts
 from triage.read.parts import Parts
@@ -31,7 +31,7 @@ class IntakeFindings:
 
 
 def judge_intake(
-    facts: Facts, signals: Weights, general_kinds: dict[Kind, float], taught_kinds: dict[Kind, float]
+    facts: Facts, signals: CueTotals, general_kinds: dict[Kind, float], taught_kinds: dict[Kind, float]
 ) -> IntakeFindings:
     """The kinds are each kind's chance by the general model, and by the repository's own history."""
     # Where results are not numbers, a stated number is a version, a date or a size.

@@ -5,7 +5,7 @@ import re
 from triage.assessment import Choice, Finding, Kind, Severity
 from triage.classify.closing.question import request_for_advice
 from triage.classify.english import COURTESY, GRAMMAR
-from triage.model.cues.reader import Weights
+from triage.model.cues.reader import CueTotals
 from triage.read.facts import Facts
 from triage.read.parts import Parts
 
@@ -46,7 +46,7 @@ _EMPTY_WORDS = frozenset(
 
 
 def judge_kind(
-    facts: Facts, signals: Weights, general: dict[Kind, float], taught: dict[Kind, float], only_asks: Finding
+    facts: Facts, signals: CueTotals, general: dict[Kind, float], taught: dict[Kind, float], only_asks: Finding
 ) -> Choice[Kind]:
     """`general` is each kind's chance by the general model, and `taught` by the repository's own history."""
     parts, playbook = facts.parts, facts.playbook
@@ -74,21 +74,21 @@ def judge_kind(
     return Choice[Kind](value=best, confidence=chances[best], evidence=signals[best].evidence)
 
 
-def _may_be_a_request(parts: Parts, signals: Weights, chance: float) -> bool:
+def _may_be_a_request(parts: Parts, signals: CueTotals, chance: float) -> bool:
     """A bug that is taken for a request is never flagged, so a request that no cue confirms must be a plain one."""
     return bool(signals[Kind.FEATURE].value) or (chance >= _UNCONFIRMED_REQUEST and not parts.code)
 
 
-def _says_a_wish(signals: Weights) -> bool:
+def _says_a_wish(signals: CueTotals) -> bool:
     """Whether the cues for a request say more than that it is on the request form, where questions also land."""
     return signals[Kind.FEATURE].value > _REQUEST_FORM_ALONE
 
 
-def _tells_of_a_fault(signals: Weights) -> bool:
+def _tells_of_a_fault(signals: CueTotals) -> bool:
     return any(signals[name].value > _BUG_FORM_ALONE for name in (Kind.BUG, *Severity))
 
 
-def _leading_question(parts: Parts, signals: Weights) -> str | None:
+def _leading_question(parts: Parts, signals: CueTotals) -> str | None:
     """The question around which the issue is written, if there is one and no error message.
 
     Such an issue may well hide a defect. As a question without the proof of 1a, it goes to a person.
@@ -105,7 +105,7 @@ def _leading_question(parts: Parts, signals: Weights) -> str | None:
     return request_for_advice(parts) if "?" in title + parts.prose else None
 
 
-def _unclear(facts: Facts, signals: Weights, project_names: set[str]) -> Choice[Kind] | None:
+def _unclear(facts: Facts, signals: CueTotals, project_names: set[str]) -> Choice[Kind] | None:
     """An issue is unclear when it names nothing in particular, or is short and complains vaguely (1b)."""
     parts = facts.parts
     if parts.code or parts.output or parts.errors or len(parts.prose) > _LONGEST_UNCLEAR:

@@ -12,7 +12,7 @@ from math import inf
 from triage.assessment import Choice, Kind, Severity
 from triage.config import Config
 from triage.config.labels import matches
-from triage.model.cues.reader import Weight
+from triage.model.cues.reader import CueTotal
 from triage.model.features import Hint
 from triage.model.featuriser import Description
 from triage.model.keywords import prefix_of
@@ -25,7 +25,7 @@ _LEAST_WITH_A_CUE = 0.45  # the score from which a faint cue or a keyword is eno
 _MORE_LIKELY_THAN_NOT = 0.5
 _UNCONFIRMED = 0.5  # the share of its confidence that a queue keeps when none of its bundled cues is found
 _SEVERITIES = frozenset(Severity)
-_NO_CUE = Weight()
+_NO_CUE = CueTotal()
 _NO_SUB_QUEUE = 0.25  # the odds given to "none of the sub-queues is clear"
 
 
@@ -214,7 +214,7 @@ class LabelChooser:
         quoted = self._cue(name).evidence
         return quoted if self._is_cued(name) else ", ".join(self.explain(name)) or quoted
 
-    def _cue(self, name: str) -> Weight:
+    def _cue(self, name: str) -> CueTotal:
         return self.issue.cues.labels.get(name, _NO_CUE)
 
 

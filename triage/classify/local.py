@@ -11,7 +11,7 @@ from triage.config import Config
 from triage.config.labels import matches
 from triage.issue import Related
 from triage.model import Model
-from triage.model.cues.reader import EvidenceReader, Weights
+from triage.model.cues.reader import CueReader, CueTotals
 from triage.model.explanation import Explainer
 from triage.model.featuriser import Featuriser
 from triage.model.keywords import prefix_of
@@ -25,7 +25,7 @@ _CLOSE_PRECEDENT = 0.3  # the similarity of words from which a grave issue is wo
 
 
 class LocalClassifier:
-    def __init__(self, config: Config, model: Model, reader: EvidenceReader | None = None) -> None:
+    def __init__(self, config: Config, model: Model, reader: CueReader | None = None) -> None:
         self._config = config
         self._model = model
         self._featuriser = Featuriser(config, model.encoder, reader)
@@ -90,7 +90,7 @@ class LocalClassifier:
         )
         return Finding(confidence=chance, evidence=next(alike, ""))
 
-    def _lacks_reproduction(self, facts: Facts, signals: Weights, learned: float) -> Finding:
+    def _lacks_reproduction(self, facts: Facts, signals: CueTotals, learned: float) -> Finding:
         """The cues and history speak for it as independent chances, and a script speaks against it."""
         cued = signals["lacks_reproduction"]
         chance = 1 - (1 - cued.support) * (1 - learned)
@@ -100,7 +100,7 @@ class LocalClassifier:
         return Finding(confidence=chance * (1 - cued.against) * (1 - script), evidence=cued.evidence)
 
 
-def _severity(signals: Weights, intake: IntakeFindings) -> dict[Severity, Finding]:
+def _severity(signals: CueTotals, intake: IntakeFindings) -> dict[Severity, Finding]:
     found = {criterion: signals[criterion].finding() for criterion in Severity if signals[criterion].value}
     # Reporters also call rounding and overflow "wrong", so the word counts for half where the issue is about those.
     called_wrong = signals[Severity.SILENTLY_WRONG].finding(1 - intake.edge_case.confidence / 2)
@@ -108,7 +108,7 @@ def _severity(signals: Weights, intake: IntakeFindings) -> dict[Severity, Findin
     return {criterion: finding for criterion, finding in found.items() if finding.confidence}
 
 
-def _other_repository(repositories: Weights) -> Choice[str] | None:
+def _other_repository(repositories: CueTotals) -> Choice[str] | None:
     """The repository that the cues speak for most, if any."""
     name = max(repositories, key=lambda name: repositories[name].value, default=None)
     if name is None:

@@ -85,7 +85,7 @@ def _from_github(pipeline: Pipeline, name: str, number: int) -> Iterator[tuple[I
             raise InputError("There is no index, and related.search is off. Run `triage learn`, or turn it on.")
         related = find(Facts(issue, pipeline.config.playbook))
         repository.look_up(issues=stale_related(related))
-        yield issue, as_they_are_now(related, repository.glimpses)
+        yield issue, as_they_are_now(related, repository.other_issues)
 
 
 def _lines(issue: Issue, related: tuple[Related, ...], duplicates: list[int]) -> Iterator[str]:

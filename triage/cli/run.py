@@ -10,7 +10,9 @@ from triage.assemble import ClassifierSettings, assemble
 from triage.cli import options
 from triage.cli.connection import connect_from_environment
 from triage.github.repository import repository_name
-from triage.live import Numbers, Result, RunReport, Sweep, resolve_release, run
+from triage.live import Numbers, Sweep, run
+from triage.live.release import resolve_release
+from triage.live.results import Result, RunReport
 from triage.read.numbers import parse_issue_numbers
 from triage.report.escape import plain
 from triage.report.terminal import print_verdicts

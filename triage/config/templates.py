@@ -15,6 +15,7 @@ CLOSING_NOTICE = "closing_notice"  # says that the issue is closed, and that a r
 REQUESTS = frozenset({MORE_INFO, REPRODUCTION})
 STEP_KEYS = (FORUM, MORE_INFO, REPRODUCTION, NUMERICS, DUPLICATE, WARNING, UNANSWERED, CLOSING_NOTICE)
 REPORTER, DEADLINE, ORIGINAL = "{reporter}", "{deadline}", "{original}"
+OPENING = "<!-- issue-triage-action "  # of the hidden marker with which each of our comments begins
 
 
 class Template(BaseModel):

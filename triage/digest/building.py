@@ -18,7 +18,7 @@ from triage.digest.unhandled import unhandled, untouched
 from triage.evaluate.shares import Share
 from triage.github.errors import GitHubError
 from triage.github.history import HistoryReader
-from triage.github.repository import Glimpse, Repository
+from triage.github.repository import OtherIssue, Repository
 from triage.github.snapshot import Did, Snapshot
 from triage.issue import is_bot
 from triage.live.related import stale_related, with_current_related
@@ -120,7 +120,7 @@ def _waiting(issues: Sequence[Handling], since: datetime, now: datetime) -> list
 
 def _look_up(
     repository: Repository, verdicts: Mapping[int, Verdict], repeats: Iterable[int], warn: Warn
-) -> dict[int, Glimpse | None]:
+) -> dict[int, OtherIssue | None]:
     """Look up which suggestions people have dismissed, and return the issues to be named as they are now."""
     stale = stale_related(other for each in verdicts.values() for other in each.related)
     try:
@@ -129,7 +129,7 @@ def _look_up(
             repository.suggestions.look_up(repository, number)
     except GitHubError as error:
         warn(f"Related issues are left out, since they could not be looked up. {error}")
-    return repository.glimpses
+    return repository.other_issues
 
 
 def _unknown_labels(issues: Sequence[Handling], since: datetime) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """What each cue is worth on real issues: how often it fires, how often rightly, and what is lost without it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from triage.assessment import Frozen, Severity
 from triage.classify.local import LocalClassifier
@@ -9,7 +9,7 @@ from triage.config import Config
 from triage.decide import Case, decide
 from triage.issue import Issue
 from triage.model import Model
-from triage.model.cues.reader import CompiledCue, CueMatch, EvidenceReader
+from triage.model.cues.reader import CompiledCue, CueMatch, CueReader
 from triage.plan import Plan
 from triage.read.facts import Facts
 from triage.read.parts import Parts
@@ -27,12 +27,7 @@ class CueFigures(Frozen):
     harmed: int = 0  # mistakes that the plans make only with it
 
 
-def cue_figures(
-    pairs: Iterable[tuple[Issue, Sequence[str]]],
-    config: Config,
-    model: Model,
-    only: Callable[[CompiledCue], bool] = lambda _: True,
-) -> tuple[CueFigures, ...]:
+def cue_figures(pairs: Iterable[tuple[Issue, Sequence[str]]], config: Config, model: Model) -> tuple[CueFigures, ...]:
     """Plan each issue again without each cue that fires on it, with the local classifier. The least useful come first.
 
     A pair is an issue as it was filed, and the labels that the maintainers gave it.
@@ -50,7 +45,7 @@ def cue_figures(
         reader.found.clear()
         usual = plan(facts, None)
         mistakes = truth.mistakes(usual)
-        for cue in {match.source for found in reader.found.values() for match in found if only(match.source)}:
+        for cue in {match.source for found in reader.found.values() for match in found}:
             other, holds = plan(facts, cue), truth.holds(cue)
             counts[cue].update(
                 fired=1,
@@ -60,12 +55,11 @@ def cue_figures(
                 helped=len(truth.mistakes(other) - mistakes),
                 harmed=len(mistakes - truth.mistakes(other)),
             )
-    cues = filter(only, reader.cues)
-    figures = (CueFigures(table=cue.table, target=cue.target, name=cue.name, **counts[cue]) for cue in cues)
+    figures = (CueFigures(table=cue.table, target=cue.target, name=cue.name, **counts[cue]) for cue in reader.cues)
     return tuple(sorted(figures, key=lambda each: (each.helped - each.harmed, each.changed, each.fired)))
 
 
-class _SilencingReader(EvidenceReader):
+class _SilencingReader(CueReader):
     """Reads each text once, and can then leave out one cue."""
 
     def __init__(self, config: Config) -> None:

@@ -11,9 +11,10 @@ from functools import cached_property
 from itertools import takewhile
 
 from triage.config import Config
+from triage.config.templates import OPENING
 from triage.decide.edits import labels_given
 from triage.decide.redaction import redacted
-from triage.github.marker import OPENING, Marker, Pass, digest, read_marker, visible_text
+from triage.github.marker import Marker, Pass, digest, read_marker, visible_text
 from triage.github.snapshot import ONE_REQUEST, Did, Entry, Snapshot
 from triage.github.undos import Undos
 from triage.issue import is_bot

@@ -7,12 +7,12 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
-from triage.config.templates import REQUESTS
+from triage.config.templates import OPENING
 from triage.errors import refuse_newer_format
+from triage.github.migration import migrated_marker
 from triage.issue import State
 from triage.plan import Outcome
 
-OPENING = "<!-- issue-triage-action "
 _MARKER = re.compile(re.escape(OPENING) + r"(\{[^\n>]*\}) -->")
 
 
@@ -46,7 +46,7 @@ class Pass(BaseModel):
 class Marker(Pass):
     """The pass that posted the comment, and the later ones that had no comment of their own."""
 
-    format_version: Literal[1, 2, 3]
+    format_version: Literal[3]
     repository: str
     issue: int
     node_id: str = ""  # still the same after the repository is renamed
@@ -73,8 +73,8 @@ def read_marker(comment: str, was_edited: bool = False) -> Marker | None:
     try:
         fields = json.loads(found[1]) if found else {}
         refuse_newer_format(fields, "Our comment there", readable=3)
-        return _migrated(Marker.model_validate({"format_version": 1} | fields), comment, was_edited)
-    except (ValueError, RecursionError):
+        return Marker.model_validate(migrated_marker(fields, "" if was_edited else digest(visible_text(comment))))
+    except (ValueError, TypeError, RecursionError):
         return None
 
 
@@ -84,13 +84,3 @@ def visible_text(comment: str) -> str:
 
 def digest(text: str) -> str:
     return sha256(" ".join(text.split()).encode(errors="replace")).hexdigest()[:8]
-
-
-def _migrated(marker: Marker, comment: str, was_edited: bool) -> Marker:
-    """Versions 1 and 2 name no state and have no digest, and version 1 does not list its requests."""
-    if marker.format_version == 3:
-        return marker
-    asks = marker.asks or tuple(template for template in marker.templates if template in REQUESTS)
-    state = State.CLOSED_BY_US if marker.close else State.WAITING if asks else None
-    text = "" if was_edited else digest(visible_text(comment))
-    return marker.model_copy(update={"format_version": 3, "asks": asks, "state": state, "text": text})

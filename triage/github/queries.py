@@ -51,10 +51,10 @@ fragment Snapshot on Issue {{
 def look_up(labels: int, issues: int) -> str:
     """A query for the labels that the variables `$l0`, `$l1` and so on name, and the issues that `$n0` and on name."""
     variables = [*(f"$l{index}: String!" for index in range(labels)), *(f"$n{index}: Int!" for index in range(issues))]
-    glimpse = "number fullDatabaseId title closed repository { nameWithOwner }"
+    other = "number fullDatabaseId title closed repository { nameWithOwner }"
     fields = [
         *(f"l{index}: label(name: $l{index}) {{ name }}" for index in range(labels)),
-        *(f"n{index}: issue(number: $n{index}) {{ {glimpse} }}" for index in range(issues)),
+        *(f"n{index}: issue(number: $n{index}) {{ {other} }}" for index in range(issues)),
     ]
     return f"""query LookUp($owner: String!, $name: String!, {", ".join(variables)}) {{
   repository(owner: $owner, name: $name) {{ {" ".join(fields)} }}

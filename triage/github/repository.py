@@ -32,7 +32,7 @@ class RepositoryLabel:
 
 
 @dataclass(frozen=True)
-class Glimpse:
+class OtherIssue:
     """Another issue, as it is now."""
 
     id: int
@@ -50,7 +50,7 @@ class Repository:
         self.roles: dict[str, bool] = {}  # who has been looked up, and whether they are a maintainer
         self.warn_of_hidden_roles: Callable[[str], None] | None = None  # without it, a hidden role is an error
         self.spellings: dict[str, str | None] = {}  # the labels that have been looked up; None if unusable
-        self.glimpses: dict[int, Glimpse | None] = {}  # likewise the issues; None if it is not here
+        self.other_issues: dict[int, OtherIssue | None] = {}  # likewise the issues; None if it is not here
         self.last_assigned: dict[str, datetime] = {}
         self.refusals: dict[tuple[str, str], str] = {}  # what GitHub would not do in this run, and why
         self.suggestions = Suggestions()
@@ -72,7 +72,7 @@ class Repository:
     @property
     def state(self) -> RepositoryState:
         """What has been learned so far, as an input to `decide`."""
-        missing = frozenset(number for number, glimpse in self.glimpses.items() if glimpse is None)
+        missing = frozenset(number for number, other in self.other_issues.items() if other is None)
         return RepositoryState(self.name, dict(self.spellings), dict(self.refusals), missing, dict(self.last_assigned))
 
     def is_named(self, name: str) -> bool:
@@ -113,12 +113,12 @@ class Repository:
         return label.name if label and not label.archived else None
 
     def look_up(self, labels: Iterable[str] = (), issues: Iterable[int] = ()) -> None:
-        """Fill in `spellings` and `glimpses`, in one request for up to a hundred issues.
+        """Fill in `spellings` and `other_issues`, in one request for up to a hundred issues.
 
         Labels are asked for by name the first time. A run that needs others too is better off with the whole list.
         """
         names = list({name.casefold(): name for name in labels if name.casefold() not in self.spellings}.values())
-        numbers = [number for number in issues if number not in self.glimpses]
+        numbers = [number for number in issues if number not in self.other_issues]
         if self.spellings or "labels" in vars(self):
             self.spellings |= {name.casefold(): self.usable_label(name) for name in names}
             names = []
@@ -129,7 +129,7 @@ class Repository:
             }
             found = self.query(queries.look_up(len(names), len(batch)), **variables)
             self.spellings |= {name.casefold(): (found[f"l{n}"] or {}).get("name") for n, name in enumerate(names)}
-            self.glimpses |= {number: self._glimpse(found[f"n{n}"]) for n, number in enumerate(batch)}
+            self.other_issues |= {number: self._other_issue(found[f"n{n}"]) for n, number in enumerate(batch)}
             names = []
 
     def look_up_turns(self, logins: Collection[str]) -> None:
@@ -227,9 +227,9 @@ class Repository:
         except NotFound:
             raise NoRepository(_NO_REPOSITORY.format(self.name)) from None
 
-    def _glimpse(self, node: dict[str, Any] | None) -> Glimpse | None:
+    def _other_issue(self, node: dict[str, Any] | None) -> OtherIssue | None:
         is_here = node and self.is_named(node["repository"]["nameWithOwner"])
-        return Glimpse(int(node["fullDatabaseId"]), node["title"], node["closed"]) if node and is_here else None
+        return OtherIssue(int(node["fullDatabaseId"]), node["title"], node["closed"]) if node and is_here else None
 
     def _not_here(self, number: int) -> Snapshot:
         """GraphQL does not say why it has no such issue. REST tells a pull request, a move and a deletion apart."""

@@ -7,7 +7,7 @@ from enum import StrEnum
 from itertools import pairwise
 from typing import Any
 
-from triage.github.marker import OPENING
+from triage.config.templates import OPENING
 from triage.issue import Issue, is_bot
 from triage.read.issues import MAINTAINER_ASSOCIATIONS, parse_issue
 from triage.read.references import cited_issues

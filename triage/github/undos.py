@@ -1,12 +1,13 @@
 """Finds the undos in a timeline, so that what they took back counts as never having happened."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
 
-from triage.github.snapshot import ONE_REQUEST, Did, Entry
+from triage.github.migration import first_release_undos
+from triage.github.snapshot import Did, Entry
 from triage.issue import is_bot
 
 _LONGEST_LABEL = 50  # characters that GitHub allows in a label's name
@@ -47,14 +48,8 @@ class Undos:
         """For each undo, what its account did from putting the undo label on until taking it off."""
         signs = [entry for entry in self.timeline if entry.label == undo_label(self.marker_label)]
         spans = pairwise([*signs, *self.timeline[-1:]])  # an interrupted undo has no end
-        return [*self._first_release_undos(), *(self._undo(on, off) for on, off in spans if on.did is Did.LABEL)]
-
-    def _first_release_undos(self) -> Iterator[Sequence[Entry]]:
-        """The first release signed an undo by taking the marker label off, then on and off again within a moment."""
-        marks = [entry for entry in self.timeline if entry.label == self.marker_label]
-        for first, on, off in zip(marks, marks[1:], marks[2:], strict=False):
-            if on.did is Did.LABEL and first.actor == on.actor == off.actor and off.at - on.at <= ONE_REQUEST:
-                yield self._undo(first, off)
+        signed = ((on, off) for on, off in spans if on.did is Did.LABEL)
+        return [self._undo(*span) for span in (*first_release_undos(self.timeline, self.marker_label), *signed)]
 
     def _undo(self, first: Entry, last: Entry) -> Sequence[Entry]:
         """What the account of the first entry did up to the last. GitHub may hide who deleted a comment."""

@@ -5,10 +5,11 @@ from typing import Any
 
 from triage.config import Config
 from triage.config.playbook import Playbook
+from triage.config.templates import OPENING
 from triage.decide.duty import lacks_release_flag, left_to_people, untouchable
 from triage.decide.redaction import redacted
 from triage.errors import InputError
-from triage.github.marker import OPENING, read_marker
+from triage.github.marker import read_marker
 from triage.github.snapshot import login_of
 from triage.issue import Issue, State, is_bot
 from triage.live.results import Result, RunReport, skipped

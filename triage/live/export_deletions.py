@@ -27,9 +27,9 @@ def _gone_among(repository: Repository, rows: Sequence[ExportRow], until: dateti
     starts = sorted({bisect_left(times, moment) for moment in times[:: len(rows) // _SPANS + 1]})
     repository.client.budget.check()
     if len(rows) <= PAGE_SIZE or len(starts) == 1:
-        repository.glimpses.clear()
+        repository.other_issues.clear()
         repository.look_up(issues=[row.number for row in rows])
-        yield from (row.number for row in rows if repository.glimpses[row.number] is None)
+        yield from (row.number for row in rows if repository.other_issues[row.number] is None)
         return
     moments = [*(times[start] for start in starts), until]
     counts = _changed_since(repository, [moment for moment in moments if moment]) + [0] * (until is None)

@@ -130,7 +130,7 @@ class Reconciler:
             draft = self._plan(fresh.issue, draft)
         gather(self.repository, self.pipeline.config, draft, self.warn, writing=self.apply)
         if draft.plan.duplicates:  # nothing is written about an issue that has gone since the index was made
-            draft = replace(draft, related=as_they_are_now(draft.related, self.repository.glimpses))
+            draft = replace(draft, related=as_they_are_now(draft.related, self.repository.other_issues))
         return self._plan(self._issue(self._reader(snapshot)), draft)
 
     def _plan(self, issue: Issue, earlier: Verdict | None) -> Verdict:

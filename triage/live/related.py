@@ -7,7 +7,7 @@ from typing import Any
 
 from triage.config.playbook import Playbook
 from triage.github.errors import GitHubError
-from triage.github.repository import Glimpse, Repository
+from triage.github.repository import OtherIssue, Repository
 from triage.issue import Issue, Related
 from triage.model.duplicates import Finder
 from triage.model.words import EVERYDAY_WORDS
@@ -63,7 +63,7 @@ def stale_related(related: Iterable[Related]) -> list[int]:
     return sorted({other.number for other in related if not other.is_current})
 
 
-def as_they_are_now(related: Iterable[Related], current: Mapping[int, Glimpse | None]) -> tuple[Related, ...]:
+def as_they_are_now(related: Iterable[Related], current: Mapping[int, OtherIssue | None]) -> tuple[Related, ...]:
     """Only those related issues that GitHub has shown in this run, under their present titles.
 
     The index may hold one that has since been deleted or renamed, perhaps for what its title disclosed.
@@ -77,7 +77,7 @@ def as_they_are_now(related: Iterable[Related], current: Mapping[int, Glimpse | 
     return tuple(found)
 
 
-def with_current_related(verdict: Verdict, current: Mapping[int, Glimpse | None]) -> Verdict:
+def with_current_related(verdict: Verdict, current: Mapping[int, OtherIssue | None]) -> Verdict:
     """The verdict with its related issues as they are now, in its plan too."""
     related = as_they_are_now(verdict.related, current)
     numbers = tuple(other.number for other in related)

@@ -26,7 +26,7 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Left:
+class Leftover:
     """Why a run stopped early, and what the next one will find."""
 
     reason: str
@@ -44,7 +44,7 @@ class RunReport:
     results: list[Result] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    left: Left | None = None
+    left: Leftover | None = None
     requests: int = 0
     sweep_will_finish: bool = False  # every error is one that passes, such as a 502, and a sweep takes the issue up
 

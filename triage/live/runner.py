@@ -17,7 +17,7 @@ from triage.issue import Issue
 from triage.live import events, sweep
 from triage.live.reconcile import GONE, Reconciler, Task
 from triage.live.related import stale_related, with_current_related, with_live_candidates
-from triage.live.results import Failure, Left, Result, RunReport, skipped
+from triage.live.results import Failure, Leftover, Result, RunReport, skipped
 from triage.live.screening import QUIET_TIME
 from triage.live.selection import Event, Numbers, Selection, Sweep, max_age
 from triage.lookahead import look_ahead
@@ -72,7 +72,7 @@ def _refresh_related(report: RunReport, repository: Repository) -> None:
         repository.look_up(issues=stale_related(other for each in report.results for other in each.verdict.related))
     except GitHubError as error:
         report.warn(f"Related issues are left out, since they could not be looked up. {error}")
-    current = repository.glimpses
+    current = repository.other_issues
     report.results = [replace(each, verdict=with_current_related(each.verdict, current)) for each in report.results]
 
 
@@ -129,7 +129,7 @@ class _Run:
                 if not isinstance(stop, _Stop | OutOfBudget):
                     self.report.failures.append(Failure(None, str(stop)))
                 if self.unsettled or not backlog.is_listed:
-                    self.report.left = Left(str(stop), tuple(self.unsettled), more=not backlog.is_listed)
+                    self.report.left = Leftover(str(stop), tuple(self.unsettled), more=not backlog.is_listed)
 
     def _tasks(self, found: Iterable[tuple[int, Snapshot | None]]) -> Iterator[Task]:
         for number, snapshot in found:

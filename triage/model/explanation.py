@@ -9,7 +9,7 @@ import numpy as np
 
 from triage.model.features import SHARES, Excerpt, Terms
 from triage.model.keywords import Keywords, Phrases
-from triage.model.linear import Linear
+from triage.model.linear import LinearModel
 from triage.model.storage import Array
 from triage.model.words import EVERYDAY_WORDS, WORD, forms, runs, words
 
@@ -37,7 +37,7 @@ class Explainer:
     keywords: Keywords
     phrases: Phrases
     terms: Terms
-    linear: Linear | None
+    linear: LinearModel | None
 
     def explain(self, label: str) -> tuple[str, ...]:
         """The label's own keywords or, where the issue has none, the words that pull hardest towards it."""

@@ -116,7 +116,7 @@ class Features:
     has_body: bool
     traits: Mapping[str, float]  # by name, such as a label that it arrived with or a signal that its cues give
     hints: Mapping[tuple[str, Hint], float]  # by target
-    meaning: Array | None = None  # the sentence encoder's vector
+    embedding: Array | None = None  # the sentence encoder's vector
 
     def hint_table(self, columns: Mapping[str, int]) -> Array:
         """The hints with a row for each of these targets and a column for each `Hint`."""

@@ -12,7 +12,7 @@ from triage.config import Config
 from triage.config.labels import Label
 from triage.issue import Issue
 from triage.model.cues.failing_tests import weigh_tests, with_operators
-from triage.model.cues.reader import EvidenceReader, Reading
+from triage.model.cues.reader import CueReader, Reading
 from triage.model.encoder import Encoder
 from triage.model.features import BLOCKS, Excerpt, Features, Hint, Terms
 from triage.model.keywords import Keywords, Phrases, bare_name
@@ -57,9 +57,9 @@ def signal_trait(signal: str) -> str:
 class Featuriser:
     """Describes the issues of one configuration. Threads may share one."""
 
-    def __init__(self, config: Config, encoder: Encoder | None = None, reader: EvidenceReader | None = None) -> None:
+    def __init__(self, config: Config, encoder: Encoder | None = None, reader: CueReader | None = None) -> None:
         self._config, self._encoder = config, encoder
-        self.reader = reader or EvidenceReader(config)
+        self.reader = reader or CueReader(config)
         self.keywords = Keywords(config.proposable.values())
 
     def describe(self, facts: Facts) -> Description:
@@ -72,7 +72,7 @@ class Featuriser:
         kinds = general_kinds(kind_features(terms, has_body, cues.signals))
         phrases, arrived = self.keywords.find(excerpt), _arrived_with(facts.issue)
         # The index encodes the issue as it was written, and the two must agree to share the work.
-        meaning = self._encoder.vector(Excerpt.of(facts.parts)) if self._encoder else None
+        embedding = self._encoder.vector(Excerpt.of(facts.parts)) if self._encoder else None
 
         hints = self.keywords.hints(phrases)
         traits = {f"arrived with {name.casefold()}": _ARRIVED_SIZE for name in arrived}
@@ -86,8 +86,8 @@ class Featuriser:
         hints |= {(target, Hint.ARRIVED): 1 for name in arrived for target in meanings_of(name, self._config)}
         hints |= {(target, Hint.CUE): value for target, value in self._cue_hints(cues).items() if value}
         hints |= {(target, Hint.KIND): value for target, value in self._kind_hints(kinds)}
-        hints |= {(area, Hint.DESCRIPTION): value for area, value in self._description_hints(meaning)}
-        return Description(Features(terms, has_body, traits, hints, meaning), excerpt, cues, phrases, kinds)
+        hints |= {(area, Hint.DESCRIPTION): value for area, value in self._description_hints(embedding)}
+        return Description(Features(terms, has_body, traits, hints, embedding), excerpt, cues, phrases, kinds)
 
     def _cue_hints(self, cues: Reading) -> dict[str, float]:
         playbook = self._config.playbook
@@ -105,9 +105,9 @@ class Featuriser:
             value = 1 - log(max(kinds[Kind(kind)], _LEAST_KIND_CHANCE)) / log(_LEAST_KIND_CHANCE)
             yield from ((target, value) for target in (kind_target(kind), *map(self._config.canonical, labels)))
 
-    def _description_hints(self, meaning: Array | None) -> Iterator[tuple[str, float]]:
-        if meaning is not None and len(self._config.areas) > 1:
-            leads = _DESCRIPTION_SCALE * (self._descriptions @ meaning)
+    def _description_hints(self, embedding: Array | None) -> Iterator[tuple[str, float]]:
+        if embedding is not None and len(self._config.areas) > 1:
+            leads = _DESCRIPTION_SCALE * (self._descriptions @ embedding)
             for place in np.argsort(-leads)[:_CLOSEST_DESCRIPTIONS]:
                 yield self._config.areas[place], max(float(leads[place]), 0)
 

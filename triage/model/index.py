@@ -11,7 +11,7 @@ import numpy as np
 from triage.issue import Related
 from triage.model.encoder import Vectors
 from triage.model.features import Excerpt, TermBlock, Terms, Vocabulary, unit_vector
-from triage.model.sparse import Table
+from triage.model.sparse import SparseTable
 from triage.model.storage import Array, require
 from triage.model.words import key_of, pairs, runs, words
 
@@ -91,7 +91,7 @@ class Pointers:
     sources: Array  # numbers, ascending
     targets: Array
     word_lengths: Array  # of the target's sum, once this source has joined it
-    meaning_lengths: Array
+    embedding_lengths: Array
 
     def __post_init__(self) -> None:
         require(len({column.shape for column in vars(self).values()}) == 1, "index")
@@ -106,7 +106,7 @@ class Index:
 
     numbers: Array  # ascending
     vocabulary: Vocabulary
-    postings: Table  # a row for each term, a column for each issue
+    postings: SparseTable  # a row for each term, a column for each issue
     entries: Array  # each issue's `[title, labels]` as UTF-8 JSON, one after another
     entry_starts: Array
     records: Records

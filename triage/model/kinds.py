@@ -9,7 +9,7 @@ import numpy as np
 
 from triage.assessment import Kind
 from triage.config.config import BUNDLED
-from triage.model.cues.reader import Weights
+from triage.model.cues.reader import CueTotals
 from triage.model.features import Features, Hint, Terms
 from triage.model.scorer import Learned, Scorer
 from triage.model.storage import read_arrays, unpack
@@ -21,7 +21,7 @@ KIND_TARGETS = Targets(tuple(map(kind_target, KINDS)), np.full(len(KINDS), Group
 _CUE_SIZE = 0.3  # of a kind's cues as a trait, by which they also speak against the other kinds
 
 
-def kind_features(terms: Terms, has_body: bool, signals: Weights) -> Features:
+def kind_features(terms: Terms, has_body: bool, signals: CueTotals) -> Features:
     """The features that mean the same in every repository: the words, and the cues for each kind."""
     cues = {kind_target(kind): signals[kind].strength for kind in KINDS}
     cues[kind_target(Kind.QUESTION)] += signals["just_asking"].strength

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from triage.model.features import SHARES, Features, Vocabulary
-from triage.model.sparse import Table
+from triage.model.sparse import SparseTable
 from triage.model.storage import Array, require
 
 
 @dataclass(frozen=True)
-class MeaningWeights:
+class EmbeddingWeights:
     """The weights of the sentence encoder's vector."""
 
     encoder: Array  # the `identity` of the encoder that they were learned with
@@ -20,21 +20,21 @@ class MeaningWeights:
 
 
 @dataclass(frozen=True)
-class Linear:
+class LinearModel:
     targets: Array  # their names
     vocabulary: Vocabulary
-    weights: Table  # a row for each term, a column for each target
+    weights: SparseTable  # a row for each term, a column for each target
     scale: Array  # what the one-byte weights are multiplied by
     traits: Array  # their names
     trait_weights: Array  # a row for each trait, a column for each target
     bias: Array
-    meaning: MeaningWeights | None = None
+    embedding: EmbeddingWeights | None = None
 
     def __post_init__(self) -> None:
         size = len(self.targets)
         self.weights.check(len(self.vocabulary.keys), size, "weights")
         require(self.trait_weights.shape == (len(self.traits), size) and self.bias.shape == (size,), "weights")
-        require(not self.meaning or self.meaning.weights.shape == (*self.meaning.centre.shape, size), "weights")
+        require(not self.embedding or self.embedding.weights.shape == (*self.embedding.centre.shape, size), "weights")
 
     @cached_property
     def columns(self) -> dict[str, int]:
@@ -46,8 +46,8 @@ class Linear:
         from_terms = self.weights.product(*self.vocabulary.weigh(features.terms, SHARES), len(self.targets))
         traits = {self._trait_rows[name]: value for name, value in features.traits.items() if name in self._trait_rows}
         margins: Array = from_terms * self.scale + np.array([*traits.values()]) @ self.trait_weights[[*traits]]
-        if self.meaning and features.meaning is not None:
-            margins += (features.meaning - self.meaning.centre) @ self.meaning.weights
+        if self.embedding and features.embedding is not None:
+            margins += (features.embedding - self.embedding.centre) @ self.embedding.weights
         margins += self.bias
         return margins
 

@@ -43,7 +43,7 @@ class Model:
             raise RuntimeError("A loaded model needs for_config() before it can score.")
         learned = self.learned
         if learned and self.lacks_its_encoder:
-            learned = replace(learned, linear=replace(learned.linear, meaning=None))
+            learned = replace(learned, linear=replace(learned.linear, embedding=None))
         return Scorer(learned, Targets.of(self.config))
 
     @cached_property
@@ -54,8 +54,8 @@ class Model:
     @property
     def lacks_its_encoder(self) -> bool:
         """Whether its weights were learned with a sentence encoder other than the one that it now has, if any."""
-        meaning = self.learned.linear.meaning if self.learned else None
-        return meaning is not None and (self.encoder is None or self.encoder.identity != str(meaning.encoder))
+        embedding = self.learned.linear.embedding if self.learned else None
+        return embedding is not None and (self.encoder is None or self.encoder.identity != str(embedding.encoder))
 
     @property
     def is_for_other_labels(self) -> bool:

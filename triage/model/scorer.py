@@ -6,7 +6,7 @@ import numpy as np
 
 from triage.model.calibration import UNLEARNED_CURVE, UNLEARNED_MARGIN, Calibration, chances, curve_inputs
 from triage.model.features import Features
-from triage.model.linear import Linear
+from triage.model.linear import LinearModel
 from triage.model.storage import Array, require
 from triage.model.targets import Targets
 
@@ -15,7 +15,7 @@ from triage.model.targets import Targets
 class Learned:
     """What a history has taught, as a model file stores it."""
 
-    linear: Linear
+    linear: LinearModel
     calibration: Calibration
     trusts_claims: Array  # for each target: too few titles have claimed it to learn from, and those were mostly right
     seen: Array  # hashes of the titles learned from

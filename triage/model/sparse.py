@@ -8,7 +8,7 @@ from triage.model.storage import Array, require
 
 
 @dataclass(frozen=True)
-class Table:
+class SparseTable:
     """Compressed rows: row `r` owns `columns[starts[r]:starts[r + 1]]` and the same stretch of `values`."""
 
     starts: Array

@@ -17,7 +17,7 @@ _MOST_BYTES = 2_000_000_000  # that a model file may unpack to
 _NAMES = ("linear.targets", "traits", "encoder", "new_labels")  # the endings of the arrays that hold text
 _DIMENSIONS = {  # by its ending, of each array that has other than one
     0: ("scale", "encoder", "newest"),
-    2: ("trait_weights", "meaning.weights", "coefficients", "predicted", "right", "vectors.values"),
+    2: ("trait_weights", "embedding.weights", "coefficients", "predicted", "right", "vectors.values"),
 }
 _CURE = "Run `triage learn` to make a new one."
 

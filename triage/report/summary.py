@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from triage.live import Result, RunReport
+from triage.live.results import Result, RunReport
 from triage.plan import Reason
 from triage.report.actions import other_actions, standing
 from triage.report.escape import markdown, plain, prose

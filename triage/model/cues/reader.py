@@ -35,7 +35,7 @@ _WORD_END = re.compile(rb"\W")
 
 
 @dataclass
-class Weight:
+class CueTotal:
     """The cues of one target that matched. They add up as independent chances."""
 
     support: float = 0.0
@@ -69,7 +69,7 @@ class Weight:
         return Finding(confidence=self.value * factor, evidence=self.evidence) if self.quotes else _NOT_FOUND
 
 
-Weights = defaultdict[str, Weight]
+CueTotals = defaultdict[str, CueTotal]
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,21 +104,21 @@ class CueMatch(NamedTuple):
 class Reading:
     """What the cues say of one issue, by target."""
 
-    signals: Weights
-    labels: Weights
-    repositories: Weights
+    signals: CueTotals
+    labels: CueTotals
+    repositories: CueTotals
 
     @classmethod
     def of(cls, matches: Iterable[CueMatch]) -> Self:
-        reading = cls(defaultdict(Weight), defaultdict(Weight), defaultdict(Weight))
+        reading = cls(defaultdict(CueTotal), defaultdict(CueTotal), defaultdict(CueTotal))
         for source, weight, quote in matches:
-            total: Weight = getattr(reading, source.table)[source.target]
+            total: CueTotal = getattr(reading, source.table)[source.target]
             total.add(weight, quote)
             total.is_users |= source.is_users and weight > 0
         return reading
 
 
-class EvidenceReader:
+class CueReader:
     """Holds the general cues and the configuration's own, compiled."""
 
     def __init__(self, config: Config) -> None:

@@ -24,12 +24,12 @@ class Profile:
     excerpt: Excerpt
     terms: Terms
     error: int
-    meaning: Array | None
+    embedding: Array | None
 
     @classmethod
     def of(cls, excerpt: Excerpt, encoder: Encoder | None) -> Self:
-        meaning = encoder.vector(excerpt) if encoder else None
-        return cls(excerpt, Terms.of(excerpt, BLOCKS), error_key(excerpt), meaning)
+        embedding = encoder.vector(excerpt) if encoder else None
+        return cls(excerpt, Terms.of(excerpt, BLOCKS), error_key(excerpt), embedding)
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Matches:
 
     numbers: Array
     words: Array  # the cosine of their words
-    meanings: Array  # the cosine of their sentence vectors, or 0
+    embeddings: Array  # the cosine of their sentence vectors, or 0
     errors: Array  # their `error_key`
     originals: Array  # the number that each is a recorded duplicate of, or 0
     is_open: Array
@@ -85,9 +85,9 @@ class Candidates:
         if self._index is None and len(self._recent) > _RECOUNT_GROWTH * self._counted:
             self._count_words()
         keys, values = word_vector(profile.terms, self._vocabulary)
-        matches = self._match_recent(keys, values, profile.meaning)
+        matches = self._match_recent(keys, values, profile.embedding)
         if self._index:
-            indexed = _match_indexed(self._index, number, keys, values, profile.meaning)
+            indexed = _match_indexed(self._index, number, keys, values, profile.embedding)
             matches = indexed[~np.isin(indexed.numbers, matches.numbers)] + matches
         order = np.argsort(matches.numbers, kind="stable")
         return matches[order[: np.searchsorted(matches.numbers[order], number)]]
@@ -98,7 +98,7 @@ class Candidates:
         issue = self._recent[number].issue
         return Related(number, title=issue.title, labels=issue.labels, closed=issue.closed, is_current=True)
 
-    def _match_recent(self, keys: Array, values: Array, meaning: Array | None) -> Matches:
+    def _match_recent(self, keys: Array, values: Array, embedding: Array | None) -> Matches:
         recent = list(self._recent.values())
         cosines: Array = np.zeros(len(recent))
         if recent and len(keys):
@@ -107,15 +107,15 @@ class Candidates:
             products = np.concatenate([each.values for each in recent]) * values[places] * (keys[places] == their_keys)
             owners = np.repeat(np.arange(len(recent)), [len(each.keys) for each in recent])
             cosines = np.bincount(owners, products, minlength=len(recent))
-        meanings = np.zeros(len(recent))
-        if recent and meaning is not None:
-            vectors = np.array([meaning, *(each.profile.meaning for each in recent)])
+        embeddings = np.zeros(len(recent))
+        if recent and embedding is not None:
+            vectors = np.array([embedding, *(each.profile.embedding for each in recent)])
             vectors = self._index.vectors.centred(vectors) if self._index and self._index.vectors else vectors
-            meanings = vectors[1:] @ vectors[0]
+            embeddings = vectors[1:] @ vectors[0]
         return Matches(
             numbers=np.array(list(self._recent), dtype=np.int64),
             words=cosines,
-            meanings=meanings,
+            embeddings=embeddings,
             errors=np.array([each.profile.error for each in recent], dtype=np.uint32),
             originals=np.array([storable(each.issue.duplicate_of or 0) for each in recent], dtype=np.int64),
             is_open=np.array([not each.issue.closed for each in recent], dtype=bool),
@@ -130,12 +130,14 @@ class Candidates:
             each.keys, each.values = word_vector(each.profile.terms, self._vocabulary)
 
 
-def _match_indexed(index: Index, number: int, keys: Array, values: Array, meaning: Array | None) -> Matches:
+def _match_indexed(index: Index, number: int, keys: Array, values: Array, embedding: Array | None) -> Matches:
     records, vectors = index.records, index.vectors
     return Matches(
         numbers=index.numbers,
         words=index.similarities(keys, values),
-        meanings=vectors.similarities(meaning) if vectors and meaning is not None else np.zeros(len(index.numbers)),
+        embeddings=vectors.similarities(embedding)
+        if vectors and embedding is not None
+        else np.zeros(len(index.numbers)),
         errors=records.errors,
         originals=records.originals,
         is_open=records.open_until >= number,

@@ -13,9 +13,9 @@ from triage.model.storage import Array
 
 EVIDENCE = (
     "words",  # the root of the cosine of their words, which cover errors, frames and test templates too
-    "meaning",  # the cosine of their sentence vectors, beyond what is usual
+    "embedding",  # the cosine of their sentence vectors, beyond what is usual
     "joined_words",  # the same two, for the candidate joined with the issues that were pointed to it
-    "joined_meaning",
+    "joined_embedding",
     "title",  # the share of words that their titles have in common
     "title_length",  # the logarithm of the length of the candidate's title, since a short one fits many issues
     "same_error",  # they end in one error, which counts for less the more issues have it
@@ -30,17 +30,17 @@ EVIDENCE = (
 )
 _SHORTLIST = 50  # candidates whose evidence is measured
 _LEAST_WORDS = 0.05  # a candidate needs this similarity of words
-_LEAST_MEANING = 0.35  # or this one of meaning
+_LEAST_EMBEDDING = 0.35  # or this one of meaning
 _FEW = 100  # fewer candidates than this cannot show which words are common
 _LEAST_WORDS_AMONG_FEW = 0.15  # so among those, a candidate needs this similarity of words
 _USUAL_TITLE = 60  # characters
 _AGE_SCALE = 1000  # the unit of age, in issue numbers, which suit a slow project as well as a busy one
 # A rough score chooses the shortlist and measures the lead. These are its weights, beside the joined words'.
-_PROMISE = {"joined_meaning": 0.5, "cited": 0.05, "cited_lately": 0.06, "is_open": 0.15, "age": -0.04}
+_PROMISE = {"joined_embedding": 0.5, "cited": 0.05, "cited_lately": 0.06, "is_open": 0.15, "age": -0.04}
 _SHARPNESS = 12  # turns that score into log-odds
 _UNSEEN_RIVAL = 0.8  # the usual score of a candidate's rivals together, so that a lone one does not win by default
-_USUAL_MEANING = 0.25  # the cosine of two unrelated issues of one project
-_USUAL_MEANING_ISSUES = 5  # that assumption counts as this many issues
+_USUAL_EMBEDDING = 0.25  # the cosine of two unrelated issues of one project
+_USUAL_EMBEDDING_ISSUES = 5  # that assumption counts as this many issues
 _COPY_SIMILARITY = 0.9  # from this similarity of words on, one issue is a copy of the other
 _COPY_TERMS = 12  # a copy has at least this many terms, about two words' worth: "bug" is no copy of "bug"
 
@@ -64,11 +64,11 @@ def shortlist(
     duplicates = np.flatnonzero(originals != np.arange(len(originals)))
     evidence = _broad_evidence(profile, number, matches, pointers)
     # A duplicate gives way to its original, which is then as close as the closest of them.
-    for name in ("words", "meaning", "joined_words", "joined_meaning"):
+    for name in ("words", "embedding", "joined_words", "joined_embedding"):
         np.maximum.at(evidence[name], originals[duplicates], evidence[name][duplicates])
     least_words = _LEAST_WORDS_AMONG_FEW if len(originals) < _FEW else _LEAST_WORDS
     is_alike = np.maximum(evidence["words"], evidence["joined_words"]) ** 2 >= least_words
-    is_alike |= evidence["joined_meaning"] >= _LEAST_MEANING
+    is_alike |= evidence["joined_embedding"] >= _LEAST_EMBEDDING
     is_alike[duplicates] = False
     promise = evidence["joined_words"] + sum(weight * evidence[name] for name, weight in _PROMISE.items())
     named_places = places_of(np.array(named, dtype=np.int64), matches.numbers)
@@ -109,7 +109,9 @@ def _broad_evidence(profile: Profile, number: int, matches: Matches, pointers: P
     """The evidence that is cheap enough to measure for every candidate."""
     # A draft has no number yet, and stands just after the newest issue.
     distances = (min(number, int(matches.numbers.max(initial=0)) + 1) - matches.numbers) / _AGE_SCALE
-    meaning = _beyond_the_usual(matches.meanings) if profile.meaning is not None else matches.meanings.astype(float)
+    embedding = (
+        _beyond_the_usual(matches.embeddings) if profile.embedding is not None else matches.embeddings.astype(float)
+    )
     sources, targets = (places_of(numbers, matches.numbers) for numbers in (pointers.sources, pointers.targets))
     known = (sources >= 0) & (targets >= 0)
     sources, targets, size = sources[known], targets[known], len(distances)
@@ -122,9 +124,9 @@ def _broad_evidence(profile: Profile, number: int, matches: Matches, pointers: P
 
     return {
         "words": np.sqrt(matches.words),
-        "meaning": meaning,
+        "embedding": embedding,
         "joined_words": np.sqrt(joined(matches.words, pointers.word_lengths)),
-        "joined_meaning": joined(meaning, pointers.meaning_lengths),
+        "joined_embedding": joined(embedding, pointers.embedding_lengths),
         "age": np.log1p(distances),
         "cited": np.log1p(np.bincount(targets, minlength=size)),
         "cited_lately": np.log1p(np.bincount(targets, np.exp(-distances[sources]), size)),
@@ -136,7 +138,7 @@ def _broad_evidence(profile: Profile, number: int, matches: Matches, pointers: P
 
 def _beyond_the_usual(cosines: Array) -> Array:
     """Rescale cosines so that 0 is as alike as any two issues of the project are, and 1 is identical."""
-    usual = (cosines.sum() + _USUAL_MEANING * _USUAL_MEANING_ISSUES) / (len(cosines) + _USUAL_MEANING_ISSUES)
+    usual = (cosines.sum() + _USUAL_EMBEDDING * _USUAL_EMBEDDING_ISSUES) / (len(cosines) + _USUAL_EMBEDDING_ISSUES)
     scaled: Array = (cosines - usual) / (1 - usual)
     return scaled
 

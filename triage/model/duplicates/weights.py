@@ -11,9 +11,9 @@ from triage.model.storage import Array
 # Each weight with the sentence encoder, and without it.
 _WEIGHTS = {
     "words": (-1.36, -1.57),
-    "meaning": (1.3, 0.0),
+    "embedding": (1.3, 0.0),
     "joined_words": (1.25, -3.56),
-    "joined_meaning": (0.8, 0.0),
+    "joined_embedding": (0.8, 0.0),
     "title": (-0.64, 1.82),
     "title_length": (-0.39, -0.33),
     "same_error": (1.12, 1.0),

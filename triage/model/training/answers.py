@@ -25,11 +25,11 @@ class Answers:
 
     @classmethod
     def of(cls, issues: Sequence[Issue], config: Config, targets: Targets) -> Self:
-        mark = _Marker(config, targets)
-        theirs = mark([_peoples_labels(issue, config) for issue in issues])
-        arrived = mark([issue.opening_labels for issue in issues])
-        guessed = mark([issue.history.unjudged_labels for issue in issues])
-        refused = mark([issue.history.removed_labels for issue in issues], implied=False) & ~arrived
+        as_rows = _TargetRows(config, targets)
+        theirs = as_rows([_peoples_labels(issue, config) for issue in issues])
+        arrived = as_rows([issue.opening_labels for issue in issues])
+        guessed = as_rows([issue.history.unjudged_labels for issue in issues])
+        refused = as_rows([issue.history.removed_labels for issue in issues], implied=False) & ~arrived
         is_judged = np.array([issue.closed or bool(_peoples_labels(issue, config)) for issue in issues], dtype=bool)
         if GENERAL in targets.names:
             queues, general = targets.groups == Group.QUEUE, targets.names.index(GENERAL)
@@ -67,7 +67,7 @@ def _peoples_labels(issue: Issue, config: Config) -> list[str]:
     return [name for name in issue.labels if name.casefold() not in by_bots]
 
 
-class _Marker:
+class _TargetRows:
     """Turns each issue's labels into a row of the targets that they stand for."""
 
     def __init__(self, config: Config, targets: Targets) -> None:

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, hstack, vstack
 from triage.model.encoder import Encoder
 from triage.model.features import BODY_SHARES, SHARES, TITLE_SHARES, Hint, Vocabulary
 from triage.model.featuriser import MENTION_SIZES, mention_trait
-from triage.model.linear import Linear, MeaningWeights
+from triage.model.linear import EmbeddingWeights, LinearModel
 from triage.model.model import title_key
 from triage.model.scorer import Learned
 from triage.model.storage import Array
@@ -29,8 +29,8 @@ _MOST_TRAITS = 1000  # likewise
 _MOST_WEIGHTS = 1_200_000  # of terms that are stored; with the vocabulary they fit into 5 MB
 _MOST_CALIBRATED = 10_000  # the newest issues, on which it is calibrated, unless half of the history is fewer
 _PERIODS = 8  # into which those are divided; each is scored by weights that know only what came before it
-_MOST_WITH_MEANING = 10_000  # issues; from a longer history, the words learn as much without the encoder
-_MEANING_SIZE = 0.6  # of the encoder's vector, beside a vector of terms of length one
+_MOST_WITH_EMBEDDING = 10_000  # issues; from a longer history, the words learn as much without the encoder
+_EMBEDDING_SIZE = 0.6  # of the encoder's vector, beside a vector of terms of length one
 _FEW_CLAIMS = 10  # from this many titles with a label's keyword on, the learned weights speak for it alone
 _SPARE_CLAIMS = 1  # below that, its keyword is trusted until it has been wrong this much more often than right
 
@@ -49,7 +49,7 @@ def fit(examples: Examples, encoder: Encoder | None = None) -> Fit | None:
     if len(examples) < _LEAST_EXAMPLES or not len(columns) or vocabulary is None:
         return None
     all_examples, examples = examples, _with_targets(examples, columns)
-    matrix = _Matrix(examples, vocabulary, encoder if len(examples) <= _MOST_WITH_MEANING else None)
+    matrix = _Matrix(examples, vocabulary, encoder if len(examples) <= _MOST_WITH_EMBEDDING else None)
     later = _later_issues(examples, matrix)
     calibration, scores = calibrate(later)
     # A chance of gravity that is little better than a guess would flag issues at random.
@@ -102,8 +102,8 @@ class _Matrix:
         own = [mention_trait(name) for name in examples.targets.names]
         common = [name for name in sorted(uses, key=lambda name: (-uses[name], name)) if uses[name] > 1]
         self._traits = {name: place for place, name in enumerate(dict.fromkeys([*own, *common[:_MOST_TRAITS]]))}
-        self._meanings = np.array([each.meaning if encoder else () for each in examples.features], dtype=np.float32)
-        self._centre = self._meanings.mean(axis=0)
+        self._embeddings = np.array([each.embedding if encoder else () for each in examples.features], dtype=np.float32)
+        self._centre = self._embeddings.mean(axis=0)
         # Where most issues have only a title, each one with a body appears twice more: as its title and as its body.
         everything = np.arange(len(examples))
         with_body = np.flatnonzero([each.has_body for each in examples.features])
@@ -129,18 +129,20 @@ class _Matrix:
                 weights[:, column], bias[column] = regress(self.rows[:end], given, counted)
         return weights, bias
 
-    def as_linear(self, weights: Array, bias: Array, kept: Array) -> Linear:
+    def as_linear(self, weights: Array, bias: Array, kept: Array) -> LinearModel:
         sizes = np.cumsum([len(self._vocabulary.keys), len(self._traits)])
-        of_terms, of_traits, of_meaning = np.split(weights, sizes)
+        of_terms, of_traits, of_embedding = np.split(weights, sizes)
         np.fill_diagonal(of_traits, np.maximum(of_traits.diagonal(), 0))  # naming a label never counts against it
         steps, scale = _quantised(of_terms[:, kept])
-        meaning = None
+        embedding = None
         if self._encoder:
             identity = np.array(self._encoder.identity)
-            meaning = MeaningWeights(identity, self._centre, _MEANING_SIZE * of_meaning[:, kept])
+            embedding = EmbeddingWeights(identity, self._centre, _EMBEDDING_SIZE * of_embedding[:, kept])
         targets, traits = np.array(self._examples.targets.names)[kept], np.array(list(self._traits))
         trait_weights = of_traits[:, kept].astype(np.float16)
-        return Linear(targets, self._vocabulary, as_table(steps), scale, traits, trait_weights, bias[kept], meaning)
+        return LinearModel(
+            targets, self._vocabulary, as_table(steps), scale, traits, trait_weights, bias[kept], embedding
+        )
 
     def _view(self, chosen: Array, shares: Array, only_mentions: Hint | None) -> csr_array:
         """The rows of these examples. Half of an issue has the mentions in that half, and no other trait."""
@@ -160,7 +162,7 @@ class _Matrix:
         blocks = [
             stack((self._vocabulary.weigh(each.terms, shares) for each in features), len(self._vocabulary.keys)),
             stack(((np.array([*each]), np.array([*each.values()])) for each in known), len(self._traits)),
-            csr_array(_MEANING_SIZE * (self._meanings[chosen] - self._centre) * (only_mentions is None)),
+            csr_array(_EMBEDDING_SIZE * (self._embeddings[chosen] - self._centre) * (only_mentions is None)),
         ]
         return hstack(blocks, format="csr", dtype=np.float32)
 

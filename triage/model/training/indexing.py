@@ -84,14 +84,14 @@ def _pointers(issues: Sequence[Issue], index: Index, words: csr_array) -> Pointe
         pairs += [(source, target) for target in sorted(set(finals[named[named >= 0]].tolist()) - {source})]
 
     def alone(place: int) -> tuple[csr_array, Array]:
-        meaning = index.vectors.centred(index.vectors.values[place]) if index.vectors else np.zeros(1)
-        return words[[place]].astype(float) / LEVELS, meaning
+        embedding = index.vectors.centred(index.vectors.values[place]) if index.vectors else np.zeros(1)
+        return words[[place]].astype(float) / LEVELS, embedding
 
     sums: dict[int, tuple[csr_array, Array]] = {}
     lengths = []
     for source, target in pairs:
-        (own_words, own_meaning), (more_words, more_meaning) = sums.get(target) or alone(target), alone(source)
-        sums[target] = own_words + more_words, own_meaning + more_meaning
+        (own_words, own_embedding), (more_words, more_embedding) = sums.get(target) or alone(target), alone(source)
+        sums[target] = own_words + more_words, own_embedding + more_embedding
         lengths.append([np.linalg.norm(sums[target][0].data), np.linalg.norm(sums[target][1])])
     sources, targets = index.numbers[np.array(pairs, dtype=int).reshape(-1, 2).T]
     return Pointers(sources, targets, *np.maximum(np.reshape(lengths, (-1, 2)), 1).astype(np.float32).T)

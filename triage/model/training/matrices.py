@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from triage.model.features import Terms, Vocabulary
-from triage.model.sparse import Table
+from triage.model.sparse import SparseTable
 from triage.model.storage import Array
 
 _CHUNK = 20_000  # issues counted at a time, which bounds the memory
@@ -55,6 +55,6 @@ def stack(vectors: Iterable[tuple[Array, Array]], width: int) -> csr_array:
     return csr_array((np.concatenate(values), np.concatenate(columns), starts), shape=(len(starts) - 1, width))
 
 
-def as_table(matrix: csr_array) -> Table:
+def as_table(matrix: csr_array) -> SparseTable:
     columns = matrix.indices.astype(np.min_scalar_type(matrix.shape[1]))
-    return Table(matrix.indptr.astype(np.int32), columns, matrix.data)
+    return SparseTable(matrix.indptr.astype(np.int32), columns, matrix.data)
