@@ -1,5 +1,6 @@
 """The Markdown, form, link and version readers on bodies built to be slow. Times are CPU time."""
 
+import gc
 import time
 from collections.abc import Iterator
 
@@ -74,6 +75,7 @@ REPEATED = (
 
 
 def measure() -> Iterator[Figure]:
+    gc.freeze()  # or each collection would go through what the other benchmarks have left
     playbook = load_config().playbook
     times = {piece: _seconds(piece, LONGEST_BODY, playbook) for piece in REPEATED}
     slowest = max(times, key=times.__getitem__)

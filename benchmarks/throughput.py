@@ -1,4 +1,4 @@
-"""`triage plan` on one core: issues with bodies a second, and peak memory, at one and at ten times the input."""
+"""`triage plan` on issues with bodies: issues a second and peak memory, at one and at ten times the input."""
 
 import json
 import os
@@ -29,7 +29,6 @@ def measure(files: Sequence[Path], directory: Path) -> Iterator[Figure]:
 def _plan(path: Path) -> tuple[float, float]:
     """The clock starts with the first plan, which leaves start-up out."""
     command = [Path(sys.executable).with_name("triage"), "plan", path, "--classifier", "local", "--format", "json"]
-    command[:0] = ["taskset", "-c", str(min(os.sched_getaffinity(0)))] if sys.platform == "linux" else []
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | {"PYTHONUNBUFFERED": "1"}) as process:
         times = [time.perf_counter() for _ in process.stdout or ()]
         _, status, usage = os.wait4(process.pid, 0)

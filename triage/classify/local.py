@@ -36,15 +36,16 @@ class LocalClassifier:
     def assess(self, facts: Facts, precedents: Sequence[Related] = ()) -> Assessment:
         model, issue = self._model, self._featuriser.describe(facts)
         chances, signals = model.scorer.score(issue.features), issue.cues.signals
-        taught = {name: chances[name] for name in model.scorer.taught}
+        taught = model.scorer.taught
         linear = model.learned.linear if model.learned else None
         explainer = Explainer(issue.excerpt, self._featuriser.keywords, issue.phrases, issue.features.terms, linear)
         answered = self._answered_areas(facts)
         chooser = LabelChooser(self._config, model.scorer, model.cutoffs, issue, chances, explainer.explain, answered)
-        own_kinds = {kind: taught[kind_target(kind)] for kind in issue.kinds if kind_target(kind) in taught}
+        own_kinds = {kind: chances[kind_target(kind)] for kind in issue.kinds if kind_target(kind) in taught}
         intake, queue = judge_intake(facts, signals, issue.kinds, own_kinds), chooser.queue()
         labels = chooser.to_add(intake.kind, queue.value)
-        unreproducible = 0 if issue.excerpt.code else taught.get(UNREPRODUCIBLE, 0)  # the cues judge a report with code
+        is_learned = UNREPRODUCIBLE in taught and not issue.excerpt.code  # the cues judge a report with code
+        unreproducible = chances[UNREPRODUCIBLE] if is_learned else 0
         return Assessment(
             classifier="local",
             kind=intake.kind,
@@ -59,7 +60,7 @@ class LocalClassifier:
             demanded=chooser.demanded_by_the_user(),
             scores=chooser.shown(labels),
             severity=_severity(signals, intake),
-            gravity=self._gravity(taught[GRAVE], precedents) if GRAVE in taught else None,
+            gravity=self._gravity(chances[GRAVE], precedents) if GRAVE in taught else None,
             transfer=_other_repository(issue.cues.repositories),
             lacks_reproduction=self._lacks_reproduction(facts, signals, unreproducible),
             edge_case=intake.edge_case,

@@ -103,5 +103,5 @@ def rising(coefficients: Array) -> Array:
 
 
 def logistic(values: Array) -> Array:
-    result: Array = 1 / (1 + np.exp(-np.clip(values, -30, 30)))
+    result: Array = 1 / (1 + np.exp(np.minimum(-values, 30)))
     return result

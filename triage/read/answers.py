@@ -17,6 +17,7 @@ _ANSWER = rf"[\s*_`]{{0,6}}(?:(?P<no>{_NO})|{_YES})[*_`]{{0,3}}(?:\s{{0,3}}$|[.,
 _ANSWER_LABEL = r"[\s*_]{0,6}(?:a|ans|answer)\d{0,2}[*_]{0,2}:"  # as in "Q: Any crash?" followed by "A: No."
 _BARE_ANSWER = re.compile(rf"(?:{_ANSWER_LABEL})?{_ANSWER}", re.I)
 _SEPARATOR_AND_ANSWER = re.compile(rf"(?=[?:]| [-–—])(?:\?[*_]{{0,2}}:?|(?<!:):| [-–—](?= )| ->){_ANSWER}", re.I)
+_SEPARATORS = frozenset("?:-–—")
 _SENTENCE_END = re.compile(r"[.!?;] ")
 _BOLD_QUESTION = re.compile(r"\*\*[^*]{2,120}\?\*\*:? +(?=\S)")
 # In "Output: None" and "x.grad: None" the word is what the program gave, and no denial.
@@ -55,6 +56,8 @@ def affirmed(question: str) -> str:
 
 def without_denials(line: str) -> str:
     """Remove each question or label that the line itself answers with a no, and turn a yes into a statement."""
+    if _SEPARATORS.isdisjoint(line):
+        return line.rstrip()
     pieces, position = [], 0
     for answer in _SEPARATOR_AND_ANSWER.finditer(line):
         before = line[position : answer.start()]

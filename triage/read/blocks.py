@@ -19,7 +19,7 @@ from markdown_it.token import Token
 
 LINE_BREAK = re.compile(r"\r\n?|\n")
 _DEEPEST_NESTING = 12  # of quotations and lists; the parser reads each line again at every level
-_MOST_TOKENS = 4000  # some 1,000 blocks; the rest of such a body is read as plain lines
+_MOST_BLOCKS, _MOST_TOKENS = 1000, 4000  # the rest of a body with more is read as plain lines
 _LONGEST_PARAGRAPH = 1000  # lines; in a longer one, no line is taken to begin a list or the like
 _LONGEST_DEFINITION = 3  # lines of one `[name]: address "title"`; without a bound the parser is quadratic
 _LONGEST_TABLE = 150  # rows; later ones are read as text, which bounds the search for the table's end
@@ -98,7 +98,7 @@ class _State(StateBlock):
                 len(line[:shift].expandtabs(4)) for line, shift in zip(lines, self.tShift, strict=False)
             )
         self.bsCount = [0] * len(self.bMarks)
-        self.lines = lines
+        self.lines, self.blocks = lines, 0
         self.fence_lines = [
             n for n, line in enumerate(lines) if line.count("```") in (1, 3) or line.lstrip().startswith("~~~")
         ]
@@ -195,7 +195,9 @@ def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 def _too_many(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Keep the rest of a body as one paragraph, once it has had more blocks than any report needs."""
-    return len(state.tokens) >= _MOST_TOKENS and _plain_lines(state, start, end)
+    assert isinstance(state, _State)
+    state.blocks += 1
+    return (state.blocks > _MOST_BLOCKS or len(state.tokens) >= _MOST_TOKENS) and _plain_lines(state, start, end)
 
 
 def _paragraph(state: StateBlock, start: int, end: int, silent: bool) -> bool:
