@@ -44,6 +44,7 @@ class Wait:
     since: datetime
     template: str = ""  # of our request; empty when only the label stands for the wait
     answered: bool = False
+    answered_at: datetime | None = None
     deleted: bool = False  # our request is gone, which ends the wait (W2)
     is_over: bool = False  # it has been followed up, and only its label is left for a late answer to take off
     by_maintainer: bool = False  # a maintainer's label or order began it
@@ -63,6 +64,7 @@ class Order:
     labels_then: tuple[str, ...] = ()
     labels_changed: frozenset[str] = frozenset()  # case-folded
     has_comment: bool = False  # we have posted what it asks for
+    is_answered: bool = False  # the reporter has written or edited
     assignees_changed: bool = False
     type_changed: bool = False
     state_changed: bool = False

@@ -75,3 +75,10 @@ def test_a_mistake_in_the_repositorys_file_is_named_before_the_export(step, gith
     done = step("schedule")
     assert done.code == 1 and f"{PLAYBOOK}: rules[0].ask" in done.log
     assert not any("query Export" in str(request.body) for request in github.requests)
+
+
+def test_what_the_repository_lacks_and_what_is_not_read_are_named(step, repository):
+    repository.files[PLAYBOOK] = '[[rules]]\nadd = "area: cil"\n'
+    repository.files[".github/triage/rules.toml"] = ""
+    log = step("schedule", model_path="mine.npz").log
+    assert "The nearest is 'area: cli'" in log and "rules.toml is not read" in log and "model-path" in log

@@ -103,8 +103,19 @@ def test_a_second_export_fetches_only_what_changed(bot, tmp_path):
     issues[3].label("module: cuda")
     bot.open("bug new")
     report = export(bot, out)
-    assert (report.issues, report.changed, report.requests) == (81, 2, 1)
+    assert (report.issues, report.changed, report.requests) == (81, 2, 2)
     assert json.loads(gzip.decompress(out.read_bytes()).splitlines()[3])["labels"] == ["module: cuda"]
+
+
+def test_a_renamed_label_keeps_its_history(bot, tmp_path):
+    out = tmp_path / "out.jsonl"
+    bot.open("bug").label("module: cuda")
+    backlog(bot, 3)
+    export(bot, out)
+    bot.repository.rename_label("module: cuda", "module: gpu")
+    export(bot, out)
+    assert rows(out)[0]["labels"] == ["module: gpu"]
+    assert export(bot, out).requests == 2
 
 
 def test_a_first_export_takes_the_newest_issues_and_later_ones_go_back_in_time(bot, tmp_path):

@@ -182,3 +182,41 @@ def test_what_would_be_misread_is_refused_by_its_key(tmp_path, record, message):
 )
 def test_nothing_that_a_text_says_changes_how_it_is_decoded(tmp_path, text):
     assert read(tmp_path, f"{text}\n{text}", "a.md")[0].body == text
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"message": "It segfaults."},
+        {"body": None, "message": "It segfaults."},
+        {"Summary": "It segfaults."},
+        {"Issue Description": "It segfaults."},
+    ],
+)
+def test_a_short_text_under_another_name_is_the_body(tmp_path, fields):
+    assert read(tmp_path, json.dumps({"title": "Crash"} | fields))[0].body == "It segfaults."
+
+
+@pytest.mark.parametrize("fields", [{"fields": {"description": "It segfaults."}}, {"内容": "加载模型的时候程序崩溃了"}])
+def test_text_under_an_unknown_key_is_refused_by_name(tmp_path, fields):
+    with pytest.raises(InputError, match=next(iter(fields))):
+        read(tmp_path, json.dumps({"title": "Crash"} | fields))
+
+
+@pytest.mark.parametrize("labels", ['["bug", "triaged"]', "[{'id': 1, 'name': 'bug'}, {'id': 2, 'name': 'triaged'}]"])
+def test_a_list_of_labels_that_was_saved_as_text_is_a_list(tmp_path, labels):
+    (issue,) = read(tmp_path, json.dumps({"title": "Crash", "Issue Labels": labels, "Issue State": "closed"}))
+    assert (issue.labels, issue.closed) == (("bug", "triaged"), True)
+
+
+@pytest.mark.parametrize(
+    "record", [{"pull_request": {"title": "Mend it"}}, {"title": "Mend it", "is_pull_request": True}]
+)
+def test_a_pull_request_is_known_for_one(tmp_path, record):
+    assert read(tmp_path, json.dumps(record))[0].is_pull_request
+
+
+def test_a_file_whose_code_page_cannot_be_told_is_refused(tmp_path):
+    (file := tmp_path / "one.csv").write_bytes("number,title,body\r\n1,It’s 5 µs slower,x".encode("cp1252"))
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        list(read_issues(file))

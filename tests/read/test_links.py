@@ -1,8 +1,10 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from tests.scripted import pytorch_config
+from triage.config import load_config
 from triage.read.links import find_downloads, redact
 
 SETTINGS = pytorch_config().playbook.downloads
@@ -173,6 +175,7 @@ def test_1_5b_the_notice_is_escaped_only_where_it_would_define_a_link(body, expe
         (f"Get {FILE},v2 is fine.", "Get █,v2 is fine."),
         (f"Get {FILE}?dl=1,thanks!", "Get █,thanks!"),
         ("Get https://drive.google.com/file/d/1a/view,please.", "Get █,please."),
+        ("Get https://drive.google.com/file/d/1a/view,python3 it.", "Get █,python3 it."),
         ("Get https://files.example.org/a,b/c,d.zip now.", "Get █ now."),
         (f"Get {FILE}?parts=1,2 now.", "Get █ now."),
         ("Get [it](https://drive.google.com/open?id=a,b) now.", "Get █ now."),
@@ -180,3 +183,8 @@ def test_1_5b_the_notice_is_escaped_only_where_it_would_define_a_link(body, expe
 )
 def test_1_5b_a_word_glued_on_with_a_comma_is_no_part_of_the_address(body, expected):
     assert redacted(body) == expected
+
+
+def test_1_5b_the_notice_does_not_become_a_link_to_what_follows_it():
+    settings = load_config().playbook.downloads
+    assert MarkdownIt().renderInline(redact(f"[it]({FILE})(1MB)", settings)) == f"{settings.notice}(1MB)"

@@ -12,7 +12,7 @@ SCHEMES = {  # areas | types | forbidden | the rest
     "colons": "component: ui,component: db | Type: Question,Type: Bug | Status: New,ci: skip,needs: info | os: mac",
     "component letters": "c: engine,c: tools | enhancement,bug | P1,triage/accepted | platform: ios",
     "brackets": "[Package] Editor,[Package] Data | [Type] Enhancement,[Type] Bug | [Status] Stale,[Priority] High | ",
-    "capitals": "Area-Settings,Area-Input | Issue-Feature,Issue-Bug | Needs-Repro,Resolution-Duplicate,Priority-1 | ",
+    "capitals": "Area-Setup/Install,Area-UI | Issue-Feature,Issue-Bug | Needs-Repro,Resolution-Duplicate,Priority-1 | ",
     "flat": "build,side-channel,tweak/refactor,user-documentation,circuits | feature,bug | ci,invalid,release,v1.2 | ",
     "emoji": "wallet,network | ✨ feature,:bug: bug,00 - Bug | 🔥 high priority,good first issue | ",
     "humps": "gopls,GoCommand | FeatureRequest | NeedsFix,HelpWanted,FrozenDueToAge,WaitingForInfo | ",

@@ -70,6 +70,8 @@ class _Cache:
 
 def run(job: Job, inputs: Inputs, repository: Repository, command: Callable[[Inputs, Config], bool]) -> bool:
     cache = _Cache(Path(job.environ.get("RUNNER_TEMP") or ".") / "triage-auto")
+    if inputs.model_path or inputs.history_path:
+        job.warn("With `config-dir: auto` the action keeps its own files, so model-path and history-path are not used.")
     inputs = inputs.model_copy(update={"model_path": cache.model, "history_path": cache.history})
     receipt, event = cache.receipt(), job.environ.get("GITHUB_EVENT_NAME")
     if event in ISSUE_EVENTS and receipt is None:

@@ -104,7 +104,9 @@ class _IssueUndo:
         marker, run = self.record.marker_label, self.record.run
         made = {entry: change for change in self.changes for entry in _made_by(change, ledger)}
         latest = {entry.topic: entry for entry in ledger.timeline}
-        others_stay = _other_work_stays(ledger, set(made))
+        # An earlier run's only label may be one that this run took off. That run stands unless it was undone.
+        follows_another = bool(ledger.marking_here) and made.keys().isdisjoint(ledger.marking_here)
+        others_stay = _other_work_stays(ledger, set(made)) or (follows_another and ledger.undos.count <= is_begun)
         for entry, change in made.items():
             reversal = change.reversal(entry)
             if reversal is None or entry.label == marker.casefold() or (change.reverses_our_work and not others_stay):

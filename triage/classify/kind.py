@@ -56,7 +56,9 @@ def judge_kind(
     is_a_wish = _says_a_wish(signals)
     if only_asks.confidence and (not is_a_wish or _ASKS_HOW.match(parts.title.lower().replace("'", ""))):
         return Choice[Kind](value=Kind.QUESTION, confidence=only_asks.confidence, evidence=only_asks.evidence)
-    if not labelled and (unclear := _unclear(facts, signals, project_names)):
+    # Where nobody would be asked for more, history's sure view of the kind spares a person the look.
+    is_known = not playbook.questions.ask_when_unclear and max(taught.values(), default=0) >= _LABELLED
+    if not (labelled or is_known) and (unclear := _unclear(facts, signals, project_names)):
         return unclear
     if not is_a_wish and (question := _leading_question(parts, signals)):
         return Choice[Kind](value=Kind.QUESTION, confidence=_BY_ITS_WORDING, evidence=question[:100])

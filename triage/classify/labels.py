@@ -151,7 +151,7 @@ class LabelChooser:
         playbook, types = self.config.playbook, [name for name in self.scores if name in self.config.types]
         of_kinds = {str(each): set(map(self.config.canonical, names)) for each, names in playbook.labels.kinds.items()}
         own = [name for name in types if name in of_kinds.get(kind.value, ())]
-        is_typed_anyway = playbook.labels.always_typed or self.scorer.taught.keys().isdisjoint(types)
+        is_typed_anyway = playbook.labels.always_typed or not self.scorer.taught
         if own and is_typed_anyway and kind.confidence >= playbook.certainty.request:
             name = max(own, key=lambda name: (self._is_cued(name), self._strength(name)))
             because = f"The issue is clearly of the kind `{kind.value}`, and this type fits it best."

@@ -105,7 +105,10 @@ def _without_steps_switched_off(playbook: Playbook) -> Playbook:
 def _load_labels(directory: Path, written: Written, playbook: Playbook) -> LabelsFile:
     path = directory / LABELS_FILE
     if LABELS_FILE not in written and not playbook.extends:
-        raise ConfigError(f'{path} is missing. Add it, or begin {PLAYBOOK_FILE} with extends = "pytorch".')
+        raise ConfigError(
+            f"{path} is missing. A folder that only adds to `config-dir: auto` needs the files of that run's artifact "
+            f'too. For PyTorch, begin {PLAYBOOK_FILE} with extends = "pytorch".'
+        )
     own = validate_file(path, written.get(LABELS_FILE, {"extends": "pytorch", "labels": []}), LabelsFile)
     if not (own.extends or playbook.extends):
         return own

@@ -9,6 +9,7 @@ from triage.config.config import Config
 from triage.config.folder import LABELS_FILE, PLAYBOOK_FILE, TEMPLATES_FILE, Written
 from triage.config.labels import LabelsFile, matches
 from triage.config.playbook import Playbook
+from triage.config.spelling import suggestion
 
 OWN_FOLDER = Path(".github/triage")
 
@@ -23,7 +24,9 @@ def lay_over(derived: Path, texts: Mapping[str, str]) -> Config:
     settings = own.get(PLAYBOOK_FILE, {})
     stands_alone = settings.get("extends") or settings.get("derive") is False
     config = folder.config_from(OWN_FOLDER, own) if stands_alone else _combined(derived, own)
-    warnings = list(folder.find_warnings(config, own, texts))
+    warnings = [*config.warnings, *folder.find_warnings(config, own, texts)]
+    unread = (name for name in texts if name.endswith(".toml") and name not in own)
+    warnings += (f"{OWN_FOLDER / name} is not read. Put its lines into {PLAYBOOK_FILE}." for name in unread)
     fields = folder.form_fields(config, derived, warnings.append)
     return replace(config, warnings=tuple(warnings), form_fields=fields, creates_own_labels=True)
 
@@ -53,7 +56,15 @@ def _combined(derived: Path, own: Written) -> Config:
         },
     )
     allowed = (rule for rule in base.playbook.rules if all(config.canonical(n) in config.proposable for n in rule.add))
-    return replace(config, playbook=config.playbook.model_copy(update={"rules": (*allowed, *playbook.rules)}))
+    known = [label.name for label in base.labels.values()]
+    warnings = tuple(
+        f"A rule adds {name!r}, which the repository did not have when the bot last learned.{suggestion(name, known)}"
+        for rule in playbook.rules
+        for name in rule.add
+        if not base.label(name) and name not in config.playbook.own_labels
+    )
+    rules = (*allowed, *playbook.rules)
+    return replace(config, playbook=config.playbook.model_copy(update={"rules": rules}), warnings=warnings)
 
 
 def _still_forbidden(base: Config, added: Sequence[str]) -> Iterator[str]:

@@ -15,10 +15,9 @@ UNCLEAR_KIND = "It is unclear whether this is a bug, a request or a question."
 def spam_or_unreadable(case: Case, draft: Draft) -> Draft:
     """Hand spam, and prose in a language that the classifier cannot read, to a person (A8)."""
     found = case.assessment
-    if case.holds(found.spam):
-        return draft.doubt("The issue reads as an advertisement.", found.spam.evidence)
-    if not case.holds(found.foreign):
-        return draft
+    if not case.holds(found.foreign):  # the signs of spam are English words
+        is_spam = case.holds(found.spam)
+        return draft.doubt("The issue reads as an advertisement.", found.spam.evidence) if is_spam else draft
     if found.is_own_language:
         text = (
             "The issue is in this repository's own language. Only its history can judge that, so it is only labelled."

@@ -29,7 +29,9 @@ def label(case: Case, draft: Draft) -> Draft:
     if "labelling" in case.playbook.off:
         return draft
     stays_here = case.queue is None or case.in_compiler_queue
-    areas_apply = stays_here and case.queue_is_certain
+    # Where no label says that triage is done, a maintainer's choice of an area says so.
+    is_placed = case.playbook.labels.triaged is None and any(map(case.config.is_area, _maintainers_labels(case)))
+    areas_apply = stays_here and case.queue_is_certain and not is_placed
     for chosen in chosen_labels(case):
         if areas_apply or not case.config.is_area(chosen.value):
             draft = draft.label(_rule_for(case, chosen.value), why_chosen(case, chosen), chosen.value, chosen.evidence)
@@ -60,8 +62,7 @@ def suggestions(case: Case, plan: Plan) -> tuple[Reason, ...]:
     if "labelling" in case.playbook.off or leaves or case.duty not in WHOLE_PASSES:
         return ()
     settled = {*map(config.canonical, plan.add_labels), *_displaced(case, plan.add_labels)}
-    by_a_person = [name for name in issue.labels if name.casefold() in issue.history.maintainers_labels]
-    if not set(map(config.canonical, (*plan.add_labels, *by_a_person))).isdisjoint(config.types):
+    if not set(map(config.canonical, (*plan.add_labels, *_maintainers_labels(case)))).isdisjoint(config.types):
         settled.update(config.types)  # only the type from a form may be questioned
     if any(config.is_area(name) for each in plan.reasons if each.is_from_a_rule for name in each.labels):
         guesses = (each.value for each in (*case.proposals, *case.assessment.suggestions) if each.is_guess)
@@ -82,6 +83,10 @@ def why_chosen(case: Case, choice: Choice[str]) -> str:
     """A percentage is given only for a label that rests on its score."""
     score = case.assessment.scores.get(choice.value, choice.confidence)
     return choice.because or f"`{choice.value}` is {min(score, 0.99):.0%} likely."
+
+
+def _maintainers_labels(case: Case) -> list[str]:
+    return [name for name in case.issue.labels if name.casefold() in case.issue.history.maintainers_labels]
 
 
 def _displaced(case: Case, added: Iterable[str]) -> set[str]:

@@ -25,19 +25,20 @@ def obey(case: Case, draft: Draft) -> Draft:
         obeying = (rule for rule in case.playbook.rules if rule.obeys(order.label, order.command))
         for rule in rules_that_apply((rule for rule in obeying if not _lacks_original(case, rule, order)), conditions):
             draft = _carry_out(case, rule, order, conditions, draft)
-    return draft
+    return draft.keep(lambda action: not action.asks) if draft.is_final else draft
 
 
 def _carry_out(case: Case, rule: Rule, order: Order, conditions: Conditions, draft: Draft) -> Draft:
+    if rule.close and order.state_changed:
+        return draft
     reason, original = reason_for(rule, conditions), _original(case, rule, order)
     actions = [*actions_of(rule, conditions, original), *_removals(case, rule, order, conditions)]
-    closes = rule.close and not order.state_changed
-    if closes:
+    if rule.close:
         draft = Draft(tuple(each for each in draft.actions if each.order), close=rule.close, is_final=True)
         actions.append(Action(reason(f"closes it as {rule.close}")))
     draft = draft.keep(lambda action: not _is_overtaken(case, action, rule))
     owed = [each for each in actions if not _is_settled(case, each, order)]
-    if not (closes or any(each.original is None for each in owed)):
+    if not (rule.close or any(each.original is None for each in owed)):
         return draft
     return replace(draft, actions=(*draft.actions, *(replace(each, order=order.key, repeatable=True) for each in owed)))
 
@@ -65,6 +66,7 @@ def _is_settled(case: Case, action: Action, order: Order) -> bool:
     return bool(
         not order.labels_changed.isdisjoint(map(str.casefold, labels))
         or ((action.template or action.mentions) and order.has_comment)
+        or (action.asks and order.is_answered)
         or (action.assignees and order.assignees_changed)
         or (action.issue_type and order.type_changed)
     )

@@ -31,8 +31,9 @@ def resume(case: Case) -> Draft:
 
 def with_resumed_outcome(case: Case, plan: Plan) -> Plan:
     """The writes that are left may not show what the whole plan came to."""
-    rest = case.issue.history.unfinished
-    if plan.outcome is not Outcome.SKIPPED and rest and rest.outcome == Outcome.WAITING:
+    rest, wait = case.issue.history.unfinished, case.issue.history.wait
+    still_waits = rest and rest.outcome == Outcome.WAITING and not (wait and wait.answered)
+    if plan.outcome is not Outcome.SKIPPED and still_waits:
         return plan.model_copy(update={"outcome": Outcome.WAITING})
     is_flagged = plan.outcome is Outcome.LABELLED and case.issue.has_label(case.playbook.labels.review)
     return plan.model_copy(update={"outcome": Outcome.REVIEW}) if is_flagged else plan

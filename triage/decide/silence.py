@@ -25,6 +25,12 @@ def is_silent(issue: Issue, playbook: Playbook, now: datetime) -> bool:
     return wait.deleted or now >= wait.since + timedelta(days=playbook.waiting.days)
 
 
+def first_follow_up(wait: Wait, playbook: Playbook) -> datetime:
+    """Nothing is done about silence before this."""
+    flag = wait.since + timedelta(days=playbook.waiting.days)
+    return min(flag, earliest_close(wait, playbook) - NOTICE) if playbook.waiting.close_after_days else flag
+
+
 def earliest_close(wait: Wait, playbook: Playbook) -> datetime:
     return wait.since + time_to_answer(playbook)
 

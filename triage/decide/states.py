@@ -25,7 +25,7 @@ class Event(Enum):
     INTERRUPTION = auto()  # the plan in our marker is not carried out yet
     EDIT = auto()  # by the reporter
     PRIORITY = auto()  # from a person
-    ORDER = auto()  # a maintainer's label or command, or an answer that only takes the waiting label off
+    ORDER = auto()  # a maintainer's label or command, or an answer that only ends the wait
 
 
 _IN_ANY_OPEN_STATE = {Event.PRIORITY: Duty.RELEASE_CHECK, Event.ORDER: Duty.ORDERED}
@@ -62,7 +62,7 @@ def owed(issue: Issue, config: Config, release: Release | None, now: datetime) -
     state, happened = issue.history.state, _events(issue, config.playbook, release, now)
     for duty in (duty for event, duty in TABLE[state].items() if happened[event]):
         rehearsal = Case(Facts(issue, config.playbook), UNASSESSED, config, release, duty, now=now)
-        if duty not in _DONE_BY_THEIR_EFFECTS or decide(rehearsal).changes_issue:
+        if duty not in _DONE_BY_THEIR_EFFECTS or (plan := decide(rehearsal)).changes_issue or plan.ends_wait:
             return duty
     if why := left_to_people(issue, config.playbook):
         return Reason(rule="0", text=why)
@@ -94,5 +94,5 @@ def _events(issue: Issue, playbook: Playbook, release: Release | None, now: date
         Event.INTERRUPTION: rest and (is_still_ours or rest.for_maintainer),
         Event.EDIT: is_still_ours and history.edited_at and now - history.edited_at <= RECENT,
         Event.PRIORITY: release and lacks_release_flag(issue, playbook),
-        Event.ORDER: history.orders or (wait and wait.answered and wait.labels),
+        Event.ORDER: history.orders or (wait and wait.answered),
     }

@@ -7,7 +7,7 @@ from triage.config.templates import WARNING
 from triage.decide import duplicates, edits, escalation, intake, labelling, routing, rules, waiting
 from triage.decide.case import Case
 from triage.decide.draft import Draft
-from triage.decide.duty import Duty, has_priority_from_a_person
+from triage.decide.duty import Duty, has_priority_from_a_person, left_to_people
 from triage.decide.guard import guard
 from triage.decide.resume import resume, with_resumed_outcome
 from triage.plan import Plan
@@ -48,10 +48,18 @@ def decide(case: Case) -> Plan:
             "scores": case.assessment.scores,
             "related": related,
             "duplicates": (plan.original,) if plan.original else duplicates.likely_duplicates(case),
-            "ends_wait": case.duty in (Duty.ANSWERED, Duty.UNANSWERED) and WARNING not in plan.templates,
+            "ends_wait": _ends_wait(case) and WARNING not in plan.templates,
             "gravity": gravity,
         }
     )
+
+
+def _ends_wait(case: Case) -> bool:
+    """The answer to a request of ours ends the wait even where the issue is no longer ours to triage."""
+    wait = case.issue.history.wait
+    if wait and wait.template and wait.answered and left_to_people(case.issue, case.playbook):
+        return bool(wait.labels) or case.issue.has_label(case.playbook.waiting.label)
+    return case.duty in (Duty.ANSWERED, Duty.UNANSWERED)
 
 
 def _whole_pass(case: Case) -> Draft:

@@ -25,10 +25,11 @@ def unanswered_request(case: Case, draft: Draft) -> Draft:
     wait = case.issue.history.wait
     if case.duty is not Duty.UNANSWERED or wait is None:
         return draft
-    if wait.deleted:
-        return draft.give_up_asking("W2", "A person deleted our request, so a person decides what the issue needs.")
     silence = f"The issue has waited {(case.now - wait.since).days} days for its reporter"
     draft = replace(draft, for_maintainer=wait.by_maintainer)
+    if wait.deleted:
+        text = "A person deleted our request, so a person decides what the issue needs."
+        return replace(draft.give_up_asking("W2", text), stopped=wait.by_maintainer)
     if not may_close_for_silence(case.issue, case.playbook) or (case.looks_grave and not wait.by_maintainer):
         return replace(draft.give_up_asking("W2", f"{silence}."), stopped=wait.by_maintainer)
     if wait.deadline is None:

@@ -1,16 +1,18 @@
 """Works out an issue's `History` from its timeline and our markers. Nothing else is stored."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 
 from triage.config import Config
 from triage.config.labels import matches
+from triage.decide.silence import first_follow_up
 from triage.github.ledger import Ledger
 from triage.github.orders import read_orders
 from triage.github.repository import Repository
 from triage.github.snapshot import Did, Entry, Snapshot
 from triage.github.waits import Waits
-from triage.issue import Comment, History, Issue, Order, Unfinished, is_bot
+from triage.issue import Comment, History, Issue, Order, Unfinished, Wait, is_bot
 from triage.read.links import find_downloads
 
 
@@ -57,9 +59,11 @@ class HistoryReader:
         # GitHub names the reporter for the assignees that an issue form sets.
         assignments = (entry for entry in ledger.did(Did.ASSIGN) if entry.actor != self.snapshot.issue.author)
         orders, edits = tuple(read_orders(ledger, self._is_maintainers)), self._edits_since_our_pass()
+        ordered_off = self._ordered_off(orders)
+        by_us = {name for name in ordered_off if ledger.latest[name].actor in ledger.accounts}
         history = History(
-            removed_labels=ledger.removed_labels,
-            ordered_off=self._ordered_off(orders),
+            removed_labels=ledger.removed_labels - by_us,
+            ordered_off=ordered_off,
             our_labels=ledger.our_labels,
             automated_labels=ledger.automated_labels,
             maintainers_labels=frozenset(entry.label for entry in later_labellings) - ledger.automated_labels,
@@ -81,25 +85,33 @@ class HistoryReader:
             earlier_bodies=tuple(edit.earlier_body for edit in edits),
             edited_at=edits[-1].at if edits else None,
         )
-        return history if self.afresh else self._without_what_was_undone(history)
+        return self._without_what_was_undone(history)
 
     def _without_what_was_undone(self, history: History) -> History:
-        """After an undo, only what maintainers order or wait for later is taken up."""
+        """After an undo, only later orders and what is left of a wait are taken up."""
         undone_at, wait = self.ledger.undos.last_at, history.wait
         if undone_at is None:
             return history
         history = replace(history, orders=tuple(order for order in history.orders if order.at > undone_at))
-        if not self.ledger.undone:
+        if self.afresh or not self.ledger.undone:
             return history
         return replace(
             history,
-            wait=wait if wait and wait.since > undone_at else None,
+            wait=wait and self._after_undo(wait, undone_at),
             unfinished=None,
             finished=True,
             closed_by_us=False,
             appealed=False,
             edited_at=None,
         )
+
+    def _after_undo(self, wait: Wait, undone_at: datetime) -> Wait | None:
+        """An older wait goes on while some work of ours stands, except that the undone run may have followed it up."""
+        if wait.since > undone_at:
+            return wait
+        if not self.ledger.traces or (wait.answered_at and wait.answered_at <= undone_at):
+            return None
+        return replace(wait, is_over=wait.is_over or undone_at >= first_follow_up(wait, self.config.playbook))
 
     def _is_only_marked(self) -> bool:
         """The marker label alone means that a transfer is still owed, or that our comment has gone without a trace."""

@@ -1,7 +1,7 @@
 """Tells our work on an issue from everyone else's.
 
 The account proves nothing: all workflows share one, and a personal token's is also a person's. Our work is what came
-in the request that added the marker label, what a marker of ours lists, and what a changed form answer called for.
+in the request that added the marker label, what a marker of ours lists, and what an answer called for.
 """
 
 from collections.abc import Callable, Iterator
@@ -15,7 +15,7 @@ from triage.config.templates import OPENING
 from triage.decide.edits import labels_given
 from triage.decide.redaction import redacted
 from triage.github.marker import Marker, Pass, digest, read_marker, visible_text
-from triage.github.snapshot import ONE_REQUEST, Did, Entry, Snapshot
+from triage.github.snapshot import ANSWERS, ONE_PASS, ONE_REQUEST, Did, Entry, Snapshot
 from triage.github.undos import Undos
 from triage.issue import is_bot
 
@@ -129,14 +129,12 @@ class Ledger:
     def ours(self) -> frozenset[Entry]:
         """Every entry that is our work, apart from closing and reopening."""
         found = {*self.markers, *self.edits, *(entry for request in self.markings for entry in request)}
+        found.update(self._after_answers())
         announced, awaited = sorted(self._announced(), key=lambda pair: pair[0], reverse=True), dict[str, str]()
-        waiting_label = (self.config.playbook.waiting.label or "").casefold()
         for entry in self.timeline:
             while announced and announced[-1][0] <= entry.at:
                 awaited |= announced.pop()[1]
-            is_awaited = awaited.pop(entry.subject, None) == entry.did
-            ends_a_wait = entry.did is Did.UNLABEL and entry.label == waiting_label
-            if (is_awaited or ends_a_wait) and (entry.actor in self.accounts or is_bot(entry.actor)):
+            if awaited.pop(entry.subject, None) == entry.did and self._is_by_our_account(entry):
                 found.add(entry)
         return frozenset(found)
 
@@ -185,6 +183,23 @@ class Ledger:
             return None
         has_rights = comment.by_member or any(each.actor == comment.actor for each in self.did(Did.LABEL, Did.CLOSE))
         return read_marker(comment.body, was_edited) if has_rights or self.may_be_ours(comment.actor) else None
+
+    def _is_by_our_account(self, entry: Entry) -> bool:
+        return entry.actor in self.accounts or is_bot(entry.actor)
+
+    def _after_answers(self) -> Iterator[Entry]:
+        """The waiting label's removal after an answer, and the labels that follow it. That pass may have no comment."""
+        label, is_answered, removal = (self.config.playbook.waiting.label or "").casefold(), False, None
+        for entry in self.timeline if label else ():
+            if entry.did in ANSWERS and not is_bot(entry.actor) and entry not in self.markers:
+                is_answered, removal = True, None
+            elif entry.label == label and entry.did is Did.LABEL:
+                is_answered = False
+            elif entry.label == label and is_answered and self._is_by_our_account(entry):
+                yield (removal := entry)
+            elif entry.did is Did.LABEL and removal and entry.actor == removal.actor:
+                follows = entry.at - removal.at <= ONE_PASS and not self.config.is_forbidden(entry.label)
+                yield from [entry] if follows and entry.actor in self.accounts and not self.passes else ()
 
     def _announced(self) -> Iterator[tuple[datetime, Acts]]:
         """What we were about to do, and from when on."""

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from triage.config.labels import matches
 from triage.github.ledger import WORKFLOW_ACCOUNT, Ledger
-from triage.github.snapshot import ONE_REQUEST, Did, Entry
+from triage.github.snapshot import ANSWERS, ONE_REQUEST, Did, Entry
 from triage.issue import Order, is_bot
 from triage.read.commands import read_commands
 
@@ -24,13 +25,24 @@ def _orders_in(entry: Entry, ledger: Ledger) -> Iterator[Order]:
     if entry.did is Did.COMMENT:
         commands = read_commands(entry.body, ledger.repository)
         yield from (Order(entry.at, command=word, original=number) for word, number in commands.items())
-    elif entry.did is Did.LABEL and entry not in ledger.snapshot.opening_labellings:
+    elif (
+        entry.did is Did.LABEL
+        and entry not in ledger.snapshot.opening_labellings
+        and not _may_be_our_flag(entry, ledger)
+    ):
         # A label that has come off again is no order, unless its own rule takes it off.
         again = [each for each in ledger.after(entry) if each.label == entry.label]
         rules = (rule for rule in ledger.config.playbook.rules if rule.obeys(label=entry.label))
         is_spent = any(entry.label in map(str.casefold, rule.remove) for rule in rules)
         if len(again) <= is_spent:
             yield Order(entry.at, label=entry.label)
+
+
+def _may_be_our_flag(entry: Entry, ledger: Ledger) -> bool:
+    """We add these without a comment, so under a personal token nothing tells them from its owner's."""
+    playbook = ledger.config.playbook
+    flags = [playbook.labels.review, *([playbook.release.label] if playbook.release else [])]
+    return entry.actor in ledger.accounts and matches(entry.label, flags)
 
 
 def _with_what_followed(order: Order, entry: Entry, ledger: Ledger) -> Order:
@@ -48,11 +60,16 @@ def _with_what_followed(order: Order, entry: Entry, ledger: Ledger) -> Order:
     # A deleted comment takes its marker with it, and is not to be posted again.
     deleted = {each.account for each in since if each.did is Did.DELETE_COMMENT}
     may_be_deleted = any(account in {WORKFLOW_ACCOUNT, *ledger.accounts} or is_bot(account) for account in deleted)
+    # Deleting one's own comment leaves no entry, but the waiting label only ever follows a request.
+    waiting = (ledger.config.playbook.waiting.label or "").casefold()
+    has_asked = any(each.did is Did.LABEL and each.label == waiting and each.actor in ledger.accounts for each in since)
+    reporters = {each.did for each in since if each.actor == ledger.snapshot.issue.author}
     return replace(
         order,
         labels_then=(*now, *(name for name, did in first_change.items() if did is Did.UNLABEL)),
         labels_changed=frozenset(first_change),
-        has_comment=may_be_deleted or any(order.key in each.plan.orders for each in ledger.passes),
+        has_comment=may_be_deleted or has_asked or any(order.key in each.plan.orders for each in ledger.passes),
+        is_answered=not reporters.isdisjoint(ANSWERS),
         assignees_changed=not acts.isdisjoint((Did.ASSIGN, Did.UNASSIGN)),
         type_changed=not acts.isdisjoint((Did.ADD_TYPE, Did.CHANGE_TYPE, Did.REMOVE_TYPE)),
         state_changed=not acts.isdisjoint((Did.CLOSE, Did.REOPEN)),

@@ -207,14 +207,14 @@ class Repository:
                 return
             after = page["pageInfo"]["endCursor"]
 
-    def recently_marked(self, marker_label: str, since: datetime, *states: str) -> Iterator[dict[str, Any]]:
-        """The issues in these states that have the marker label and have changed since then."""
-        pages = self.issue_pages(queries.RECENTLY_MARKED, label=marker_label, since=since.isoformat(), states=states)
+    def with_label(self, label: str, since: datetime, *states: str) -> Iterator[dict[str, Any]]:
+        """The issues in these states that have the label and have changed since then."""
+        pages = self.issue_pages(queries.WITH_LABEL, label=label, since=since.isoformat(), states=states)
         return (node for page in pages for node in page["nodes"])
 
     def recent_writes(self, marker_label: str, since: datetime) -> Iterator[datetime]:
         """When earlier runs may have written, judged by the issues that they marked. It errs towards too many."""
-        for node in self.recently_marked(marker_label, since, "OPEN", "CLOSED"):
+        for node in self.with_label(marker_label, since, "OPEN", "CLOSED"):
             comments = [comment["createdAt"] for comment in node["lastComment"]["nodes"] if comment]
             stamps = filter(None, [node["updatedAt"], node["closedAt"], node["lastEditedAt"], *comments])
             yield from (moment for moment in map(datetime.fromisoformat, stamps) if moment >= since)

@@ -36,6 +36,8 @@ class Did(StrEnum):
 
 _FIRST_REPLIES = 3  # of the maintainers, in which a pointer to an older issue counts
 ONE_REQUEST = timedelta(seconds=2)  # the labels of one request are logged within this time
+ONE_PASS = timedelta(minutes=1)  # from our first write to our last
+ANSWERS = (Did.COMMENT, Did.EDIT, Did.RETITLE)  # the ways to answer a request
 _REPORTERS_MOMENT = timedelta(seconds=30)
 _OVERRIDES: dict[str, str] = {Did.REOPEN: Did.CLOSE, Did.CHANGE_TYPE: Did.ADD_TYPE, Did.REMOVE_TYPE: Did.ADD_TYPE}
 

@@ -27,6 +27,10 @@ class Undos:
     def last_at(self) -> datetime | None:
         return max((undo[-1].at for undo in self._undos), default=None)
 
+    @property
+    def count(self) -> int:
+        return len(self._undos)
+
     def what_stands(self) -> tuple[Entry, ...]:
         """The timeline without each undo and what it took back."""
         undoing = {entry for undo in self._undos for entry in undo}

@@ -6,11 +6,10 @@ from datetime import timedelta
 from functools import cached_property
 
 from triage.config.labels import matches
+from triage.decide.duty import left_to_people
 from triage.github.ledger import WORKFLOW_ACCOUNT, Ledger, Recorded
-from triage.github.snapshot import ONE_REQUEST, Did, Entry
+from triage.github.snapshot import ANSWERS, ONE_PASS, ONE_REQUEST, Did, Entry
 from triage.issue import State, Wait, is_bot
-
-_ONE_PASS = timedelta(minutes=1)  # from our comment to our labels
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Waits:
     @cached_property
     def wait(self) -> Wait | None:
         standing, labelling = self.ledger.standing, self._labelling
-        if standing and standing.plan.state is State.WAITING:
+        if standing and standing.plan.state is State.WAITING and not self._is_withdrawn(standing):
             return self._wait_from(standing, by_maintainer=bool(standing.plan.orders))
         if lost := self._lost_request():
             return Wait(lost.at, deleted=True)
@@ -31,11 +30,17 @@ class Waits:
             return None
         begun = (each for each in self.ledger.passes if each.plan.asks or each.plan.close)
         covering = [each for each in begun if labelling in self.ledger.ours or labelling.at <= each.at]
-        is_later = labelling not in self.ledger.snapshot.opening_labellings
-        by_maintainer = (is_later and self.ledger.is_by_a_person(labelling)) or any(
-            x.plan.orders for x in covering[-1:]
+        playbook, is_later = self.ledger.config.playbook, labelling not in self.ledger.snapshot.opening_labellings
+        may_be_ordered = not covering and any(
+            matches(labelling.label, each.add) for each in playbook.rules if each.is_order
         )
-        return self._wait_from(labelling, by_maintainer, is_over=bool(covering))
+        is_theirs = is_later and (self.ledger.is_by_a_person(labelling) or may_be_ordered)
+        was_flagged = any(
+            each.label == playbook.labels.review.casefold() and each.did is Did.LABEL
+            for each in self.ledger.after(labelling)
+        )
+        by_maintainer = is_theirs or any(each.plan.orders for each in covering[-1:])
+        return self._wait_from(labelling, by_maintainer, is_over=bool(covering) or was_flagged)
 
     def answer_to(self, start: Recorded | Entry, by_maintainer: bool = False) -> Entry | None:
         """The first comment by someone who is no maintainer, or edit by a person.
@@ -70,7 +75,8 @@ class Waits:
         ):
             return None
         if not issue.closed:
-            return None if issue.has_label(review) or review in ledger.removed_labels else turns[0]
+            was_flagged = issue.has_label(review) or any(entry.label == review for entry in since)
+            return None if was_flagged or review in ledger.removed_labels else turns[0]
         others = (entry for entry in theirs if entry.did is Did.COMMENT and entry.actor != issue.author)
         return None if len(turns) > 1 or (self._has_reply and any(map(self.is_maintainers, others))) else turns[0]
 
@@ -98,7 +104,7 @@ class Waits:
             comment
             for comment in ledger.did(Did.COMMENT)
             for mark in ledger.marking_here[:1]
-            if comment.actor == mark.actor and timedelta() <= mark.at - comment.at <= _ONE_PASS
+            if comment.actor == mark.actor and timedelta() <= mark.at - comment.at <= ONE_PASS
             if comment not in ledger.markers and comment.edited_at and not is_bot(comment.editor)
         )
         return [*erased, *filter(may_be_ours, ledger.did(Did.DELETE_COMMENT))]
@@ -108,7 +114,8 @@ class Waits:
         answer, labelling = self.answer_to(start, by_maintainer), self._labelling
         plan = start.plan if isinstance(start, Recorded) else None
         names = (ledger.config.playbook.waiting.label, plan and plan.waiting_label)
-        was_put_on_again = answer and labelling and labelling not in ledger.ours and labelling in ledger.after(answer)
+        again = labelling if answer and labelling not in ledger.ours and labelling in ledger.after(answer) else None
+        was_put_on_again = again and not self.answer_to(again, by_maintainer=True)
         deadlines = [each.plan.deadline for each in ledger.passes if each.plan.deadline and each.at >= start.at]
         by_people = (entry for entry in ledger.after(start) if ledger.is_by_a_person(entry))
         # GitHub names the reporter for what a form assigns, and logs the labels of one request one by one.
@@ -121,12 +128,24 @@ class Waits:
             since=start.at,
             template=next(iter(plan.asks), "") if plan else "",
             answered=answer is not None,
+            answered_at=answer.at if answer else None,
+            deleted=self.request_was_deleted,
             is_over=is_over,
             by_maintainer=by_maintainer,
             has_interest=any(interest),
             deadline=deadlines[-1] if deadlines else None,
             labels=() if was_put_on_again else tuple({name: None for name in names if name and issue.has_label(name)}),
         )
+
+    def _is_withdrawn(self, request: Recorded) -> bool:
+        """Whether a person took the label off before any answer. An issue that awaits its triage still waits."""
+        ledger, label = self.ledger, (request.plan.waiting_label or "").casefold()
+        removals = (each for each in ledger.after(request) if each.did is Did.UNLABEL and each.label == label)
+        removal = next(filter(ledger.is_by_a_person, removals), None)
+        if not (removal and (request.plan.orders or left_to_people(ledger.snapshot.issue, ledger.config.playbook))):
+            return False
+        answer = self.answer_to(request, bool(request.plan.orders))
+        return answer is None or answer in ledger.after(removal)
 
     @cached_property
     def _labelling(self) -> Entry | None:
@@ -151,4 +170,4 @@ class Waits:
     def _has_reply(self) -> bool:
         standing, reporter = self.ledger.standing, self.ledger.snapshot.issue.author
         since = self.ledger.after(standing) if standing and reporter else []
-        return any(each.actor == reporter and each.did in (Did.COMMENT, Did.EDIT, Did.RETITLE) for each in since)
+        return any(each.actor == reporter and each.did in ANSWERS for each in since)

@@ -23,7 +23,7 @@ def query_checks(repository: Repository, config: Config) -> Iterator[Check]:
         (queries.assignments(1), here | {"p0": owner}),
         (queries.counts_since(1), here | {"since0": now}),
         (queries.OPEN_ISSUES, here | {"since": now}),
-        (queries.RECENTLY_MARKED, here | {"label": marker, "since": now}),
+        (queries.WITH_LABEL, here | {"label": marker, "since": now}),
         (queries.FOLDER, here | {"folder": "HEAD:.github/triage"}),
         (CANDIDATES, here | {"size": 1, "withChanged": True, "withSearch": True, "search": search}),
         (EXPORT_QUERY, here | {"first": 1, "direction": "DESC", "whole": True}),

@@ -5,7 +5,7 @@ from typing import Any
 
 from triage.config import Config
 from triage.config.playbook import Playbook
-from triage.config.templates import OPENING
+from triage.config.templates import OPENING, WARNING
 from triage.decide.duty import lacks_release_flag, left_to_people, untouchable
 from triage.decide.redaction import redacted
 from triage.errors import InputError
@@ -77,7 +77,7 @@ def may_start_a_first_pass(event: Event) -> bool:
 def deletes_our_request(event: Event) -> bool:
     marker = read_marker(_comment(event), was_edited=True) if _action(event) == "deleted" else None
     states = [each.state for each in marker.passes if each.state] if marker else []
-    return states[-1:] == [State.WAITING]
+    return states[-1:] == [State.WAITING] or (marker is not None and not states and WARNING in marker.templates)
 
 
 def raises_priority(event: Event, playbook: Playbook) -> bool:

@@ -85,9 +85,18 @@ class _Exporter:
         """Both walks go by the time of an issue's last change, so one that changes meanwhile is met by the next."""
         if self.file.has_no_gaps:
             self._fetch_changes()
+            self.file.has_no_gaps = bool(self.file.older_after) or not self._has_outdated_labels()
         if self.file.older_after or not self.file.has_no_gaps:
             self._go_back_in_time()
         self._drop_what_has_gone()
+
+    def _has_outdated_labels(self) -> bool:
+        """Renaming or deleting a label changes no issue's time, so then every issue has to be fetched again."""
+        rows = (row.model_extra or {} for row in self.file.rows.values())
+        names = {name for row in rows for key in ("labels", "automated_labels") for name in row.get(key) or ()}
+        repository, learned = self.repository, sorted(name for name in names if not self.config.is_forbidden(name))
+        repository.look_up(learned)
+        return any(not repository.usable_label(name) and name.casefold() not in repository.labels for name in learned)
 
     def _go_back_in_time(self) -> None:
         stored_cursor = self.file.older_after

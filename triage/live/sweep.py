@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from triage.config import Config
 from triage.decide import Duty
@@ -64,10 +64,18 @@ class Backlog:
             yield wanted
             if not self.is_listed:
                 self._repository.client.budget.check()
+        yield self._noted(self._old_waits())
+
+    def _old_waits(self) -> Iterator[Snapshot]:
+        """The issues that have had the waiting label since before any sweep, and that no person has been called to."""
+        label, review = self._playbook.waiting.label, self._playbook.labels.review
+        nodes = self._repository.with_label(label, datetime.fromtimestamp(0, UTC), "OPEN") if label else ()
+        listed = map(snapshot_from_graphql, nodes)
+        return (each for each in listed if each.updated_at < self._changed_since and not each.issue.has_label(review))
 
     def _closed_with_replies(self) -> Iterator[Snapshot]:
         """The issues that may hold an appeal (W3): marked, and changed since the close or commented on by others."""
-        for node in self._repository.recently_marked(self._playbook.labels.marker, self._now - _APPEAL_TIME, "CLOSED"):
+        for node in self._repository.with_label(self._playbook.labels.marker, self._now - _APPEAL_TIME, "CLOSED"):
             if node["comments"]["totalCount"] > int(node["updatedAt"] <= node["closedAt"]):
                 yield snapshot_from_graphql(node)
 

@@ -16,9 +16,10 @@ _TAG = re.compile(r"(?:\s*\[[^\]]{1,30}\])+|[\w ./(),-]{1,25}:")  # "[parser] ..
 _TAG_END = re.compile(r"\]")
 _TAG_PART_END = re.compile(r"[\],/(]")  # "[cli, docs] ..." and "fix(cli): ..." have two tags each
 _PREFIX = re.compile(
-    r"(?:\[[^\]]{1,24}\]|[^:/]{1,24}(?::+|/)) *(?=[^\s:])"  # [Type] Bug, module: nn, area/api
+    r"(?:\[[^\]]{1,24}\]|[^:/]{1,24}:+) *(?=[^\s:])"  # [Type] Bug, module: nn
     r"|(?:[A-Z]{1,2}|(?i:[a-z]|area|comp|component|issue|kind|type|topic|team|os)) ?[-_.] ?(?=\w)"  # A-parser
     r"|[A-Z][a-z]{2,15}-(?=[A-Z][A-Za-z])"  # Product-FancyZones
+    r"|[^:/]{1,24}/ *(?=[^\s:])"  # area/api, but not the slash in Area-Setup/Install
 )
 # Labels of effort, priority and status record what a person decided, which no word in an issue can tell.
 _FOR_PEOPLE = re.compile(

@@ -60,7 +60,9 @@ def read_export(files: Iterable[Path]) -> Export:
             if issue.is_pull_request:
                 continue
             issues[issue.number, issue.created_at or issue.title] = issue
-            names |= {name.casefold(): name for name in (*issue.opening_labels, *issue.labels) if name}
+            others = (*_names(record, "automated_labels", place), *_names(record, "removed_labels", place))
+            names |= {name.casefold(): name for name in (*others, *issue.opening_labels, *issue.labels) if name}
+            names |= {key: key for key in issue.history.label_fates.keys() - names.keys() - issue.history.our_labels}
             descriptions |= _descriptions(record.get("labels"))
             if isinstance(record.get("repository"), str):
                 repository = record["repository"]

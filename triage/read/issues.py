@@ -12,11 +12,12 @@ from triage.errors import InputError, describe_invalid
 from triage.issue import Comment, History, Issue, is_bot
 from triage.read.keys import field_named, with_usual_keys
 from triage.read.records import read_records
+from triage.read.spreadsheet import names_in
 
 MAX_BODY_CHARACTERS = 1_000_000  # GitHub's own limit is 65,536
 MAINTAINER_ASSOCIATIONS = frozenset({"OWNER", "MEMBER", "COLLABORATOR"})
 _LAST_NUMBER = re.compile(r"(?:^|[#/]|^[A-Z]+-)(\d{1,9})(?:\.0)?$")
-_PROSE = re.compile(r"\s*(?:\S+\s+){7}\S")
+_PROSE = re.compile(r"\s*(?:\S+\s+){4}\S|.{0,20}[\u3040-\ud7af]{8}")
 _CLOSED_STATES = ("closed", "merged", "done", "completed", "resolved", "fixed", "not planned", "duplicate")
 _OPEN_STATES = ("open", "opened", "reopened", "new", "todo", "to do", "backlog", "ready", "in progress", "in review")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
@@ -73,7 +74,7 @@ def _items(value: Any) -> Any:
 
 
 def _label_names(value: Any) -> Any:
-    labels = value.split(",") if isinstance(value, str) else _items(value)
+    labels = names_in(value, ",") if isinstance(value, str) else _items(value)
     if not isinstance(labels, list):
         return labels
     names = (label.get("name", label.get("Name", label)) if isinstance(label, dict) else label for label in labels)
@@ -108,7 +109,9 @@ class _Post(BaseModel):
     def _under_any_name(cls, record: Any) -> Any:
         fields = with_usual_keys(record) if isinstance(record, dict) else {"body": record}
         for key, value in () if "body" in fields else fields.items():
-            if isinstance(value, str) and not field_named(key) and _PROSE.match(value):
+            is_text = isinstance(value, str) and _PROSE.match(value)
+            holds_text = key == "fields" and isinstance(value, dict) and "body" in with_usual_keys(value)  # as in Jira
+            if (is_text or holds_text) and not field_named(key):
                 raise ValueError(f"it has no body, but text under {key[:40]!r}; name that body, or add an empty body")
         return fields
 
@@ -164,7 +167,9 @@ def parse_issue(record: dict[str, Any], place: str, default_number: int = 1) -> 
         by_maintainer=raw.by_maintainer,
         closed=next(each for each in (raw.state, raw.closed, bool(raw.closed_at)) if each is not None),
         locked=bool(raw.locked),
-        is_pull_request=raw.pull_request not in (None, False) or "/pull/" in raw.html_url,
+        is_pull_request=raw.pull_request not in (None, False)
+        or inner is event.get("pull_request")
+        or "/pull/" in raw.html_url,
         created_at=raw.created_at,
         url=raw.html_url,
         comments=tuple(

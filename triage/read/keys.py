@@ -7,23 +7,24 @@ from typing import Any
 
 # Where a record has several names for one field, the first in this table counts.
 _OTHER_NAMES = {
-    "number": ("issue number", "iid"),
-    "id": ("issue id", "issue key", "issue", "no", "#"),  # this may be the number, or something else
-    "title": ("issue title", "summary"),
-    "body": ("issue body", "description", "body text", "text", "content", "details", "body html"),
+    "number": ("iid",),
+    "id": ("issue key", "issue", "no", "#"),  # this may be the number, or something else
+    "title": ("summary",),
+    "body": ("description", "body text", "text", "content", "details", "message", "body html"),
     "labels": ("label", "label names", "tags"),
-    "created_at": ("created", "created date", "issue created at"),
+    "created_at": ("created", "created date"),
     "author": ("user", "author login", "user login"),
     "assignees": ("assignee",),
     "issue_type": ("type",),
     "state": ("status",),
     "closed": ("is closed",),
     "locked": ("is locked",),
+    "pull_request": ("is pull request", "is pr"),
     "html_url": ("url",),
     "repository": ("repo",),
 }
 _UNDER_ONE_NAME = """
-    author_association state_reason closed_at comments pull_request duplicate_of cited opening_title opening_labels
+    author_association state_reason closed_at comments duplicate_of cited opening_title opening_labels
     bot_labels automated_labels removed_labels"""
 
 
@@ -34,9 +35,10 @@ def _plain(name: str) -> str:
 
 
 _FIELDS = {
-    _plain(name): (field, rank)
+    _plain(prefix + name): (field, 2 * rank + bool(prefix))
     for field in (*_OTHER_NAMES, *_UNDER_ONE_NAME.split())
     for rank, name in enumerate((field, *_OTHER_NAMES.get(field, ())))
+    for prefix in ("", "issue")
 }
 
 
@@ -50,4 +52,6 @@ def with_usual_keys(record: Mapping[str, Any]) -> dict[str, Any]:
     def preference(name: str) -> tuple[bool, int]:
         return record[name] not in (None, ""), -_FIELDS.get(_plain(name), ("", 0))[1]
 
-    return {field_named(name) or name: record[name] for name in sorted(record, key=preference)}
+    fields = {field_named(name) or name: record[name] for name in sorted(record, key=preference)}
+    summary = next((value for name, value in record.items() if _plain(name) == "summary"), None)
+    return {"body": summary} | fields if summary and summary != fields["title"] else fields

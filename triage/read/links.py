@@ -20,7 +20,7 @@ _BREAKS = re.compile(
     re.I | re.A,
 )
 _REST_OF_NAME = re.compile(r"(?:[_-][a-z0-9]{1,30}|v?\d{1,9}){0,4}(?:/|\.[a-z]{2,11}(?![a-z]))", re.I)
-_GLUED_WORDS = re.compile(r"[^\W\d_](?:[^\W\d_]|[,'-]){0,60}[.:;!?)\]*_]{0,5}(?![^\s<\"`])")
+_GLUED_WORDS = re.compile(r"[^\W\d_](?:[^\W\d_]|[,'-]){0,60}\d{0,2}[.:;!?)\]*_]{0,5}(?![^\s<\"`])")
 _FILE_ENDING = re.compile(r"/[^/]*\.[a-z]{2,11}\Z", re.I)
 _LONGEST_NAME = 200  # characters before a break in which a file's name is looked for
 _HUB_FILE = re.compile(r"(?:/(?:datasets|spaces))?(?:/[^/]+){1,2}/(?:resolve|blob|tree|raw)/")
@@ -45,7 +45,9 @@ def redact(body: str, settings: Downloads) -> str:
     links = find_downloads(body, settings)
     starts, ends = [*(link.start for link in links), len(body)], [0, *(link.end for link in links)]
     kept = [body[end:start] for end, start in zip(ends, starts, strict=True)]
-    result = settings.notice.join(kept)
+    # Before "(1 MB)", a notice in brackets would become a link's text.
+    escape = "\\" * settings.notice.startswith("[")
+    result = kept[0] + "".join(escape * text.startswith("(") + settings.notice + text for text in kept[1:])
     return _without_definitions(result, settings.notice) if any(text[:1] == ":" for text in kept[1:]) else result
 
 

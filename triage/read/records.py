@@ -63,8 +63,14 @@ def _as_text(stream: IO[bytes], name: str) -> IO[str]:
 
     content = stream.read(_LARGEST_DOCUMENT + 1)
     check_size(len(content), _LARGEST_DOCUMENT, name)
-    found = chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)
-    return io.TextIOWrapper(io.BytesIO(content), found["encoding"] or "utf-8")
+    best, *others = chardet.detect_all(content, True, max_bytes=len(content), include_encodings=_ENCODINGS)
+    encoding, rivals = (
+        best["encoding"] or "utf-8",
+        [each for each in others if 2 * each["confidence"] > best["confidence"]],
+    )
+    if rivals and not encoding.lower().startswith(("utf", "ascii", "windows-1252")):  # these are far the commonest
+        raise InputError(f"{name} may be in {encoding} or in {rivals[0]['encoding']}. Save it as UTF-8.")
+    return io.TextIOWrapper(io.BytesIO(content), encoding)
 
 
 def _all_of(records: Records, name: str) -> Records:

@@ -1,5 +1,6 @@
 """Issues from CSV, as scripts and spreadsheets save it: any common separator, a caption on top, blank rows."""
 
+import ast
 import csv
 import json
 import re
@@ -16,6 +17,7 @@ _SEPARATORS = ",;\t|"
 _LINES_SEARCHED = 20  # for the row that names the columns
 _LONGEST_HEADER = 5000  # characters
 _LONGEST_CELL = 2**28
+_LONGEST_LIST = 100_000  # characters
 _LISTS = ("labels", "assignees", "opening_labels", "bot_labels", "automated_labels", "removed_labels")
 _NO_VALUE = frozenset({"", "null", "none", "nan", "n/a", "#n/a", "na", "-", "false"})
 _WITHOUT_HEADER = re.compile(r'sep=.$|"?\d+"?[,;\t]".*"[,;\t]')
@@ -63,7 +65,7 @@ def _record(headings: list[str], cells: list[str], place: str) -> dict[str, Any]
     for heading, cell in zip_longest(headings, map(str.strip, cells), fillvalue=""):
         field = field_named(heading)
         if field in _LISTS and cell.lower() not in _NO_VALUE:  # some trackers export a column for each label
-            row[field] = [*row.get(field, ()), *_names(cell)]
+            row[field] = [*row.get(field, ()), *names_in(cell)]
         elif field in ("title", "body") or (cell.lower() not in _NO_VALUE and field != "comments"):
             row[heading] = row.get(heading) or cell
     record = with_usual_keys(row)
@@ -77,14 +79,13 @@ def _record(headings: list[str], cells: list[str], place: str) -> dict[str, Any]
     return record | {key: _moment(record[key], place) for key in record.keys() & {"created_at", "closed_at"}}
 
 
-def _names(cell: str) -> Any:
+def names_in(cell: str, separators: str = ",;|\n") -> Any:
     """Split a cell of names: `a, b`, `a; b`, one on each line, or a list as JSON or Python writes it."""
-    if cell.startswith("[") and cell.endswith("]"):
-        with suppress(ValueError, RecursionError):
-            return json.loads(cell)
-        if cell.startswith("['"):
-            return [name.strip("'\" ") for name in cell[1:-1].split(", ")]
-    return [name.strip() for name in re.split(r"[,;|\n]", cell)]
+    if cell.startswith("[") and cell.endswith("]") and len(cell) < _LONGEST_LIST:
+        for read in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return list(read(cell))
+    return [name.strip() for name in re.split(f"[{separators}]", cell)]
 
 
 def _moment(cell: str, place: str) -> datetime:

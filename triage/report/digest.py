@@ -64,8 +64,8 @@ def _tags(issue: PendingIssue) -> list[str]:
 def _pending(issue: PendingIssue) -> list[Cell]:
     """All that it takes to settle the issue from the digest."""
     about = [*_link(issue), NEW_LINE, issue.why]
-    about += ["Assigned to", Span(", ".join(issue.assignees))] if issue.assignees else []
-    about += ["Evidence:", Span(issue.evidence)] if issue.evidence else []
+    about += [NEW_LINE, "Assigned to", Span(", ".join(issue.assignees))] if issue.assignees else []
+    about += [NEW_LINE, "Evidence:", Span(issue.evidence)] if issue.evidence else []
     for other in issue.related:
         note = standing(
             closed=other.closed, times_cited=other.times_cited, is_likely_duplicate=other.is_likely_duplicate
@@ -126,7 +126,7 @@ def _headlines(digest: Digest) -> Iterator[Card]:
         basis = f"{corrected.count_text} that the bot labelled and a maintainer has touched since"
         yield Card("Corrected by people", f"{corrected.value:.1%}", f"{basis} ({corrected.interval_text}).{in_all}")
     of_grave = f"Of {grave.total:,} that people found grave ({grave.interval_text})."
-    detail = of_grave if grave.total else "People found none of these issues grave."
+    detail = of_grave if grave.total else "People found none grave after the bot had handled it."
     yield Card("Grave issues missed", f"{grave.hits:,}", detail, is_alarming=grave.hits > 0)
     if delay := digest.time_to_first_label:
         detail = f"The median. Nine in ten within {duration(delay.p90_seconds)}."
