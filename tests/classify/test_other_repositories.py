@@ -1,14 +1,17 @@
 """What differs outside PyTorch: labels that no history has taught, and issues in another language."""
 
 import json
+from dataclasses import replace
 from itertools import product
 
 import pytest
 
+from tests.learn import histories
 from triage.assemble import ClassifierSettings, assemble
 from triage.config import load_config
 from triage.issue import Issue
 from triage.learn import train
+from triage.model import Model
 
 OWNER_RULE = '[[rules]]\nwhen = { label = "integration: light" }\nassign = ["octocat"]\n'
 SUBJECTS = ("La ventana principal", "El programa", "La exportación de datos", "El botón de guardar", "La búsqueda")
@@ -47,7 +50,7 @@ def test_a_forms_answer_outranks_that_guess(home):
 
 
 def test_another_language_goes_to_a_person_and_is_not_called_spam(home):
-    found = plan(home, SPANISH)
+    found = plan(home, replace(SPANISH, body=f"{SPANISH.body} En https://tienda.example cuesta $5 con el badge."))
     assert "triage review" in found.add_labels
     assert not any(word in reason.text for reason in found.reasons for word in ("spam", "advertisement"))
 
@@ -62,3 +65,15 @@ def test_the_language_of_the_repositorys_own_history_is_not_flagged(tmp_path):
     german = Issue(901, "Fenster bleibt nach Neustart leer", "Beim Öffnen einer großen Datei hängt sich alles auf.")
     assert "triage review" not in plan(config, SPANISH).add_labels
     assert "triage review" in plan(config, german).add_labels
+
+
+def test_a_type_that_history_never_used_is_not_added():
+    history = [replace(each, labels=each.labels[:1]) for each in histories.history()]
+    model = train(history, histories.configure(), index=False)
+    found = histories.assess(model, "The lexer crashes on a semicolon", "It fails with an error at the bracket.")
+    assert [each.value for each in found.labels] == ["area/parser"]
+
+
+def test_a_short_report_whose_kind_history_is_sure_of_is_not_unclear():
+    assert histories.assess(histories.trained(), "Broken lexer", "today again").kind.value == "bug"
+    assert histories.assess(Model(config=histories.configure()), "Broken lexer", "today again").kind.value == "unclear"

@@ -1,6 +1,8 @@
+import json
+
 from triage.config import load_config
 from triage.config.labels import Label
-from triage.read.history import Export
+from triage.read.history import Export, read_export
 from triage.scaffold.folder import Automation, write_configuration
 
 LABELS = [Label(name="area/api", description="The API"), Label(name="bug"), Label(name="priority/high")]
@@ -31,3 +33,11 @@ def test_odd_names_stay_names(tmp_path):
 def test_a_repository_without_labels_gets_a_folder_that_loads(tmp_path):
     write_configuration(tmp_path, Export([], [], ""), Automation())
     assert load_config(tmp_path).warnings == ()
+
+
+def test_an_export_names_the_labels_that_a_bot_added_or_that_came_off_again(tmp_path):
+    row = {"title": "a", "automated_labels": ["Product-Zones"], "label_fates": {"needs-author-feedback": "answered"}}
+    (file := tmp_path / "export.jsonl").write_text(json.dumps(row))
+    export = read_export([file])
+    assert {label.name for label in export.labels} == {"Product-Zones", "needs-author-feedback"}
+    assert write_configuration(tmp_path, export, Automation()).waiting_label == "needs-author-feedback"

@@ -73,6 +73,12 @@ def test_history_outranks_a_labels_name():
     assert find_waiting_label(usage) == "ball-back"
 
 
+def test_a_label_that_titles_name_is_an_area_however_many_logs_name_it_too():
+    titles = {number: "It is wrong" if number % 5 else "The tool is wrong" for number in range(1800)}
+    issues = [Issue(n, title, "tool", ("bug",) if n % 60 else ("tool",)) for n, title in titles.items()]
+    assert find_usage(["tool"], issues)["tool"].follows_text
+
+
 @pytest.mark.parametrize(
     ("names", "waiting"),
     [

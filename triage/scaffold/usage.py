@@ -112,8 +112,10 @@ class _Texts:
         """The share of these issues that have the label's name in them, if others have it far less often."""
         words = _words(bare_name(label))
         naming = set.intersection(*(self._holders[word] for word in words)) if words else set()
-        count = len(naming.intersection(own))
-        return count / len(own) if count > 1 and self._lift(count, len(naming), own) >= _LIFT else 0
+        in_title = {position for position in naming if words <= self._titles[position]}  # logs may name it in passing
+        counts = ((len(each.intersection(own)), len(each)) for each in (naming, in_title))
+        telling = (count for count, total in counts if count > 1 and self._lift(count, total, own) >= _LIFT)
+        return next(telling, 0) / len(own) if own else 0
 
     def _lift(self, among_own: int, among_all: int, own: Sequence[int]) -> float:
         """How many times commoner a word is in these issues than in the others."""
