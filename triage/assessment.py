@@ -50,7 +50,8 @@ class Choice(Finding, Generic[T]):
     is_guess: bool = False  # a label that only its name, keywords or description speak for
 
 
-_PICKLED = Choice[Kind], Choice[str], Choice[str | None]  # pickle finds these only if they are first made out here
+# `triage.cores` pickles assessments, and pydantic lets pickle find only generic classes first made at a module's top.
+_PICKLED = Choice[Kind], Choice[str], Choice[str | None]
 
 
 class Usage(Frozen):

@@ -43,7 +43,6 @@ class Wait:
 
     since: datetime
     template: str = ""  # of our request; empty when only the label stands for the wait
-    answered: bool = False
     answered_at: datetime | None = None
     deleted: bool = False  # our request is gone, which ends the wait (W2)
     is_over: bool = False  # it has been followed up, and only its label is left for a late answer to take off
@@ -51,6 +50,10 @@ class Wait:
     has_interest: bool = False  # a maintainer has done something to the issue since
     deadline: datetime | None = None  # for a close, as a comment of ours has stated it
     labels: tuple[str, ...] = ()  # that come off with the answer
+
+    @property
+    def answered(self) -> bool:
+        return self.answered_at is not None
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,7 @@ def test_W1_only_a_script_ends_the_wait_for_one(answer, gives_up):
         "torch.linalg.svd raises for my matrix",
         body,
         comments=(Comment("reporter", answer),),
-        wait=Wait(NOW - timedelta(days=1), REPRODUCTION, answered=True),
+        wait=Wait(NOW - timedelta(days=1), REPRODUCTION, answered_at=NOW),
         templates_sent=frozenset({REPRODUCTION}),
     )
     assert found.templates == () and labels_of(found) & {"triaged", "triage review"}

@@ -10,7 +10,7 @@ REPRODUCTION = "request_self_contained_reproduction"
 
 
 def asked(*, days_ago=1, answered=False, labels=(), template=REPRODUCTION, **fields):
-    request = Wait(NOW - timedelta(days=days_ago), template, answered)
+    request = Wait(NOW - timedelta(days=days_ago), template, NOW if answered else None)
     return an_issue(
         labels=("bot-triaged", *labels), wait=request, finished=True, templates_sent=frozenset({template}), **fields
     )

@@ -187,7 +187,7 @@ def test_the_answer_ends_the_wait_and_nobody_is_asked_twice(configure, version, 
         labels=("bug", "area: api", "needs info"),
         our_labels=frozenset({"needs info"}),
         templates_sent=frozenset({"details"}),
-        wait=Wait(NOW - timedelta(days=1), "details", answered=True, labels=("needs info",)),
+        wait=Wait(NOW - timedelta(days=1), "details", answered_at=NOW, labels=("needs info",)),
     )
     plan = plan_for(says(), issue, config=configure(ASK))
     assert (labels_of(plan), plan.remove_labels, plan.templates) == (labels, ("needs info",), ())

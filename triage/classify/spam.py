@@ -30,10 +30,10 @@ _SIGNS_OF_SPAM = (
 
 def judge_spam(parts: Parts, body: str) -> Finding:
     """`body` is the text as written, since the parts hold no addresses."""
-    text = f"{parts.title}\n{parts.prose[:_MOST_READ]}"
     if parts.code or parts.output or not _WAY_OUT.search(body.lower()):
         return Finding()
-    signs = [found[0] for sign in _SIGNS_OF_SPAM if (found := sign.search(text.lower()))]
+    text = f"{parts.title}\n{parts.prose[:_MOST_READ]}".lower()
+    signs = [found[0] for sign in _SIGNS_OF_SPAM if (found := sign.search(text))]
     if len(signs) >= _LEAST_SIGNS_OF_SPAM:
         return Finding(confidence=_CONFIDENCE, evidence="; ".join(signs))
     return Finding()

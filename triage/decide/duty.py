@@ -33,10 +33,14 @@ def untouchable(issue: Issue) -> str | None:
     return "The issue is closed." if issue.closed and not issue.history.closed_by_us else None
 
 
+def queues_of(issue: Issue, playbook: Playbook) -> set[str]:
+    """Its labels that `labels.leave_alone` names, case-folded."""
+    return {label.casefold() for label in issue.labels if matches(label, playbook.labels.leave_alone)}
+
+
 def is_in_a_queue(issue: Issue, playbook: Playbook) -> bool:
     """Whether it is in a team's queue (0). The compiler's does not count while we are still following our own up."""
-    history = issue.history
-    queues = {label.casefold() for label in issue.labels if matches(label, playbook.labels.leave_alone)}
+    history, queues = issue.history, queues_of(issue, playbook)
     if playbook.compiler and (history.wait or history.closed_by_us):
         queues -= history.our_labels & {playbook.compiler.queue.casefold()}
     return bool(queues)
@@ -66,6 +70,5 @@ def has_priority_from_a_person(issue: Issue, playbook: Playbook) -> bool:
 def lacks_release_flag(issue: Issue, playbook: Playbook) -> bool:
     if playbook.release is None or not has_priority_from_a_person(issue, playbook):
         return False
-    has_queue = any(matches(label, playbook.labels.leave_alone) for label in issue.labels)
     is_request = any(map(issue.has_label, playbook.labels.kinds.get("feature", ())))  # 5c, without a classifier
-    return not (has_queue or is_request or issue.has_or_lost_label(playbook.release.label))
+    return not (queues_of(issue, playbook) or is_request or issue.has_or_lost_label(playbook.release.label))

@@ -22,13 +22,17 @@ def is_silent(issue: Issue, playbook: Playbook, now: datetime) -> bool:
     is_ours = wait.template and not wait.by_maintainer
     if not is_ours and issue.has_or_lost_label(playbook.labels.review):
         return False
-    return wait.deleted or now >= wait.since + timedelta(days=playbook.waiting.days)
+    return wait.deleted or now >= _time_to_flag(wait, playbook)
 
 
 def first_follow_up(wait: Wait, playbook: Playbook) -> datetime:
     """Nothing is done about silence before this."""
-    flag = wait.since + timedelta(days=playbook.waiting.days)
+    flag = _time_to_flag(wait, playbook)
     return min(flag, earliest_close(wait, playbook) - NOTICE) if playbook.waiting.close_after_days else flag
+
+
+def _time_to_flag(wait: Wait, playbook: Playbook) -> datetime:
+    return wait.since + timedelta(days=playbook.waiting.days)
 
 
 def earliest_close(wait: Wait, playbook: Playbook) -> datetime:

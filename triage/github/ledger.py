@@ -173,6 +173,11 @@ class Ledger:
         """Whether our latest act on the issue was an undo."""
         return self.undos.last_at is not None and all(at < self.undos.last_at for at in self.traces)
 
+    @cached_property
+    def waiting_label(self) -> str:
+        """As entries name it, or empty where there is none."""
+        return (self.config.playbook.waiting.label or "").casefold()
+
     def _marker_of(self, comment: Entry) -> Marker | None:
         """Another bot may echo a reporter's words, so a bot's own edit does not explain a marker that has moved."""
         was_edited = comment.edited_at is not None and not (is_bot(comment.actor) and comment.editor == comment.actor)
@@ -189,17 +194,21 @@ class Ledger:
 
     def _after_answers(self) -> Iterator[Entry]:
         """The waiting label's removal after an answer, and the labels that follow it. That pass may have no comment."""
-        label, is_answered, removal = (self.config.playbook.waiting.label or "").casefold(), False, None
-        for entry in self.timeline if label else ():
+        if not self.waiting_label:
+            return
+        is_answered, removal = False, None
+        for entry in self.timeline:
             if entry.did in ANSWERS and not is_bot(entry.actor) and entry not in self.markers:
                 is_answered, removal = True, None
-            elif entry.label == label and entry.did is Did.LABEL:
+            elif entry.label == self.waiting_label and entry.did is Did.LABEL:
                 is_answered = False
-            elif entry.label == label and is_answered and self._is_by_our_account(entry):
-                yield (removal := entry)
+            elif entry.label == self.waiting_label and is_answered and self._is_by_our_account(entry):
+                removal = entry
+                yield entry
             elif entry.did is Did.LABEL and removal and entry.actor == removal.actor:
                 follows = entry.at - removal.at <= ONE_PASS and not self.config.is_forbidden(entry.label)
-                yield from [entry] if follows and entry.actor in self.accounts and not self.passes else ()
+                if follows and entry.actor in self.accounts and not self.passes:
+                    yield entry
 
     def _announced(self) -> Iterator[tuple[datetime, Acts]]:
         """What we were about to do, and from when on."""

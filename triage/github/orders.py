@@ -61,15 +61,15 @@ def _with_what_followed(order: Order, entry: Entry, ledger: Ledger) -> Order:
     deleted = {each.account for each in since if each.did is Did.DELETE_COMMENT}
     may_be_deleted = any(account in {WORKFLOW_ACCOUNT, *ledger.accounts} or is_bot(account) for account in deleted)
     # Deleting one's own comment leaves no entry, but the waiting label only ever follows a request.
-    waiting = (ledger.config.playbook.waiting.label or "").casefold()
-    has_asked = any(each.did is Did.LABEL and each.label == waiting and each.actor in ledger.accounts for each in since)
-    reporters = {each.did for each in since if each.actor == ledger.snapshot.issue.author}
+    our_labels = {each.label for each in since if each.did is Did.LABEL and each.actor in ledger.accounts}
+    has_asked = ledger.waiting_label in our_labels
+    reporters_acts = {each.did for each in since if each.actor == ledger.snapshot.issue.author}
     return replace(
         order,
         labels_then=(*now, *(name for name, did in first_change.items() if did is Did.UNLABEL)),
         labels_changed=frozenset(first_change),
         has_comment=may_be_deleted or has_asked or any(order.key in each.plan.orders for each in ledger.passes),
-        is_answered=not reporters.isdisjoint(ANSWERS),
+        is_answered=not reporters_acts.isdisjoint(ANSWERS),
         assignees_changed=not acts.isdisjoint((Did.ASSIGN, Did.UNASSIGN)),
         type_changed=not acts.isdisjoint((Did.ADD_TYPE, Did.CHANGE_TYPE, Did.REMOVE_TYPE)),
         state_changed=not acts.isdisjoint((Did.CLOSE, Did.REOPEN)),

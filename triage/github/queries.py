@@ -105,7 +105,7 @@ OPEN_ISSUES = f"""query OpenIssues($owner: String!, $name: String!, $after: Stri
 }}
 {LISTED}"""
 
-WITH_LABEL = f"""query RecentlyMarked(
+WITH_LABEL = f"""query WithLabel(
   $owner: String!, $name: String!, $after: String, $label: String!, $since: DateTime!, $states: [IssueState!]
 ) {{
   repository(owner: $owner, name: $name) {{

@@ -127,7 +127,6 @@ class Waits:
         return Wait(
             since=start.at,
             template=next(iter(plan.asks), "") if plan else "",
-            answered=answer is not None,
             answered_at=answer.at if answer else None,
             deleted=self.request_was_deleted,
             is_over=is_over,
@@ -149,10 +148,8 @@ class Waits:
 
     @cached_property
     def _labelling(self) -> Entry | None:
-        label = self.ledger.config.playbook.waiting.label
-        return (
-            self.ledger.latest.get(label.casefold()) if label and self.ledger.snapshot.issue.has_label(label) else None
-        )
+        ledger, label = self.ledger, self.ledger.waiting_label
+        return ledger.latest.get(label) if label and ledger.snapshot.issue.has_label(label) else None
 
     def _lost_request(self) -> Entry | None:
         """The loss of our first comment, if the labels that came with it say that it was a request (W2)."""

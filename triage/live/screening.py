@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from triage.config.labels import matches
 from triage.config.playbook import Playbook
-from triage.decide.duty import lacks_release_flag
+from triage.decide.duty import lacks_release_flag, queues_of
 from triage.issue import Issue
 
 QUIET_TIME = timedelta(minutes=15)  # an issue updated more recently is left to its own event's run
@@ -36,7 +35,7 @@ def may_be_owed(issue: Issue, playbook: Playbook, signs: Signs, has_release: boo
     may_wait = is_marked and signs.has_comments
     if may_wait and (playbook.waiting.close_after_days or any(rule.ask and rule.is_order for rule in playbook.rules)):
         return True  # a maintainer's wait, and the appeal that may follow it, go on whatever the labels are
-    queues = {label.casefold() for label in issue.labels if matches(label, names.leave_alone)}
+    queues = queues_of(issue, playbook)
     if queues - ({playbook.compiler.queue.casefold()} if playbook.compiler and is_marked else set()):
         return False
     if issue.has_label(names.triaged):

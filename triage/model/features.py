@@ -149,7 +149,7 @@ class Vocabulary:
     def weigh(self, terms: Terms, shares: Array) -> tuple[Array, Array]:
         """The rows and values of a vector of length one, in which each block has its share."""
         rows, known = self.find(terms.keys)
-        entries = (known if shares is SHARES else known & (shares[terms.blocks] > 0)).nonzero()[0]
+        entries = (known & (shares.take(terms.blocks) > 0)).nonzero()[0]
         rows, blocks = rows.take(entries), terms.blocks.take(entries).astype(np.intp)
         values = terms.strengths.take(entries) * self.rarity.take(rows)
         values = values * shares.take(blocks) / np.sqrt(np.bincount(blocks, values * values)).take(blocks)

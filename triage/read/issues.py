@@ -17,7 +17,7 @@ from triage.read.spreadsheet import names_in
 MAX_BODY_CHARACTERS = 1_000_000  # GitHub's own limit is 65,536
 MAINTAINER_ASSOCIATIONS = frozenset({"OWNER", "MEMBER", "COLLABORATOR"})
 _LAST_NUMBER = re.compile(r"(?:^|[#/]|^[A-Z]+-)(\d{1,9})(?:\.0)?$")
-_PROSE = re.compile(r"\s*(?:\S+\s+){4}\S|.{0,20}[\u3040-\ud7af]{8}")
+_PROSE = re.compile(r"\s*(?:\S+\s+){4}\S|.{0,20}[\u3040-\ud7af]{8}")  # five words, or East Asian text without spaces
 _CLOSED_STATES = ("closed", "merged", "done", "completed", "resolved", "fixed", "not planned", "duplicate")
 _OPEN_STATES = ("open", "opened", "reopened", "new", "todo", "to do", "backlog", "ready", "in progress", "in review")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")

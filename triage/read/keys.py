@@ -53,5 +53,6 @@ def with_usual_keys(record: Mapping[str, Any]) -> dict[str, Any]:
         return record[name] not in (None, ""), -_FIELDS.get(_plain(name), ("", 0))[1]
 
     fields = {field_named(name) or name: record[name] for name in sorted(record, key=preference)}
+    # A summary stands for a missing title. Beside a title, it stands for a missing body.
     summary = next((value for name, value in record.items() if _plain(name) == "summary"), None)
     return {"body": summary} | fields if summary and summary != fields["title"] else fields

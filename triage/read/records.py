@@ -63,11 +63,11 @@ def _as_text(stream: IO[bytes], name: str) -> IO[str]:
 
     content = stream.read(_LARGEST_DOCUMENT + 1)
     check_size(len(content), _LARGEST_DOCUMENT, name)
-    best, *others = chardet.detect_all(content, True, max_bytes=len(content), include_encodings=_ENCODINGS)
-    encoding, rivals = (
-        best["encoding"] or "utf-8",
-        [each for each in others if 2 * each["confidence"] > best["confidence"]],
+    best, *others = chardet.detect_all(
+        content, ignore_threshold=True, max_bytes=len(content), include_encodings=_ENCODINGS
     )
+    encoding = best["encoding"] or "utf-8"
+    rivals = [each for each in others if 2 * each["confidence"] > best["confidence"]]
     if rivals and not encoding.lower().startswith(("utf", "ascii", "windows-1252")):  # these are far the commonest
         raise InputError(f"{name} may be in {encoding} or in {rivals[0]['encoding']}. Save it as UTF-8.")
     return io.TextIOWrapper(io.BytesIO(content), encoding)

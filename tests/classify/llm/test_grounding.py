@@ -85,7 +85,9 @@ def test_a_missing_reproduction_is_asked_for():
 
 @pytest.mark.parametrize(("judgement", "label"), [("sufficient", "triaged"), ("lacking", "triage review")])
 def test_on_a_follow_up_the_model_judges_the_answer(judgement, label):
-    request = Wait(datetime(2026, 1, 1, tzinfo=UTC), templates.REPRODUCTION, answered=True)
+    request = Wait(
+        datetime(2026, 1, 1, tzinfo=UTC), templates.REPRODUCTION, answered_at=datetime(2026, 1, 2, tzinfo=UTC)
+    )
     history = History(wait=request, templates_sent=frozenset({templates.REPRODUCTION}))
     issue = replace(BUG, comments=(Comment("reporter", "Here you are."),), history=history)
 

@@ -52,7 +52,11 @@ def test_an_issue_cannot_open_a_turn_of_the_chat():
 
 def test_on_a_follow_up_the_answer_outlasts_a_crowd_and_the_model_is_asked_to_judge_it():
     crowd = (Comment("passer-by", "Same here, any news? " * 50),) * 100
-    history = History(wait=Wait(datetime(2026, 1, 1, tzinfo=UTC), templates.REPRODUCTION, answered=True))
+    history = History(
+        wait=Wait(
+            datetime(2026, 1, 1, tzinfo=UTC), templates.REPRODUCTION, answered_at=datetime(2026, 1, 2, tzinfo=UTC)
+        )
+    )
     issue = replace(BUG, body="word " * 13_000, comments=(Comment("reporter", "x = repro()"), *crowd), history=history)
 
     found = sections(issue)

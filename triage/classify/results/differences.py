@@ -59,8 +59,7 @@ def read_differences(parts: Parts) -> Differences:
     found = Differences(unread=[part[-80:] for part in (parts.prose, parts.code, parts.output) if part[_MOST_READ:]])
     title, prose = parts.title[:_MOST_READ], sentences(_with_tables_spelt_out(parts.prose[:_MOST_READ]))
     for sentence in (title, *prose):
-        if any(word in sentence.lower() for word in ("digit", "bit", "decimal", "place", "ulp")):
-            _add_digits(found, sentence)
+        _add_digits(found, sentence)
     _add_values(found, [title], title)
     _add_values(found, prose, title)
     code, output = parts.code[:_MOST_READ].splitlines(), parts.output[:_MOST_READ].splitlines()
@@ -92,10 +91,13 @@ def _with_tables_spelt_out(prose: str) -> str:
 
 def _add_digits(found: Differences, sentence: str) -> None:
     """Words such as "they agree to six digits" state a relative error, here of about 1e-6."""
-    if _LAST_DIGITS.search(sentence.lower()):
+    lowered = sentence.lower()
+    if not any(word in lowered for word in ("digit", "bit", "decimal", "place", "ulp")):
+        return  # both patterns need one of these, and are slow to search for
+    if _LAST_DIGITS.search(lowered):
         found.last_digits.append(sentence)
         return
-    for word in _NTH_DIGIT.findall(sentence.lower()):
+    for word in _NTH_DIGIT.findall(lowered):
         counts = (count for count, names in enumerate(_COUNTS, 1) if re.match(names, word))
         found.errors += (StatedError(10.0**-count, True, sentence) for count in counts)
 

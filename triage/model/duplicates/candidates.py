@@ -132,12 +132,11 @@ class Candidates:
 
 def _match_indexed(index: Index, number: int, keys: Array, values: Array, embedding: Array | None) -> Matches:
     records, vectors = index.records, index.vectors
+    cosines = vectors.similarities(embedding) if vectors and embedding is not None else np.zeros(len(index.numbers))
     return Matches(
         numbers=index.numbers,
         words=index.similarities(keys, values),
-        embeddings=vectors.similarities(embedding)
-        if vectors and embedding is not None
-        else np.zeros(len(index.numbers)),
+        embeddings=cosines,
         errors=records.errors,
         originals=records.originals,
         is_open=records.open_until >= number,

@@ -30,7 +30,7 @@ EVIDENCE = (
 )
 _SHORTLIST = 50  # candidates whose evidence is measured
 _LEAST_WORDS = 0.05  # a candidate needs this similarity of words
-_LEAST_EMBEDDING = 0.35  # or this one of meaning
+_LEAST_EMBEDDING = 0.35  # or this one of embeddings
 _FEW = 100  # fewer candidates than this cannot show which words are common
 _LEAST_WORDS_AMONG_FEW = 0.15  # so among those, a candidate needs this similarity of words
 _USUAL_TITLE = 60  # characters
