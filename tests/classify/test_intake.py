@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from triage.classify.results.differences import read_differences
 from triage.classify.results.wrong import large_error, wrong_pair
 from triage.issue import Comment
 from triage.read.parts import Parts
+from triage.read.versions import Release
 
 EXAMPLES = [json.loads(line) for line in (Path(__file__).parents[1] / "data/intake.jsonl").read_bytes().splitlines()]
 QUESTION = ("How do I split a dataset?", "I have a TensorDataset and want 80/20.")
@@ -172,6 +174,200 @@ def test_A8_jargon_is_not_another_language():
 def test_1b_an_issue_whose_label_names_its_kind_is_not_unclear():
     assert triage("Dark mode").assessment.kind.value is Kind.UNCLEAR
     assert triage("Dark mode", labels=("enhancement",)).assessment.kind.value is Kind.FEATURE
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("torch.arange gives a long tensor, which is different from NumPy", "Example:"),
+        ("C++ `torch::full` by default gives a double tensor, which is unlike Python", "In C++:\n\nIn Python:"),
+        ("torch.ones gives a long tensor, which is different from Python", "Any thoughts?"),
+        ("Default dtype of torch.full", "It is a long tensor, which is new."),
+        ("Batch op batch_sum returns a mask which is on cpu", "Example:"),
+        ("Embedding uses a dense layout, where one is sparse", "Example:"),
+        ("Dropout scales the mask when one uses eval", "I use it this way."),
+        ("Users who load a checkpoint get a double tensor", "Example:"),
+        ("swa_utils.bn_update is too opinionated in how it calls the model", "Example:"),
+        ("What torch.full gives is a long tensor", "Example:"),
+        ("How the mask is applied depends on the device", "Example:"),
+        ("LSTM flattens the weights whether I want it or otherwise", "Example:"),
+        ("masked_select uses way too much memory", "Example:"),
+        ("LambdaLR changes the learning rate in an undesired way", "Example:"),
+        ("detach behaves differently for dense tensors vs sparse tensors", "Example:"),
+        ("torch.full should give a float tensor", "I use it this way."),
+        ("Should be a way to load a CUDA tensor with pickle", "For my project."),
+        ("Have a way to list the ranks of a host", "For my project."),
+        ("Document how to build the bindings", "For my project."),
+        ("Default dtype in C++", "I tried the example, which uses a long tensor."),
+        ("Default dtype in C++", "Some examples use a long tensor this way."),
+        ("Default dtype in C++", "That is how the tensor becomes long."),
+        ("torch.ones gives a long tensor, which is different from Python?", "Example:"),
+        ("Dynamo does not know how to trace the builtin", "Example:"),
+        ("torch.eye gives a double tensor, which is surprising", "Any thoughts?"),
+    ],
+)
+def test_1a_a_statement_is_no_request_for_advice(title, body):
+    assert not triage(title, body).plan.close
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("How to freeze a layer", "I am a beginner."),
+        ("[C++] How to freeze a layer", "I am a beginner."),
+        ("Beginner: how to freeze a layer", "I use a ResNet."),
+        ("Best way to split a dataset", "I have a TensorDataset and want 80/20."),
+        ("Freezing layers", "I would like to know how to freeze a layer."),
+        ("Choosing an optimizer", "I am not sure which optimizer to use for my project."),
+        ("Adam or SGD", "I have a small dataset, which is better?"),
+        ("Which optimizer to use for a small CNN", "I am a student."),
+        ("What is the difference between view and reshape", "I am new to PyTorch."),
+        ("Custom datasets", "I am looking for a tutorial. Any tips are welcome."),
+        ("Adam vs SGD", "Which should I use for a small CNN?"),
+        ("Question about how to freeze a layer", "I use a ResNet."),
+        ("Freezing layers", "I use a ResNet, how do I freeze a layer"),
+    ],
+)
+def test_1a_a_question_needs_no_question_mark(title, body):
+    assert triage(title, body).plan.close
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("Problem in conv2d", "It segfaults every time"),
+        ("Help", "core dumped"),
+        ("Issue", "It crashes"),
+        ("Crash", ""),
+        ("segfault", ""),
+        ("Problem", "Aborted (core dumped)"),
+        ("It does not work", "illegal memory access"),
+        ("Issue with topk", "it aborts"),
+        ("problem", "It panics."),
+        ("Bug", "Python dies"),
+        ("Please help", "It keeps crashing, any ideas"),
+        ("Not sure if this is a bug", "I get a SIGSEGV"),
+        ("matmul", "dumps core"),
+        ("conv2d crashes", ""),
+        ("Problem in conv2d", "Crashed again today"),
+        ("Something is wrong", "seg fault"),
+        ("error", "Aborted"),
+        ("Weird", "bus error"),
+        ("It does not work", "It crashes, see the video\n\nhttps://github.com/user-attachments/assets/1234"),
+        ("Problem with LSTM", "kernel panic"),
+        ("Issue", "Is it normal that it segfaults?"),
+        ("Problem in conv2d", "### 🐛 Describe the bug\n\nIt crashes every time\n\n### Versions\n\n_No response_"),
+        ("Help", "segfaulted"),
+        ("Problem", "the app just crashes on start"),
+        ("Problem", "stack smashing detected"),
+        (
+            "Not sure if this is a bug or my mistake",
+            "I call the layer on my pictures as usual and it crashes after a while. I do not know what else to say.",
+        ),
+        ("Problem in conv2d", "Process finished with exit code 134"),
+        ("Problem", "it core-dumps"),
+    ],
+)
+def test_1b_a_crash_goes_to_a_person_however_short_the_report(title, body):
+    plan = triage(title, body).plan
+    assert "triage review" in plan.add_labels and "request_more_info" not in plan.templates
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("Problem in conv2d", "It does not work"),
+        ("Problem", "No crash"),
+        ("Help", "It doesn't crash"),
+        ("Issue", "It does not segfault"),
+        ("Help", "please don't panic"),
+        ("Crash course", "please help"),
+        ("Problem", "how to abort"),
+    ],
+)
+def test_1b_a_report_of_no_crash_is_still_unclear(title, body):
+    assert triage(title, body).plan.templates == ("request_more_info",)
+
+
+def flags_on_2_13(prose):
+    issue = an_issue(
+        f"```python\nimport torch\ntorch.nn.LayerNorm(4)(torch.ones(0, 4))\n```\n\n{prose}",
+        title="LayerNorm raises on an empty batch",
+    )
+    labels = replace(pipeline(), release=Release(2, 13)).plan(issue, NOW).plan.add_labels
+    return {"module: regression", "release triage"}.intersection(labels)
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "I am stuck on 2.10; the problem no longer shows with 2.13.",
+        "Fixed in 2.13 but we can't upgrade from 2.10.",
+        "It is gone after upgrading.",
+        "The error is gone after upgrading from 2.10 to 2.13.",
+        "It fails on 2.10. After upgrading to 2.13 the error went away.",
+        "We are pinned to torch 2.11. It doesn't happen anymore on 2.13.",
+        "Seen on 2.10. PyTorch 2.13 no longer has this problem.",
+        "On torch 2.10 it raises. With torch 2.13 it no longer appears.",
+        "It fails on 2.10 and works on 2.13.",
+        "This used to fail on 2.10, but it is fine in 2.13.",
+        "I use 2.10. Since 2.13 it no longer raises.",
+        "Upgrading to 2.13 fixes it, but our cluster has 2.10.",
+        "It raises on 2.10. It stopped happening in 2.13.",
+        "I cannot reproduce it any more with torch 2.13, only with 2.10.",
+        "We run 2.9.1. The error disappeared after updating to PyTorch 2.13.0.",
+        "It works in 2.13, but I have to stay on 2.10.",
+        "It no longer crashes since upgrading to torch 2.13.",
+        "2.13 is fine, 2.10 is not.",
+        "Broken in 2.10, resolved as of 2.13. Could the fix be backported?",
+        "I'm on 2.10. torch 2.13 doesn't show the error.",
+        "Our image has torch 2.10. The exception is no longer thrown in torch 2.13.",
+        "It raised on 2.10; after the upgrade to 2.13 it now works.",
+        "It works with 2.13.\n\n### Versions\n\nPyTorch version: 2.10.0",
+        "The problem no longer shows with 2.13.\n\n### Versions\n\nPyTorch version: 2.10.0",
+        "Only 2.10 is affected; newer releases such as 2.13 behave correctly.",
+        "After upgrading to 2.13 it no longer fails.",
+        "Going from 2.10 to 2.13 made the error go away.",
+        "I'm on 2.11. Updating torch solved the problem.",
+        "With 2.10 it raises; that does not occur any longer in 2.13.",
+        "It fails with torch 2.10. I checked 2.13 and the bug is gone there.",
+        "2.10 has this bug, 2.13 does not.",
+        "Only on 2.10. The latest release (2.13) is fine.",
+        "We are stuck with 2.10. It was already fixed in 2.13, so please backport.",
+        "The error no longer occurs after I upgraded to torch 2.13.0 (I was on 2.10).",
+        "It fails in 2.10, but since 2.13 it works.",
+        "It is fixed from 2.13 on; I use 2.10.",
+    ],
+)
+def test_5a_a_fault_that_a_later_version_mends_is_no_regression(prose):
+    assert not flags_on_2_13(prose)
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "It no longer works with 2.13.",
+        "It worked on 2.10; it no longer runs with 2.13.",
+        "It works on 2.10 and fails on 2.13.",
+        "After upgrading from 2.10 to 2.13 it raises.",
+        "Fine on 2.10. The output no longer shows with 2.13.",
+        "It was fixed in 2.11 but is back in 2.13.",
+        "The error is gone after downgrading from 2.13 to 2.10.",
+        "It fails on 2.13. The problem no longer shows with 2.10.",
+        "This used to work. It is still not fixed in 2.13.",
+        "It fails after upgrading to torch 2.13. The error goes away with 2.12.",
+        "It is a regression: it fails on 2.13 and is fixed on nightly.",
+        "It worked in 2.10. The warning no longer shows with 2.13, and it fails silently.",
+        "It doesn't work anymore on 2.13; 2.12 was fine.",
+        "It broke after upgrading to 2.13, and the error is gone with a batch of one.",
+        "It used to work on 2.12. The crash in 2.13 goes away with a batch of one.",
+        "It worked on 2.12 and broke in 2.13. Upgrading numpy fixes it.",
+        "It worked on 2.12. Upgrading to 2.13 has not fixed it; it fails on 2.13.",
+        "We run 2.13. This worked in 2.11.",
+    ],
+)
+def test_5a_a_fault_that_a_later_version_brings_is_a_regression(prose):
+    assert flags_on_2_13(prose) == {"module: regression", "release triage"}
 
 
 PIECES = "how I do not is the and by 0 1e999 -inf nan [ ] [1,2] ( ) , . ? % ` \n # true gives differs CPU 模型 e"

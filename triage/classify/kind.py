@@ -59,6 +59,9 @@ def judge_kind(
     # Where nobody would be asked for more, history's sure view of the kind spares a person the look.
     is_known = not playbook.questions.ask_when_unclear and max(taught.values(), default=0) >= _LABELLED
     if not (labelled or is_known) and (unclear := _unclear(facts, signals, project_names)):
+        crash = signals[Severity.CRASH]
+        if crash.value >= playbook.certainty.finding:  # a report of a crash is a bug, however short (1b)
+            return Choice[Kind](value=Kind.BUG, confidence=crash.value, evidence=crash.evidence)
         return unclear
     if not is_a_wish and (question := _leading_question(parts, signals)):
         return Choice[Kind](value=Kind.QUESTION, confidence=_BY_ITS_WORDING, evidence=question[:100])

@@ -29,6 +29,18 @@ _UNRELEASED = r"(?:nightl(?:y|ies)|rc\d*\b|release.candidate|pre-?release|dev\b|
 _UNRELEASED_AFTER = re.compile(rf"[\s(`'s-]{{0,4}}{_UNRELEASED}")
 _RANGE_BEFORE = re.compile(r"(?:[<>≥≤]=?|[~!]=|\^|at least|before|older than|prior to|up to)\s*v?$")
 _RANGE_AFTER = re.compile(r"\s*(?:or|and) (?:later|newer|above|higher|up|earlier|older|below)")
+# What has ceased decides: "the problem no longer shows" is a cure, and "the plot no longer shows" is a fault.
+_FAULT = r"\b(?:problem|issue|bug|error|exception|crash|segfault|failure|hang|leak)s?"
+_CEASED = r"(?:no longer|stop(?:s|ped))"
+_FAULT_ENDS = re.compile(
+    rf"{_FAULT} (?:(?:is|are|was|has) )?(?:{_CEASED}|gone|(?:go|goes|went) away|disappear|vanish|fixed|(?:re)?solved)"
+    rf"|(?:{_FAULT}|\bit|\bthis) (?:does not|doesn't|{_CEASED}) (?:show|appear|manifest|arise)"
+    rf"|{_CEASED} (?:be )?(?:happen|occur|fail|crash|segfault|hang|leak|raises|reproduc|(?:\w+ ){{1,2}}{_FAULT})"
+    rf"|(?<!not )(?<!n't )(?:fixe[sd]|(?:re)?solve[sd]) (?:it\b|this\b|the {_FAULT})"
+)
+_FAULT_BEGINS = re.compile(r"no longer|\b(?:is|came) back\b|reappear")
+_LEFT_BEHIND = re.compile(r"\b(?:upgrad|updat|downgrad|mov|go|went|switch)\w* (?:\w+ )?from (?:\w+ )?v?$")
+_RUN_BY_THE_REPORTER = re.compile(r"\b(?:i|we) (?:still )?(?:use|run) v?$")
 
 
 @dataclass(frozen=True)
@@ -165,7 +177,7 @@ def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_
     named_after = re.compile(rf" (?:\w+ )?of (?:{names})\b")
     for version, before, words, after in _releases_in(f"{parts.title}\n{parts.prose}", minor, names):
         named = bool(named_before.search(before) or named_after.match(after))
-        if stance := prose_stance(before, after, names, named=named):
+        if stance := _stance(before, after, names, named=named):
             yield _Mention(version, stance, (clause_before(before) + words + clause_after(after)).strip())
     dump = parts.environment.lower()
     # A dump's own version line outranks its package list, which may show a second, unused installation.
@@ -184,6 +196,22 @@ def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_
                 works = says_it_works(clause_before(line) + clause_after(after)[:30])
                 in_use = Stance.DUMPED if text is dump else Stance.IN_USE
                 yield _Mention(version, Stance.WORKS if works else in_use, (line[-40:] + words).strip())
+
+
+def _stance(before: str, after: str, names: str, *, named: bool) -> Stance | None:
+    """What is said of a version, where a clause that tells of a change outranks its single words."""
+    named = named or _RUN_BY_THE_REPORTER.search(before) is not None
+    stance = prose_stance(before, after, names, named=named)
+    lead, tail = clause_before(before).rpartition(" and ")[2], clause_after(after).partition(" and ")[0]
+    works_since = lead.endswith("since ") and says_it_works(tail)
+    if works_since or _FAULT_ENDS.search(lead) or _FAULT_ENDS.search(tail):
+        changed = Stance.FAILS if _LEFT_BEHIND.search(lead) else Stance.WORKS
+    elif stance is not Stance.WORKS and _FAULT_BEGINS.search(lead + tail):
+        changed = Stance.FAILS
+    else:
+        return stance
+    # Given a verdict, only another program's version or an untried one has no stance.
+    return changed if prose_stance(before, f" fails{after}", names, named=named) else None
 
 
 def _releases_in(

@@ -9,7 +9,7 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import Literal
 
-from triage.classify.english import AUXILIARIES, FILLERS, JOINERS, PREPOSITIONS, QUESTION_WORDS
+from triage.classify.english import AUXILIARIES, FILLERS, JOINERS, PEOPLE, PREPOSITIONS, PRONOUNS, QUESTION_WORDS
 
 # What a clause is: a question, another phrase in a question, a part of the title, or a statement.
 Setting = Literal["question", "phrase", "title", "statement"]
@@ -22,6 +22,14 @@ _TOKEN = re.compile(r"<name>|[^\W_][\w]*(?:[.=/]\w+|,\d{3}\b)*|[,;:()]| -+ |[—
 _NAME_MARK = re.compile(r"[._=\d]")
 _SHAPE = re.compile(r"\(\w{1,9},(?: ?\w{1,9},?){0,6}\)")
 _CAMEL_CASE = re.compile(r"\b[A-Z][a-z]*[A-Z]+[a-z]{2}\w*")
+_TAGS = re.compile(r"^(?:\s*\[[^\]]{0,40}\])*")
+_SUBJECTS = PEOPLE | PRONOUNS | {NAME, "the", "a", "an", "this", "that", "these", "my", "our", "your"}
+# The words after which a question needs no question mark, as in "I wonder how" and "Advice on which".
+_LEADS_TO_A_QUESTION = re.compile(
+    r"\b(?:know|understand|(?<!does )(?<!is )unsure|wonder(?:ing)?|curious|confused|ask(?:ing)?|learn|decide"
+    r"|to (?:see|figure out|find out)|(?:tell|show|teach) me|(?:please|you|someone) explain"
+    r"|question|advice|tips|guidance)(?: (?:about|on|of|as to|is))?$"
+)
 
 
 @dataclass(frozen=True)
@@ -64,6 +72,7 @@ class Clause:
     words: tuple[str, ...]  # in lower case, with contractions spelled out
     before: str  # the first word of the clause before it in the sentence, or "^"
     setting: Setting
+    look: Setting  # what its first words alone make it seem; the score was learned with this
 
     @cached_property
     def text(self) -> str:
@@ -71,22 +80,50 @@ class Clause:
 
 
 def clauses(sentence: str, *, is_title: bool = False) -> Iterator[Clause]:
-    before = "^"
     has_question_mark = "?" in sentence[-3:]
     otherwise: Setting = "phrase" if has_question_mark else "title" if is_title else "statement"
-    for joiner, words in _split(sentence):
-        first, second = (*dropwhile(FILLERS.__contains__, words), "", "")[:2]
-        is_inverted = first in AUXILIARIES and (otherwise != "statement" or second in ("i", "you", "there"))
-        # "When do I" asks, but "when it reboots" and "F.pad, which pads the other side" tell.
-        tells = first == "when" or (first in ("which", "where") and joiner and not has_question_mark)
-        asks = first in QUESTION_WORDS and (not tells or second in ("to", "do", "should", "would", "is", "one"))
-        yield Clause(joiner, words, before, "question" if is_inverted or asks else otherwise)
-        before = words[0]
+    tags = " ".join(_tokens(_TAGS.findall(sentence)[0]))
+    previous = None
+    for joiner, words, runs_on in _split(sentence):
+        opening = (*dropwhile(FILLERS.__contains__, words), "", "", "")[:3]
+        looks_asked = _opens_like_a_question(opening, joiner, otherwise)
+        lead = previous if previous and previous.text != tags else None
+        is_indirect = opening[0] in QUESTION_WORDS and lead and _LEADS_TO_A_QUESTION.search(lead.text)
+        asks = is_indirect or (looks_asked and (has_question_mark or _asks(opening, lead, runs_on=runs_on)))
+        before = previous.words[0] if previous else "^"
+        previous = Clause(
+            joiner, words, before, "question" if asks else otherwise, "question" if looks_asked else otherwise
+        )
+        yield previous
 
 
-def _split(sentence: str) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """A clause ends at punctuation or a joiner. A question word begins one, and so does the "I" of a statement."""
-    joiner = ""
+def _opens_like_a_question(opening: tuple[str, ...], joiner: str, otherwise: Setting) -> bool:
+    first, second, _ = opening
+    if first in AUXILIARIES:
+        return otherwise != "statement" or second in ("i", "you", "there")
+    # "When do I" asks, but "when it reboots" and "F.pad, which pads the other side" tell.
+    tells = first == "when" or (first in ("which", "where") and joiner and otherwise != "phrase")
+    return first in QUESTION_WORDS and (not tells or second in ("to", "do", "should", "would", "is", "one"))
+
+
+def _asks(opening: tuple[str, ...], lead: Clause | None, *, runs_on: bool) -> bool:
+    """Whether a clause that opens like a question is one, with no question mark. `lead` is the clause before it."""
+    first, second, third = opening
+    if first in AUXILIARIES:  # "Should be a way" and "Have a way" are wishes
+        return first not in ("be", "have") and (first in ("is", "are", "does") or second in _SUBJECTS)
+    if (lead and lead.setting == "question") or (second in AUXILIARIES and third in ("i", "you")):
+        return True
+    # These tell: "a long tensor, which is new", "that is how it looks" and "what I get is a long tensor".
+    is_relative = lead is not None and (runs_on or first not in ("how", "what"))
+    return not is_relative and second not in _SUBJECTS
+
+
+def _split(sentence: str) -> Iterator[tuple[str, tuple[str, ...], bool]]:
+    """A clause ends at punctuation or a joiner. A question word begins one, and so does the "I" of a statement.
+
+    Each comes with its joiner, and with whether it runs on from the clause before with nothing between them.
+    """
+    joiner, runs_on = "", False
     words: list[str] = []
     for token in _tokens(sentence):
         is_led_up_to = not words or words[-1] in AUXILIARIES or words[-1] in PREPOSITIONS
@@ -95,12 +132,12 @@ def _split(sentence: str) -> Iterator[tuple[str, tuple[str, ...]]]:
         is_new_subject = token in ("i", "we") and not is_led_up_to and words[0] not in QUESTION_WORDS
         if is_break or is_joiner or is_new_subject or (token in QUESTION_WORDS and words):
             if words:
-                yield joiner, tuple(words)
-            joiner, words = (token if is_joiner else ","), []
+                yield joiner, tuple(words), runs_on
+            joiner, words, runs_on = (token if is_joiner else ","), [], not (is_break or is_joiner)
         if not (is_break or is_joiner):
             words.append(token)
     if words:
-        yield joiner, tuple(words)
+        yield joiner, tuple(words), runs_on
 
 
 def _tokens(sentence: str) -> Iterator[str]:

@@ -6,6 +6,7 @@ of plain questions. Without any one of these, more held-out faults were closed.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import Enum, auto
 from itertools import dropwhile
 
@@ -40,12 +41,23 @@ _IMPLIES_A_FAULT_OR_A_WISH = re.compile(
     r"|\bshould (?:i|we) (?:be )?(?:get|see|expect|worr)|\b(?:each|every) (?:time|call|run)\b|\b(?:it|them) \w+ing\b"
     r"|\b(?:can|could) we\b|^we (?:could|should)\b|\b(?:useful|new|this) feature\b|\bwork around|\bhow come"
 )
-# "I get 7", "it is 7" and "as soon as I run it" tell what happened.
+# "I get 7", "it is 7", "torch.ones gives a long tensor" and "as soon as I run it" tell what happened.
 _TELLS_WHAT_HAPPENED = re.compile(
     r"\b(?:i|we) (?:am |are |keep |would |\w+ly )?"
     r"(?:(?:expect|notic|receiv|observ)\w*|get(?:ting)?|see(?:ing)?|los[et]|given|handed)\b"
     r"|(?<!size )(?<!rate )(?<!length )\b(?:is|are|was|have|gives?|says|returns) <number>(?:$| (?:for|now|on|in)\b)"
+    r"|<name> (?:by default |\w+ly )?(?:gives|returns|produces|yields|creates) an? "
     r"|\b(?:the moment|as soon as|whatever|wherever|had to|end\w* up with|0)\b"
+)
+# "I need an example" and "Any tips welcome" ask for one, but "I tried the example" does not.
+_WANTS = re.compile(
+    r"^(?:(?:i|we|am|are|would|just|\w+ly) )*(?:want|need|like|love|appreciate|(?:look|hop)ing for|after|any)\b"
+    r"|\b(?:welcome|appreciated|would (?:be|help))\b"
+)
+# A title that is no question asks only if it begins with what is sought. "It uses way more" and "CPU vs GPU" do not.
+_NAMES_ADVICE = re.compile(
+    r"(?:(?:the|any|some|need|looking for) )*(?:advice|tips|guidance|pointers|recommendations?|choosing"
+    r"|(?:best|right|correct|proper|recommended|idiomatic|preferred|usual|standard) (?:way|practices?|approach))\b"
 )
 _NEGATIONS = frozenset({"not", "no", "never", "nothing", "none", "nobody"})
 
@@ -70,9 +82,14 @@ def _role(clause: Clause) -> Role | None:
     most_suspicion = _MOST_SUSPICION_OF_A_QUESTION if clause.setting == "question" else _MOST_SUSPICION
     if _NOTHING_IS_WRONG.fullmatch(clause.text) or (clause.setting == "statement" and _IT_WORKS.fullmatch(clause.text)):
         return Role.WORKS
-    if _breaks_a_rule(clause) or suspicion(clause) > most_suspicion:
+    if _breaks_a_rule(clause) or _suspicion(clause) > most_suspicion:
         return None
     return Role.ADVICE if _is_worded_as_advice(clause) else Role.HARMLESS
+
+
+def _suspicion(clause: Clause) -> float:
+    """A relative clause only looks like a question, so it must also pass as the statement that it is."""
+    return max(map(suspicion, {clause, replace(clause, look=clause.setting)}))
 
 
 def _breaks_a_rule(clause: Clause) -> bool:
@@ -93,11 +110,12 @@ def _is_worded_as_advice(clause: Clause) -> bool:
     words = tuple(dropwhile(FILLERS.__contains__, clause.words))
     first, second, third = (*words, "", "", "")[:3]
     if setting == "statement":
-        is_wanted = not english.wanting.isdisjoint(words) or not {"any", "some", "would", "welcome"}.isdisjoint(words)
-        return is_wanted and not english.advice.isdisjoint(words)
+        return _WANTS.search(clause.text) is not None and not english.advice.isdisjoint(words)
+    if setting == "title":
+        return _NAMES_ADVICE.match(clause.text) is not None
     seeks_the_best = "should" in words or any(word in english.advice or word in english.choice for word in words)
-    if setting != "question":
-        return seeks_the_best or (clause.joiner == "or" and setting == "phrase")
+    if setting == "phrase":
+        return seeks_the_best or clause.joiner == "or"
     if second == "about" or "we" in (second, third) or words[:4] == ("is", "there", "a", "way"):
         return "should" in words  # "how about" and "how do we" are how contributors propose things
     is_about_habit = second == "i" or (first in ("do", "would") and second in PEOPLE)

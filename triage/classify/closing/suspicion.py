@@ -33,7 +33,7 @@ def suspicion(clause: Clause) -> float:
 
 def features(clause: Clause) -> Iterator[list[str]]:
     """The names of each word's features: the word, its neighbours, and what the clause has said before it."""
-    setting = clause.setting
+    setting = clause.look
     words = ("^", f"^{clause.joiner}", *clause.words, "$")
     classes, shapes = zip(*map(_class_and_shape, words), strict=True)
     of_the_clause = [f"opens {setting} {classes[2]}", f"opens {setting} {shapes[2:4]}", f"joins {setting} {words[1]}"]
