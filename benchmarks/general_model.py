@@ -60,10 +60,9 @@ def fit_kinds(issues: Sequence[tuple[Parts, Kind]], reader: CueReader) -> Learne
         for excerpt, (parts, _) in zip(excerpts, views, strict=True)
     ]
     given = np.array([[kind is each for each in KINDS] for _, kind in views])
-    answers = Answers(given, np.ones(given.shape), np.ones_like(given))
+    answers = Answers(given, np.ones_like(given), np.zeros_like(given), np.zeros_like(given))
     importance = np.array([1 if each.has_body else _TITLE_ONLY_SHARE for each in features], dtype=np.float32)
-    is_unbiased = np.ones(len(views), dtype=bool)
-    fitted = fit(Examples(KIND_TARGETS, [], features, answers, importance / importance.mean(), is_unbiased))
+    fitted = fit(Examples(KIND_TARGETS, [], features, answers, importance / importance.mean()))
     assert fitted
     theirs, ours = (table.argmax(axis=1) for table in (given[fitted.later_rows], fitted.later_scores))
     print(classification_report(theirs, ours, target_names=KINDS, zero_division=0))

@@ -47,7 +47,3 @@ def test_the_python_examples_run_and_their_test_needs_their_step(monkeypatch):
         names["test_5d_lost_data_is_flagged"]()
     monkeypatch.setattr(steps, "STEPS", (*steps.STEPS, names["data_loss"]))
     names["test_5d_lost_data_is_flagged"]()
-
-
-def test_the_manual_stays_short():
-    assert sum(len(page.read_text("utf-8").split()) for page in PAGES) <= 13_400

@@ -69,6 +69,7 @@ class Assessment(Frozen):
     sub_queue: Choice[str] | None = None  # the team within the distributed queue (3d)
     labels: tuple[Choice[str], ...] = ()  # the areas, type and 4c labels that reach their cut-off, best first
     suggestions: tuple[Choice[str], ...] = ()  # the labels that are likely, but not enough to add, best first
+    issue_type: Choice[str] | None = None  # GitHub's issue type, if one reaches its cut-off
     demanded: tuple[str, ...] = ()  # those of the labels that a cue demands, which a language model may not drop
     scores: dict[str, Probability] = {}
     severity: dict[Severity, Finding] = {}

@@ -121,6 +121,8 @@ class History:
     assignees_changed: bool = False  # someone has been assigned or unassigned
     assigned_by_a_person: bool = False
     type_changed: bool = False  # GitHub's issue type has been set, changed or cleared
+    bots_type: str | None = None  # the issue type, if we or another bot set it
+    removed_type: str | None = None  # in an export, a bot's issue type that a person changed or cleared
     mentioned: frozenset[str] = frozenset()  # named in our comments; case-folded
     earlier_bodies: tuple[str, ...] = ()  # that the reporter has replaced since our last pass, oldest first
     edited_at: datetime | None = None  # when the last of those was replaced
@@ -183,6 +185,7 @@ class Issue:
     # Only a history file records these.
     opening_title: str | None = None  # if it has been renamed since
     opening_labels: tuple[str, ...] = ()  # those that it arrived with
+    opening_type: str | None = None  # likewise
     closed_at: datetime | None = None
     duplicate_of: int | None = None
     cited: tuple[int, ...] = ()  # the older issues that maintainers pointed to in their first replies
@@ -192,6 +195,21 @@ class Issue:
     def pointed_to(self) -> set[int]:
         """The older issues that the maintainers cited, or marked as the original."""
         return {number for number in (*self.cited, self.duplicate_of) if number and number < self.number}
+
+    @property
+    def peoples_labels(self) -> list[str]:
+        """The labels from the issue's form or from a person. What a bot put on is no evidence."""
+        return [name for name in self.labels if name.casefold() not in self.history.bots_labels]
+
+    @property
+    def peoples_type(self) -> str | None:
+        """The issue type, if the form or a person set it."""
+        return None if self.history.bots_type else self.issue_type
+
+    @property
+    def was_handled(self) -> bool:
+        """Whether a history shows that maintainers have dealt with it: they added a label, or it is closed."""
+        return self.closed or not set(self.peoples_labels).issubset(self.opening_labels)
 
     def has_label(self, name: str | None) -> bool:
         return name is not None and name.casefold() in map(str.casefold, self.labels)

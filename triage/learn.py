@@ -66,10 +66,12 @@ def learn(
     return LearningReport(
         path=model_path,
         issues=len(issues),
-        labelled=sum(bool(issue.labels) for issue in issues),
+        handled=sum(issue.was_handled for issue in issues),
+        labelled=sum(not set(issue.labels).issubset(issue.opening_labels) for issue in issues),
         labels=len(labels),
         labels_learned=len(labels.keys() & model.scorer.taught),
         labels_trusted=int(np.isfinite([model.cutoffs.get(name, np.inf) for name in labels]).sum()),
+        issue_types=tuple(model.learned.issue_types if model.learned else ()),
         indexed=len(model.index.numbers) if model.index else 0,
         figures=training.figures,
         new_labels=new_labels(issues, config),

@@ -30,13 +30,35 @@ def test_the_first_run_says_what_it_found_and_events_then_only_get_labels(step, 
     first = step("workflow_dispatch")
     assert first.code == 0, first.log
     assert "150 issues" in first.summary and "Areas: `area: api`" in first.summary
-    assert "replayed the newest 30" in first.summary and "Maintainers agreed with 100%" in first.summary
+    assert "replayed the newest 30" in first.summary and "maintainers gave 60 of 60 (100%)" in first.summary
+    assert "seldom" not in first.summary and "With a lower target" not in first.summary
     repository.takes_suggestions = True
     issue = repository.open_issue("The flag is ignored", bug_report(version="", systems=["Linux"]))
     del repository.labels["bot-triaged"]
     assert step(payload=github.payload("opened", issue)).code == 0
     assert {"area: cli", "os: linux", "bot-triaged"} <= set(issue.labels)
     assert (issue.comments, issue.assignees, issue.issue_type) == ([], [], None)
+
+
+def test_where_maintainers_seldom_label_it_says_so_and_offers_a_lower_target(step, repository):
+    for number in range(300):
+        title = "The flag is ignored" if number % 2 else "The endpoint is slow"
+        issue = repository.open_issue(title, f"{title} today.", age=timedelta(days=400 - number))
+        issue.attach(["area: cli"] * (number % 4 == 1), "maintainer", issue.created_at + timedelta(hours=1))
+        issue.state, issue.closed_at = "closed", issue.created_at + timedelta(hours=2)
+    summary = step("workflow_dispatch").summary
+    assert "gave an area or a type to 15 of 60 issues that they handled" in summary
+    assert f"`{PLAYBOOK}`:\n\n```toml\n[certainty]\ntarget_precision = 0." in summary
+    assert "(now) |" in summary and "too little history" not in summary
+
+
+def test_the_summary_names_the_issue_types_that_were_learned(step, repository):
+    add_history(repository)
+    for issue in repository.issues.values():
+        issue.set_type("Bug", by="maintainer")
+    summary = step("workflow_dispatch").summary
+    assert "Issue types learned: `Bug`." in summary
+    assert "| Issue types that the maintainers set, which the bot sets too | 30 of 30 (100%) |" in summary
 
 
 def test_it_relearns_after_a_week_or_a_change_of_the_repositorys_files(step, repository, tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.learn.histories import LABELS, assess, configure, history, plan
+from tests.learn.histories import LABELS, assess, configure, history, plan, trained
 from tests.scripted import an_issue, labels_of, pytorch_config
 from triage.classify.local import LocalClassifier
 from triage.config import load_config
@@ -112,9 +112,13 @@ def test_history_can_overrule_a_keyword():
     assert "area/cli" not in proposed(model, "CLI crashes on a socket timeout")
 
 
-@pytest.mark.parametrize(("title", "is_added"), [("[linux] It stops", True), ("Linux builds: it stops", False)])
-def test_a_label_with_no_role_needs_a_tag(title, is_added):
-    assert ("linux" in proposed(Model(config=configure("linux")), title, "On Linux.")) == is_added
+@pytest.mark.parametrize("name", ["linux", "planned", "sponsor", "ok-to-test", "紧急"])
+def test_a_reporter_cannot_set_a_label_with_a_tag(name):
+    """Maintainers give it now and then, but never has a tag foretold it."""
+    issues = [replace(each, labels=(*each.labels, *[name] * (each.number % 12 == 0))) for each in history()]
+    config = configure(name)
+    for model in (Model(config=config), trained().for_config(config), train(issues, config, index=False)):
+        assert name not in proposed(model, f"[{name}] It stops", f"It is {name}.")
 
 
 @pytest.mark.parametrize("name", ["large", "low priority", "good first issue", "effort: large", "duplicate"])

@@ -83,7 +83,7 @@ def test_a_history_too_short_to_split_is_tested_whole(run, tmp_path):
     result = run("--split", "20%")
 
     assert "Replayed 2 issues" in result.stdout
-    assert "too few labelled issues to split" in result.stderr
+    assert "too few handled issues to split" in result.stderr
 
 
 def test_a_section_is_in_the_terminal_the_page_and_the_json(run, tmp_path):

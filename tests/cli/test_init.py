@@ -16,7 +16,7 @@ def test_from_a_repository_to_a_labelled_issue(bot, tmp_path):
     assert (out / ".gitignore").read_text() == "history.jsonl.gz\n"
     assert triage(bot, "learn", out / "history.jsonl.gz", "--config", out).exit_code == 0
     triage(bot, "doctor", "acme/widget", "--config", out, "--create-labels")
-    new = repository.open_issue("Crash with proxy handshake", "The socket fails on the second packet.")
+    new = repository.open_issue("Failure in proxy handshake", "The socket fails on the second packet.")
     record = tmp_path / "record.json"
     result = triage(bot, "run", "acme/widget", new.number, "--config", out, "--apply", "--record", record)
     assert (result.exit_code, set(new.labels)) == (0, {"area/network", "bug", "bot-triaged"})

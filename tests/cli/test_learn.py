@@ -22,6 +22,18 @@ def test_plan_uses_the_model_and_the_index_that_it_stores(bot, tmp_path, file):
     assert (original.labels[0] in plan["add_labels"], plan["related"][0], plan["close"]) == (True, 4, False)
 
 
+@pytest.mark.parametrize("labelled", [0, 5])
+def test_a_long_history_with_few_labels_is_not_called_too_little(bot, tmp_path, file, labelled):
+    rows = (
+        {"title": each.title, "state": "closed", "labels": each.labels * (each.number <= labelled)}
+        for each in history(320)
+    )
+    file.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+    said = " ".join(triage(bot, "learn", file, "--config", tmp_path, "--no-index").stdout.split())
+    assert f"Maintainers labelled {labelled} of them, and closed {320 - labelled} more." in said
+    assert "too little history" not in said
+
+
 def test_another_place_and_no_index(bot, tmp_path, file):
     triage(bot, "learn", file, "--config", tmp_path, "--model-path", tmp_path / "new" / "m.npz", "--no-index")
     assert (load_model(tmp_path / "new" / "m.npz").index, (tmp_path / "model.npz").exists()) == (None, False)

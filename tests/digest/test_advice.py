@@ -41,8 +41,11 @@ def test_each_kind_of_mistake_names_its_own_setting(bot, tmp_path):
 
 
 def test_rare_mistakes_and_those_within_the_target_precision_call_for_nothing(bot):
-    for issue in [labelled(bot, "A", "module: nn") for _ in range(20)][:3]:
+    issues = [labelled(bot, "A", "module: nn") for _ in range(20)]
+    for issue in issues[:3]:
         issue.unlabel("module: nn")
+    for issue in issues:
+        issue.close()
     for _ in range(2):
         labelled(bot, "A", "module: cuda").unlabel("module: cuda")
     assert digest_of(bot).advice == ()

@@ -2,7 +2,14 @@
 
 import shlex
 
+import pytest
+
+from tests.classify.llm.support import other_repository
 from tests.digest.support import CRASH, digest_of, labelled, needs
+from triage.issue import Issue
+from triage.learn import train
+from triage.report.as_text import as_text
+from triage.report.digest import digest_document
 
 VAGUE = "Slow on long inputs", "The kernel needs a minute for a tensor of one million elements."
 
@@ -46,11 +53,31 @@ def test_a_label_that_people_use_and_the_configuration_lacks_is_named(bot):
     assert digest_of(bot).unknown_labels == ("wish",)
 
 
-def test_the_rate_of_corrections_counts_only_real_labels_that_a_maintainer_has_seen(bot):
-    corrected, agreed, _ = (labelled(bot, "Crash", "module: nn") for _ in range(3))
-    only_flagged = labelled(bot, "Crash", "triage review")
+def test_shares_count_the_issues_that_maintainers_have_handled(bot):
+    bot.open("Before the bot came").label("module: fft")
+    bot.github.clock.advance(hours=1)
+    corrected, closed, only_answered = (labelled(bot, "Crash", "module: nn", "triaged") for _ in range(3))
+    only_flagged, passed_over = labelled(bot, "Crash", "triage review"), bot.open("Crash", labels=["module: fft"])
     bot.github.clock.advance(hours=1)
     corrected.unlabel("module: nn")
-    for issue in (agreed, only_flagged):
-        issue.comment("Thanks.", by="maintainer")
-    assert digest_of(bot).corrected_share.count_text == "1 of 2"
+    closed.close()
+    only_answered.comment("Thanks.", by="maintainer")
+    for issue in (only_flagged, passed_over):
+        issue.label("module: cuda")
+    digest = digest_of(bot)
+    shares = digest.corrected_share, digest.left_on, digest.found
+    assert [share.count_text for share in shares] == ["1 of 2", "1 of 2", "1 of 3"]
+    assert {name: each.missed for name, each in digest.labels.items() if each.missed} == {"module: cuda": 2}
+    assert "Labels left on: 1 of 2." in "\n".join(as_text(digest_document(digest)))
+
+
+@pytest.mark.parametrize(("wishes", "replaced"), [(4, []), (8, ["bug"])])
+def test_a_type_is_offered_in_place_of_another_only_when_more_likely_than_not(bot, tmp_path, wishes, replaced):
+    playbook = '[labels]\ntypes = ["feature", "bug"]\n[certainty]\ntarget_precision = 0.99\n'  # so it only suggests
+    bot.config = other_repository(tmp_path, ["bug", "feature"], playbook)
+    past = [Issue(n, "The flag is ignored", labels=("feature",) * (n % 10 < wishes), closed=True) for n in range(300)]
+    train(past, bot.config, index=False).save(tmp_path / "model.npz")
+    bot.repository.add_label("bug")
+    labelled(bot, "The flag is ignored", "bug", "triage review")
+    (found,) = digest_of(bot).needs_person
+    assert found.accept.split(" --remove-label ")[1:] == replaced

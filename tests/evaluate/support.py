@@ -17,8 +17,9 @@ TITLES = {
 LOCAL = ClassifierSettings("local")
 
 
-def compare(theirs, ours=(), scores=None, *, config=None, number=1, **plan):
-    issue = Issue(number, f"Issue {number}", labels=tuple(theirs))
+def compare(theirs, ours=(), scores=None, *, config=None, number=1, later=None, **plan):
+    """`later` holds what else the history says of the issue."""
+    issue = Issue(number, f"Issue {number}", labels=tuple(theirs), **later or {})
     planned = Plan(number=number, outcome=Outcome.TRIAGED, add_labels=tuple(ours), scores=scores or {}, **plan)
     return Comparer(config or pytorch()).compare(Verdict(issue, planned), issue)
 
@@ -34,6 +35,14 @@ def history(count=60):
             "created_at": f"2026-{number // 28 + 1:02}-{number % 28 + 1:02}T12:00:00Z",
         }
         for number in range(1, count + 1)
+    ]
+
+
+def seldom_labelled(count=300):
+    """All are closed. Maintainers give the parser's area to half of its issues, and nothing else."""
+    return [
+        row | {"state": "closed", "labels": ["area/parser"] * (row["number"] % 4 == 0), "created_at": None}
+        for row in history(count)
     ]
 
 

@@ -14,7 +14,7 @@ HISTORY = [
     ("The lexer stops", ["area/storage"]),
     ("The lexer loops", ["area/parser"]),
     ("A socket leaks", ["area/network"]),
-    ("The lexer is slow", ["bug"]),  # with no area, the maintainers have not said which is right
+    ("The lexer is slow", ["bug"]),  # the maintainers handled it and gave no area, which is a no
     ("A segfault on start", ["area/network", "urgent"]),
     ("A segfault on exit", ["area/network"]),
 ]
@@ -23,8 +23,8 @@ HISTORY = [
 def figures():
     labels = {"areas": ["area/*"], "grave": ["urgent"]}
     config = configure("urgent", labels=labels, evidence={"labels": {"area/parser": CUES}})
-    pairs = [(Issue(number, title, ""), given) for number, (title, given) in enumerate(HISTORY, 1)]
-    return cue_figures(pairs, config, Model(config=config))
+    issues = [Issue(number, title, "", tuple(given)) for number, (title, given) in enumerate(HISTORY, 1)]
+    return cue_figures(issues, config, Model(config=config))
 
 
 def test_each_cue_is_counted_and_the_most_harmful_comes_first():
@@ -37,7 +37,7 @@ def test_each_cue_is_counted_and_the_most_harmful_comes_first():
         ("misleading", 1, 0, 1, 1, 0, 1),
         ("silent", 0, 0, 0, 0, 0, 0),
         ("idle", 1, 1, 1, 0, 0, 0),
-        ("needed", 4, 2, 3, 4, 2, 1),
+        ("needed", 4, 2, 4, 4, 2, 2),
     ]
 
 

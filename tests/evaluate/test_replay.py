@@ -3,9 +3,10 @@ import sys
 
 import pytest
 
-from tests.evaluate.support import history, replay, repository
+from tests.evaluate.support import history, replay, repository, seldom_labelled
 from tests.fakes.openai_server import FakeOpenAI, claim, error
 from triage.assemble import ClassifierSettings
+from triage.config import load_config
 from triage.learn import read_history, train
 
 PARSER = {"kind": claim("bug"), "labels": [claim("area/parser")]}
@@ -72,7 +73,29 @@ def test_only_what_people_did_is_judged(tmp_path):
 
     evaluation = replay(tmp_path, rows)
 
-    assert (evaluation.issues, evaluation.unlabelled, evaluation.figures["top1"].total) == (4, 3, 1)
+    assert (evaluation.issues, evaluation.handled, evaluation.figures["top1"].total) == (4, 1, 1)
+
+
+def test_a_limit_is_spent_on_handled_issues_even_where_none_got_a_label(tmp_path):
+    rows = [row | {"labels": [], "state": "open" if row["number"] % 2 else "closed"} for row in history(100)]
+
+    whole, limited = (replay(tmp_path, rows, split="0.2", limit=limit) for limit in (None, 8))
+
+    assert (whole.trained_on, whole.issues, whole.handled, whole.figures["labelled"].hits) == (80, 20, 10, 0)
+    assert (limited.issues, limited.handled) == (8, 8)
+
+
+def test_each_lower_target_gives_what_that_setting_would(tmp_path):
+    rows, config = seldom_labelled(), repository(tmp_path)
+    targets = replay(tmp_path, rows, config=config, split="0.2").targets
+    with (tmp_path / "playbook.toml").open("a") as playbook:
+        playbook.write("[certainty]\ntarget_precision = 0.4\n")
+
+    figures = replay(tmp_path, rows, config=load_config(tmp_path), split="0.2").figures
+
+    assert [each.setting for each in targets] == [0.8, 0.7, 0.6, 0.5, 0.4, 0.3]
+    assert (targets[4].agreed, targets[4].recall) == (figures["agreed"], figures["recall"])
+    assert targets[0].agreed.total < targets[4].agreed.total
 
 
 def test_a_history_that_nobody_reviewed_gives_no_figures(tmp_path):

@@ -9,6 +9,8 @@ def test_each_rule_shows_how_often_it_fires_and_how_often_the_maintainers_agreed
         {"body": bug_report("CLI"), "labels": ["area: cli"], "author_association": "OWNER"},
         {"body": bug_report("CLI", version=""), "labels": ["area: api"], "assignees": ["hubot"]},
         {"body": bug_report("API"), "labels": ["area: api"]},
+        {"body": bug_report("CLI"), "state": "closed"},
+        {"body": bug_report("CLI")},
     ]
     rows = [row | {"number": number, "title": f"Report {number}"} for number, row in enumerate(rows, start=1)]
     (section,) = (
@@ -17,10 +19,10 @@ def test_each_rule_shows_how_often_it_fires_and_how_often_the_maintainers_agreed
         if each.key == "rules"
     )
     table = {name: [(cell.hits, cell.total) for cell in cells] for name, *cells in section.rows}
-    assert table["Component is CLI → area: cli"] == [(3, 4), (2, 3)]
-    assert table["it is labelled area: cli → octocat"] == [(3, 4), (1, 2)]
-    assert table["Required fields"] == [(1, 4), (0, 0)]
-    assert table["Component is Documentation → documentation"] == [(0, 4), (0, 0)]
+    assert table["Component is CLI → area: cli"] == [(5, 6), (2, 4)]
+    assert table["it is labelled area: cli → octocat"] == [(5, 6), (1, 2)]
+    assert table["Required fields"] == [(1, 6), (0, 0)]
+    assert table["Component is Documentation → documentation"] == [(0, 6), (0, 0)]
 
 
 def test_with_no_history_there_is_no_table_of_rules(tmp_path):

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -23,6 +24,14 @@ def test_the_newest_are_tested(split):
 def test_anything_else_says_what_to_give(split):
     with pytest.raises(InputError, match="YYYY-MM-DD"):
         split_history(ISSUES, split)
+
+
+def test_an_issue_that_was_closed_after_the_split_is_open_in_the_past():
+    issues = [replace(each, closed=True, closed_at=each.created_at.replace(day=each.number + 2)) for each in ISSUES]
+
+    past, _ = split_history(issues, "0.2")
+
+    assert [issue.number for issue in past if not issue.closed] == [7, 8]
 
 
 def test_an_empty_side_is_an_error():

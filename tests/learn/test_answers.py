@@ -10,11 +10,12 @@ from triage.model.training.answers import Answers
 config = cache(load_config)
 
 
-def answer(target, labels=(), ours=(), removed=()):
-    issue = Issue(1, "t", labels=labels, history=History(removed_labels=frozenset(removed), our_labels=frozenset(ours)))
+def answer(target, labels=(), ours=(), removed=(), **fields):
+    history = History(removed_labels=frozenset(removed), our_labels=frozenset(ours))
+    issue = Issue(1, "t", labels=labels, history=history, **fields)
     targets = Targets.of(config())
     answers, column = Answers.of([issue], config(), targets), targets.names.index(target)
-    return bool(answers.given[0, column]) if answers.weight[0, column] else None
+    return bool(answers.given[0, column]) if answers.is_known[0, column] else None
 
 
 @pytest.mark.parametrize(
@@ -22,9 +23,9 @@ def answer(target, labels=(), ours=(), removed=()):
     [
         ("module: nn", ("Module: NN",), True),
         ("module: nn", ("module: cuda",), False),
-        ("module: nn", ("triaged",), None),
+        ("module: nn", ("triaged",), False),
         ("feature", ("triaged",), False),
-        ("feature", ("bot-triaged",), None),
+        ("feature", (), None),
         ("oncall: pt2", ("oncall: cpu inductor",), True),
         ("oncall: distributed", ("oncall: distributed infra",), True),
         ("oncall: distributed infra", ("module: nccl",), True),
@@ -37,6 +38,12 @@ def answer(target, labels=(), ours=(), removed=()):
 )
 def test_what_peoples_labels_say(target, labels, expected):
     assert answer(target, labels) is expected
+
+
+def test_only_a_handled_issue_is_a_no():
+    assert answer("module: nn", closed=True) is False
+    assert answer("module: nn", ("feature",), opening_labels=("feature",)) is None
+    assert answer("module: nn", ("bot-triaged",), ours={"bot-triaged"}) is None
 
 
 def test_the_bots_guess_is_neither_yes_nor_no():

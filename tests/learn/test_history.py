@@ -31,7 +31,7 @@ def test_labels_come_with_their_descriptions_in_one_spelling(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("row", "message"), [({"format_version": 4}, "line 1 has format version 4"), ({"bot_labels": [[1]]}, "bot_labels")]
+    ("row", "message"), [({"format_version": 5}, "line 1 has format version 5"), ({"bot_labels": [[1]]}, "bot_labels")]
 )
 def test_a_bad_row_is_named(tmp_path, row, message):
     with pytest.raises(InputError, match=message):

@@ -24,14 +24,15 @@ def run(tmp_path, path):
 
 def test_it_reports_on_the_later_issues_and_learns_from_everything(run, path):
     lines = run(history()).lines()
-    assert any("best area is right for 100.0% of 150" in line for line in lines)
+    assert any("best-scored area was the maintainers' for 100.0% of the 225 issues" in line for line in lines)
     assert load_model(path).has_seen(history()[-1].title)
 
 
 def test_a_worse_model_is_not_kept_unless_forced(run, path):
     run(history())
     before = load_model(path).learned.linear.bias.tolist()
-    spoiled = [*history(240, first=500, noise=1.0), *history(60, first=800)]
+    shuffled = (replace(each, labels=other.labels) for each, other in zip(history(), history(first=7), strict=True))
+    spoiled = [*shuffled, *history(60, first=800)]
     report = run(spoiled)
     assert report.kept_current and load_model(path).learned.linear.bias.tolist() == before
     assert load_model(path).index.numbers[-1] == 859  # the index is renewed all the same

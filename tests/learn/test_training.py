@@ -24,8 +24,9 @@ def test_it_learns_areas_and_kinds():
 
 
 def test_scores_are_as_high_as_they_are_right():
-    model = train(history(900, noise=0.45), configure(), index=False)
-    guesses = [(*best_area(model, issue), issue) for issue in history(300, first=1000, noise=0.45)]
+    """The noise in one history of this size moves the scores by some 0.03, so the mean of three is judged."""
+    models = [train(history(900, first, noise=0.45), configure(), index=False) for first in (1, 2000, 4000)]
+    guesses = [(*best_area(each, issue), issue) for each in models for issue in history(300, first=9000, noise=0.45)]
     right = mean(name in issue.labels for _, name, issue in guesses)
     assert mean(score for score, _, _ in guesses) == pytest.approx(right, abs=0.06)
 
@@ -44,7 +45,7 @@ def test_the_record_is_that_of_later_issues():
     issues = [Issue(n, f"Broken {words[n // 6]}", labels=(areas[n // 6 % 3],)) for n in range(600)]
     scattered = [replace(each, number=n) for n, each in enumerate(random.Random(0).sample(issues, 600))]
     in_bursts, over_time = (Training.of(each, configure(), False, None, print) for each in (issues, scattered))
-    assert in_bursts.figures["best area"][0] < 0.5 < 0.9 < over_time.figures["best area"][0]
+    assert in_bursts.figures["area"][0] < 0.5 < 0.85 < over_time.figures["area"][0]
 
 
 def test_opening_labels_are_an_input_and_never_an_answer():

@@ -41,10 +41,10 @@ def test_rows_tell_our_guesses_from_peoples_labels_and_corrections(bot, tmp_path
     issue.close()
     export(bot, tmp_path / "out.jsonl")
     (row,) = rows(tmp_path / "out.jsonl")
-    assert (row["format_version"], row["number"], row["state"], row["body"]) == (3, 1, "closed", "It dies.\n")
+    assert (row["format_version"], row["number"], row["state"], row["body"]) == (4, 1, "closed", "It dies.\n")
     assert row["labels"] == ["module: cuda", "module: crash"]
     assert row["bot_labels"] == ["triage review", "bot-triaged"]
-    assert row["removed_labels"] == ["module: nn"]
+    assert (row["removed_labels"], "module: nn" in row["label_fates"]) == (["module: nn"], False)
     (learned,) = read_history([tmp_path / "out.jsonl"])
     assert learned.history.removed_labels == {"module: nn"}
 
@@ -56,9 +56,30 @@ def test_rows_hold_the_author_and_the_assignees_and_type_that_people_chose(bot, 
         issue.set_type("Bug", by=actor)
     export(bot, tmp_path / "out.jsonl")
     found = [
-        (row.author, row.by_maintainer, row.assignees, row.issue_type) for row in read_history([tmp_path / "out.jsonl"])
+        (row.author, row.by_maintainer, row.assignees, row.peoples_type)
+        for row in read_history([tmp_path / "out.jsonl"])
     ]
     assert found == [("maintainer", True, ("insider",), "Bug"), ("Copilot[bot]", False, (), None)]
+
+
+def test_rows_tell_a_forms_issue_type_from_a_maintainers_and_a_bots(bot, tmp_path):
+    from_form, changed = (bot.open("bug") for _ in range(2))
+    for issue in (from_form, changed):
+        issue.set_type("Bug", by="reporter")
+    chosen, left, corrected = backlog(bot, 3)
+    bot.github.clock.advance(minutes=5)
+    for issue in (left, corrected):
+        issue.set_type("Bug", by="github-actions[bot]")
+    for issue in (changed, chosen, corrected):
+        issue.set_type("Feature")
+    export(bot, out := tmp_path / "out.jsonl")
+    assert [tuple(row[f"{key}_type"] for key in ("opening", "issue", "bot", "removed")) for row in rows(out)] == [
+        ("Bug", "Bug", None, None),
+        ("Bug", "Feature", None, None),
+        (None, "Feature", None, None),
+        (None, None, "Bug", None),
+        (None, "Feature", None, "Bug"),
+    ]
 
 
 def test_githubs_duplicate_marks_are_recorded_while_they_stand(bot, tmp_path):
@@ -191,7 +212,7 @@ def test_a_cursor_that_github_no_longer_takes_starts_the_walk_again(bot, tmp_pat
     assert rows(out)[0]["export"] == {"rows": 3, "older_after": None}
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_a_stored_export_of_each_format_opens_and_is_brought_up_to_date(bot, tmp_path, version):
     out = Path(shutil.copy(Path(__file__).parents[1] / f"data/format-{version}/export.jsonl", tmp_path))
     stored = read_history([out])
@@ -199,7 +220,7 @@ def test_a_stored_export_of_each_format_opens_and_is_brought_up_to_date(bot, tmp
     bot.github.clock.advance(days=1)
     backlog(bot, 3)
     export(bot, out)
-    assert [(row["format_version"], row["author"]) for row in rows(out)] == [(3, "reporter")] * 3
+    assert [(row["format_version"], row["author"]) for row in rows(out)] == [(4, "reporter")] * 3
 
 
 def test_a_key_that_a_user_added_stays_while_the_issue_is_unchanged(bot, tmp_path):
@@ -223,7 +244,7 @@ ROW = {
     [
         ("# My notes", "not from an export"),
         (json.dumps(ROW | {"repository": "pytorch/vision"}), "is from pytorch/vision"),
-        (json.dumps(ROW | {"format_version": 4}), "format version 4"),
+        (json.dumps(ROW | {"format_version": 5}), "format version 5"),
         (json.dumps(ROW | {"repository": "pytorch/vision"}) + '\n{"format_version": 1, "rep', "is from pytorch/vision"),
         ('{"title": "Another file, cut sh', "line 1"),
         (f"{json.dumps(ROW)}\nA mistake\n{json.dumps(ROW)}\n", "line 2"),

@@ -12,7 +12,8 @@ MANY = np.full(BINS, 100.0)
 def cutoffs(target, *records):
     """A record is how many predictions fell into each bin, and the share of them that was right."""
     predicted, right = np.array([each for each, _ in records]), np.array([each * share for each, share in records])
-    calibration = Calibration(np.zeros(len(records), int), np.zeros((len(records), len(INPUTS))), predicted, right)
+    size = len(records)
+    calibration = Calibration(np.zeros(size, int), np.zeros((size, len(INPUTS))), predicted, right, np.ones(size))
     return calibration.cutoffs(target).tolist()
 
 
@@ -27,8 +28,8 @@ def test_a_label_that_never_reached_the_target_has_no_cutoff_whatever_its_group_
     assert good < 0.7 and bad == np.inf
 
 
-def test_a_rare_label_leans_on_its_group():
-    assert cutoffs(0.8, (MANY, MIDDLES), (0 * MANY, 0)) == [0.61, 0.61]
+def test_a_rare_label_leans_on_its_group_once_it_has_some_record_of_its_own():
+    assert cutoffs(0.8, (MANY, MIDDLES), (MANY / 300, MIDDLES), (0 * MANY, 0)) == [0.61, 0.61, np.inf]
 
 
 def test_one_lucky_guess_is_no_record():

@@ -38,8 +38,8 @@ def test_a_missing_file_and_a_folder_are_named(tmp_path):
 
 
 def test_a_newer_format_asks_for_an_upgrade(path):
-    rewrite(path, lambda arrays: arrays | {"format_version": np.array(4)})
-    with pytest.raises(ModelError, match=r"format 4.*Upgrade"):
+    rewrite(path, lambda arrays: arrays | {"format_version": np.array(5)})
+    with pytest.raises(ModelError, match=r"format 5.*Upgrade"):
         load_model(path)
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from triage.config.labels import matches
@@ -13,9 +15,12 @@ SCHEMES = {  # areas | types | forbidden | the rest
     "component letters": "c: engine,c: tools | enhancement,bug | P1,triage/accepted | platform: ios",
     "brackets": "[Package] Editor,[Package] Data | [Type] Enhancement,[Type] Bug | [Status] Stale,[Priority] High | ",
     "capitals": "Area-Setup/Install,Area-UI | Issue-Feature,Issue-Bug | Needs-Repro,Resolution-Duplicate,Priority-1 | ",
-    "flat": "build,side-channel,tweak/refactor,user-documentation,circuits | feature,bug | ci,invalid,release,v1.2 | ",
+    "flat": "build,side-channel,tweak/refactor,user-documentation,ci | feature,bug | ci-flake,invalid,release,v1.2 | ",
     "emoji": "wallet,network | ✨ feature,:bug: bug,00 - Bug | 🔥 high priority,good first issue | ",
     "humps": "gopls,GoCommand | FeatureRequest | NeedsFix,HelpWanted,FrozenDueToAge,WaitingForInfo | ",
+    "emoji codes": "wallet | :question: question,:bulb: feature request,:bug: bug | :money_with_wings: $5 | ",
+    "steps": "Storage | kind::Bug | workflow::Patch available,Complexity: 🟩 Easy to do,💎 Bounty,対応しない,紧急 | ",
+    "a family of statuses": "editor | bug | etapa: blocked,etapa: in progress,etapa: revisado | ",
     "defaults": " | question,documentation,enhancement,bug | duplicate,help wanted,invalid,wontfix | ",
 }
 
@@ -64,13 +69,40 @@ def history():
         yield Issue(number, f"The {subject} is wrong", labels=tuple(labels), history=past)
 
 
-def test_history_outranks_a_labels_name():
+def test_history_shows_what_a_label_is_for():
     names = ["bug", "frontend", "CI", "memory", "wish", "shipped", "inbox", "ball-back", "needs response", "archived"]
     usage = find_usage(names, list(history()))
     scheme = find_scheme(usage, OWN)
     assert scheme.areas == ("CI", "frontend", "memory")
     assert scheme.forbidden == ("archived", "ball-back", "inbox", "needs response", "shipped")
     assert find_waiting_label(usage) == "ball-back"
+
+
+def subjects(label, **fields):
+    """A tenth of the issues are about a dark theme, and get the label. Half of the others are open."""
+    for number in range(400):
+        if number % 10:
+            yield Issue(number, f"The parser is wrong {number}", labels=("bug",), closed=number % 2 == 0)
+        else:
+            yield Issue(number, "Add a dark theme", labels=(label,), **fields)
+
+
+@pytest.mark.parametrize("fates", [{"見送り": Fate.ADDED_AT_CLOSE}, {}], ids=["from an export", "from any file"])
+def test_what_comes_with_a_close_is_a_verdict_though_the_text_foretells_it(fates):
+    issues = list(subjects("見送り", closed=True, history=History(label_fates=fates)))
+    scheme = find_scheme(find_usage(["bug", "見送り"], issues), OWN)
+    assert (scheme.forbidden, scheme.verdicts, scheme.areas) == (("見送り",), ("見送り",), ())
+
+
+def test_issues_that_name_a_label_do_not_lift_what_its_name_forbids():
+    issues = [replace(each, title=f"{each.labels[0]}: {each.title}") for each in subjects("bounty")]
+    assert find_scheme(find_usage(["bug", "bounty"], issues), OWN).forbidden == ("bounty",)
+
+
+def test_correcting_the_bot_does_not_forbid_the_label():
+    stayed, corrected = History(our_labels=frozenset({"area: cli"})), History(label_fates={"area: cli": Fate.CAME_OFF})
+    issues = [Issue(number, "It fails", history=stayed if number >= 5 else corrected) for number in range(35)]
+    assert find_scheme(find_usage(["area: cli"], issues), OWN).areas == ("area: *",)
 
 
 def test_a_label_that_titles_name_is_an_area_however_many_logs_name_it_too():

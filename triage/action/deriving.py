@@ -17,13 +17,15 @@ from triage.evaluate import Evaluation, evaluate
 from triage.github.repository import Repository
 from triage.learn import LearningReport, learn
 from triage.live.export import repository_labels
+from triage.model.scorer import LEAST_HISTORY
 from triage.read.history import Export, read_history
+from triage.report.as_markdown import as_markdown
 from triage.report.escape import markdown
-from triage.report.evaluation import conclusion
+from triage.report.evaluation import first_summary, next_target, seldom_labels
 from triage.scaffold.folder import find_automation, write_configuration
 from triage.scaffold.sources import ApiSource
 
-_MOST_REPLAYED = 300  # of the newest issues
+_MOST_REPLAYED = 300  # of the newest issues that maintainers handled
 _MOST_NAMED = 6  # labels of each role
 _LONGEST_PLAYBOOK = 50_000  # characters of it that the summary shows
 
@@ -51,7 +53,7 @@ def derive_and_learn(
     if replays:
         local = ClassifierSettings("local", model_path=inputs.model_path)
         replay = evaluate([history.path], config, local, None, job.warn, split=TEST_SHARE, limit=_MOST_REPLAYED)
-        paragraphs.append(_record(replay))
+        paragraphs += _record(replay)
     job.summarise("\n\n".join([*paragraphs, *_offer(derived)]) + "\n\n")
     job.output("config-path", str(derived))
     return history.stopped is None
@@ -59,27 +61,29 @@ def derive_and_learn(
 
 def _findings(config: Config, report: LearningReport) -> Iterator[str]:
     forbidden = [label.name for label in config.labels.values() if config.is_forbidden(label.name)]
-    yield f"It has {report.issues:,} issues, of which people labelled {report.labelled:,}."
-    for role, names in {"Areas": config.areas, "Types": config.types, "Left to people": forbidden}.items():
+    roles = {"Areas": config.areas, "Types": config.types, "Issue types learned": report.issue_types}
+    yield f"It has {report.issues:,} issues. {report.handling}"
+    for role, names in (roles | {"Left to people": forbidden}).items():
         more = f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
         yield f"{role}: {', '.join(map(markdown, names[:_MOST_NAMED])) or 'none'}{more}."
     yield f"Rules: {len(config.playbook.rules):,}."
     if report.labels_learned:
         yield f"History is sure enough for the bot to add {report.labels_trusted:,} labels, and it suggests the others."
-    else:
+    elif report.handled < LEAST_HISTORY:
         yield "That is too little history to learn from, so the bot suggests an area unless a rule adds one."
+    else:
+        yield "Maintainers do without the labels that the bot may add, so it adds one only where a rule says so."
     yield f"It comments, closes, edits or assigns only where a file in `{OWN_FOLDER.as_posix()}` says so."
 
 
-def _record(replay: Evaluation) -> str:
+def _record(replay: Evaluation) -> Iterator[str]:
     if not replay.trained_on:
-        return "There are too few labelled issues to tell how often maintainers would agree with the bot."
-    offered = replay.figures["offered"].value
-    return (
-        f"To test it, the bot learned from the older issues alone and replayed the newest {replay.issues:,} that "
-        f"people labelled. {conclusion(replay)}"
-        + (f" With its suggestions, it offered {offered:.0%} of their labels." if offered is not None else "")
-    )
+        yield "Maintainers have handled too few issues to tell how often they would agree with the bot."
+        return
+    yield as_markdown(first_summary(replay)).rstrip()
+    if seldom_labels(replay) and (setting := next_target(replay)):
+        yield f"These are the lines for `{OWN_FOLDER.as_posix()}/{PLAYBOOK_FILE}`:"
+        yield f"```toml\n[certainty]\ntarget_precision = {setting:g}\n```"
 
 
 def _offer(derived: Path) -> Iterator[str]:

@@ -5,6 +5,7 @@ import re
 from triage.assessment import Choice, Finding, Kind, Severity
 from triage.classify.closing.question import request_for_advice
 from triage.classify.english import COURTESY, GRAMMAR
+from triage.config.labels import kind_named
 from triage.model.cues.reader import CueTotals
 from triage.read.facts import Facts
 from triage.read.parts import Parts
@@ -51,7 +52,11 @@ def judge_kind(
     """`general` is each kind's chance by the general model, and `taught` by the repository's own history."""
     parts, playbook = facts.parts, facts.playbook
     project_names = {playbook.project.name.lower(), *playbook.project.packages}
-    labelled = [kind for kind, names in playbook.labels.kinds.items() if any(map(facts.issue.has_label, names))]
+    labelled: list[str] = [
+        kind for kind, names in playbook.labels.kinds.items() if any(map(facts.issue.has_label, names))
+    ]
+    if of_its_type := kind_named(facts.issue.peoples_type or ""):
+        labelled = [of_its_type]
     chances = {kind: max(chance, taught.get(kind, 0) * (1 - signals[kind].against)) for kind, chance in general.items()}
     is_a_wish = _says_a_wish(signals)
     if only_asks.confidence and (not is_a_wish or _ASKS_HOW.match(parts.title.lower().replace("'", ""))):

@@ -16,12 +16,14 @@ from triage.model.cues.reader import CueTotal
 from triage.model.features import Hint
 from triage.model.featuriser import Description
 from triage.model.keywords import prefix_of
-from triage.model.scorer import Scorer
+from triage.model.scorer import LEAST_HISTORY, SHORT_HISTORY, Scorer
+from triage.model.targets import ISSUE_TYPE
 
 _LEAST_SHOWN = 0.02  # a label with a lower score is left out of a plan's `scores`
-_LEAST_SUGGESTED = 0.18
-_LEAST_FURTHER_AREA = 0.7  # the score that an area needs beside a likelier one
-_LEAST_WITH_A_CUE = 0.45  # the score from which a faint cue or a keyword is enough for the likeliest area
+_LEAST_SUGGESTED = 0.28  # from here on, maintainers take about four suggestions in ten
+_LEAST_GUESSED = 0.18  # the same for a guess from a label's name, where there is little history
+_LEAST_NEEDED_AREA = 0.38  # the score of the likeliest area, where the playbook calls no issue triaged without one
+_LEAST_COMPONENT = 0.18  # and of the likeliest part of the compiler, where the issue would have no other area
 _MORE_LIKELY_THAN_NOT = 0.5
 _UNCONFIRMED = 0.5  # the share of its confidence that a queue keeps when none of its bundled cues is found
 _SEVERITIES = frozenset(Severity)
@@ -99,7 +101,7 @@ class LabelChooser:
             self._choice(name, self._demand(name)) for name in others if self._demand(name) or self._is_sure(name)
         ]
         if compiler and queue == compiler.queue and not any(each.value in compiler.components for each in chosen):
-            least = _LEAST_WITH_A_CUE if any(self.config.is_area(each.value) for each in chosen) else _LEAST_SUGGESTED
+            least = _LEAST_NEEDED_AREA if any(self.config.is_area(each.value) for each in chosen) else _LEAST_COMPONENT
             components = (name for name in self._candidates if name in compiler.components)
             likeliest = next((name for name in components if self.scores[name] >= least), None)
             because = "A compiler issue gets a component, and this is the likeliest."
@@ -113,6 +115,15 @@ class LabelChooser:
         unlearned = "History has not taught this label yet, so this is a guess."
         names = [name for name in self._likely if name not in left_out]
         return tuple(self._choice(name, "" if name in self.scorer.taught else unlearned) for name in names)
+
+    def issue_type(self) -> Choice[str] | None:
+        """GitHub's issue type with the best score, if that reaches its cut-off."""
+        types = (name for name in self.scorer.taught if name.startswith(ISSUE_TYPE))
+        best = max(types, key=self.chances.__getitem__, default=None)
+        if best is None or self.chances[best] < self.cutoffs[best]:
+            return None
+        evidence = ", ".join(self.explain(best))
+        return Choice[str](value=best.removeprefix(ISSUE_TYPE), confidence=self.chances[best], evidence=evidence)
 
     def demanded_by_the_user(self) -> tuple[str, ...]:
         return tuple(name for name, cue in self.issue.cues.labels.items() if cue.is_users and self._is_cued(name))
@@ -143,15 +154,22 @@ class LabelChooser:
 
     @cached_property
     def _likely(self) -> list[str]:
-        names = (name for name in self._candidates if self.scores[name] >= _LEAST_SUGGESTED or name in self.answered)
+        names = filter(self._is_worth_suggesting, self._candidates)
         return [name for name in names if self.config.queue_of(name) or not self._ends_triage(name)]
+
+    def _is_worth_suggesting(self, name: str) -> bool:
+        """A label that a long history has never seen given is suggested only where the issue names it."""
+        if name in self.scorer.taught:
+            return self.scores[name] >= _LEAST_SUGGESTED
+        is_named = name in self.answered or (name, Hint.CLAIM) in self.issue.features.hints
+        return is_named or (self.scorer.handled < SHORT_HISTORY and self.scores[name] >= _LEAST_GUESSED)
 
     def _type(self, kind: Choice[Kind]) -> list[Choice[str]]:
         """A type must reach its cut-off, unless a cue demands it or the playbook wants one for every clear kind."""
         playbook, types = self.config.playbook, [name for name in self.scores if name in self.config.types]
         of_kinds = {str(each): set(map(self.config.canonical, names)) for each, names in playbook.labels.kinds.items()}
         own = [name for name in types if name in of_kinds.get(kind.value, ())]
-        is_typed_anyway = playbook.labels.always_typed or not self.scorer.taught
+        is_typed_anyway = playbook.labels.always_typed or self.scorer.handled < LEAST_HISTORY
         if own and is_typed_anyway and kind.confidence >= playbook.certainty.request:
             name = max(own, key=lambda name: (self._is_cued(name), self._strength(name)))
             because = f"The issue is clearly of the kind `{kind.value}`, and this type fits it best."
@@ -162,10 +180,8 @@ class LabelChooser:
         return [self._choice(name, self._demand(name)) for name in fitting][:1]
 
     def _is_sure(self, name: str) -> bool:
-        """Whether the label reaches its cut-off. A further area adds little, so it must be surer than the first."""
-        if self.scores[name] < self.cutoffs.get(name, inf) or self._ends_triage(name) or name in self._harms:
-            return False
-        return self.scores[name] >= _LEAST_FURTHER_AREA or name == self._first_area or not self.config.is_area(name)
+        """Whether the label's score is enough to add it."""
+        return self.scores[name] >= self.cutoffs.get(name, inf) and not (self._ends_triage(name) or name in self._harms)
 
     @cached_property
     def _harms(self) -> set[str]:
@@ -179,15 +195,16 @@ class LabelChooser:
 
     def _demand(self, name: str) -> str:
         """Why the label is added whatever its score. This is empty when its score is enough, or nothing demands it."""
-        if name not in self._named or self._is_sure(name) or (name in self._harms and not self._is_cued(name)):
+        if self._is_sure(name):
             return ""
         if self._is_cued(name):
             return "A cue in the playbook demands this label."
-        is_claimed = (name, Hint.CLAIM) in self.issue.features.hints and not self._ends_triage(name)
-        is_named = self._cue(name).value or (is_claimed and self.config.proposable[name].keywords)
-        if name == self._first_area and is_named and self.scores[name] >= _LEAST_WITH_A_CUE:
-            return "A cue or a keyword of the configuration speaks for this area, and no other is likelier."
-        return "The title has this label's keyword or tag." if is_claimed and self.scorer.trusts_claim(name) else ""
+        if name in self._harms or self._ends_triage(name):
+            return ""
+        if self.config.playbook.labels.triaged and name == self._first_area and self.scores[name] >= _LEAST_NEEDED_AREA:
+            return "A triaged issue needs an area, and this is the likeliest."
+        is_keyworded = name in self.issue.keyworded and self.scorer.trusts_claim(name)
+        return "The title has one of this label's keywords." if is_keyworded else ""
 
     def _is_cued(self, name: str) -> bool:
         return (

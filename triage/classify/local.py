@@ -1,7 +1,8 @@
 """The default classifier: the scorer's chances, and what the cues and the grammar find."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from triage.assessment import Assessment, Choice, Finding, Severity
 from triage.classify.intake import IntakeFindings, judge_intake
@@ -34,6 +35,12 @@ class LocalClassifier:
         self._area_fields = re.compile(rf"\b(?:{'|'.join([*sorted(families), *_WORDS_FOR_AN_AREA])})", re.I)
 
     def assess(self, facts: Facts, precedents: Sequence[Related] = ()) -> Assessment:
+        return self.assess_at([self._model.cutoffs], facts, precedents)[0]
+
+    def assess_at(
+        self, cutoffs: Iterable[Mapping[str, float]], facts: Facts, precedents: Sequence[Related]
+    ) -> list[Assessment]:
+        """Assess the issue for each set of cut-offs. It is read and scored only once."""
         model, issue = self._model, self._featuriser.describe(facts)
         chances, signals = model.scorer.score(issue.features), issue.cues.signals
         taught = model.scorer.taught
@@ -43,10 +50,9 @@ class LocalClassifier:
         chooser = LabelChooser(self._config, model.scorer, model.cutoffs, issue, chances, explainer.explain, answered)
         own_kinds = {kind: chances[kind_target(kind)] for kind in issue.kinds if kind_target(kind) in taught}
         intake, queue = judge_intake(facts, signals, issue.kinds, own_kinds), chooser.queue()
-        labels = chooser.to_add(intake.kind, queue.value)
         is_learned = UNREPRODUCIBLE in taught and not issue.excerpt.code  # the cues judge a report with code
         unreproducible = chances[UNREPRODUCIBLE] if is_learned else 0
-        return Assessment(
+        found = Assessment(
             classifier="local",
             kind=intake.kind,
             only_asks=intake.only_asks,
@@ -55,10 +61,7 @@ class LocalClassifier:
             is_own_language=bool(intake.foreign.confidence) and is_in_own_language(facts.parts, model.own_word_keys),
             queue=queue,
             sub_queue=chooser.sub_queue(queue.value),
-            labels=labels,
-            suggestions=chooser.to_suggest(labels),
             demanded=chooser.demanded_by_the_user(),
-            scores=chooser.shown(labels),
             severity=_severity(signals, intake),
             gravity=self._gravity(chances[GRAVE], precedents) if GRAVE in taught else None,
             transfer=_other_repository(issue.cues.repositories),
@@ -70,6 +73,7 @@ class LocalClassifier:
             compiled_collective=signals["compiled_collective"].finding(),
             works_on_release=signals["works_on_release"].finding(),
         )
+        return [_with_labels(found, replace(chooser, cutoffs=each)) for each in cutoffs]
 
     def _answered_areas(self, facts: Facts) -> frozenset[str]:
         """The areas that history has not taught, and that a field which asks for the area has for its answer."""
@@ -99,6 +103,13 @@ class LocalClassifier:
         in_answers = (self._featuriser.reader.read(parts).signals["script"].value for parts in facts.answers)
         script = max([signals["script"].value, *in_answers])
         return Finding(confidence=chance * (1 - cued.against) * (1 - script), evidence=cued.evidence)
+
+
+def _with_labels(found: Assessment, chooser: LabelChooser) -> Assessment:
+    """Add the parts of an assessment that depend on the cut-offs."""
+    labels = chooser.to_add(found.kind, found.queue.value)
+    chosen = {"labels": labels, "suggestions": chooser.to_suggest(labels), "issue_type": chooser.issue_type()}
+    return found.model_copy(update={**chosen, "scores": chooser.shown(labels)})
 
 
 def _severity(signals: CueTotals, intake: IntakeFindings) -> dict[Severity, Finding]:

@@ -23,7 +23,10 @@ _KEYS_THAT_NAME_LABELS = {
     "tests": ("label", "devices", "platforms"),
 }
 # Likewise, but only people apply these, so a label that is forbidden need not be listed.
-_KEYS_THAT_READ_LABELS = {"labels": ("kinds", "grave", "needs_reproduction"), "release": ("priority_label",)}
+_KEYS_THAT_READ_LABELS = {
+    "labels": ("kinds", "verdicts", "grave", "needs_reproduction"),
+    "release": ("priority_label",),
+}
 
 
 def playbook_errors(config: Config) -> Iterator[str]:

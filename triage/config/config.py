@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from triage.config.forms import FieldDefinition
-from triage.config.labels import Label, matches
+from triage.config.labels import Label, kind_named, matches
 from triage.config.playbook import Playbook
 from triage.config.rules import RuleIndex
 from triage.config.templates import Template
@@ -49,6 +49,7 @@ class Config:
             *names.needs_reproduction,
             *names.mislabeled,
             *names.leave_alone,
+            *names.verdicts,
             *kinds,
         )
         return not (self.label(self.canonical(name)) or matches(name, only_read))
@@ -86,10 +87,19 @@ class Config:
         """In the catalogue's spelling, the most specific first."""
         return tuple(map(self.canonical, self.playbook.labels.types))
 
-    @property
-    def types_fit_every_issue(self) -> bool:
-        """Whether some type fits any issue, which is so if one of them means a bug."""
-        return not set(self.types).isdisjoint(map(self.canonical, self.playbook.labels.kinds.get("bug", ())))
+    def kind_of(self, label: str) -> str | None:
+        """The kind of issue that a label means, by `labels.kinds`."""
+        kinds = self.playbook.labels.kinds.items()
+        return next((kind for kind, names in kinds if self.canonical(label) in map(self.canonical, names)), None)
+
+    def kind_of_type(self, issue_type: str) -> str | None:
+        """The kind of issue that one of GitHub's issue types means."""
+        return self.kind_of(issue_type) or kind_named(issue_type)
+
+    def contradicts(self, label: str, issue_type: str | None) -> bool:
+        """Whether the label may call the issue something other than its issue type does. Docs can be of any type."""
+        kind = self.kind_of(label)
+        return issue_type is not None and kind not in (None, "docs") and kind != self.kind_of_type(issue_type)
 
     @property
     def model_path(self) -> Path | None:

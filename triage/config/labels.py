@@ -1,9 +1,9 @@
 """`labels.json`: the catalogue of labels that may be applied."""
 
+import re
 from collections.abc import Iterable
 from fnmatch import translate
 from functools import cache
-from re import Pattern, compile
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
@@ -13,6 +13,14 @@ LabelName = Annotated[
     StringConstraints(strip_whitespace=True, min_length=1),
     AfterValidator(lambda name: name.replace("\N{NO-BREAK SPACE}", " ")),  # as pasted from a web page
 ]
+
+KIND_NAMES = {  # the most specific first, as `labels.types` wants
+    "question": re.compile(r"question|support|usage(?: question)?|how to"),
+    "docs": re.compile(r"(?:\w+ )?(?:docs?|documentation)"),
+    "feature": re.compile(r"(?:new )?feature(?: request)?|feat|enhancement|improvement|proposal|suggestion|idea"),
+    "bug": re.compile(r"bug(?: report)?|defect"),
+}
+EMOJI_CODE = re.compile(r"(?<![\w:]):[\w+-]+: ?")  # such as `:bulb:`, which GitHub shows as a picture
 
 
 class Label(BaseModel):
@@ -51,12 +59,28 @@ def inherit_labels(own: Iterable[Label], bundled: Iterable[Label]) -> list[Label
     return list(map(completed, own))
 
 
+def name_in_words(name: str) -> str:
+    """A name in lower case, without emoji or punctuation, and with each word once."""
+    return " ".join(dict.fromkeys(re.findall(r"[^\W_]+", split_humps(EMOJI_CODE.sub("", name)).casefold())))
+
+
+def split_humps(text: str) -> str:
+    """`NeedsFix` gives `Needs Fix`, and `macOS` stays whole."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text)
+
+
+def kind_named(name: str) -> str | None:
+    """The kind of issue that the name of a label or an issue type plainly stands for."""
+    words = re.sub(r"^\d+ ", "", name_in_words(name))
+    return next((kind for kind, pattern in KIND_NAMES.items() if pattern.fullmatch(words)), None)
+
+
 def matches(name: str, patterns: Iterable[str]) -> bool:
     """Whether a label fits one of the patterns, in any letter case. `*` is the only wildcard."""
     return _compiled(tuple(patterns)).match(name.strip().casefold()) is not None
 
 
 @cache
-def _compiled(patterns: tuple[str, ...]) -> Pattern[str]:
+def _compiled(patterns: tuple[str, ...]) -> re.Pattern[str]:
     literal = (pattern.casefold().replace("[", "[[]").replace("?", "[?]") for pattern in patterns)
-    return compile("|".join(map(translate, literal)) or "(?!)")
+    return re.compile("|".join(map(translate, literal)) or "(?!)")

@@ -25,6 +25,7 @@ StepName = Literal[
     "distributed",
     "tests",
     "labelling",
+    "issue_types",
     "escalation",
     "release",
     "triaged",
@@ -51,6 +52,9 @@ class Labels(Frozen):
         {}, description="The labels that mean `bug`, `feature`, `docs` and `question`."
     )
     forbidden: Names = Field((), description="Patterns of the labels that are never applied.")
+    verdicts: Names = Field(
+        (), description="Labels that rule on an issue, as `invalid`, `wontfix` and `duplicate` always do."
+    )
     grave: Names = Field((), description="Labels that people give to grave issues, to learn from.")
     needs_reproduction: Names = Field((), description="Labels that people give to unreproducible ones, likewise.")
     mislabeled: Names = Field((), description="Labels that tell the digest that the bot was wrong.")

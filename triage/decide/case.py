@@ -8,7 +8,7 @@ from triage.assessment import Assessment, Choice, Finding, Kind, Severity
 from triage.config import Config
 from triage.config.labels import matches
 from triage.config.playbook import Playbook
-from triage.decide.duty import Duty, is_protected
+from triage.decide.duty import Duty, is_protected, verdict_on
 from triage.issue import Issue, Related
 from triage.read.facts import Facts
 from triage.read.versions import Release
@@ -58,6 +58,11 @@ class Case:
         is_taken_up = self._has_owner or any(comment.by_maintainer for comment in issue.comments)
         return self.duty is Duty.FIRST_PASS and bool(history.maintainers_labels) and is_taken_up
 
+    @cached_property
+    def verdict(self) -> str | None:
+        """The label with which a maintainer has ruled on the issue, such as `wontfix` (A4)."""
+        return verdict_on(self.issue, self.playbook)
+
     @property
     def _has_owner(self) -> bool:
         return self.issue.history.assigned_by_a_person and bool(self.issue.assignees)
@@ -71,7 +76,9 @@ class Case:
         kept_here = (*names.forbidden, *names.areas, *names.types)
         judged = any(matches(name, kept_here) and not matches(name, names.kinds.get("question", ())) for name in theirs)
         overruled = self.labels_only or issue.history.reopened or issue.has_or_lost_label(names.review)
-        is_taken_up = self._has_owner or others_joined or judged or issue.history.orders
+        overruled = overruled or self.verdict is not None
+        is_typed = issue.peoples_type and self.config.kind_of_type(issue.peoples_type) != "question"
+        is_taken_up = self._has_owner or others_joined or judged or is_typed or issue.history.orders
         return not (overruled or is_taken_up or self.duty is Duty.UNANSWERED)
 
     @cached_property

@@ -7,6 +7,8 @@ from typing import Self
 
 from triage.plan import CloseReason, Reason
 
+TYPE_RULE = "4b"
+
 
 @dataclass(frozen=True)
 class Action:
@@ -29,7 +31,9 @@ class Action:
 
     @property
     def only_labels(self) -> bool:
-        return not (self.template or self.assignees or self.mentions or self.issue_type or self.other_write)
+        """A learned issue type counts as a label."""
+        sets_type = self.issue_type and self.reason.rule != TYPE_RULE
+        return not (self.template or self.assignees or self.mentions or sets_type or self.other_write)
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,15 @@
 """The kinds of pass that an issue can be owed, and the bounds that step 0 and A11 set to them."""
 
+import re
 from datetime import timedelta
 from enum import Enum, auto
 
-from triage.config.labels import matches
+from triage.config.labels import matches, name_in_words
 from triage.config.playbook import Playbook
 from triage.issue import Issue
 
 RECENT = timedelta(days=2)  # an older order or edit starts nothing, so that a new rule does not replay history
+_VERDICT = re.compile(r"(?:(?:closed?|resolution|status|triage|[rs]) )?(?:invalid|won ?t ?fix|duplicate)")
 
 
 class Duty(Enum):
@@ -58,6 +60,16 @@ def is_protected(issue: Issue, playbook: Playbook) -> bool:
     return is_the_projects_own(issue, playbook) or any(comment.by_maintainer for comment in issue.comments)
 
 
+def verdict_on(issue: Issue, playbook: Playbook) -> str | None:
+    """The label with which a person has called the issue invalid, a duplicate or the like (A4)."""
+    ruling = (
+        name
+        for name in issue.peoples_labels
+        if _VERDICT.fullmatch(name_in_words(name)) or matches(name, playbook.labels.verdicts)
+    )
+    return next(ruling, None)
+
+
 def is_the_projects_own(issue: Issue, playbook: Playbook) -> bool:
     return issue.by_maintainer or f"{issue.title.lstrip()} ".startswith(playbook.project.protected_titles)
 
@@ -71,4 +83,5 @@ def lacks_release_flag(issue: Issue, playbook: Playbook) -> bool:
     if playbook.release is None or not has_priority_from_a_person(issue, playbook):
         return False
     is_request = any(map(issue.has_label, playbook.labels.kinds.get("feature", ())))  # 5c, without a classifier
-    return not (queues_of(issue, playbook) or is_request or issue.has_or_lost_label(playbook.release.label))
+    is_settled = issue.has_or_lost_label(playbook.release.label) or verdict_on(issue, playbook)
+    return not (queues_of(issue, playbook) or is_request or is_settled)

@@ -26,7 +26,7 @@ def guard(case: Case, draft: Draft) -> Plan:
         draft = _only_labels(draft)
     if draft.close and not _may_close(case, draft):
         draft = Draft().review("A7", "Only a person may close this issue.")
-    draft = obey(case, _with_allowed_edit(case, draft))
+    draft = obey(case, _with_allowed_edit(case, _yielding_to_people(case, draft)))
     draft = _without_missing_labels(issue, case.config, stated_deadline(case, waiting_label(case, draft)))
     if (draft.needs_review or issue.has_label(playbook.labels.review)) and not draft.close:
         # A reporter is not told about rounding while a person is asked whether it is a bug (1.6b).
@@ -36,6 +36,21 @@ def guard(case: Case, draft: Draft) -> Plan:
     plan = seal(issue, playbook, draft)
     refusal = issue.repository.refusals.get(("transfer", plan.transfer_to or ""))
     return refuse_transfer(plan, issue, playbook, refusal) if refusal else plan
+
+
+def _yielding_to_people(case: Case, draft: Draft) -> Draft:
+    """No label contradicts a person's issue type, and an issue that has a verdict gets no type and no flag (A4)."""
+    config, issue_type = case.config, case.issue.peoples_type
+    if contrary := [name for name in draft.labels if config.contradicts(name, issue_type)]:
+        text = f"The issue's type is {issue_type}, so `{contrary[0]}` is left off."
+        draft = draft.without_labels(*contrary).note("A4", text)
+    if case.verdict is None or case.duty is Duty.APPEALED:  # an appeal always reaches a person (W3)
+        return draft
+    release = case.playbook.release
+    kept = draft.without_labels(*config.types, release.label if release else None)
+    kept = kept.keep(lambda action: not (action.review or action.issue_type))
+    text = f"A person marked the issue `{case.verdict}`, so it gets no type and no flag."
+    return draft if kept == draft else kept.note("A4", text)
 
 
 def _with_allowed_edit(case: Case, draft: Draft) -> Draft:

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 
 from triage.assessment import Choice, Severity
 from triage.decide.case import Case
-from triage.decide.draft import Draft
+from triage.decide.draft import TYPE_RULE, Action, Draft
 from triage.decide.duty import WHOLE_PASSES
 from triage.decide.escalation import SEVERITY_IN_WORDS
 from triage.plan import Outcome, Plan, Reason
 
 _MOST_SUGGESTED = 3
+_MORE_LIKELY_THAN_NOT = 0.5
 
 
 def chosen_labels(case: Case) -> list[Choice[str]]:
@@ -38,6 +39,18 @@ def label(case: Case, draft: Draft) -> Draft:
     return _always_checked(case, draft) if stays_here else draft
 
 
+def issue_type(case: Case, draft: Draft) -> Draft:
+    """Set the issue type that maintainers would (4b), unless a rule has set one or a label says otherwise."""
+    chosen, issue = case.assessment.issue_type, case.issue
+    is_off = not {"labelling", "issue_types"}.isdisjoint(case.playbook.off)
+    if chosen is None or is_off or issue.issue_type or any(action.issue_type for action in draft.actions):
+        return draft
+    if any(case.config.contradicts(name, chosen.value) for name in (*issue.labels, *draft.labels)):
+        return draft
+    text = f"The issue type {chosen.value} is {chosen.confidence:.0%} likely."
+    return draft.add(Action(Reason(rule=TYPE_RULE, text=text, evidence=chosen.evidence), issue_type=chosen.value))
+
+
 def missing_area(case: Case, draft: Draft) -> Draft:
     """Ask a person for an area where the issue would otherwise be called triaged without one (4a).
 
@@ -62,8 +75,7 @@ def suggestions(case: Case, plan: Plan) -> tuple[Reason, ...]:
     if "labelling" in case.playbook.off or leaves or case.duty not in WHOLE_PASSES:
         return ()
     settled = {*map(config.canonical, plan.add_labels), *_displaced(case, plan.add_labels)}
-    if not set(map(config.canonical, (*plan.add_labels, *_maintainers_labels(case)))).isdisjoint(config.types):
-        settled.update(config.types)  # only the type from a form may be questioned
+    settled.update(name for name in config.types if not _may_suggest_type(case, plan, name))
     if any(config.is_area(name) for each in plan.reasons if each.is_from_a_rule for name in each.labels):
         guesses = (each.value for each in (*case.proposals, *case.assessment.suggestions) if each.is_guess)
         settled.update(filter(config.is_area, guesses))
@@ -77,6 +89,15 @@ def suggestions(case: Case, plan: Plan) -> tuple[Reason, ...]:
             reasons[name] = Reason(rule=_rule_for(case, name), text=text, labels=(spelling,), evidence=choice.evidence)
             settled.update(config.types if name in config.types else [name])  # an issue has one type
     return tuple(reasons.values())[:_MOST_SUGGESTED]
+
+
+def _may_suggest_type(case: Case, plan: Plan, name: str) -> bool:
+    """A maintainer's type is never questioned, and a form's only when another is more likely than not."""
+    config, issue = case.config, case.issue
+    is_chosen = not set(map(config.canonical, (*plan.add_labels, *_maintainers_labels(case)))).isdisjoint(config.types)
+    if is_chosen or case.verdict or config.contradicts(name, issue.peoples_type or plan.issue_type):
+        return False
+    return not any(map(issue.has_label, config.types)) or case.assessment.scores.get(name, 0) > _MORE_LIKELY_THAN_NOT
 
 
 def why_chosen(case: Case, choice: Choice[str]) -> str:
@@ -97,7 +118,7 @@ def _displaced(case: Case, added: Iterable[str]) -> set[str]:
 
 def _rule_for(case: Case, name: str) -> str:
     if name in case.config.types:
-        return "4b"
+        return TYPE_RULE
     if case.in_compiler_queue and case.playbook.compiler and name in case.playbook.compiler.components:
         return "2.5c"
     return "4a" if case.config.is_area(name) else "4c"
@@ -110,6 +131,9 @@ def _always_checked(case: Case, draft: Draft) -> Draft:
             continue
         if signal in case.severity:
             harm = Severity(signal)
+            # Reporters also call an exception a crash. That is worth a person's look (5a), but not a segfault's label.
+            if harm is Severity.CRASH and case.severity[harm].confidence < case.playbook.certainty.cue:
+                continue
             text, evidence = f"The issue reports {SEVERITY_IN_WORDS[harm]}.", case.severity[harm].evidence
         elif signal == case.kind and case.is_clearly(case.kind):
             text, evidence = f"The issue is of the kind `{signal}`.", case.assessment.kind.evidence

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from triage.config import templates
 from triage.decide.case import Case
-from triage.decide.draft import Action, Draft
+from triage.decide.draft import TYPE_RULE, Action, Draft
 from triage.issue import Unfinished
 from triage.plan import CloseReason, Outcome, Plan, Reason
 from triage.read.links import redact
@@ -42,13 +42,15 @@ def with_resumed_outcome(case: Case, plan: Plan) -> Plan:
 def _writes_left(case: Case, rest: Unfinished) -> Draft:
     issue, config, rules = case.issue, case.config, case.playbook.rules
     assignees = tuple(name for name in rest.assignees if any(name in rule.assign for rule in rules))
-    issue_type = rest.issue_type if any(rule.type == rest.issue_type for rule in rules) else None
+    is_learned_type = not any(rule.type == rest.issue_type for rule in rules)
+    issue_type = None if is_learned_type and "issue_types" in case.playbook.off else rest.issue_type
+    why_typed = _RESUMED.model_copy(update={"rule": TYPE_RULE}) if is_learned_type else _RESUMED
     ours = tuple(name for name in rest.remove_labels if name.casefold() in issue.history.our_labels)
     new_body = redact(issue.body, case.playbook.downloads) if rest.redact else issue.body
     actions = (
         Action(_RESUMED, remove_labels=ours),
         *([Action(_RESUMED, assignees=assignees)] if assignees else []),
-        *([Action(_RESUMED, issue_type=issue_type)] if issue_type else []),
+        *([Action(why_typed, issue_type=issue_type)] if issue_type else []),
         *(Action(_RESUMED, other_write=write) for write in rest.other_writes.items() if not rest.people_acted),
     )
     draft = Draft(

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from triage.config.labels import matches
 from triage.config.playbook import Playbook
-from triage.decide.duty import is_protected, is_the_projects_own
+from triage.decide.duty import is_protected, is_the_projects_own, verdict_on
 from triage.issue import Issue, Wait
 
 NOTICE = timedelta(days=7)  # the least time between a warning and the close
@@ -20,7 +20,7 @@ def is_silent(issue: Issue, playbook: Playbook, now: datetime) -> bool:
         return now >= (max(earliest, wait.deadline) if wait.deadline else earliest - NOTICE)
     # Unless it is our own request, the review label is all that shows that the wait has been followed up.
     is_ours = wait.template and not wait.by_maintainer
-    if not is_ours and issue.has_or_lost_label(playbook.labels.review):
+    if not is_ours and (issue.has_or_lost_label(playbook.labels.review) or verdict_on(issue, playbook)):
         return False
     return wait.deleted or now >= _time_to_flag(wait, playbook)
 

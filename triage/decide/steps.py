@@ -87,6 +87,8 @@ def _triage(case: Case, draft: Draft) -> Draft:
     rule_asks = any(each.asks and each.reason.is_from_a_rule for each in draft.actions) and not case.labels_only
     if not (draft.stopped or rule_asks):
         draft = labelling.missing_area(case, draft)  # after the rules, since an area from a rule is certain
+    if not draft.stopped:
+        draft = labelling.issue_type(case, draft)
     return duplicates.name_duplicates(case, _mark_triaged(case, draft))
 
 

@@ -59,8 +59,8 @@ def _missed_grave(handled: Sequence[Handling], config: Config) -> Iterator[Advic
 
 def _often_removed(name: str, handled: Sequence[Handling], config: Config) -> Advice:
     wrong = [each for each in handled if name in each.removed]
-    right = [each for each in handled if name in each.added and name not in each.removed]
-    problem = f"People took `{name}` off {len(wrong)} of the {len(wrong) + len(right)} issues that the bot gave it to."
+    kept = [each for each in handled if name in each.added and name not in each.removed]
+    problem = f"People took `{name}` off {len(wrong)} of the {len(wrong) + len(kept)} issues that the bot gave it to."
     for other, times in Counter(label for each in wrong for label in each.missed).most_common(1):
         problem += f" They added `{other}` to {times} of them." if times >= _HABIT else ""
     playbook, example = config.playbook, ""
@@ -76,7 +76,7 @@ def _often_removed(name: str, handled: Sequence[Handling], config: Config) -> Ad
     elif config.queue_of(name):
         setting = "certainty.queue"
         change = f"Raise `{setting}` from {playbook.certainty.queue:g}, so that a person picks a doubtful queue."
-    elif words := _telling_words(wrong, right):
+    elif words := _telling_words(wrong, kept):
         setting, change, example = _cue(name, words, -_CUE_WEIGHT, config)
     elif signals := [signal for signal, label in playbook.labels.signals.items() if label == name]:
         setting = f"evidence.signals.{signals[0]}"
@@ -105,7 +105,7 @@ def _often_added(name: str, handled: Sequence[Handling], config: Config) -> Advi
     else:
         setting = "keywords"
         change = "Add `keywords` to the label in labels.json, and run `triage learn` on the latest history."
-    problem = f"People added `{name}` to {len(missed)} issues that the bot had handled without it."
+    problem = f"People added `{name}` to {len(missed)} issues that the bot had left without it."
     return Advice(label=name, problem=problem, setting=setting, change=change, example=example, issues=_numbers(missed))
 
 

@@ -66,7 +66,8 @@ def build_digest(
             f"The bot has left {len(missed):,} of the new issues untouched for over a day, the latest being "
             f"#{missed[-1]}. Check that its workflows are running."
         )
-    labels = figures.by_label(handled)
+    counted = [*handled, *_passed_over(issues, since)]
+    labels = figures.by_label(counted)
     corrections = Counter(kind for each in handled for kind in each.corrections)
     return Digest(
         repository=repository.name,
@@ -88,6 +89,8 @@ def build_digest(
         handled=len(handled),
         corrected=sum(bool(each.corrections) for each in handled),
         corrected_share=figures.corrected_share(handled),
+        left_on=figures.left_on_share(counted),
+        found=figures.found_share(counted, config),
         corrections={kind: corrections[kind] for kind in Correction},
         flagged=sum(each.flagged for each in handled),
         closed=sum(each.closed for each in handled),
@@ -96,13 +99,20 @@ def build_digest(
         labels=labels,
         weeks=figures.by_week(handled, since, now),
         mistakes=_mistakes(handled),
-        advice=advise(handled, labels, config),
+        advice=advise(counted, labels, config),
         requests=repository.requests,
     )
 
 
 def _now(repository: Repository) -> datetime:
     return repository.clock.now().astimezone(UTC).replace(microsecond=0)
+
+
+def _passed_over(issues: Sequence[Handling], since: datetime) -> list[Handling]:
+    """The new issues to which the bot added nothing. It leaves no trace there, so they count from its first act on."""
+    start = max(since, min((each.at for each in issues if each.is_handled), default=datetime.max.replace(tzinfo=UTC)))
+    untraced = (each for each in issues if not (each.is_handled or each.history.ledger.undone))
+    return [each for each in untraced if each.issue.created_at and each.issue.created_at >= start]
 
 
 def _waiting(issues: Sequence[Handling], since: datetime, now: datetime) -> list[tuple[Handling, dict[Need, datetime]]]:

@@ -74,9 +74,9 @@ class Mistake(IssueLink):
 class LabelRecord(Frozen):
     added: int  # by the bot
     removed: int  # of those, by people
-    missed: int  # added by people to an issue that the bot had handled
-    removed_share: Share
-    missed_share: Share  # of the handled issues that ended up with the label
+    missed: int  # added by people, where the bot had not
+    removed_share: Share  # of the bot's uses on issues that maintainers have handled
+    missed_share: Share  # of those issues that ended up with the label
 
 
 class Week(Frozen):
@@ -118,7 +118,9 @@ class Digest(Frozen):
     unhandled: tuple[int, ...]  # opened in the period and over a day ago, and still owed a first pass
     handled: int
     corrected: int
-    corrected_share: Share  # of the issues that the bot gave a real label and that a maintainer has touched since
+    corrected_share: Share  # of the issues that the bot gave a real label and that maintainers have handled since
+    left_on: Share  # of the bot's labels on the issues that maintainers have handled
+    found: Share  # of the areas and types on those issues, the ones that the bot had added
     corrections: dict[Correction, int]
     flagged: int
     closed: int

@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from math import ceil
 from statistics import median
 
+from triage.config import Config
 from triage.digest.contents import Delay, LabelRecord, Week
 from triage.digest.handling import Handling
 from triage.evaluate.shares import Share
@@ -16,14 +17,15 @@ def by_label(handled: Sequence[Handling]) -> dict[str, LabelRecord]:
     added = Counter(name for each in handled for name in each.added)
     removed = Counter(name for each in handled for name in each.removed)
     missed = Counter(name for each in handled for name in each.missed)
+    left_on = Counter(name for each in handled for name in each.left_on)
     names = sorted(added | missed, key=lambda name: (-removed[name] - missed[name], -added[name], name))
     return {
         name: LabelRecord(
             added=added[name],
             removed=removed[name],
             missed=missed[name],
-            removed_share=Share(hits=removed[name], total=added[name]),
-            missed_share=Share(hits=missed[name], total=added[name] - removed[name] + missed[name]),
+            removed_share=Share(hits=removed[name], total=left_on[name] + removed[name]),
+            missed_share=Share(hits=missed[name], total=left_on[name] + missed[name]),
         )
         for name in names
     }
@@ -46,8 +48,25 @@ def time_to_first_label(handled: Sequence[Handling]) -> Delay | None:
 
 
 def corrected_share(handled: Sequence[Handling]) -> Share:
-    """An issue that nobody has looked at, or that got no real label, cannot show whether the bot was right."""
-    return Share.of(bool(each.corrections) for each in handled if each.was_checked)
+    """An issue that no maintainer has handled, or that got no real label, gave nobody a chance to correct one."""
+    return Share.of(bool(each.corrections) for each in handled if each.guesses and each.was_checked)
+
+
+def left_on_share(issues: Sequence[Handling]) -> Share:
+    """Of the bot's labels on the issues that maintainers have handled, those that they did not take off."""
+    return Share.of(
+        name in each.left_on for each in issues for name in (*each.left_on, *each.removed) if name in each.guesses
+    )
+
+
+def found_share(issues: Sequence[Handling], config: Config) -> Share:
+    """Of the areas and types that were added to those issues and are still on, the bot's."""
+    return Share.of(
+        name in each.left_on
+        for each in issues
+        for name in (*each.left_on, *each.missed)
+        if config.is_area(name) or name in config.types
+    )
 
 
 def _week(start: date, issues: Sequence[Handling]) -> Week:

@@ -13,8 +13,6 @@ from triage.github.marker import Marker
 from triage.github.snapshot import Did, Entry
 from triage.issue import Issue, is_bot
 
-_MAINTAINERS_ACTS = (Did.LABEL, Did.UNLABEL, Did.ASSIGN, Did.ADD_TYPE, Did.CHANGE_TYPE)  # which need a role
-
 
 @dataclass(frozen=True)
 class Handling:
@@ -87,14 +85,19 @@ class Handling:
         return tuple(dict.fromkeys(names))
 
     @cached_property
+    def guesses(self) -> tuple[str, ...]:
+        """Those of `added` that say what the issue is about."""
+        return tuple(name for name in self.added if name != self.history.config.playbook.labels.triaged)
+
+    @cached_property
     def was_checked(self) -> bool:
-        """Whether the bot gave it a real label, and a maintainer has since had the chance to correct that."""
-        if not set(self.added) - {self.history.config.playbook.labels.triaged}:
-            return False
-        later = self.timeline[self.timeline.index(self.our_labellings[0]) :]
-        by_people = (entry for entry in later if not is_bot(entry.actor) and entry not in self._our_acts)
-        roles = self.history.repository.roles
-        return any(entry.did in _MAINTAINERS_ACTS or roles.get(entry.actor, False) for entry in by_people)
+        """Whether maintainers have handled it: they added a label, closed it or corrected the bot."""
+        return bool(self._added_by_people or (self.issue.closed and not self.closed) or self.corrections)
+
+    @cached_property
+    def left_on(self) -> tuple[str, ...]:
+        """Those of `added` that are still on an issue that maintainers have handled."""
+        return tuple(filter(self.issue.has_label, self.added)) if self.was_checked else ()
 
     @cached_property
     def removed(self) -> tuple[str, ...]:
@@ -105,10 +108,8 @@ class Handling:
 
     @cached_property
     def missed(self) -> tuple[str, ...]:
-        """The areas, types and queues that people added after the bot had labelled the issue."""
+        """The areas, types and queues that people had to add."""
         config = self.history.config
-        if not set(self.added) - {config.playbook.labels.triaged}:  # it asked, closed or left the choice to a person
-            return ()
         names = dict.fromkeys(map(config.canonical, self._added_by_people))
         return tuple(
             name
@@ -166,8 +167,10 @@ class Handling:
 
     @cached_property
     def _added_by_people(self) -> dict[str, Entry]:
-        """The labels that people added after the bot's first act and that are still on, in their order."""
-        later = self.timeline[self.timeline.index(self._our_acts[0]) :] if self._our_acts else ()
+        """The labels that people added after the bot's first act, if any, and that are still on, in their order."""
+        snapshot = self.history.snapshot
+        since_opening = [entry for entry in self.timeline if not snapshot.came_with_issue(entry)]
+        later = self.timeline[self.timeline.index(self._our_acts[0]) :] if self._our_acts else since_opening
         return {
             self._spelled(entry.label): entry
             for entry in later
@@ -176,7 +179,8 @@ class Handling:
         }
 
     def _people_added(self, patterns: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(name for name in self._added_by_people if matches(name, patterns))
+        """The labels with which people answered an act of the bot's."""
+        return tuple(name for name in self._added_by_people if self._our_acts and matches(name, patterns))
 
     def _followed_the_form(self, label: str) -> bool:
         """Whether our own account took a rule's label off after an edit. The ledger would need the bodies to tell."""

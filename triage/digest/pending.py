@@ -91,11 +91,14 @@ class _Explanation:
 
     @cached_property
     def suggestions(self) -> tuple[str, ...]:
-        """The plan's suggestions, less what people have settled since."""
+        """The plan's suggestions, less what people have settled since. Only a likely type may replace another."""
         issue, config = self.handling.history.issue(), self.handling.history.config
         dismissed = self.handling.history.repository.suggestions.dismissed(issue.number)
         chosen = (name for name in issue.labels if name.casefold() in issue.history.maintainers_labels)
         settled = config.types if any(config.canonical(name) in config.types for name in chosen) else ()
+        if not settled and any(config.canonical(name) in config.types for name in issue.labels):
+            scores = self.verdict.plan.scores
+            settled = tuple(name for name in config.types if scores.get(name, 0) <= _MORE_LIKELY_THAN_NOT)
         names = (name for name in self.verdict.plan.suggest_labels if not issue.has_or_lost_label(name))
         return tuple(name for name in names if name.casefold() not in dismissed and name not in settled)
 

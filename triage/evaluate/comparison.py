@@ -22,6 +22,33 @@ class GivenLabels:
     types: frozenset[str]
 
 
+class Judge:
+    """What the maintainers made of each label and issue type, on one issue of a history.
+
+    An answer is None when they have not handled the issue, or when a bot had put that on and nobody took it off.
+    """
+
+    def __init__(self, issue: Issue, config: Config) -> None:
+        self._issue, self._config = issue, config
+        self.given = {*map(config.canonical, issue.labels), *filter(None, map(config.queue_of, issue.labels))}
+        self.left_on = {*map(config.canonical, issue.history.unjudged_labels)} - self.given
+
+    def label(self, name: str) -> bool | None:
+        name = self._config.canonical(name)
+        return name in self.given if self._issue.was_handled and name not in self.left_on else None
+
+    def labels(self, names: Iterable[str]) -> dict[str, bool]:
+        """The answers that there are. The bot's own labels only track an issue's state, so they have none."""
+        own = set(map(self._config.canonical, self._config.playbook.own_labels))
+        answers = {name: self.label(name) for name in map(self._config.canonical, names) if name not in own}
+        return {name: answer for name, answer in answers.items() if answer is not None}
+
+    def issue_type(self, name: str | None) -> bool | None:
+        if name is None or not self._issue.was_handled or _is_same(name, self._issue.history.bots_type):
+            return None
+        return _is_same(name, self._issue.peoples_type)
+
+
 @dataclass(frozen=True)
 class Guess:
     """The best-scored area, queue or type, whether or not the plan adds it."""
@@ -41,8 +68,17 @@ class Comparison:
     queue: Guess | None
     type: Guess | None
     is_question: bool  # by the maintainers' labels
-    judged: dict[str, bool]  # each label that the plan adds and that people have a view on: whether they gave it too
+    judged: dict[str, bool]  # the labels that the plan adds, and whether the maintainers gave each
+    taken: dict[str, bool]  # the same for its suggestions
+    type_agreed: bool | None  # and for its issue type
+    unjudged: int  # how many of those are left out, because a bot had already put them on
     wanted: frozenset[str]  # the areas and types that people added after the issue had arrived
+    wanted_type: str | None  # likewise, the issue type
+    was_labelled: bool | None  # whether they gave any of these; None if it is unhandled, or a bot spared them that
+
+    @property
+    def typed(self) -> bool:
+        return _is_same(self.verdict.plan.issue_type, self.wanted_type)
 
     @property
     def routed(self) -> bool:
@@ -76,17 +112,18 @@ class Comparer:
         self._questions = frozenset(map(config.canonical, names.kinds.get("question", ())))
         self.subject: Subject = "area" if config.areas else "type"
         self.subjects = frozenset(config.areas) or self._types
-        # An issue with no label of such a sort says nothing of which one fits it.
-        self._sorts = [frozenset(config.areas), self._types if config.types_fit_every_issue else frozenset()]
 
     def compare(self, verdict: Verdict, labelled: Issue) -> Comparison:
-        config, plan, history = self._config, verdict.plan, labelled.history
+        config, plan, judge = self._config, verdict.plan, Judge(labelled, self._config)
         ours, theirs = self._given(plan.add_labels), self._given(labelled.labels)
-        arrived = self._given(labelled.opening_labels).labels
-        by_bots = self._given(history.unjudged_labels).labels
-        refused = self._given(history.removed_labels).labels
-        scores = {name: score for name, score in plan.scores.items() if name not in arrived | by_bots}
-        unjudged = by_bots.union(*(sort for sort in self._sorts if not sort & theirs.labels)) - refused - theirs.labels
+        arrived, by_bots = self._given(labelled.opening_labels).labels, self._given(judge.left_on)
+        scores = {name: score for name, score in plan.scores.items() if name not in arrived | by_bots.labels}
+        wanted = (theirs.subjects | theirs.types) - arrived
+        wanted_type = None if labelled.opening_type else labelled.peoples_type
+        was_labelled = bool(wanted or wanted_type)
+        was_spared = not was_labelled and (by_bots.subjects or by_bots.types or labelled.history.bots_type)
+        repeated = judge.left_on & by_bots.labels & {*plan.add_labels, *plan.suggest_labels}
+        unjudged = len(repeated) + _is_same(plan.issue_type, labelled.history.bots_type)
         return Comparison(
             verdict,
             labelled,
@@ -96,8 +133,13 @@ class Comparer:
             queue=self._best_queue(scores, theirs.queues) if labelled.labels else None,
             type=_best(scores, self._types, theirs.types - arrived) if self.subject == "area" else None,
             is_question=not self._questions.isdisjoint(map(config.canonical, labelled.labels)),
-            judged={name: name in theirs.labels for name in ours.labels - unjudged},
-            wanted=(theirs.subjects | theirs.types) - arrived,
+            judged=judge.labels(plan.add_labels),
+            taken=judge.labels(plan.suggest_labels),
+            type_agreed=judge.issue_type(plan.issue_type),
+            unjudged=unjudged if labelled.was_handled else 0,
+            wanted=wanted,
+            wanted_type=wanted_type,
+            was_labelled=was_labelled if labelled.was_handled and not was_spared else None,
         )
 
     def _given(self, names: Iterable[str]) -> GivenLabels:
@@ -112,6 +154,10 @@ class Comparer:
             return None
         score = scores.get(best, 0)
         return Guess(score, best in theirs) if score >= _QUEUE_SCORE else Guess(1 - score, not theirs)
+
+
+def _is_same(issue_type: str | None, other: str | None) -> bool:
+    return issue_type is not None and other is not None and issue_type.casefold() == other.casefold()
 
 
 def _best(scores: dict[str, float], candidates: frozenset[str], theirs: frozenset[str]) -> Guess | None:

@@ -7,11 +7,13 @@ from triage.assessment import Frozen, Severity
 from triage.classify.local import LocalClassifier
 from triage.config import Config
 from triage.decide import Case, decide
+from triage.evaluate.comparison import Judge
 from triage.issue import Issue
 from triage.model import Model
 from triage.model.cues.reader import CompiledCue, CueMatch, CueReader
 from triage.plan import Plan
 from triage.read.facts import Facts
+from triage.read.history import as_arrived
 from triage.read.parts import Parts
 
 
@@ -27,10 +29,10 @@ class CueFigures(Frozen):
     harmed: int = 0  # mistakes that the plans make only with it
 
 
-def cue_figures(pairs: Iterable[tuple[Issue, Sequence[str]]], config: Config, model: Model) -> tuple[CueFigures, ...]:
+def cue_figures(handled: Iterable[Issue], config: Config, model: Model) -> tuple[CueFigures, ...]:
     """Plan each issue again without each cue that fires on it, with the local classifier. The least useful come first.
 
-    A pair is an issue as it was filed, and the labels that the maintainers gave it.
+    The issues are those of a history that maintainers have handled.
     """
     reader = _SilencingReader(config)
     classifier = LocalClassifier(config, model, reader)
@@ -40,8 +42,8 @@ def cue_figures(pairs: Iterable[tuple[Issue, Sequence[str]]], config: Config, mo
         reader.silenced = without
         return decide(Case(facts, classifier.assess(facts), config))
 
-    for issue, labels in pairs:
-        facts, truth = Facts(issue, config.playbook), _Truth(labels, config)
+    for issue in handled:
+        facts, truth = Facts(as_arrived(issue), config.playbook), _Truth(issue, config)
         reader.found.clear()
         usual = plan(facts, None)
         mistakes = truth.mistakes(usual)
@@ -76,18 +78,18 @@ class _SilencingReader(CueReader):
 class _Truth:
     """What the maintainers' labels say about one issue."""
 
-    def __init__(self, labels: Sequence[str], config: Config) -> None:
+    def __init__(self, issue: Issue, config: Config) -> None:
         self._config = config
         self._names = config.playbook.labels
-        self._given = {*map(config.canonical, labels), *filter(None, map(config.queue_of, labels))}
+        self._judge = Judge(issue, config)
+        self._given = self._judge.given
         self._folded = {name.casefold() for name in self._given}
 
     def holds(self, cue: CompiledCue) -> bool | None:
         """Whether the cue's target is true of the issue. None when no label can tell."""
         config = self._config
         if cue.table == "labels":
-            has_no_area = config.is_area(cue.target) and not any(map(config.is_area, self._given))
-            return None if has_no_area else cue.target in self._given
+            return self._judge.label(cue.target)
         if cue.table == "repositories":
             return False  # the maintainers labelled it here
         if cue.target == "general_queue":
@@ -97,10 +99,7 @@ class _Truth:
 
     def mistakes(self, plan: Plan) -> set[str]:
         """Each label that is wrong or missing, a close or transfer of an issue that they kept, and a buried report."""
-        config = self._config
-        found = (self._given ^ set(plan.add_labels)) & config.proposable.keys()
-        if not any(map(config.is_area, self._given)):
-            found = {name for name in found if not config.is_area(name)}
+        found = ((self._given ^ set(plan.add_labels)) & self._config.proposable.keys()) - self._judge.left_on
         if plan.transfer_to or (plan.close and not self._has_any(self._names.kinds.get("question", ()))):
             found.add(" ejected")
         if self._has_any(self._names.grave) and self._names.review not in plan.add_labels:

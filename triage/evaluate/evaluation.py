@@ -8,6 +8,7 @@ from triage.evaluate.figures import LabelFigures, Miss, Spending
 from triage.evaluate.gravity import BuriedIssue, TradeOff
 from triage.evaluate.section import Section
 from triage.evaluate.shares import Mean, Point, Share
+from triage.evaluate.targets import Target
 
 
 class Evaluation(Frozen):
@@ -17,7 +18,8 @@ class Evaluation(Frozen):
     language_model: str | None = None
     issues: int  # how many were tested
     trained_on: int | None = None  # the older issues that a fresh model learned from
-    unlabelled: int = 0  # nobody gave these a label, so they say little of what is right
+    handled: int = 0  # tested issues that maintainers labelled or closed; labels are judged only on these
+    unjudged: int = 0  # the plans' labels and issue types that a bot had already put on, and nobody took off
     seen: int = 0  # test issues that the local model had learned from
     subject: Subject
     figures: dict[str, Share | Mean]
@@ -29,4 +31,5 @@ class Evaluation(Frozen):
     warnings: tuple[str, ...] = ()
     buried_issues: tuple[BuriedIssue, ...] = ()
     trade_offs: tuple[TradeOff, ...] = ()  # one for each setting of `certainty.grave`
+    targets: tuple[Target, ...] = ()  # the present `certainty.target_precision`, and then lower ones
     sections: tuple[Section, ...] = ()  # the further tables

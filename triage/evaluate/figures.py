@@ -13,7 +13,7 @@ MOST_MISSES = 25  # that an evaluation lists
 
 class LabelFigures(Frozen):
     name: str
-    precision: Share
+    precision: Share  # counted as `agreed` is
     recall: Share
 
 
@@ -33,18 +33,35 @@ class Spending(Usage):
     fallbacks: int  # the issues for which the local classifier stood in
 
 
+def agreement(compared: Sequence[Comparison]) -> dict[str, Share]:
+    """Count the figures that `certainty.target_precision` trades against each other."""
+    return {
+        "agreed": Share.of(was_given for each in compared for was_given in each.judged.values()),
+        "recall": Share.of(name in each.ours.labels for each in compared for name in each.wanted),
+        "type_agreed": Share.of(each.type_agreed for each in compared if each.type_agreed is not None),
+    }
+
+
 def headline(compared: Sequence[Comparison]) -> dict[str, Share | Mean]:
     """Count the main figures. docs/evaluate.md says what each one means."""
     plans = [each.verdict.plan for each in compared]
     labelled = [each for each in compared if each.labelled.labels]
     return {
-        "precision": Share.of(is_right for each in compared for is_right in each.judged.values()),
+        **agreement(compared),
         "stated": Mean.of(each.verdict.plan.scores.get(name, 0) for each in compared for name in each.judged),
-        "recall": Share.of(name in each.ours.labels for each in compared for name in each.wanted),
+        "taken": Share.of(was_given for each in compared for was_given in each.taken.values()),
         "offered": Share.of(
             name in each.ours.labels or name in each.verdict.plan.suggest_labels
             for each in compared
             for name in each.wanted
+        ),
+        "typed": Share.of(each.typed for each in compared if each.wanted_type),
+        "labelled": Share.of(each.was_labelled for each in compared if each.was_labelled is not None),
+        "precision": Share.of(
+            was_given
+            for each in compared
+            for name, was_given in each.judged.items()
+            if name in each.ours.subjects and each.wanted & each.theirs.subjects
         ),
         "suggested": Mean.of(len(plan.suggest_labels) for plan in plans),
         "top1": Share.of(each.subject.is_right for each in compared if each.subject),
@@ -71,7 +88,7 @@ def related(compared: Sequence[Comparison], known: Set[int]) -> dict[str, Share]
 
 
 def by_label(compared: Sequence[Comparison]) -> tuple[LabelFigures, ...]:
-    """Count each label's precision and recall, commonest first."""
+    """Count `agreed` and `recall` for each label, commonest first."""
     added, right, given, found = (Counter[str]() for _ in range(4))
     for each in compared:
         theirs = each.theirs.labels.difference(each.labelled.opening_labels)

@@ -17,6 +17,7 @@ from triage.evaluate.evaluation import Evaluation
 from triage.evaluate.section import Section
 from triage.evaluate.shares import Share
 from triage.evaluate.split import split_history
+from triage.evaluate.targets import lower_targets
 from triage.issue import Issue
 from triage.learn import read_history, train
 from triage.model import Model
@@ -42,18 +43,18 @@ def evaluate(
 ) -> Evaluation:
     """Replay the issues in the files, and compare the plans with what people did.
 
-    With `split` (a share or a date), a fresh model learns from the older issues. `limit` tests only the newest. `cues`
-    adds a table of what each cue does, which takes several times as long.
+    With `split` (a share or a date), a fresh model learns from the older issues. `limit` tests only the newest that
+    maintainers handled. `cues` adds a table of what each cue does, which takes several times as long.
     """
     history = oldest_first(read_history(files))
     require_own_history(history, config)
     past, after = split_history(history, split) if split else ([], history)
-    labelled = [issue for issue in after if _was_labelled_by_people(issue)]
+    handled = [issue for issue in after if issue.was_handled]
     # Every issue counts towards the work that is left to people, but a limit is spent on those that can be judged.
-    tests = labelled[-limit:] if limit else after if labelled else []
+    tests = handled[-limit:] if limit else after if handled else []
     warn_once = WarnOnce(warn)
     if split and tests and not past:
-        warn_once("The history has too few labelled issues to split, so they are tested with the model as it is.")
+        warn_once("The history has too few handled issues to split, so they are tested with the model as it is.")
     with _model_file(past, after, config, settings, warn_once) as model_path:
         model = choose_model(config, model_path, warn_once)
         pipeline = assemble(config, replace(settings, model_path=model_path), release, warn_once)
@@ -83,7 +84,8 @@ def evaluate(
         language_model=_language_model(settings) if spent else None,
         issues=len(tests),
         trained_on=len(past) or None,
-        unlabelled=len(after) - len(labelled),
+        handled=sum(issue.was_handled for issue in tests),
+        unjudged=sum(each.unjudged for each in compared),
         seen=seen,
         subject=comparer.subject,
         figures={
@@ -99,13 +101,9 @@ def evaluate(
         warnings=tuple(warn_once),
         buried_issues=gravity.buried_issues(compared, config),
         trade_offs=gravity.trade_offs(compared, pipeline),
+        targets=lower_targets(compared, pipeline, model),
         sections=tuple(filter(None, sections)),
     )
-
-
-def _was_labelled_by_people(issue: Issue) -> bool:
-    """Whether anybody has given it a label or taken one off. What it arrived with does not count."""
-    return bool(set(issue.labels).difference(issue.opening_labels) or issue.history.removed_labels)
 
 
 @contextmanager
@@ -116,11 +114,6 @@ def _model_file(
     if not past:
         yield settings.model_path
         return
-    then = after[0].created_at
-    # An issue that was closed later was still open when such a model would have been made.
-    past = [
-        replace(each, closed=False) if then and each.closed_at and each.closed_at >= then else each for each in past
-    ]
     with TemporaryDirectory() as folder:
         path = Path(folder) / MODEL_FILE
         needs_index = settings.uses_language_model or any(issue.pointed_to for issue in after)
@@ -131,7 +124,7 @@ def _model_file(
 
 
 def _cue_section(tests: list[Issue], config: Config, model: Model) -> Section:
-    found = cue_figures(((as_arrived(issue), issue.labels) for issue in tests if issue.labels), config, model)
+    found = cue_figures((issue for issue in tests if issue.was_handled), config, model)
     return Section(
         key="cues",
         title="Each cue",

@@ -7,14 +7,15 @@ from triage.config.rules import Rule
 from triage.decide import Case
 from triage.decide.rule_conditions import Conditions
 from triage.decide.rules import rules_that_apply
-from triage.evaluate.comparison import Comparison
+from triage.evaluate.comparison import Comparison, Judge
 from triage.evaluate.section import Cell, Section
 from triage.evaluate.shares import Share
 from triage.issue import Issue
 from triage.read.facts import Facts
 
 _NOTE = (
-    "The maintainers agreed with a rule when they gave the issue its labels, and chose no other assignee or type. "
+    "The maintainers agreed with a rule when they handled the issue, gave it the rule's labels and type, and chose no "
+    "other assignee. "
     "A condition on labels sees those that the issue arrived with, and what the classifier and earlier rules add."
 )
 
@@ -57,15 +58,11 @@ def _name(rule: Rule) -> str:
 
 def _agreements(rule: Rule, issue: Issue, config: Config) -> list[bool]:
     """Whether the maintainers did the same, for each of the rule's actions that the history can judge."""
-    agreements = []
-    added = {config.canonical(name) for name in rule.add if name.casefold() not in issue.history.unjudged_labels}
-    if issue.labels and (added := added - {config.playbook.labels.review}):
-        agreements.append(added <= set(map(config.canonical, issue.labels)))
-    if rule.assign and issue.assignees:
-        agreements.append(_overlap(rule.assign, issue.assignees))
-    if rule.type and issue.issue_type:
-        agreements.append(_overlap([rule.type], [issue.issue_type]))
-    return agreements
+    judge = Judge(issue, config)
+    same_assignee = _overlap(rule.assign, issue.assignees) if rule.assign and issue.assignees else None
+    same_type = None if issue.opening_type else judge.issue_type(rule.type)  # a rule never changes a type
+    answers = (*judge.labels(rule.add).values(), same_type, same_assignee)
+    return [answer for answer in answers if answer is not None]
 
 
 def _overlap(ours: Iterable[str], theirs: Iterable[str]) -> bool:

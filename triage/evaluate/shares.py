@@ -12,6 +12,7 @@ from triage.evaluate.comparison import Guess
 
 _Z = 1.959964  # standard deviations either side that make a 95% interval
 _MOST_POINTS = 100  # on one curve
+_LEAST_TELLING = 20  # trials
 
 
 class Share(Frozen):
@@ -46,6 +47,15 @@ class Share(Frozen):
     @property
     def count_text(self) -> str:
         return f"{self.hits:,} of {self.total:,}"
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether there are enough trials for a percentage to mean something."""
+        return self.total >= _LEAST_TELLING
+
+    @property
+    def text(self) -> str:
+        return f"{self.count_text} ({self.value:.0%})" if self.is_telling else self.count_text
 
 
 class Mean(Frozen):

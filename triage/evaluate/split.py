@@ -1,5 +1,6 @@
 """Divides a history into a past to train on and what came after."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from triage.errors import InputError
@@ -11,7 +12,7 @@ def split_history(issues: list[Issue], split: str) -> tuple[list[Issue], list[Is
     """Divide the issues into those to train on and those to test on.
 
     `split` is the newest share to test on, as `0.2` or `20%`, or the first day to test on, as `2026-01-31`. If either
-    side would have no labelled issue, the past is empty and every issue is tested.
+    side would have no handled issue, the past is empty and every issue is tested.
     """
     ordered, point = oldest_first(issues), _parse(split.strip())
     if isinstance(point, datetime):
@@ -27,7 +28,10 @@ def split_history(issues: list[Issue], split: str) -> tuple[list[Issue], list[Is
     else:
         boundary = len(ordered) - round(len(ordered) * point)
         past, after = ordered[:boundary], ordered[boundary:]
-    can_split = all(any(issue.labels for issue in side) for side in (past, after))
+    if then := after[0].created_at if after else None:
+        # An issue that was closed later was still open when such a model would have been made.
+        past = [replace(each, closed=False) if each.closed_at and each.closed_at >= then else each for each in past]
+    can_split = all(any(issue.was_handled for issue in side) for side in (past, after))
     return (past, after) if can_split else ([], ordered)
 
 

@@ -10,7 +10,7 @@ from triage.decide.silence import first_follow_up
 from triage.github.ledger import Ledger
 from triage.github.orders import read_orders
 from triage.github.repository import Repository
-from triage.github.snapshot import Did, Entry, Snapshot
+from triage.github.snapshot import TYPE_CHANGES, Did, Entry, Snapshot
 from triage.github.waits import Waits
 from triage.issue import Comment, History, Issue, Order, Unfinished, Wait, is_bot
 from triage.read.links import find_downloads
@@ -80,7 +80,8 @@ class HistoryReader:
             link_restored=self._is_link_restored(),
             assignees_changed=bool(ledger.did(Did.ASSIGN, Did.UNASSIGN)),
             assigned_by_a_person=any(map(ledger.is_by_a_person, assignments)),
-            type_changed=bool(ledger.did(Did.ADD_TYPE, Did.CHANGE_TYPE, Did.REMOVE_TYPE)),
+            type_changed=bool(ledger.did(*TYPE_CHANGES)),
+            bots_type=self.snapshot.issue.issue_type if ledger.type_is_a_bots else None,
             mentioned=frozenset(name.casefold() for marker in ledger.markers.values() for name in marker.mentions),
             earlier_bodies=tuple(edit.earlier_body for edit in edits),
             edited_at=edits[-1].at if edits else None,

@@ -6,7 +6,7 @@ in the request that added the marker label, what a marker of ours lists, and wha
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import takewhile
 
@@ -15,7 +15,7 @@ from triage.config.templates import OPENING
 from triage.decide.edits import labels_given
 from triage.decide.redaction import redacted
 from triage.github.marker import Marker, Pass, digest, read_marker, visible_text
-from triage.github.snapshot import ANSWERS, ONE_PASS, ONE_REQUEST, Did, Entry, Snapshot
+from triage.github.snapshot import ANSWERS, ONE_PASS, ONE_REQUEST, TYPE_CHANGES, Did, Entry, Snapshot
 from triage.github.undos import Undos
 from triage.issue import is_bot
 
@@ -156,6 +156,18 @@ class Ledger:
         """The labels that we or any other bot put on."""
         latest = self.latest.items()
         return frozenset(name for name, entry in latest if entry.did is Did.LABEL and not self.is_by_a_person(entry))
+
+    @cached_property
+    def type_is_a_bots(self) -> bool:
+        """Whether a bot set the present issue type. Under a personal token, ours comes just before the marker label."""
+        changes = self.did(*TYPE_CHANGES)
+        return bool(changes) and self.is_a_bots_type(changes[-1])
+
+    def is_a_bots_type(self, change: Entry) -> bool:
+        marks = (request[0] for request in self.markings if request)
+        is_marked = any(mark.actor == change.actor and timedelta() <= mark.at - change.at <= ONE_PASS for mark in marks)
+        is_the_forms = self.snapshot.came_with_issue(change)
+        return not is_the_forms and (is_marked or not self.is_by_a_person(change))
 
     @property
     def removed_labels(self) -> frozenset[str]:

@@ -38,6 +38,7 @@ _FIRST_REPLIES = 3  # of the maintainers, in which a pointer to an older issue c
 ONE_REQUEST = timedelta(seconds=2)  # the labels of one request are logged within this time
 ONE_PASS = timedelta(minutes=1)  # from our first write to our last
 ANSWERS = (Did.COMMENT, Did.EDIT, Did.RETITLE)  # the ways to answer a request
+TYPE_CHANGES = (Did.ADD_TYPE, Did.CHANGE_TYPE, Did.REMOVE_TYPE)
 _REPORTERS_MOMENT = timedelta(seconds=30)
 _OVERRIDES: dict[str, str] = {Did.REOPEN: Did.CLOSE, Did.CHANGE_TYPE: Did.ADD_TYPE, Did.REMOVE_TYPE: Did.ADD_TYPE}
 
@@ -82,14 +83,14 @@ class Snapshot:
 
     @property
     def opening_labellings(self) -> list[Entry]:
-        """The labels that came with the issue. GitHub logs those of a form as the reporter's, a moment later."""
-        opened, author = self.issue.created_at, self.issue.author
-        return [
-            entry
-            for entry in self.timeline
-            if entry.did is Did.LABEL and opened and (entry.actor == author or not is_bot(entry.actor))
-            if entry.at - opened <= (_REPORTERS_MOMENT if entry.actor == author else ONE_REQUEST)
-        ]
+        return [entry for entry in self.timeline if entry.did is Did.LABEL and self.came_with_issue(entry)]
+
+    def came_with_issue(self, entry: Entry) -> bool:
+        """GitHub logs a form's labels and type as the reporter's, a moment after the issue is opened."""
+        opened, is_reporters = self.issue.created_at, entry.actor == self.issue.author
+        if opened is None or (is_bot(entry.actor) and not is_reporters):
+            return False
+        return entry.at - opened <= (_REPORTERS_MOMENT if is_reporters else ONE_REQUEST)
 
     def citations(self, repository: str) -> list[int]:
         """The older issues that maintainers named in their first comments, and that the report itself did not name.

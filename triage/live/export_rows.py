@@ -7,7 +7,7 @@ from typing import Any
 from triage.config import Config
 from triage.github.ledger import Ledger
 from triage.github.repository import Repository
-from triage.github.snapshot import Did, Snapshot, snapshot_from_graphql
+from triage.github.snapshot import TYPE_CHANGES, Did, Snapshot, snapshot_from_graphql
 from triage.issue import Fate, is_bot
 from triage.live.export_file import ExportRow
 from triage.read.history import FORMAT_VERSION
@@ -39,14 +39,16 @@ fragment Exported on Issue {
   comments(first: 100) { totalCount nodes { __typename createdAt author { ...Who } authorAssociation body } }
   timelineItems(last: 100, itemTypes: [
     LABELED_EVENT, UNLABELED_EVENT, ASSIGNED_EVENT, ISSUE_TYPE_ADDED_EVENT, ISSUE_TYPE_CHANGED_EVENT,
-    MARKED_AS_DUPLICATE_EVENT, UNMARKED_AS_DUPLICATE_EVENT, REOPENED_EVENT, RENAMED_TITLE_EVENT
+    ISSUE_TYPE_REMOVED_EVENT, MARKED_AS_DUPLICATE_EVENT, UNMARKED_AS_DUPLICATE_EVENT, REOPENED_EVENT,
+    RENAMED_TITLE_EVENT
   ]) { nodes {
     __typename
     ... on LabeledEvent { createdAt actor { ...Who } label { name } }
     ... on UnlabeledEvent { createdAt actor { ...Who } label { name } }
     ... on AssignedEvent { actor { ...Who } assignee { ...Who } }
-    ... on IssueTypeAddedEvent { actor { ...Who } }
-    ... on IssueTypeChangedEvent { actor { ...Who } }
+    ... on IssueTypeAddedEvent { createdAt actor { ...Who } issueType { name } }
+    ... on IssueTypeChangedEvent { createdAt actor { ...Who } prevIssueType { name } }
+    ... on IssueTypeRemovedEvent { createdAt actor { ...Who } issueType { name } }
     ... on MarkedAsDuplicateEvent { createdAt canonical { ...Place } duplicate { ...Place } }
     ... on UnmarkedAsDuplicateEvent { createdAt duplicate { ...Place } }
     ... on ReopenedEvent { createdAt }
@@ -81,7 +83,8 @@ def without_giveaways(body: str) -> str:
 def row_from_graphql(node: Node, repository: Repository, config: Config) -> ExportRow:
     """What people decided is kept apart from what a bot did, so that the bot never learns from itself."""
     label_events = _events(node, "LabeledEvent", "UnlabeledEvent")
-    snapshot = snapshot_from_graphql(node | {"timelineItems": {"nodes": [*node["comments"]["nodes"], *label_events]}})
+    entries = [*node["comments"]["nodes"], *label_events, *_events(node, *TYPE_CHANGES)]
+    snapshot = snapshot_from_graphql(node | {"timelineItems": {"nodes": entries}})
     issue, ledger = snapshot.issue, Ledger(snapshot, config, repository.name)
     spelling = {event["label"]["name"].casefold(): event["label"]["name"] for event in label_events}
     opening = {entry.label for entry in snapshot.opening_labellings}
@@ -107,17 +110,18 @@ def row_from_graphql(node: Node, repository: Repository, config: Config) -> Expo
             "automated_labels": [name for name in issue.labels if name.casefold() in automated],
             "bot_labels": [name for name in issue.labels if name.casefold() in ledger.our_labels],
             "removed_labels": sorted(spelling[name] for name in ledger.removed_labels if not issue.has_label(name)),
-            "label_fates": _label_fates(snapshot),
+            "label_fates": _label_fates(ledger),
             "assignees": _assigned_by_people(node),
-            "issue_type": _type_set_by_a_person(node),
+            **_issue_types(node, ledger),
             "duplicate_of": _original(node, repository),
             "cited": snapshot.citations(repository.name),
         }
     )
 
 
-def _label_fates(snapshot: Snapshot) -> dict[str, Fate]:
-    issue, fates = snapshot.issue, {}
+def _label_fates(ledger: Ledger) -> dict[str, Fate]:
+    """Taking off a label that we put on corrects us, and says nothing of what that label is for."""
+    snapshot, issue, fates = ledger.snapshot, ledger.snapshot.issue, {}
     opening = snapshot.opening_labellings
     answered: set[str] = set()  # the labels that were on when the reporter wrote the latest comment
     labels_on: set[str] = set()
@@ -131,7 +135,8 @@ def _label_fates(snapshot: Snapshot) -> dict[str, Fate]:
             labels_on.add(entry.label)
             if issue.closed and issue.closed_at and entry.at >= issue.closed_at - _MOMENT_OF_CLOSING:
                 fates[entry.label] = Fate.ADDED_AT_CLOSE
-    return fates
+    ours = {entry.label for entry in ledger.ours if entry.did is Did.LABEL} - {ledger.waiting_label}
+    return {label: fate for label, fate in fates.items() if label not in ours}
 
 
 def _ordered_by_people(snapshot: Snapshot) -> set[str]:
@@ -149,11 +154,20 @@ def _assigned_by_people(node: Node) -> list[str]:
     return [login for login in logins if not _is_bot(assigner.get(login))]
 
 
-def _type_set_by_a_person(node: Node) -> str | None:
-    events = _events(node, "IssueTypeAddedEvent", "IssueTypeChangedEvent")
-    if node["issueType"] is None or (events and _is_bot(events[-1]["actor"])):
-        return None
-    return str(node["issueType"]["name"])
+def _issue_types(node: Node, ledger: Ledger) -> dict[str, str | None]:
+    """The issue's type by who set it, the type that it arrived with, and a bot's that a person did not let stand."""
+    present, changes, events = ledger.snapshot.issue.issue_type, ledger.did(*TYPE_CHANGES), _events(node, *TYPE_CHANGES)
+    named = (event.get("prevIssueType") or event.get("issueType") for event in events)
+    first = next((each["name"] for each in named if each), present)
+    # A type that no event accounts for was there from the start.
+    is_opening = not changes or changes[0].did is not Did.ADD_TYPE or ledger.snapshot.came_with_issue(changes[0])
+    is_overruled = not is_opening and first != present and ledger.is_a_bots_type(changes[0])
+    return {
+        "issue_type": None if ledger.type_is_a_bots else present,
+        "bot_type": present if ledger.type_is_a_bots else None,
+        "opening_type": first if is_opening else None,
+        "removed_type": first if is_overruled and not ledger.type_is_a_bots else None,
+    }
 
 
 def _original(node: Node, repository: Repository) -> int | None:

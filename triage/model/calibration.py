@@ -7,7 +7,7 @@ import numpy as np
 
 from triage.model.features import Hint
 from triage.model.storage import Array, require
-from triage.model.targets import Group
+from triage.model.targets import RIVALS
 
 BINS = 20  # equal ranges of scores, in which a label's record is counted
 UNLEARNED_MARGIN = -1.0  # that of a target which no issue had
@@ -17,7 +17,9 @@ RISING_HINTS = [hint.name for hint in Hint if hint is not Hint.ARRIVED]  # these
 _LOW_BEND = -0.6  # the margin at which a curve first bends; it bends again at 0
 _SUREST = 0.99  # no history proves more
 _GROUP_WORTH = 20  # the record of a label's group counts as this many of the label's own predictions
-_LOWEST_CUTOFF = 0.55  # as a share of the target precision, so that a label's easy cases do not pay for wild guesses
+_LEAST_FORETOLD = 2  # a label is never added until it was given this often with a score of `_FORETELLS` or more
+_FORETELLS = 0.3
+_LOWEST_CUTOFF = 0.75  # as a share of the target precision, so that a label's easy cases do not pay for wild guesses
 
 
 def curve(**coefficients: float) -> Array:
@@ -38,16 +40,19 @@ class Calibration:
     coefficients: Array  # a row for each target, a column for each of `INPUTS`
     predicted: Array  # for each target, how many of those issues' scores fell into each bin
     right: Array  # and how many of them the maintainers gave
+    in_use: Array  # what each target's chance is multiplied by: 1, or less where maintainers now give it less
 
     def __post_init__(self) -> None:
         size = len(self.groups)
         require(self.coefficients.shape == (size, len(INPUTS)), "calibration")
         require(self.predicted.shape == self.right.shape == (size, BINS), "calibration")
+        require(self.in_use.shape == (size,) and ((self.in_use >= 0) & (self.in_use <= 1)).all(), "calibration")
 
     def cutoffs(self, target_precision: float) -> Array:
         """Each target's lowest score from which it was right that often, or infinity if it never was.
 
-        A rare label has few predictions of its own, so it leans on the record of its group.
+        A rare label has few predictions of its own, so it leans on the record of its group. But it needs some
+        record of its own, or a reporter could set any label by naming it.
         """
         scores = np.arange(100) / 100
         share_above = np.clip(np.arange(1, BINS + 1)[:, None] - BINS * scores, 0, 1)  # of each bin, for each score
@@ -56,6 +61,7 @@ class Calibration:
         of_group = (same_group @ right) / (same_group @ predicted + 1)  # one assumed miss keeps luck from counting
         record = (right + _GROUP_WORTH * of_group) / (predicted + _GROUP_WORTH)
         is_enough = (record >= target_precision) & (scores >= _LOWEST_CUTOFF * target_precision)
+        is_enough &= right[:, [round(100 * _FORETELLS)]] >= _LEAST_FORETOLD
         cutoffs: Array = np.where(is_enough, scores, np.inf).min(axis=1)
         return cutoffs
 
@@ -83,7 +89,7 @@ def curve_inputs(margins: Array, hints: Array, groups: Array) -> Array:
 @lru_cache(maxsize=8)
 def _rival_groups(groups: bytes) -> list[Array]:
     """The places of the targets that compete, group by group."""
-    places = (np.flatnonzero(np.frombuffer(groups, np.uint8) == group) for group in range(Group.OTHER))
+    places = (np.flatnonzero(np.frombuffer(groups, np.uint8) == group) for group in RIVALS)
     return [members for members in places if len(members) > 1]
 
 

@@ -117,6 +117,7 @@ class Features:
     traits: Mapping[str, float]  # by name, such as a label that it arrived with or a signal that its cues give
     hints: Mapping[tuple[str, Hint], float]  # by target
     embedding: Array | None = None  # the sentence encoder's vector
+    excerpt: Excerpt | None = None  # goes with `embedding`, since a `Correction` reads both
 
     def hint_table(self, columns: Mapping[str, int]) -> Array:
         """The hints with a row for each of these targets and a column for each `Hint`."""

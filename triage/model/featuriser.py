@@ -10,7 +10,6 @@ import numpy as np
 from triage.assessment import Kind, Severity
 from triage.config import Config
 from triage.config.labels import Label
-from triage.issue import Issue
 from triage.model.cues.failing_tests import weigh_tests, with_operators
 from triage.model.cues.reader import CueReader, Reading
 from triage.model.encoder import Encoder
@@ -18,7 +17,7 @@ from triage.model.features import BLOCKS, Excerpt, Features, Hint, Terms
 from triage.model.keywords import Keywords, Phrases, bare_name
 from triage.model.kinds import general_kinds, kind_features
 from triage.model.storage import Array
-from triage.model.targets import kind_target, meanings_of
+from triage.model.targets import issue_type_target, kind_target, meanings_of
 from triage.read.facts import Facts
 from triage.read.versions import compare_versions
 
@@ -32,7 +31,7 @@ _CLOSEST_DESCRIPTIONS = 5  # areas that get a hint from their description
 _DESCRIPTION_SCALE = 3  # brings the lead of a cosine over the other areas' to about 1 for a close description
 _LEAST_KIND_CHANCE = 0.01
 _VERSIONS_FOR = 0.7  # the weight of stated versions that show a regression
-_VERSIONS_AGAINST = -0.3  # and of those that show a mended fault; the word "regression" outlasts it
+_VERSIONS_AGAINST = -0.5  # and of those that show a mended fault; the word "regression" outlasts it
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,7 @@ class Description:
     excerpt: Excerpt
     cues: Reading
     phrases: Phrases
+    keyworded: set[str]  # the labels whose keyword is in the title
     kinds: dict[Kind, float]  # each kind's chance, going by other projects
 
 
@@ -70,7 +70,8 @@ class Featuriser:
         excerpt = Excerpt.of(parts)
         terms, has_body = Terms.of(excerpt, BLOCKS), bool(excerpt.body.strip())
         kinds = general_kinds(kind_features(terms, has_body, cues.signals))
-        phrases, arrived = self.keywords.find(excerpt), _arrived_with(facts.issue)
+        phrases, issue_type = self.keywords.find(excerpt), facts.issue.peoples_type
+        arrived = [*facts.issue.peoples_labels, *([issue_type_target(issue_type)] if issue_type else [])]
         # The index encodes the issue as it was written, and the two must agree to share the work.
         embedding = self._encoder.vector(Excerpt.of(facts.parts)) if self._encoder else None
 
@@ -87,7 +88,8 @@ class Featuriser:
         hints |= {(target, Hint.CUE): value for target, value in self._cue_hints(cues).items() if value}
         hints |= {(target, Hint.KIND): value for target, value in self._kind_hints(kinds)}
         hints |= {(area, Hint.DESCRIPTION): value for area, value in self._description_hints(embedding)}
-        return Description(Features(terms, has_body, traits, hints, embedding), excerpt, cues, phrases, kinds)
+        features = Features(terms, has_body, traits, hints, embedding, excerpt if self._encoder else None)
+        return Description(features, excerpt, cues, phrases, self.keywords.claimed_by_keyword(phrases), kinds)
 
     def _cue_hints(self, cues: Reading) -> dict[str, float]:
         playbook = self._config.playbook
@@ -127,11 +129,6 @@ def _weigh_versions(facts: Facts, cues: Reading) -> None:
         cues.signals[Severity.REGRESSION].add(
             _VERSIONS_FOR if change.is_regression else _VERSIONS_AGAINST, change.words
         )
-
-
-def _arrived_with(issue: Issue) -> list[str]:
-    """The labels from the issue's form or from a person. What a bot put on is no evidence."""
-    return [name for name in issue.labels if name.casefold() not in issue.history.bots_labels]
 
 
 def _in_words(label: Label) -> str:

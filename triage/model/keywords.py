@@ -7,7 +7,7 @@ from functools import lru_cache
 from operator import add
 from typing import NamedTuple
 
-from triage.config.labels import Label
+from triage.config.labels import EMOJI_CODE, Label
 from triage.model.features import Excerpt, Hint
 from triage.model.words import EVERYDAY_WORDS, pieces
 
@@ -86,6 +86,10 @@ class Keywords:
                     found[label, hint] = min(found.get((label, hint), 0) + strength, 1)
         return found
 
+    def claimed_by_keyword(self, phrases: Phrases) -> set[str]:
+        """The labels whose keyword, which the configuration's author chose, is in the title."""
+        return {label for key in phrases.title for label in self._by_keyword.get(key, ())}
+
     def named_in(self, text: str) -> list[str]:
         """The labels whose name or keyword a short text holds."""
         found = (pair for key in self._matches(text[:_LONGEST_ANSWER]) for pair in self._strengths[key].items())
@@ -130,7 +134,7 @@ class Keywords:
 
 def bare_name(label: str) -> str:
     """Strip a label's prefix and remark: `A-parser`, `area/parser` and `module: parser (old)` give `parser`."""
-    return label[len(prefix_of(label)) :].partition(" (")[0]
+    return EMOJI_CODE.sub("", label[len(prefix_of(label)) :]).partition(" (")[0]
 
 
 def prefix_of(label: str) -> str:

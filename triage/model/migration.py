@@ -1,9 +1,13 @@
-"""Brings the arrays of a model file of format 1 or 2 into today's format. No other module knows those formats.
+"""Brings the arrays of a model file of format 1, 2 or 3 into today's format, 4. No other module reads those files.
 
-The labels' weights, curves and records carry over as they are, and so does the index. Format 2 kept gravity and the
-need for a reproduction in models of their own, whose weights become two more targets. Its corrections by queue and
-by the sentence encoder have no counterpart, and its weights were calibrated without the latter. Its own ranking of
-duplicates gave no chance, so the bundled weights take its place.
+From formats 1 and 2, the labels' weights, curves and records carry over, and so does the index. Format 2 kept gravity
+and the need for a reproduction in models of their own, whose weights become two more targets. What it learned with the
+sentence encoder becomes a `Correction`, which is saved with the model from then on. Its corrections by queue have no
+counterpart, and the gains of a label's cues become one average. Its own ranking of duplicates gave no chance, so the
+bundled weights take its place.
+
+No format before 4 recorded which labels are still in use or how many issues were handled. All count as in use, and the
+issues learned from stand for the handled ones.
 """
 
 import numpy as np
@@ -11,7 +15,8 @@ import numpy as np
 from triage.model.calibration import BINS, INPUTS, TYPICAL_CURVE, curve, rising
 from triage.model.featuriser import SIGNAL_SIZE, mention_trait, signal_trait
 from triage.model.index import STILL_OPEN
-from triage.model.storage import FORMAT_VERSION, Array
+from triage.model.scorer import LEAST_HISTORY
+from triage.model.storage import Array
 from triage.model.targets import GRAVE, UNREPRODUCIBLE, Group
 
 Arrays = dict[str, Array]
@@ -21,6 +26,8 @@ _OLD_INPUTS = ("constant", "margin", "low_bend", "high_bend", "rival", "TITLE", 
 _SIDE_MODELS = {"gravity": (GRAVE, Group.GRAVE), "reproduction": (UNREPRODUCIBLE, Group.UNREPRODUCIBLE)}
 _OLD_INDEX = ("index.errors", "index.originals", "index.closed", "index.ranking")
 _TRUSTED_CLAIM = 0.7  # format 2 stored how often a claim was right, and added the label from about this share on
+_ASSUMED_PER_BIN = 2.0  # perfectly calibrated predictions that format 2 added to a record before it chose a cut-off
+_LEAST_GIVEN = 2  # issues that a label needs in its record to get those, so that naming a rare label cannot set it
 _OLD_TRAIT_SIZE = 0.4
 # A side model's last traits were the presence of six parts, and two lengths. These are an average issue's.
 _USUAL_LAST_TRAITS = np.array([1, 0.5, 0.3, 0.15, 0.3, 0.4, 0.9, 0.4])
@@ -31,12 +38,28 @@ _LOST_LOG_ODDS = 0.8
 
 
 def migrated(arrays: Arrays) -> Arrays:
-    if int(arrays["format_version"]) == FORMAT_VERSION:
+    version = int(arrays["format_version"])
+    arrays = _from_format_2(arrays) if version <= 2 else arrays
+    return _from_format_3(arrays) if version <= 3 else arrays
+
+
+def _from_format_3(arrays: Arrays) -> Arrays:
+    """Its figure counted only the issues that got a label of each sort, so no new model is compared with it."""
+    if f"{_LINEAR}targets" not in arrays:
         return arrays
+    return arrays | {
+        f"{_CALIBRATION}in_use": np.ones(len(arrays[f"{_LINEAR}targets"])),
+        "learned.measured": np.zeros(2),
+        "handled": np.array(max(len(arrays["learned.seen"]), LEAST_HISTORY)),
+    }
+
+
+def _from_format_2(arrays: Arrays) -> Arrays:
     dropped = (f"{_CALIBRATION}corrections.", f"{_LINEAR}mention_weights", "meaning.", *_SIDE_MODELS, *_OLD_INDEX)
     new = {name: array for name, array in arrays.items() if not name.startswith(dropped)}
     if f"{_LINEAR}targets" in arrays:
         new |= _labels(arrays)
+        new |= _correction(arrays) | _corrected_record(arrays) if "meaning.targets" in arrays else {}
         for piece, (target, group) in _SIDE_MODELS.items():
             side = {name.partition(".")[2]: array for name, array in arrays.items() if name.startswith(f"{piece}.")}
             new |= _with_side_model(new, side, target, group) if side else {}
@@ -68,6 +91,30 @@ def _labels(old: Arrays) -> Arrays:
         f"{_LINEAR}trait_weights": old[f"{_LINEAR}mention_weights"],
         f"{_CALIBRATION}coefficients": rising(coefficients),
         "learned.trusts_claims": claims >= _TRUSTED_CLAIM,
+    }
+
+
+def _correction(old: Arrays) -> Arrays:
+    names = [name.casefold() for name in old[f"{_LINEAR}targets"].tolist()]
+    claims = dict(zip(names, old.get(f"{_CALIBRATION}corrections.claim_chances", np.zeros(len(names))), strict=True))
+    arrays = {name: old[f"meaning.{name}"] for name in ("encoder", "targets", "trust", "weights", "offsets")}
+    arrays |= {name: old.get(f"{_CALIBRATION}corrections.{name}", np.zeros(0)) for name in ("cue_keys", "cue_gains")}
+    arrays["claim_chances"] = np.array([claims.get(name, 0.0) for name in arrays["targets"].tolist()])
+    return {f"correction.{name}": array for name, array in arrays.items()}
+
+
+def _corrected_record(old: Arrays) -> Arrays:
+    """The record counted scores by words alone, so it misses the labels that only the correction foretells.
+
+    The correction was itself calibrated on held-out issues, so its labels keep the predictions that format 2 assumed.
+    """
+    predicted, right = old[f"{_CALIBRATION}predicted"], old[f"{_CALIBRATION}right"]
+    is_corrected = np.isin([name.casefold() for name in old[f"{_LINEAR}targets"].tolist()], old["meaning.targets"])
+    is_known = np.rint(right.sum(axis=1)) >= _LEAST_GIVEN  # issues were weighted, so the sums are not whole
+    assumed = _ASSUMED_PER_BIN * (is_corrected & is_known)[:, None]
+    return {
+        f"{_CALIBRATION}predicted": predicted + assumed,
+        f"{_CALIBRATION}right": right + assumed * (np.arange(BINS) + 0.5) / BINS,
     }
 
 

@@ -7,6 +7,7 @@ from typing import Self
 
 from triage.config import Config
 from triage.files import write_atomically
+from triage.model.correction import CorrectedScorer, Correction
 from triage.model.encoder import Encoder
 from triage.model.index import Index
 from triage.model.migration import migrated
@@ -15,7 +16,7 @@ from triage.model.storage import Array, damaged, pack, read_arrays, require, unp
 from triage.model.targets import Targets
 from triage.model.words import key_of
 
-_STORED_PIECES = ("learned", "index", "new_labels", "own_words")
+_STORED_PIECES = ("learned", "index", "new_labels", "own_words", "handled", "correction")
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Model:
     config: Config | None = None
     encoder: Encoder | None = None  # never stored: the configuration names it
     own_words: Array | None = None  # keys of the usual words of a history that is not all in English
+    handled: Array | None = None  # how many of the history's issues maintainers dealt with, even if none got a label
+    correction: Correction | None = None  # only a model that began in format 2 has one
 
     def for_config(self, config: Config) -> Self:
         """The model that scores this configuration's labels, and the new ones that still fit its patterns."""
@@ -44,7 +47,11 @@ class Model:
         learned = self.learned
         if learned and self.lacks_its_encoder:
             learned = replace(learned, linear=replace(learned.linear, embedding=None))
-        return Scorer(learned, Targets.of(self.config))
+        targets = Targets.of(self.config, learned.issue_types if learned else ())
+        handled = 0 if self.handled is None else int(self.handled)
+        if learned and self.correction and not self.lacks_its_encoder:
+            return CorrectedScorer(learned, targets, handled, self.correction, self.config)
+        return Scorer(learned, targets, handled)
 
     @cached_property
     def cutoffs(self) -> dict[str, float]:
@@ -54,8 +61,8 @@ class Model:
     @property
     def lacks_its_encoder(self) -> bool:
         """Whether its weights were learned with a sentence encoder other than the one that it now has, if any."""
-        embedding = self.learned.linear.embedding if self.learned else None
-        return embedding is not None and (self.encoder is None or self.encoder.identity != str(embedding.encoder))
+        weights = (self.learned.linear.embedding or self.correction) if self.learned else None
+        return weights is not None and (self.encoder is None or self.encoder.identity != str(weights.encoder))
 
     @property
     def is_for_other_labels(self) -> bool:

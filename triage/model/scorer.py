@@ -8,7 +8,10 @@ from triage.model.calibration import UNLEARNED_CURVE, UNLEARNED_MARGIN, Calibrat
 from triage.model.features import Features
 from triage.model.linear import LinearModel
 from triage.model.storage import Array, require
-from triage.model.targets import Targets
+from triage.model.targets import ISSUE_TYPE, Targets
+
+LEAST_HISTORY = 40  # handled issues, below which nothing is learned
+SHORT_HISTORY = 300  # handled issues, below which a label that none of them got may well be given to the next
 
 
 @dataclass(frozen=True)
@@ -25,11 +28,16 @@ class Learned:
         require(self.calibration.groups.shape == self.trusts_claims.shape == self.linear.targets.shape, "targets")
         require(self.measured.shape == (2,), "targets")
 
+    @property
+    def issue_types(self) -> list[str]:
+        return [name.removeprefix(ISSUE_TYPE) for name in self.linear.targets.tolist() if name.startswith(ISSUE_TYPE)]
+
 
 class Scorer:
     """Scores a list of targets. One that history has not taught goes by its hints alone, and has no cut-off."""
 
-    def __init__(self, learned: Learned | None, targets: Targets) -> None:
+    def __init__(self, learned: Learned | None, targets: Targets, handled: int = 0) -> None:
+        """`handled` is the number of issues in the history that maintainers dealt with."""
         self._learned = learned
         self._places = {name: place for place, name in enumerate(targets.names)}
         known = learned.linear.columns if learned else {}
@@ -37,7 +45,11 @@ class Scorer:
         self._taught_places = np.array([self._places[name] for name in self.taught], dtype=np.intp)
         self._columns = np.array([*self.taught.values()], dtype=np.intp)
         self._groups, self._coefficients = targets.groups.copy(), np.tile(UNLEARNED_CURVE, (len(targets.names), 1))
+        self.handled = handled
+        # The longer that maintainers have done without a label, the less likely they are to give it now.
+        self._in_use = np.full(len(targets.names), SHORT_HISTORY / (SHORT_HISTORY + handled))
         if learned:
+            self._in_use[self._taught_places] = learned.calibration.in_use[self._columns]
             self._groups[self._taught_places] = learned.calibration.groups[self._columns]
             self._coefficients[self._taught_places] = learned.calibration.coefficients[self._columns]
 
@@ -47,7 +59,8 @@ class Scorer:
         if self._learned:
             margins[self._taught_places] = self._learned.linear.margins(features)[self._columns]
         inputs = curve_inputs(margins, features.hint_table(self._places), self._groups)
-        return dict(zip(self._places, chances(inputs, self._coefficients).astype(float).round(4).tolist(), strict=True))
+        scores = self._in_use * chances(inputs, self._coefficients)
+        return dict(zip(self._places, scores.round(4).tolist(), strict=True))
 
     def cutoffs(self, target_precision: float) -> dict[str, float]:
         """The score from which each taught target was right that often."""
@@ -55,5 +68,5 @@ class Scorer:
         return {name: cutoffs[column] for name, column in self.taught.items()}
 
     def trusts_claim(self, label: str) -> bool:
-        """Whether the label's keyword or tag in a title is enough, since history has little to say against it."""
+        """Whether the label's keyword in a title is enough, since history has little to say against it."""
         return not self._learned or label not in self.taught or bool(self._learned.trusts_claims[self.taught[label]])

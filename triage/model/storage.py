@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from triage.errors import TriageError
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _MOST_BYTES = 2_000_000_000  # that a model file may unpack to
-_NAMES = ("linear.targets", "traits", "encoder", "new_labels")  # the endings of the arrays that hold text
+# The endings of the arrays that hold text.
+_NAMES = ("linear.targets", "correction.targets", "traits", "encoder", "new_labels")
 _DIMENSIONS = {  # by its ending, of each array that has other than one
-    0: ("scale", "encoder", "newest"),
-    2: ("trait_weights", "embedding.weights", "coefficients", "predicted", "right", "vectors.values"),
+    0: ("scale", "encoder", "newest", "handled"),
+    2: ("_weights", "embedding.weights", "correction.weights", "coefficients", "predicted", "right", "vectors.values"),
 }
 _CURE = "Run `triage learn` to make a new one."
 

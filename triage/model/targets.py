@@ -1,5 +1,6 @@
-"""What the scorer gives a chance to: the labels, the general queue, the kinds, gravity and a lacking reproduction."""
+"""What the scorer gives a chance to: labels, issue types, the general queue, kinds, gravity and no reproduction."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Self
@@ -14,10 +15,15 @@ from triage.model.storage import Array
 GENERAL = " general"
 GRAVE = " grave"
 UNREPRODUCIBLE = " unreproducible"
+ISSUE_TYPE = " type "  # and then the type's name
 
 
 def kind_target(kind: str) -> str:
     return f" kind {kind}"
+
+
+def issue_type_target(name: str) -> str:
+    return ISSUE_TYPE + name
 
 
 class Group(IntEnum):
@@ -31,8 +37,10 @@ class Group(IntEnum):
     OTHER = 5
     GRAVE = 6
     UNREPRODUCIBLE = 7
+    ISSUE_TYPE = 8
 
 
+RIVALS = (Group.AREA, Group.QUEUE, Group.SUB_QUEUE, Group.TYPE, Group.KIND, Group.ISSUE_TYPE)  # members compete
 RISKS = (Group.GRAVE, Group.UNREPRODUCIBLE)  # no word foretells these, and many words each say a little
 
 
@@ -40,9 +48,11 @@ RISKS = (Group.GRAVE, Group.UNREPRODUCIBLE)  # no word foretells these, and many
 class Targets:
     names: tuple[str, ...]  # the labels first, in the order of `config.proposable`
     groups: Array
+    habits: tuple[Group, ...] = ()  # whose members fall silent when maintainers stop giving them
 
     @classmethod
-    def of(cls, config: Config) -> Self:
+    def of(cls, config: Config, issue_types: Iterable[str] = ()) -> Self:
+        """No file lists the issue types, so they come from a history or from the model that learned it."""
         playbook = config.playbook
         groups = dict.fromkeys(config.proposable, Group.OTHER)
         for group, names in (
@@ -53,17 +63,27 @@ class Targets:
         ):
             groups |= {name: group for name in names if name in groups}
         groups |= {kind_target(kind): Group.KIND for kind in playbook.labels.kinds}
+        groups |= {issue_type_target(name): Group.ISSUE_TYPE for name in issue_types}
         if playbook.queue_labels:
             groups[GENERAL] = Group.QUEUE
         if playbook.labels.grave:
             groups[GRAVE] = Group.GRAVE
         if playbook.labels.needs_reproduction:
             groups[UNREPRODUCIBLE] = Group.UNREPRODUCIBLE
-        return cls(tuple(groups), np.array(list(groups.values()), dtype=np.uint8))
+        # The playbook needs its queues and risks whatever maintainers do, and may need an area and a type too.
+        is_needed = {Group.AREA: playbook.labels.triaged, Group.TYPE: playbook.labels.always_typed}
+        habits = (Group.ISSUE_TYPE, Group.OTHER, *(group for group in is_needed if not is_needed[group]))
+        return cls(tuple(groups), np.array(list(groups.values()), dtype=np.uint8), habits)
 
 
 def meanings_of(label: str, config: Config) -> list[str]:
-    """The targets that a label stands for: itself, its queue, its sub-queue, its kind and so on."""
+    """The targets that a label stands for: itself, its queue, its sub-queue, its kind and so on.
+
+    An issue type, given as its target, stands for itself and its kind.
+    """
+    if label.startswith(ISSUE_TYPE):
+        kind = config.kind_of_type(label.removeprefix(ISSUE_TYPE))
+        return [label, *([kind_target(kind)] if kind else [])]
     name, playbook = config.canonical(label), config.playbook
     families = {kind_target(kind): names for kind, names in playbook.labels.kinds.items()}
     families |= playbook.distributed.sub_queues if playbook.distributed else {}

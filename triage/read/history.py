@@ -15,7 +15,7 @@ from triage.read.issues import parse_issue
 from triage.read.parts import without_subscribers
 from triage.read.records import read_records
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _FATES = TypeAdapter(dict[str, Fate])
 
 
@@ -76,12 +76,13 @@ def oldest_first(issues: Iterable[Issue]) -> list[Issue]:
 
 
 def as_arrived(issue: Issue) -> Issue:
-    """The issue as it arrived: open, with its opening title and labels, and no comments, history or `cc` line."""
+    """The issue as it arrived: open, with its opening title, labels and type, and no comments or `cc` line."""
     return Issue(
         number=issue.number,
         title=issue.opening_title or issue.title,
         body=without_subscribers(issue.body),
         labels=issue.opening_labels,
+        issue_type=issue.opening_type,
         author=issue.author,
         by_maintainer=issue.by_maintainer,
         created_at=issue.created_at,

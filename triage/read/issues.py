@@ -138,6 +138,9 @@ class _IssueRecord(_Post):
     cited: Annotated[tuple[int, ...], BeforeValidator(_issue_numbers)] = ()
     closed_at: Moment = None
     opening_title: Text = ""
+    opening_type: Annotated[str | None, BeforeValidator(_type_name)] = None
+    bot_type: Annotated[str | None, BeforeValidator(_type_name)] = None
+    removed_type: Annotated[str | None, BeforeValidator(_type_name)] = None
     opening_labels: Annotated[tuple[str, ...], BeforeValidator(_label_names)] = ()
 
 
@@ -179,11 +182,14 @@ def parse_issue(record: dict[str, Any], place: str, default_number: int = 1) -> 
         history=History(
             reopened=raw.state_reason.lower() == "reopened" or event.get("action") == "reopened",
             transferred_in=isinstance(changes, dict) and "old_issue" in changes,
+            bots_type=raw.bot_type,
+            removed_type=raw.removed_type,
         ),
         assignees=raw.assignees,
-        issue_type=raw.issue_type,
+        issue_type=raw.issue_type or raw.bot_type,
         opening_title=raw.opening_title or None,
         opening_labels=raw.opening_labels,
+        opening_type=raw.opening_type,
         closed_at=raw.closed_at,
         duplicate_of=raw.duplicate_of,
         cited=raw.cited,

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import ceil
 
 from triage.digest.contents import Advice, Digest, IssueLink, PendingIssue, Week
+from triage.evaluate.shares import Share
 from triage.report.actions import standing
 from triage.report.document import (
     NEW_LINE,
@@ -80,7 +81,10 @@ def _pending(issue: PendingIssue) -> list[Cell]:
 
 
 def _performance(digest: Digest) -> Iterator[Block]:
-    yield Paragraph("On the issues that it first handled in this period. Ranges are 95% confidence intervals.")
+    yield Paragraph(
+        "On the issues that it first met in this period. Shares count an issue once maintainers have handled it, by "
+        "adding a label, closing it or correcting the bot. Ranges are 95% confidence intervals."
+    )
     yield from _headlines(digest)
     yield _trend(digest.weeks)
     yield Table(
@@ -102,9 +106,9 @@ def _performance(digest: Digest) -> Iterator[Block]:
                 Span(name, "label"),
                 f"{it.added:,}",
                 f"{it.removed:,}",
-                it.removed_share,
+                it.removed_share.text,
                 f"{it.missed:,}",
-                it.missed_share,
+                it.missed_share.text,
             ]
             for name, it in digest.labels.items()
         ],
@@ -118,19 +122,24 @@ def _headlines(digest: Digest) -> Iterator[Card]:
     yield Card(
         "Issues handled", f"{digest.handled:,}", f"{digest.flagged:,} flagged for review, {digest.closed:,} closed."
     )
+    yield _share_card("Labels left on", digest.left_on, "labels that the bot added were left on by maintainers")
+    yield _share_card("Added by the bot", digest.found, "areas and types on the issues that they handled")
     kinds = ", ".join(f"{kind.replace('_', ' ')} {count:,}" for kind, count in digest.corrections.items() if count)
     in_all = f" In all: {kinds}." if kinds else ""
-    if corrected.value is None:
-        yield Card("Corrected by people", "-", f"No maintainer has touched an issue that the bot labelled.{in_all}")
-    else:
-        basis = f"{corrected.count_text} that the bot labelled and a maintainer has touched since"
-        yield Card("Corrected by people", f"{corrected.value:.1%}", f"{basis} ({corrected.interval_text}).{in_all}")
+    yield _share_card("Corrected by people", corrected, "issues that the bot labelled and they handled", in_all)
     of_grave = f"Of {grave.total:,} that people found grave ({grave.interval_text})."
     detail = of_grave if grave.total else "People found none grave after the bot had handled it."
     yield Card("Grave issues missed", f"{grave.hits:,}", detail, is_alarming=grave.hits > 0)
     if delay := digest.time_to_first_label:
         detail = f"The median. Nine in ten within {duration(delay.p90_seconds)}."
         yield Card("Time to first label", duration(delay.median_seconds), detail)
+
+
+def _share_card(name: str, share: Share, what: str, more: str = "") -> Card:
+    if not share.total:
+        return Card(name, "-", f"There is nothing to count yet.{more}")
+    value = f"{share.value:.0%}" if share.is_telling else share.count_text
+    return Card(name, value, f"{share.count_text} {what} ({share.interval_text}).{more}")
 
 
 def _trend(weeks: Sequence[Week]) -> Chart:

@@ -98,6 +98,7 @@ def write_configuration(folder: Path, export: Export, automation: Automation, *,
             areas=toml(scheme.areas),
             types=toml(scheme.types),
             forbidden=toml(scheme.forbidden),
+            verdicts=toml(scheme.verdicts),
             grave=toml(scheme.grave),
             needs_reproduction=toml(scheme.needs_reproduction),
             kinds="\n".join(f"{kind} = {toml(names)}" for kind, names in scheme.kinds.items()),
@@ -120,12 +121,12 @@ def _catalogue(labels: Sequence[Label], further_names: Iterable[str]) -> list[La
 
 
 def _examples(scheme: Scheme, choices: Sequence[Proposal]) -> list[Proposal]:
-    """No file says who owns an area, or whether the repository has issue types."""
+    """No file says who owns an area, or that maintainers mean to begin using issue types."""
     area = next((rule.keys["add"] for rule in choices if not rule.obstacle), "area: cli")
     bug = scheme.kinds.get("bug", "bug")
     return [
         Proposal({"when": {"label": area}, "assign": ["octocat"]}, "To give an area an owner:"),
-        Proposal({"when": {"label": bug}, "type": "Bug"}, "In an organisation, to set GitHub's issue type:"),
+        Proposal({"when": {"label": bug}, "type": "Bug"}, "To set an issue type that history cannot teach yet:"),
     ]
 
 

@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from triage.config.labels import matches
+from triage.config.labels import KIND_NAMES, kind_named, matches, name_in_words
 from triage.issue import Fate
 from triage.model.keywords import prefix_of
-from triage.scaffold.usage import Usage, split_humps
+from triage.scaffold.usage import Usage
 
 
 class _Role(Enum):
@@ -30,26 +30,27 @@ _FAMILIES = {  # the prefixes that tell what a family of labels is for, such as 
     _Role.FORBIDDEN: re.compile(
         r"[beps]|pri|prio|priority|sev|severity|status|stat|state|stage|lifecycle|triage|resolution|closed?"
         r"|needs?|ci|ciflow|test config|size|effort|exp|difficulty|release(?: notes?)?|backport|milestone|version"
-        r"|do not merge|pr"
+        r"|do not merge|pr|workflow|complexity|estimate|points|bounty|reward"
     ),
 }
 # Priority, status and automation: what a person or another bot decides, and no text can tell.
 _PROCESS = re.compile(
-    r"^(?:p ?\d|s\d|sev\d?|severity|status|ci|ciflow|needs?|do not|not|no|cannot|can t|won t)\b"
+    r"^(?:p ?\d|s\d|sev\d?|severity|status|ci \w+|ciflow|needs?|do not|not|no|cannot|can t|won t)\b"
     r"|^(?:release|relnotes|v?\d+ \d+)\b"
     r"|^(?:critical|important|major|minor|trivial|easy|medium|hard|low|high|done|fixed|closed|locked|pinned|new)$"
-    r"|\b(?:priority|prio|urgent|blocker|blocking|blocked|wontfix|worksforme|duplicate|invalid|stale|spam|triaged?"
+    r"|\b(?:priority|prio|urgent|blocker|blocking|blocked|worksforme|stale|triaged?"
     r"|untriaged|good first|first timers|help wanted|up for grabs|hacktoberfest|bounty|needed|waiting|awaiting|pending"
-    r"|(?:un)?confirmed|verified|accepted|approved|rejected|declined|lgtm|wip|in progress|on hold|backlog|meeting"
-    r"|backport|cherry pick|automerge|skip(?:ped)?|cla|actionable|as designed|by design|out of scope|fixed (?:by|in)"
-    r"|comment period|frozen|disposition|deprecated|ready)\b"
+    r"|(?:un)?confirmed|verified|accepted|approved|lgtm|wip|in progress|on hold|backlog|meeting"
+    r"|backport|cherry pick|automerge|skip(?:ped)?|cla|actionable|fixed (?:by|in)"
+    r"|comment period|frozen|disposition|deprecated|ready|planned|sponsor\w*|funded|ok to test)\b"
+    r"|紧急|緊急|긴급|优先|優先|срочно|urgente|dringend"
 )
-_KINDS = {  # the most specific first, as `labels.types` wants
-    "question": re.compile(r"question|support|usage(?: question)?|how to"),
-    "docs": re.compile(r"(?:\w+ )?(?:docs?|documentation)"),
-    "feature": re.compile(r"(?:new )?feature(?: request)?|feat|enhancement|improvement|proposal|suggestion|idea"),
-    "bug": re.compile(r"bug(?: report)?|defect"),
-}
+# Labels that rule on an issue. Any other is known by its record: it mostly comes with a close.
+_VERDICT = re.compile(
+    r"\b(?:invalid|won ?t ?fix|duplicate|not planned|as designed|by design|out of scope|declined|rejected|spam)\b"
+    r"|対応しない|修正しない|重複|無効|不予处理|不修复|重复|无效|중복|duplicado|doublon|duplikat|дубликат"
+)
+_MONEY = re.compile(r"[$€£¥] ?\d|\d ?[$€£¥]")  # as on a bounty
 _GRAVE = re.compile(  # the highest priorities, and the failures that usually earn them
     r"\b(?:p ?[01]|s ?[01]|sev ?[01]|critical|urgent|blocker|release blocking|showstopper|crash|regression|security"
     r"|vulnerability|data (?:loss|corruption)|unsound)\b"
@@ -78,6 +79,7 @@ class Scheme:
     types: tuple[str, ...]
     kinds: dict[str, tuple[str, ...]]
     forbidden: tuple[str, ...]  # patterns
+    verdicts: tuple[str, ...]
     grave: tuple[str, ...]
     needs_reproduction: tuple[str, ...]
 
@@ -86,10 +88,10 @@ def find_waiting_label(usage: Mapping[str, Usage]) -> str | None:
     """The label that the reporter's answer takes off most often, or else the one whose name says so most plainly."""
 
     def is_named_so(name: str) -> bool:
-        return bool(_WAITS_FOR_REPORTER.search(_words(name))) and not _NAMES_OTHERS.search(_words(name))
+        return bool(_WAITS_FOR_REPORTER.search(name_in_words(name))) and not _NAMES_OTHERS.search(name_in_words(name))
 
     def rank(name: str) -> tuple[int, bool, int]:
-        return usage[name].fates[Fate.ANSWERED], bool(_NAMES_THE_REPORTER.search(_words(name))), -len(name)
+        return usage[name].fates[Fate.ANSWERED], bool(_NAMES_THE_REPORTER.search(name_in_words(name))), -len(name)
 
     shown = [name for name, used in usage.items() if used.waits_for_reporter and used.is_status]
     named = [name for name, used in usage.items() if is_named_so(name) and used.waits_for_reporter is not False]
@@ -105,6 +107,7 @@ def find_scheme(usage: Mapping[str, Usage], own_labels: Collection[str], automat
     names = [name for name in usage if not matches(name, own_labels)]
     families, uses = _families(names), {name: usage[name].kept for name in names}
     roles = {name: _role(name, families, usage[name]) for name in names}
+    roles |= dict.fromkeys(_in_families_of_statuses(roles, families), _Role.FORBIDDEN)
     roles |= {name: _Role.OTHER for name in names if roles[name] == _Role.FORBIDDEN and matches(name, automated)}
     kinds = {name: kind for name in names if roles[name] != _Role.FORBIDDEN and (kind := _kind(name, families[name]))}
     roles |= dict.fromkeys(_further_areas(roles, kinds, families, uses), _Role.AREA)
@@ -112,31 +115,35 @@ def find_scheme(usage: Mapping[str, Usage], own_labels: Collection[str], automat
     return Scheme(
         areas=_patterns(_Role.AREA, roles, families, own_labels),
         types=_types(roles, kinds, uses),
-        kinds={kind: tuple(name for name in kinds if kinds[name] == kind) for kind in _KINDS if kind in kinds.values()},
+        kinds={
+            kind: tuple(name for name in kinds if kinds[name] == kind) for kind in KIND_NAMES if kind in kinds.values()
+        },
         forbidden=_patterns(_Role.FORBIDDEN, roles, families, own_labels),
-        grave=tuple(name for name in names if _is_grave(name) and _named_role(_words(families[name])) != _Role.AREA),
-        needs_reproduction=tuple(name for name in names if _NEEDS_REPRODUCTION.search(_words(name))),
+        verdicts=tuple(
+            name
+            for name in names
+            if roles[name] == _Role.FORBIDDEN and (usage[name].comes_with_close or _VERDICT.search(name_in_words(name)))
+        ),
+        grave=tuple(
+            name for name in names if _is_grave(name) and _named_role(name_in_words(families[name])) != _Role.AREA
+        ),
+        needs_reproduction=tuple(name for name in names if _NEEDS_REPRODUCTION.search(name_in_words(name))),
     )
 
 
-def _words(text: str) -> str:
-    """In lower case, without punctuation, and each word once."""
-    return " ".join(dict.fromkeys(re.findall(r"[^\W_]+", split_humps(text).casefold())))
-
-
 def _is_grave(name: str) -> bool:
-    return bool(_GRAVE.search(_words(name))) and not _NOT_GRAVE.search(_words(name))
+    return bool(_GRAVE.search(name_in_words(name))) and not _NOT_GRAVE.search(name_in_words(name))
 
 
 def _families(names: list[str]) -> dict[str, str]:
     """Each label's prefix. One that no other label shares and that means nothing known is only part of a name."""
     prefixes = {name: prefix_of(name) for name in names}
-    sizes = Counter(map(_words, prefixes.values()))
+    sizes = Counter(map(name_in_words, prefixes.values()))
 
     def is_family(word: str) -> bool:
         return bool(word) and (sizes[word] > 1 or _named_role(word) != _Role.UNKNOWN)
 
-    return {name: prefix if is_family(_words(prefix)) else "" for name, prefix in prefixes.items()}
+    return {name: prefix if is_family(name_in_words(prefix)) else "" for name, prefix in prefixes.items()}
 
 
 def _named_role(family: str) -> _Role:
@@ -144,28 +151,34 @@ def _named_role(family: str) -> _Role:
 
 
 def _kind(name: str, prefix: str) -> str | None:
-    words = re.sub(r"^\d+ ", "", _words(name[len(prefix) :]))
-    return next((kind for kind, pattern in _KINDS.items() if pattern.fullmatch(words)), None)
+    return kind_named(name[len(prefix) :])
 
 
 def _role(name: str, families: dict[str, str], used: Usage) -> _Role:
-    """What history shows of a label outranks what its name hints at."""
+    """A name or a record can forbid a label. Neither lets the bot add it: that takes the record that `learn` counts."""
     role = _role_by_name(name, families)
     if role == _Role.TYPE or _kind(name, families[name]):  # the type from a form is often taken off again
         return role
-    if used.is_status:
+    # Some maintainers choose an area only as they close an issue.
+    if used.is_status or (used.comes_with_close and role != _Role.AREA):
         return _Role.FORBIDDEN
-    if role == _Role.FORBIDDEN and used.is_often_named and not (families[name] or _is_grave(name)):
-        return _Role.UNKNOWN if len(_words(name).split()) == 1 else role  # such as `CI`, where it is a subject
     return _Role.OTHER if role == _Role.UNKNOWN and used.follows_text is False else role
+
+
+def _in_families_of_statuses(roles: dict[str, _Role], families: dict[str, str]) -> list[str]:
+    """Where most of a family's labels are forbidden, the others are steps of the same process, whatever they say."""
+    sizes, forbidden = Counter(families.values()), Counter(families[n] for n in roles if roles[n] == _Role.FORBIDDEN)
+    of_statuses = {family for family, count in forbidden.items() if family and count >= max(sizes[family] / 2, 2)}
+    return [name for name in roles if families[name] in of_statuses and roles[name] in (_Role.UNKNOWN, _Role.OTHER)]
 
 
 def _role_by_name(name: str, families: dict[str, str]) -> _Role:
     prefix = families[name]
-    role = _named_role(_words(prefix))
+    role = _named_role(name_in_words(prefix))
     if role == _Role.AREA:  # `area/ci` is a part of the project
         return role
-    if _PROCESS.search(_words(name[len(prefix) :])):
+    words = name_in_words(name[len(prefix) :])
+    if _PROCESS.search(words) or _VERDICT.search(words) or _MONEY.search(name):
         return _Role.FORBIDDEN
     if prefix and role == _Role.UNKNOWN:  # `C-` may be a category or a component
         siblings = {_kind(other, prefix) for other in families if families[other] == prefix}
@@ -187,7 +200,7 @@ def _further_areas(
 def _types(roles: dict[str, _Role], kinds: dict[str, str], uses: Mapping[str, int]) -> tuple[str, ...]:
     """The most specific first: types of no known kind, then kind by kind, the rarer label before the commoner."""
     types = [name for name, role in roles.items() if role == _Role.TYPE and name not in kinds]
-    for kind in _KINDS:
+    for kind in KIND_NAMES:
         of_this_kind = (name for name in kinds if kinds[name] == kind and roles[name] != _Role.AREA)
         types += sorted(of_this_kind, key=uses.__getitem__)
     return tuple(types)

@@ -5,7 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from math import log
+from statistics import fmean
 
+from triage.config.labels import split_humps
 from triage.issue import Fate, Issue
 from triage.model.keywords import bare_name
 
@@ -16,7 +18,8 @@ _LIFT = 4  # how many times likelier a word must make a label, to tell of it
 _TELLING_WORDS = 3  # of titles, which together must cover
 _LEAST_COVER = 0.15  # of a label's issues. Or else its name must stand in
 _LEAST_NAMED = 0.05  # of them.
-_OFTEN_NAMED = 0.4
+_SPAN = 100  # issues that count as being from the same time
+_LEAST_EXPECTED_OPEN, _HARDLY_EVER = 8, 0.07  # a label's open issues, and the share of them that a verdict stays under
 # To say that nothing in the text tells of a label takes this many uses of it, in a history of this many issues.
 _USES_TO_JUDGE, _ISSUES_TO_JUDGE = 25, 300
 _KIND_WORDS = frozenset({"feature", "request", "support", "bug", "add", "allow", "question", "how"})
@@ -31,22 +34,27 @@ class Usage:
     by_bots: int = 0
     fates: Counter[Fate] = field(default_factory=Counter)
     follows_text: bool | None = None  # None when there is too little history to say that it does not
-    is_often_named: bool = False  # by the issues that get it, and seldom by others
+    is_never_open: bool = False  # though many of the issues from the same time are
 
     @property
     def is_status(self) -> bool:
-        """Whether it mostly comes off again, or else a bot or a close brings it whatever the issue says."""
-        if self.total < _LEAST_USES:
-            return False
+        """Whether it mostly comes off again, or else a bot brings it whatever the issue says."""
         came_off = self.fates[Fate.CAME_OFF] + self.fates[Fate.ANSWERED]
-        mechanical = max(self.by_bots, self.fates[Fate.ADDED_AT_CLOSE])
-        return came_off >= _MOSTLY * self.total or (mechanical >= _MOSTLY * self.total and not self.follows_text)
+        return self._is_most(came_off) or (self._is_most(self.by_bots) and not self.follows_text)
+
+    @property
+    def comes_with_close(self) -> bool:
+        """Whether it is a verdict, such as `wontfix` in any language. The text may well foretell that."""
+        return self._is_most(self.fates[Fate.ADDED_AT_CLOSE]) or self.is_never_open
 
     @property
     def waits_for_reporter(self) -> bool | None:
         """Whether the reporter's answer is what takes it off. None if it has hardly ever come off."""
         answered, others = self.fates[Fate.ANSWERED], self.fates[Fate.CAME_OFF]
         return answered > others if answered + others >= _LEAST_USES else None
+
+    def _is_most(self, uses: int) -> bool:
+        return self.total >= _LEAST_USES and uses >= _MOSTLY * self.total
 
 
 def find_usage(names: Iterable[str], issues: Sequence[Issue]) -> dict[str, Usage]:
@@ -56,6 +64,8 @@ def find_usage(names: Iterable[str], issues: Sequence[Issue]) -> dict[str, Usage
         for key in _labels_ever(issue):
             positions[key].append(position)
     texts = _Texts(labelled)
+    # A file that does not say when each label went on still shows which labels only closed issues have.
+    usually_open = {} if any(issue.history.label_fates for issue in issues) else _usually_open(issues)
     usage = {}
     for name in names:
         key = name.casefold()
@@ -63,26 +73,30 @@ def find_usage(names: Iterable[str], issues: Sequence[Issue]) -> dict[str, Usage
         named = texts.share_that_name(name, positions[key])
         follows_text = named >= _LEAST_NAMED or texts.cover(positions[key]) >= _LEAST_COVER
         can_judge = len(own) >= _USES_TO_JUDGE and len(labelled) >= _ISSUES_TO_JUDGE
+        expected_open = sum(usually_open.get(issue.number, 0) for issue in own)
+        is_never_open = sum(not issue.closed for issue in own) <= _HARDLY_EVER * expected_open
         usage[name] = Usage(
             kept=sum(issue.has_label(name) for issue in own),
             total=len(own),
             by_bots=sum(key in issue.history.automated_labels for issue in own),
             fates=Counter(fate for issue in own if (fate := issue.history.label_fates.get(key))),
             follows_text=follows_text if follows_text or can_judge else None,
-            is_often_named=can_judge and named >= _OFTEN_NAMED,
+            is_never_open=is_never_open and expected_open >= _LEAST_EXPECTED_OPEN,
         )
     return usage
 
 
-def split_humps(text: str) -> str:
-    """`NeedsFix` gives `Needs Fix`, and `macOS` stays whole."""
-    return re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text)
-
-
 def _labels_ever(issue: Issue) -> set[str]:
-    """Without those that only we put on, whose fate says more of us than of the label."""
+    """Ours that stayed count too, or the few that maintainers corrected would make the label look like a status."""
     history = issue.history
-    return {*map(str.casefold, issue.labels), *history.automated_labels, *history.label_fates} - history.our_labels
+    return {*map(str.casefold, issue.labels), *history.bots_labels, *history.label_fates}
+
+
+def _usually_open(issues: Sequence[Issue]) -> dict[int, float]:
+    """For each issue's number, the share of the issues from about that time that are still open."""
+    ordered = sorted(issues, key=lambda issue: issue.number)
+    spans = (ordered[start : start + _SPAN] for start in range(0, len(ordered), _SPAN))
+    return {issue.number: share for span in spans for share in [fmean(not i.closed for i in span)] for issue in span}
 
 
 def _words(text: str) -> set[str]:

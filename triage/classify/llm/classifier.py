@@ -53,7 +53,7 @@ class LanguageModelClassifier:
             view = combine_views(view, local, facts, self._config)
         view = with_safeguards(view, local, self._config)
         scores = view.scores if any(map(self._config.is_area, view.scores)) else self._area_scores(local) | view.scores
-        changes = {"scores": scores, "usage": reply.usage, "warnings": warnings}
+        changes = {"scores": scores, "usage": reply.usage, "warnings": warnings, "issue_type": local.issue_type}
         return view.model_copy(update=changes | _without_percentages(view, local))
 
     def check_access(self) -> str | None:

@@ -1,4 +1,8 @@
-"""What history says about each target of each issue: yes, no, or nothing."""
+"""What history says about each target of each issue: yes, no, or nothing.
+
+An issue is *handled* once a person has added a label to it, or it is closed. A handled issue is a yes for the labels
+that people gave it, and a no for the others. It says nothing of a label that its form or a bot had put on already.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
@@ -10,9 +14,7 @@ import numpy as np
 from triage.config import Config
 from triage.issue import Issue
 from triage.model.storage import Array
-from triage.model.targets import GENERAL, Group, Targets, meanings_of
-
-_WEAK_NO = 0.5  # the weight of a missing area, on an issue to which a maintainer gave a type and no area
+from triage.model.targets import GENERAL, Group, Targets, issue_type_target, meanings_of
 
 
 @dataclass(frozen=True)
@@ -20,51 +22,38 @@ class Answers:
     """Tables with a row for each issue and a column for each target."""
 
     given: Array  # a person added it after the issue had arrived
-    weight: Array  # how far that answer counts: 0 where people have not said
-    was_open: Array  # people dealt with the issue, and neither its form nor a bot had put the label on before
+    is_known: Array  # the answer is a yes or a no
+    left_on: Array  # a bot added it, and the people who handled the issue let it stay
+    taken_off: Array  # a person removed it, which is a no
 
     @classmethod
     def of(cls, issues: Sequence[Issue], config: Config, targets: Targets) -> Self:
         as_rows = _TargetRows(config, targets)
-        theirs = as_rows([_peoples_labels(issue, config) for issue in issues])
-        arrived = as_rows([issue.opening_labels for issue in issues])
-        guessed = as_rows([issue.history.unjudged_labels for issue in issues])
-        refused = as_rows([issue.history.removed_labels for issue in issues], implied=False) & ~arrived
-        is_judged = np.array([issue.closed or bool(_peoples_labels(issue, config)) for issue in issues], dtype=bool)
+        theirs = as_rows([_with_type(each.peoples_labels, each.peoples_type) for each in issues])
+        arrived = as_rows([_with_type(each.opening_labels, each.opening_type) for each in issues])
+        guessed = as_rows([_with_type(each.history.unjudged_labels, each.history.bots_type) for each in issues])
+        removed = [_with_type(each.history.removed_labels, each.history.removed_type) for each in issues]
+        taken_off = as_rows(removed, implied=False) & ~arrived & ~theirs
+        is_handled = np.array([issue.was_handled for issue in issues], dtype=bool)
         if GENERAL in targets.names:
             queues, general = targets.groups == Group.QUEUE, targets.names.index(GENERAL)
             guessed[:, general] = (guessed & ~theirs)[:, queues].any(axis=1)
-            theirs[:, general] = is_judged & ~(theirs | guessed)[:, queues].any(axis=1)
-        given = theirs & ~arrived
-        was_open = given | refused | (is_judged[:, None] & ~arrived & ~guessed)
-        weight = was_open.astype(np.float16)
-        got_a_type = given[:, targets.groups == Group.TYPE].any(axis=1, keepdims=True)
-        for group in _sorts_for_every_issue(config):
-            own = targets.groups == group
-            otherwise = _WEAK_NO * got_a_type * (group is Group.AREA)
-            weight[:, own] *= np.where(theirs[:, own].any(axis=1, keepdims=True), 1, otherwise)
-        return cls(given, np.maximum(weight, refused), was_open)
+            theirs[:, general] = is_handled & ~(theirs | guessed)[:, queues].any(axis=1)
+        # The bot never changes an issue type, so an issue that came with one has nothing to teach about them.
+        arrived[np.ix_([bool(issue.opening_type) for issue in issues], targets.groups == Group.ISSUE_TYPE)] = True
+        was_open = is_handled[:, None] & ~arrived
+        given = was_open & theirs
+        is_known = given | taken_off | (was_open & ~guessed)
+        sub_queues = targets.groups == Group.SUB_QUEUE  # which are scored within their queue
+        is_known[:, sub_queues] &= theirs[:, sub_queues].any(axis=1, keepdims=True)
+        return cls(given, is_known, was_open & guessed & ~given, taken_off)
 
     def __getitem__(self, place: Array | slice | tuple[slice, Array]) -> Self:
         return type(self)(*(getattr(self, each.name)[place] for each in fields(self)))
 
 
-def was_labelled_by_us(issue: Issue, config: Config) -> bool:
-    """Whether the bot gave the issue a label that it scores. People then correct, and do not say what they agree to."""
-    history = issue.history
-    touched = history.our_labels | history.removed_labels.difference(map(str.casefold, issue.opening_labels))
-    is_marked = config.playbook.labels.marker.casefold() in touched
-    return is_marked and any(config.canonical(name) in config.proposable for name in touched)
-
-
-def _sorts_for_every_issue(config: Config) -> list[Group]:
-    """The groups of which some label fits any issue, so that an issue with none says that nobody chose."""
-    return [Group.AREA, Group.SUB_QUEUE, *([Group.TYPE, Group.KIND] if config.types_fit_every_issue else [])]
-
-
-def _peoples_labels(issue: Issue, config: Config) -> list[str]:
-    by_bots = issue.history.bots_labels | {config.playbook.labels.marker.casefold()}
-    return [name for name in issue.labels if name.casefold() not in by_bots]
+def _with_type(labels: Iterable[str], issue_type: str | None) -> list[str]:
+    return [*labels, *([issue_type_target(issue_type)] if issue_type else [])]
 
 
 class _TargetRows:

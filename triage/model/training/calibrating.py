@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 from scipy.sparse import csr_array, hstack
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
@@ -18,27 +19,28 @@ from triage.model.calibration import (
     Calibration,
     chances,
     curve_inputs,
+    logistic,
     rising,
 )
 from triage.model.features import Hint
 from triage.model.storage import Array
-from triage.model.targets import Group
 from triage.model.training.answers import Answers
 from triage.model.training.examples import Examples
 
 _RECENCY = 1.5  # the newest of the later issues counts e^1.5 times as much as the first
-_LEAST_ANSWERS = 10  # of yes and of no, below which a group keeps the typical curve
-_OWN_FREEDOM = {
-    "constant": 0.05,
-    "low_bend": 0.2,
-    "CUE": 0.5,
-}  # how freely a target may differ from its group; 1 is wholly
+_LEAST_ANSWERS = 10  # of yes and of no, below which a margin cannot be judged
+# How freely a target may differ from its group. At 1, a few issues can move it.
+_OWN_FREEDOM = {"constant": 0.15, "low_bend": 0.3, "TITLE": 0.7, "BODY": 0.5, "CUE": 0.8}
+_NEEDED_FREEDOM = 0.3  # the share of its own freedom that a target keeps where the playbook asks for more than habit
 _BY_RARITY = ("constant", "low_bend", "TITLE")  # the inputs whose worth depends on how often a label is used
 _HOPELESS = -0.85  # nearly every margin is below this, so only a sample of those is used
 _HOPELESS_STRIDE = 10  # the sample has one in this many
-_LEAST_USES = 5  # among the later issues, to judge whether the text tells an area
-_LEAST_HITS = 0.25  # the share of an area's best-scored issues that must have been given it
 _LEAST_AUC = 0.6  # below it, history has taught little more than guessing
+_ODDS_OF_A_FALL = 0.003  # that maintainers began to give a label less often at any one issue
+_DEEP_FALL = 0.2  # a label that keeps more of its use is only drifting, which the curves follow
+_SPARE_USES = 0.3  # added to those found and those expected, so that no share is 0
+_SPARE_CORRECTIONS = 5  # likewise for the bot's own uses, so that one removal changes little
+_SAME_TIME = 100  # neighbouring issues
 
 
 @dataclass(frozen=True)
@@ -53,18 +55,15 @@ class LaterIssues:
     def answers(self) -> Answers:
         return self.examples.answers[self.rows]
 
-    @cached_property
-    def importance(self) -> Array:
-        weights = self.examples.importance[self.rows] * np.exp(np.linspace(0, _RECENCY, len(self.rows)))
-        return np.asarray(weights * len(weights) / (weights.sum() or 1))
-
 
 def calibrate(later: LaterIssues) -> tuple[Calibration, Array]:
-    """Return the calibration, and the later issues' scores under it."""
-    examples, answers = later.examples, later.answers
-    is_no_area = np.array([_only_looks_like_an_area(later, column) for column in range(later.margins.shape[1])])
-    groups = np.where(is_no_area, Group.OTHER, examples.targets.groups).astype(np.uint8)
-    weights = np.where(is_no_area, answers.was_open, answers.weight) * later.importance[:, None]
+    """Return the calibration, and the later issues' scores under its curves."""
+    examples, answers, groups = later.examples, later.answers, later.examples.targets.groups
+    importance = examples.importance[later.rows] * np.exp(np.linspace(0, _RECENCY, len(later.rows)))
+    # People take off a bot's wrong labels and do not confirm its right ones, so neither can shape a curve.
+    shares = _peoples_share(answers)
+    weights = (answers.is_known & ~answers.taken_off) * importance[:, None] * shares
+    weights *= shares.sum(axis=0) / (importance @ shares)  # so that an average issue of the people's counts once
     columns = {name: column for column, name in enumerate(examples.targets.names)}
     features = [examples.features[row] for row in later.rows]
     hints = np.array([each.hint_table(columns) for each in features]).reshape(*later.margins.shape, len(Hint))
@@ -72,48 +71,73 @@ def calibrate(later: LaterIssues) -> tuple[Calibration, Array]:
     coefficients, uses = np.tile(TYPICAL_CURVE, (len(groups), 1)), examples.answers.given.sum(axis=0)
     for group in np.unique(groups):
         own = np.flatnonzero(groups == group)
-        given, counted = answers.given[:, own], weights[:, own]
-        if min(given.sum(), np.count_nonzero(counted[~given])) >= _LEAST_ANSWERS:
-            coefficients[own] = _fit_rising(inputs[:, own], given, counted, uses[own])
+        freedom = np.array([*_OWN_FREEDOM.values()]) * (1 if group in examples.targets.habits else _NEEDED_FREEDOM)
+        coefficients[own] = _fit_rising(inputs[:, own], answers.given[:, own], weights[:, own], uses[own], freedom)
     scores = chances(inputs, coefficients)
-    # A second type is never added, so an issue that came with one says nothing of how good added types are.
-    weights[:, groups == Group.TYPE] *= inputs[:, groups == Group.TYPE, INPUTS.index(Hint.ARRIVED.name)] == 0
     cells = (scores * BINS).astype(int) + BINS * np.arange(len(groups))
     predicted, right = (
         np.bincount(cells.ravel(), counts.ravel(), BINS * len(groups)).reshape(-1, BINS).astype(np.float32)
         for counts in (weights, weights * answers.given)
     )
-    return Calibration(groups, coefficients, predicted, right), scores
+    in_use = np.where(np.isin(groups, examples.targets.habits), _share_in_use(scores, answers), 1)
+    standing = _share_left_standing(scores, answers, importance).astype(np.float32)
+    in_use = np.minimum(in_use, standing).astype(np.float32)
+    return Calibration(groups, coefficients, predicted, right * standing[:, None], in_use), scores
 
 
 def is_predictable(later: LaterIssues, column: int) -> bool:
     """Whether the later issues show that a target's margin is better than a guess."""
-    counted = later.answers.weight[:, column] > 0
+    counted = later.answers.is_known[:, column]
     given = later.answers.given[counted, column]
     is_enough = min(given.sum(), (~given).sum()) >= _LEAST_ANSWERS
     return bool(is_enough and roc_auc_score(given, later.margins[counted, column]) >= _LEAST_AUC)
 
 
-def _only_looks_like_an_area(later: LaterIssues, column: int) -> bool:
-    """Whether the issues that score best for an area seldom got it, and mostly got no area at all.
+def _peoples_share(answers: Answers) -> Array:
+    """For each issue and target, the share of the target's uses at about that time that were people's.
 
-    An area's score supposes that some area is given. For a label such as `wish`, which no text foretells, that would
-    give a high score to every issue that has no other.
+    Where a bot has taken a label over, the issues that are left to people are no fair sample, so they count for less.
     """
-    rows = np.flatnonzero(later.answers.was_open[:, column])
-    given, weight = later.answers.given[rows, column], later.answers.weight[rows, column]
-    if later.examples.targets.groups[column] != Group.AREA or given.sum() < _LEAST_USES:
-        return False
-    best = np.argsort(-later.margins[rows, column], kind="stable")[: given.sum()]
-    hits, with_area = np.average([given[best], weight[best] == 1], axis=1, weights=later.importance[rows[best]])
-    return bool(hits < _LEAST_HITS and with_area < 1 / 2)
+    by_people, by_bots = (
+        uniform_filter1d(uses.astype(np.float32), _SAME_TIME, axis=0) * _SAME_TIME
+        for uses in (answers.given, answers.left_on)
+    )
+    shares: Array = (by_people + _SPARE_USES) / (by_people + by_bots + _SPARE_USES)
+    return shares
 
 
-def _fit_rising(inputs: Array, given: Array, weights: Array, uses: Array) -> Array:
+def _share_left_standing(scores: Array, answers: Answers, importance: Array) -> Array:
+    """For each target, the bot's uses that stayed as a share of those that its scores promised, or 1 if enough did.
+
+    A label that stayed may still be wrong, so this can lower a score and never raise one.
+    """
+    weights = importance / importance.max()
+    promised = weights @ (scores * (answers.left_on | answers.taken_off))
+    shares: Array = np.minimum((weights @ answers.left_on + _SPARE_CORRECTIONS) / (promised + _SPARE_CORRECTIONS), 1)
+    return shares
+
+
+def _share_in_use(scores: Array, answers: Answers) -> Array:
+    """For each target, its uses lately as a share of those that its scores foretold. It is near 0 once it is retired.
+
+    "Lately" is the stretch of newest issues whose shortfall chance explains least. A bot's label that people left on
+    counts as a use.
+    """
+    uses = np.cumsum((answers.given | answers.left_on)[::-1], axis=0)
+    expected = np.cumsum((scores * (answers.is_known | answers.left_on))[::-1], axis=0)
+    shares = (uses + _SPARE_USES) / (expected + _SPARE_USES)
+    shares[shares > _DEEP_FALL] = 1
+    evidence = uses * np.log(shares) + (1 - shares) * expected  # the log-likelihood ratio of two Poisson rates
+    stretch = evidence.argmax(axis=0), np.arange(scores.shape[1])
+    in_use: Array = 1 - logistic(evidence[stretch] + np.log(_ODDS_OF_A_FALL)) * (1 - shares[stretch])
+    return in_use
+
+
+def _fit_rising(inputs: Array, given: Array, weights: Array, uses: Array, freedom: Array) -> Array:
     """Fit a group's curves, and fit them again without any hint that would count against its own target."""
     is_used = np.ones(len(INPUTS), dtype=bool)
     while True:
-        coefficients = _fit_group(inputs * is_used, given, weights, uses) * is_used
+        coefficients = _fit_group(inputs * is_used, given, weights, uses, freedom) * is_used
         is_perverse = (np.average(coefficients, axis=0, weights=uses) < 0) & np.isin(INPUTS, RISING_HINTS)
         if not is_perverse.any():
             return _flattened(coefficients, inputs, weights)
@@ -128,16 +152,17 @@ def _flattened(coefficients: Array, inputs: Array, weights: Array) -> Array:
     return flat
 
 
-def _fit_group(inputs: Array, given: Array, weights: Array, uses: Array) -> Array:
+def _fit_group(inputs: Array, given: Array, weights: Array, uses: Array, freedom: Array) -> Array:
     """Fit one curve for a group of targets. A target departs from it as far as its own history supports."""
     size = given.shape[1]
     hopeless = (inputs[..., INPUTS.index("margin")] < _HOPELESS) & ~given & (size > _HOPELESS_STRIDE)
     sampled = np.random.default_rng(0).integers(_HOPELESS_STRIDE, size=given.shape) == 0
     rows, columns = np.nonzero((weights > 0) & (sampled | ~hopeless))
+    if given[rows, columns].all() or not given[rows, columns].any():
+        return np.tile(TYPICAL_CURVE, (size, 1))
     found = inputs[rows, columns].astype(np.float64)
     rarity = np.log(uses) - np.average(np.log(uses), weights=uses)
-    by_rarity, own = [INPUTS.index(name) for name in _BY_RARITY], [INPUTS.index(name) for name in _OWN_FREEDOM]
-    freedom = np.array([*_OWN_FREEDOM.values()])
+    by_rarity, own = ([INPUTS.index(name) for name in names] for names in (_BY_RARITY, _OWN_FREEDOM))
     # The typical curve is an input of its own, so that a short history can do little more than rescale it.
     shared = np.column_stack([found @ TYPICAL_CURVE, found, rarity[columns, None] * found[:, by_rarity]])
     cells = np.arange(len(rows)), columns

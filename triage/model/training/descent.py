@@ -1,4 +1,4 @@
-"""The two ways in which weights are fitted: one for all the labels at once, and one for a single risk."""
+"""How weights are fitted: for all the labels at once, and for a single risk."""
 
 import warnings
 
@@ -8,35 +8,36 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from triage.model.storage import Array
-from triage.model.training.answers import Answers
 
-_RATE = 2.5  # the size of the first steps
+_RATE = 1.7  # the size of the first steps
 _DAMPING = 100.0  # keeps a rare term's first steps small, which is what regularises
-_LAST_RATE = 0.2  # as a share of the first
-_PASSES = 4  # over the issues
-_PASSES_WHEN_SHORT = 7  # over a short history
-_SHORT_HISTORY = 2000  # issues, below which a history is short
+_LAST_RATE = 0.05  # as a share of the first
+_PASSES = 3  # over the issues; more would learn the accidents of what maintainers happened to label
+_LEAST_STEPS = 100  # for which a short history is passed over more often
 _LOG_ODDS_A_MARGIN = 4  # about the slope of the typical curve
 
 
-def descend(matrix: csr_array, answers: Answers, importance: Array, rows: Array, weights: Array, bias: Array) -> None:
+def descend(matrix: csr_array, goals: Array, importance: Array, rows: Array, weights: Array, bias: Array) -> None:
     """Improve `weights` in place on those rows: AdaGrad on the squared hinge loss, with one rate a term.
+
+    A goal is the margin to reach: 1 for a yes and -1 for a no, both of which may be passed, or NaN for no answer.
 
     scikit-learn's solver fits one target at a time and cannot leave out single answers. This one is as accurate and
     several times as fast, and its time is linear in the number of issues.
     """
     random = np.random.default_rng(len(rows))
     size = int(np.clip(len(rows) // 64, 32, 256))
-    passes = _PASSES_WHEN_SHORT if len(rows) < _SHORT_HISTORY else _PASSES
+    passes = min(max(_PASSES, _LEAST_STEPS * size // len(rows)), 4 * _PASSES)
     order = np.concatenate([random.permutation(rows) for _ in range(passes)])
     squares = np.full(len(weights), _DAMPING, dtype=np.float32)
     for start in range(0, len(order), size):
         chosen = order[start : start + size]
         terms, batch = _narrowed(matrix[chosen])
         current = weights[terms]
-        signs = np.where(answers.given[chosen], np.float32(1), np.float32(-1))
-        shortfall = np.maximum(0, 1 - signs * (batch @ current + bias)) * answers.weight[chosen]
-        step = batch.T @ (signs * shortfall * importance[chosen, None])
+        goal = goals[chosen].astype(np.float32)
+        shortfall = goal - (batch @ current + bias)
+        shortfall[np.isnan(goal) | ((np.abs(goal) == 1) & (goal * shortfall < 0))] = 0
+        step = batch.T @ (shortfall * importance[chosen, None])
         squares[terms] += np.einsum("ij,ij->i", step, step)
         step *= (_RATE * (1 - (1 - _LAST_RATE) * start / len(order)) / np.sqrt(squares[terms]))[:, None]
         step += current

@@ -14,7 +14,7 @@ from triage.model.features import BLOCKS, Features
 from triage.model.featuriser import Featuriser
 from triage.model.storage import Array
 from triage.model.targets import Group, Targets
-from triage.model.training.answers import Answers, was_labelled_by_us
+from triage.model.training.answers import Answers
 from triage.model.training.matrices import body_weights
 from triage.read.facts import Facts
 from triage.read.history import as_arrived, oldest_first
@@ -34,19 +34,19 @@ class Examples:
     features: list[Features]
     answers: Answers
     importance: Array  # how much each issue counts
-    is_unbiased: Array  # the bot had not labelled it, so it can show how often a score comes true
 
     @classmethod
     def of(cls, history: Sequence[Issue], config: Config, encoder: Encoder | None = None) -> Self:
-        targets, history = Targets.of(config), oldest_first(history)
+        history = oldest_first(history)
+        issue_types = {name.casefold(): name for issue in history if (name := issue.issue_type)}
+        targets = Targets.of(config, sorted(issue_types.values()))
         answers = Answers.of(history, config, targets)
-        rows = np.flatnonzero(answers.was_open.any(axis=1))
+        rows = np.flatnonzero((answers.is_known | answers.left_on).any(axis=1))
         issues, answers, featuriser = [history[row] for row in rows], answers[rows], Featuriser(config, encoder)
         arrivals = (Facts(as_arrived(issue), config.playbook) for issue in issues)
         features = list(on_every_core(lambda facts: featuriser.describe(facts).features, arrivals))
         importance = _importance(issues, features, answers.given[:, targets.groups == Group.QUEUE], config)
-        is_unbiased = np.array([not was_labelled_by_us(issue, config) for issue in issues], dtype=bool)
-        return cls(targets, [issue.title for issue in issues], features, answers, importance, is_unbiased)
+        return cls(targets, [issue.title for issue in issues], features, answers, importance)
 
     def __len__(self) -> int:
         return len(self.features)

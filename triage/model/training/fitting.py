@@ -12,23 +12,22 @@ from triage.model.features import BODY_SHARES, SHARES, TITLE_SHARES, Hint, Vocab
 from triage.model.featuriser import MENTION_SIZES, mention_trait
 from triage.model.linear import EmbeddingWeights, LinearModel
 from triage.model.model import title_key
-from triage.model.scorer import Learned
+from triage.model.scorer import LEAST_HISTORY, Learned
 from triage.model.storage import Array
-from triage.model.targets import RISKS, Targets
-from triage.model.training.answers import Answers
+from triage.model.targets import RISKS
 from triage.model.training.calibrating import LaterIssues, calibrate, is_predictable
 from triage.model.training.descent import descend, regress
 from triage.model.training.examples import Examples
 from triage.model.training.matrices import as_table, common_terms, most_used, stack
 from triage.model.training.measuring import Measure
 
-_LEAST_EXAMPLES = 40  # issues, below which nothing is learned
 _MOST_TARGETS = 600  # the labels that are learned; the most used are kept
 _MOST_TERMS = 80_000  # in the vocabulary; the commonest are kept
 _MOST_TRAITS = 1000  # likewise
 _MOST_WEIGHTS = 1_200_000  # of terms that are stored; with the vocabulary they fit into 5 MB
-_MOST_CALIBRATED = 10_000  # the newest issues, on which it is calibrated, unless half of the history is fewer
-_PERIODS = 8  # into which those are divided; each is scored by weights that know only what came before it
+_MOST_CALIBRATED = 10_000  # the newest issues, on which it is calibrated
+_FIRST_PERIOD = 1 / 4  # the share of the history that only teaches, since nothing came before it
+_PERIODS = 6  # into which those are divided; each is scored by weights that know only what came before it
 _MOST_WITH_EMBEDDING = 10_000  # issues; from a longer history, the words learn as much without the encoder
 _EMBEDDING_SIZE = 0.6  # of the encoder's vector, beside a vector of terms of length one
 _FEW_CLAIMS = 10  # from this many titles with a label's keyword on, the learned weights speak for it alone
@@ -46,7 +45,7 @@ def fit(examples: Examples, encoder: Encoder | None = None) -> Fit | None:
     """Learn the scorer. Returns None when there is too little to learn from."""
     columns = most_used(examples.answers.given.sum(axis=0), 1, _MOST_TARGETS)
     vocabulary = common_terms([each.terms for each in examples.features], _MOST_TERMS)
-    if len(examples) < _LEAST_EXAMPLES or not len(columns) or vocabulary is None:
+    if len(examples) < LEAST_HISTORY or not len(columns) or vocabulary is None:
         return None
     all_examples, examples = examples, _with_targets(examples, columns)
     matrix = _Matrix(examples, vocabulary, encoder if len(examples) <= _MOST_WITH_EMBEDDING else None)
@@ -56,7 +55,7 @@ def fit(examples: Examples, encoder: Encoder | None = None) -> Fit | None:
     is_needed = ~np.isin(calibration.groups, RISKS)
     kept = np.array([place for place in range(len(columns)) if is_needed[place] or is_predictable(later, place)], int)
     later_scores = np.zeros((len(later.rows), len(all_examples.targets.names)), dtype=np.float32)
-    later_scores[:, columns] = scores
+    later_scores[:, columns] = scores * calibration.in_use
     measure = Measure.of(later_scores, all_examples, later.rows)
     learned = Learned(
         matrix.as_linear(*matrix.train(len(examples)), kept),
@@ -69,25 +68,34 @@ def fit(examples: Examples, encoder: Encoder | None = None) -> Fit | None:
 
 
 def _with_targets(examples: Examples, columns: Array) -> Examples:
-    targets = Targets(tuple(examples.targets.names[column] for column in columns), examples.targets.groups[columns])
+    names = tuple(examples.targets.names[column] for column in columns)
+    targets = replace(examples.targets, names=names, groups=examples.targets.groups[columns])
     return replace(examples, targets=targets, answers=examples.answers[:, columns])
 
 
 def _later_issues(examples: Examples, matrix: "_Matrix") -> LaterIssues:
     """Give the newest issues their margins, period by period, as a model of that time would have."""
-    unbiased = np.flatnonzero(examples.is_unbiased)
-    rows = unbiased[max(-(-len(unbiased) // 2), len(unbiased) - _MOST_CALIBRATED) :]
+    rows = np.arange(_first_later_row(examples), len(examples))
     margins = np.zeros((len(rows), len(examples.targets.names)), dtype=np.float32)
     for start, end in pairwise(np.unique(np.linspace(0, len(rows), _PERIODS + 1).astype(int))):
         weights, bias = matrix.train(rows[start])
         margins[start:end] = matrix.rows[rows[start:end]] @ weights + bias
+        matrix.hold(rows[start:end], margins[start:end])
     return LaterIssues(examples, rows, margins)
+
+
+def _first_later_row(examples: Examples) -> int:
+    """Only issues from before a bot took a label over show how often its high scores come true, so some are kept."""
+    usual = max(int(_FIRST_PERIOD * len(examples)), len(examples) - _MOST_CALIBRATED)
+    first_by_a_bot = min(np.flatnonzero(examples.answers.left_on.any(axis=1)), default=2 * usual)
+    earliest = max(int(_FIRST_PERIOD * usual), len(examples) - 2 * _MOST_CALIBRATED, 1)
+    return int(np.clip(first_by_a_bot // 2, earliest, usual))
 
 
 def _trusts_claims(examples: Examples) -> Array:
     columns = {name: column for column, name in enumerate(examples.targets.names)}
     claimed = np.array([each.hint_table(columns)[:, Hint.CLAIM] > 0 for each in examples.features])
-    claimed &= examples.answers.weight == 1
+    claimed &= examples.answers.is_known
     claims, right = claimed.sum(axis=0), (claimed & examples.answers.given).sum(axis=0)
     trusts: Array = (claims < _FEW_CLAIMS) & (claims - right <= right // 2 + _SPARE_CLAIMS)
     return trusts
@@ -113,18 +121,31 @@ class _Matrix:
         self._sources = np.concatenate([everything, halved, halved])
         self._importance = examples.importance[self._sources]
         self._importance[len(examples) :] /= 2
-        self._answers: Answers = examples.answers[self._sources]
+        answers = examples.answers
+        self._goals = np.where(answers.is_known, 2 * answers.given - 1, np.nan).astype(np.float16)
+
+    def hold(self, rows: Array, margins: Array) -> None:
+        """Make the bot's labels that people left on keep the margins that they had when the issues arrived.
+
+        As a yes, such a label would confirm itself. As no answer, it would wither, since only the noes would be left to
+        learn from. For the same reason its margin is lifted by as much as the label's removals will pull it down.
+        """
+        answers = self._examples.answers[rows]
+        lift = answers.taken_off.sum(axis=0) / np.maximum(answers.left_on.sum(axis=0), 1)
+        held = np.clip(margins + lift * np.maximum(margins + 1, 0), -1, 1)
+        self._goals[rows] = np.where(answers.left_on, held, self._goals[rows])
 
     def train(self, end: int) -> tuple[Array, Array]:
         """The weights and the bias that the examples before this one teach."""
         answers, importance = self._examples.answers[:end], self._examples.importance[:end]
-        shares = (importance @ answers.given) / (importance @ answers.weight + 1)
+        shares = (importance @ answers.given) / (importance @ answers.is_known + 1)
         bias = (2 * shares - 1).astype(np.float32)
         weights = np.zeros((self.rows.shape[1], len(bias)), dtype=np.float32)
         np.fill_diagonal(weights[len(self._vocabulary.keys) :], 1)  # until history says otherwise, a name speaks for it
-        descend(self.rows, self._answers, self._importance, np.flatnonzero(self._sources < end), weights, bias)
+        rows = np.flatnonzero(self._sources < end)
+        descend(self.rows, self._goals[self._sources], self._importance, rows, weights, bias)
         for column in np.flatnonzero(np.isin(self._examples.targets.groups, RISKS)):
-            given, counted = answers.given[:, column], importance * answers.weight[:, column]
+            given, counted = answers.given[:, column], importance * answers.is_known[:, column]
             if 0 < counted @ given < counted.sum():
                 weights[:, column], bias[column] = regress(self.rows[:end], given, counted)
         return weights, bias

@@ -9,7 +9,13 @@ from triage.model.storage import Array
 from triage.model.targets import Group
 from triage.model.training.examples import Examples
 
-FIGURES = {Group.AREA: "best area", Group.QUEUE: "best queue", Group.TYPE: "best type", Group.OTHER: "best label"}
+FIGURES = {
+    Group.AREA: "area",
+    Group.QUEUE: "queue",
+    Group.TYPE: "type label",
+    Group.ISSUE_TYPE: "issue type",
+    Group.OTHER: "label",
+}
 _DOUBT = 2.0  # standard errors by which a figure must fall before the fall is believed
 _NEGLIGIBLE = 0.01  # a fall of this size or less is ignored
 
@@ -28,7 +34,7 @@ class Measure:
             own = examples.targets.groups == group
             given = answers.given[:, own]
             if own.sum() > 1 and given.any() and not (group == Group.OTHER and hits):
-                best = np.where(answers.was_open[:, own], scores[:, own], -1).argmax(axis=1)
+                best = np.where(answers.is_known[:, own], scores[:, own], -1).argmax(axis=1)
                 hits[group] = np.where(given.any(axis=1), given[np.arange(len(best)), best], np.nan)
         return cls(hits)
 
@@ -47,11 +53,6 @@ class Measure:
         judged = self.hits[group][~np.isnan(self.hits[group])]
         return float(judged.mean()), len(judged)
 
-    def is_worse_than(self, other: "Measure") -> bool:
-        """Whether it did worse on the same issues, by more than chance explains."""
-        losses = other.by_issue - self.by_issue
-        return bool(len(losses)) and _is_real(losses.mean(), losses.var() / len(losses))
-
     def is_worse_than_recorded(self, share: float, issues: float) -> bool:
         """Whether it is below a figure from other issues, by more than chance explains."""
         count = len(self.by_issue)
@@ -59,6 +60,19 @@ class Measure:
             return False
         pooled = (share * issues + self.overall * count) / (issues + count)
         return _is_real(share - self.overall, pooled * (1 - pooled) * (1 / issues + 1 / count))
+
+
+def squared_errors(scores: Array, examples: Examples, rows: Array) -> Array:
+    """How far each issue's scores were from what maintainers gave (the Brier score). A retired label counts here."""
+    answers = examples.answers[rows]
+    errors: Array = ((scores - answers.given) ** 2 * answers.is_known).sum(axis=1)
+    return errors
+
+
+def is_worse(errors: Array, other_errors: Array) -> bool:
+    """Whether the first are greater on the same issues, by more than chance explains."""
+    losses = errors - other_errors
+    return _is_real(losses.mean(), losses.var() / len(losses))
 
 
 def _is_real(fall: float, variance: float) -> bool:

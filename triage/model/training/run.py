@@ -18,7 +18,7 @@ from triage.model.training.encoding import Progress, encode_all
 from triage.model.training.examples import Examples
 from triage.model.training.fitting import Fit, fit
 from triage.model.training.indexing import build_index
-from triage.model.training.measuring import FIGURES, Measure
+from triage.model.training.measuring import FIGURES, Measure, is_worse, squared_errors
 from triage.model.training.new_labels import new_labels
 from triage.read.facts import Facts
 from triage.read.history import as_arrived, oldest_first
@@ -52,7 +52,7 @@ class Training:
         learned = fitted.learned if fitted else None
         words = own_words([Facts(as_arrived(each), config.playbook).parts for each in issues[-_LANGUAGE_SAMPLE:]])
         new_areas, own = np.array(areas) if areas else None, np.array(words, dtype=np.uint32) if words else None
-        model = Model(learned, related, new_areas, config, encoder, own)
+        model = Model(learned, related, new_areas, config, encoder, own, np.array(len(examples)))
         return cls(model, examples, fitted)
 
     @property
@@ -72,31 +72,34 @@ class Training:
         unseen = np.flatnonzero([not current.has_seen(examples.titles[row]) for row in fitted.later_rows])
         if len(unseen) >= _LEAST_UNSEEN:
             rows = fitted.later_rows[unseen]
-            new = Measure.of(fitted.later_scores[unseen], examples, rows)
-            old = Measure.of(self._scores_by(current, rows), examples, rows)
+            new = squared_errors(fitted.later_scores[unseen], examples, rows)
+            old = squared_errors(self._scores_by(current, rows), examples, rows)
             note(
-                f"On the {len(unseen):,} newest issues that neither has seen, the new model scores {new.overall:.1%} "
-                f"and the current one {old.overall:.1%}."
+                f"On the {len(unseen):,} newest issues that neither has seen, the squared error of the new model's "
+                f"scores is {new.mean():.3f}, and that of the current one's is {old.mean():.3f}."
             )
-            return new.is_worse_than(old)
+            return is_worse(new, old)
         share, count = current.learned.measured.tolist()
-        if not (count and self._has_same_task(current)):
+        if not self._has_same_task(current):
             return False
         if len(examples) < _MUCH_SHORTER * len(current.learned.seen):
             note(
                 f"The current model learned from {len(current.learned.seen):,} issues, and this history is far shorter."
             )
             return True
-        new = Measure.of(fitted.later_scores, examples, fitted.later_rows)
+        if not count:
+            return False
+        measure = Measure.of(fitted.later_scores, examples, fitted.later_rows)
         note(
             "Too few of the newest issues are new to the current model, so each is judged by its own history: "
-            f"the new model scores {new.overall:.1%} and the current one {share:.1%}."
+            f"the new model scores {measure.overall:.1%} and the current one {share:.1%}."
         )
-        return new.is_worse_than_recorded(share, count)
+        return measure.is_worse_than_recorded(share, count)
 
     def _scores_by(self, other: Model, rows: Array) -> Array:
         scorer = replace(other, config=self.model.config).scorer
-        return np.array([[*scorer.score(self.examples.features[row]).values()] for row in rows])
+        scores = (scorer.score(self.examples.features[row]) for row in rows)
+        return np.array([[each.get(name, 0) for name in self.examples.targets.names] for each in scores])
 
     def _has_same_task(self, current: Model) -> bool:
         """Whether the current model has much the same labels in the same roles, so that its figure is comparable."""
