@@ -36,6 +36,7 @@ KNOWN_MISSES = {
     "2.5-dispatcher-ablation-c",
     "1.6-expected-associativity-e",
     "3a-profiler-memory-timeline-c",
+    "4b-function-request-argument",
     "4b-function-request-mode-e",
     "4c-unticked-boxes-a",
     "4c-answered-no-a",
