@@ -7,9 +7,9 @@ import pytest
 from triage.apply.record import load_record
 from triage.assemble import ClassifierSettings, assemble
 from triage.config import load_config
-from triage.github.marker import read_marker
 from triage.issue import Issue
 from triage.learn import read_history
+from triage.timeline.marker import read_marker
 
 STORED = Path(__file__).parent / "data/format-1"
 

@@ -21,7 +21,7 @@ class Comment:
 
 
 class State(StrEnum):
-    """Where an issue stands with the bot. `triage.decide.states` says what each event does in each state."""
+    """Where an issue stands with the bot. `triage.decide.owed` says what each event does in each state."""
 
     NEW = "new"
     WAITING = "waiting"
@@ -114,6 +114,9 @@ class History:
     reopened: bool = False
     transferred_in: bool = False
     finished: bool = False  # it is owed no first pass
+    is_too_old: bool = False  # for this run to give it a first pass
+    was_undone: bool = False  # and this run does not take it up again
+    is_being_undone: bool = False
     closed_by_us: bool = False  # and the close can still be appealed, or its appeal is not yet with a person
     appealed: bool = False  # the reporter has replied to that close, or someone has reopened the issue (W3)
     comment_deleted: bool = False  # a comment of ours may be gone, so the steps post no other

@@ -11,7 +11,8 @@ from triage.classify.local import LocalClassifier
 from triage.config import Config
 from triage.cores import on_every_core
 from triage.decide import Case, Duty, decide, needs_classifier, owed
-from triage.decide.case import UNASSESSED
+from triage.decide.case import UNASSESSED, WHOLE_PASSES
+from triage.decide.owed import why_at_rest
 from triage.issue import Issue, Related
 from triage.lookahead import look_ahead
 from triage.plan import Outcome, Plan, Reason
@@ -63,14 +64,26 @@ class Pipeline:
         duty = self.owed(issue, now)
         if isinstance(duty, Reason):
             return Verdict(issue, Plan(number=issue.number, outcome=Outcome.SKIPPED, reasons=(duty,)))
+        return self.decide(self.classify(issue, duty, now))
+
+    def classify(self, issue: Issue, duty: Duty, now: datetime) -> Case:
+        """Find the related issues and ask the classifier, if the duty needs that. Safe to call from several threads."""
         facts = Facts(issue, self.config.playbook, self.checkout)
         if not needs_classifier(duty, issue, self.config.playbook):
-            return Verdict(issue, decide(Case(facts, UNASSESSED, self.config, self.release, duty, now=now)))
+            return Case(facts, UNASSESSED, self.config, self.release, duty, now=now)
         found = self.find_related(facts) if self.find_related else ()
         related = tuple(other for other in found if other.number < issue.number)
-        assessment = self.classifier.assess(facts, related)
-        plan = decide(Case(facts, assessment, self.config, self.release, duty, related, now))
-        return Verdict(issue, plan, assessment, related, facts.tests)
+        return Case(facts, self.classifier.assess(facts, related), self.config, self.release, duty, related, now)
+
+    def decide(self, case: Case) -> Verdict:
+        issue, plan = case.issue, decide(case)
+        has_own_reasons = plan.changes_issue or plan.ends_wait or case.duty & (WHOLE_PASSES | Duty.RELEASE_CHECK)
+        if not has_own_reasons:
+            # Only its effects show that such a duty has been done, so it is often owed and then changes nothing.
+            plan = plan.model_copy(update={"reasons": (why_at_rest(issue, case.playbook),)})
+        if case.assessment is UNASSESSED:
+            return Verdict(issue, plan)
+        return Verdict(issue, plan, case.assessment, case.related, case.facts.tests)
 
     def plan_all(self, issues: Iterable[Issue]) -> Iterator[Verdict]:
         """Plan the issues in their order, holding only some in memory at a time."""

@@ -60,6 +60,7 @@ class Plan(Frozen):
     duplicates: tuple[int, ...] = ()  # the related issues that are likely the same one
     reasons: tuple[Reason, ...] = ()
     suggestion_reasons: tuple[Reason, ...] = ()  # one for each of `suggest_labels`
+    missing_labels: tuple[str, ...] = Field((), exclude=True)  # left out, because the repository lacks them
     # These are only for the marker.
     ends_wait: bool = Field(False, exclude=True)
     can_be_appealed: bool = Field(False, exclude=True)

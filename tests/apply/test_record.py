@@ -8,7 +8,7 @@ import pytest
 from tests.live.harness import LINK, plan_of
 from triage.apply.record import load_record
 from triage.errors import InputError
-from triage.github.marker import read_marker
+from triage.timeline.marker import read_marker
 
 DATA = Path(__file__).parents[1] / "data"
 

@@ -5,7 +5,7 @@ from collections import Counter
 from urllib.parse import unquote
 
 from tests.live.harness import LINK, scripted_word
-from triage.github.marker import read_marker, visible_text
+from triage.timeline.marker import read_marker, visible_text
 
 PEOPLE = ("reporter", "maintainer", "insider")
 MAINTAINERS = ("maintainer", "insider")
@@ -22,7 +22,9 @@ class Referee:
         github.clock.during_wait.append(self._forget_look)
 
     def _note_look(self, request):
-        is_look = "OneSnapshot" in str(request.body) or request.path.endswith(f"/issues/{self.issue.number}")
+        is_look = "issue(number: $number) { ...Snapshot }" in str(request.body) or request.path.endswith(
+            f"/issues/{self.issue.number}"
+        )
         self._just_seen = None
         if is_look and request.status == 200 and not request.is_write:
             self._just_seen = copy.deepcopy(self.issue, {id(self.issue.repository): self.issue.repository})

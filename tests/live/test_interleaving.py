@@ -11,7 +11,8 @@ import pytest
 from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, WORKFLOW_TOKEN, Fault
 from tests.live.harness import LINK, ORDERS, RULES, form
 from tests.live.referee import Referee
-from triage.github.history import HistoryReader
+from triage.github.lookups import Lookups
+from triage.timeline.history import Timeline
 
 STORIES = 14  # random ones for each kind of plan, besides those that put an act between its writes
 ACTS_A_POINT = 10  # drawn anew for each point between its writes
@@ -126,7 +127,9 @@ def is_stranded(bot, issue):
     if not issue.is_here or not our_comments(issue):
         return False
     with bot.connect() as repository:
-        history = HistoryReader(repository.snapshot(issue.number), repository, bot.config).issue().history
+        history = Timeline(
+            repository.snapshot(issue.number), bot.config, repository.name, Lookups(repository)
+        ).issue.history
     was_flagged = any(item.label == "triage review" for item in issue.timeline)
     is_taken_over = any(name == "triaged" or name.startswith("oncall:") for name in issue.labels)
     waits = issue.state == "open" and history.state == "waiting" and not (was_flagged or is_taken_over)

@@ -156,10 +156,10 @@ def test_an_issue_that_the_report_cites_is_related_and_never_its_duplicate(bot):
     assert (plan.related, plan.duplicates) == ((1,), ())
 
 
-def test_labels_suggestions_and_an_indexed_related_issue_take_six_requests(bot):
+def test_labels_suggestions_and_an_indexed_related_issue_take_five_requests(bot):
     bot.repository.takes_suggestions = True
     older = bot.open("unsure why reflected padding shifts conv2d", BODY, labels=["triaged"])
     index_now(bot, older)
     issue = bot.open("unsure about reflected padding in conv2d", BODY)
     report = bot.event(issue)
-    assert (plan_of(report).related, len(issue.suggestions), report.requests) == ((older.number,), 1, 6)
+    assert (plan_of(report).related, len(issue.suggestions), report.requests) == ((older.number,), 1, 5)

@@ -35,11 +35,11 @@ def test_each_outcome_takes_the_fewest_writes_once(bot, token, title, body, outc
     assert bot.classifier.seen == [issue.number]
 
 
-def test_labelling_a_new_issue_takes_five_requests_however_many_labels_there_are(bot):
+def test_labelling_a_new_issue_takes_four_requests_however_many_labels_there_are(bot):
     for number in range(600 - len(bot.repository.labels)):
         bot.repository.add_label(f"release notes: {number}")
     report = bot.event(bot.open("bug in torch.nn.Linear"))
-    assert report.requests == len(bot.github.requests) == 5
+    assert report.requests == len(bot.github.requests) == 4
     assert len(bot.github.writes) == 1
 
 

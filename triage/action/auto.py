@@ -22,6 +22,7 @@ from triage.config.overlay import OWN_FOLDER, lay_over
 from triage.errors import TriageError
 from triage.files import write_atomically
 from triage.github.errors import OutOfBudget, Unavailable
+from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.plan import Outcome
 from triage.report.summary import lines_summary
@@ -88,7 +89,7 @@ def run(job: Job, inputs: Inputs, repository: Repository, command: Callable[[Inp
     is_fresh = _renew(job, inputs, repository, cache, own_files, is_asked=by_hand or inputs.command == "learn")
     config = lay_over(cache.derived, own_files)
     if inputs.command == "triage" and not inputs.dry_run:
-        create_own_labels(repository, config)
+        create_own_labels(Lookups(repository), config)
     return (inputs.command == "learn" or command(inputs, config)) and is_fresh
 
 

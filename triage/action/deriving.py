@@ -14,9 +14,9 @@ from triage.config.folder import PLAYBOOK_FILE
 from triage.config.forms import FORMS_NAME
 from triage.config.overlay import OWN_FOLDER, lay_over
 from triage.evaluate import Evaluation, evaluate
+from triage.export.exporting import repository_labels
 from triage.github.repository import Repository
 from triage.learn import LearningReport, learn
-from triage.live.export import repository_labels
 from triage.model.scorer import LEAST_HISTORY
 from triage.read.history import Export, read_history
 from triage.report.as_markdown import as_markdown

@@ -8,10 +8,10 @@ from triage.action.job import Job
 from triage.config import Config
 from triage.config.config import MODEL_FILE
 from triage.errors import InputError
+from triage.export.exporting import ExportReport
 from triage.files import write_atomically
 from triage.github.repository import Repository
 from triage.live import export_issues
-from triage.live.export import ExportReport
 from triage.live.release import resolve_release
 from triage.report.escape import json_line
 from triage.report.summary import lines_summary
@@ -53,7 +53,7 @@ def evaluate(job: Job, inputs: Inputs, config: Config, repository: Repository) -
 
 
 def doctor(job: Job, inputs: Inputs, config: Config, repository: Repository) -> bool:
-    from triage.live.doctor import classifier_checks, diagnose
+    from triage.doctor.diagnosis import classifier_checks, diagnose
 
     extra = classifier_checks(config, inputs.classifier_settings(job.workspace))
     diagnosis = diagnose(repository, config, create_labels=inputs.create_labels and not inputs.dry_run, extra=extra)

@@ -46,9 +46,9 @@ def triage(job: Job, inputs: Inputs, config: Config, repository: Repository) -> 
 
 def _empty_record(job: Job, config: Config, repository: Repository) -> Path:
     """A later step may upload the record, so there is one even when the run ends before it begins to triage."""
-    path, marker = job.scratch_file("record.json"), config.playbook.labels.marker
+    path, signature = job.scratch_file("record.json"), config.playbook.labels.signature
     now = repository.clock.now()
-    Record(run=uuid4().hex, repository=repository.name, started_at=now, marker_label=marker, changes=[]).save(path)
+    Record(run=uuid4().hex, repository=repository.name, started_at=now, signature=signature, changes=[]).save(path)
     return path
 
 

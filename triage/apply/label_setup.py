@@ -5,22 +5,22 @@ from textwrap import shorten
 from triage.config import Config
 from triage.config.labels import Label
 from triage.errors import ConfigError
-from triage.github.repository import Repository
+from triage.github.lookups import Lookups
 
 _SAMPLED_LABELS = 5  # only if the repository has none of these are all of its labels listed
 _LONGEST_DESCRIPTION = 100  # characters that GitHub allows
 
 
-def lacking_essentials(repository: Repository, config: Config) -> list[str]:
+def lacking_essentials(lookups: Lookups, config: Config) -> list[str]:
     """Which of the marker and review labels is missing. A run needs them to mark its work and to call a person."""
     names = config.playbook.labels
-    return [name for name in (names.marker, names.review) if not repository.usable_label(name)]
+    return [name for name in (names.signature, names.review) if not lookups.usable_label(name)]
 
 
-def is_foreign(repository: Repository, config: Config) -> bool:
+def is_foreign(lookups: Lookups, config: Config) -> bool:
     """Whether the configuration was plainly made for another repository."""
     telling = _telling_labels(config)
-    return bool(telling) and not any(map(repository.usable_label, telling))
+    return bool(telling) and not any(map(lookups.usable_label, telling))
 
 
 def essential_labels(config: Config) -> list[str]:
@@ -28,35 +28,44 @@ def essential_labels(config: Config) -> list[str]:
     return [*config.playbook.step_labels, *_telling_labels(config)[:_SAMPLED_LABELS]]
 
 
-def require_labels(repository: Repository, config: Config, *, writing: bool) -> None:
+def require_labels(lookups: Lookups, config: Config, *, writing: bool) -> None:
     """Raise if the repository's labels do not fit the configuration."""
-    create = f"`triage doctor {repository.name} --create-labels`"
-    if is_foreign(repository, config):
+    create = f"`triage doctor {lookups.repository.name} --create-labels`"
+    if is_foreign(lookups, config):
         raise ConfigError(
-            f"The labels of {repository.name} do not fit the configuration for {config.playbook.project.name}. "
+            f"The labels of {lookups.repository.name} do not fit the configuration for {config.playbook.project.name}. "
             "Set `config-dir: auto` under `with:`, and the action learns this repository's own. "
             f"Or make a configuration with `triage init`, or create this one's labels with {create}."
         )
     if writing and config.creates_own_labels:
-        create_own_labels(repository, config)
-    if writing and (lacking := lacking_essentials(repository, config)):
-        raise ConfigError(f"{repository.name} has no usable label {' or '.join(map(repr, lacking))}. Run {create}.")
+        create_own_labels(lookups, config)
+    elif config.creates_own_labels:  # a dry run plans as if they had been created
+        lookups.spellings |= {
+            name.casefold(): lookups.usable_label(name) or name for name in config.playbook.own_labels
+        }
+    if writing and (lacking := lacking_essentials(lookups, config)):
+        raise ConfigError(
+            f"{lookups.repository.name} has no usable label {' or '.join(map(repr, lacking))}. Run {create}."
+        )
 
 
-def create_own_labels(repository: Repository, config: Config) -> None:
+def create_own_labels(lookups: Lookups, config: Config) -> None:
     names = config.playbook.labels
-    meanings = {names.marker: "The triage bot has worked on this.", names.review: "The triage bot calls for a person."}
+    meanings = {
+        names.signature: "The triage bot has worked on this.",
+        names.review: "The triage bot calls for a person.",
+    }
     for name in config.playbook.own_labels:
-        if not repository.usable_label(name) and name.casefold() not in repository.labels:
-            create_label(repository, Label(name=name, description=meanings.get(name, "")))
+        if not lookups.usable_label(name) and name.casefold() not in lookups.labels:
+            create_label(lookups, Label(name=name, description=meanings.get(name, "")))
 
 
-def create_label(repository: Repository, label: Label) -> None:
+def create_label(lookups: Lookups, label: Label) -> None:
     """The one write that changes a repository and not an issue."""
     description = shorten(label.description, _LONGEST_DESCRIPTION, placeholder="…")
     fields = {"name": label.name, "color": "ededed", "description": description}
-    repository.client.write("POST", f"{repository.path}/labels", fields)
-    repository.spellings[label.name.casefold()] = label.name
+    lookups.repository.client.write("POST", f"{lookups.repository.path}/labels", fields)
+    lookups.spellings[label.name.casefold()] = label.name
 
 
 def _telling_labels(config: Config) -> tuple[str, ...]:

@@ -6,7 +6,16 @@ import zlib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AwareDatetime, BaseModel, BeforeValidator, SerializeAsAny, ValidationError, model_validator
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SerializeAsAny,
+    ValidationError,
+    model_validator,
+)
 
 from triage.apply.kinds import KINDS
 from triage.apply.write import Write
@@ -29,12 +38,14 @@ def _of_its_kind(fields: Any) -> Write:
 
 
 class Record(BaseModel):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
     format_version: Literal[1, 2, 3] = 3  # later versions only have more kinds of change, and more fields
     run: str
     repository: str
     started_at: AwareDatetime
     dry_run: bool = False
-    marker_label: str
+    signature: str = Field(alias="marker_label")  # the label that comes with every change
     changes: list[Annotated[SerializeAsAny[Write], BeforeValidator(_of_its_kind)]]
 
     @model_validator(mode="after")

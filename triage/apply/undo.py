@@ -15,12 +15,12 @@ from triage.config import Config
 from triage.config.labels import Label
 from triage.config.playbook import Labels, Playbook
 from triage.github.errors import Denied, GitHubError, Gone, OutOfBudget
-from triage.github.history import HistoryReader
-from triage.github.ledger import Ledger
+from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.github.snapshot import Did, Entry, Snapshot
-from triage.github.undos import undo_label
 from triage.issue import is_bot
+from triage.timeline.ledger import Ledger
+from triage.timeline.undos import undo_label
 
 _UNDO_LABEL_DESCRIPTION = (
     "On an issue only while `triage undo` works on it. Keep this label: the bot reads its history."
@@ -40,7 +40,7 @@ class Reversal:
 
 def undo(repository: Repository, record: Record, *, apply: bool) -> Iterator[Reversal]:
     """Undo a run issue by issue. It can be repeated: what has already been taken back is passed over."""
-    writer, stop = Writer(repository, record.model_copy(update={"changes": []})), None
+    writer, stop = Writer(Lookups(repository), record.model_copy(update={"changes": []})), None
     for number in dict.fromkeys(change.issue for change in record.changes):
         try:
             yield Reversal(number, error=stop) if stop else _IssueUndo(writer, record, number, apply).run()
@@ -79,16 +79,16 @@ class _IssueUndo:
 
     def _writes(self, snapshot: Snapshot) -> list[Write]:
         """The undo label goes on first and comes off last. By it, later runs tell an undo from a person's changes."""
-        repository, sign = self.writer.repository, undo_label(self.record.marker_label)
-        config = Config(Path(), {}, {}, Playbook(labels=Labels(marker=self.record.marker_label)))
+        lookups, sign = self.writer.lookups, undo_label(self.record.signature)
+        config = Config(Path(), {}, {}, Playbook(labels=Labels(signature=self.record.signature)))
         is_begun, self.left_alone = snapshot.issue.has_label(sign), []
-        steps = list(self._steps(HistoryReader(snapshot, repository, config).ledger, is_begun))
+        steps = list(self._steps(Ledger(snapshot, config, lookups.repository.name, lookups), is_begun))
         self.steps = [(what, write) for what, write in self.steps if write.confirmed] + steps
         if not self.apply or not (steps or is_begun):
             return []
-        repository.look_up([sign])
-        if not repository.usable_label(sign):
-            create_label(repository, Label(name=sign, description=_UNDO_LABEL_DESCRIPTION))
+        lookups.look_up([sign])
+        if not lookups.usable_label(sign):
+            create_label(lookups, Label(name=sign, description=_UNDO_LABEL_DESCRIPTION))
         opening = self._opening(snapshot, sign) if steps else []
         return [*opening, *(write for _, write in steps), RemoveLabel(label=sign)]
 
@@ -101,15 +101,19 @@ class _IssueUndo:
         return [] if is_ours else [RemoveLabel(label=sign), AddLabels(labels=(sign,))]
 
     def _steps(self, ledger: Ledger, is_begun: bool) -> Iterator[tuple[str, Write]]:
-        marker, run = self.record.marker_label, self.record.run
+        signature, run = self.record.signature, self.record.run
         made = {entry: change for change in self.changes for entry in _made_by(change, ledger)}
         latest = {entry.topic: entry for entry in ledger.timeline}
         # An earlier run's only label may be one that this run took off. That run stands unless it was undone.
-        follows_another = bool(ledger.marking_here) and made.keys().isdisjoint(ledger.marking_here)
+        follows_another = bool(ledger.signing_here) and made.keys().isdisjoint(ledger.signing_here)
         others_stay = _other_work_stays(ledger, set(made)) or (follows_another and ledger.undos.count <= is_begun)
         for entry, change in made.items():
             reversal = change.reversal(entry)
-            if reversal is None or entry.label == marker.casefold() or (change.reverses_our_work and not others_stay):
+            if (
+                reversal is None
+                or entry.label == signature.casefold()
+                or (change.reverses_our_work and not others_stay)
+            ):
                 continue
             is_as_left = ledger.is_as_written(entry) if entry in ledger.markers else not entry.edited_at
             is_discussed = change.reverses_our_work and _has_comments_since(ledger, entry)
@@ -126,15 +130,15 @@ class _IssueUndo:
             others = tuple(each for each in noted.follow_ups if each.run != run)
             if others != noted.follow_ups and comment not in made:
                 yield "the note in our comment", RewriteMarker.keeping(comment, noted, others)
-        if (made or is_begun) and not others_stay and marker.casefold() in ledger.our_labels:
-            yield f"label {marker}", RemoveLabel(label=marker)
+        if (made or is_begun) and not others_stay and signature.casefold() in ledger.our_labels:
+            yield f"label {signature}", RemoveLabel(label=signature)
 
 
 def _made_by(change: Write, ledger: Ledger) -> list[Entry]:
     """The entries that a recorded write left, known by their time and account. Only the first on each topic counts."""
-    marker = ledger.config.playbook.labels.marker.casefold()
-    marks = (entry for entry in ledger.snapshot.timeline if entry.did is Did.LABEL and entry.label == marker)
-    accounts = ledger.accounts or {entry.actor for entry in marks}  # an undo may have taken the marker label off
+    signature = ledger.config.playbook.labels.signature.casefold()
+    marks = (entry for entry in ledger.snapshot.timeline if entry.did is Did.LABEL and entry.label == signature)
+    accounts = ledger.accounts or {entry.actor for entry in marks}  # an undo may have taken the signature off
     made = {
         entry.topic: entry
         for entry in reversed(ledger.timeline)
@@ -151,9 +155,9 @@ def _has_comments_since(ledger: Ledger, start: Entry) -> bool:
 
 
 def _other_work_stays(ledger: Ledger, made: set[Entry]) -> bool:
-    """Whether a comment or label that may be ours will remain, in which case the marker label remains too (6)."""
-    issue, marker = ledger.snapshot.issue, ledger.config.playbook.labels.marker.casefold()
+    """Whether a comment or label that may be ours will remain, in which case the signature remains too (6)."""
+    issue, signature = ledger.snapshot.issue, ledger.config.playbook.labels.signature.casefold()
     labellings = (entry for entry in ledger.did(Did.LABEL) if entry.actor in ledger.accounts and entry not in made)
     later = (entry for entry in labellings if ledger.traces and entry.at >= ledger.traces[0])
-    has_labels = any(entry.label != marker and issue.has_label(entry.label) for entry in later)
+    has_labels = any(entry.label != signature and issue.has_label(entry.label) for entry in later)
     return has_labels or any(comment not in made or not ledger.is_as_written(comment) for comment in ledger.markers)

@@ -8,10 +8,11 @@ from typing import Any, ClassVar, Self
 from pydantic import AwareDatetime, BaseModel, Field
 
 from triage.github.errors import Refused
-from triage.github.ledger import Ledger
+from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.github.snapshot import Entry, Snapshot
 from triage.plan import Plan
+from triage.timeline.ledger import Ledger
 
 
 class Dropped(Refused):
@@ -24,7 +25,7 @@ class Planned:
 
     plan: Plan
     ledger: Ledger
-    repository: Repository
+    lookups: Lookups
     run: str
 
     @property
@@ -67,8 +68,11 @@ class Write(BaseModel, ABC):
     def send(self, repository: Repository, snapshot: Snapshot) -> None:
         """Send exactly one request."""
 
-    def learn_from(self, refusal: Refused, repository: Repository) -> bool:
-        """Note on the repository what a refusal shows. True means that the issue is to be decided again."""
+    def note_answer(self, lookups: Lookups) -> None:
+        """Note what GitHub's answer has shown, for the rest of the run."""
+
+    def learn_from(self, refusal: Refused, lookups: Lookups) -> bool:
+        """Note what a refusal shows. True means that the issue is to be decided again."""
         return isinstance(refusal, Dropped)
 
     def is_done(self, snapshot: Snapshot) -> bool:

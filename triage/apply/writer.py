@@ -8,6 +8,7 @@ from pathlib import Path
 from triage.apply.record import Record
 from triage.apply.write import Write
 from triage.github.errors import Delayed, Gone, OutOfBudget, Refused
+from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot
 
@@ -18,9 +19,13 @@ _LATEST_EFFECT = timedelta(minutes=1)  # how late a write whose answer never cam
 
 @dataclass
 class Writer:
-    repository: Repository
+    lookups: Lookups
     record: Record
     record_path: Path | None = None
+
+    @property
+    def repository(self) -> Repository:
+        return self.lookups.repository
 
     def carry_out(self, snapshot: Snapshot, decide: Callable[[Snapshot], Sequence[Write]]) -> bool:
         """Send the writes that `decide` asks for, asking again whenever someone else has changed the issue.
@@ -49,14 +54,14 @@ class Writer:
             except Delayed:
                 return repository.snapshot(number)
             except Refused as refusal:
-                if isinstance(refusal, Gone) or not write.learn_from(refusal, repository):
+                if isinstance(refusal, Gone) or not write.learn_from(refusal, self.lookups):
                     raise
                 return repository.snapshot(number)
         return None
 
     def _last_look(self, decided_on: Snapshot, sent: Sequence[Write]) -> Snapshot:
         """Read the issue. A surprise is read again, since GitHub may not yet show our write, or all of a person's."""
-        now = self.repository.snapshot(decided_on.issue.number)
+        now = self.lookups.look_at(decided_on.issue.number)
         if _only_we_changed_it(decided_on, now, sent):
             return now
         self.repository.clock.sleep(_EVENT_LAG.total_seconds())
@@ -73,6 +78,7 @@ class Writer:
         try:
             write.send(self.repository, snapshot)
             write.confirmed, write.not_after = True, client.server_time + _EVENT_LAG
+            write.note_answer(self.lookups)
         except (Refused, Delayed, OutOfBudget):  # these had no effect
             changes.pop()
             raise

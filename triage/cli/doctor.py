@@ -9,7 +9,7 @@ from triage.assemble import ClassifierSettings
 from triage.cli import options
 from triage.cli.connection import connect_from_environment
 from triage.config import load_config
-from triage.live.doctor import classifier_checks, diagnose
+from triage.doctor.diagnosis import classifier_checks, diagnose
 from triage.report.escape import json_line, plain
 
 _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}

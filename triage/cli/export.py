@@ -9,7 +9,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from triage.cli import options
 from triage.cli.connection import connect_from_environment
 from triage.config import load_config
-from triage.live.export import export_issues
+from triage.export.exporting import export_issues
 
 
 @click.command("export")

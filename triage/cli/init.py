@@ -15,8 +15,8 @@ from triage.cli.connection import connect_from_environment
 from triage.config import Config
 from triage.config.overlay import OWN_FOLDER
 from triage.config.playbook import Playbook
+from triage.export.exporting import export_issues, repository_labels
 from triage.files import write_atomically
-from triage.live.export import export_issues, repository_labels
 from triage.read.history import Export, read_export, read_history
 from triage.report.escape import plain
 from triage.scaffold.folder import (

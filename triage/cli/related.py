@@ -76,6 +76,7 @@ def _from_files(pipeline: Pipeline, files: tuple[str, ...]) -> Iterator[tuple[Is
 
 def _from_github(pipeline: Pipeline, name: str, number: int) -> Iterator[tuple[Issue, tuple[Related, ...]]]:
     from triage.cli.connection import connect_from_environment
+    from triage.github.lookups import Lookups
     from triage.live.related import as_they_are_now, stale_related, with_live_candidates
 
     with connect_from_environment(name) as repository:
@@ -84,8 +85,9 @@ def _from_github(pipeline: Pipeline, name: str, number: int) -> Iterator[tuple[I
         if find is None:
             raise InputError("There is no index, and related.search is off. Run `triage learn`, or turn it on.")
         related = find(Facts(issue, pipeline.config.playbook))
-        repository.look_up(issues=stale_related(related))
-        yield issue, as_they_are_now(related, repository.other_issues)
+        lookups = Lookups(repository)
+        lookups.look_up(issues=stale_related(related))
+        yield issue, as_they_are_now(related, lookups.other_issues)
 
 
 def _lines(issue: Issue, related: tuple[Related, ...], duplicates: list[int]) -> Iterator[str]:

@@ -88,7 +88,7 @@ def templates_warnings(config: Config, written: Mapping[str, Any]) -> Iterator[s
 
 def _label_errors(rule: Rule, config: Config) -> Iterator[str]:
     playbook = config.playbook
-    kept_by_steps = [playbook.labels.marker] if rule.is_order else {*playbook.own_labels} - {playbook.labels.review}
+    kept_by_steps = [playbook.labels.signature] if rule.is_order else {*playbook.own_labels} - {playbook.labels.review}
     for name in rule.add:
         if config.is_forbidden(config.canonical(name)):
             yield f"add: labels.forbidden rules out {name!r}. Change one of the two."
@@ -100,8 +100,8 @@ def _label_errors(rule: Rule, config: Config) -> Iterator[str]:
         for name in condition.label if condition else ():
             if not (_is_listed(name, config) or config.is_forbidden(name)):
                 yield f"{key}.label: {_unlisted(name, config)} List a label that only people add in labels.forbidden."
-    if matches(playbook.labels.marker, rule.remove):
-        yield f"remove: the bot keeps track of its work with {playbook.labels.marker!r}, so no rule may remove it."
+    if matches(playbook.labels.signature, rule.remove):
+        yield f"remove: the bot keeps track of its work with {playbook.labels.signature!r}, so no rule may remove it."
     # The bot never adds these, so they need not be listed. Only a near miss is a mistake.
     added = [("when.added", name) for condition in rule.conditions for name in condition.added]
     for key, name in (*added, *(("remove", name) for name in rule.remove)):

@@ -7,7 +7,7 @@ from typing import Any
 from triage.config.cues import Pattern
 
 _RENAMED_KEYS = {  # by file and table
-    ("playbook.toml", "labels"): {"routed": "leave_alone"},
+    ("playbook.toml", "labels"): {"routed": "leave_alone", "marker": "signature"},
     ("templates.json", "templates"): {"needs_reproduction": "request_self_contained_reproduction"},
 }
 

@@ -1,5 +1,6 @@
 """`playbook.toml`: each step's settings, in the playbook's order. docs/settings.md is made from the descriptions."""
 
+from datetime import timedelta
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, StringConstraints, model_validator
@@ -11,6 +12,7 @@ from triage.config.related import RelatedIssues
 from triage.config.rules import Rule
 
 Repository = Annotated[str, StringConstraints(pattern=r"^[\w.-]+/[\w.-]+$")]
+NOTICE = timedelta(days=7)  # the least time between a warning and a close for silence
 Names = tuple[LabelName, ...]
 LowerCase = tuple[Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1)], ...]
 Days = Annotated[int, Field(ge=1, le=3650)]
@@ -42,7 +44,7 @@ class Project(Frozen):
 class Labels(Frozen):
     """What labels are for. In a pattern, `*` stands for any text."""
 
-    marker: LabelName = Field("bot-triaged", description="Added with every change that the bot makes.")
+    signature: LabelName = Field("bot-triaged", description="Added with every change that the bot makes.")
     triaged: LabelName | None = Field(None, description="Added when triage is complete.")
     review: LabelName = Field("triage review", description="Added when a person should decide.")
     areas: Names = Field((), description="Patterns of the labels that name a part of the project.")
@@ -161,6 +163,15 @@ class Waiting(Frozen):
     label: LabelName | None = Field(None, description="Starts a wait, whoever adds it. The answer takes it off.")
     close_after_days: Days | None = Field(None, description="Warn, and close it after this long instead.")
 
+    @property
+    def time_to_answer(self) -> timedelta:
+        return timedelta(days=self.close_after_days or self.days)
+
+    @property
+    def first_follow_up(self) -> timedelta:
+        """Nothing is done about silence sooner than this."""
+        return min(timedelta(days=self.days), self.time_to_answer - (NOTICE if self.close_after_days else timedelta()))
+
 
 class LocalModel(Frozen):
     bundled: bool = Field(False, description="Use the bundled PyTorch model when the folder has none.")
@@ -217,7 +228,7 @@ class Playbook(Frozen):
         """The labels that only a step adds, never a classifier. `labels.json` need not list them."""
         labels = self.labels
         flags = [self.release and self.release.label, self.waiting.label, self.related.label]
-        names = [labels.marker, labels.triaged, labels.review, *flags]
+        names = [labels.signature, labels.triaged, labels.review, *flags]
         return tuple(name for name in names if isinstance(name, str))
 
     @property

@@ -170,6 +170,10 @@ class Rule(Frozen):
         return bool(self.when and (self.when.added or self.when.command))
 
     @property
+    def does_more_than_label(self) -> bool:
+        return bool(self.comment or self.ask or self.assign or self.mention or self.type or self.close)
+
+    @property
     def has_original(self) -> bool:
         return bool(self.original or (self.when and self.when.command))
 

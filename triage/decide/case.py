@@ -1,22 +1,41 @@
 """All that the steps may look at, and the questions that several of them ask of it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from enum import Flag, auto
 from functools import cached_property
 
 from triage.assessment import Assessment, Choice, Finding, Kind, Severity
 from triage.config import Config
 from triage.config.labels import matches
 from triage.config.playbook import Playbook
-from triage.decide.duty import Duty, is_protected, verdict_on
 from triage.issue import Issue, Related
+from triage.read.conditions import Conditions
 from triage.read.facts import Facts
+from triage.read.standing import is_protected, verdict_on
 from triage.read.versions import Release
 
 # Only the distributed team's own triage (3d) flags these.
 _DISTRIBUTED_ONLY = frozenset({Severity.MULTI_NODE_HANG, Severity.CORRUPT_CHECKPOINT})
 # It stands in where no classifier is asked.
 UNASSESSED = Assessment(classifier="none", kind=Choice[Kind](value=Kind.UNCLEAR))
+
+
+class Duty(Flag):
+    """The work that an issue can be owed. The first four are whole passes, and the others can be owed together."""
+
+    FIRST_PASS = auto()
+    ANSWERED = auto()  # triage it again, with the answer (W1)
+    UNANSWERED = auto()  # warn, close or call a person (W2)
+    APPEALED = auto()  # reopen it for a person (W3)
+    RESUME = auto()  # finish the plan in our marker
+    EDITED = auto()  # follow the form's new answers, and remove new links
+    RELEASE_CHECK = auto()  # 5b by itself
+    ORDERED = auto()  # only what maintainers have ordered
+
+
+WHOLE_PASSES = Duty.FIRST_PASS | Duty.ANSWERED | Duty.UNANSWERED | Duty.APPEALED
 
 
 @dataclass(frozen=True)
@@ -121,6 +140,13 @@ class Case:
     def looks_grave(self) -> bool:
         gravity = self.assessment.gravity
         return bool(self.escalations or (gravity and gravity.confidence >= self.playbook.certainty.grave))
+
+    def conditions(self, labels: Iterable[str]) -> Conditions:
+        """What the repository's own rules are tested against, with these labels counted as on the issue."""
+        conditions = Conditions(self.issue, self.config, labels)
+        if self.assessment.classifier != UNASSESSED.classifier:
+            conditions.kinds = [self.kind] if self.is_clearly(self.kind) else []
+        return conditions
 
     def holds(self, finding: Finding) -> bool:
         return finding.confidence >= max(self.playbook.certainty.finding, 0.01)

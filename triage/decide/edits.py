@@ -8,14 +8,28 @@ from triage.config.rules import Rule
 from triage.decide.case import Case
 from triage.decide.draft import Draft
 from triage.decide.labelling import missing_area
-from triage.decide.rule_conditions import Conditions
-from triage.decide.rules import apply_rules, labels_of, rules_that_apply
-from triage.issue import History, Issue
+from triage.decide.rules import apply_rules
+from triage.issue import Issue
+from triage.read.conditions import labels_given, labels_of, rules_for_answers, rules_that_apply
+from triage.read.links import find_downloads
 
 
-def labels_given(body: str, issue: Issue, config: Config) -> set[str]:
-    """The labels, case-folded, that the rules give for the answers in that body."""
-    return {name.casefold() for rule in _rules_for(body, issue, config) for name in map(config.canonical, rule.add)}
+def is_unfollowed(issue: Issue, config: Config) -> bool:
+    """Whether the reporter's edits since our last pass have added a link, or changed an answer that a rule reads."""
+
+    def lacks_effect(rule: Rule) -> bool:
+        return rule.does_more_than_label or not all(map(issue.has_or_lost_label, labels_of(rule, config)))
+
+    has_outdated_labels = any(map(issue.has_label, _withdrawn(issue, config)))
+    return has_outdated_labels or any(map(lacks_effect, _newly_met(issue, config))) or has_new_links(issue, config)
+
+
+def has_new_links(issue: Issue, config: Config) -> bool:
+    present, earlier = (
+        {link.address for link in find_downloads(body, config.playbook.downloads)}
+        for body in (issue.body, issue.history.earlier_bodies[0])
+    )
+    return not present <= earlier
 
 
 def replacing_outdated_labels(case: Case, plan: Callable[[Case], Draft]) -> Draft:
@@ -24,7 +38,7 @@ def replacing_outdated_labels(case: Case, plan: Callable[[Case], Draft]) -> Draf
     if not outdated:
         return plan(case)
     remaining = tuple(name for name in issue.labels if name not in outdated)
-    case = replace(case, facts=replace(case.facts, issue=replace(issue, labels=remaining)))
+    case = replace(case, facts=case.facts.about(replace(issue, labels=remaining)))
     draft = plan(case)
     if any(map(case.config.is_area, outdated)) and not (draft.requests or draft.needs_review or draft.stopped):
         draft = missing_area(case, draft)
@@ -34,36 +48,33 @@ def replacing_outdated_labels(case: Case, plan: Callable[[Case], Draft]) -> Draf
     return draft
 
 
-def rules_of_new_answers(case: Case) -> Draft:
+def rules_of_new_answers(case: Case, draft: Draft) -> Draft:
     """Run only the rules that an earlier body did not meet. An issue that is marked triaged is not asked for more."""
-    issue, config = case.issue, case.config
-    earlier = [_rules_for(body, issue, config) for body in issue.history.earlier_bodies]
-    new = [rule for rule in _rules_for(issue.body, issue, config) if not all(rule in rules for rules in earlier)]
-    if issue.has_label(case.playbook.labels.triaged):
+    new = _newly_met(case.issue, case.config)
+    if case.issue.has_label(case.playbook.labels.triaged):
         new = [rule.model_copy(update={"ask": None}) for rule in new]
-    return apply_rules(case, Draft(), new)
+    return apply_rules(case, draft, new)
+
+
+def _newly_met(issue: Issue, config: Config) -> list[Rule]:
+    earlier = [rules_for_answers(body, issue, config) for body in issue.history.earlier_bodies]
+    return [rule for rule in rules_for_answers(issue.body, issue, config) if not all(rule in each for each in earlier)]
+
+
+def _withdrawn(issue: Issue, config: Config) -> set[str]:
+    """The labels, case-folded, that we added for an earlier answer and that the present answers do not give."""
+    given = {name for body in issue.history.earlier_bodies for name in labels_given(body, issue, config)}
+    return (given - labels_given(issue.body, issue, config)) & issue.history.our_labels if given else set()
 
 
 def _outdated(case: Case) -> list[str]:
     """A flag for review is for a person to lift, and a label that another rule still gives stays."""
     issue, config = case.issue, case.config
-    if not (issue.history.earlier_bodies and config.rule_index.fields):
+    if not (withdrawn := _withdrawn(issue, config)):
         return []
-    given = set().union(*(labels_given(body, issue, config) for body in issue.history.earlier_bodies))
-    withdrawn = (given - labels_given(issue.body, issue, config)) & issue.history.our_labels
-    conditions = Conditions.of(case, (name for name in issue.labels if name.casefold() not in withdrawn))
+    conditions = case.conditions(name for name in issue.labels if name.casefold() not in withdrawn)
     wanted = (
         name for rule in rules_that_apply(case.playbook.pass_rules, conditions) for name in labels_of(rule, config)
     )
     withdrawn -= {case.playbook.labels.review.casefold(), *map(str.casefold, wanted)}
     return [name for name in issue.labels if name.casefold() in withdrawn]
-
-
-def _rules_for(body: str, issue: Issue, config: Config) -> list[Rule]:
-    """The rules that apply with that body's answers. The labels that any answer can give are worked out afresh."""
-    if not config.rule_index.fields:
-        return []
-    rules = config.playbook.pass_rules
-    from_answers = {name.casefold() for rule in rules if rule.fields for name in labels_of(rule, config)}
-    labels = (name for name in issue.labels if name.casefold() not in from_answers)
-    return list(rules_that_apply(rules, Conditions(replace(issue, history=History()), config, labels, form=body)))

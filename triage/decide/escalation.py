@@ -3,7 +3,7 @@
 from triage.assessment import Kind, Severity
 from triage.decide.case import Case
 from triage.decide.draft import Draft
-from triage.decide.duty import has_priority_from_a_person
+from triage.read.standing import has_priority_from_a_person
 from triage.read.versions import stated_failure_on
 
 SEVERITY_IN_WORDS = {

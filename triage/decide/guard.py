@@ -1,24 +1,23 @@
-"""The guard that every plan passes: rules A1 to A7 and A11 hold whatever a classifier said or a step did."""
+"""The guard that every plan passes: rules A1 to A7 and A11 hold whatever a classifier said or a step did.
+
+It only takes things out of a draft, or calls a person in their place.
+"""
 
 from dataclasses import replace
 
 from triage.config import Config, templates
-from triage.decide.case import Case
+from triage.decide.case import WHOLE_PASSES, Case, Duty
 from triage.decide.draft import Draft
-from triage.decide.duty import WHOLE_PASSES, Duty
 from triage.decide.intake import external_files
-from triage.decide.orders import obey
-from triage.decide.redaction import LONGEST_BODY, redacted
 from triage.decide.seal import refuse_transfer, seal
-from triage.decide.silence import may_close_for_silence
-from triage.decide.waiting import stated_deadline, waiting_label
+from triage.decide.waiting import may_close_for_silence
 from triage.issue import Issue
 from triage.plan import Plan
+from triage.read.links import LONGEST_BODY, redacted
 
 
-def guard(case: Case, draft: Draft) -> Plan:
-    """Turn a draft into a plan that keeps the rules. Maintainers' orders join it once A11 has had its say."""
-    issue, playbook = case.issue, case.playbook
+def restrain(case: Case, draft: Draft) -> Draft:
+    """Hold the bot's own pass to the standing rules. A maintainer's orders join it afterwards, and are not so bound."""
     if blocked := _blocked_label(case, draft):
         links_only = external_files(case, Draft(reopen=draft.reopen))
         draft = links_only.review("A3", "A proposed label is unknown or forbidden, so a person decides.", blocked)
@@ -26,14 +25,20 @@ def guard(case: Case, draft: Draft) -> Plan:
         draft = _only_labels(draft)
     if draft.close and not _may_close(case, draft):
         draft = Draft().review("A7", "Only a person may close this issue.")
-    draft = obey(case, _with_allowed_edit(case, _yielding_to_people(case, draft)))
-    draft = _without_missing_labels(issue, case.config, stated_deadline(case, waiting_label(case, draft)))
+    return _with_allowed_edit(case, _yielding_to_people(case, draft))
+
+
+def guard(case: Case, draft: Draft) -> Plan:
+    """Turn the whole draft into a plan, without what the repository lacks or what people have settled."""
+    issue, playbook = case.issue, case.playbook
+    missing = tuple(name for name in draft.labels if not issue.repository.spelling(name))
+    draft = _without_missing_labels(issue, case.config, draft, missing) if missing else draft
     if (draft.needs_review or issue.has_label(playbook.labels.review)) and not draft.close:
         # A reporter is not told about rounding while a person is asked whether it is a bug (1.6b).
         draft = draft.keep(lambda action: action.template != templates.NUMERICS or bool(action.order))
     if case.is_in_hand:
         draft = draft.keep(lambda action: not action.review or bool(action.order))
-    plan = seal(issue, playbook, draft)
+    plan = seal(issue, playbook, draft).model_copy(update={"missing_labels": missing})
     refusal = issue.repository.refusals.get(("transfer", plan.transfer_to or ""))
     return refuse_transfer(plan, issue, playbook, refusal) if refusal else plan
 
@@ -88,7 +93,7 @@ def _only_labels(draft: Draft) -> Draft:
 
 def _may_close(case: Case, draft: Draft) -> bool:
     """Only a usage question, expected numerics, a rule or configured silence closes, each with a new comment (A7)."""
-    if case.duty is Duty.RESUME:  # its comment is there, and `resume` has checked the close
+    if Duty.RESUME in case.duty:  # its comment is there, and `resume` has checked the close
         return True
     if draft.templates == (templates.UNANSWERED,):
         return case.duty is Duty.UNANSWERED and may_close_for_silence(case.issue, case.playbook)
@@ -97,11 +102,8 @@ def _may_close(case: Case, draft: Draft) -> bool:
     return case.may_close_or_transfer and is_new and len(draft.templates) == 1 and draft.templates[0] in closing
 
 
-def _without_missing_labels(issue: Issue, config: Config, draft: Draft) -> Draft:
+def _without_missing_labels(issue: Issue, config: Config, draft: Draft, missing: tuple[str, ...]) -> Draft:
     """Leave out the labels that the repository lacks, and flag an issue that thereby loses its queue or only area."""
-    missing = [name for name in draft.labels if not issue.repository.spelling(name)]
-    if not missing:
-        return draft
     draft = draft.without_labels(*missing).note("A1", f"The repository has no usable label {', '.join(missing)}.")
     lacks_area = config.playbook.labels.triaged and not any(map(config.is_area, (*draft.labels, *issue.labels)))
     lost_its_place = any(map(config.queue_of, missing)) or (lacks_area and any(map(config.is_area, missing)))

@@ -7,7 +7,7 @@ from triage.config import templates
 from triage.decide.case import Case
 from triage.decide.draft import Draft
 from triage.decide.escalation import flag_for_review
-from triage.read.links import find_downloads, redact
+from triage.read.links import redact
 
 UNCLEAR_KIND = "It is unclear whether this is a bug, a request or a question."
 
@@ -62,11 +62,6 @@ def external_files(case: Case, draft: Draft) -> Draft:
 
 def links_edited_in(case: Case, draft: Draft) -> Draft:
     """Remove links that the reporter has added since our pass (1.5). The report did without them, so nothing waits."""
-    if not case.facts.downloads:
-        return draft
-    known = {link.address for link in find_downloads(case.issue.history.earlier_bodies[0], case.playbook.downloads)}
-    if all(link.address in known for link in case.facts.downloads):
-        return draft
     draft = _remove_links(case, draft)
     if draft.new_body is None or case.issue.history.link_restored:
         return draft

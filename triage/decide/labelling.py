@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 
 from triage.assessment import Choice, Severity
-from triage.decide.case import Case
+from triage.decide.case import WHOLE_PASSES, Case
 from triage.decide.draft import TYPE_RULE, Action, Draft
-from triage.decide.duty import WHOLE_PASSES
 from triage.decide.escalation import SEVERITY_IN_WORDS
 from triage.plan import Outcome, Plan, Reason
 

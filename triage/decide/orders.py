@@ -9,19 +9,19 @@ from dataclasses import replace
 from triage.config.labels import matches
 from triage.config.rules import Rule
 from triage.config.templates import ORIGINAL
-from triage.decide.case import Case
+from triage.decide.case import Case, Duty
 from triage.decide.draft import Action, Draft
-from triage.decide.duty import RECENT, Duty
-from triage.decide.rule_conditions import Conditions
-from triage.decide.rules import actions_of, labels_of, reason_for, rules_that_apply
+from triage.decide.rules import actions_of, reason_for
 from triage.issue import Order
+from triage.read.conditions import Conditions, labels_of, rules_that_apply
+from triage.read.standing import RECENT
 
 
 def obey(case: Case, draft: Draft) -> Draft:
     """Add what is still owed to the maintainers' recent orders. One that closes takes the place of our own pass."""
     recent = (order for order in case.issue.history.orders if case.now - order.at <= RECENT)
     for order in () if case.issue.closed else recent:
-        conditions = Conditions.of(case, order.labels_then)
+        conditions = case.conditions(order.labels_then)
         obeying = (rule for rule in case.playbook.rules if rule.obeys(order.label, order.command))
         for rule in rules_that_apply((rule for rule in obeying if not _lacks_original(case, rule, order)), conditions):
             draft = _carry_out(case, rule, order, conditions, draft)

@@ -9,21 +9,20 @@ from datetime import UTC, datetime
 from functools import partial
 
 from triage.assessment import Severity
-from triage.config import Config
 from triage.config.rules import Condition, Rule
 from triage.decide.case import Case
 from triage.decide.draft import Action, Draft
 from triage.decide.intake import UNCLEAR_KIND
-from triage.decide.rule_conditions import Conditions
 from triage.issue import Issue
 from triage.plan import RULE_PREFIX, Reason
+from triage.read.conditions import Conditions, labels_of, rules_that_apply
 
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 def apply_rules(case: Case, draft: Draft, rules: Iterable[Rule]) -> Draft:
     """Add what the rules ask for. A rule that closes gives only its labels here."""
-    conditions = Conditions.of(case, {*case.issue.labels, *_labels_in(case, draft)})
+    conditions = case.conditions({*case.issue.labels, *_labels_in(case, draft)})
     for rule in rules_that_apply(rules, conditions):
         for action in actions_of(rule, conditions, rule.original):
             before = _labels_in(case, draft)
@@ -34,7 +33,7 @@ def apply_rules(case: Case, draft: Draft, rules: Iterable[Rule]) -> Draft:
 
 def close_by_rule(case: Case, draft: Draft) -> Draft:
     """Close the issue if a rule says so, and neither a person (A4, A11) nor a doubt (A8) stands in the way."""
-    conditions = Conditions.of(case, ())
+    conditions = case.conditions(())
     rule = next(rules_that_apply((rule for rule in case.playbook.pass_rules if rule.close), conditions), None)
     if rule is None or draft.close or draft.transfer_to or case.labels_only:
         return draft
@@ -45,19 +44,6 @@ def close_by_rule(case: Case, draft: Draft) -> Draft:
     closing = (action for action in actions_of(rule, conditions, rule.original) if not action.only_labels)
     actions = (*labelled.actions, *closing, Action(reason(f"closes it as {rule.close}")))
     return replace(labelled, actions=actions, new_body=None, close=rule.close).stop()
-
-
-def rules_that_apply(rules: Iterable[Rule], conditions: Conditions) -> Iterator[Rule]:
-    """In order, so that each rule sees the labels of those before it."""
-    for rule in rules:
-        if conditions.allow(rule) and _has_its_original(rule, conditions.issue):
-            conditions.add_labels(labels_of(rule, conditions.config))
-            yield rule
-
-
-def labels_of(rule: Rule, config: Config) -> list[str]:
-    review = [config.playbook.labels.review] if rule.review else []
-    return list(dict.fromkeys([*map(config.canonical, rule.add), *review]))
 
 
 def actions_of(rule: Rule, conditions: Conditions, original: int | None) -> Iterator[Action]:
@@ -94,13 +80,6 @@ def _reason(rule: Rule, cause: Condition | None, effect: str, *labels: str) -> R
     subject = f'The rule "{rule.name}"' if rule.name else "A rule"
     because = f", because {cause.describe()}" if cause else ""
     return Reason(rule=f"{RULE_PREFIX}{rule.title}", text=f"{subject} {effect}{because}.", labels=labels)
-
-
-def _has_its_original(rule: Rule, issue: Issue) -> bool:
-    """The original of a known issue fits its own rule, and is no duplicate."""
-    return rule.original is None or (
-        rule.original != issue.number and rule.original not in issue.repository.missing_issues
-    )
 
 
 def _next_in_turn(rule: Rule, issue: Issue) -> tuple[str, ...]:

@@ -45,13 +45,15 @@ def seal(issue: Issue, playbook: Playbook, draft: Draft) -> Plan:
     )
     if not plan.changes_issue:
         return plan.model_copy(update={"reasons": (*reasons, Reason(rule="6", text="Nothing is left to change."))})
-    # The marker is listed even when it is there, since after any change it must be.
-    marker = () if issue.lost_label(names.marker) else (issue.repository.spelling(names.marker) or names.marker,)
+    # The signature is listed even when it is there, since after any change it must be.
+    signature = (
+        () if issue.lost_label(names.signature) else (issue.repository.spelling(names.signature) or names.signature,)
+    )
     return plan.model_copy(
         update={
             "outcome": _outcome(draft, plan, names.triaged),
-            "add_labels": _unique((*plan.add_labels, *marker)),
-            "reasons": (*reasons, Reason(rule="6", text="The bot changed this issue.", labels=marker)),
+            "add_labels": _unique((*plan.add_labels, *signature)),
+            "reasons": (*reasons, Reason(rule="6", text="The bot changed this issue.", labels=signature)),
         }
     )
 

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from triage.config.templates import WARNING
 from triage.decide import duplicates, edits, escalation, intake, labelling, routing, rules, waiting
-from triage.decide.case import Case
+from triage.decide.case import WHOLE_PASSES, Case, Duty
 from triage.decide.draft import Draft
-from triage.decide.duty import Duty, has_priority_from_a_person, left_to_people
-from triage.decide.guard import guard
+from triage.decide.guard import guard, restrain
+from triage.decide.orders import obey
 from triage.decide.resume import resume, with_resumed_outcome
 from triage.plan import Plan
+from triage.read.standing import has_priority_from_a_person, left_to_people
 
 STEPS: tuple[Callable[[Case, Draft], Draft], ...] = (
     intake.spam_or_unreadable,  # A8
@@ -35,8 +36,10 @@ def decide(case: Case) -> Plan:
     home = case.assessment.transfer
     if home and home.value.casefold() == case.issue.repository.name.casefold():  # it is there already
         case = replace(case, assessment=case.assessment.model_copy(update={"transfer": None}))
-    plan = guard(case, _DRAFTS.get(case.duty, _whole_pass)(case))
-    if case.duty is Duty.RESUME:
+    own_pass = _whole_pass(case) if case.duty in WHOLE_PASSES else _smaller_duties(case)
+    draft = obey(case, restrain(case, own_pass))
+    plan = guard(case, waiting.stated_deadline(case, waiting.waiting_label(case, draft)))
+    if Duty.RESUME in case.duty:
         plan = with_resumed_outcome(case, plan)
     gravity = round(case.assessment.gravity.confidence, 4) if case.assessment.gravity else None
     related = tuple(other.number for other in case.related)
@@ -68,17 +71,16 @@ def _whole_pass(case: Case) -> Draft:
     return draft if draft.stopped else edits.replacing_outdated_labels(case, lambda case: _triage(case, draft))
 
 
-def _after_an_edit(case: Case) -> Draft:
-    draft = edits.replacing_outdated_labels(case, edits.rules_of_new_answers)
-    return _release_flag_by_itself(case, intake.links_edited_in(case, draft))
-
-
-_DRAFTS: dict[Duty, Callable[[Case], Draft]] = {
-    Duty.RESUME: resume,
-    Duty.EDITED: _after_an_edit,
-    Duty.RELEASE_CHECK: lambda case: escalation.flag_for_release(case, Draft()),
-    Duty.ORDERED: lambda case: Draft(for_maintainer=True),  # the guard adds the orders to every draft
-}
+def _smaller_duties(case: Case) -> Draft:
+    """Finish an interrupted run, follow the reporter's edit and check the release, as far as each is owed."""
+    resumed = resume(case) if Duty.RESUME in case.duty else Draft(for_maintainer=case.duty is Duty.ORDERED)
+    if resumed.close or resumed.transfer_to:
+        return resumed
+    draft = resumed
+    if Duty.EDITED in case.duty:
+        draft = edits.replacing_outdated_labels(case, lambda case: edits.rules_of_new_answers(case, resumed))
+        draft = intake.links_edited_in(case, draft) if edits.has_new_links(case.issue, case.config) else draft
+    return escalation.flag_for_release(case, draft) if Duty.RELEASE_CHECK in case.duty else draft
 
 
 def _triage(case: Case, draft: Draft) -> Draft:

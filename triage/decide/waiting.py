@@ -1,14 +1,48 @@
-"""What follows requests and our closes: the waiting label, silence (W2) and the appeal (W3)."""
+"""What the bot does about a wait and after a close: the waiting label, silence (W2) and the appeal (W3)."""
 
 from dataclasses import replace
+from datetime import datetime, timedelta
 
 from triage.config import templates
 from triage.config.labels import matches
-from triage.decide.case import Case
+from triage.config.playbook import NOTICE, Playbook
+from triage.decide.case import Case, Duty
 from triage.decide.draft import Action, Draft
-from triage.decide.duty import Duty, left_to_people
-from triage.decide.silence import NOTICE, earliest_close, may_close_for_silence, time_to_answer
+from triage.issue import Issue
 from triage.plan import Reason
+from triage.read.standing import is_protected, is_the_projects_own, left_to_people, verdict_on
+
+
+def is_silent(issue: Issue, playbook: Playbook, now: datetime) -> bool:
+    """Whether it is time to warn the reporter, to close the issue or to call a person."""
+    wait = issue.history.wait
+    if wait is None or wait.answered:
+        return False
+    if may_close_for_silence(issue, playbook):
+        earliest = wait.since + playbook.waiting.time_to_answer
+        return now >= (max(earliest, wait.deadline) if wait.deadline else earliest - NOTICE)
+    # Unless it is our own request, the review label is all that shows that the wait has been followed up.
+    is_ours = wait.template and not wait.by_maintainer
+    if not is_ours and (issue.has_or_lost_label(playbook.labels.review) or verdict_on(issue, playbook)):
+        return False
+    return wait.deleted or now >= wait.since + timedelta(days=playbook.waiting.days)
+
+
+def may_close_for_silence(issue: Issue, playbook: Playbook) -> bool:
+    """Whether `waiting.close_after_days` applies. Any sign that a person wants to keep the issue rules it out."""
+    names, history, wait = playbook.labels, issue.history, issue.history.wait
+    if wait is None or playbook.waiting.close_after_days is None:
+        return False
+    is_grave = any(matches(label, names.grave) for label in issue.labels)
+    is_kept = wait.has_interest or wait.deleted or history.reopened or issue.is_planned or is_grave
+    # A maintainer who starts a wait knows what was said and done before it.
+    was_taken_up = not wait.by_maintainer and (
+        is_protected(issue, playbook)
+        or history.maintainers_labels
+        or (history.assigned_by_a_person and issue.assignees)
+        or issue.lost_label(names.review)
+    )
+    return not (is_kept or was_taken_up or issue.has_label(names.review) or is_the_projects_own(issue, playbook))
 
 
 def appeal(case: Case, draft: Draft) -> Draft:
@@ -60,8 +94,9 @@ def stated_deadline(case: Case, draft: Draft) -> Draft:
         return draft
     wait = case.issue.history.wait
     if wait is None or _asks(case, draft):
-        return replace(draft, deadline=case.now + time_to_answer(case.playbook))
-    return replace(draft, deadline=wait.deadline or max(earliest_close(wait, case.playbook), case.now + NOTICE))
+        return replace(draft, deadline=case.now + case.playbook.waiting.time_to_answer)
+    earliest = max(wait.since + case.playbook.waiting.time_to_answer, case.now + NOTICE)
+    return replace(draft, deadline=wait.deadline or earliest)
 
 
 def _asks(case: Case, draft: Draft) -> bool:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from triage.assemble import ClassifierSettings, assemble
 from triage.config import Config
+from triage.decide import Duty
+from triage.decide.owed import why_at_rest
 from triage.digest import figures
 from triage.digest.advice import advise
 from triage.digest.contents import Correction, Digest, Mistake, Need, Repeat
@@ -17,13 +19,14 @@ from triage.digest.repeats import reported_again
 from triage.digest.unhandled import unhandled, untouched
 from triage.evaluate.shares import Share
 from triage.github.errors import GitHubError
-from triage.github.history import HistoryReader
-from triage.github.repository import OtherIssue, Repository
+from triage.github.lookups import Lookups, OtherIssue
+from triage.github.repository import Repository
 from triage.github.snapshot import Did, Snapshot
 from triage.issue import is_bot
 from triage.live.related import stale_related, with_current_related
 from triage.pipeline import Verdict
-from triage.plan import Reason
+from triage.read.standing import untouchable
+from triage.timeline.history import Timeline
 from triage.warnings import Warn
 
 DEFAULT_DAYS = 30
@@ -42,8 +45,8 @@ def build_digest(
     since = _now(repository) - timedelta(days=days)
     snapshots, stopped = read_issues(repository, config.playbook, since)
     now = max([_now(repository), *(each.updated_at for each in snapshots)])  # this machine's clock may be slow
-    _assume_roles(repository, snapshots)
-    issues = [Handling(HistoryReader(each, repository, config)) for each in snapshots]
+    lookups = Lookups(repository, roles=_assumed_roles(snapshots))
+    issues = [Handling(Timeline(each, config, repository.name, lookups)) for each in snapshots]
     handled = [each for each in issues if each.is_handled and each.at >= since]
     waiting = _waiting(issues, since, now)
     overdue = [] if stopped else untouched(issues, since, now)[-_MOST_PLANNED:]
@@ -53,7 +56,7 @@ def build_digest(
         number: pipeline.plan(as_first_met(to_plan[number], bodies.get(number, "")), now) for number in sorted(to_plan)
     }
     repeats = {} if stopped else reported_again(snapshots, repository.name, since)
-    current = _look_up(repository, verdicts, repeats, warnings.append) if not stopped else {}
+    current = _look_up(lookups, verdicts, repeats, warnings.append) if not stopped else {}
     verdicts = {number: with_current_related(verdict, current) for number, verdict in verdicts.items()}
     missed = unhandled([each for each in overdue if each.issue.number in bodies], verdicts)
     url = snapshots[0].issue.url.rpartition("/issues/")[0] if snapshots else ""
@@ -77,7 +80,7 @@ def build_digest(
         until=now,
         complete=stopped is None,
         warnings=tuple(warnings),
-        needs_person=gravest_first(waiting, verdicts, now),
+        needs_person=gravest_first(waiting, verdicts, lookups, now),
         repeats=tuple(
             Repeat(number=number, title=issue.title, url=f"{url}/issues/{number}", closed=issue.closed, reports=reports)
             for number, reports in repeats.items()
@@ -129,17 +132,17 @@ def _waiting(issues: Sequence[Handling], since: datetime, now: datetime) -> list
 
 
 def _look_up(
-    repository: Repository, verdicts: Mapping[int, Verdict], repeats: Iterable[int], warn: Warn
+    lookups: Lookups, verdicts: Mapping[int, Verdict], repeats: Iterable[int], warn: Warn
 ) -> dict[int, OtherIssue | None]:
     """Look up which suggestions people have dismissed, and return the issues to be named as they are now."""
     stale = stale_related(other for each in verdicts.values() for other in each.related)
     try:
-        repository.look_up(issues=sorted({*repeats, *stale}))
+        lookups.look_up(issues=sorted({*repeats, *stale}))
         for number in [number for number, each in verdicts.items() if each.plan.suggest_labels][-_MOST_PLANNED:]:
-            repository.suggestions.look_up(repository, number)
+            lookups.look_up_suggestions(number)
     except GitHubError as error:
         warn(f"Related issues are left out, since they could not be looked up. {error}")
-    return repository.other_issues
+    return lookups.other_issues
 
 
 def _unknown_labels(issues: Sequence[Handling], since: datetime) -> tuple[str, ...]:
@@ -156,17 +159,18 @@ def _unknown_labels(issues: Sequence[Handling], since: datetime) -> tuple[str, .
     return tuple(name for name, _ in uses.most_common())
 
 
-def _assume_roles(repository: Repository, snapshots: Sequence[Snapshot]) -> None:
+def _assumed_roles(snapshots: Sequence[Snapshot]) -> dict[str, bool]:
     """Take members, and whoever has taken a label off, for the maintainers. Asking would cost a request a person."""
     entries = [entry for each in snapshots for entry in each.timeline]
     maintainers = {entry.actor for entry in entries if entry.by_member or entry.did is Did.UNLABEL}
-    for entry in entries:
-        repository.roles.setdefault(entry.actor, entry.actor in maintainers)
+    return {entry.actor: entry.actor in maintainers for entry in entries}
 
 
 def _waits_for_reporter(handling: Handling, now: datetime) -> bool:
-    duty = duty_of(handling, now) if handling.our_comments else None
-    return isinstance(duty, Reason) and duty.rule == "W1"
+    issue, playbook = handling.history.issue, handling.history.config.playbook
+    if not handling.our_comments or duty_of(handling, now) in (Duty.ANSWERED, Duty.UNANSWERED) or untouchable(issue):
+        return False
+    return why_at_rest(issue, playbook).rule == "W1"
 
 
 def _mistakes(handled: Sequence[Handling]) -> tuple[Mistake, ...]:

@@ -8,17 +8,17 @@ from itertools import pairwise
 from triage.config import templates
 from triage.config.labels import matches
 from triage.digest.contents import Correction
-from triage.github.history import HistoryReader
-from triage.github.marker import Marker
 from triage.github.snapshot import Did, Entry
 from triage.issue import Issue, is_bot
+from triage.timeline.history import Timeline
+from triage.timeline.marker import Marker
 
 
 @dataclass(frozen=True)
 class Handling:
     """One issue's timeline, read for the digest. Whatever an undo took back is left out of it."""
 
-    history: HistoryReader
+    history: Timeline
 
     @property
     def issue(self) -> Issue:
@@ -68,18 +68,18 @@ class Handling:
 
     @property
     def closed(self) -> bool:
-        return self._our_close is not None
+        return self.history.our_close is not None
 
     @cached_property
     def reopening(self) -> Entry | None:
         """The first reopening after our close, whether a person did it or we did for the reporter."""
-        return self._next(Did.REOPEN, self._our_close[0]) if self._our_close else None
+        return self.history.our_close.reopening if self.history.our_close else None
 
     @cached_property
     def added(self) -> tuple[str, ...]:
         """The labels with which the bot said something about the issue, as opposed to those that track its state."""
         playbook = self.history.config.playbook
-        of_state = (playbook.labels.marker, playbook.labels.review, playbook.waiting.label)
+        of_state = (playbook.labels.signature, playbook.labels.review, playbook.waiting.label)
         flags = {name.casefold() for name in (*of_state, playbook.release and playbook.release.label) if name}
         names = (self._spelled(entry.label) for entry in self.our_labellings if entry.label not in flags)
         return tuple(dict.fromkeys(names))
@@ -159,13 +159,6 @@ class Handling:
         return [entry for entry in self.timeline if entry in ours]
 
     @cached_property
-    def _our_close(self) -> tuple[Entry, Marker] | None:
-        for comment, marker in self.our_comments.items():
-            if marker.close and (close := self._next(Did.CLOSE, comment)) and close.actor == comment.actor:
-                return close, marker
-        return None
-
-    @cached_property
     def _added_by_people(self) -> dict[str, Entry]:
         """The labels that people added after the bot's first act, if any, and that are still on, in their order."""
         snapshot = self.history.snapshot
@@ -204,13 +197,11 @@ class Handling:
 
     def _close_was_overruled(self) -> bool:
         """A reporter's late answer, which reopens an issue that was closed for silence, overrules nothing."""
-        if self._our_close is None or self.reopening is None:
+        close = self.history.our_close
+        if close is None or close.reopening is None:
             return False
-        close, marker = self._our_close
-        return templates.UNANSWERED not in marker.templates or self.reopening.actor != close.actor
-
-    def _next(self, did: Did, after: Entry) -> Entry | None:
-        return next((entry for entry in self.timeline[self.timeline.index(after) :] if entry.did is did), None)
+        was_for_silence = templates.UNANSWERED in close.announcement.plan.templates
+        return not was_for_silence or close.reopening.actor != close.entry.actor
 
     def _spelled(self, label: str) -> str:
         listed = self.history.config.label(label)

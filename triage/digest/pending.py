@@ -9,14 +9,16 @@ from functools import cached_property
 from triage.assessment import Severity
 from triage.config.labels import matches
 from triage.decide import Duty, owed
-from triage.decide.duty import left_to_people
-from triage.decide.silence import may_close_for_silence
+from triage.decide.waiting import may_close_for_silence
 from triage.digest.contents import Need, PendingIssue, RelatedIssue
 from triage.digest.handling import Handling
+from triage.github.lookups import Lookups
 from triage.github.snapshot import Did
 from triage.issue import History, Issue, Related, is_bot
 from triage.pipeline import Verdict
 from triage.plan import Reason
+from triage.read.standing import left_to_people
+from triage.timeline.wait import answer_to
 
 _DAY = timedelta(days=1)
 _ESCALATION_RULE = "5a"
@@ -38,20 +40,20 @@ def needs_of(handling: Handling, now: datetime) -> dict[Need, datetime]:
         needs[Need.RELEASE] = _labelled_at(handling, playbook.release.label, now)
     if is_flagged:
         needs[Need.REVIEW] = _labelled_at(handling, playbook.labels.review, now)
-    wait = handling.history.waits.wait
-    if wait and duty is Duty.UNANSWERED and not may_close_for_silence(handling.history.issue(), playbook):
+    wait = handling.history.issue.history.wait
+    if wait and duty is Duty.UNANSWERED and not may_close_for_silence(handling.history.issue, playbook):
         needs[Need.UNANSWERED] = min(wait.since + timedelta(days=playbook.waiting.days), now)
     return needs
 
 
 def duty_of(handling: Handling, now: datetime) -> Duty | Reason:
     """What the bot itself still owes the issue."""
-    return owed(handling.history.issue(), handling.history.config, None, now)
+    return owed(handling.history.issue, handling.history.config, None, now)
 
 
 def may_lack_labels(handling: Handling, since: datetime) -> bool:
     """Whether a new issue still has no area, or no type where there are no areas, and no maintainer has labelled it."""
-    issue, config = handling.history.issue(), handling.history.config
+    issue, config = handling.history.issue, handling.history.config
     if (
         not issue.created_at
         or issue.created_at < since
@@ -66,7 +68,7 @@ def may_lack_labels(handling: Handling, since: datetime) -> bool:
 
 def as_first_met(handling: Handling, body: str) -> Issue:
     """The issue without what has been done to it, so that planning it gives the reasons of a first pass."""
-    issue, playbook = handling.history.issue(), handling.history.config.playbook
+    issue, playbook = handling.history.issue, handling.history.config.playbook
     ends_triage = (*playbook.own_labels, *playbook.labels.leave_alone)
     labels = tuple(name for name in handling.labels_before_the_bot if not matches(name, ends_triage))
     history = History(removed_labels=issue.history.removed_labels.difference(map(str.casefold, playbook.own_labels)))
@@ -74,10 +76,15 @@ def as_first_met(handling: Handling, body: str) -> Issue:
 
 
 def gravest_first(
-    waiting: Iterable[tuple[Handling, dict[Need, datetime]]], verdicts: Mapping[int, Verdict], now: datetime
+    waiting: Iterable[tuple[Handling, dict[Need, datetime]]],
+    verdicts: Mapping[int, Verdict],
+    lookups: Lookups,
+    now: datetime,
 ) -> tuple[PendingIssue, ...]:
     """Explain and rank the issues. Each was planned again, since the bot leaves no word of why it added a label."""
-    explained = [_Explanation(handling, needs, verdicts[handling.issue.number], now) for handling, needs in waiting]
+    explained = [
+        _Explanation(handling, needs, verdicts[handling.issue.number], lookups, now) for handling, needs in waiting
+    ]
     listed = [each for each in explained if each.needs.keys() != {Need.LABELS} or each.suggestions]
     return tuple(each.pending_issue() for each in sorted(listed, key=_Explanation.rank))
 
@@ -87,13 +94,14 @@ class _Explanation:
     handling: Handling
     needs: dict[Need, datetime]
     verdict: Verdict
+    lookups: Lookups
     now: datetime
 
     @cached_property
     def suggestions(self) -> tuple[str, ...]:
         """The plan's suggestions, less what people have settled since. Only a likely type may replace another."""
-        issue, config = self.handling.history.issue(), self.handling.history.config
-        dismissed = self.handling.history.repository.suggestions.dismissed(issue.number)
+        issue, config = self.handling.history.issue, self.handling.history.config
+        dismissed = self.lookups.dismissed(issue.number)
         chosen = (name for name in issue.labels if name.casefold() in issue.history.maintainers_labels)
         settled = config.types if any(config.canonical(name) in config.types for name in chosen) else ()
         if not settled and any(config.canonical(name) in config.types for name in issue.labels):
@@ -194,7 +202,7 @@ class _Explanation:
             how = "the reporter replied" if self.handling.issue.closed else "it was reopened"
             found[Need.APPEAL] = f"The bot's close is appealed: {how}."
         if Need.UNANSWERED in self.needs:
-            wait = self.handling.history.waits.wait
+            wait = self.handling.history.issue.history.wait
             found[Need.UNANSWERED] = self._silence(wait.since) if wait and not wait.deleted else _DELETED
         if Need.REVIEW in self.needs and not found:
             need, sentence = self._why_flagged()
@@ -215,7 +223,7 @@ class _Explanation:
             return Need.TRANSFER, f"The transfer to {transfer} was refused, so a person has to move it."
         for request in reversed(handling.history.ledger.passes):
             if request.plan.asks and review not in request.plan.labels:
-                if handling.history.waits.answer_to(request) is None:
+                if answer_to(handling.history.ledger, request) is None:
                     return Need.UNANSWERED, self._silence(request.at)
                 return Need.REVIEW, "The reporter answered the bot's request, and a person has to judge the answer."
         if self._grave_labels or self._escalations:
@@ -230,7 +238,7 @@ class _Explanation:
             return named[-1]
         if handling.added or handling.our_comments:
             return None
-        was_tried = len(handling.history.ledger.marking_here) == 1
+        was_tried = len(handling.history.ledger.signing_here) == 1
         return self.verdict.plan.transfer_to or ("another repository" if was_tried else None)
 
     def _silence(self, asked_at: datetime) -> str:

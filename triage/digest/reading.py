@@ -62,7 +62,7 @@ def read_bodies(repository: Repository, issues: Sequence[Snapshot]) -> dict[int,
 
 
 def _older_open(repository: Repository, playbook: Playbook, since: datetime) -> Iterator[Node]:
-    flags = [playbook.labels.marker, playbook.labels.review, *([playbook.release.label] if playbook.release else [])]
+    flags = [playbook.labels.signature, playbook.labels.review, *([playbook.release.label] if playbook.release else [])]
     order = {"field": "UPDATED_AT", "direction": "ASC"}
     listed = _listing(repository, states=["OPEN"], filter={"labels": flags}, order=order)
     return takewhile(lambda node: datetime.fromisoformat(node["updatedAt"]) < since, listed)

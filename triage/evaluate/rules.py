@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence
 from triage.config import Config
 from triage.config.rules import Rule
 from triage.decide import Case
-from triage.decide.rule_conditions import Conditions
-from triage.decide.rules import rules_that_apply
 from triage.evaluate.comparison import Comparison, Judge
 from triage.evaluate.section import Cell, Section
 from triage.evaluate.shares import Share
 from triage.issue import Issue
+from triage.read.conditions import rules_that_apply
 from triage.read.facts import Facts
 
 _NOTE = (
@@ -40,7 +39,7 @@ def _rules_fired(comparison: Comparison, config: Config) -> Iterable[Rule]:
         return ()
     of_steps = (reason for reason in verdict.plan.reasons if not reason.is_from_a_rule)
     case = Case(Facts(verdict.issue, config.playbook), verdict.assessment, config)
-    conditions = Conditions.of(case, [*case.issue.labels, *(name for reason in of_steps for name in reason.labels)])
+    conditions = case.conditions([*case.issue.labels, *(name for reason in of_steps for name in reason.labels)])
     return rules_that_apply(config.playbook.pass_rules, conditions)
 
 

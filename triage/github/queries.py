@@ -48,14 +48,20 @@ fragment Snapshot on Issue {{
 {LISTED} {WHO}"""
 
 
-def look_up(labels: int, issues: int) -> str:
-    """A query for the labels that the variables `$l0`, `$l1` and so on name, and the issues that `$n0` and on name."""
+def look_up(labels: int, issues: int, *, with_issue: bool = False) -> str:
+    """A query for the labels that the variables `$l0`, `$l1` and so on name, and the issues that `$n0` and on name.
+
+    With `with_issue` it also reads the issue `$number`, and has to go through `with_snapshot`.
+    """
     variables = [*(f"$l{index}: String!" for index in range(labels)), *(f"$n{index}: Int!" for index in range(issues))]
     other = "number fullDatabaseId title closed repository { nameWithOwner }"
     fields = [
         *(f"l{index}: label(name: $l{index}) {{ name }}" for index in range(labels)),
         *(f"n{index}: issue(number: $n{index}) {{ {other} }}" for index in range(issues)),
     ]
+    if with_issue:
+        variables.append("$number: Int!, $after: String")
+        fields.append("issue(number: $number) { ...Snapshot }")
     return f"""query LookUp($owner: String!, $name: String!, {", ".join(variables)}) {{
   repository(owner: $owner, name: $name) {{ {" ".join(fields)} }}
 }}"""
@@ -127,3 +133,27 @@ FOLDER = """query Folder($owner: String!, $name: String!, $folder: String!) {
     }
   }
 }"""
+
+
+# One request serves all three sources, and unlike REST's listing it spends no room on pull requests.
+CANDIDATES = """
+query($owner: String!, $name: String!, $size: Int!, $after: String, $since: DateTime,
+      $withChanged: Boolean!, $withSearch: Boolean!, $search: String!) {
+  repository(owner: $owner, name: $name) {
+    opened: issues(first: $size, after: $after, filterBy: {since: $since},
+                   orderBy: {field: CREATED_AT, direction: DESC}) {
+      pageInfo { hasNextPage endCursor }
+      nodes { ...Candidate }
+    }
+    changed: issues(first: 30, filterBy: {since: $since},
+                    orderBy: {field: UPDATED_AT, direction: DESC}) @include(if: $withChanged) {
+      nodes { ...Candidate }
+    }
+  }
+  search(query: $search, type: ISSUE, first: 20) @include(if: $withSearch) { nodes { ...Candidate } }
+}
+fragment Candidate on Issue {
+  number title body state authorAssociation labels(first: 20) { nodes { name } }
+  duplicateOf { number repository { nameWithOwner } }
+}
+"""

@@ -1,21 +1,19 @@
-"""One repository, and what a run reads from it."""
+"""One repository, and the requests that read from it. What a run has found out is kept in `Lookups`."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cached_property
 from typing import Any, Self
 from urllib.parse import quote
 
 from triage.errors import InputError
 from triage.github import queries
-from triage.github.client import PAGE_SIZE, Client
+from triage.github.client import Client
 from triage.github.clock import Clock
-from triage.github.errors import Gone, NoRepository, NotFound, Refused, Unavailable
-from triage.github.snapshot import Snapshot, login_of, snapshot_from_graphql
-from triage.github.suggestions import Suggestions
-from triage.issue import RepositoryState
+from triage.github.errors import Gone, NoRepository, NotFound, Unavailable
+from triage.github.snapshot import Snapshot, snapshot_from_graphql
 from triage.read.issues import parse_issue
 
 PUBLIC_API = "https://api.github.com"
@@ -31,15 +29,6 @@ class RepositoryLabel:
     id: int = 0
 
 
-@dataclass(frozen=True)
-class OtherIssue:
-    """Another issue, as it is now."""
-
-    id: int
-    title: str
-    closed: bool
-
-
 class Repository:
     def __init__(
         self, name: str, client: Client, transfer_client: Client, clock: Clock, more_events: tuple[str, ...]
@@ -47,13 +36,6 @@ class Repository:
         self.name, self.client, self.transfer_client, self.clock = name, client, transfer_client, clock
         self.more_events = more_events  # the timeline's events to read besides the usual ones
         self.path = f"/repos/{name}"
-        self.roles: dict[str, bool] = {}  # who has been looked up, and whether they are a maintainer
-        self.warn_of_hidden_roles: Callable[[str], None] | None = None  # without it, a hidden role is an error
-        self.spellings: dict[str, str | None] = {}  # the labels that have been looked up; None if unusable
-        self.other_issues: dict[int, OtherIssue | None] = {}  # likewise the issues; None if it is not here
-        self.last_assigned: dict[str, datetime] = {}
-        self.refusals: dict[tuple[str, str], str] = {}  # what GitHub would not do in this run, and why
-        self.suggestions = Suggestions()
 
     def __enter__(self) -> Self:
         return self
@@ -69,12 +51,6 @@ class Repository:
     def requests(self) -> int:
         return sum(client.requests for client in {self.client, self.transfer_client})
 
-    @property
-    def state(self) -> RepositoryState:
-        """What has been learned so far, as an input to `decide`."""
-        missing = frozenset(number for number, other in self.other_issues.items() if other is None)
-        return RepositoryState(self.name, dict(self.spellings), dict(self.refusals), missing, dict(self.last_assigned))
-
     def is_named(self, name: str) -> bool:
         return name.casefold() == self.name.casefold()
 
@@ -89,8 +65,7 @@ class Repository:
         login: str = self.client.query(queries.VIEWER)["viewer"]["login"]
         return login
 
-    @cached_property
-    def labels(self) -> dict[str, RepositoryLabel]:
+    def list_labels(self) -> dict[str, RepositoryLabel]:
         """Every label, by case-folded name. Listing them takes a request for each hundred."""
         try:
             records = list(self.client.pages(f"{self.path}/labels"))
@@ -105,61 +80,15 @@ class Repository:
             for record in records
         }
 
-    def usable_label(self, name: str) -> str | None:
-        """The repository's spelling of a label that can be added."""
-        if name.casefold() in self.spellings:
-            return self.spellings[name.casefold()]
-        label = self.labels.get(name.casefold())
-        return label.name if label and not label.archived else None
-
-    def look_up(self, labels: Iterable[str] = (), issues: Iterable[int] = ()) -> None:
-        """Fill in `spellings` and `other_issues`, in one request for up to a hundred issues.
-
-        Labels are asked for by name the first time. A run that needs others too is better off with the whole list.
-        """
-        names = list({name.casefold(): name for name in labels if name.casefold() not in self.spellings}.values())
-        numbers = [number for number in issues if number not in self.other_issues]
-        if self.spellings or "labels" in vars(self):
-            self.spellings |= {name.casefold(): self.usable_label(name) for name in names}
-            names = []
-        while names or numbers:
-            batch, numbers = numbers[:PAGE_SIZE], numbers[PAGE_SIZE:]
-            variables = {f"l{n}": name for n, name in enumerate(names)} | {
-                f"n{n}": each for n, each in enumerate(batch)
-            }
-            found = self.query(queries.look_up(len(names), len(batch)), **variables)
-            self.spellings |= {name.casefold(): (found[f"l{n}"] or {}).get("name") for n, name in enumerate(names)}
-            self.other_issues |= {number: self._other_issue(found[f"n{n}"]) for n, number in enumerate(batch)}
-            names = []
-
-    def look_up_turns(self, logins: Collection[str]) -> None:
-        """Find when each of these people was last assigned an issue. It is asked anew each time, as turns move on."""
-        variables = {f"p{index}": login for index, login in enumerate(sorted(logins))}
-        found = self.query(queries.assignments(len(logins)), **variables) if logins else {}
-        for key, login in variables.items():
-            events = (event for issue in found[key]["nodes"] if issue for event in issue["timelineItems"]["nodes"])
-            theirs = (each for each in events if each and login_of(each["assignee"]).casefold() == login.casefold())
-            self.last_assigned[login.casefold()] = max(
-                (datetime.fromisoformat(event["createdAt"]) for event in theirs), default=datetime.fromtimestamp(0, UTC)
-            )
-
-    def is_maintainer(self, login: str) -> bool:
-        """Judged by role, since `author_association` shows an organisation's private members as outsiders."""
-        if login not in self.roles:
-            try:
-                found = self.client.get(f"{self.path}/collaborators/{quote(login, safe='')}/permission")
-            except NotFound:
-                found = {}
-            except Refused:
-                if self.warn_of_hidden_roles is None:
-                    raise
-                self.warn_of_hidden_roles("This token cannot read roles, so some maintainers may pass for outsiders.")
-                found = {}
-            # A custom role may have any name. The older `permission` calls the triage role "read".
-            may_triage = ((found.get("user") or {}).get("permissions") or {}).get("triage")
-            is_triager = may_triage or found.get("role_name") == "triage"
-            self.roles[login] = bool(is_triager or found.get("permission") in ("write", "admin"))
-        return self.roles[login]
+    def may_triage(self, login: str) -> bool:
+        """Whether the person is a maintainer. `author_association` takes private members for outsiders."""
+        try:
+            found = self.client.get(f"{self.path}/collaborators/{quote(login, safe='')}/permission")
+        except NotFound:
+            return False
+        # A custom role may have any name. The older `permission` calls the triage role "read".
+        may_triage = ((found.get("user") or {}).get("permissions") or {}).get("triage")
+        return bool(may_triage or found.get("role_name") == "triage" or found.get("permission") in ("write", "admin"))
 
     def snapshot(self, number: int) -> Snapshot:
         """The issue as it is now. REST would need three requests for it, with time for a change between them."""
@@ -176,13 +105,14 @@ class Repository:
     def snapshots(self, listed: Sequence[Snapshot]) -> dict[int, Snapshot]:
         """Many in one request, by number, except any that has left or whose timeline is over a page long."""
         document = queries.with_snapshot(queries.SNAPSHOTS, self.more_events)
-        return {
-            node["number"]: snapshot_from_graphql(node)
-            for node in self.client.query(document, ids=[snapshot.node_id for snapshot in listed])["nodes"]
-            if node
-            and self.is_named(node["repository"]["nameWithOwner"])
-            and not node["timelineItems"]["pageInfo"]["hasNextPage"]
-        }
+        nodes = self.client.query(document, ids=[snapshot.node_id for snapshot in listed])["nodes"]
+        return {each.issue.number: each for each in map(self.whole_snapshot, nodes) if each}
+
+    def whole_snapshot(self, node: dict[str, Any] | None) -> Snapshot | None:
+        """The snapshot in an answer, unless the issue has left or its timeline goes on over another page."""
+        is_here = node and self.is_named(node["repository"]["nameWithOwner"])
+        is_whole = node and is_here and not node["timelineItems"]["pageInfo"]["hasNextPage"]
+        return snapshot_from_graphql(node) if node and is_whole else None
 
     def files_in(self, folder: str, endings: tuple[str, ...], repository: str = "") -> dict[str, str]:
         """The text of these files in a folder of the default branch, by name, in one request.
@@ -212,9 +142,9 @@ class Repository:
         pages = self.issue_pages(queries.WITH_LABEL, label=label, since=since.isoformat(), states=states)
         return (node for page in pages for node in page["nodes"])
 
-    def recent_writes(self, marker_label: str, since: datetime) -> Iterator[datetime]:
+    def recent_writes(self, signature: str, since: datetime) -> Iterator[datetime]:
         """When earlier runs may have written, judged by the issues that they marked. It errs towards too many."""
-        for node in self.with_label(marker_label, since, "OPEN", "CLOSED"):
+        for node in self.with_label(signature, since, "OPEN", "CLOSED"):
             comments = [comment["createdAt"] for comment in node["lastComment"]["nodes"] if comment]
             stamps = filter(None, [node["updatedAt"], node["closedAt"], node["lastEditedAt"], *comments])
             yield from (moment for moment in map(datetime.fromisoformat, stamps) if moment >= since)
@@ -227,16 +157,12 @@ class Repository:
         except NotFound:
             raise NoRepository(_NO_REPOSITORY.format(self.name)) from None
 
-    def _other_issue(self, node: dict[str, Any] | None) -> OtherIssue | None:
-        is_here = node and self.is_named(node["repository"]["nameWithOwner"])
-        return OtherIssue(int(node["fullDatabaseId"]), node["title"], node["closed"]) if node and is_here else None
-
     def _not_here(self, number: int) -> Snapshot:
         """GraphQL does not say why it has no such issue. REST tells a pull request, a move and a deletion apart."""
         try:
             record = self.client.get(f"{self.path}/issues/{number}")
         except Gone:
-            _ = self.labels  # raises if it is the whole repository that has moved
+            self.list_labels()  # raises if it is the whole repository that has moved
             raise
         if "pull_request" not in record:
             raise Unavailable(f"GitHub does not show #{number} yet. The next run finishes the work.")

@@ -6,18 +6,18 @@ from typing import Any
 from triage.config import Config
 from triage.config.playbook import Playbook
 from triage.config.templates import OPENING, WARNING
-from triage.decide.duty import lacks_release_flag, left_to_people, untouchable
-from triage.decide.redaction import redacted
 from triage.errors import InputError
-from triage.github.marker import read_marker
 from triage.github.snapshot import login_of
 from triage.issue import Issue, State, is_bot
 from triage.live.results import Result, RunReport, skipped
 from triage.live.screening import QUIET_TIME, Signs, may_be_owed
-from triage.live.selection import Event
+from triage.live.selection import Event, max_age
 from triage.read.commands import read_commands
 from triage.read.issues import MAINTAINER_ASSOCIATIONS, parse_issue
-from triage.read.links import find_downloads
+from triage.read.links import find_downloads, redacted
+from triage.read.standing import lacks_release_flag, left_to_people, untouchable
+from triage.timeline.history import Trigger
+from triage.timeline.marker import read_marker
 
 _ACTIONS = {
     "issues": {"opened", "reopened", "edited", "labeled", "unlocked"},
@@ -48,7 +48,7 @@ def reason_to_ignore(event: Event, playbook: Playbook, has_release: bool, now: d
     has_order = _may_be_an_order(event, playbook)
     if not has_order and (action == "labeled" or (action == "created" and is_members and not is_reporters(event))):
         # A form's labels start runs of their own, which can displace the run for the issue's opening.
-        stands_in = not issue.has_label(playbook.labels.marker) and now - (issue.created_at or now) < QUIET_TIME
+        stands_in = not issue.has_label(playbook.labels.signature) and now - (issue.created_at or now) < QUIET_TIME
         if not (stands_in or (has_release and lacks_release_flag(issue, playbook))):
             return f"No rule names this {'label' if action == 'labeled' else 'comment'}."
     fields = _part(event.payload, "issue")
@@ -69,21 +69,22 @@ def is_reporters(event: Event) -> bool:
     return _sender(event) == event_issue(event).author
 
 
-def may_start_a_first_pass(event: Event) -> bool:
-    """Whether it may do so even on an issue that is too old for a sweep (0)."""
-    return _action(event) in ("opened", "reopened") or is_reporters(event)
+def trigger_of(event: Event, playbook: Playbook, now: datetime) -> Trigger:
+    """On an issue that is too old for a sweep, only its reporter or its reopening starts a first pass (0)."""
+    is_any_age = _action(event) in ("opened", "reopened") or is_reporters(event)
+    priority = playbook.release.priority_label if playbook.release else None
+    return Trigger(
+        too_old_before=None if is_any_age else now - max_age(event.max_age_days),
+        request_was_deleted=_deletes_our_request(event),
+        raises_priority=priority is not None and _added_label(event) == priority.casefold(),
+        arrived_by_transfer=event_issue(event).history.transferred_in,
+    )
 
 
-def deletes_our_request(event: Event) -> bool:
+def _deletes_our_request(event: Event) -> bool:
     marker = read_marker(_comment(event), was_edited=True) if _action(event) == "deleted" else None
     states = [each.state for each in marker.passes if each.state] if marker else []
     return states[-1:] == [State.WAITING] or (marker is not None and not states and WARNING in marker.templates)
-
-
-def raises_priority(event: Event, playbook: Playbook) -> bool:
-    """Whether a person has just added the priority label (5b)."""
-    priority = playbook.release.priority_label if playbook.release else None
-    return priority is not None and _added_label(event) == priority.casefold()
 
 
 def _may_be_an_order(event: Event, playbook: Playbook) -> bool:

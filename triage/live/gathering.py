@@ -1,51 +1,154 @@
-"""Looks up what only the repository knows, as an input to `decide`: labels, roles, other issues and turns."""
+"""Looks up what only the repository knows, as an input to `decide`: roles, turns, suggestions, labels and issues.
+
+Each look-up costs a request, so only those are made that the classified issue can call for.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
 
 from triage.apply.label_setup import essential_labels, require_labels
-from triage.config import Config
-from triage.github.repository import Repository
+from triage.assessment import Kind
+from triage.config.rules import Rule
+from triage.decide import Case, Duty
+from triage.decide.case import WHOLE_PASSES
+from triage.decide.duplicates import likely_duplicates
+from triage.github.lookups import Lookups
 from triage.issue import Issue, is_bot
-from triage.live.related import stale_related
+from triage.live.related import as_they_are_now, stale_related
 from triage.live.screening import QUIET_TIME
-from triage.pipeline import Verdict
+from triage.plan import Plan
+from triage.read.conditions import Conditions, rules_that_apply
 from triage.warnings import Warn
 
-
-def gather(repository: Repository, config: Config, draft: Verdict, warn: Warn, *, writing: bool) -> None:
-    """Every look-up costs a request, so the draft, a plan that takes all to be in order, says which ones matter.
-
-    What is learned can only take away from that plan, or put a step's label or another suggestion into it.
-    """
-    issue, plan, found = draft.issue, draft.plan, draft.assessment
-    scored = (config.canonical(choice.value) for choice in (*found.labels, *found.suggestions)) if found else ()
-    labels = [*plan.add_labels, *plan.suggest_labels, *scored, *essential_labels(config)]
-    named = {*plan.duplicates, *(stale_related(draft.related) if plan.duplicates or not repository.spellings else ())}
-    repository.look_up(labels, sorted(named))
-    require_labels(repository, config, writing=writing)
-    for name in plan.add_labels:
-        if not repository.usable_label(name):
-            warn(f"{repository.name} has no usable label {name!r}. See `triage doctor`.")
-    if plan.original in repository.state.missing_issues:
-        warn(f"#{plan.original} is no issue of {repository.name}, so it cannot be the original of #{issue.number}.")
-    # A label that is sure today may have been suggested, and dismissed, under an earlier model.
-    is_new = issue.created_at and repository.clock.now() - issue.created_at < QUIET_TIME
-    if plan.suggest_labels or (found and plan.add_labels and not is_new):
-        repository.suggestions.look_up(repository, issue.number)
-    if plan.assignees:
-        repository.look_up_turns({login for rule in config.playbook.rules if rule.rotate for login in rule.assign})
-    does_more_than_label = plan.model_copy(update={"add_labels": (), "remove_labels": ()}).changes_issue  # A11
-    may_be_in_hand = issue.history.maintainers_labels and config.playbook.labels.review in plan.add_labels  # 0
-    if (does_more_than_label and (found or not plan.for_maintainer)) or may_be_in_hand:
-        _look_up_people(repository, issue)
+_ORDINARY_KINDS = (Kind.BUG, Kind.FEATURE, Kind.DOCS, Kind.TASK)
 
 
-def look_up_reporter(repository: Repository, config: Config, issue: Issue) -> None:
-    """A rule's `author` can decide anything, so this comes before the draft."""
-    is_unknown = issue.author and not (issue.by_maintainer or is_bot(issue.author))
-    if is_unknown and any(each.author for rule in config.playbook.rules for each in rule.conditions):
-        repository.is_maintainer(issue.author)
+def gather(lookups: Lookups, case: Case, warn: Warn, *, writing: bool, unforeseen: Plan | None = None) -> Case:
+    """The case with what has been found. `unforeseen` is a plan that `is_foreseen` has rejected."""
+    issue, config = case.issue, case.config
+    if any(each.author for rule in config.playbook.rules for each in rule.conditions):
+        _look_up_roles(lookups, issue, [issue.author])
+    rules = _rules_in_question(replace(case, facts=case.facts.about(_with_roles(issue, lookups))))
+    may_be_in_hand = issue.history.maintainers_labels and case.duty is Duty.FIRST_PASS  # step 0
+    if unforeseen or may_be_in_hand or _may_do_more_than_label(case, rules):
+        _look_up_roles(lookups, issue, _people(issue))
+    if turns := {login for rule in rules if rule.rotate and not issue.assignees for login in rule.assign}:
+        lookups.look_up_turns(turns)
+    if _suggestions_matter(case):
+        lookups.look_up_suggestions(issue.number)
+    # This comes last, because its request also serves as the last look at the issue before a write.
+    labels = [*_possible_labels(case), *(unforeseen.add_labels if unforeseen else ())]
+    originals = {*(rule.original for rule in rules), *(order.original for order in issue.history.orders)}
+    is_asking_anyway = not lookups.spellings
+    related = stale_related(case.related) if likely_duplicates(case) or is_asking_anyway else ()
+    numbers = sorted({*filter(None, originals), *related})
+    lookups.look_up(labels, numbers, with_issue=issue.number if writing else None)
+    require_labels(lookups, config, writing=writing)
+    for number in sorted(lookups.state.missing_issues & originals):
+        warn(f"#{number} is no issue of {lookups.repository.name}, so it cannot be the original of #{issue.number}.")
+    return _with_lookups(case, lookups)
 
 
-def _look_up_people(repository: Repository, issue: Issue) -> None:
-    for login in (issue.author, *(comment.author for comment in issue.comments)):
-        if issue.by_maintainer or (login and not is_bot(login) and repository.is_maintainer(login)):
-            break  # one maintainer settles it
+def is_foreseen(plan: Plan, case: Case, lookups: Lookups) -> bool:
+    """Whether all that the plan rests on was looked up. Only a step that `gather` does not know of can fail this."""
+    issue = case.issue
+    others = plan.model_copy(update={"add_labels": (), "remove_labels": (), "issue_type": None})
+    knows_people = case.labels_only or all(login in lookups.roles for login in _people(issue))
+    knows_labels = all(name.casefold() in lookups.spellings for name in plan.add_labels)
+    return knows_labels and (knows_people or plan.for_maintainer or not others.changes_issue)
+
+
+def may_only_suggest(case: Case) -> bool:
+    """Whether nothing that was found calls for a change. A sweep leaves such an issue until the end."""
+    found, names = case.assessment, case.playbook.labels
+    calls_for_a_person = case.looks_grave or case.holds(found.spam) or case.holds(found.foreign)
+    rules = _rules_in_question(case)
+    calls_for_labels = names.triaged or found.labels or found.issue_type or case.queue or rules
+    is_first_pass = case.duty is Duty.FIRST_PASS and not case.issue.history.orders
+    is_acted_on = case.kind is Kind.UNCLEAR or _may_do_more_than_label(case, rules)
+    return is_first_pass and not (calls_for_a_person or calls_for_labels or is_acted_on)
+
+
+def _rules_in_question(case: Case) -> list[Rule]:
+    """The rules that may apply: those that an order names, and those that fit the issue with its likely labels."""
+    issue, rules = case.issue, case.playbook.rules
+    ordered = [rule for rule in rules if any(rule.obeys(each.label, each.command) for each in issue.history.orders)]
+    if case.duty is Duty.RESUME or not case.playbook.pass_rules:
+        rest = issue.history.unfinished
+        return ordered + [rule for rule in case.playbook.pass_rules if rest and rule.comment in rest.templates]
+    labels = [*issue.labels, *(label.value for label in case.proposals), *filter(None, [case.queue])]
+    labels += [case.playbook.labels.review] if case.looks_grave else []
+    return [*ordered, *rules_that_apply(case.playbook.pass_rules, Conditions(issue, case.config, labels))]
+
+
+def _may_do_more_than_label(case: Case, rules: Iterable[Rule]) -> bool:
+    """Whether a step or a rule may comment, edit, assign, close or transfer. A11 then needs people's roles."""
+    found, playbook, rest = case.assessment, case.playbook, case.issue.history.unfinished
+    if case.duty is Duty.ORDERED or (Duty.RESUME in case.duty and rest and rest.for_maintainer):
+        return False  # A11 does not hold a maintainer's order back
+    if case.duty not in Duty.FIRST_PASS | Duty.ANSWERED | Duty.RELEASE_CHECK:
+        return True
+    answers_questions = playbook.questions.close or playbook.questions.ask_when_unclear
+    return bool(
+        (answers_questions and case.kind not in _ORDINARY_KINDS)
+        or case.facts.downloads
+        or (playbook.reproduction.ask and found.lacks_reproduction.confidence >= playbook.certainty.request)
+        or (playbook.numerics and case.holds(found.edge_case))
+        or (playbook.transfer.targets and found.transfer and case.holds(found.transfer))
+        or (playbook.related.comment and likely_duplicates(case))
+        or any(rule.does_more_than_label for rule in rules if not rule.is_order)
+    )
+
+
+def _suggestions_matter(case: Case) -> bool:
+    """Whether there may be one to send, or one that was dismissed. A sure label may have been one before."""
+    issue, found = case.issue, case.assessment
+    is_new = issue.created_at and case.now - issue.created_at < QUIET_TIME
+    has_type = any(map(issue.has_label, case.config.types))
+    may_be_held_back = not case.queue_is_certain or any(
+        has_type and each.value in case.config.types for each in found.labels
+    )
+    return case.duty in WHOLE_PASSES and bool(found.suggestions or may_be_held_back or not is_new)
+
+
+def _possible_labels(case: Case) -> list[str]:
+    config, playbook, found, rest = case.config, case.playbook, case.assessment, case.issue.history.unfinished
+    names = [
+        *(choice.value for choice in (*found.labels, *found.suggestions)),
+        *(name for rule in playbook.rules for name in rule.add),
+        *playbook.labels.signals.values(),
+        *(playbook.distributed.types.values() if playbook.distributed else ()),
+        *(rest.labels if rest else ()),
+    ]
+    return [*map(config.canonical, names), *essential_labels(config)]
+
+
+def _people(issue: Issue) -> list[str]:
+    logins = (issue.author, *(comment.author for comment in issue.comments))
+    return [login for login in logins if login and not is_bot(login)]
+
+
+def _look_up_roles(lookups: Lookups, issue: Issue, logins: Iterable[str]) -> None:
+    """One maintainer is enough to settle what the issue may get, so the asking stops there."""
+    for login in logins:
+        if issue.by_maintainer or (login and not is_bot(login) and lookups.is_maintainer(login)):
+            break
+
+
+def _with_roles(issue: Issue, lookups: Lookups) -> Issue:
+    comments = tuple(
+        replace(each, by_maintainer=each.by_maintainer or lookups.roles.get(each.author, False))
+        for each in issue.comments
+    )
+    return replace(
+        issue, by_maintainer=issue.by_maintainer or lookups.roles.get(issue.author, False), comments=comments
+    )
+
+
+def _with_lookups(case: Case, lookups: Lookups) -> Case:
+    issue, history = _with_roles(case.issue, lookups), case.issue.history
+    history = replace(history, removed_labels=history.removed_labels | lookups.dismissed(issue.number))
+    # Nothing is written about an issue that has gone since the index was made.
+    related = as_they_are_now(case.related, lookups.other_issues) if likely_duplicates(case) else case.related
+    facts = case.facts.about(replace(issue, history=history, repository=lookups.state))
+    return replace(case, facts=facts, related=related)

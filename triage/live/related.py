@@ -7,7 +7,9 @@ from typing import Any
 
 from triage.config.playbook import Playbook
 from triage.github.errors import GitHubError
-from triage.github.repository import OtherIssue, Repository
+from triage.github.lookups import OtherIssue
+from triage.github.queries import CANDIDATES
+from triage.github.repository import Repository
 from triage.issue import Issue, Related
 from triage.model.duplicates import Finder
 from triage.model.words import EVERYDAY_WORDS
@@ -16,28 +18,6 @@ from triage.read.facts import Facts
 from triage.read.issues import parse_issue
 from triage.warnings import Warn
 
-# One request serves all three sources, and unlike REST's listing it spends no room on pull requests.
-CANDIDATES = """
-query($owner: String!, $name: String!, $size: Int!, $after: String, $since: DateTime,
-      $withChanged: Boolean!, $withSearch: Boolean!, $search: String!) {
-  repository(owner: $owner, name: $name) {
-    opened: issues(first: $size, after: $after, filterBy: {since: $since},
-                   orderBy: {field: CREATED_AT, direction: DESC}) {
-      pageInfo { hasNextPage endCursor }
-      nodes { ...Candidate }
-    }
-    changed: issues(first: 30, filterBy: {since: $since},
-                    orderBy: {field: UPDATED_AT, direction: DESC}) @include(if: $withChanged) {
-      nodes { ...Candidate }
-    }
-  }
-  search(query: $search, type: ISSUE, first: 20) @include(if: $withSearch) { nodes { ...Candidate } }
-}
-fragment Candidate on Issue {
-  number title body state authorAssociation labels(first: 20) { nodes { name } }
-  duplicateOf { number repository { nameWithOwner } }
-}
-"""
 _PAGE = 100  # GitHub's limit
 _NEWEST_BESIDE_SEARCH = 25  # issues read when there is no index, because the search lags and misses other wordings
 _MOST_PAGES = 5  # that a sweep reads to catch up with the index

@@ -3,25 +3,30 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from uuid import uuid4
 
 from triage.apply.record import Record
 from triage.apply.writer import Writer
+from triage.config.playbook import Playbook
 from triage.errors import ConfigError, TriageError
 from triage.github.errors import Delayed, Denied, GitHubError, Gone, NoRepository, OutOfBudget, Unavailable
+from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot
 from triage.issue import Issue
 from triage.live import events, sweep
+from triage.live.gathering import may_only_suggest
 from triage.live.reconcile import GONE, Reconciler, Task
 from triage.live.related import stale_related, with_current_related, with_live_candidates
 from triage.live.results import Failure, Leftover, Result, RunReport, skipped
 from triage.live.screening import QUIET_TIME
 from triage.live.selection import Event, Numbers, Selection, Sweep, max_age
 from triage.lookahead import look_ahead
-from triage.pipeline import Pipeline, Verdict
+from triage.pipeline import Pipeline
+from triage.plan import Reason
+from triage.timeline.history import Trigger
 
 
 class _Stop(Exception):
@@ -44,16 +49,17 @@ def run(
         repository=repository.name,
         started_at=repository.clock.now(),
         dry_run=not apply,
-        marker_label=config.playbook.labels.marker,
+        signature=config.playbook.labels.signature,
         changes=[],
     )
     record.save(record_path)
     is_single = isinstance(selection, Event) or (isinstance(selection, Numbers) and len(set(selection.numbers)) == 1)
     pipeline = replace(pipeline, workers=1) if is_single else pipeline
     pipeline = with_live_candidates(pipeline, repository, report.warn, single=is_single)
-    repository.warn_of_hidden_roles = None if apply else report.warn
-    writer = Writer(repository, record, record_path)
-    reconciler = Reconciler(writer, pipeline, report.warn, apply, takes_undone=isinstance(selection, Numbers))
+    lookups = Lookups(repository, warn_of_hidden_roles=None if apply else report.warn)
+    trigger = _trigger(selection, config.playbook, repository.clock.now())
+    quiet_time = QUIET_TIME if isinstance(selection, Sweep) else None
+    reconciler = Reconciler(Writer(lookups, record, record_path), pipeline, report.warn, apply, trigger, quiet_time)
     session = _Run(reconciler, report, on_result)
     if isinstance(selection, Event):
         session.take_event(selection)
@@ -61,18 +67,26 @@ def run(
         session.take_numbers(selection.numbers)
     else:
         session.take_backlog(selection)
-    _refresh_related(report, repository)
+    _refresh_related(report, lookups)
     report.requests = repository.requests
     return report
 
 
-def _refresh_related(report: RunReport, repository: Repository) -> None:
+def _trigger(selection: Selection, playbook: Playbook, now: datetime) -> Trigger:
+    if isinstance(selection, Event):
+        return events.trigger_of(selection, playbook, now)
+    if isinstance(selection, Sweep):
+        return Trigger(too_old_before=now - max_age(selection.max_age_days))
+    return Trigger(is_manual=True)
+
+
+def _refresh_related(report: RunReport, lookups: Lookups) -> None:
     """One look-up at the end serves every issue's report."""
     try:
-        repository.look_up(issues=stale_related(other for each in report.results for other in each.verdict.related))
+        lookups.look_up(issues=stale_related(other for each in report.results for other in each.verdict.related))
     except GitHubError as error:
         report.warn(f"Related issues are left out, since they could not be looked up. {error}")
-    current = repository.other_issues
+    current = lookups.other_issues
     report.results = [replace(each, verdict=with_current_related(each.verdict, current)) for each in report.results]
 
 
@@ -85,28 +99,22 @@ class _Run:
     on_result: Callable[[Result], None] | None
     unsettled: dict[int, None] = field(default_factory=dict)  # the numbers that are still to do, in order
     bounds: Sweep | None = None
+    suggesting: list[Task] = field(default_factory=list)  # classified in a sweep, and likely to get only suggestions
     changed: int = 0
     has_lasting_error: bool = False
 
     @property
     def repository(self) -> Repository:
-        return self.reconciler.repository
+        return self.reconciler.writer.repository
 
     def take_event(self, event: Event) -> None:
         issue, pipeline, now = events.event_issue(event), self.reconciler.pipeline, self.repository.clock.now()
         if reason := events.reason_to_ignore(event, pipeline.config.playbook, pipeline.release is not None, now):
             self._tell(Result(skipped(issue, reason)))
             return
-        self.reconciler = replace(
-            self.reconciler,
-            arrived=issue.history.transferred_in,
-            max_age=None if events.may_start_a_first_pass(event) else max_age(event.max_age_days),
-            checks_undone_for_release=events.raises_priority(event, pipeline.config.playbook),
-            request_was_deleted=events.deletes_our_request(event),
-        )
         self.take_numbers([issue.number])
         is_young = now - (issue.created_at or now) < max_age(event.max_age_days) - timedelta(days=1)
-        is_swept = is_young or issue.has_label(pipeline.config.playbook.labels.marker)
+        is_swept = is_young or issue.has_label(pipeline.config.playbook.labels.signature)
         self.report.sweep_will_finish = self.report.failed and is_swept and not self.has_lasting_error
 
     def take_numbers(self, numbers: Iterable[int]) -> None:
@@ -119,12 +127,13 @@ class _Run:
     def take_backlog(self, bounds: Sweep) -> None:
         backlog = sweep.Backlog(self.repository, self.reconciler.pipeline, bounds)
         self.unsettled, self.bounds = backlog.unsettled, bounds
-        self.reconciler = replace(self.reconciler, quiet_time=QUIET_TIME, max_age=max_age(bounds.max_age_days))
         with self.repository.client.budget.bounded(sweep.SPARE, bounds.time_limit):
             try:
                 if self.reconciler.apply:
                     backlog.count_earlier_writes()
                 self._work(self._likely_changes_first(self._tasks(backlog)))
+                for task in sweep.in_turn(self.suggesting, self.repository):
+                    self._finish(task)
             except (_Stop, GitHubError) as stop:
                 if not isinstance(stop, _Stop | OutOfBudget):
                     self.report.failures.append(Failure(None, str(stop)))
@@ -136,15 +145,15 @@ class _Run:
             task = None
             with self._contained(number):
                 task = self._prepared(number, snapshot)
-            if task and task.verdict:
-                self._tell(Result(task.verdict), quietly=self.bounds is not None)
+            if task and isinstance(task.owed, Reason):
+                self._tell(Result(skipped(task.issue, task.owed)), quietly=self.bounds is not None)
             elif task:
                 yield task
 
     def _prepared(self, number: int, snapshot: Snapshot | None) -> Task | None:
         self.repository.client.budget.check()
         try:
-            return self.reconciler.prepare(snapshot or self.repository.snapshot(number))
+            return self.reconciler.begin(snapshot or self.repository.snapshot(number))
         except Gone:
             self._tell(Result(skipped(Issue(number, title=""), GONE)), quietly=self.bounds is not None)
             return None
@@ -161,21 +170,28 @@ class _Run:
     def _work(self, tasks: Iterable[Task]) -> None:
         workers = self.reconciler.pipeline.workers
         with closing(look_ahead(self.reconciler.classify, tasks, workers, self._room)) as classified:
-            for task, verdict in classified:
-                self._finish(task, verdict)
+            for task, case in classified:
+                self.repository.client.budget.check()
+                with self._contained(task.issue.number):
+                    task.case = case()
+                if task.case and self.bounds and may_only_suggest(task.case):
+                    self.suggesting.append(task)
+                elif task.case:
+                    self._finish(task)
 
     def _room(self) -> int | None:
         """How many more issues a sweep may change, if it has such a limit."""
         return self.bounds.max_issues - self.changed if self.bounds and self.bounds.max_issues else None
 
-    def _finish(self, task: Task, classified: Callable[[], Verdict]) -> None:
+    def _finish(self, task: Task) -> None:
         self.repository.client.budget.check()
         verdict = None
         with self._contained(task.issue.number, task):
-            verdict = self.reconciler.finish(task, classified())
+            verdict = self.reconciler.finish(task)
         if verdict:
             self.changed += verdict.plan.changes_issue or bool(task.sent)
-            self._tell(Result(verdict))
+            is_idle = not (verdict.plan.changes_issue or verdict.assessment or task.sent)
+            self._tell(Result(verdict), quietly=is_idle and self.bounds is not None)
         if self._room() == 0:
             raise _Stop(f"The limit of {self.changed:,} issue{'s' * (self.changed != 1)} is reached.")
 

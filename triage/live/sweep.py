@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 
 from triage.config import Config
+from triage.config.playbook import NOTICE
 from triage.decide import Duty
-from triage.decide.duty import RECENT
-from triage.decide.silence import NOTICE
 from triage.github import queries
 from triage.github.budget import HOUR
 from triage.github.errors import Unavailable
@@ -17,6 +16,7 @@ from triage.live.reconcile import Task
 from triage.live.screening import QUIET_TIME, Signs, may_be_owed
 from triage.live.selection import Sweep, max_age
 from triage.pipeline import Pipeline
+from triage.read.standing import RECENT
 
 SPARE = 0.2  # of each hourly limit, left to the runs for new issues
 _APPEAL_TIME = timedelta(days=14)  # how far back a sweep looks for replies to our closes that no event's run took up
@@ -39,8 +39,8 @@ class Backlog:
         self._changed_since = self._now - longest_wait - max(self._max_age, _TIME_TO_NOTICE)
 
     def count_earlier_writes(self) -> None:
-        marker = self._playbook.labels.marker
-        self._repository.client.budget.assume_writes(self._repository.recent_writes(marker, self._now - HOUR))
+        signature = self._playbook.labels.signature
+        self._repository.client.budget.assume_writes(self._repository.recent_writes(signature, self._now - HOUR))
 
     def __iter__(self) -> Iterator[tuple[int, Snapshot | None]]:
         """Each number with its snapshot, or with None when that has to be read singly."""
@@ -75,7 +75,7 @@ class Backlog:
 
     def _closed_with_replies(self) -> Iterator[Snapshot]:
         """The issues that may hold an appeal (W3): marked, and changed since the close or commented on by others."""
-        for node in self._repository.with_label(self._playbook.labels.marker, self._now - _APPEAL_TIME, "CLOSED"):
+        for node in self._repository.with_label(self._playbook.labels.signature, self._now - _APPEAL_TIME, "CLOSED"):
             if node["comments"]["totalCount"] > int(node["updatedAt"] <= node["closedAt"]):
                 yield snapshot_from_graphql(node)
 
@@ -107,7 +107,7 @@ class Backlog:
             close_reason=snapshot.close_reason,
         )
         is_young = self._now - (issue.created_at or self._now) <= self._max_age
-        is_begun = issue.has_label(playbook.labels.marker) or issue.has_label(playbook.waiting.label)
+        is_begun = issue.has_label(playbook.labels.signature) or issue.has_label(playbook.waiting.label)
         # A run that was cut off just after its comment has left no label.
         may_be_begun = signs.has_comments and self._now - snapshot.updated_at <= RECENT
         is_in_reach = is_young or is_begun or may_be_begun or signs.has_order
@@ -117,12 +117,10 @@ class Backlog:
 
 def may_change_nothing(task: Task, config: Config) -> bool:
     """Whether the pass may leave no trace, so that every sweep meets it again. Such issues go last."""
-    if task.duty is None:
-        return False
     issue, names = task.issue, config.playbook.labels
     is_labelled_enough = names.triaged is None and any(map(config.label, issue.labels))
     is_with_people = issue.has_label(names.review) or bool(issue.history.removed_labels)
-    return task.duty in (Duty.RELEASE_CHECK, Duty.EDITED) or is_with_people or is_labelled_enough
+    return task.owed in (Duty.RELEASE_CHECK, Duty.EDITED) or is_with_people or is_labelled_enough
 
 
 def in_turn(tasks: list[Task], repository: Repository) -> list[Task]:

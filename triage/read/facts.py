@@ -1,7 +1,8 @@
 """Everything that code can read exactly from an issue, each piece when first asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 from triage.config.playbook import Playbook
 from triage.issue import Issue
@@ -18,6 +19,12 @@ class Facts:
     issue: Issue
     playbook: Playbook
     checkout: Checkout | None = None
+
+    def about(self, issue: Issue) -> Self:
+        """The same facts for a later view of the issue, whose words have not changed. Nothing is read again."""
+        facts = replace(self, issue=issue)
+        vars(facts).update(vars(self) | vars(facts))
+        return facts
 
     @cached_property
     def parts(self) -> Parts:

@@ -9,6 +9,8 @@ from triage.config.playbook import Downloads
 from triage.read.blocks import read_blocks
 from triage.read.markup import TRAILING_PUNCTUATION, Download, is_shown_as_image, whole_links
 
+LONGEST_BODY = 65_536  # characters
+_SHORTER_NOTICES = ("[Link removed]", "…")
 _ADDRESS_TAIL = re.compile(r"[^\s<>\"`\x00-\x1f\u2018-\u201f\u3000-\u303f\uff00-\uff0f\uff1a-\uff1f]*")
 # Between the marks of `[text](<address>)` or `href="address"`, an address may hold spaces.
 _DELIMITED_ADDRESS = re.compile(r"""(?<=\]\(<)[^<>\n]{1,2000}(?=>)|(?<=href=")[^<>"\n]{1,2000}(?=")""", re.I)
@@ -163,3 +165,12 @@ def _merged(links: list[Download]) -> tuple[Download, ...]:
         elif link.end > merged[-1].end:
             merged[-1] = Download(merged[-1].start, link.end, merged[-1].address)
     return tuple(merged)
+
+
+def redacted(body: str, settings: Downloads) -> str:
+    """Like `redact`, within GitHub's limit. The notice is longer than some links, so a full body gets a shorter one."""
+    for notice in (settings.notice, *_SHORTER_NOTICES):
+        result = redact(body, settings.model_copy(update={"notice": notice}))
+        if len(result) <= LONGEST_BODY:
+            break
+    return result

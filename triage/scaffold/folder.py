@@ -93,7 +93,7 @@ def write_configuration(folder: Path, export: Export, automation: Automation, *,
         PLAYBOOK_FILE: _filled(
             PLAYBOOK_FILE,
             name=toml(export.repository.rpartition("/")[2] or defaults.project.name),
-            marker=toml(defaults.labels.marker),
+            signature=toml(defaults.labels.signature),
             review=toml(defaults.labels.review),
             areas=toml(scheme.areas),
             types=toml(scheme.types),

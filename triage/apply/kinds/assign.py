@@ -3,7 +3,11 @@
 from collections.abc import Iterator
 from typing import Self
 
+from pydantic import Field
+
 from triage.apply.write import Dropped, Planned, Write
+from triage.github.errors import Refused
+from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.github.snapshot import Did, Entry, Snapshot
 
@@ -13,6 +17,7 @@ class Assign(Write):
 
     kind: str = "assign"
     assignees: tuple[str, ...]
+    dropped: tuple[str, ...] = Field((), exclude=True)
 
     @classmethod
     def carrying_out(cls, planned: Planned) -> Iterator[Self]:
@@ -23,14 +28,20 @@ class Assign(Write):
         """GitHub leaves out, without an error, anyone whom it cannot assign."""
         answer = self.request(repository, "POST", "/assignees", assignees=self.assignees)
         taken = {user["login"].casefold() for user in answer.get("assignees") or ()}
-        dropped = [name for name in self.assignees if name.casefold() not in taken]
-        for name in dropped:
-            repository.refusals[self.kind, name] = (
-                f"GitHub did not assign {name}, who may lack access. See `triage doctor`."
-            )
-        self.assignees = tuple(name for name in self.assignees if name not in dropped)
+        self.dropped = tuple(name for name in self.assignees if name.casefold() not in taken)
+        self.assignees = tuple(name for name in self.assignees if name not in self.dropped)
         if not self.assignees:
             raise Dropped
+
+    def note_answer(self, lookups: Lookups) -> None:
+        for name in self.dropped:
+            lookups.refusals[self.kind, name] = (
+                f"GitHub did not assign {name}, who may lack access. See `triage doctor`."
+            )
+
+    def learn_from(self, refusal: Refused, lookups: Lookups) -> bool:
+        self.note_answer(lookups)
+        return isinstance(refusal, Dropped)
 
     def is_done(self, snapshot: Snapshot) -> bool:
         return bool(snapshot.issue.assignees)

@@ -10,11 +10,12 @@ from triage.apply.write import Planned, Write
 from triage.config import Config, templates
 from triage.config.folder import TEMPLATES_FILE, bundled_directory, load_file
 from triage.github.errors import Refused
-from triage.github.marker import Marker, Pass, digest, read_marker, visible_text
+from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.github.snapshot import Did, Entry, Snapshot
 from triage.issue import State
 from triage.plan import Plan
+from triage.timeline.marker import Marker, Pass, digest, read_marker, visible_text
 
 _LOGIN = re.compile(r"[\w-]+", re.ASCII)
 
@@ -31,7 +32,7 @@ class PostComment(Write):
         plan = planned.plan
         if plan.templates or plan.mentions:
             text = comment_text(plan, planned.ledger.config, planned.snapshot.issue.author)
-            place = {"repository": planned.repository.name, "issue": plan.number, "node_id": planned.snapshot.node_id}
+            place = {"repository": planned.ledger.repository, "issue": plan.number, "node_id": planned.snapshot.node_id}
             marker = Marker.model_validate({"format_version": 3, **place, "text": digest(text), **_fields(planned)})
             yield cls(templates=plan.templates, text=marker.above(text), run=planned.run)
 
@@ -57,11 +58,11 @@ class RewriteMarker(Write):
 
     @classmethod
     def carrying_out(cls, planned: Planned) -> Iterator[Self]:
-        plan, passes, repository = planned.plan, planned.ledger.passes, planned.repository
-        is_refused = ("marker", str(plan.number)) in repository.refusals
+        plan, passes, lookups = planned.plan, planned.ledger.passes, planned.lookups
+        is_refused = ("marker", str(plan.number)) in lookups.refusals
         if not passes or plan.templates or plan.mentions or is_refused or not (plan.changes_issue or plan.ends_wait):
             return
-        follow_up = Pass(at=max(repository.client.server_time, passes[-1].at), **_fields(planned))
+        follow_up = Pass(at=max(lookups.repository.client.server_time, passes[-1].at), **_fields(planned))
         if not _covers(passes[-1].plan, follow_up):
             comment = passes[-1].comment
             marker = planned.ledger.markers[comment]
@@ -75,10 +76,10 @@ class RewriteMarker(Write):
     def send(self, repository: Repository, snapshot: Snapshot) -> None:
         repository.client.write("PATCH", f"{repository.path}/issues/comments/{self.comment_id}", {"body": self.text})
 
-    def learn_from(self, refusal: Refused, repository: Repository) -> bool:
+    def learn_from(self, refusal: Refused, lookups: Lookups) -> bool:
         """The rest of the plan matters more than its record."""
         issue = str(self.issue)
-        repository.refusals[self.kind, issue] = f"Our comment on #{issue} could not be brought up to date. {refusal}"
+        lookups.refusals[self.kind, issue] = f"Our comment on #{issue} could not be brought up to date. {refusal}"
         return True
 
     def is_done(self, snapshot: Snapshot) -> bool:

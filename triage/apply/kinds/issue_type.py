@@ -5,6 +5,7 @@ from typing import Self
 
 from triage.apply.write import Dropped, Planned, Write
 from triage.github.errors import Refused
+from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.github.snapshot import Did, Entry, Snapshot
 
@@ -25,10 +26,10 @@ class SetType(Write):
         if not self.request(repository, "PATCH", type=self.issue_type).get("type") and self.issue_type:
             raise Dropped
 
-    def learn_from(self, refusal: Refused, repository: Repository) -> bool:
+    def learn_from(self, refusal: Refused, lookups: Lookups) -> bool:
         if self.issue_type is None or type(refusal) not in (Refused, Dropped):
             return False
-        repository.refusals[self.kind, self.issue_type] = (
+        lookups.refusals[self.kind, self.issue_type] = (
             f"GitHub did not set the issue type {self.issue_type}, which the repository may lack. See `triage doctor`."
         )
         return True

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from triage.apply.write import Planned, Write
 from triage.github.errors import Refused
+from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.github.snapshot import Did, Entry, Snapshot
 from triage.plan import Plan, Reason
@@ -27,11 +28,7 @@ class AddLabels(Write):
     def carrying_out(cls, planned: Planned) -> Iterator[Self]:
         plan = planned.plan
         lacking = tuple(name for name in plan.add_labels if not planned.snapshot.issue.has_label(name))
-        unsent = (
-            each
-            for each in plan.suggestion_reasons
-            if planned.repository.suggestions.still_to_send(plan.number, *each.labels)
-        )
+        unsent = (each for each in plan.suggestion_reasons if planned.lookups.may_suggest(plan.number, *each.labels))
         suggestions = tuple(_suggestion(reason, plan) for reason in unsent)
         if lacking or suggestions:
             yield cls(labels=lacking, suggestions=suggestions)
@@ -41,24 +38,26 @@ class AddLabels(Write):
 
     def send(self, repository: Repository, snapshot: Snapshot) -> None:
         self.request(repository, "POST", "/labels", labels=[*self.labels, *self.suggestions])
-        for suggestion in self.suggestions:
-            repository.suggestions.issues[self.issue].ever.add(str(suggestion["name"]).casefold())
 
-    def learn_from(self, refusal: Refused, repository: Repository) -> bool:
+    def note_answer(self, lookups: Lookups) -> None:
+        for suggestion in self.suggestions:
+            lookups.suggested[self.issue].ever.add(str(suggestion["name"]).casefold())
+
+    def learn_from(self, refusal: Refused, lookups: Lookups) -> bool:
         """A look-up by name cannot tell that a label is archived. The whole list can."""
         if type(refusal) is not Refused:
             return False
-        repository.spellings |= {key: None for key, label in repository.labels.items() if label.archived}
-        archived = [name for name in self.labels if not repository.usable_label(name)]
-        repository.refusals |= {
+        lookups.spellings |= {key: None for key, label in lookups.labels.items() if label.archived}
+        archived = [name for name in self.labels if not lookups.usable_label(name)]
+        lookups.refusals |= {
             (self.kind, name): f"The label {name!r} is archived, so it was left out." for name in archived
         }
         if (
             self.suggestions
             and not archived
-            and all(repository.usable_label(str(each["name"])) for each in self.suggestions)
+            and all(lookups.usable_label(str(each["name"])) for each in self.suggestions)
         ):
-            repository.suggestions.are_refused = True  # the labels must not fail for the sake of a suggestion
+            lookups.sends_suggestions = False  # the labels must not fail for the sake of a suggestion
         return bool(archived or self.suggestions)
 
     def is_done(self, snapshot: Snapshot) -> bool:

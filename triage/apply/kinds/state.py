@@ -19,7 +19,7 @@ class Close(Write):
     @classmethod
     def carrying_out(cls, planned: Planned) -> Iterator[Self]:
         plan = planned.plan
-        original = planned.repository.other_issues.get(plan.original or 0) if plan.close_reason == "duplicate" else None
+        original = planned.lookups.other_issues.get(plan.original or 0) if plan.close_reason == "duplicate" else None
         if plan.close_reason:
             yield cls(reason=plan.close_reason, original_id=original.id if original else None)
 

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from triage.apply.write import Planned, Write
 from triage.github.errors import Denied, Refused
+from triage.github.lookups import Lookups
 from triage.github.repository import Repository, describe_repository
 from triage.github.snapshot import Did, Entry, Snapshot
 
@@ -33,9 +34,9 @@ class TransferIssue(Write):
     def send(self, repository: Repository, snapshot: Snapshot) -> None:
         repository.transfer_client.mutate(TRANSFER, issue=snapshot.node_id, target=self.target_id)
 
-    def learn_from(self, refusal: Refused, repository: Repository) -> bool:
+    def learn_from(self, refusal: Refused, lookups: Lookups) -> bool:
         cure = f"A transfer to {self.target} takes a valid transfer token with write access to both repositories."
-        repository.refusals[self.kind, self.target] = cure if isinstance(refusal, Denied) else str(refusal)
+        lookups.refusals[self.kind, self.target] = cure if isinstance(refusal, Denied) else str(refusal)
         return True
 
     def explains(self, entry: Entry) -> bool:

@@ -6,22 +6,22 @@ from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
 
-from triage.github.migration import first_release_undos
 from triage.github.snapshot import Did, Entry
 from triage.issue import is_bot
+from triage.timeline.migration import first_release_undos
 
 _LONGEST_LABEL = 50  # characters that GitHub allows in a label's name
 
 
-def undo_label(marker_label: str) -> str:
+def undo_label(signature: str) -> str:
     """The label that is on an issue while an undo works on it, so that its changes are not taken for a person's."""
-    return f"{marker_label[: _LONGEST_LABEL - len('-undo')]}-undo"
+    return f"{signature[: _LONGEST_LABEL - len('-undo')]}-undo"
 
 
 @dataclass(frozen=True)
 class Undos:
     timeline: Sequence[Entry]
-    marker_label: str  # case-folded
+    signature: str  # case-folded
 
     @property
     def last_at(self) -> datetime | None:
@@ -34,14 +34,14 @@ class Undos:
     def what_stands(self) -> tuple[Entry, ...]:
         """The timeline without each undo and what it took back."""
         undoing = {entry for undo in self._undos for entry in undo}
-        marking = {entry.actor for entry in self.timeline if entry.label == self.marker_label}
+        signers = {entry.actor for entry in self.timeline if entry.label == self.signature}
         kept: list[Entry] = []
         for entry in self.timeline:
             if entry not in undoing:
                 kept.append(entry)
-            elif entry.label != undo_label(self.marker_label) and entry.did is not Did.DELETE_COMMENT:
+            elif entry.label != undo_label(self.signature) and entry.did is not Did.DELETE_COMMENT:
                 last = next((other for other in reversed(kept) if other.topic == entry.topic), None)
-                if last and (is_bot(last.actor) or last.actor in {*marking, entry.actor}):
+                if last and (is_bot(last.actor) or last.actor in {*signers, entry.actor}):
                     kept.remove(last)
                 else:
                     kept.append(entry)
@@ -50,10 +50,10 @@ class Undos:
     @cached_property
     def _undos(self) -> list[Sequence[Entry]]:
         """For each undo, what its account did from putting the undo label on until taking it off."""
-        signs = [entry for entry in self.timeline if entry.label == undo_label(self.marker_label)]
+        signs = [entry for entry in self.timeline if entry.label == undo_label(self.signature)]
         spans = pairwise([*signs, *self.timeline[-1:]])  # an interrupted undo has no end
         signed = ((on, off) for on, off in spans if on.did is Did.LABEL)
-        return [self._undo(*span) for span in (*first_release_undos(self.timeline, self.marker_label), *signed)]
+        return [self._undo(*span) for span in (*first_release_undos(self.timeline, self.signature), *signed)]
 
     def _undo(self, first: Entry, last: Entry) -> Sequence[Entry]:
         """What the account of the first entry did up to the last. GitHub may hide who deleted a comment."""

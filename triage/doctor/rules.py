@@ -7,15 +7,16 @@ from triage.config import Config
 from triage.config.forms import FORMS_FOLDER, FieldDefinition
 from triage.config.rules import Condition, Rule, fold
 from triage.config.spelling import suggestion
+from triage.doctor.check import Check
 from triage.github.errors import NotFound, Refused
+from triage.github.lookups import Lookups
 from triage.github.repository import Repository
-from triage.live.doctor_checks import Check
 from triage.scaffold.sources import find_forms, sources_for
 
 
-def rule_checks(repository: Repository, config: Config) -> Iterator[Check]:
+def rule_checks(lookups: Lookups, config: Config) -> Iterator[Check]:
     """Find the names that load but would do nothing: GitHub drops an unknown assignee or type without an error."""
-    rules = config.playbook.rules
+    repository, rules = lookups.repository, config.playbook.rules
     if any(rule.fields for rule in rules):
         yield from _form_fields(repository, config)
     if logins := list(dict.fromkeys(login for rule in rules for login in rule.assign)):
@@ -23,7 +24,7 @@ def rule_checks(repository: Repository, config: Config) -> Iterator[Check]:
     if types := list(dict.fromkeys(rule.type for rule in rules if rule.type)):
         yield from _issue_types(repository, types)
     named = (name for rule in rules for each in rule.conditions for name in each.added if "*" not in name)
-    if unknown := [name for name in named if name.casefold() not in repository.labels]:
+    if unknown := [name for name in named if name.casefold() not in lookups.labels]:
         yield Check("orders", "warning", f"A rule waits for {unknown[0]!r}, and the repository has no such label.")
     if teams := list(dict.fromkeys(name for rule in rules for name in rule.mention if "/" in name)):
         detail = "A team is notified only when the token may read the organisation's members, unlike the workflow's"

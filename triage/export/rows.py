@@ -5,13 +5,13 @@ from datetime import timedelta
 from typing import Any
 
 from triage.config import Config
-from triage.github.ledger import Ledger
+from triage.export.file import ExportRow
 from triage.github.repository import Repository
 from triage.github.snapshot import TYPE_CHANGES, Did, Snapshot, snapshot_from_graphql
 from triage.issue import Fate, is_bot
-from triage.live.export_file import ExportRow
 from triage.read.history import FORMAT_VERSION
 from triage.read.parts import without_subscribers
+from triage.timeline.ledger import Ledger, Strangers
 
 ISSUES_A_PAGE = 35  # with four lists in each issue, such a page still costs one point of the hourly limit
 _TIME_TO_OBEY = timedelta(minutes=5)  # for a bot to carry out a command
@@ -85,7 +85,7 @@ def row_from_graphql(node: Node, repository: Repository, config: Config) -> Expo
     label_events = _events(node, "LabeledEvent", "UnlabeledEvent")
     entries = [*node["comments"]["nodes"], *label_events, *_events(node, *TYPE_CHANGES)]
     snapshot = snapshot_from_graphql(node | {"timelineItems": {"nodes": entries}})
-    issue, ledger = snapshot.issue, Ledger(snapshot, config, repository.name)
+    issue, ledger = snapshot.issue, Ledger(snapshot, config, repository.name, Strangers())
     spelling = {event["label"]["name"].casefold(): event["label"]["name"] for event in label_events}
     opening = {entry.label for entry in snapshot.opening_labellings}
     automated = ledger.automated_labels - ledger.our_labels - opening - _ordered_by_people(snapshot)

@@ -9,9 +9,9 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from triage.config.templates import OPENING
 from triage.errors import refuse_newer_format
-from triage.github.migration import migrated_marker
 from triage.issue import State
 from triage.plan import Outcome
+from triage.timeline.migration import migrated_marker
 
 _MARKER = re.compile(re.escape(OPENING) + r"(\{[^\n>]*\}) -->")
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, WORKFLOW_TOKEN, Fault
 from tests.live.harness import LINK, plan_of
-from triage.github.marker import Marker
+from triage.timeline.marker import Marker
 
 every_token = pytest.mark.parametrize("token", [WORKFLOW_TOKEN, APP_TOKEN, PERSONAL_TOKEN])
 

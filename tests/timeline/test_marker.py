@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from triage.config.templates import OPENING
-from triage.github.marker import Marker, read_marker
+from triage.timeline.marker import Marker, read_marker
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)

@@ -1,15 +1,14 @@
 """Tests the `when` and `unless` of a repository's own rules against one issue."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
-from typing import Self
 
 from triage.assessment import Kind
 from triage.config import Config
 from triage.config.labels import matches
 from triage.config.rules import Condition, Rule, fold
-from triage.decide.case import UNASSESSED, Case
-from triage.issue import Issue, is_bot
+from triage.issue import History, Issue, is_bot
 from triage.read.form import FormField, read_form
 
 _MOST_CHOICES = 100  # patterns are tried on this many choices of an answer, since anyone can type a longer list
@@ -21,17 +20,10 @@ class Conditions:
     def __init__(self, issue: Issue, config: Config, labels: Iterable[str], form: str | None = None) -> None:
         """The answers are read from `form` if it is given, as when an earlier body is compared with the present one."""
         self.issue, self.config, self._form = issue, config, issue.body if form is None else form
-        self._kinds: list[Kind] | None = None  # the one that is certain, if any; None until a classifier has said
+        self.kinds: list[Kind] | None = None  # the one that is certain, if any; None until a classifier has said
         self._labels: set[str] = set()
         self._patterns_in_field: dict[str, set[str]] = {}
         self.add_labels(labels)
-
-    @classmethod
-    def of(cls, case: Case, labels: Iterable[str]) -> Self:
-        conditions = cls(case.issue, case.config, labels)
-        if case.assessment is not UNASSESSED:
-            conditions._kinds = [case.kind] if case.is_clearly(case.kind) else []
-        return conditions
 
     def add_labels(self, names: Iterable[str]) -> None:
         """Count these as on the issue, except any that a person has taken off, since it stays off (A4)."""
@@ -46,7 +38,7 @@ class Conditions:
     def allow(self, rule: Rule) -> bool:
         """While the kind is not known, a rule applies if some kind would let it."""
         wanted = rule.when is None or all(self._tests(rule.when))
-        may_be_exempt = rule.unless and not (rule.unless.kind and self._kinds is None)
+        may_be_exempt = rule.unless and not (rule.unless.kind and self.kinds is None)
         return wanted and not (may_be_exempt and rule.unless and all(self._tests(rule.unless)))
 
     def narrowed(self, condition: Condition) -> Condition:
@@ -63,8 +55,8 @@ class Conditions:
         issue = self.issue
         if condition.author:
             yield self._role in condition.author
-        if condition.kind and self._kinds is not None:
-            yield any(kind.value in condition.kind for kind in self._kinds)
+        if condition.kind and self.kinds is not None:
+            yield any(kind.value in condition.kind for kind in self.kinds)
         if condition.type:
             yield (issue.issue_type or "").casefold() in map(str.casefold, condition.type)
         if condition.added:
@@ -133,3 +125,40 @@ class Conditions:
     @cached_property
     def _found_in_body(self) -> frozenset[str]:
         return self.config.rule_index.in_body.found_in(self.issue.body)
+
+
+def rules_that_apply(rules: Iterable[Rule], conditions: Conditions) -> Iterator[Rule]:
+    """In order, so that each rule sees the labels of those before it."""
+    for rule in rules:
+        if conditions.allow(rule) and _has_its_original(rule, conditions.issue):
+            conditions.add_labels(labels_of(rule, conditions.config))
+            yield rule
+
+
+def labels_of(rule: Rule, config: Config) -> list[str]:
+    review = [config.playbook.labels.review] if rule.review else []
+    return list(dict.fromkeys([*map(config.canonical, rule.add), *review]))
+
+
+def labels_given(body: str, issue: Issue, config: Config) -> set[str]:
+    """The labels, case-folded, that the rules give for the answers in that body."""
+    return {
+        name.casefold() for rule in rules_for_answers(body, issue, config) for name in map(config.canonical, rule.add)
+    }
+
+
+def rules_for_answers(body: str, issue: Issue, config: Config) -> list[Rule]:
+    """The rules that apply with that body's answers. The labels that any answer can give are worked out afresh."""
+    if not config.rule_index.fields:
+        return []
+    rules = config.playbook.pass_rules
+    from_answers = {name.casefold() for rule in rules if rule.fields for name in labels_of(rule, config)}
+    labels = (name for name in issue.labels if name.casefold() not in from_answers)
+    return list(rules_that_apply(rules, Conditions(replace(issue, history=History()), config, labels, form=body)))
+
+
+def _has_its_original(rule: Rule, issue: Issue) -> bool:
+    """The original of a known issue fits its own rule, and is no duplicate."""
+    return rule.original is None or (
+        rule.original != issue.number and rule.original not in issue.repository.missing_issues
+    )

@@ -4,28 +4,27 @@ from collections.abc import Iterator
 from typing import Any
 
 from triage.config import Config
+from triage.doctor.check import Check
+from triage.export.rows import EXPORT_QUERY
 from triage.github import queries
 from triage.github.errors import Refused
 from triage.github.repository import Repository
-from triage.live.doctor_checks import Check
-from triage.live.export_rows import EXPORT_QUERY
-from triage.live.related import CANDIDATES
 
 
 def query_checks(repository: Repository, config: Config) -> Iterator[Check]:
     (owner, name), now = repository.name.split("/"), repository.clock.now().isoformat()
-    here, marker = {"owner": owner, "name": name}, config.playbook.labels.marker
+    here, signature = {"owner": owner, "name": name}, config.playbook.labels.signature
     search = f"repo:{repository.name} is:issue"
     samples: list[tuple[str, dict[str, Any]]] = [
         (queries.with_snapshot(queries.ONE_SNAPSHOT), here | {"number": 1}),
         (queries.with_snapshot(queries.SNAPSHOTS), {"ids": []}),
-        (queries.look_up(1, 1), here | {"l0": marker, "n0": 1}),
+        (queries.look_up(1, 1), here | {"l0": signature, "n0": 1}),
         (queries.assignments(1), here | {"p0": owner}),
         (queries.counts_since(1), here | {"since0": now}),
         (queries.OPEN_ISSUES, here | {"since": now}),
-        (queries.WITH_LABEL, here | {"label": marker, "since": now}),
+        (queries.WITH_LABEL, here | {"label": signature, "since": now}),
         (queries.FOLDER, here | {"folder": "HEAD:.github/triage"}),
-        (CANDIDATES, here | {"size": 1, "withChanged": True, "withSearch": True, "search": search}),
+        (queries.CANDIDATES, here | {"size": 1, "withChanged": True, "withSearch": True, "search": search}),
         (EXPORT_QUERY, here | {"first": 1, "direction": "DESC", "whole": True}),
     ]
     refusals = {}

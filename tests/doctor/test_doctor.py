@@ -4,8 +4,8 @@ import pytest
 
 from tests.fakes.github import PERSONAL_TOKEN, READ_ONLY_TOKEN
 from triage.config.labels import Label
+from triage.doctor.check import Check
 from triage.live import diagnose
-from triage.live.doctor_checks import Check
 
 
 def examine(bot, name="pytorch/pytorch", **options):

@@ -17,9 +17,9 @@ def migrated_marker(fields: dict[str, Any], text_digest: str) -> dict[str, Any]:
     return fields | {"format_version": 3, "asks": asks, "state": state, "text": text_digest}
 
 
-def first_release_undos(timeline: Sequence[Entry], marker_label: str) -> Iterator[tuple[Entry, Entry]]:
-    """The first and last entry of each. It took the marker label off, then on and off again within a moment."""
-    marks = [entry for entry in timeline if entry.label == marker_label]
+def first_release_undos(timeline: Sequence[Entry], signature: str) -> Iterator[tuple[Entry, Entry]]:
+    """The first and last entry of each. It took the signature off, then on and off again within a moment."""
+    marks = [entry for entry in timeline if entry.label == signature]
     for first, on, off in zip(marks, marks[1:], marks[2:], strict=False):
         if on.did is Did.LABEL and first.actor == on.actor == off.actor and off.at - on.at <= ONE_REQUEST:
             yield first, off

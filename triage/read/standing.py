@@ -1,8 +1,7 @@
-"""The kinds of pass that an issue can be owed, and the bounds that step 0 and A11 set to them."""
+"""What an issue's labels and people say of the bot's part in it: the bounds that step 0, A4 and A11 set."""
 
 import re
 from datetime import timedelta
-from enum import Enum, auto
 
 from triage.config.labels import matches, name_in_words
 from triage.config.playbook import Playbook
@@ -10,20 +9,6 @@ from triage.issue import Issue
 
 RECENT = timedelta(days=2)  # an older order or edit starts nothing, so that a new rule does not replay history
 _VERDICT = re.compile(r"(?:(?:closed?|resolution|status|triage|[rs]) )?(?:invalid|won ?t ?fix|duplicate)")
-
-
-class Duty(Enum):
-    FIRST_PASS = auto()
-    ANSWERED = auto()  # triage it again, with the answer (W1)
-    UNANSWERED = auto()  # warn, close or call a person (W2)
-    APPEALED = auto()  # reopen it for a person (W3)
-    RESUME = auto()  # finish the plan in our marker
-    EDITED = auto()  # follow the form's new answers, and remove new links
-    RELEASE_CHECK = auto()  # 5b by itself
-    ORDERED = auto()  # only what maintainers have ordered
-
-
-WHOLE_PASSES = frozenset({Duty.FIRST_PASS, Duty.ANSWERED, Duty.UNANSWERED, Duty.APPEALED})
 
 
 def untouchable(issue: Issue) -> str | None:

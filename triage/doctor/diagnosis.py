@@ -8,14 +8,15 @@ from triage.assemble import ClassifierSettings, choose_model, language_model_pro
 from triage.config import Config
 from triage.config.folder import bundled_directory
 from triage.config.labels import Label
+from triage.doctor.check import Check as Check
+from triage.doctor.queries import query_checks
+from triage.doctor.rules import rule_checks
 from triage.errors import TriageError
 from triage.github.errors import Delayed, Denied, GitHubError, OutOfBudget, Refused
-from triage.github.ledger import WORKFLOW_ACCOUNT
+from triage.github.lookups import Lookups
 from triage.github.repository import Repository, RepositoryLabel, describe_repository
-from triage.github.undos import undo_label
-from triage.live.doctor_checks import Check as Check
-from triage.live.doctor_queries import query_checks
-from triage.live.doctor_rules import rule_checks
+from triage.timeline.ledger import WORKFLOW_ACCOUNT
+from triage.timeline.undos import undo_label
 
 _MOST_NAMED = 8  # names in one line of the report
 _GITHUBS_LABELS = frozenset(  # those that every new repository has
@@ -57,16 +58,17 @@ def diagnose(
     try:
         checks += _access(repository)
         checks += query_checks(repository, config)
-        if _config_was_forgotten(repository, config):
+        lookups = Lookups(repository)
+        if _config_was_forgotten(lookups, config):
             detail = f"The labels do not fit the configuration for {config.playbook.project.name}, so none is created."
             checks.append(
                 Check("labels", "problem", f"{detail} Set `config-dir: auto`, or name a folder from `triage init`.")
             )
         else:
-            checks += _create_labels(repository, config) if create_labels else ()
-            checks += _labels(repository, config)
+            checks += _create_labels(lookups, config) if create_labels else ()
+            checks += _labels(lookups, config)
         checks += _transfers(repository, config)
-        checks += rule_checks(repository, config)
+        checks += rule_checks(lookups, config)
     except GitHubError as error:
         checks.append(Check("GitHub", "problem", str(error)))
     return Diagnosis((*checks, *extra))
@@ -108,11 +110,11 @@ def _access(repository: Repository) -> Iterator[Check]:
         yield Check("token", "problem", f"It acts as {account}, who has the {role.lower()} role and needs write.")
 
 
-def _config_was_forgotten(repository: Repository, config: Config) -> bool:
+def _config_was_forgotten(lookups: Lookups, config: Config) -> bool:
     """A project with labels of its own must not be given the bundled ones. A new repository may be a sandbox."""
-    own = [name for name in repository.labels if name not in _GITHUBS_LABELS and not config.label(name)]
+    own = [name for name in lookups.labels if name not in _GITHUBS_LABELS and not config.label(name)]
     own = [name for name in own if not config.is_forbidden(name)]
-    return config.directory == bundled_directory() and bool(own) and is_foreign(repository, config)
+    return config.directory == bundled_directory() and bool(own) and is_foreign(lookups, config)
 
 
 def _wanted(config: Config) -> list[Label]:
@@ -121,13 +123,13 @@ def _wanted(config: Config) -> list[Label]:
     return [label for label in map(config.label, names) if label]
 
 
-def _create_labels(repository: Repository, config: Config) -> Iterator[Check]:
+def _create_labels(lookups: Lookups, config: Config) -> Iterator[Check]:
     created, rejected = 0, []
-    pending = [label for label in _wanted(config) if label.name.casefold() not in repository.labels]
+    pending = [label for label in _wanted(config) if label.name.casefold() not in lookups.labels]
     while pending:
         try:
-            repository.client.budget.make_room(1)
-            create_label(repository, pending[0])
+            lookups.repository.client.budget.make_room(1)
+            create_label(lookups, pending[0])
             created += 1
         except Delayed:
             continue
@@ -137,27 +139,27 @@ def _create_labels(repository: Repository, config: Config) -> Iterator[Check]:
         except Refused:
             rejected.append(pending[0].name)
         pending.pop(0)
-    del repository.labels  # so that they are listed again
+    del lookups.labels  # so that they are listed again
     yield Check("new labels", "ok", f"{created} created.")
     if rejected:
         yield Check("new labels", "warning", f"GitHub rejected {_named(rejected)}. A name has 50 characters at most.")
 
 
-def _labels(repository: Repository, config: Config) -> Iterator[Check]:
+def _labels(lookups: Lookups, config: Config) -> Iterator[Check]:
     wanted = [label.name for label in _wanted(config)]
-    missing = [name for name in wanted if name.casefold() not in repository.labels]
-    archived = [name for name in wanted if name not in missing and not repository.usable_label(name)]
-    if is_foreign(repository, config):
+    missing = [name for name in wanted if name.casefold() not in lookups.labels]
+    archived = [name for name in wanted if name not in missing and not lookups.usable_label(name)]
+    if is_foreign(lookups, config):
         project = config.playbook.project.name
         yield Check("labels", "problem", f"They do not fit the configuration for {project}. See `triage init`.")
-    if essential := lacking_essentials(repository, config):
+    if essential := lacking_essentials(lookups, config):
         yield Check("labels", "problem", f"Nothing is written until these can be added: {_named(essential)}.")
     if missing:
         detail = f"{len(missing)} of {len(wanted)} are missing, and `--create-labels` adds them: {_named(missing)}."
         yield Check("labels", "warning", detail)
     if archived:
         yield Check("labels", "warning", f"These are archived, so they are left out: {_named(archived)}.")
-    if unknown := [label.name for label in repository.labels.values() if _is_unlisted(label, config)]:
+    if unknown := [label.name for label in lookups.labels.values() if _is_unlisted(label, config)]:
         areas = " `learn` takes up those that fit labels.areas once they are in use." * any(
             map(config.is_area, unknown)
         )
@@ -168,7 +170,7 @@ def _labels(repository: Repository, config: Config) -> Iterator[Check]:
 
 
 def _is_unlisted(label: RepositoryLabel, config: Config) -> bool:
-    is_undo_sign = label.name.casefold() == undo_label(config.playbook.labels.marker).casefold()
+    is_undo_sign = label.name.casefold() == undo_label(config.playbook.labels.signature).casefold()
     return config.is_unknown(label.name) and not (label.archived or is_undo_sign or label.name in _GITHUBS_LABELS)
 
 

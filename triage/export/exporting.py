@@ -8,11 +8,12 @@ from typing import Any
 
 from triage.config import Config
 from triage.config.labels import Label
+from triage.export.deletions import gone_issues
+from triage.export.file import ExportFile, open_export
+from triage.export.rows import EXPORT_QUERY, ISSUES_A_PAGE, row_from_graphql
 from triage.github.errors import OutOfBudget, Refused, Unavailable
+from triage.github.lookups import Lookups
 from triage.github.repository import Repository
-from triage.live.export_deletions import gone_issues
-from triage.live.export_file import ExportFile, open_export
-from triage.live.export_rows import EXPORT_QUERY, ISSUES_A_PAGE, row_from_graphql
 
 _SPARE = 0.2  # of the hourly requests, left to the runs for new issues
 _SAVE_EVERY = timedelta(seconds=30)  # so a run that is killed loses little
@@ -36,7 +37,7 @@ class ExportReport:
 
 def repository_labels(repository: Repository) -> list[Label]:
     """The labels that can be applied, with their descriptions."""
-    usable = (label for label in repository.labels.values() if not label.archived and label.name.strip())
+    usable = (label for label in repository.list_labels().values() if not label.archived and label.name.strip())
     return [Label(name=label.name, description=label.description) for label in usable]
 
 
@@ -94,9 +95,10 @@ class _Exporter:
         """Renaming or deleting a label changes no issue's time, so then every issue has to be fetched again."""
         rows = (row.model_extra or {} for row in self.file.rows.values())
         names = {name for row in rows for key in ("labels", "automated_labels") for name in row.get(key) or ()}
-        repository, learned = self.repository, sorted(name for name in names if not self.config.is_forbidden(name))
-        repository.look_up(learned)
-        return any(not repository.usable_label(name) and name.casefold() not in repository.labels for name in learned)
+        lookups = Lookups(self.repository)
+        learned = sorted(name for name in names if not self.config.is_forbidden(name))
+        lookups.look_up(learned)
+        return any(not lookups.usable_label(name) and name.casefold() not in lookups.labels for name in learned)
 
     def _go_back_in_time(self) -> None:
         stored_cursor = self.file.older_after

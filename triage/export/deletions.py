@@ -9,10 +9,11 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import pairwise
 
+from triage.export.file import ExportRow
 from triage.github import queries
 from triage.github.client import PAGE_SIZE
+from triage.github.lookups import Lookups
 from triage.github.repository import Repository
-from triage.live.export_file import ExportRow
 
 _SPANS = 50  # that one request counts
 
@@ -27,9 +28,9 @@ def _gone_among(repository: Repository, rows: Sequence[ExportRow], until: dateti
     starts = sorted({bisect_left(times, moment) for moment in times[:: len(rows) // _SPANS + 1]})
     repository.client.budget.check()
     if len(rows) <= PAGE_SIZE or len(starts) == 1:
-        repository.other_issues.clear()
-        repository.look_up(issues=[row.number for row in rows])
-        yield from (row.number for row in rows if repository.other_issues[row.number] is None)
+        lookups = Lookups(repository)
+        lookups.look_up(issues=[row.number for row in rows])
+        yield from (row.number for row in rows if lookups.other_issues[row.number] is None)
         return
     moments = [*(times[start] for start in starts), until]
     counts = _changed_since(repository, [moment for moment in moments if moment]) + [0] * (until is None)

@@ -1,23 +1,23 @@
 """Finds the maintainers' labels and commands that rules name, and what has become of the issue since each."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from triage.config.labels import matches
-from triage.github.ledger import WORKFLOW_ACCOUNT, Ledger
 from triage.github.snapshot import ANSWERS, ONE_REQUEST, Did, Entry
 from triage.issue import Order, is_bot
 from triage.read.commands import read_commands
+from triage.timeline.ledger import WORKFLOW_ACCOUNT, Ledger
 
 
-def read_orders(ledger: Ledger, is_maintainers: Callable[[Entry], bool]) -> Iterator[Order]:
+def read_orders(ledger: Ledger) -> Iterator[Order]:
     """Oldest first. A role is looked up only for an act that a rule names."""
     conditions = [
         each for rule in ledger.config.playbook.rules for each in rule.conditions if each.added or each.command
     ]
     for entry in filter(ledger.is_by_a_person, ledger.here if conditions else ()):
         for order in _orders_in(entry, ledger):
-            if any(each.names(order.label, order.command) for each in conditions) and is_maintainers(entry):
+            if any(each.names(order.label, order.command) for each in conditions) and ledger.is_maintainers(entry):
                 yield _with_what_followed(order, entry, ledger)
 
 

@@ -1,26 +1,50 @@
 """Tells our work on an issue from everyone else's.
 
 The account proves nothing: all workflows share one, and a personal token's is also a person's. Our work is what came
-in the request that added the marker label, what a marker of ours lists, and what an answer called for.
+in the request that added the signature, what a marker of ours lists, and what an answer called for.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import takewhile
+from typing import Protocol
 
 from triage.config import Config
 from triage.config.templates import OPENING
-from triage.decide.edits import labels_given
-from triage.decide.redaction import redacted
-from triage.github.marker import Marker, Pass, digest, read_marker, visible_text
 from triage.github.snapshot import ANSWERS, ONE_PASS, ONE_REQUEST, TYPE_CHANGES, Did, Entry, Snapshot
-from triage.github.undos import Undos
 from triage.issue import is_bot
+from triage.read.conditions import labels_given
+from triage.read.links import redacted
+from triage.timeline.marker import Marker, Pass, digest, read_marker, visible_text
+from triage.timeline.undos import Undos
 
 WORKFLOW_ACCOUNT = "github-actions[bot]"
 Acts = dict[str, str]  # what is to be done, by the `subject` of the entry that it leaves
+
+
+class People(Protocol):
+    """What a timeline does not show. It is asked only where the answer matters, since a run pays a request for it."""
+
+    @property
+    def roles(self) -> Mapping[str, bool]:
+        """For those who have been asked about, whether each is a maintainer."""
+
+    @property
+    def our_account(self) -> str: ...
+
+    def is_maintainer(self, login: str) -> bool: ...
+
+
+class Strangers:
+    """People of whom nothing is known, for reading many timelines without a request."""
+
+    roles: Mapping[str, bool] = {}
+    our_account = ""
+
+    def is_maintainer(self, login: str) -> bool:
+        return False
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,13 +64,11 @@ class Ledger:
     snapshot: Snapshot
     config: Config
     repository: str
-    may_be_ours: Callable[[str], bool] = lambda account: (
-        False
-    )  # asks GitHub about an account that the timeline leaves open
+    people: People
 
     @cached_property
     def undos(self) -> Undos:
-        return Undos(self.snapshot.timeline, self._marker_label)
+        return Undos(self.snapshot.timeline, self.signature)
 
     @cached_property
     def timeline(self) -> tuple[Entry, ...]:
@@ -97,9 +119,9 @@ class Ledger:
         return self.markers[comment].text == digest(visible_text(comment.body))
 
     @cached_property
-    def markings(self) -> list[list[Entry]]:
-        """The labels of each request that added the marker label. Once a person has removed it, they put it back."""
-        marks = (entry for entry in self.timeline if entry.label == self._marker_label)
+    def signings(self) -> list[list[Entry]]:
+        """The labels of each request that added the signature. Once a person has removed it, they put it back."""
+        marks = (entry for entry in self.timeline if entry.label == self.signature)
         ours = takewhile(lambda entry: entry.did is Did.LABEL or is_bot(entry.actor), marks)
         labellings = [entry for entry in self.did(Did.LABEL) if not self.config.is_forbidden(entry.label)]
         return [
@@ -109,14 +131,14 @@ class Ledger:
         ]
 
     @cached_property
-    def marking_here(self) -> list[Entry]:
-        return next((request for request in self.markings if request and request[0] in self.here), [])
+    def signing_here(self) -> list[Entry]:
+        return next((request for request in self.signings if request and request[0] in self.here), [])
 
     @cached_property
     def accounts(self) -> frozenset[str]:
         """The accounts that have acted as this bot on the issue."""
-        markings = (entry for request in self.markings for entry in request)
-        return frozenset(entry.actor for entry in (*markings, *self.markers) if entry.actor)
+        signings = (entry for request in self.signings for entry in request)
+        return frozenset(entry.actor for entry in (*signings, *self.markers) if entry.actor)
 
     @cached_property
     def edits(self) -> list[Entry]:
@@ -128,7 +150,7 @@ class Ledger:
     @cached_property
     def ours(self) -> frozenset[Entry]:
         """Every entry that is our work, apart from closing and reopening."""
-        found = {*self.markers, *self.edits, *(entry for request in self.markings for entry in request)}
+        found = {*self.markers, *self.edits, *(entry for request in self.signings for entry in request)}
         found.update(self._after_answers())
         announced, awaited = sorted(self._announced(), key=lambda pair: pair[0], reverse=True), dict[str, str]()
         for entry in self.timeline:
@@ -137,6 +159,13 @@ class Ledger:
             if awaited.pop(entry.subject, None) == entry.did and self._is_by_our_account(entry):
                 found.add(entry)
         return frozenset(found)
+
+    def is_maintainers(self, entry: Entry) -> bool:
+        return self.is_known_maintainers(entry) or (bool(entry.actor) and self.people.is_maintainer(entry.actor))
+
+    def is_known_maintainers(self, entry: Entry) -> bool:
+        """Whether the entry is a maintainer's, going by what needs no look-up."""
+        return entry.by_member or entry.actor in self._labellers or self.people.roles.get(entry.actor, False)
 
     def is_by_a_person(self, entry: Entry) -> bool:
         return not is_bot(entry.actor) and entry not in self.ours
@@ -159,15 +188,15 @@ class Ledger:
 
     @cached_property
     def type_is_a_bots(self) -> bool:
-        """Whether a bot set the present issue type. Under a personal token, ours comes just before the marker label."""
+        """Whether a bot set the present issue type. Under a personal token, ours comes just before the signature."""
         changes = self.did(*TYPE_CHANGES)
         return bool(changes) and self.is_a_bots_type(changes[-1])
 
     def is_a_bots_type(self, change: Entry) -> bool:
-        marks = (request[0] for request in self.markings if request)
-        is_marked = any(mark.actor == change.actor and timedelta() <= mark.at - change.at <= ONE_PASS for mark in marks)
+        marks = (request[0] for request in self.signings if request)
+        is_signed = any(mark.actor == change.actor and timedelta() <= mark.at - change.at <= ONE_PASS for mark in marks)
         is_the_forms = self.snapshot.came_with_issue(change)
-        return not is_the_forms and (is_marked or not self.is_by_a_person(change))
+        return not is_the_forms and (is_signed or not self.is_by_a_person(change))
 
     @property
     def removed_labels(self) -> frozenset[str]:
@@ -178,7 +207,7 @@ class Ledger:
     @cached_property
     def traces(self) -> list[datetime]:
         """When we made the passes that left a record here, oldest first."""
-        return sorted([*(each.at for each in self.passes), *(entry.at for entry in self.marking_here[:1])])
+        return sorted([*(each.at for each in self.passes), *(entry.at for entry in self.signing_here[:1])])
 
     @property
     def undone(self) -> bool:
@@ -193,13 +222,22 @@ class Ledger:
     def _marker_of(self, comment: Entry) -> Marker | None:
         """Another bot may echo a reporter's words, so a bot's own edit does not explain a marker that has moved."""
         was_edited = comment.edited_at is not None and not (is_bot(comment.actor) and comment.editor == comment.actor)
-        marking = {entry.actor for request in self.markings for entry in request}
-        if comment.actor in {WORKFLOW_ACCOUNT, *marking}:
+        signers = {entry.actor for request in self.signings for entry in request}
+        if comment.actor in {WORKFLOW_ACCOUNT, *signers}:
             return read_marker(comment.body, was_edited)
         if not (was_edited or comment.body.startswith(OPENING)) or comment.actor in ("", self.snapshot.issue.author):
             return None
         has_rights = comment.by_member or any(each.actor == comment.actor for each in self.did(Did.LABEL, Did.CLOSE))
-        return read_marker(comment.body, was_edited) if has_rights or self.may_be_ours(comment.actor) else None
+        return read_marker(comment.body, was_edited) if has_rights or self._may_be_ours(comment.actor) else None
+
+    def _may_be_ours(self, account: str) -> bool:
+        return account == self.people.our_account or (not is_bot(account) and self.people.is_maintainer(account))
+
+    @cached_property
+    def _labellers(self) -> set[str]:
+        """It takes a role to label another's issue."""
+        people = {entry.actor for entry in self.did(Did.LABEL, Did.UNLABEL) if not is_bot(entry.actor)}
+        return people - {self.snapshot.issue.author, ""}
 
     def _is_by_our_account(self, entry: Entry) -> bool:
         return entry.actor in self.accounts or is_bot(entry.actor)
@@ -230,8 +268,8 @@ class Ledger:
             acts |= {name.casefold(): Did.UNLABEL for name in plan.remove_labels}
             acts |= {f"@{login.casefold()}": Did.ASSIGN for login in plan.assignees}
             yield recorded.at, acts | ({Did.ADD_TYPE: Did.ADD_TYPE} if plan.issue_type else {})
-        if len(self.marking_here) == 1:  # as before a transfer, which a refusal turns into a flag
-            yield self.marking_here[0].at, {self.config.playbook.labels.review.casefold(): Did.LABEL}
+        if len(self.signing_here) == 1:  # as before a transfer, which a refusal turns into a flag
+            yield self.signing_here[0].at, {self.config.playbook.labels.review.casefold(): Did.LABEL}
         issue = self.snapshot.issue
         for edit in self.did(Did.EDIT) if self.traces and self.config.rule_index.fields else ():
             if edit.actor == issue.author and edit.at >= self.traces[0]:
@@ -239,5 +277,6 @@ class Ledger:
                 yield edit.at, {name: Did.LABEL if name in new else Did.UNLABEL for name in old ^ new}
 
     @cached_property
-    def _marker_label(self) -> str:
-        return self.config.playbook.labels.marker.casefold()
+    def signature(self) -> str:
+        """The label that comes with every change of ours, as entries name it."""
+        return self.config.playbook.labels.signature.casefold()

@@ -1,0 +1,1 @@
+"""`doctor`: what a repository lacks for triage to run."""

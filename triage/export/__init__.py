@@ -1,0 +1,1 @@
+"""`export`: a repository's history, as a file to learn from."""

@@ -1,0 +1,163 @@
+"""The wait that an issue is in, read from our marker and the waiting label.
+
+A wait begins with a request of ours, or with the waiting label, whoever puts that on. It ends with an answer, or when
+a later pass has written its end into our marker. `triage.decide.waiting` says what the bot then does.
+"""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from triage.config.labels import matches
+from triage.github.snapshot import ONE_PASS, ONE_REQUEST, Did, Entry
+from triage.issue import State, Wait, is_bot
+from triage.read.standing import left_to_people
+from triage.timeline.ledger import WORKFLOW_ACCOUNT, Ledger, Recorded
+
+Start = Recorded | Entry  # our request, or the putting on of the waiting label
+
+
+def read_wait(ledger: Ledger, *, request_was_deleted: bool) -> Wait | None:
+    """`request_was_deleted` comes from the event, since only that shows what a deleted comment said."""
+    standing, labelling = ledger.standing, _labelling(ledger)
+    if standing and standing.plan.state is State.WAITING and not _is_withdrawn(ledger, standing):
+        wait = _wait_from(ledger, standing, by_maintainer=bool(standing.plan.orders))
+    elif lost := _lost_request(ledger, request_was_deleted):
+        return Wait(lost.at, deleted=True)
+    elif labelling:
+        wait = _wait_by_label(ledger, labelling)
+    else:
+        return None
+    return replace(wait, deleted=request_was_deleted)
+
+
+def answer_to(ledger: Ledger, start: Start, by_maintainer: bool = False) -> Entry | None:
+    """The first comment by someone who is no maintainer, or edit by a person.
+
+    A maintainer who starts a wait often tidies the issue too, so there only the reporter's edit counts.
+    """
+    reporter = ledger.snapshot.issue.author
+    for entry in filter(ledger.is_by_a_person, ledger.after(start)):
+        if entry.did is Did.COMMENT and (entry.actor == reporter or not ledger.is_maintainers(entry)):
+            return entry
+        if entry.did in (Did.EDIT, Did.RETITLE) and (entry.actor == reporter or not by_maintainer):
+            return entry
+    return None
+
+
+def lost_comments(ledger: Ledger) -> list[Entry]:
+    """Each sign that a comment of ours is gone: a deletion, or an edit that has left no marker.
+
+    GitHub does not tell what a deleted comment said. Other workflows share our account, so a deletion can be ours
+    only once we have acted, or if the account is our App's alone.
+    """
+    signed = (each for each in ledger.snapshot.timeline if each.label == ledger.signature)
+    acts = [*ledger.markers, *ledger.edits, *signed]
+
+    def may_be_ours(deletion: Entry) -> bool:
+        if any(act.actor == deletion.account and act.at <= deletion.at for act in acts):
+            return True
+        return is_bot(deletion.account) and WORKFLOW_ACCOUNT != deletion.account == ledger.people.our_account
+
+    erased = (
+        comment
+        for comment in ledger.did(Did.COMMENT)
+        for signing in ledger.signing_here[:1]
+        if comment.actor == signing.actor and timedelta() <= signing.at - comment.at <= ONE_PASS
+        if comment not in ledger.markers and comment.edited_at and not is_bot(comment.editor)
+    )
+    return [*erased, *filter(may_be_ours, ledger.did(Did.DELETE_COMMENT))]
+
+
+def left_after_undo(ledger: Ledger, wait: Wait) -> Wait | None:
+    """What an undo leaves of a wait. One that began later is untouched.
+
+    An earlier wait goes on only if some work of ours still stands. The undone run may have been the one that followed
+    it up, so a wait that was due by then counts as over, and is not followed up a second time.
+    """
+    undone_at = ledger.undos.last_at
+    if undone_at is None or wait.since > undone_at:
+        return wait
+    if not ledger.traces or (wait.answered_at and wait.answered_at <= undone_at):
+        return None
+    was_due = undone_at >= wait.since + ledger.config.playbook.waiting.first_follow_up
+    return replace(wait, is_over=wait.is_over or was_due)
+
+
+def _labelling(ledger: Ledger) -> Entry | None:
+    """The entry that put the waiting label on, if it is on now."""
+    label = ledger.waiting_label
+    return ledger.latest.get(label) if label and ledger.snapshot.issue.has_label(label) else None
+
+
+def _is_withdrawn(ledger: Ledger, request: Recorded) -> bool:
+    """Whether a person took the label off before any answer. An issue that awaits its triage still waits."""
+    label = (request.plan.waiting_label or "").casefold()
+    removals = (each for each in ledger.after(request) if each.did is Did.UNLABEL and each.label == label)
+    removal = next(filter(ledger.is_by_a_person, removals), None)
+    if not (removal and (request.plan.orders or left_to_people(ledger.snapshot.issue, ledger.config.playbook))):
+        return False
+    answer = answer_to(ledger, request, bool(request.plan.orders))
+    return answer is None or answer in ledger.after(removal)
+
+
+def _lost_request(ledger: Ledger, request_was_deleted: bool) -> Entry | None:
+    """The loss of our first comment, if the labels that came with it say that it was a request (W2)."""
+    names, signing = ledger.config.playbook.labels, ledger.signing_here
+    if not signing or ledger.passes or names.review.casefold() in ledger.latest:
+        return None
+    if not (losses := lost_comments(ledger)):
+        return None
+    lacks_triaged = names.triaged is not None and names.triaged.casefold() not in ledger.latest
+    # A first pass adds neither label to an issue that a maintainer has in hand (0).
+    earlier = (entry for entry in ledger.did(Did.ASSIGN, Did.COMMENT) if entry.at < signing[0].at)
+    was_with_people = any(entry.did is Did.ASSIGN or ledger.is_maintainers(entry) for entry in earlier)
+    said_waiting = _labelling(ledger) in signing or ledger.edits or (lacks_triaged and not was_with_people)
+    return losses[-1] if request_was_deleted or said_waiting else None
+
+
+def _wait_by_label(ledger: Ledger, labelling: Entry) -> Wait:
+    """The wait that the label stands for. If our own request or close came with it, that wait is over by now."""
+    playbook = ledger.config.playbook
+    requests = (each for each in ledger.passes if each.plan.asks or each.plan.close)
+    ours = [each for each in requests if labelling in ledger.ours or labelling.at <= each.at]
+    # An order may add the label without a comment, and then no marker says so.
+    may_be_ordered = not ours and any(matches(labelling.label, rule.add) for rule in playbook.rules if rule.is_order)
+    is_theirs = not ledger.snapshot.came_with_issue(labelling) and (ledger.is_by_a_person(labelling) or may_be_ordered)
+    review = playbook.labels.review.casefold()
+    was_flagged = any(each.did is Did.LABEL and each.label == review for each in ledger.after(labelling))
+    wait = _wait_from(ledger, labelling, by_maintainer=is_theirs or any(each.plan.orders for each in ours[-1:]))
+    return replace(wait, is_over=bool(ours) or was_flagged)
+
+
+def _wait_from(ledger: Ledger, start: Start, by_maintainer: bool) -> Wait:
+    answer = answer_to(ledger, start, by_maintainer)
+    deadlines = [each.plan.deadline for each in ledger.passes if each.plan.deadline and each.at >= start.at]
+    return Wait(
+        since=start.at,
+        template=next(iter(start.plan.asks), "") if isinstance(start, Recorded) else "",
+        answered_at=answer.at if answer else None,
+        by_maintainer=by_maintainer,
+        has_interest=_has_interest(ledger, start),
+        deadline=deadlines[-1] if deadlines else None,
+        labels=_labels_to_take_off(ledger, start, answer),
+    )
+
+
+def _has_interest(ledger: Ledger, start: Start) -> bool:
+    """Whether someone other than the reporter has done anything to the issue since the wait began."""
+    # GitHub logs the labels of one request one by one.
+    return any(
+        entry.actor != ledger.snapshot.issue.author
+        and not (entry.label and isinstance(start, Entry) and entry.at - start.at <= ONE_REQUEST)
+        for entry in filter(ledger.is_by_a_person, ledger.after(start))
+    )
+
+
+def _labels_to_take_off(ledger: Ledger, start: Start, answer: Entry | None) -> tuple[str, ...]:
+    """The waiting label, under its present name and its name then, unless someone put it on again after the answer."""
+    labelling = _labelling(ledger)
+    is_later = answer and labelling not in ledger.ours and labelling in ledger.after(answer)
+    if labelling and is_later and not answer_to(ledger, labelling, by_maintainer=True):
+        return ()
+    names = (ledger.config.playbook.waiting.label, start.plan.waiting_label if isinstance(start, Recorded) else None)
+    return tuple(dict.fromkeys(name for name in names if name and ledger.snapshot.issue.has_label(name)))
