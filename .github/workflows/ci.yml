@@ -25,3 +25,11 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: bash .ci/run
+
+  release:
+    needs: checks
+    # Neither a pull request nor a fork's copy of main releases anything.
+    if: github.event_name == 'push' && github.ref == 'refs/heads/main' && !github.event.repository.fork
+    permissions:
+      contents: write # to push the tags
+    uses: ./.github/workflows/release.yml # zizmor: ignore[self-repository] act and actionlint know only this form

@@ -21,6 +21,7 @@ jobs:
     permissions:
       contents: read
       issues: read
+      pull-requests: read # a linked pull request shows that work on an issue is planned
     concurrency:
       group: triage-digest
       cancel-in-progress: false

@@ -14,6 +14,8 @@ jobs:
     # An event that can lead to nothing starts no job: it would take the place of a run that is waiting.
     # On an open issue, these can: it is opened or reopened, or a person edits or labels it, deletes the bot's comment,
     # writes a command, or comments without being a member. On any issue, the reporter's comment or edit can.
+    # A form's labels arrive as the reporter's, and the run for the opening sees them. So a reporter's label counts only
+    # if it is plainly a later one: the bot has triaged the issue, or a member has changed it since opening it.
     if: >-
       vars.TRIAGE_ENABLED == 'true' && !github.event.issue.pull_request && !github.event.issue.locked && (
         github.event.sender.login == github.event.issue.user.login && github.event.sender.type != 'Bot'
@@ -24,6 +26,12 @@ jobs:
             github.event.action == 'edited'
             || github.event.action == 'labeled'
               && (vars.TRIAGE_CONFIG_DIR != '' || github.event.label.name == (vars.TRIAGE_PRIORITY_LABEL || 'high priority'))
+              && (
+                github.event.sender.login != github.event.issue.user.login
+                || contains(github.event.issue.labels.*.name, 'bot-triaged')
+                || github.event.issue.updated_at != github.event.issue.created_at
+                  && contains(fromJSON('["OWNER", "MEMBER", "COLLABORATOR"]'), github.event.issue.author_association)
+              )
             || github.event.action == 'deleted' && contains(github.event.comment.body, '<!-- issue-triage-action ')
             || github.event.action == 'created' && (
               vars.TRIAGE_CONFIG_DIR != '' && contains(github.event.comment.body, '/')

@@ -16,6 +16,17 @@ from triage.scaffold.folder import WORKFLOW_FILES
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 STEP = next(step for step in ACTION["runs"]["steps"] if step.get("id") == "triage")
 WORKFLOWS = sorted((ROOT / ".github/workflows").glob("*.yml"))
+PASTED = {  # the manual's whole workflows, as opposed to its snippets
+    f"{page.name}-{position}": text
+    for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+    for position, text in enumerate(re.findall(r"```yaml\n(.*?)```", page.read_text(), re.S), 1)
+    if "\njobs:" in text
+}
+SHIPPED = PASTED | {
+    path.name: path.read_text()
+    for pattern in (".github/workflows/triage-*.yml", "triage/scaffold/starter/workflow*.yml")
+    for path in sorted(ROOT.glob(pattern))
+}
 
 
 def test_every_input_is_mapped_under_env():
@@ -44,17 +55,45 @@ def test_the_docs_list_every_input_and_output_as_declared():
 
 def test_no_expression_is_pasted_into_a_script():
     jobs = [job for path in WORKFLOWS for job in yaml.safe_load(path.read_text())["jobs"].values()]
-    scripts = [step["run"] for job in (ACTION["runs"], *jobs) for step in job["steps"] if "run" in step]
+    scripts = [step["run"] for job in (ACTION["runs"], *jobs) for step in job.get("steps", ()) if "run" in step]
     assert scripts and not any("${{" in script for script in scripts)
 
 
 @pytest.mark.parametrize("path", WORKFLOWS, ids=lambda path: path.name)
 def test_workflows_pin_their_actions_and_start_with_no_permissions(path):
     workflow = yaml.safe_load(path.read_text())
-    (job,) = workflow["jobs"].values()
     assert workflow["permissions"] == {}
-    assert all(re.fullmatch(r"\./|.+@[0-9a-f]{40}", step["uses"]) for step in job["steps"] if "uses" in step)
-    assert path.name == "ci.yml" or job["if"].startswith("vars.TRIAGE_")
+    for job in workflow["jobs"].values():
+        used = [part["uses"] for part in (job, *job.get("steps", ())) if "uses" in part]
+        assert all(re.fullmatch(r"\./[^@]*|.+@[0-9a-f]{40}", name) for name in used)
+        assert path.name in ("ci.yml", "release.yml") or job["if"].startswith("vars.TRIAGE_")
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_every_shipped_workflow_has_the_permissions_that_its_run_needs_and_no_more(name):
+    needed = {
+        "triage": {"contents": "read", "issues": "write", "pull-requests": "read"},
+        "digest": {"contents": "read", "issues": "read", "pull-requests": "read"},
+        "learn": {"contents": "read", "issues": "read"},  # an export does not ask for linked pull requests
+    }
+    (job,) = yaml.safe_load(SHIPPED[name])["jobs"].values()
+    (step,) = (step for step in job["steps"] if re.fullmatch(r"\./|PUBLISHER/.*", step.get("uses", "")))
+    assert job["permissions"] == needed[step["with"].get("command", "triage")]
+
+
+def test_the_shipped_workflows_name_the_major_tag_of_this_version():
+    major = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"].partition(".")[0]
+    assert set(re.findall(r"issue-triage-action@(\S+)", "".join(SHIPPED.values()))) == {f"v{major}"}
+
+
+def test_the_docs_name_every_nested_action_that_an_enterprise_server_must_have():
+    nested = re.findall(r"uses: ([\w-]+/[\w-]+)\S*@(\w+) # (\S+)", (ROOT / "action.yml").read_text())
+    assert len(nested) == sum("uses" in step for step in ACTION["runs"]["steps"])
+    section = (ROOT / "docs/action.md").read_text().partition("## Enterprise Server")[2]
+    listed = re.findall(r"^\| `(\S+)` \| (\S+) \| `(\w+)` \|$", section, re.M)
+    assert set(listed) == {(name, release, commit) for name, commit, release in nested}
+    limits = (ROOT / "README.md").read_text().partition("## Limits")[2]
+    assert all(f"`{name}`" in limits for name, _, _ in nested)
 
 
 @pytest.mark.parametrize("group", ["action", "openai", "learn", "pages", "encoder"])

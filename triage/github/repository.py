@@ -114,10 +114,12 @@ class Repository:
         is_whole = node and is_here and not node["timelineItems"]["pageInfo"]["hasNextPage"]
         return snapshot_from_graphql(node) if node and is_whole else None
 
-    def files_in(self, folder: str, endings: tuple[str, ...], repository: str = "") -> dict[str, str]:
+    def files_in(
+        self, folder: str, endings: tuple[str, ...], repository: str = "", *, list_others: bool = False
+    ) -> dict[str, str]:
         """The text of these files in a folder of the default branch, by name, in one request.
 
-        `repository` names another one of the same owner.
+        `repository` names another one of the same owner. `list_others` adds all else in the folder, with empty text.
         """
         tree = self.query(queries.FOLDER, repository, folder=f"HEAD:{folder}")["object"] or {}
         entries = (entry for entry in tree.get("entries") or () if entry["name"].lower().endswith(endings))
@@ -125,7 +127,8 @@ class Repository:
         for name, file in files.items():
             if file["text"] is None or file["isTruncated"]:
                 raise InputError(f"GitHub does not send {folder}/{name} as text. Save it as UTF-8, or shorten it.")
-        return {name: file["text"] for name, file in files.items()}
+        others = {entry["name"]: "" for entry in tree.get("entries") or ()} if list_others else {}
+        return others | {name: file["text"] for name, file in files.items()}
 
     def issue_pages(self, document: str, **variables: Any) -> Iterator[dict[str, Any]]:
         """The pages of a query over `repository.issues`, each fetched when it is asked for."""

@@ -1,8 +1,7 @@
 """A repository's own YAML files, from a checkout of it or through GitHub's API."""
 
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -22,6 +21,12 @@ class Source(Protocol):
     def files(self, folder: str) -> dict[str, str]:
         """The text of each YAML file in a folder, by its path from the top of the repository."""
 
+    def templates(self) -> dict[str, str]:
+        """Everything in the forms' folder, by its path. The text is empty unless it is a YAML file."""
+
+    def owners_templates(self) -> dict[str, str]:
+        """The YAML files in the forms' folder of the owner's `.github` repository, by their paths."""
+
 
 @dataclass(frozen=True)
 class CheckoutSource:
@@ -31,17 +36,29 @@ class CheckoutSource:
         paths = (path for path in sorted((self.root / folder).glob("*")) if path.suffix.lower() in _ENDINGS)
         return {f"{folder}/{path.name}": read_text(path, LONGEST_FILE) for path in paths if path.is_file()}
 
+    def templates(self) -> dict[str, str]:
+        names = {path.name: "" for path in (self.root / FORMS_FOLDER).glob("*")}
+        return _by_path(FORMS_FOLDER, names) | self.files(FORMS_FOLDER)
+
+    def owners_templates(self) -> dict[str, str]:
+        return {}  # a checkout does not hold them
+
 
 @dataclass(frozen=True)
 class ApiSource:
     repository: "Repository"
 
     def files(self, folder: str) -> dict[str, str]:
-        found = self.repository.files_in(folder, _ENDINGS)
-        if folder == FORMS_FOLDER and not found:  # then GitHub shows the forms in the owner's `.github` repository
-            with suppress(NoRepository):
-                found = self.repository.files_in(folder, _ENDINGS, ".github")
-        return {f"{folder}/{name}": text for name, text in found.items()}
+        return _by_path(folder, self.repository.files_in(folder, _ENDINGS))
+
+    def templates(self) -> dict[str, str]:
+        return _by_path(FORMS_FOLDER, self.repository.files_in(FORMS_FOLDER, _ENDINGS, list_others=True))
+
+    def owners_templates(self) -> dict[str, str]:
+        try:
+            return _by_path(FORMS_FOLDER, self.repository.files_in(FORMS_FOLDER, _ENDINGS, ".github"))
+        except NoRepository:
+            return {}
 
 
 def checkout_root(folder: Path) -> Path:
@@ -67,13 +84,27 @@ def sources_for(folder: Path, repository: "Repository | None") -> list[Source]:
     )
 
 
-def find_forms(sources: Iterable[Source], warn: Warn) -> list[IssueForm]:
-    """The forms of the first source that has any."""
-    for source in sources:
-        texts = source.files(FORMS_FOLDER)
+def find_forms(sources: Sequence[Source], warn: Warn) -> list[IssueForm]:
+    """The forms of the first source that has any, or else those that the repository inherits from its owner."""
+    for texts in _template_folders(sources):
         if paths := form_files(texts):
             return parse_forms({path: texts[path] for path in paths}, warn)
     return []
+
+
+def _template_folders(sources: Sequence[Source]) -> Iterator[dict[str, str]]:
+    """GitHub shows the owner's forms only if the repository's own folder holds nothing, not even a Markdown file."""
+    has_own = False
+    for source in sources:
+        texts = source.templates()
+        has_own = has_own or bool(texts)
+        yield texts
+    if not has_own:
+        yield from (source.owners_templates() for source in sources)
+
+
+def _by_path(folder: str, texts: dict[str, str]) -> dict[str, str]:
+    return {f"{folder}/{name}": text for name, text in texts.items()}
 
 
 def _is_another_repository(root: Path, repository: "Repository") -> bool:
