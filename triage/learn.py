@@ -91,7 +91,7 @@ def _training(
 
 
 def _current_model(model_path: Path, config: Config, notes: list[str]) -> Model | None:
-    """The model that runs use today, if it has learned anything."""
+    """The model that runs use today, if it has learned anything of this configuration's labels."""
     for path in dict.fromkeys((model_path, config.model_path)):
         if path and path.exists():
             try:
@@ -99,5 +99,5 @@ def _current_model(model_path: Path, config: Config, notes: list[str]) -> Model 
             except ModelError:
                 notes.append(f"{path} is no model that this release can read, so it is left out of the comparison.")
             else:
-                return model if model.learned else None
+                return model if model.learned and not model.is_for_other_labels else None
     return None

@@ -50,9 +50,9 @@ def read_outputs(path):
     return {name: value for name, _, value in re.findall(r"(?ms)^([\w-]+)<<(\S+)\n(.*?)\n\2$", Path(path).read_text())}
 
 
-def run_step(github, directory, event=None, payload=None, *, python_options=(), **inputs):
-    environment = step_environment(github, directory, event, payload, **inputs)
-    command = [sys.executable, "-X", "utf8", *python_options, ROOT / "entrypoint.py"]
+def run_step(github, directory, event=None, payload=None, *, python_options=(), root=ROOT, variables=None, **inputs):
+    environment = step_environment(github, directory, event, payload, **inputs) | (variables or {})
+    command = [sys.executable, "-X", "utf8", *python_options, root / "entrypoint.py"]
     done = subprocess.run(command, env=environment, cwd=directory, capture_output=True, encoding="utf-8")
     summary = Path(environment["GITHUB_STEP_SUMMARY"]).read_text("utf-8")
     return Step(done.returncode, done.stdout + done.stderr, read_outputs(environment["GITHUB_OUTPUT"]), summary)

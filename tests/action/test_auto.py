@@ -61,12 +61,14 @@ def test_the_summary_names_the_issue_types_that_were_learned(step, repository):
     assert "| Issue types that the maintainers set, which the bot sets too | 30 of 30 (100%) |" in summary
 
 
-def test_it_relearns_after_a_week_or_a_change_of_the_repositorys_files(step, repository, tmp_path):
+def test_it_relearns_after_a_week_or_a_change_of_the_repositorys_files_or_labels(step, repository, tmp_path):
     def learns():
         return "learned" in step("schedule").outputs
 
     assert learns() and not learns()
     repository.files[PLAYBOOK] = "[certainty]\ntarget_precision = 0.9\n"
+    assert learns()
+    repository.add_label("area: server")
     assert learns()
     receipt = tmp_path / "triage-auto/receipt.json"
     receipt.write_text(json.dumps(json.loads(receipt.read_text()) | {"learned_at": "2026-01-01T00:00:00Z"}))
@@ -80,16 +82,13 @@ def test_a_dry_run_creates_no_label(step, github, repository):
     assert "area: cli" in json.loads(done.outputs["labels"])
 
 
-def test_an_event_stays_green_in_an_outage_and_with_half_a_cache(step, github, repository, tmp_path):
+def test_an_event_stays_green_in_an_outage(step, github, repository):
     step("schedule")
     payload = github.payload("opened", repository.open_issue("The flag is ignored", bug_report()))
     github.faults.append(Fault(503, matches=lambda request: True, times=100))
-    in_an_outage = step(payload=payload)
-    github.faults.clear()
-    (tmp_path / "triage-auto/configuration/labels.json").unlink()
-    for done in (in_an_outage, step(payload=payload)):
-        assert (done.code, done.outputs["outcome"]) == (0, "skipped")
-        assert "next scheduled or manual run" in done.summary
+    done = step(payload=payload)
+    assert (done.code, done.outputs["outcome"]) == (0, "skipped")
+    assert "the next run finishes the work" in done.summary
 
 
 def test_a_mistake_in_the_repositorys_file_is_named_before_the_export(step, github, repository):

@@ -1,22 +1,18 @@
-import hashlib
 import json
 import os
 import subprocess
 import sys
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
 
 import pytest
 
+from tests.action.hub import COMMIT, FakeHub
 from tests.learn.histories import configure, history, index_of
 from tests.related.encoders import config_with, tiny_encoder, write_encoder
 from triage.model.encoder import load_encoder
 from triage.model.features import Excerpt
 from triage.model.training.run import Training
 from triage.read.parts import Parts
-
-COMMIT = "0123456789" * 4
 
 
 def vector(encoder, title):
@@ -79,34 +75,8 @@ def test_the_vectors_of_another_encoder_are_not_reused(encoder, tmp_path):
 
 @pytest.fixture
 def hub(tmp_path):
-    """A loopback server that answers as Hugging Face does, for one model at one commit."""
-    folder = write_encoder(tmp_path / "served")
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            server.paths.append(self.path)
-            file = folder / self.path.removeprefix(f"/acme/tiny/resolve/{COMMIT}/").lstrip("/")
-            content = file.read_bytes() if file.is_file() else b""
-            self.send_response(200 if content else 404)
-            self.send_header("X-Repo-Commit", COMMIT)
-            self.send_header(
-                *("ETag", hashlib.sha256(content).hexdigest()) if content else ("X-Error-Code", "EntryNotFound")
-            )
-            self.send_header("Content-Length", str(len(content)))
-            self.end_headers()
-            return content
-
-        def do_GET(self):
-            self.wfile.write(self.do_HEAD())
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.paths = []
-        Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}).start()
+    with FakeHub(tmp_path) as server:
         yield server
-        server.shutdown()
 
 
 def test_a_hub_model_is_downloaded_once_at_its_commit(hub, tmp_path):
@@ -114,12 +84,7 @@ def test_a_hub_model_is_downloaded_once_at_its_commit(hub, tmp_path):
     (tmp_path / "playbook.toml").write_text(f'[related]\nencoder = "acme/tiny@{COMMIT}"\n')
     (tmp_path / "labels.json").write_text('{"labels": []}')
     (tmp_path / "issues.json").write_text('[{"title": "Window freezes"}, {"title": "Dialog hangs"}]')
-    environment = os.environ | {
-        "HF_HUB_OFFLINE": "0",
-        "HF_HOME": str(tmp_path),
-        "HF_HUB_CACHE": str(tmp_path / "cache"),
-    }
-    environment["HF_ENDPOINT"] = f"http://127.0.0.1:{hub.server_port}"
+    environment = os.environ | hub.variables | {"HF_HUB_CACHE": str(tmp_path / "cache")}
     command = [sys.executable, "-c", "from triage.cli.main import main; main()", "plan", tmp_path / "issues.json"]
 
     def related_of_the_second():

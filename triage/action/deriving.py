@@ -1,62 +1,97 @@
-"""Derives a configuration from a repository, learns from its history, and says in the summary what was found."""
+"""Derives a configuration from a repository, learns from its history, and says in Markdown what was found."""
 
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from textwrap import indent
 
-from triage.action.inputs import Inputs
-from triage.action.job import Job
-from triage.action.maintenance import TEST_SHARE, export
+from triage.action.maintenance import TEST_SHARE, export_history
 from triage.assemble import ClassifierSettings
 from triage.config import Config
 from triage.config.folder import PLAYBOOK_FILE
-from triage.config.forms import FORMS_NAME
 from triage.config.overlay import OWN_FOLDER, lay_over
 from triage.evaluate import Evaluation, evaluate
 from triage.export.exporting import repository_labels
+from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.learn import LearningReport, learn
+from triage.model.encoder import load_encoder
 from triage.model.scorer import LEAST_HISTORY
+from triage.model.training.encoding import Progress
 from triage.read.history import Export, read_history
 from triage.report.as_markdown import as_markdown
 from triage.report.escape import markdown
 from triage.report.evaluation import first_summary, next_target, seldom_labels
-from triage.scaffold.folder import find_automation, write_configuration
+from triage.scaffold.folder import Automation, find_automation, write_configuration
 from triage.scaffold.sources import ApiSource
+from triage.warnings import Warn
 
+_EXPORT_SHARE = 0.5  # of the requests that this run may use; the sweep that follows has the rest
 _MOST_REPLAYED = 300  # of the newest issues that maintainers handled
 _MOST_NAMED = 6  # labels of each role
 _LONGEST_PLAYBOOK = 50_000  # characters of it that the summary shows
 
 
+@dataclass(frozen=True)
+class Learning:
+    """What was derived and learned, and where it is."""
+
+    repository: str
+    config: Config
+    report: LearningReport
+    history: Path
+    derived: Path
+    had_whole_history: bool
+    lacked_encoder: bool  # the configuration names a sentence encoder, and it could not be loaded
+
+    def summary(self, warn: Warn, *, replays: bool) -> str:
+        """With `replays`, it also tells how the bot would have done on the newest issues, which takes a while."""
+        paragraphs = [f"## Learned {markdown(self.repository)}", " ".join(_findings(self.config, self.report))]
+        if replays:
+            local = ClassifierSettings("local", model_path=self.report.path)
+            replay = evaluate([self.history], self.config, local, None, warn, split=TEST_SHARE, limit=_MOST_REPLAYED)
+            paragraphs += _record(replay)
+        return "\n\n".join([*paragraphs, *_offer(self.derived)]) + "\n\n"
+
+
 def derive_and_learn(
-    job: Job, inputs: Inputs, repository: Repository, derived: Path, own_files: Mapping[str, str], *, replays: bool
-) -> bool:
-    """Return whether the history was whole."""
-    assert inputs.model_path
-    labels, automation = repository_labels(repository), find_automation([ApiSource(repository)], job.warn)
+    repository: Repository,
+    own_files: Mapping[str, str],
+    history: Path,
+    derived: Path,
+    model: Path,
+    warn: Warn,
+    progress: Progress,
+) -> Learning:
+    """Bring the history up to date, and then replace the derived folder and the model, both or neither."""
+    labels, automation = repository_labels(repository), _automation(repository, warn)
+    with TemporaryDirectory() as scratch:
+        draft = Path(scratch, "configuration")
 
-    def derive(folder: Path, history: Sequence[Path]) -> Config:
-        shutil.rmtree(folder / FORMS_NAME, ignore_errors=True)
-        write_configuration(
-            folder, Export(read_history(history), labels, repository.name), automation, only_labels=True
-        )
-        return lay_over(folder, own_files)
+        def derive(files: Sequence[Path]) -> Config:
+            export = Export(read_history(files), labels, repository.name)
+            write_configuration(draft, export, automation, only_labels=True)
+            return lay_over(draft, own_files)
 
-    # The export needs the bot's own labels, and a mistake in the repository's files should not wait for it.
-    history = export(job, inputs, derive(job.scratch_file("draft"), []), repository)
-    config = derive(derived, [history.path])
-    report = learn([history.path], config, inputs.model_path, progress=lambda line: job.log([line]))
-    job.log(report.lines())
-    paragraphs = [f"## Learned {markdown(repository.name)}", " ".join(_findings(config, report))]
-    if replays:
-        local = ClassifierSettings("local", model_path=inputs.model_path)
-        replay = evaluate([history.path], config, local, None, job.warn, split=TEST_SHARE, limit=_MOST_REPLAYED)
-        paragraphs += _record(replay)
-    job.summarise("\n\n".join([*paragraphs, *_offer(derived)]) + "\n\n")
-    job.output("config-path", str(derived))
-    return history.stopped is None
+        # The export needs the bot's own labels, and a mistake in the repository's files should not wait for it.
+        exported = export_history(repository, derive([]), history, warn, progress, share=_EXPORT_SHARE)
+        config = derive([history])
+        lacks_encoder = bool(config.playbook.related.encoder) and load_encoder(config, warn) is None
+        report = learn([history], config, model, progress=progress)
+        shutil.rmtree(derived, ignore_errors=True)
+        shutil.copytree(draft, derived)
+    for line in report.lines():
+        progress(line)
+    return Learning(repository.name, config, report, history, derived, exported.stopped is None, lacks_encoder)
+
+
+def _automation(repository: Repository, warn: Warn) -> Automation:
+    """A form may still name a label that has been deleted. GitHub ignores that name, and so does the bot."""
+    found, lookups = find_automation([ApiSource(repository)], warn), Lookups(repository)
+    forms = [replace(form, labels=tuple(filter(lookups.usable_label, form.labels))) for form in found.forms]
+    return replace(found, forms=forms)
 
 
 def _findings(config: Config, report: LearningReport) -> Iterator[str]:

@@ -1,6 +1,8 @@
 """`command: learn`, `evaluate`, `doctor` and `digest`. Each imports late, so that `triage` starts quickly."""
 
+from collections.abc import Callable
 from datetime import timedelta
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from triage.action.inputs import Inputs
@@ -15,6 +17,7 @@ from triage.live import export_issues
 from triage.live.release import resolve_release
 from triage.report.escape import json_line
 from triage.report.summary import lines_summary
+from triage.warnings import Warn
 
 if TYPE_CHECKING:
     from triage.report.document import Document
@@ -32,7 +35,7 @@ def learn(job: Job, inputs: Inputs, config: Config, repository: Repository) -> b
     model_path = inputs.model_path or (inputs.folder and inputs.folder / MODEL_FILE)
     if model_path is None:
         raise InputError("`learn` needs a place for the model. Set model-path or config-dir.")
-    history = export(job, inputs, config, repository).path
+    history = _history(job, inputs, config, repository)
     target = job.scratch_file(MODEL_FILE) if inputs.dry_run else model_path
     report = learn([history], config, target, progress=lambda line: job.log([line]))
     _tell(job, "Learning (dry run)" if inputs.dry_run else "Learning", report.lines())
@@ -46,7 +49,7 @@ def evaluate(job: Job, inputs: Inputs, config: Config, repository: Repository) -
     settings = inputs.classifier_settings(job.workspace)
     release = resolve_release(repository, inputs.release_context, job.warn)
     limit = _MOST_PAID_REQUESTS if settings.uses_language_model else None
-    history = export(job, inputs, config, repository).path
+    history = _history(job, inputs, config, repository)
     evaluation = evaluate([history], config, settings, release, job.warn, split=TEST_SHARE, limit=limit)
     _publish(job, evaluation_document(evaluation), "evaluation.html")
     return True
@@ -76,15 +79,21 @@ def digest(job: Job, inputs: Inputs, config: Config, repository: Repository) -> 
     return found.complete
 
 
-def export(job: Job, inputs: Inputs, config: Config, repository: Repository) -> ExportReport:
-    path = inputs.history_path or job.scratch_file("history.jsonl.gz")
-    report = export_issues(repository, config, path, time_limit=_EXPORT_TIME_LIMIT)
+def export_history(
+    repository: Repository, config: Config, path: Path, warn: Warn, log: Callable[[str], None], share: float = 1
+) -> ExportReport:
+    report = export_issues(repository, config, path, time_limit=_EXPORT_TIME_LIMIT, share=share)
     for warning in report.warnings:
-        job.warn(warning)
-    job.log([f"The history holds {report.issues:,} issues, {report.changed:,} of them new or changed."])
+        warn(warning)
+    log(f"The history holds {report.issues:,} issues, {report.changed:,} of them new or changed.")
     if report.stopped:
-        job.warn(f"The history is incomplete: {report.stopped} The next run that has it from the cache goes on.")
+        warn(f"The history is incomplete: {report.stopped} The next run that has it from the cache goes on.")
     return report
+
+
+def _history(job: Job, inputs: Inputs, config: Config, repository: Repository) -> Path:
+    path = inputs.history_path or job.scratch_file("history.jsonl.gz")
+    return export_history(repository, config, path, job.warn, lambda line: job.log([line])).path
 
 
 def _tell(job: Job, heading: str, lines: list[str]) -> None:

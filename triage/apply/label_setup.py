@@ -11,8 +11,12 @@ _SAMPLED_LABELS = 5  # only if the repository has none of these are all of its l
 _LONGEST_DESCRIPTION = 100  # characters that GitHub allows
 
 
+class ForeignLabels(ConfigError):
+    """The repository has none of the labels that the configuration is for."""
+
+
 def lacking_essentials(lookups: Lookups, config: Config) -> list[str]:
-    """Which of the marker and review labels is missing. A run needs them to mark its work and to call a person."""
+    """Which of the signature and review labels is missing. A run needs them to mark its work and to call a person."""
     names = config.playbook.labels
     return [name for name in (names.signature, names.review) if not lookups.usable_label(name)]
 
@@ -32,7 +36,7 @@ def require_labels(lookups: Lookups, config: Config, *, writing: bool) -> None:
     """Raise if the repository's labels do not fit the configuration."""
     create = f"`triage doctor {lookups.repository.name} --create-labels`"
     if is_foreign(lookups, config):
-        raise ConfigError(
+        raise ForeignLabels(
             f"The labels of {lookups.repository.name} do not fit the configuration for {config.playbook.project.name}. "
             "Set `config-dir: auto` under `with:`, and the action learns this repository's own. "
             f"Or make a configuration with `triage init`, or create this one's labels with {create}."

@@ -48,14 +48,17 @@ def export_issues(
     progress: Callable[[int, int], None] | None = None,
     *,
     time_limit: timedelta | None = None,
+    share: float = 1,
 ) -> ExportReport:
     """Fetch what has changed since the file's newest row, and then go further back in time from where it stopped.
 
     So an export that is stopped early holds the newest issues. `progress` gets the number fetched so far and the
-    number to fetch.
+    number to fetch. `share` is how much it takes of the requests that this run may still use.
     """
     file = open_export(out, repository)
     exporter, stopped = _Exporter(repository, config, file, progress, repository.clock.now()), None
+    if share < 1 and (quota := repository.client.budget.quotas.get("graphql")):
+        exporter.points_to_leave = quota.remaining - share * (quota.remaining - _SPARE * quota.limit)
     try:
         with repository.client.budget.bounded(_SPARE, time_limit):
             exporter.fetch()
@@ -77,6 +80,7 @@ class _Exporter:
     file: ExportFile
     progress: Callable[[int, int], None] | None
     saved_at: datetime
+    points_to_leave: float = 0  # of GraphQL's hourly limit, for what the run does next
     pages: int = 0
     on_github: int = 0  # how many issues the repository has
     changed: set[int] = field(default_factory=set)
@@ -146,11 +150,17 @@ class _Exporter:
 
     def _pages(self, direction: str, since: str | None = None, after: str | None = None) -> Iterator[Page]:
         while True:
-            self.repository.client.budget.check()
+            self._check_budget()
             page = self._page(direction=direction, since=since, after=after)
             yield page
             if (after := _next_cursor(page)) is None:
                 return
+
+    def _check_budget(self) -> None:
+        budget = self.repository.client.budget
+        budget.check()
+        if (quota := budget.quotas.get("graphql")) and quota.remaining < self.points_to_leave:
+            raise OutOfBudget("The export's share of the hourly requests is used.")
 
     def _page(self, **position: str | None) -> Page:
         """The next issues. One that GitHub cannot serve even alone is stepped over, or it would block every export."""

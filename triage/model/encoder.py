@@ -6,8 +6,10 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from http import HTTPStatus
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -112,6 +114,11 @@ def unit(vectors: Array) -> Array:
     return scaled
 
 
+def forbid_downloads() -> None:
+    """Keep this process to the files that it already has. Call it before the first `load_encoder`."""
+    os.environ["HF_HUB_OFFLINE"] = "1"
+
+
 def load_encoder(config: Config, warn: Warn) -> Encoder | None:
     """The encoder that the configuration names, if any. One that cannot be loaded gives a warning and None."""
     name = config.playbook.related.encoder
@@ -119,6 +126,7 @@ def load_encoder(config: Config, warn: Warn) -> Encoder | None:
         return None
     # Both libraries report to their makers unless these are set before they are imported.
     os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    os.environ["HF_HUB_DISABLE_XET"] = "1"  # that way of downloading has a client of its own, whose waits we cannot end
     try:
         return _open(*_files(name, config.directory))
     except ImportError as error:
@@ -153,18 +161,38 @@ def _files(name: str, config_folder: Path) -> tuple[Path, Path]:
 
 def _download(repository: str, commit: str) -> tuple[Path, Path]:
     """Fetch the two files into Hugging Face's own cache. A commit that is there already needs no network."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
     cached = [try_to_load_from_cache(repository, file, revision=commit) for file in (_TOKENIZER_FILE, *_NETWORK_FILES)]
     networks = [Path(path) for path in cached[1:] if isinstance(path, str)]
     if isinstance(cached[0], str) and networks:
         return Path(cached[0]), networks[0]
+    if constants.HF_HUB_OFFLINE:
+        raise FileNotFoundError("It has not been downloaded yet, and this run downloads nothing.")
+    _give_up_when_told_to_wait()
     tokenizer = Path(hf_hub_download(repository, _TOKENIZER_FILE, revision=commit))
     for file in _NETWORK_FILES:
         with suppress(RemoteEntryNotFoundError):
             return tokenizer, Path(hf_hub_download(repository, file, revision=commit))
     raise FileNotFoundError(f"It has none of {', '.join(_NETWORK_FILES)}.")
+
+
+def _give_up_when_told_to_wait() -> None:
+    """Hugging Face's client sleeps out a rate limit five times, which can take 20 minutes, and has no setting for it.
+
+    An error from a hook of its HTTP client ends the download before the first wait.
+    """
+    from huggingface_hub import get_session, set_client_factory
+
+    def check(response: Any) -> None:
+        is_limited = response.status_code == HTTPStatus.TOO_MANY_REQUESTS
+        if is_limited or (response.is_error and "retry-after" in response.headers):
+            raise ConnectionError(f"Hugging Face answers {response.status_code}, and asks to try again later.")
+
+    usual = get_session()
+    hooks = usual.event_hooks | {"response": [check]}
+    set_client_factory(partial(type(usual), event_hooks=hooks, follow_redirects=True, timeout=usual.timeout))
 
 
 def _open(tokenizer_file: Path, network_file: Path) -> Encoder:
