@@ -5,10 +5,17 @@ import os
 import sys
 
 if __name__ == "__main__":
-    # What the imports create lives until the end, so looking for garbage among it only slows the start and the exit.
-    gc.disable()
+    # An event's run lasts about a second, so starting and ending the process are a good part of it.
+    is_event = os.environ.get("GITHUB_EVENT_NAME") in ("issues", "issue_comment")
+    if is_event:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # one issue does not repay numpy for starting its threads
+    gc.disable()  # what the imports create lives until the end, so there is no garbage among it
     from triage.action.main import main
 
     gc.freeze()
     gc.enable()
-    sys.exit(main(os.environ))
+    code = main(os.environ)
+    if is_event:
+        sys.stdout.flush()
+        os._exit(code)  # every file is closed by now, and taking the modules apart would only cost time
+    sys.exit(code)

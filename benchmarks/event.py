@@ -38,11 +38,11 @@ def measure(directory: Path, cold_runs: int = 3, warm_runs: int = 9) -> Iterator
             ours.append(_seconds([sys.executable, ROOT / "entrypoint.py"], environment))
             _check_labelled(environment)
             imports.append(_seconds([sys.executable, "-c", "import github, numpy, pydantic"], environment))
-        yield _ratio("Event to labels, installed", ours, imports, "importing the libraries", 3)
+        yield _ratio("Event to labels, installed", ours, imports, "importing the libraries", 1.8)
         requests, writes = len(github.requests), len(github.writes)
         measured = f"{requests}, {writes} of them a write"
         yield Figure(
-            f"Requests for a new issue, {LABELS} labels", measured, "6, 1 a write", requests <= 6 and writes == 1
+            f"Requests for a new issue, {LABELS} labels", measured, "5, 1 a write", requests <= 5 and writes == 1
         )
 
         ours, installs = [], []

@@ -4,16 +4,38 @@ import ast
 import re
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
+
+
+def imports():
+    """Each pair of a module of ours and a module of ours that it imports, without `triage.` in front."""
+    for path in set((ROOT / "triage").rglob("*.py")) - {ROOT / "triage/__init__.py"}:
+        importer = ".".join(path.relative_to(ROOT / "triage").with_suffix("").parts)
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("triage."):
+                yield importer, node.module.removeprefix("triage.")
+
+
+IMPORTS = list(imports())
+
+
+def layer(module):
+    return module.split(".")[0]
 
 
 def test_each_layer_imports_only_from_those_above_it():
     rows = re.findall(r"^\| (`\w.*?) \|", (ROOT / "docs/architecture.md").read_text(), re.M)
     rank = {name: position for position, row in enumerate(rows) for name in re.findall(r"\w+", row)}
-    upward = []
-    for path in set((ROOT / "triage").rglob("*.py")) - {ROOT / "triage/__init__.py"}:
-        layer = path.relative_to(ROOT / "triage").parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("triage."):
-                upward += [(path.name, node.module)] * (rank[node.module.split(".")[1]] > rank[layer])
-    assert upward == []
+    assert [pair for pair in IMPORTS if rank[layer(pair[1])] > rank[layer(pair[0])]] == []
+
+
+@pytest.mark.parametrize("pure", ["model", "classify", "decide", "pipeline"])
+def test_what_plans_an_issue_knows_nothing_of_github(pure):
+    assert [pair for pair in IMPORTS if layer(pair[0]) == pure and layer(pair[1]) in ("github", "timeline")] == []
+
+
+def test_a_timeline_is_read_from_a_snapshot_alone():
+    used = {module for importer, module in IMPORTS if layer(importer) == "timeline" and layer(module) == "github"}
+    assert used == {"github.snapshot"}

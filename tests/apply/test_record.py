@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.live.harness import LINK, plan_of
+from tests.live.harness import LINK, form, plan_of
 from triage.apply.record import load_record
 from triage.errors import InputError
 from triage.timeline.marker import read_marker
@@ -97,3 +97,55 @@ def test_a_run_with_a_version_1_record_is_undone(bot):
         issue.label("module: nn", "bot-triaged", by="github-actions[bot]")
     assert len(bot.undo(path)[0].taken_back) == 4
     assert (issue.labels, issue.body, issue.comments) == ([], f"See {LINK}", [])
+
+
+BOT = "github-actions[bot]"
+PLANNED = ["module: nn", "module: cuda", "needs info", "bot-triaged"]
+
+
+def begun_with_rules(bot, version):
+    """The issue of the samples of versions 2 and 3, at the time of their first write."""
+    bot.configure()
+    issue = bot.open("bug", f"See {LINK}\n\n{form(version='')}")
+    with bot.github.world.serving():
+        issue.comment((DATA / f"format-{version}/comment.md").read_text(), by=BOT)
+    return issue
+
+
+def carry_out_the_stored_plan(bot, issue):
+    with bot.github.world.serving():
+        issue.edit(load_record(DATA / "format-2/record.json").changes[1].new_body, by=BOT)
+        issue.assign("insider", by=BOT)
+        issue.set_type("Bug", by=BOT)
+        issue.label(*PLANNED, by=BOT)
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_plan_in_a_marker_of_version_2_or_3_is_resumed(bot, version):
+    issue = begun_with_rules(bot, version)
+    assert plan_of(bot.sweep()).outcome == "waiting"
+    assert (issue.labels, list(issue.assignees), issue.issue_type) == (PLANNED, ["insider"], "Bug")
+    assert (LINK in issue.body, bot.classifier.seen) == (False, [])
+    bot.reply(issue, "It is version 2.12.")
+    assert "needs info" not in issue.labels
+
+
+def test_a_run_with_a_version_2_record_is_undone(bot):
+    issue = begun_with_rules(bot, 2)
+    carry_out_the_stored_plan(bot, issue)
+    bot.undo(DATA / "format-2/record.json")
+    assert (issue.labels, list(issue.assignees), issue.issue_type, issue.comments) == ([], [], None, [])
+    assert LINK in issue.body
+
+
+def test_a_run_with_a_version_3_record_is_undone(bot):
+    issue, path = begun_with_rules(bot, 3), DATA / "format-3/record.json"
+    carry_out_the_stored_plan(bot, issue)
+    issue.comment("It is version 2.12.", by="reporter")
+    bot.github.clock.advance(seconds=(load_record(path).started_at - bot.github.clock.now()).total_seconds())
+    with bot.github.world.serving():
+        issue.edit_comment(issue.comments[0], (DATA / "format-3/answered-comment.md").read_text(), by=BOT)
+        issue.unlabel("needs info", by=BOT)
+        issue.label("triaged", by=BOT)
+    bot.undo(path)
+    assert set(issue.labels) == set(PLANNED)

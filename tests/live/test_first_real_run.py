@@ -1,8 +1,10 @@
 """Ways in which a real GitHub differs from an obliging one. None may fail in silence, or for the wrong reason."""
 
+from dataclasses import replace
+
 import pytest
 
-from tests.live.harness import plan_of
+from tests.live.harness import label_names, plan_of
 from triage.live import diagnose, export_issues
 
 
@@ -55,3 +57,11 @@ def test_a_disabled_issue_type_fails_the_doctor(bot):
     bot.repository.disabled_types.add("Bug")
     with bot.connect() as repository:
         assert any("problem: issue types" in line for line in diagnose(repository, bot.config).lines())
+
+
+def test_a_first_dry_run_does_not_warn_of_the_labels_that_a_real_run_creates(bot):
+    bot.config = replace(bot.config, creates_own_labels=True)
+    bare = bot.github.add_repository("pytorch/bare", [name for name in label_names() if name != "bot-triaged"])
+    report = bot.manual(bare.open_issue("bug"), apply=False, name=bare.name)
+    assert (report.warnings, bot.github.writes) == ([], [])
+    assert "bot-triaged" in plan_of(report).add_labels

@@ -1,5 +1,7 @@
 """Suggestions go to GitHub only where it takes them, once, and never against a person's dismissal."""
 
+import pytest
+
 from tests.fakes.github import Fault
 from tests.live.harness import plan_of
 
@@ -53,3 +55,25 @@ def test_a_label_is_not_added_while_it_is_unknown_whether_it_was_dismissed(bot):
     bot.github.faults.append(Fault(502, matches=lambda request: "suggestions" in request.path, times=3))
     assert bot.sweep().failed
     assert (first.labels, "module: nn" in dismissed.labels) == ([], False)
+
+
+@pytest.mark.parametrize("refused", [0, 1])
+def test_one_refused_look_up_does_not_add_dismissed_labels_for_the_rest_of_the_sweep(bot, refused):
+    bot.repository.takes_suggestions = True
+    issues = [bot.open("bug") for _ in range(5)]
+    for issue in issues[:-1]:  # a sweep begins with the newest
+        issue.suggest("module: nn").state = "dismissed"
+    bot.github.faults.append(Fault(404, matches=lambda request: "suggestions" in request.path, skip=refused))
+    bot.sweep()
+    assert ["module: nn" in issue.labels for issue in issues] == [False] * 4 + [True]
+
+
+def test_900_issues_with_only_suggestions_do_not_keep_a_sweep_from_an_older_crash(bot):
+    bot.configure('off = ["triaged"]')
+    bot.repository.takes_suggestions = True
+    crash = bot.open("crash")
+    for _ in range(900):
+        bot.open("unsure")
+    bot.sweep(max_issues=1)
+    assert "triage review" in crash.labels
+    assert len(bot.github.requests) < 60

@@ -22,8 +22,6 @@ from triage.config import Config
 from triage.config.config import BUNDLED, MODEL_FILE
 from triage.config.overlay import OWN_FOLDER, lay_over
 from triage.errors import ConfigError, InputError, TriageError
-from triage.export.exporting import repository_labels
-from triage.export.file import open_export
 from triage.files import write_atomically
 from triage.github.errors import OutOfBudget, Unavailable
 from triage.github.lookups import Lookups
@@ -158,6 +156,8 @@ class Cache:
 
     def discard_damaged_history(self, repository: Repository, warn: Warn) -> None:
         """The export and learning read different keys of a row, so the history has to suit both."""
+        from triage.export.file import open_export
+
         try:
             if open_export(self.history, repository).rows:
                 read_history([self.history])
@@ -185,7 +185,7 @@ def _own_files_hash(own_files: Mapping[str, str]) -> str:
 
 
 def _label_names(repository: Repository) -> set[str]:
-    return {label.name.casefold() for label in repository_labels(repository)}
+    return {name for name, label in repository.list_labels().items() if not label.archived}
 
 
 def _own_files(repository: Repository) -> dict[str, str]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from triage.action import auto, encoder, maintenance
+from triage.action import encoder, maintenance
 from triage.action.inputs import Inputs, read_inputs
 from triage.action.job import Job
 from triage.action.triaging import triage
@@ -47,11 +47,11 @@ def _run(job: Job) -> bool:
     api_url = job.environ.get("GITHUB_API_URL") or PUBLIC_API
     with connect(name, inputs.github_token, api_url=api_url, transfer_token=inputs.transfer_token) as repository:
         command = partial(_command, job, repository)
-        return (
-            auto.run(job, inputs, repository, command)
-            if inputs.is_auto
-            else command(inputs, load_config(inputs.folder))
-        )
+        if not inputs.is_auto:
+            return command(inputs, load_config(inputs.folder))
+        from triage.action import auto
+
+        return auto.run(job, inputs, repository, command)
 
 
 def _command(job: Job, repository: Repository, inputs: Inputs, config: Config) -> bool:

@@ -10,16 +10,15 @@ from triage.action.job import Job
 from triage.config import Config
 from triage.config.config import MODEL_FILE
 from triage.errors import InputError
-from triage.export.exporting import ExportReport
 from triage.files import write_atomically
 from triage.github.repository import Repository
-from triage.live import export_issues
 from triage.live.release import resolve_release
 from triage.report.escape import json_line
 from triage.report.summary import lines_summary
 from triage.warnings import Warn
 
 if TYPE_CHECKING:
+    from triage.export.exporting import ExportReport
     from triage.report.document import Document
 
 TEST_SHARE = "0.2"  # the newest issues, on which `evaluate` tests
@@ -81,7 +80,9 @@ def digest(job: Job, inputs: Inputs, config: Config, repository: Repository) -> 
 
 def export_history(
     repository: Repository, config: Config, path: Path, warn: Warn, log: Callable[[str], None], share: float = 1
-) -> ExportReport:
+) -> "ExportReport":
+    from triage.export.exporting import export_issues
+
     report = export_issues(repository, config, path, time_limit=_EXPORT_TIME_LIMIT, share=share)
     for warning in report.warnings:
         warn(warning)
