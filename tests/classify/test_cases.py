@@ -36,13 +36,11 @@ KNOWN_MISSES = {
     "2.5-dispatcher-ablation-c",
     "1.6-expected-associativity-e",
     "3a-profiler-memory-timeline-c",
-    "4b-function-request-argument",
     "4b-function-request-mode-e",
     "4c-unticked-boxes-a",
     "4c-answered-no-a",
     "7-ordinary-bug-a",
     "7-ordinary-bug-c",
-    "7-ordinary-bug-d",
 }
 
 

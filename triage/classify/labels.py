@@ -22,7 +22,7 @@ from triage.model.targets import ISSUE_TYPE
 _LEAST_SHOWN = 0.02  # a label with a lower score is left out of a plan's `scores`
 _LEAST_SUGGESTED = 0.28  # from here on, maintainers take about four suggestions in ten
 _LEAST_GUESSED = 0.18  # the same for a guess from a label's name, where there is little history
-_LEAST_NEEDED_AREA = 0.41  # the score of the likeliest area, where the playbook calls no issue triaged without one
+_LEAST_NEEDED_AREA = 0.35  # the score of the likeliest area, where the playbook calls no issue triaged without one
 _LEAST_COMPONENT = 0.18  # and of the likeliest part of the compiler, where the issue would have no other area
 _MORE_LIKELY_THAN_NOT = 0.5
 _UNCONFIRMED = 0.5  # the share of its confidence that a queue keeps when none of its bundled cues is found

@@ -18,10 +18,12 @@ _SIGNS_OF_SPAM = (
     # It speaks for a seller.
     re.compile(r"\bwe (?:offer|provide|help|noticed|are an?)\b|\bour (?:\S+ ){0,2}(?:service|platform|site|agency)"),
     re.compile(r"\b(?:(?:listed|featured|selected|ranked) (?:in|on|for)|our (?:\S+ )?(?:director|newsletter|list))"),
+    re.compile(r"\bour (?:\S+ )?(?:sales|experts|specialists|consultants)\b"),
     # It calls for action.
     re.compile(
         r"\b(?:claim|buy|sign up|subscribe|visit|contact us|(?:order|call|join|apply|register) (?:now|today))\b"
     ),
+    re.compile(r"\b(?:hire|free (?:quote|estimate|consultation)|(?:affordable|unbeatable|competitive) (?:rate|price))"),
     # It names a reward or a ware.
     re.compile(r"\b(?:discount|cheap|for free|free trial|bonus|exclusive|earn|prize|pay\b)|[$€]\d|\d% off"),
     re.compile(r"\b(?:casino|seo|airdrop|followers|backlinks?|badge|sponsor\w*|promot\w+|traffic)\b"),
