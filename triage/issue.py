@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+UNCLEAR_ORIGINAL = 0  # a command mentions an issue, but in passing, in a question or in another repository
+
 
 def is_bot(login: str) -> bool:
     """Whether the account is a bot. What is read from GitHub gives every bot this suffix, `Copilot` included."""
@@ -47,7 +49,7 @@ class Wait:
     deleted: bool = False  # our request is gone, which ends the wait (W2)
     is_over: bool = False  # it has been followed up, and only its label is left for a late answer to take off
     by_maintainer: bool = False  # a maintainer's label or order began it
-    has_interest: bool = False  # a maintainer has done something to the issue since
+    has_interest: bool = False  # a maintainer has done something to the issue since, other than ask
     deadline: datetime | None = None  # for a close, as a comment of ours has stated it
     labels: tuple[str, ...] = ()  # that come off with the answer
 
@@ -63,7 +65,9 @@ class Order:
     at: datetime
     label: str = ""  # case-folded, like the command
     command: str = ""
-    original: int | None = None  # the issue that the command names
+    original: int | None = None  # the issue that the command names, or `UNCLEAR_ORIGINAL`
+    by: str = ""
+    comment_id: int = 0  # of the command
     labels_then: tuple[str, ...] = ()
     labels_changed: frozenset[str] = frozenset()  # case-folded
     has_comment: bool = False  # we have posted what it asks for
@@ -161,10 +165,21 @@ class RepositoryState:
     refusals: Mapping[tuple[str, str], str] = field(default_factory=dict)  # why, by the kind of write and its value
     missing_issues: frozenset[int] = frozenset()  # numbers that name no issue here
     last_assigned: Mapping[str, datetime] = field(default_factory=dict)  # by case-folded login
+    originals: Mapping[int, tuple[int, ...]] = field(default_factory=dict)  # of a closed duplicate: its own, and so on
 
     def spelling(self, label: str) -> str | None:
         """The label as the repository spells it, or None when it is missing or archived."""
         return self.labels.get(label.casefold(), label)
+
+    def why_no_original(self, original: int, duplicate: int) -> str | None:
+        """Why the one issue cannot be the original of the other, if that is so."""
+        if original == duplicate:
+            return f"#{original} cannot be its own original"
+        if original in self.missing_issues:
+            return f"#{original} is no issue of {self.name}, so it cannot be the original of #{duplicate}"
+        if duplicate in self.originals.get(original, ()):
+            return f"#{original} is closed as a duplicate that leads back to #{duplicate}, so it cannot be its original"
+        return None
 
 
 @dataclass(frozen=True)

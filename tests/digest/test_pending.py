@@ -56,7 +56,7 @@ def test_a_request_needs_a_person_only_once_its_time_is_up(bot):
     silent, answered = triaged(bot, "unclear"), triaged(bot, "unclear")
     digest = digest_of(bot)
     assert (needs(digest), digest.waiting_for_reporter) == ({}, 2)
-    answered.comment("now: bug", by="passer-by")
+    answered.comment("On 2.12 it is now: bug", by="passer-by")
     bot.github.clock.advance(days=20)
     for _ in ("before the sweep has flagged it", "and after"):
         (found,) = digest_of(bot, days=7).needs_person

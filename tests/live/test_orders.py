@@ -113,13 +113,6 @@ def test_a_command_closes_as_a_duplicate_for_good(bot, token):
     assert bot.is_idle(issue)
 
 
-@pytest.mark.parametrize("text", ["/dup", "/dup #2", "/dup #99", "/dup pytorch/vision#1"])
-def test_a_command_without_another_issue_of_this_repository_closes_nothing(bot, text):
-    issue = triaged(bot)
-    report = bot.reply(issue, text, by="maintainer")
-    assert (issue.state, said(issue), report.failed) == ("open", [], False)
-
-
 @pytest.mark.parametrize("by", ["reporter", "bystander", "github-actions[bot]", "Copilot", None])
 def test_only_a_maintainer_gives_orders(bot, by):
     issue = triaged(bot, body="/dup #1\n@someone")
@@ -151,13 +144,12 @@ def test_code_and_quotations_hold_no_command(text):
     assert read_commands(text, "a/b") == {}
 
 
-def test_an_event_that_no_rule_names_takes_no_request(bot):
+def test_an_event_that_no_rule_names_takes_no_request_where_no_order_can_be_pending(bot):
     issue = triaged(bot, "crash")
-    bot.order(issue, "needs reproduction")
     requests = len(bot.github.requests)
     bot.order(issue, "module: cpu")
-    bot.order(issue, "module: fft", by="other[bot]")
     bot.reply(issue, "/duplicate #1", by="maintainer")
+    bot.order(bot.open("bug", labels=["triaged", "bot-triaged"]), "module: fft", by="other[bot]")
     assert len(bot.github.requests) == requests
 
 

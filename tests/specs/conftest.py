@@ -51,6 +51,9 @@ def traffic(specs, tmp_path_factory):
         bot.event(waiting)
         bot.reply(waiting, "Here it is.")
         bot.reply(bot.open("bug"), f"/dup #{waiting.number}", by="maintainer")
+        faulty = bot.open("bug")
+        bot.reply(faulty, "/dup", by="maintainer")
+        bot.manual(faulty)  # which finds our reaction
         bot.open("bug", labels=["triaged"]).assign("maintainer")
         bot.repository.takes_suggestions = True
         unsure = bot.open("unsure")

@@ -31,10 +31,8 @@ def test_W1_an_answer_brings_a_second_pass_with_it(bot, answer, trigger, token):
         issue.edit("now: crash")
         action, details = "edited", {}
     else:
-        action, details = (
-            "created",
-            {"comment": issue.comment("now: crash", "reporter" if answer == "comment" else "x")},
-        )
+        text, by = ("now: crash", "reporter") if answer == "comment" else ("On 2.12 it is now: crash", "x")
+        action, details = "created", {"comment": issue.comment(text, by)}
     plan = plan_of(bot.event(issue, action, **details) if trigger == "event" else bot.sweep())
     assert plan.outcome == "review"
     assert set(issue.labels) == {"bot-triaged", "module: nn", "module: crash", "triage review"}

@@ -16,7 +16,7 @@ from triage.timeline.ledger import Ledger
 
 
 class Dropped(Refused):
-    """GitHub answered with success, but left out the value that was sent."""
+    """GitHub answered with success, but left out the value that was sent; or a look-up has ruled the write out."""
 
 
 @dataclass(frozen=True)

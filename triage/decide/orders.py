@@ -19,13 +19,30 @@ from triage.read.standing import RECENT
 
 def obey(case: Case, draft: Draft) -> Draft:
     """Add what is still owed to the maintainers' recent orders. One that closes takes the place of our own pass."""
-    recent = (order for order in case.issue.history.orders if case.now - order.at <= RECENT)
-    for order in () if case.issue.closed else recent:
+    for order in standing_orders(case):
         conditions = case.conditions(order.labels_then)
         obeying = (rule for rule in case.playbook.rules if rule.obeys(order.label, order.command))
         for rule in rules_that_apply((rule for rule in obeying if not _lacks_original(case, rule, order)), conditions):
             draft = _carry_out(case, rule, order, conditions, draft)
     return draft.keep(lambda action: not action.asks) if draft.is_final else draft
+
+
+def standing_orders(case: Case) -> list[Order]:
+    return [order for order in case.issue.history.orders if case.now - order.at <= RECENT and not case.issue.closed]
+
+
+def faulty_commands(case: Case) -> Iterator[tuple[Order, str]]:
+    """Each command that a rule would carry out but for its original, with what is wrong."""
+    for order in (each for each in standing_orders(case) if each.command and not each.state_changed):
+        obeying = (rule for rule in case.playbook.rules if rule.obeys(command=order.command))
+        for rule in (rule for rule in obeying if _lacks_original(case, rule, order)):
+            # A rule never applies with a faulty original of its own, so its conditions are tested without that.
+            if any(rules_that_apply([rule.model_copy(update={"original": None})], case.conditions(order.labels_then))):
+                number = _named_original(rule, order)
+                why = number and case.issue.repository.why_no_original(number, case.issue.number)
+                usage = f"`/{order.command} #N`, with an issue of this repository and no question mark"
+                yield order, why or f"it names no original. Write {usage}"
+                break
 
 
 def _carry_out(case: Case, rule: Rule, order: Order, conditions: Conditions, draft: Draft) -> Draft:
@@ -72,10 +89,14 @@ def _is_settled(case: Case, action: Action, order: Order) -> bool:
     )
 
 
+def _named_original(rule: Rule, order: Order) -> int | None:
+    """The rule's own does not stand in for an unclear one, since the maintainer may have meant another issue."""
+    return rule.original if order.original is None else order.original
+
+
 def _original(case: Case, rule: Rule, order: Order) -> int | None:
-    """The issue that the command or else the rule names, if it is another issue of this repository."""
-    number = order.original or rule.original
-    return None if number == case.issue.number or number in case.issue.repository.missing_issues else number
+    number = _named_original(rule, order)
+    return number if number and not case.issue.repository.why_no_original(number, case.issue.number) else None
 
 
 def _lacks_original(case: Case, rule: Rule, order: Order) -> bool:

@@ -67,16 +67,18 @@ def _writes_left(case: Case, rest: Unfinished) -> Draft:
 
 def _configured_close(case: Case, rest: Unfinished) -> tuple[CloseReason, int | None] | None:
     """The reason and the original with which the configuration closes after that comment, if it still does."""
-    playbook = case.playbook
+    issue, playbook = case.issue, case.playbook
     steps = {
         templates.FORUM: playbook.questions.close,
         templates.NUMERICS: playbook.numerics is not None and playbook.numerics.close,
         templates.UNANSWERED: playbook.waiting.close_after_days is not None
         and rest.was_warned
-        and not case.issue.is_planned,
+        and not issue.is_planned,
     }
     if any(steps.get(template) for template in rest.templates):
         return "not planned", None
     closing = (rule for rule in playbook.pass_rules if rule.comment in rest.templates)
-    gone = case.issue.repository.missing_issues
-    return next(((rule.close, rule.original) for rule in closing if rule.close and rule.original not in gone), None)
+    for rule in closing:
+        if rule.close and not (rule.original and issue.repository.why_no_original(rule.original, issue.number)):
+            return rule.close, rule.original
+    return None

@@ -24,6 +24,7 @@ class OtherIssue:
     id: int
     title: str
     closed: bool
+    is_duplicate: bool  # it is closed as one
 
 
 class Suggested(NamedTuple):
@@ -41,13 +42,14 @@ class _Look(NamedTuple):
 
 @dataclass
 class Lookups:
-    """Each answer is asked for once a run."""
+    """Each answer is asked for once a run, apart from turns and originals, which the run itself changes."""
 
     repository: Repository
     warn_of_hidden_roles: Callable[[str], None] | None = None  # without it, a role that cannot be read is an error
     roles: dict[str, bool] = field(default_factory=dict)  # by login: whether that person is a maintainer
     spellings: dict[str, str | None] = field(default_factory=dict)  # by case-folded name; None if it cannot be added
     other_issues: dict[int, OtherIssue | None] = field(default_factory=dict)  # None if it is not here
+    originals: dict[int, tuple[int, ...]] = field(default_factory=dict)  # of a closed duplicate: its own, and so on
     last_assigned: dict[str, datetime] = field(default_factory=dict)
     refusals: dict[tuple[str, str], str] = field(default_factory=dict)  # what GitHub would not do, and why
     suggested: dict[int, Suggested] = field(default_factory=dict)  # only for the issues that take suggestions
@@ -59,7 +61,7 @@ class Lookups:
     def state(self) -> RepositoryState:
         """What has been found so far, as an input to `decide`."""
         missing = frozenset(number for number, other in self.other_issues.items() if other is None)
-        known = dict(self.spellings), dict(self.refusals), missing, dict(self.last_assigned)
+        known = dict(self.spellings), dict(self.refusals), missing, dict(self.last_assigned), dict(self.originals)
         return RepositoryState(self.repository.name, *known)
 
     @property
@@ -78,20 +80,31 @@ class Lookups:
         label = self.labels.get(name.casefold())
         return label.name if label and not label.archived else None
 
-    def look_up(self, labels: Iterable[str] = (), issues: Iterable[int] = (), *, with_issue: int | None = None) -> None:
+    def look_up(
+        self,
+        labels: Iterable[str] = (),
+        issues: Iterable[int] = (),
+        *,
+        originals: Collection[int] = (),
+        with_issue: int | None = None,
+    ) -> None:
         """Fill in `spellings` and `other_issues`, in one request for up to a hundred issues.
 
         Labels are asked for by name the first time. A run that needs others too is better off with the whole list.
         If a request is needed, it also reads `with_issue` again, which spares `look_at` one of its own.
+        `originals` are read anew, and one that is itself closed as a duplicate is followed to the end.
         """
         names = list({name.casefold(): name for name in labels if name.casefold() not in self.spellings}.values())
-        numbers = [number for number in issues if number not in self.other_issues]
+        numbers = sorted({*originals, *(number for number in issues if number not in self.other_issues)})
         if self.spellings or "labels" in vars(self):
             self.spellings |= {name.casefold(): self.usable_label(name) for name in names}
             names = []
         while names or numbers:
             self._ask(names, numbers[:PAGE_SIZE], with_issue)
             names, numbers = [], numbers[PAGE_SIZE:]
+        for number in originals:
+            other = self.other_issues[number]
+            self.originals[number] = self.repository.originals_of(number) if other and other.is_duplicate else ()
 
     def look_at(self, number: int) -> Snapshot:
         """The issue as it is now. The latest request's reading serves, if no request and no wait has followed it."""
@@ -167,5 +180,7 @@ class Lookups:
             self._look = _Look(snapshot, repository.requests, repository.clock.now())
 
     def _other_issue(self, node: dict[str, Any] | None) -> OtherIssue | None:
-        is_here = node and self.repository.is_named(node["repository"]["nameWithOwner"])
-        return OtherIssue(int(node["fullDatabaseId"]), node["title"], node["closed"]) if node and is_here else None
+        if not (node and self.repository.is_named(node["repository"]["nameWithOwner"])):
+            return None
+        is_duplicate = node["closed"] and node["stateReason"] == "DUPLICATE"
+        return OtherIssue(int(node["fullDatabaseId"]), node["title"], node["closed"], is_duplicate)

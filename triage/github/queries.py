@@ -54,7 +54,7 @@ def look_up(labels: int, issues: int, *, with_issue: bool = False) -> str:
     With `with_issue` it also reads the issue `$number`, and has to go through `with_snapshot`.
     """
     variables = [*(f"$l{index}: String!" for index in range(labels)), *(f"$n{index}: Int!" for index in range(issues))]
-    other = "number fullDatabaseId title closed repository { nameWithOwner }"
+    other = "number fullDatabaseId title closed stateReason repository { nameWithOwner }"
     fields = [
         *(f"l{index}: label(name: $l{index}) {{ name }}" for index in range(labels)),
         *(f"n{index}: issue(number: $n{index}) {{ {other} }}" for index in range(issues)),
@@ -96,6 +96,12 @@ ONE_SNAPSHOT = """query OneSnapshot($owner: String!, $name: String!, $number: In
 }"""
 
 SNAPSHOTS = "query Snapshots($ids: [ID!]!, $after: String) { nodes(ids: $ids) { ...Snapshot } }"
+
+ORIGINAL = """query Original($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) {
+    issue(number: $number) { closed duplicateOf { number repository { nameWithOwner } } }
+  }
+}"""
 
 VIEWER = "query Viewer { viewer { login } }"
 

@@ -59,6 +59,16 @@ class Repository:
         is_here = node["duplicateOf"] and self.is_named(node["duplicateOf"]["repository"]["nameWithOwner"])
         return node if is_here else node | {"duplicateOf": None}
 
+    def originals_of(self, number: int) -> tuple[int, ...]:
+        """The issue that this one is closed as a duplicate of, then that one's original, and so on. A request each."""
+        chain = [number]
+        while (node := self.query(queries.ORIGINAL, number=chain[-1])["issue"]) and node["closed"]:
+            original = self.without_foreign_original(node)["duplicateOf"]
+            if not original or original["number"] in chain:
+                break
+            chain.append(original["number"])
+        return tuple(chain[1:])
+
     @cached_property
     def viewer(self) -> str:
         """The token's account. REST's /user refuses the workflow's token and an App's."""

@@ -10,7 +10,7 @@ from triage.errors import InputError
 from triage.github.snapshot import login_of
 from triage.issue import Issue, State, is_bot
 from triage.live.results import Result, RunReport, skipped
-from triage.live.screening import QUIET_TIME, Signs, may_be_owed
+from triage.live.screening import QUIET_TIME, Signs, may_be_owed, may_hold_an_order
 from triage.live.selection import Event, max_age
 from triage.read.commands import read_commands
 from triage.read.issues import MAINTAINER_ASSOCIATIONS, parse_issue
@@ -40,6 +40,8 @@ def event_issue(event: Event) -> Issue:
 def reason_to_ignore(event: Event, playbook: Playbook, has_release: bool, now: datetime) -> str | None:
     """Any event that passes gets all that is owed, since the runner may have dropped an earlier one in its favour."""
     issue, action = event_issue(event), _action(event)
+    if not untouchable(issue) and _may_have_displaced_an_order(event, issue, playbook):
+        return None
     if action not in _ACTIONS.get(event.name, ()) or (action == "deleted" and OPENING not in _comment(event)):
         return "Nothing follows from this kind of event."
     if action in ("edited", "created") and (is_bot(_sender(event)) or _is_our_own(event, issue, playbook)):
@@ -51,14 +53,13 @@ def reason_to_ignore(event: Event, playbook: Playbook, has_release: bool, now: d
         stands_in = not issue.has_label(playbook.labels.signature) and now - (issue.created_at or now) < QUIET_TIME
         if not (stands_in or (has_release and lacks_release_flag(issue, playbook))):
             return f"No rule names this {'label' if action == 'labeled' else 'comment'}."
-    fields = _part(event.payload, "issue")
     reads_edit = any(rule.fields for rule in playbook.rules) or find_downloads(issue.body, playbook.downloads)
     signs = Signs(
-        has_comments=action == "deleted" or fields.get("comments") != int(action == "created"),
+        has_comments=action == "deleted" or _has_other_comments(event),
         has_edit=action == "edited" and bool(reads_edit),
         has_order=has_order,
         has_reply=action in ("created", "edited") and is_reporters(event),
-        close_reason=str(fields.get("state_reason")),
+        close_reason=str(_part(event.payload, "issue").get("state_reason")),
     )
     if may_be_owed(issue, playbook, signs, has_release):
         return None
@@ -93,6 +94,18 @@ def _may_be_an_order(event: Event, playbook: Playbook) -> bool:
     words = read_commands(_comment(event), "") if rules and _action(event) == "created" else ()
     label = _added_label(event)
     return any(rule.obeys(label=label) or any(rule.obeys(command=word) for word in words) for rule in rules)
+
+
+def _may_have_displaced_an_order(event: Event, issue: Issue, playbook: Playbook) -> bool:
+    """GitHub cancels an issue's waiting run for any later one, however idle. What the event brings is not earlier."""
+    if event.name not in _ACTIONS or _action(event) == "opened":
+        return False
+    added = _part(event.payload, "label").get("name") if _action(event) == "labeled" else None
+    return may_hold_an_order(playbook, [name for name in issue.labels if name != added], _has_other_comments(event))
+
+
+def _has_other_comments(event: Event) -> bool:
+    return _part(event.payload, "issue").get("comments") != int(_action(event) == "created")
 
 
 def _is_our_own(event: Event, issue: Issue, playbook: Playbook) -> bool:

@@ -12,6 +12,7 @@ from triage.config.rules import Rule
 from triage.decide import Case, Duty
 from triage.decide.case import WHOLE_PASSES
 from triage.decide.duplicates import likely_duplicates
+from triage.decide.orders import standing_orders
 from triage.github.lookups import Lookups
 from triage.issue import Issue, is_bot
 from triage.live.related import as_they_are_now, stale_related
@@ -38,14 +39,14 @@ def gather(lookups: Lookups, case: Case, warn: Warn, *, writing: bool, unforesee
         lookups.look_up_suggestions(issue.number)
     # This comes last, because its request also serves as the last look at the issue before a write.
     labels = [*_possible_labels(case), *(unforeseen.add_labels if unforeseen else ())]
-    originals = {*(rule.original for rule in rules), *(order.original for order in issue.history.orders)}
+    of_rules = {rule.original for rule in rules if rule.original and rule.original != issue.number}
+    originals = of_rules | {order.original for order in standing_orders(case) if order.original}
     is_asking_anyway = not lookups.spellings
     related = stale_related(case.related) if likely_duplicates(case) or is_asking_anyway else ()
-    numbers = sorted({*filter(None, originals), *related})
-    lookups.look_up(labels, numbers, with_issue=issue.number if writing else None)
+    lookups.look_up(labels, related, originals=originals, with_issue=issue.number if writing else None)
     require_labels(lookups, config, writing=writing)
-    for number in sorted(lookups.state.missing_issues & originals):
-        warn(f"#{number} is no issue of {lookups.repository.name}, so it cannot be the original of #{issue.number}.")
+    for why in filter(None, (lookups.state.why_no_original(number, issue.number) for number in sorted(of_rules))):
+        warn(f"{why}.")
     return _with_lookups(case, lookups)
 
 

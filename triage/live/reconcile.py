@@ -10,13 +10,15 @@ from typing import Any
 
 from triage.apply.kinds import KINDS
 from triage.apply.kinds.comment import PostComment, RewriteMarker
+from triage.apply.reaction import has_reacted, react
 from triage.apply.write import Planned, Write
 from triage.apply.writer import Writer
 from triage.decide import Case, Duty, needs_classifier
 from triage.decide.case import UNASSESSED
-from triage.github.errors import Gone
+from triage.decide.orders import faulty_commands
+from triage.github.errors import GitHubError, Gone
 from triage.github.snapshot import Snapshot
-from triage.issue import Issue
+from triage.issue import Issue, Order
 from triage.live.gathering import gather, is_foreseen
 from triage.live.results import skipped
 from triage.pipeline import Pipeline, Verdict
@@ -37,6 +39,7 @@ class Task:
     case: Case | None = None  # once it is classified
     verdict: Verdict | None = None  # once it is decided
     decided: list[tuple[Plan, list[Write]]] = field(default_factory=list)  # each plan so far, with its writes
+    faulty: list[tuple[Order, str]] = field(default_factory=list)  # the commands that the last plan left, and why
 
     @property
     def issue(self) -> Issue:
@@ -80,6 +83,8 @@ class Reconciler:
             ending = None if is_settled else "The issue keeps changing, so it is left to the next run."
         except Gone:
             ending = GONE
+        for order, why in () if ending else task.faulty:
+            self._turn_down(task.issue, order, why)
         for why in self.writer.lookups.refusals.values():
             self.warn(why)
         last = skipped(task.issue, ending) if ending else task.verdict
@@ -89,13 +94,14 @@ class Reconciler:
     def _writes(self, task: Task, snapshot: Snapshot) -> list[Write]:
         if task.decided:  # the writer has come back with a newer snapshot
             fresh = self.begin(snapshot, has_written=bool(task.sent))
-            task.timeline, task.owed = fresh.timeline, fresh.owed
+            task.timeline, task.owed, task.faulty = fresh.timeline, fresh.owed, []
             task.case = self.classify(task) if isinstance(task.owed, Duty) else task.case
         if isinstance(task.owed, Reason):
             task.verdict = skipped(task.issue, task.owed)
             return []
         assert task.case
-        task.verdict = self._decide(task.case)
+        case, task.verdict = self._decide(task.case)
+        task.faulty = list(faulty_commands(case))
         planned = Planned(task.verdict.plan, task.timeline.ledger, self.writer.lookups, self.writer.record.run)
         writes = [write for kind in KINDS for write in kind.carrying_out(planned)] if self.apply else []
         noted = (write for write in task.sent if isinstance(write, PostComment | RewriteMarker))
@@ -105,7 +111,7 @@ class Reconciler:
         task.decided.append((task.verdict.plan, writes))
         return writes
 
-    def _decide(self, classified: Case) -> Verdict:
+    def _decide(self, classified: Case) -> tuple[Case, Verdict]:
         lookups = self.writer.lookups
         case = gather(lookups, classified, self.warn, writing=self.apply)
         verdict = self.pipeline.decide(case)
@@ -114,7 +120,20 @@ class Reconciler:
             verdict = self.pipeline.decide(case)
         for name in verdict.plan.missing_labels:
             self.warn(f"{lookups.repository.name} has no usable label {name!r}. See `triage doctor`.")
-        return verdict
+        return case, verdict
+
+    def _turn_down(self, issue: Issue, order: Order, why: str) -> None:
+        """Our reaction shows that this has been done, so later runs say nothing. Its failure fails no run."""
+        repository = self.writer.repository
+        warning = f"The command `/{order.command}` on #{issue.number} is not carried out: {why}."
+        try:
+            if has_reacted(repository, order.comment_id):
+                return
+            if self.apply:
+                react(repository, order.comment_id)
+        except GitHubError as error:
+            warning += f" Its comment could not be given a reaction. {error}"
+        self.warn(warning)
 
 
 def _words(issue: Issue) -> tuple[str, ...]:

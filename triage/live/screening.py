@@ -1,5 +1,6 @@
 """Rules an issue out by what a listing or an event shows of it, which spares reading its timeline."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -19,6 +20,11 @@ class Signs:
     has_order: bool
     has_reply: bool  # by the reporter, since it was closed
     close_reason: str
+
+
+def may_hold_an_order(playbook: Playbook, labels: Collection[str], has_comments: bool) -> bool:
+    conditions = (rule.when for rule in playbook.rules if rule.when)
+    return any((each.command and has_comments) or any(map(each.names, labels)) for each in conditions)
 
 
 def may_be_owed(issue: Issue, playbook: Playbook, signs: Signs, has_release: bool) -> bool:

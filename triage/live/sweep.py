@@ -13,7 +13,7 @@ from triage.github.errors import Unavailable
 from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot, snapshot_from_graphql
 from triage.live.reconcile import Task
-from triage.live.screening import QUIET_TIME, Signs, may_be_owed
+from triage.live.screening import QUIET_TIME, Signs, may_be_owed, may_hold_an_order
 from triage.live.selection import Sweep, max_age
 from triage.pipeline import Pipeline
 from triage.read.standing import RECENT
@@ -96,20 +96,18 @@ class Backlog:
 
     def _may_be_owed(self, snapshot: Snapshot) -> bool:
         issue, playbook, has_release = snapshot.issue, self._playbook, self._pipeline.release is not None
-        orders = [rule.when for rule in playbook.rules if rule.when and self._now - snapshot.updated_at <= RECENT]
+        is_recent = self._now - snapshot.updated_at <= RECENT
         signs = Signs(
             has_comments=snapshot.comment_count > 0,
             has_edit=snapshot.edited_at is not None and self._now - snapshot.edited_at <= RECENT,
-            has_order=any(
-                (each.command and snapshot.comment_count) or any(map(each.names, issue.labels)) for each in orders
-            ),
+            has_order=is_recent and may_hold_an_order(playbook, issue.labels, snapshot.comment_count > 0),
             has_reply=True,
             close_reason=snapshot.close_reason,
         )
         is_young = self._now - (issue.created_at or self._now) <= self._max_age
         is_begun = issue.has_label(playbook.labels.signature) or issue.has_label(playbook.waiting.label)
         # A run that was cut off just after its comment has left no label.
-        may_be_begun = signs.has_comments and self._now - snapshot.updated_at <= RECENT
+        may_be_begun = signs.has_comments and is_recent
         is_in_reach = is_young or is_begun or may_be_begun or signs.has_order
         is_quiet = self._now - snapshot.updated_at >= QUIET_TIME
         return is_quiet and is_in_reach and may_be_owed(issue, playbook, signs, has_release)

@@ -159,6 +159,4 @@ def rules_for_answers(body: str, issue: Issue, config: Config) -> list[Rule]:
 
 def _has_its_original(rule: Rule, issue: Issue) -> bool:
     """The original of a known issue fits its own rule, and is no duplicate."""
-    return rule.original is None or (
-        rule.original != issue.number and rule.original not in issue.repository.missing_issues
-    )
+    return rule.original is None or not issue.repository.why_no_original(rule.original, issue.number)

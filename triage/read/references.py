@@ -12,10 +12,17 @@ _REFERENCE = re.compile(
 
 def cited_issues(text: str, repository: str = "") -> list[int]:
     """The numbers, each once and in order. With no `repository`, an issue's address counts whichever it names."""
-    numbers = (
-        int(found["number"])
-        for found in _REFERENCE.finditer(_CODE.sub(" ", text) if "#" in text or "/issues/" in text else "")
-        if (found["named"] or "").casefold() in ("", repository.casefold())
-        if not repository or (found["in_address"] or repository).casefold() == repository.casefold()
-    )
-    return list(dict.fromkeys(numbers))
+    references = _REFERENCE.finditer(_CODE.sub(" ", text) if "#" in text or "/issues/" in text else "")
+    return list(dict.fromkeys(int(found["number"]) for found in references if _is_here(found, repository)))
+
+
+def first_reference(text: str, repository: str) -> tuple[str, int | None, str] | None:
+    """The text before the first reference, its number unless it is another repository's, and the text after it."""
+    if not (found := _REFERENCE.search(text)):
+        return None
+    return text[: found.start()], int(found["number"]) if _is_here(found, repository) else None, text[found.end() :]
+
+
+def _is_here(found: re.Match[str], repository: str) -> bool:
+    in_address = found["in_address"] if repository else None
+    return (found["named"] or in_address or repository).casefold() == repository.casefold()

@@ -74,7 +74,7 @@ class Timeline:
             automated_labels=ledger.automated_labels,
             maintainers_labels=frozenset(entry.label for entry in later_labellings) - ledger.automated_labels,
             templates_sent=frozenset(key for marker in ledger.markers.values() for key in marker.templates),
-            wait=read_wait(ledger, request_was_deleted=trigger.request_was_deleted),
+            wait=read_wait(ledger, orders, request_was_deleted=trigger.request_was_deleted),
             orders=orders,
             unfinished=self._unfinished(),
             reopened=bool(ledger.did(Did.REOPEN)),

@@ -24,7 +24,8 @@ def read_orders(ledger: Ledger) -> Iterator[Order]:
 def _orders_in(entry: Entry, ledger: Ledger) -> Iterator[Order]:
     if entry.did is Did.COMMENT:
         commands = read_commands(entry.body, ledger.repository)
-        yield from (Order(entry.at, command=word, original=number) for word, number in commands.items())
+        for word, number in commands.items():
+            yield Order(entry.at, command=word, original=number, by=entry.actor, comment_id=entry.comment_id)
     elif (
         entry.did is Did.LABEL
         and entry not in ledger.snapshot.opening_labellings
@@ -35,7 +36,7 @@ def _orders_in(entry: Entry, ledger: Ledger) -> Iterator[Order]:
         rules = (rule for rule in ledger.config.playbook.rules if rule.obeys(label=entry.label))
         is_spent = any(entry.label in map(str.casefold, rule.remove) for rule in rules)
         if len(again) <= is_spent:
-            yield Order(entry.at, label=entry.label)
+            yield Order(entry.at, label=entry.label, by=entry.actor)
 
 
 def _may_be_our_flag(entry: Entry, ledger: Ledger) -> bool:

@@ -4,40 +4,44 @@ A wait begins with a request of ours, or with the waiting label, whoever puts th
 a later pass has written its end into our marker. `triage.decide.waiting` says what the bot then does.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from triage.config.labels import matches
 from triage.github.snapshot import ONE_PASS, ONE_REQUEST, Did, Entry
-from triage.issue import State, Wait, is_bot
+from triage.issue import Order, State, Wait, is_bot
+from triage.read.remarks import is_a_few_words
 from triage.read.standing import left_to_people
 from triage.timeline.ledger import WORKFLOW_ACCOUNT, Ledger, Recorded
 
 Start = Recorded | Entry  # our request, or the putting on of the waiting label
+_TIME_TO_ASK = timedelta(hours=1)  # a maintainer usually puts the label on first, and then writes the question
 
 
-def read_wait(ledger: Ledger, *, request_was_deleted: bool) -> Wait | None:
+def read_wait(ledger: Ledger, orders: Sequence[Order], *, request_was_deleted: bool) -> Wait | None:
     """`request_was_deleted` comes from the event, since only that shows what a deleted comment said."""
     standing, labelling = ledger.standing, _labelling(ledger)
     if standing and standing.plan.state is State.WAITING and not _is_withdrawn(ledger, standing):
-        wait = _wait_from(ledger, standing, by_maintainer=bool(standing.plan.orders))
+        askers = {order.by: order.at for order in orders if order.key in standing.plan.orders}
+        wait = _wait_from(ledger, standing, askers, by_maintainer=bool(standing.plan.orders))
     elif lost := _lost_request(ledger, request_was_deleted):
         return Wait(lost.at, deleted=True)
     elif labelling:
-        wait = _wait_by_label(ledger, labelling)
+        wait = _wait_by_label(ledger, labelling, orders)
     else:
         return None
     return replace(wait, deleted=request_was_deleted)
 
 
 def answer_to(ledger: Ledger, start: Start, by_maintainer: bool = False) -> Entry | None:
-    """The first comment by someone who is no maintainer, or edit by a person.
+    """The first comment by the reporter, report by another who is no maintainer, or edit by a person.
 
     A maintainer who starts a wait often tidies the issue too, so there only the reporter's edit counts.
     """
     reporter = ledger.snapshot.issue.author
     for entry in filter(ledger.is_by_a_person, ledger.after(start)):
-        if entry.did is Did.COMMENT and (entry.actor == reporter or not ledger.is_maintainers(entry)):
+        if entry.did is Did.COMMENT and (entry.actor == reporter or _is_a_bystanders_report(ledger, entry)):
             return entry
         if entry.did in (Did.EDIT, Did.RETITLE) and (entry.actor == reporter or not by_maintainer):
             return entry
@@ -83,6 +87,10 @@ def left_after_undo(ledger: Ledger, wait: Wait) -> Wait | None:
     return replace(wait, is_over=wait.is_over or was_due)
 
 
+def _is_a_bystanders_report(ledger: Ledger, comment: Entry) -> bool:
+    return not (is_a_few_words(comment.body) or ledger.is_maintainers(comment))
+
+
 def _labelling(ledger: Ledger) -> Entry | None:
     """The entry that put the waiting label on, if it is on now."""
     label = ledger.waiting_label
@@ -115,21 +123,28 @@ def _lost_request(ledger: Ledger, request_was_deleted: bool) -> Entry | None:
     return losses[-1] if request_was_deleted or said_waiting else None
 
 
-def _wait_by_label(ledger: Ledger, labelling: Entry) -> Wait:
+def _wait_by_label(ledger: Ledger, labelling: Entry, orders: Sequence[Order]) -> Wait:
     """The wait that the label stands for. If our own request or close came with it, that wait is over by now."""
     playbook = ledger.config.playbook
     requests = (each for each in ledger.passes if each.plan.asks or each.plan.close)
     ours = [each for each in requests if labelling in ledger.ours or labelling.at <= each.at]
     # An order may add the label without a comment, and then no marker says so.
-    may_be_ordered = not ours and any(matches(labelling.label, rule.add) for rule in playbook.rules if rule.is_order)
+    adding = [rule for rule in playbook.rules if rule.is_order and matches(labelling.label, rule.add)]
+    may_be_ordered = not ours and bool(adding)
     is_theirs = not ledger.snapshot.came_with_issue(labelling) and (ledger.is_by_a_person(labelling) or may_be_ordered)
     review = playbook.labels.review.casefold()
     was_flagged = any(each.did is Did.LABEL and each.label == review for each in ledger.after(labelling))
-    wait = _wait_from(ledger, labelling, by_maintainer=is_theirs or any(each.plan.orders for each in ours[-1:]))
+    asking = (order for order in orders if any(rule.obeys(order.label, order.command) for rule in adding))
+    askers = {order.by: order.at for order in asking if order.at <= labelling.at}
+    if is_theirs and ledger.is_by_a_person(labelling):
+        askers[labelling.actor] = labelling.at
+    by_maintainer = is_theirs or any(each.plan.orders for each in ours[-1:])
+    wait = _wait_from(ledger, labelling, askers, by_maintainer)
     return replace(wait, is_over=bool(ours) or was_flagged)
 
 
-def _wait_from(ledger: Ledger, start: Start, by_maintainer: bool) -> Wait:
+def _wait_from(ledger: Ledger, start: Start, askers: dict[str, datetime], by_maintainer: bool) -> Wait:
+    """`askers` are the maintainers whose label or command began the wait, each with the time of that."""
     answer = answer_to(ledger, start, by_maintainer)
     deadlines = [each.plan.deadline for each in ledger.passes if each.plan.deadline and each.at >= start.at]
     return Wait(
@@ -137,20 +152,27 @@ def _wait_from(ledger: Ledger, start: Start, by_maintainer: bool) -> Wait:
         template=next(iter(start.plan.asks), "") if isinstance(start, Recorded) else "",
         answered_at=answer.at if answer else None,
         by_maintainer=by_maintainer,
-        has_interest=_has_interest(ledger, start),
+        has_interest=answer is None and _has_interest(ledger, start, askers),
         deadline=deadlines[-1] if deadlines else None,
         labels=_labels_to_take_off(ledger, start, answer),
     )
 
 
-def _has_interest(ledger: Ledger, start: Start) -> bool:
-    """Whether someone other than the reporter has done anything to the issue since the wait began."""
-    # GitHub logs the labels of one request one by one.
-    return any(
-        entry.actor != ledger.snapshot.issue.author
-        and not (entry.label and isinstance(start, Entry) and entry.at - start.at <= ONE_REQUEST)
-        for entry in filter(ledger.is_by_a_person, ledger.after(start))
-    )
+def _has_interest(ledger: Ledger, start: Start, askers: dict[str, datetime]) -> bool:
+    """Whether a maintainer has done anything to the issue since the wait began, that is not part of the request."""
+
+    def is_part_of_request(entry: Entry) -> bool:
+        if entry.actor in askers and entry.at - askers[entry.actor] <= _TIME_TO_ASK:
+            return True
+        # GitHub logs the labels of one request one by one.
+        return bool(entry.label) and isinstance(start, Entry) and entry.at - start.at <= ONE_REQUEST
+
+    theirs = filter(ledger.is_by_a_person, ledger.after(start))
+    acts = [each for each in theirs if each.actor != ledger.snapshot.issue.author and not is_part_of_request(each)]
+    # All but a comment takes a role. A commenter's role costs a request, and only a close depends on it.
+    if any(each.did is not Did.COMMENT or ledger.is_known_maintainers(each) for each in acts):
+        return True
+    return ledger.config.playbook.waiting.close_after_days is not None and any(map(ledger.is_maintainers, acts))
 
 
 def _labels_to_take_off(ledger: Ledger, start: Start, answer: Entry | None) -> tuple[str, ...]:

@@ -27,6 +27,7 @@ class Item:
     after: str | None = None  # the new title or type
     person: str | None = None  # who was assigned or unassigned, or whose comment was deleted
     reason: str | None = None  # of a close
+    reactions: list = field(default_factory=list)  # to a comment, each a login and a content; they leave no event
     duplicate: "Issue | None" = field(default=None, repr=False)
     original: "Issue | None" = field(default=None, repr=False)
 

@@ -20,6 +20,7 @@ class Call:
     request: object
     headers: dict
     parts: dict = None
+    status: int = None
 
     @property
     def repository(self):
@@ -76,8 +77,9 @@ def find_route(request):
 
 
 def answer(call):
-    _, call.parts, status, handler = find_route(call.request)
-    return status, handler(call)
+    _, call.parts, call.status, handler = find_route(call.request)
+    content = handler(call)
+    return call.status, content
 
 
 @_route("GET", _REPOSITORY + "/labels")
@@ -148,6 +150,23 @@ def _update_comment(call):
     issue, comment = _comment(call)
     issue.edit_comment(comment, call.request.body["body"], by=call.token.login)
     return shapes.comment(issue, comment)
+
+
+@_route("GET", _REPOSITORY + "/issues/comments/{comment_id}/reactions")
+def _list_reactions(call):
+    _, comment = _comment(call)
+    found = [each for each in comment.reactions if call.request.query.get("content") in (None, each[1])]
+    return call.page(found, lambda each: shapes.reaction(comment, *each))
+
+
+@_route("POST", _REPOSITORY + "/issues/comments/{comment_id}/reactions", 201)
+def _create_reaction(call):
+    (_, comment), reaction = _comment(call), (call.token.login, call.request.body["content"])
+    if reaction in comment.reactions:
+        call.status = 200
+    else:
+        comment.reactions.append(reaction)
+    return shapes.reaction(comment, *reaction)
 
 
 @_route("GET", _ISSUE)

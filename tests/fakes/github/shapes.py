@@ -111,6 +111,12 @@ def comment(found, item):
     }
 
 
+def reaction(item, login, content):
+    number = item.id * 100 + item.reactions.index((login, content))
+    made = stamp(item.at)
+    return {"id": number, "node_id": f"REA_{number}", "user": user(login), "content": content, "created_at": made}
+
+
 def issue_type(name):
     return name and {
         "id": sum(name.encode()),

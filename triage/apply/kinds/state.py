@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import Self
 
-from triage.apply.write import Planned, Write
+from pydantic import Field
+
+from triage.apply.write import Dropped, Planned, Write
 from triage.github.repository import Repository
 from triage.github.snapshot import Did, Entry, Snapshot
 from triage.plan import CloseReason
@@ -15,13 +17,20 @@ class Close(Write):
     kind: str = "close"
     reason: CloseReason = "not planned"
     original_id: int | None = None  # of a duplicate: GitHub wants the issue's id, and not its number
+    pair: tuple[int, int] | None = Field(None, exclude=True)  # the numbers of the duplicate and its original
 
     @classmethod
     def carrying_out(cls, planned: Planned) -> Iterator[Self]:
         plan = planned.plan
         original = planned.lookups.other_issues.get(plan.original or 0) if plan.close_reason == "duplicate" else None
         if plan.close_reason:
-            yield cls(reason=plan.close_reason, original_id=original.id if original else None)
+            pair = (plan.number, plan.original) if original and plan.original else None
+            yield cls(reason=plan.close_reason, original_id=original.id if original else None, pair=pair)
+
+    def prepare(self, repository: Repository) -> None:
+        """The original's own run goes on beside this one, and may just have closed it as a duplicate of this issue."""
+        if self.pair and self.pair[0] in repository.originals_of(self.pair[1]):
+            raise Dropped
 
     def send(self, repository: Repository, snapshot: Snapshot) -> None:
         original = {"duplicate_issue_id": self.original_id} if self.original_id else {}
