@@ -232,7 +232,7 @@ class _Explanation:
         return Need.REVIEW, " ".join(doubts[:_MOST_REASONS]) or "The bot flagged it for review."
 
     def _refused_transfer(self) -> str | None:
-        """Where the bot meant to move the issue. Before a transfer it adds no label but its marker."""
+        """Where the bot meant to move the issue. Before a transfer it adds no label but its signature."""
         handling = self.handling
         if named := [each.plan.transfer_to for each in handling.history.ledger.passes if each.plan.transfer_to]:
             return named[-1]
