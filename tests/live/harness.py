@@ -32,6 +32,13 @@ SCRIPT = {
     "vague": BUG | {"lacks_reproduction": SURE},
     "vague-crash": {"kind": sure("bug"), "lacks_reproduction": SURE, "severity": {"crash": SURE}},
     "unsure": {"kind": sure("bug"), "suggestions": [{"value": "module: cuda", "confidence": 0.6}]},
+    "nothing": {"kind": sure("bug")},
+    "cuda": {"kind": sure("bug"), "labels": [sure("module: cuda")]},
+    "unsure-feature": {
+        "kind": sure("feature"),
+        "labels": [sure("feature")],
+        "suggestions": [{"value": "module: cuda", "confidence": 0.6}],
+    },
     "edge": BUG | {"edge_case": SURE},
     "rounding": BUG | {"edge_case": SURE, "expected_numerics": SURE, "within_rounding": SURE},
     "vision": BUG | {"transfer": sure("pytorch/vision")},

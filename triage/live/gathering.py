@@ -13,11 +13,12 @@ from triage.decide import Case, Duty
 from triage.decide.case import WHOLE_PASSES
 from triage.decide.duplicates import likely_duplicates
 from triage.decide.orders import standing_orders
+from triage.decide.waiting import is_silent
 from triage.github.lookups import Lookups
 from triage.issue import Issue, is_bot
 from triage.live.related import as_they_are_now, stale_related
 from triage.live.screening import QUIET_TIME
-from triage.plan import Plan
+from triage.plan import RULE_PREFIX, Plan
 from triage.read.conditions import Conditions, rules_that_apply
 from triage.warnings import Warn
 
@@ -29,13 +30,14 @@ def gather(lookups: Lookups, case: Case, warn: Warn, *, writing: bool, unforesee
     issue, config = case.issue, case.config
     if any(each.author for rule in config.playbook.rules for each in rule.conditions):
         _look_up_roles(lookups, issue, [issue.author])
-    rules = _rules_in_question(replace(case, facts=case.facts.about(_with_roles(issue, lookups))))
-    may_be_in_hand = issue.history.maintainers_labels and case.duty is Duty.FIRST_PASS  # step 0
+    with_roles = replace(case, facts=case.facts.about(_with_roles(issue, lookups)))
+    rules = config.playbook.rules if unforeseen else _rules_in_question(with_roles)
+    may_be_in_hand = _may_be_in_hand(case) and _may_add_a_label(case)
     if unforeseen or may_be_in_hand or _may_do_more_than_label(case, rules):
         _look_up_roles(lookups, issue, _people(issue))
     if turns := {login for rule in rules if rule.rotate and not issue.assignees for login in rule.assign}:
         lookups.look_up_turns(turns)
-    if _suggestions_matter(case):
+    if unforeseen or _suggestions_matter(case):
         lookups.look_up_suggestions(issue.number)
     # This comes last, because its request also serves as the last look at the issue before a write.
     labels = [*_possible_labels(case), *(unforeseen.add_labels if unforeseen else ())]
@@ -51,20 +53,42 @@ def gather(lookups: Lookups, case: Case, warn: Warn, *, writing: bool, unforesee
 
 
 def is_foreseen(plan: Plan, case: Case, lookups: Lookups) -> bool:
-    """Whether all that the plan rests on was looked up. Only a step that `gather` does not know of can fail this."""
+    """Whether all that the plan rests on was looked up. If not, it is gathered for and decided again."""
     issue = case.issue
     others = plan.model_copy(update={"add_labels": (), "remove_labels": (), "issue_type": None})
     knows_people = case.labels_only or all(login in lookups.roles for login in _people(issue))
     knows_labels = all(name.casefold() in lookups.spellings for name in plan.add_labels)
-    return knows_labels and (knows_people or plan.for_maintainer or not others.changes_issue)
+    expected = {f"{RULE_PREFIX}{rule.title}" for rule in _rules_in_question(case)}
+    knows_rules = all(each.rule in expected for each in plan.reasons if each.is_from_a_rule)
+    needs_listing = plan.suggest_labels or (plan.add_labels and _may_have_dismissals(case))
+    knows_suggestions = _suggestions_matter(case) or not needs_listing
+    needs_people = (others.changes_issue and not plan.for_maintainer) or (plan.add_labels and _may_be_in_hand(case))
+    return knows_labels and knows_rules and knows_suggestions and (knows_people or not needs_people)
+
+
+def _may_be_in_hand(case: Case) -> bool:
+    """Whether a maintainer has labelled the issue, so that step 0 asks whose it is and who has commented."""
+    return bool(case.issue.history.maintainers_labels) and case.duty is Duty.FIRST_PASS
+
+
+def _may_have_dismissals(case: Case) -> bool:
+    """An issue that has only just been opened has had no suggestion of ours to dismiss."""
+    created = case.issue.created_at
+    is_new = case.duty is Duty.FIRST_PASS and created and case.now - created < QUIET_TIME
+    return bool(case.duty & (WHOLE_PASSES | Duty.EDITED)) and not is_new
+
+
+def _may_add_a_label(case: Case) -> bool:
+    has_new = any(not case.issue.has_label(each.value) for each in case.proposals)
+    return bool(case.playbook.labels.triaged or has_new or case.queue or case.looks_grave or _rules_in_question(case))
 
 
 def may_only_suggest(case: Case) -> bool:
     """Whether nothing that was found calls for a change. A sweep leaves such an issue until the end."""
-    found, names = case.assessment, case.playbook.labels
+    found = case.assessment
     calls_for_a_person = case.looks_grave or case.holds(found.spam) or case.holds(found.foreign)
     rules = _rules_in_question(case)
-    calls_for_labels = names.triaged or found.labels or found.issue_type or case.queue or rules
+    calls_for_labels = _may_add_a_label(case) or (found.issue_type and not case.issue.issue_type)
     is_first_pass = case.duty is Duty.FIRST_PASS and not case.issue.history.orders
     is_acted_on = case.kind is Kind.UNCLEAR or _may_do_more_than_label(case, rules)
     return is_first_pass and not (calls_for_a_person or calls_for_labels or is_acted_on)
@@ -78,6 +102,8 @@ def _rules_in_question(case: Case) -> list[Rule]:
         rest = issue.history.unfinished
         return ordered + [rule for rule in case.playbook.pass_rules if rest and rule.comment in rest.templates]
     labels = [*issue.labels, *(label.value for label in case.proposals), *filter(None, [case.queue])]
+    harms = {harm for harm, finding in case.assessment.severity.items() if case.holds(finding)}
+    labels += [label for signal, label in case.playbook.labels.signals.items() if signal in harms]
     labels += [case.playbook.labels.review] if case.looks_grave else []
     return [*ordered, *rules_that_apply(case.playbook.pass_rules, Conditions(issue, case.config, labels))]
 
@@ -104,12 +130,14 @@ def _may_do_more_than_label(case: Case, rules: Iterable[Rule]) -> bool:
 def _suggestions_matter(case: Case) -> bool:
     """Whether there may be one to send, or one that was dismissed. A sure label may have been one before."""
     issue, found = case.issue, case.assessment
-    is_new = issue.created_at and case.now - issue.created_at < QUIET_TIME
     has_type = any(map(issue.has_label, case.config.types))
-    may_be_held_back = not case.queue_is_certain or any(
-        has_type and each.value in case.config.types for each in found.labels
+    has_rival_type = has_type and any(
+        each.value in case.config.types and not issue.has_label(each.value) for each in found.labels
     )
-    return case.duty in WHOLE_PASSES and bool(found.suggestions or may_be_held_back or not is_new)
+    may_stop_early = bool(found.labels) and _may_do_more_than_label(case, ())
+    may_be_held_back = not case.queue_is_certain or has_rival_type or may_stop_early
+    may_send = case.duty in WHOLE_PASSES and bool(found.suggestions or may_be_held_back)
+    return may_send or (_may_have_dismissals(case) and _may_add_a_label(case))
 
 
 def _possible_labels(case: Case) -> list[str]:
@@ -152,4 +180,6 @@ def _with_lookups(case: Case, lookups: Lookups) -> Case:
     # Nothing is written about an issue that has gone since the index was made.
     related = as_they_are_now(case.related, lookups.other_issues) if likely_duplicates(case) else case.related
     facts = case.facts.about(replace(issue, history=history, repository=lookups.state))
-    return replace(case, facts=facts, related=related)
+    # A role that has only now been found can rule out a close for silence, and then its warning is not due.
+    is_early = case.duty is Duty.UNANSWERED and not is_silent(facts.issue, case.playbook, case.now)
+    return replace(case, facts=facts, related=related, duty=Duty.ORDERED if is_early else case.duty)
