@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from triage.classify.base import Classifier
 from triage.classify.local import LocalClassifier
 from triage.config import Config
 from triage.errors import InputError
@@ -45,12 +44,10 @@ def assemble(config: Config, settings: ClassifierSettings, release: Release | No
     """Build the pipeline that plans issues with this configuration and the classifier that the settings choose."""
     model = choose_model(config, settings.model_path, warn)
     config = model.config or config  # with the areas that the model has taken up
-    classifier: Classifier = LocalClassifier(config, model)
-    if settings.uses_language_model:
-        classifier = _language_model(config, settings, classifier)
+    local = LocalClassifier(config, model)
     return Pipeline(
         config,
-        classifier,
+        _language_model(config, settings, local) if settings.uses_language_model else local,
         release,
         find_related=_finder(config, model, warn),
         checkout=Checkout(settings.source_dir) if settings.source_dir else None,
@@ -99,7 +96,7 @@ def language_model_problem(config: Config, settings: ClassifierSettings) -> str 
     return _language_model(config, settings, LocalClassifier(config, Model(config=config))).check_access()
 
 
-def _language_model(config: Config, settings: ClassifierSettings, local: Classifier) -> "LanguageModelClassifier":
+def _language_model(config: Config, settings: ClassifierSettings, local: LocalClassifier) -> "LanguageModelClassifier":
     from triage.classify.llm import LanguageModelClassifier
 
     return LanguageModelClassifier(

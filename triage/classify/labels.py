@@ -42,6 +42,7 @@ class LabelChooser:
     chances: Mapping[str, float]  # of every target
     explain: Callable[[str], tuple[str, ...]]  # the issue's words behind a label's score
     answered: frozenset[str] = frozenset()  # the areas that a short answer in the issue's form names
+    is_revised: bool = False  # a language model has read the issue, so keywords and bundled cues demand nothing
 
     @cached_property
     def scores(self) -> dict[str, float]:
@@ -203,13 +204,14 @@ class LabelChooser:
             return ""
         if self.config.playbook.labels.triaged and name == self._first_area and self.scores[name] >= _LEAST_NEEDED_AREA:
             return "A triaged issue needs an area, and this is the likeliest."
-        is_keyworded = name in self.issue.keyworded and self.scorer.trusts_claim(name)
+        is_keyworded = not self.is_revised and name in self.issue.keyworded and self.scorer.trusts_claim(name)
         return "The title has one of this label's keywords." if is_keyworded else ""
 
     def _is_cued(self, name: str) -> bool:
         return (
             name in self._named
             and name in self.chances
+            and (not self.is_revised or self._cue(name).is_users)
             and self._cue(name).value >= max(self.config.playbook.certainty.cue, _LEAST_SHOWN)
         )
 

@@ -35,12 +35,21 @@ class LocalClassifier:
         self._area_fields = re.compile(rf"\b(?:{'|'.join([*sorted(families), *_WORDS_FOR_AN_AREA])})", re.I)
 
     def assess(self, facts: Facts, precedents: Sequence[Related] = ()) -> Assessment:
-        return self.assess_at([self._model.cutoffs], facts, precedents)[0]
+        return self.assess_with_chooser(facts, precedents)[0]
+
+    def assess_with_chooser(self, facts: Facts, precedents: Sequence[Related] = ()) -> tuple[Assessment, LabelChooser]:
+        """Also give what chose the labels, so that a language model can revise their chances."""
+        found, chooser = self._read(facts, precedents)
+        return with_labels(found, chooser), chooser
 
     def assess_at(
         self, cutoffs: Iterable[Mapping[str, float]], facts: Facts, precedents: Sequence[Related]
     ) -> list[Assessment]:
         """Assess the issue for each set of cut-offs. It is read and scored only once."""
+        found, chooser = self._read(facts, precedents)
+        return [with_labels(found, replace(chooser, cutoffs=each)) for each in cutoffs]
+
+    def _read(self, facts: Facts, precedents: Sequence[Related]) -> tuple[Assessment, LabelChooser]:
         model, issue = self._model, self._featuriser.describe(facts)
         chances, signals = model.scorer.score(issue.features), issue.cues.signals
         taught = model.scorer.taught
@@ -73,7 +82,7 @@ class LocalClassifier:
             compiled_collective=signals["compiled_collective"].finding(),
             works_on_release=signals["works_on_release"].finding(),
         )
-        return [_with_labels(found, replace(chooser, cutoffs=each)) for each in cutoffs]
+        return found, chooser
 
     def _answered_areas(self, facts: Facts) -> frozenset[str]:
         """The areas that history has not taught, and that a field which asks for the area has for its answer."""
@@ -105,7 +114,7 @@ class LocalClassifier:
         return Finding(confidence=chance * (1 - cued.against) * (1 - script), evidence=cued.evidence)
 
 
-def _with_labels(found: Assessment, chooser: LabelChooser) -> Assessment:
+def with_labels(found: Assessment, chooser: LabelChooser) -> Assessment:
     """Add the parts of an assessment that depend on the cut-offs."""
     labels = chooser.to_add(found.kind, found.queue.value)
     chosen = {"labels": labels, "suggestions": chooser.to_suggest(labels), "issue_type": chooser.issue_type()}

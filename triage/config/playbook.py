@@ -69,9 +69,7 @@ class Certainty(Frozen):
     """How sure the classifier must be, from 0 to 1."""
 
     target_precision: Probability = Field(0.8, description="The share of a label's uses that should be right.")
-    finding: Probability = Field(
-        0.5, description="To act on a finding, such as a crash or spam, and to add a language model's label."
-    )
+    finding: Probability = Field(0.5, description="To act on a finding, such as a crash or spam.")
     cue: Probability = Field(0.6, description="The weight from which [text patterns](cues.md) add a label alone.")
     queue: Probability = Field(0.6, description="To choose the team whose queue it joins.")
     request: Probability = Field(

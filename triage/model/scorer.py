@@ -62,6 +62,10 @@ class Scorer:
         scores = self._in_use * chances(inputs, self._coefficients)
         return dict(zip(self._places, scores.round(4).tolist(), strict=True))
 
+    def in_use(self, target: str) -> float:
+        """The most that the target can score: 1, or less where maintainers now give it less."""
+        return float(self._in_use[self._places[target]])
+
     def cutoffs(self, target_precision: float) -> dict[str, float]:
         """The score from which each taught target was right that often."""
         cutoffs = self._learned.calibration.cutoffs(target_precision).tolist() if self._learned else []

@@ -1,13 +1,16 @@
 """Runs an issue through the real client, a fake server and the playbook's steps."""
 
 import json
+from dataclasses import replace
 from functools import cache
 
 from tests.fakes.openai_server import FakeOpenAI, answer, claim
 from triage.assessment import Assessment, Choice, Kind
 from triage.classify.llm import LanguageModelClassifier
+from triage.classify.local import LocalClassifier
 from triage.config import load_config
 from triage.issue import Issue
+from triage.model import Model
 from triage.pipeline import Pipeline
 
 pytorch = cache(load_config)
@@ -27,20 +30,24 @@ class Scripted:
     """A local classifier that says the same of every issue."""
 
     def __init__(self, kind=Kind.BUG, confidence=0.5, **fields):
+        self.config = None  # `classifier` sets it
         self.assessment = Assessment(
             classifier="local",
             kind=Choice[Kind](value=kind, confidence=confidence),
             **{"queue": Choice[str | None](value=None, confidence=0.7), "scores": {"module: nn": 0.3}} | fields,
         )
 
-    def assess(self, facts, precedents=()):
-        return self.assessment
+    def assess_with_chooser(self, facts, precedents=()):
+        config = self.config
+        _, chooser = LocalClassifier(config, Model(config=config)).assess_with_chooser(facts)
+        return self.assessment, replace(chooser, chances=dict.fromkeys(chooser.chances, 0.0) | self.assessment.scores)
 
 
 def classifier(server, local=None, *, config=None, combine=False, api_key="", model="fake"):
-    return LanguageModelClassifier(
-        config or pytorch(), local or Scripted(), api_key=api_key, base_url=server.url, model=model, combine=combine
-    )
+    config, local = config or pytorch(), local or Scripted()
+    if isinstance(local, Scripted):
+        local.config = config
+    return LanguageModelClassifier(config, local, api_key=api_key, base_url=server.url, model=model, combine=combine)
 
 
 def triage(issue, reply, local=None, *, config=None, combine=True):

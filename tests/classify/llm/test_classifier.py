@@ -18,7 +18,8 @@ def test_one_request_labels_an_issue():
 def test_scores_hold_every_queue_and_an_area_even_when_the_model_names_none():
     scores = triage(BUG, answer(queue=claim("oncall: jit", 80))).plan.scores
 
-    assert scores == {"module: nn": 0.3} | dict.fromkeys(pytorch().playbook.queue_labels, 0) | {"oncall: jit": 0.8}
+    assert scores.keys() == {"module: nn", *pytorch().playbook.queue_labels}
+    assert [name for name, score in scores.items() if score > 0.5] == ["oncall: jit"]
 
 
 @pytest.mark.parametrize("combine", [True, False])

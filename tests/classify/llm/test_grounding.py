@@ -45,11 +45,11 @@ def test_a_blocked_label_reaches_rule_a3_however_unsure(name):
 
 
 def test_labels_are_respelled_ranked_and_cut_off():
-    labels = [claim("module: cuda", 20), claim("MODULE: NN", 60), claim("autograd", 90), claim("module: nn", 55)]
+    labels = [claim("module: cuda", 20), claim("MODULE: NN", 85), claim("autograd", 90), claim("module: nn", 55)]
     found = triage(BUG, answer(labels=labels)).assessment
 
     assert [label.value for label in found.labels] == ["module: autograd", "module: nn"]
-    assert found.scores["module: cuda"] == 0.2
+    assert 0 < found.scores["module: cuda"] < 0.2
 
 
 def test_an_invented_quotation_is_never_shown():

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 
-from triage.assessment import Assessment, Choice
-from triage.classify.base import Classifier
+from triage.assessment import Assessment
 from triage.classify.llm.answer import UnusableAnswerError, parse_answer
 from triage.classify.llm.client import ChatClient
 from triage.classify.llm.combination import combine_views
-from triage.classify.llm.grounding import ground
+from triage.classify.llm.grounding import ground, is_blocked
+from triage.classify.llm.labels import revised
 from triage.classify.llm.prompt import Prompt, PromptWriter
 from triage.classify.llm.reply import Reply
 from triage.classify.llm.safeguards import with_safeguards
+from triage.classify.local import LocalClassifier, with_labels
 from triage.config import Config
 from triage.issue import Issue, Related
 from triage.read.facts import Facts
@@ -26,7 +27,7 @@ class LanguageModelClassifier:
     """
 
     def __init__(
-        self, config: Config, local: Classifier, *, api_key: str, base_url: str, model: str, combine: bool
+        self, config: Config, local: LocalClassifier, *, api_key: str, base_url: str, model: str, combine: bool
     ) -> None:
         self._config, self._local, self._combine = config, local, combine
         self._writer = PromptWriter(config)
@@ -40,7 +41,7 @@ class LanguageModelClassifier:
         )
 
     def assess(self, facts: Facts, precedents: Sequence[Related] = ()) -> Assessment:
-        local = self._local.assess(facts, precedents)
+        local, chooser = self._local.assess_with_chooser(facts, precedents)
         reply = self._ask(facts, precedents, local.scores)
         warnings = (*local.warnings, *filter(None, [reply.notice]))
         try:
@@ -48,13 +49,16 @@ class LanguageModelClassifier:
         except UnusableAnswerError as problem:
             warnings += (f"{problem} The local classifier stood in.",)
             return local.model_copy(update={"usage": reply.usage, "warnings": warnings})
-        view = ground(answer, local, facts, self._config)
-        if self._combine:
-            view = combine_views(view, local, facts, self._config)
+        claimed = ground(answer, local, facts, self._config)
+        view = combine_views(claimed, local, facts, self._config) if self._combine else claimed
         view = with_safeguards(view, local, self._config)
-        scores = view.scores if any(map(self._config.is_area, view.scores)) else self._area_scores(local) | view.scores
-        changes = {"scores": scores, "usage": reply.usage, "warnings": warnings, "issue_type": local.issue_type}
-        return view.model_copy(update=changes | _without_percentages(view, local))
+        # The model's type goes with its kind, and yields to one that the user's cue demands.
+        types = set(self._config.types)
+        is_overruled = view.kind.value is not claimed.kind.value or not types.isdisjoint(local.demanded)
+        standing = tuple(label for label in view.labels if not (is_overruled and label.value in types))
+        view = with_labels(view, revised(chooser, view.model_copy(update={"labels": standing})))
+        labels = (*view.labels, *(label for label in claimed.labels if is_blocked(label, self._config)))
+        return view.model_copy(update={"labels": labels, "usage": reply.usage, "warnings": warnings})
 
     def check_access(self) -> str | None:
         """What keeps the model from answering a long issue, or from reading all of its prompt, in words."""
@@ -71,24 +75,3 @@ class LanguageModelClassifier:
             return self._writer.write(facts, precedents, scores if needs_scores else {}, context)
 
         return self._client.ask(write)
-
-    def _area_scores(self, local: Assessment) -> dict[str, float]:
-        return {name: score for name, score in local.scores.items() if self._config.is_area(name)}
-
-
-def _without_percentages(view: Assessment, local: Assessment) -> dict[str, tuple[Choice[str], ...]]:
-    """Give each label a reason in words, since no history has shown that a language model's confidence comes true.
-
-    What only the local classifier would add or suggest is suggested.
-    """
-
-    def saying(choice: Choice[str], because: str) -> Choice[str]:
-        return choice.model_copy(update={"because": choice.because or because})
-
-    ours = "The local classifier finds this label likely."
-    labels = (
-        saying(each, ours if each in local.labels else "The language model chose this label.") for each in view.labels
-    )
-    chosen = {label.value for label in view.labels}
-    others = (saying(each, ours) for each in (*local.labels, *local.suggestions) if each.value not in chosen)
-    return {"labels": tuple(labels), "suggestions": tuple(others)}

@@ -1,15 +1,14 @@
 """How `auto` combines both classifiers: firm local evidence overrules the model wherever an error would do harm."""
 
 from triage.assessment import Assessment, Choice, Finding, Kind
-from triage.classify.llm.grounding import UNQUOTED, doubted, is_blocked
+from triage.classify.llm.grounding import UNQUOTED, doubted
 from triage.classify.llm.quotes import names_repository
 from triage.config import Config, templates
 from triage.read.facts import Facts
 
-_FIRM = 0.8  # a local kind or area of this confidence stands against the model
+_FIRM = 0.8  # a local kind of this confidence stands against the model
 _FIRM_QUEUE = 0.9  # a local queue of this confidence makes the model's other queue doubtful
 _LEAST_SCORE_UNQUOTED = 0.05  # the local score that a label needs when the model quotes nothing for it
-_MODEL_SHARE = 2 / 3  # the model's share of a combined score
 _SHORTEST_SCRIPT = 50  # with this many characters of code, the model alone cannot ask for a reproduction
 _LONGEST_UNCLEAR_PROSE = 300  # with more characters of prose, the model alone cannot call an issue unclear
 _DISAGREES = "the local classifier disagrees"
@@ -17,13 +16,11 @@ _DISAGREES = "the local classifier disagrees"
 
 def combine_views(view: Assessment, local: Assessment, facts: Facts, config: Config) -> Assessment:
     """The model's view, with each part weighed against the local classifier's."""
-    kind = _kind(view, local, facts, config)
     changes = {
         "classifier": "auto",
-        "kind": kind,
+        "kind": _kind(view, local, facts, config),
         "queue": _queue(view, local, config),
-        "labels": _with_demanded(_labels(view, local, kind.value, config), local, config),
-        "scores": _scores(view, local),
+        "labels": tuple(label for label in view.labels if _is_supported(label, local)),
         "transfer": _transfer(view, local, config),
         "lacks_reproduction": _lacks_reproduction(view, local, facts, config),
         "works_on_release": max(view.works_on_release, local.works_on_release, key=lambda veto: veto.confidence),
@@ -59,38 +56,8 @@ def _queue(view: Assessment, local: Assessment, config: Config) -> Choice[str | 
     return doubted(view.queue, config.playbook.certainty.queue, why)
 
 
-def _labels(view: Assessment, local: Assessment, kind: Kind, config: Config) -> tuple[Choice[str], ...]:
-    labels = tuple(
-        label
-        for label in view.labels
-        if label.evidence != UNQUOTED
-        or local.scores.get(label.value, 0) >= _LEAST_SCORE_UNQUOTED
-        or is_blocked(label, config)
-    )
-    if kind is not view.kind.value:  # the model's type goes with its kind
-        labels = (
-            *(label for label in labels if label.value not in config.types),
-            *(label for label in local.labels if label.value in config.types),
-        )
-    if any(config.is_area(label.value) for label in labels):
-        return labels
-    return (*labels, *(label for label in local.labels if config.is_area(label.value) and label.confidence >= _FIRM))
-
-
-def _with_demanded(labels: tuple[Choice[str], ...], local: Assessment, config: Config) -> tuple[Choice[str], ...]:
-    """The labels that a cue demands come first, and a demanded type takes the place of the model's."""
-    demanded = [label for label in local.labels if label.value in local.demanded]
-    replaced = {label.value for label in demanded}
-    if replaced.intersection(config.types):
-        replaced.update(config.types)
-    return (*demanded, *(label for label in labels if label.value not in replaced))
-
-
-def _scores(view: Assessment, local: Assessment) -> dict[str, float]:
-    return {
-        name: round(_MODEL_SHARE * view.scores.get(name, 0) + (1 - _MODEL_SHARE) * local.scores.get(name, 0), 4)
-        for name in view.scores | local.scores
-    }
+def _is_supported(label: Choice[str], local: Assessment) -> bool:
+    return label.evidence != UNQUOTED or local.scores.get(label.value, 0) >= _LEAST_SCORE_UNQUOTED
 
 
 def _transfer(view: Assessment, local: Assessment, config: Config) -> Choice[str] | None:

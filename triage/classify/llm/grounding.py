@@ -51,14 +51,12 @@ class _Grounding:
         answer = self._answer
         found = {claim.value.lower(): claim for claim in sorted(answer.findings, key=lambda claim: claim.confidence)}
         asked = findings(self._config)
-        labels, queue = self._labels(), self._queue()
         return {
             "classifier": "llm",
             "kind": self._kind(),
-            "queue": queue,
+            "queue": self._queue(),
             "sub_queue": self._label(answer.sub_queue) if answer.sub_queue else None,
-            "labels": tuple(label for label in labels if self._is_passed_on(label)),
-            "scores": self._scores(labels, queue),
+            "labels": self._labels(),
             "severity": {
                 name: Finding(**self._support(found[name])) for name in Severity if name in found and name in asked
             },
@@ -111,20 +109,11 @@ class _Grounding:
     def _label(self, claim: Claim) -> Choice[str]:
         return Choice[str](value=self._name(claim), **self._support(claim))
 
-    def _labels(self) -> list[Choice[str]]:
+    def _labels(self) -> tuple[Choice[str], ...]:
         best: dict[str, Choice[str]] = {}
         for claim in sorted(self._answer.labels, key=lambda claim: -claim.confidence):
             best.setdefault(self._name(claim), self._label(claim))
-        return list(best.values())
-
-    def _is_passed_on(self, label: Choice[str]) -> bool:
-        return is_blocked(label, self._config) or label.confidence >= self._certainty.finding
-
-    def _scores(self, labels: list[Choice[str]], queue: Choice[str | None]) -> dict[str, float]:
-        config = self._config
-        scores = {label.value: label.confidence for label in labels if label.value in config.proposable}
-        chosen = config.queue_of(queue.value) if queue.value else None
-        return scores | {name: queue.confidence if name == chosen else 0.0 for name in config.playbook.queue_labels}
+        return tuple(best.values())
 
     def _transfer(self) -> Choice[str] | None:
         claim, playbook = self._answer.transfer, self._config.playbook

@@ -32,10 +32,6 @@ def _keep_grave_report_in_sight(view: Assessment, local: Assessment, config: Con
         return changes
     if view.kind.value is not Kind.BUG:
         changes["kind"] = local.kind
-        if view.kind.value is not local.kind.value:  # the model's type goes with its kind
-            changes["labels"] = tuple(
-                label for label in view.labels if label.value not in config.types or label.value in local.demanded
-            )
     if view.queue.value is not None and (
         view.queue.value != local.queue.value or local.queue.confidence < certainty.queue
     ):

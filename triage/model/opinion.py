@@ -1,0 +1,55 @@
+"""Calibrates a language model's confidence in a label together with the label's local chance."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from triage.model.calibration import INPUTS, Calibration, logistic
+from triage.model.storage import Array
+
+CURVE_FILE = Path(__file__).parents[1] / "bundled" / "opinion.json"
+_LEAST_CHANCE = 0.001
+_LEAST_CONFIDENCE = 0.02  # a model's 0 and 100 mean no more than its 2 and 98
+
+
+@dataclass(frozen=True)
+class OpinionCurve:
+    """What maintainers did with the labels that a language model named, and with those that it passed over."""
+
+    unnamed: list[float]  # a constant, and the weight of the local chance
+    named: list[float]  # the same, and the weight of the model's confidence
+    predicted: list[int]  # how many named labels' scores fell into each bin
+    right: list[int]  # and how many of them the maintainers gave
+
+    def chances(self, local: Array, in_use: Array, confidence: Array) -> Array:
+        """The chance that maintainers give each label. The confidence in one that the model did not name is 0.
+
+        No model can know that maintainers have given up a label, so `in_use` bounds this as it does the local chance.
+        """
+        ours = _log_odds(local / np.maximum(in_use, _LEAST_CHANCE), _LEAST_CHANCE)
+        theirs = _log_odds(confidence, _LEAST_CONFIDENCE)
+        unnamed = self.unnamed[0] + self.unnamed[1] * ours
+        named = self.named[0] + self.named[1] * ours + self.named[2] * theirs
+        # To be named, however faintly, is never worse than to be passed over.
+        chances: Array = in_use * logistic(np.where(confidence > 0, np.maximum(named, unnamed), unnamed))
+        return chances
+
+    def cutoff(self, target_precision: float) -> float:
+        """The score from which a named label is added. They share one record, which is read as any label's is."""
+        record = np.array([self.predicted]), np.array([self.right])
+        calibration = Calibration(np.zeros(1), np.zeros((1, len(INPUTS))), *record, in_use=np.ones(1))
+        return float(calibration.cutoffs(target_precision)[0])
+
+
+@cache
+def bundled_curve() -> OpinionCurve:
+    return OpinionCurve(**json.loads(CURVE_FILE.read_bytes()))
+
+
+def _log_odds(chances: Array, least: float) -> Array:
+    bounded = np.clip(chances, least, 1 - least)
+    odds: Array = np.log(bounded / (1 - bounded))
+    return odds
