@@ -52,6 +52,7 @@ def assemble(config: Config, settings: ClassifierSettings, release: Release | No
         find_related=_finder(config, model, warn),
         checkout=Checkout(settings.source_dir) if settings.source_dir else None,
         workers=_LANGUAGE_MODEL_WORKERS if settings.uses_language_model else 1,
+        sends_precedents=settings.uses_language_model,
     )
 
 

@@ -53,6 +53,8 @@ class Pipeline:
     find_related: FindRelated | None = None
     checkout: Checkout | None = None
     workers: int = 1  # more than one pays only while a classifier waits on the network
+    sends_precedents: bool = False  # the classifier sends related issues' titles to a language model
+    screen_precedents: Callable[[Sequence[Related]], Sequence[Related]] = tuple  # those that it may be shown
 
     def owed(self, issue: Issue, now: datetime | None = None) -> Duty | Reason:
         """Say what is still to be done for the issue, or give the reason to skip it."""
@@ -71,9 +73,13 @@ class Pipeline:
         facts = Facts(issue, self.config.playbook, self.checkout)
         if not needs_classifier(duty, issue, self.config.playbook):
             return Case(facts, UNASSESSED, self.config, self.release, duty, now=now)
+        related = self.related(facts)
+        assessment = self.classifier.assess(facts, self.screen_precedents(related))
+        return Case(facts, assessment, self.config, self.release, duty, related, now)
+
+    def related(self, facts: Facts) -> tuple[Related, ...]:
         found = self.find_related(facts) if self.find_related else ()
-        related = tuple(other for other in found if other.number < issue.number)
-        return Case(facts, self.classifier.assess(facts, related), self.config, self.release, duty, related, now)
+        return tuple(other for other in found if other.number < facts.issue.number)
 
     def decide(self, case: Case) -> Verdict:
         issue, plan = case.issue, decide(case)

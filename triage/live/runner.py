@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
 from triage.apply.record import Record
 from triage.apply.writer import Writer
 from triage.config.playbook import Playbook
+from triage.decide import Duty, needs_classifier
 from triage.errors import ConfigError, TriageError
-from triage.github.errors import Delayed, Denied, GitHubError, Gone, NoRepository, OutOfBudget, Unavailable
+from triage.github.errors import Delayed, Denied, GitHubError, Gone, NoRepository, OutOfBudget, Refused, Unavailable
 from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot
@@ -19,13 +21,14 @@ from triage.issue import Issue
 from triage.live import events, sweep
 from triage.live.gathering import may_only_suggest
 from triage.live.reconcile import GONE, Reconciler, Task
-from triage.live.related import stale_related, with_current_related, with_live_candidates
+from triage.live.related import as_they_are_now, stale_related, with_current_related, with_live_candidates
 from triage.live.results import Failure, Leftover, Result, RunReport, skipped
 from triage.live.screening import QUIET_TIME
 from triage.live.selection import Event, Numbers, Selection, Sweep, max_age
 from triage.lookahead import look_ahead
 from triage.pipeline import Pipeline
 from triage.plan import Reason
+from triage.read.facts import Facts
 from triage.timeline.history import Trigger
 
 
@@ -57,6 +60,8 @@ def run(
     pipeline = replace(pipeline, workers=1) if is_single else pipeline
     pipeline = with_live_candidates(pipeline, repository, report.warn, single=is_single)
     lookups = Lookups(repository, warn_of_hidden_roles=None if apply else report.warn)
+    if pipeline.sends_precedents:  # a title that only the index has told of may have been deleted since
+        pipeline = replace(pipeline, screen_precedents=partial(as_they_are_now, current=lookups.other_issues))
     trigger = _trigger(selection, config.playbook, repository.clock.now())
     quiet_time = QUIET_TIME if isinstance(selection, Sweep) else None
     reconciler = Reconciler(Writer(lookups, record, record_path), pipeline, report.warn, apply, trigger, quiet_time)
@@ -169,6 +174,8 @@ class _Run:
 
     def _work(self, tasks: Iterable[Task]) -> None:
         workers = self.reconciler.pipeline.workers
+        if self.reconciler.pipeline.sends_precedents:
+            tasks = filter(self._look_up_precedents, tasks)
         with closing(look_ahead(self.reconciler.classify, tasks, workers, self._room)) as classified:
             for task, case in classified:
                 self.repository.client.budget.check()
@@ -178,6 +185,20 @@ class _Run:
                     self.suggesting.append(task)
                 elif task.case:
                     self._finish(task)
+
+    def _look_up_precedents(self, task: Task) -> bool:
+        """Say whether the task goes on. The classifier's threads cannot ask, since they must not share the client."""
+        pipeline, issue = self.reconciler.pipeline, task.issue
+        playbook = pipeline.config.playbook
+        assert isinstance(task.owed, Duty)
+        with self._contained(issue.number):
+            related = pipeline.related(Facts(issue, playbook)) if needs_classifier(task.owed, issue, playbook) else ()
+            try:
+                self.reconciler.writer.lookups.look_up(issues=stale_related(related))
+            except (Unavailable, Delayed, Refused) as error:
+                self.report.warn(f"The language model is shown fewer related issues, since a look-up failed. {error}")
+            return True
+        return False
 
     def _room(self) -> int | None:
         """How many more issues a sweep may change, if it has such a limit."""
