@@ -9,6 +9,8 @@ if __name__ == "__main__":
     is_event = os.environ.get("GITHUB_EVENT_NAME") in ("issues", "issue_comment")
     if is_event:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # one issue does not repay numpy for starting its threads
+        # PyJWT loads this if it can, to sign as an App. We are always given a token, so nothing is ever signed.
+        sys.modules["cryptography"] = None  # type: ignore[assignment]
     gc.disable()  # what the imports create lives until the end, so there is no garbage among it
     from triage.action.main import main
 
