@@ -33,16 +33,25 @@ class ClassifierSettings:
     source_dir: Path | None = None
 
     @property
+    def has_server(self) -> bool:
+        return bool(self.api_key or self.base_url)
+
+    @property
     def uses_language_model(self) -> bool:
-        has_server = bool(self.api_key or self.base_url)
-        if self.classifier == "llm" and not has_server:
+        if self.classifier == "llm" and not self.has_server:
             raise InputError("The llm classifier needs an API key or a base URL. Give one, or choose auto or local.")
-        return has_server and self.classifier != "local"
+        return self.has_server and self.classifier != "local"
 
 
 def assemble(config: Config, settings: ClassifierSettings, release: Release | None, warn: Warn) -> Pipeline:
     """Build the pipeline that plans issues with this configuration and the classifier that the settings choose."""
-    model = choose_model(config, settings.model_path, warn)
+    return assemble_around(choose_model(config, settings.model_path, warn), config, settings, release, warn)
+
+
+def assemble_around(
+    model: Model, config: Config, settings: ClassifierSettings, release: Release | None, warn: Warn
+) -> Pipeline:
+    """The same, for a model that is already in memory."""
     config = model.config or config  # with the areas that the model has taken up
     local = LocalClassifier(config, model)
     return Pipeline(

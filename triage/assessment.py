@@ -72,6 +72,7 @@ class Assessment(Frozen):
     issue_type: Choice[str] | None = None  # GitHub's issue type, if one reaches its cut-off
     demanded: tuple[str, ...] = ()  # those of the labels that a cue demands, which a language model may not drop
     scores: dict[str, Probability] = {}
+    named: dict[str, Probability] = {}  # a language model's own confidence in each label that it named
     severity: dict[Severity, Finding] = {}
     gravity: Finding | None = None  # the chance that a maintainer will find it grave; None if history never said
     only_asks: Finding = Finding()  # it asks for advice, and tells of no outcome except that all works (1a)

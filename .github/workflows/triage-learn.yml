@@ -59,6 +59,7 @@ jobs:
           config-dir: ${{ vars.TRIAGE_CONFIG_DIR }}
           history-path: ${{ runner.temp }}/triage-history.jsonl.gz
           model-path: ${{ runner.temp }}/triage-model.npz
+          openai-api-key: ${{ secrets.OPENAI_API_KEY }}
       - name: Keep the history, even if learning failed
         if: always() && steps.triage.outcome != 'skipped'
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5

@@ -8,6 +8,8 @@ import pytest
 
 from tests.action.harness import run_step
 from tests.fakes.github import Fault
+from tests.fakes.openai_server import FakeOpenAI
+from tests.learn.test_opinion import naming, title_in
 from tests.scaffold.widget import EXAMPLE, add_history, add_widget, bug_report
 
 PLAYBOOK = ".github/triage/playbook.toml"
@@ -103,3 +105,14 @@ def test_what_the_repository_lacks_and_what_is_not_read_are_named(step, reposito
     repository.files[".github/triage/rules.toml"] = ""
     log = step("schedule", model_path="mine.npz").log
     assert "The nearest is 'area: cli'" in log and "rules.toml is not read" in log and "model-path" in log
+
+
+def test_a_language_model_is_paid_for_once_even_if_the_cache_is_discarded(step, repository, tmp_path):
+    add_history(repository)
+    with FakeOpenAI(lambda request: naming("area: cli", title_in(request))) as server:
+        first = step("workflow_dispatch", command="learn", openai_base_url=server.url)
+        paid = len(server.requests)
+        next(tmp_path.rglob("receipt.json")).unlink()
+        second = step("workflow_dispatch", command="learn", openai_base_url=server.url)
+    assert f"{paid} requests" in first.summary and "Fitted its own curve" in first.summary
+    assert "from the start" in second.log and "asked nothing" in second.summary and len(server.requests) == paid

@@ -3,7 +3,9 @@ import json
 import pytest
 
 from tests.cli.live import triage
+from tests.fakes.openai_server import FakeOpenAI
 from tests.learn.histories import history, write
+from tests.learn.test_opinion import careful
 from triage.model import load_model
 
 
@@ -43,3 +45,12 @@ def test_a_bad_file_is_named_and_nothing_is_written(bot, tmp_path, file):
     file.write_text(f"{file.read_text()}{{broken")
     result = triage(bot, "learn", file, "--config", tmp_path)
     assert (result.exit_code, "line 101" in result.stderr, (tmp_path / "model.npz").exists()) == (1, True, False)
+
+
+@pytest.mark.parametrize(("classifier", "measured"), [("auto", ["small"]), ("local", [])])
+def test_a_language_model_is_measured_unless_the_classifier_is_local(bot, tmp_path, file, classifier, measured):
+    with FakeOpenAI(careful) as server:
+        options = "--base-url", server.url, "--model", "small", "--classifier", classifier
+        said = triage(bot, "learn", file, "--config", tmp_path, *options).stdout
+    assert list(load_model(tmp_path / "model.npz").own_curves) == measured
+    assert bool(server.requests) == ("60 requests" in said) == bool(measured)

@@ -18,6 +18,7 @@ from pydantic import AwareDatetime, BaseModel, ValidationError
 from triage.action.inputs import ISSUE_EVENTS, Inputs
 from triage.action.job import Job
 from triage.apply.label_setup import ForeignLabels, create_own_labels
+from triage.assemble import ClassifierSettings
 from triage.config import Config
 from triage.config.config import BUNDLED, MODEL_FILE
 from triage.config.overlay import OWN_FOLDER, lay_over
@@ -26,8 +27,10 @@ from triage.files import write_atomically
 from triage.github.errors import OutOfBudget, Unavailable
 from triage.github.lookups import Lookups
 from triage.github.repository import Repository
-from triage.model import load_model
+from triage.model import Model, load_model
 from triage.model.encoder import forbid_downloads, load_encoder
+from triage.model.model import stored_curves
+from triage.model.opinion import OwnCurves
 from triage.plan import Outcome
 from triage.read.history import read_history
 from triage.report.summary import lines_summary
@@ -127,13 +130,20 @@ class Cache:
         )
 
     def renew(
-        self, repository: Repository, own_files: Mapping[str, str], warn: Warn, progress: Callable[[str], None]
+        self,
+        repository: Repository,
+        own_files: Mapping[str, str],
+        settings: ClassifierSettings,
+        warn: Warn,
+        progress: Callable[[str], None],
     ) -> "Learning":
         """Derive and learn. If that fails, the configuration and the model stay as they were."""
         from triage.action.deriving import derive_and_learn
 
         self.discard_damaged_history(repository, warn)
-        learning = derive_and_learn(repository, own_files, self.history, self.derived, self.model, warn, progress)
+        learning = derive_and_learn(
+            repository, own_files, self.history, self.derived, self.model, settings, warn, progress
+        )
         config, labels = learning.config, _label_names(repository)
         files = [self.model, *self.derived.rglob("*"), *self.folder.glob("encoder/*/snapshots/**/*")]
         receipt = Receipt(
@@ -152,7 +162,10 @@ class Cache:
 
     def discard(self) -> None:
         """Remove all but the history, so that learning cannot keep the old model for being the better one."""
+        curves = stored_curves(self.model)
         shutil.rmtree(self.folder, ignore_errors=True)
+        if curves:  # they were paid for
+            Model(curves=OwnCurves.of(curves)).save(self.model)
 
     def discard_damaged_history(self, repository: Repository, warn: Warn) -> None:
         """The export and learning read different keys of a row, so the history has to suit both."""
@@ -259,7 +272,8 @@ def _renew_if_due(job: Job, inputs: Inputs, repository: Repository, cache: Cache
         return True
     job.output("exported", "true")
     try:
-        learning = cache.renew(repository, own_files, job.warn, lambda line: job.log([line]))
+        settings = inputs.classifier_settings(job.workspace)
+        learning = cache.renew(repository, own_files, settings, job.warn, lambda line: job.log([line]))
     except TriageError as error:
         if last is None or isinstance(error, ConfigError):  # no earlier model helps with a mistake in the files
             raise

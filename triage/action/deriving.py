@@ -62,6 +62,7 @@ def derive_and_learn(
     history: Path,
     derived: Path,
     model: Path,
+    settings: ClassifierSettings,
     warn: Warn,
     progress: Progress,
 ) -> Learning:
@@ -79,7 +80,7 @@ def derive_and_learn(
         exported = export_history(repository, derive([]), history, warn, progress, share=_EXPORT_SHARE)
         config = derive([history])
         lacks_encoder = bool(config.playbook.related.encoder) and load_encoder(config, warn) is None
-        report = learn([history], config, model, progress=progress)
+        report = learn([history], config, model, progress=progress, settings=settings, warn=warn)
         shutil.rmtree(derived, ignore_errors=True)
         shutil.copytree(draft, derived)
     for line in report.lines():
@@ -108,6 +109,7 @@ def _findings(config: Config, report: LearningReport) -> Iterator[str]:
         yield "That is too little history to learn from, so the bot suggests an area unless a rule adds one."
     else:
         yield "Maintainers do without the labels that the bot may add, so it adds one only where a rule says so."
+    yield from map(markdown, report.measuring)
     yield f"It comments, closes, edits or assigns only where a file in `{OWN_FOLDER.as_posix()}` says so."
 
 

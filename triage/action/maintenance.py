@@ -36,7 +36,8 @@ def learn(job: Job, inputs: Inputs, config: Config, repository: Repository) -> b
         raise InputError("`learn` needs a place for the model. Set model-path or config-dir.")
     history = _history(job, inputs, config, repository)
     target = job.scratch_file(MODEL_FILE) if inputs.dry_run else model_path
-    report = learn([history], config, target, progress=lambda line: job.log([line]))
+    settings = None if inputs.dry_run else inputs.classifier_settings(job.workspace)  # a dry run would lose the curve
+    report = learn([history], config, target, progress=lambda line: job.log([line]), settings=settings, warn=job.warn)
     _tell(job, "Learning (dry run)" if inputs.dry_run else "Learning", report.lines())
     return True
 

@@ -4,7 +4,7 @@ A label is added when its score reaches its cut-off. What the playbook demands o
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import filterfalse
 from math import inf
@@ -43,6 +43,8 @@ class LabelChooser:
     explain: Callable[[str], tuple[str, ...]]  # the issue's words behind a label's score
     answered: frozenset[str] = frozenset()  # the areas that a short answer in the issue's form names
     is_revised: bool = False  # a language model has read the issue, so keywords and bundled cues demand nothing
+    named: Mapping[str, float] = field(default_factory=dict)  # its own confidence in each label that it named
+    is_measured: bool = False  # their chances come from its own curve, and not from another model's
 
     @cached_property
     def scores(self) -> dict[str, float]:
@@ -224,6 +226,8 @@ class LabelChooser:
 
     def _choice(self, name: str, because: str, other_evidence: str = "") -> Choice[str]:
         evidence = self._evidence(name) or other_evidence
+        if name in self.named and not (because or self.is_measured):  # another model's percentage may be untrue
+            because = f"The language model named `{name}`."
         is_guess = name not in self.scorer.taught and not self._is_cued(name)
         return Choice[str](
             value=name, confidence=self._strength(name), evidence=evidence, because=because, is_guess=is_guess

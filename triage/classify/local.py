@@ -28,7 +28,7 @@ _CLOSE_PRECEDENT = 0.3  # the similarity of words from which a grave issue is wo
 class LocalClassifier:
     def __init__(self, config: Config, model: Model, reader: CueReader | None = None) -> None:
         self._config = config
-        self._model = model
+        self.model = model
         self._featuriser = Featuriser(config, model.encoder, reader)
         untaught = (name for name in config.areas if name not in model.scorer.taught)
         families = {word for name in untaught for word in re.findall(r"\w{3,}", prefix_of(name))}
@@ -50,7 +50,7 @@ class LocalClassifier:
         return [with_labels(found, replace(chooser, cutoffs=each)) for each in cutoffs]
 
     def _read(self, facts: Facts, precedents: Sequence[Related]) -> tuple[Assessment, LabelChooser]:
-        model, issue = self._model, self._featuriser.describe(facts)
+        model, issue = self.model, self._featuriser.describe(facts)
         chances, signals = model.scorer.score(issue.features), issue.cues.signals
         taught = model.scorer.taught
         linear = model.learned.linear if model.learned else None
@@ -92,7 +92,7 @@ class LocalClassifier:
         named = (
             name for each in fields for answer in each.choices for name in self._featuriser.keywords.named_in(answer)
         )
-        return frozenset(name for name in named if self._config.is_area(name) and name not in self._model.scorer.taught)
+        return frozenset(name for name in named if self._config.is_area(name) and name not in self.model.scorer.taught)
 
     def _gravity(self, chance: float, precedents: Sequence[Related]) -> Finding:
         """The evidence is a similar issue that people found grave, since no single word lets a person judge this."""
@@ -118,7 +118,7 @@ def with_labels(found: Assessment, chooser: LabelChooser) -> Assessment:
     """Add the parts of an assessment that depend on the cut-offs."""
     labels = chooser.to_add(found.kind, found.queue.value)
     chosen = {"labels": labels, "suggestions": chooser.to_suggest(labels), "issue_type": chooser.issue_type()}
-    return found.model_copy(update={**chosen, "scores": chooser.shown(labels)})
+    return found.model_copy(update={**chosen, "scores": chooser.shown(labels), "named": dict(chooser.named)})
 
 
 def _severity(signals: CueTotals, intake: IntakeFindings) -> dict[Severity, Finding]:

@@ -46,21 +46,31 @@ release = click.option(
     metavar="V",
     help="The latest released minor version, such as 2.13. Without it, no issue is flagged for the release.",
 )
+classifier = click.option(
+    "--classifier",
+    type=click.Choice(["auto", "local", "llm"], case_sensitive=False),
+    default="auto",
+    help="auto adds a language model to the local one when OPENAI_API_KEY or a base URL is set.",
+)
+base_url = click.option(
+    "--base-url", envvar="OPENAI_BASE_URL", default="", metavar="URL", help="An OpenAI-compatible server."
+)
+language_model = click.option(
+    "--model", envvar="OPENAI_MODEL", default="", metavar="NAME", help="The language model's name."
+)
+
+
+def api_key() -> str:
+    """It is never an option, since arguments show in the process list."""
+    return os.environ.get("OPENAI_API_KEY", "")
 
 
 def classifier_settings(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options that choose a classifier, and hand them to the command as one `settings` argument."""
 
-    @click.option(
-        "--classifier",
-        type=click.Choice(["auto", "local", "llm"], case_sensitive=False),
-        default="auto",
-        help="auto adds a language model to the local one when OPENAI_API_KEY or a base URL is set.",
-    )
-    @click.option(
-        "--base-url", envvar="OPENAI_BASE_URL", default="", metavar="URL", help="An OpenAI-compatible server."
-    )
-    @click.option("--model", envvar="OPENAI_MODEL", default="", metavar="NAME", help="The language model's name.")
+    @classifier
+    @base_url
+    @language_model
     @model_path
     @source_dir
     @wraps(command)
@@ -69,8 +79,7 @@ def classifier_settings(command: Callable[..., None]) -> Callable[..., None]:
     ) -> None:
         from triage.assemble import ClassifierSettings
 
-        api_key = os.environ.get("OPENAI_API_KEY", "")  # never an option: arguments show in the process list
-        command(settings=ClassifierSettings(classifier, api_key, base_url, model, model_path, source_dir), **others)
+        command(settings=ClassifierSettings(classifier, api_key(), base_url, model, model_path, source_dir), **others)
 
     return with_settings
 

@@ -1,5 +1,6 @@
 """The local model: a model file's pieces, bound to the configuration whose labels they score."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,12 +12,13 @@ from triage.model.correction import CorrectedScorer, Correction
 from triage.model.encoder import Encoder
 from triage.model.index import Index
 from triage.model.migration import migrated
+from triage.model.opinion import OpinionCurve, OwnCurves
 from triage.model.scorer import Learned, Scorer
-from triage.model.storage import Array, damaged, pack, read_arrays, require, unpack
+from triage.model.storage import Array, ModelError, damaged, pack, read_arrays, require, unpack
 from triage.model.targets import Targets
 from triage.model.words import key_of
 
-_STORED_PIECES = ("learned", "index", "new_labels", "own_words", "handled", "correction")
+_STORED_PIECES = ("learned", "index", "new_labels", "own_words", "handled", "correction", "curves")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Model:
     own_words: Array | None = None  # keys of the usual words of a history that is not all in English
     handled: Array | None = None  # how many of the history's issues maintainers dealt with, even if none got a label
     correction: Correction | None = None  # only a model that began in format 2 has one
+    curves: OwnCurves | None = None  # of the language models that `learn` has measured
 
     def for_config(self, config: Config) -> Self:
         """The model that scores this configuration's labels, and the new ones that still fit its patterns."""
@@ -71,6 +74,11 @@ class Model:
             return False
         return 2 * len(self.scorer.taught) < min(len(Targets.of(self.config).names), len(self.learned.linear.targets))
 
+    @property
+    def own_curves(self) -> dict[str, OpinionCurve]:
+        """Each measured language model's curve, by the model's name."""
+        return self.curves.by_name() if self.curves else {}
+
     def has_seen(self, title: str) -> bool:
         """Whether an issue with this title was among those learned from."""
         return title_key(title) in self._seen
@@ -103,3 +111,12 @@ def load_model(path: Path) -> Model:
         return unpack(arrays, Model)
     except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
         raise damaged(path, error) from None
+
+
+def stored_curves(*paths: Path | None) -> dict[str, OpinionCurve]:
+    """The language models' curves in those of the files that can be read. The first file's take precedence."""
+    curves: dict[str, OpinionCurve] = {}
+    for path in dict.fromkeys(filter(None, paths)):
+        with suppress(ModelError):
+            curves = load_model(path).own_curves | curves
+    return curves

@@ -1,14 +1,17 @@
 """Calibrates a language model's confidence in a label together with the label's local chance."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass
 from functools import cache
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
-from triage.model.calibration import INPUTS, Calibration, logistic
-from triage.model.storage import Array
+from triage.config import Config
+from triage.model.calibration import BINS, INPUTS, Calibration, logistic
+from triage.model.storage import Array, require
 
 CURVE_FILE = Path(__file__).parents[1] / "bundled" / "opinion.json"
 _LEAST_CHANCE = 0.001
@@ -21,8 +24,8 @@ class OpinionCurve:
 
     unnamed: list[float]  # a constant, and the weight of the local chance
     named: list[float]  # the same, and the weight of the model's confidence
-    predicted: list[int]  # how many named labels' scores fell into each bin
-    right: list[int]  # and how many of them the maintainers gave
+    predicted: list[float]  # how many named labels' scores fell into each bin
+    right: list[float]  # and how many of them the maintainers gave
 
     def chances(self, local: Array, in_use: Array, confidence: Array) -> Array:
         """The chance that maintainers give each label. The confidence in one that the model did not name is 0.
@@ -42,6 +45,34 @@ class OpinionCurve:
         record = np.array([self.predicted]), np.array([self.right])
         calibration = Calibration(np.zeros(1), np.zeros((1, len(INPUTS))), *record, in_use=np.ones(1))
         return float(calibration.cutoffs(target_precision)[0])
+
+
+@dataclass(frozen=True)
+class OwnCurves:
+    """The curves that `learn` has fitted, as a model file stores them: a row for each language model."""
+
+    names: Array
+    unnamed: Array
+    named: Array
+    predicted: Array
+    right: Array
+
+    def __post_init__(self) -> None:
+        shapes = [each.shape for each in (self.unnamed, self.named, self.predicted, self.right)]
+        require(shapes == [(len(self.names), width) for width in (2, 3, BINS, BINS)], "language models' curves")
+
+    @classmethod
+    def of(cls, curves: Mapping[str, OpinionCurve]) -> Self:
+        return cls(np.array(list(curves)), *map(np.array, zip(*map(astuple, curves.values()), strict=True)))
+
+    def by_name(self) -> dict[str, OpinionCurve]:
+        columns = (each.tolist() for each in (self.names, self.unnamed, self.named, self.predicted, self.right))
+        return {name: OpinionCurve(*numbers) for name, *numbers in zip(*columns, strict=True)}
+
+
+def revisable(config: Config) -> list[str]:
+    """The labels that the model is asked about. A sub-queue has a claim of its own, which is not scored."""
+    return [name for name in config.proposable if config.queue_of(name) in (None, name)]
 
 
 @cache

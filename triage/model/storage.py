@@ -15,10 +15,13 @@ from triage.errors import TriageError
 FORMAT_VERSION = 4
 _MOST_BYTES = 2_000_000_000  # that a model file may unpack to
 # The endings of the arrays that hold text.
-_NAMES = ("linear.targets", "correction.targets", "traits", "encoder", "new_labels")
+_NAMES = ("linear.targets", "correction.targets", "traits", "encoder", "new_labels", "curves.names")
 _DIMENSIONS = {  # by its ending, of each array that has other than one
     0: ("scale", "encoder", "newest", "handled"),
-    2: ("_weights", "embedding.weights", "correction.weights", "coefficients", "predicted", "right", "vectors.values"),
+    2: (
+        *("_weights", "embedding.weights", "correction.weights", "coefficients", "predicted", "right"),
+        *("vectors.values", "curves.unnamed", "curves.named"),
+    ),
 }
 _CURE = "Run `triage learn` to make a new one."
 

@@ -31,6 +31,7 @@ class Scripted:
 
     def __init__(self, kind=Kind.BUG, confidence=0.5, **fields):
         self.config = None  # `classifier` sets it
+        self.model = Model()
         self.assessment = Assessment(
             classifier="local",
             kind=Choice[Kind](value=kind, confidence=confidence),

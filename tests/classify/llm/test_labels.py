@@ -12,6 +12,7 @@ from triage.config import load_config
 from triage.issue import Issue
 from triage.learn import train
 from triage.model import Model
+from triage.model.opinion import OwnCurves, bundled_curve
 
 VAGUE = Issue(999, "It stops after a while", "Nothing else happens then.")
 OF_THE_PARSER = Issue(999, "Broken lexer with a bracket", "The grammar loses a token.")
@@ -36,14 +37,16 @@ def test_the_target_precision_decides_between_adding_and_suggesting(target, is_a
     assert ("area/network" in found.add_labels) is is_added
 
 
-def test_a_label_is_explained_by_its_score_and_the_quotation():
-    found = plan(trained(), names={"area/network": 95})
+@pytest.mark.parametrize("measured", ["another", "fake"])
+def test_a_label_is_explained_by_its_score_only_if_this_model_was_measured(measured):
+    model = replace(trained(), curves=OwnCurves.of({measured: bundled_curve()}))
 
-    (reason,) = (each for each in found.reasons if "area/network" in each.labels)
-    assert (reason.text, reason.evidence) == (
-        f"`area/network` is {found.scores['area/network']:.0%} likely.",
-        VAGUE.title,
-    )
+    found = plan(model, names={"area/network": 95, "area/storage": 55})
+
+    for name, reasons in {"area/network": found.reasons, "area/storage": found.suggestion_reasons}.items():
+        (reason,) = (each for each in reasons if name in each.labels)
+        in_figures, in_words = f"`{name}` is {found.scores[name]:.0%} likely.", f"The language model named `{name}`."
+        assert (reason.text, reason.evidence) == (in_figures if measured == "fake" else in_words, VAGUE.title)
 
 
 def test_a_score_rises_with_the_confidence_and_naming_never_lowers_it():

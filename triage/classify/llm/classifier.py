@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from triage.assessment import Assessment
 from triage.classify.llm.answer import UnusableAnswerError, parse_answer
-from triage.classify.llm.client import ChatClient
+from triage.classify.llm.client import DEFAULT_MODEL, ChatClient
 from triage.classify.llm.combination import combine_views
 from triage.classify.llm.grounding import ground, is_blocked
 from triage.classify.llm.labels import revised
@@ -31,6 +31,7 @@ class LanguageModelClassifier:
     ) -> None:
         self._config, self._local, self._combine = config, local, combine
         self._writer = PromptWriter(config)
+        self._curve = local.model.own_curves.get(model.strip() or DEFAULT_MODEL)
         settings = config.playbook.language_model
         self._client = ChatClient(
             api_key=api_key,
@@ -56,7 +57,7 @@ class LanguageModelClassifier:
         types = set(self._config.types)
         is_overruled = view.kind.value is not claimed.kind.value or not types.isdisjoint(local.demanded)
         standing = tuple(label for label in view.labels if not (is_overruled and label.value in types))
-        view = with_labels(view, revised(chooser, view.model_copy(update={"labels": standing})))
+        view = with_labels(view, revised(chooser, view.model_copy(update={"labels": standing}), self._curve))
         labels = (*view.labels, *(label for label in claimed.labels if is_blocked(label, self._config)))
         return view.model_copy(update={"labels": labels, "usage": reply.usage, "warnings": warnings})
 

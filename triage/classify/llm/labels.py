@@ -9,12 +9,7 @@ from triage.assessment import Assessment, Choice
 from triage.classify.labels import LabelChooser
 from triage.classify.llm.grounding import UNQUOTED
 from triage.config import Config
-from triage.model.opinion import bundled_curve
-
-
-def revisable(config: Config) -> list[str]:
-    """The labels that the model is asked about. A sub-queue has a claim of its own, which is not scored."""
-    return [name for name in config.proposable if config.queue_of(name) in (None, name)]
+from triage.model.opinion import OpinionCurve, bundled_curve, revisable
 
 
 def named_in(view: Assessment, config: Config) -> dict[str, Choice[str]]:
@@ -25,9 +20,9 @@ def named_in(view: Assessment, config: Config) -> dict[str, Choice[str]]:
     return {name: label for name, label in named.items() if label.confidence}
 
 
-def revised(chooser: LabelChooser, view: Assessment) -> LabelChooser:
+def revised(chooser: LabelChooser, view: Assessment, own_curve: OpinionCurve | None) -> LabelChooser:
     """The chooser, with chances, cut-offs and evidence that take in the labels of the model's view."""
-    config, curve = chooser.config, bundled_curve()
+    config, curve = chooser.config, own_curve or bundled_curve()
     names, named = revisable(config), named_in(view, config)
     chances = curve.chances(
         np.array([chooser.chances[name] for name in names]),
@@ -42,4 +37,6 @@ def revised(chooser: LabelChooser, view: Assessment) -> LabelChooser:
         cutoffs={**chooser.cutoffs, **{name: min(cutoff, chooser.cutoffs.get(name, inf)) for name in named}},
         explain=lambda name: quotes.get(name) or chooser.explain(name) or (UNQUOTED,) * (name in named),
         is_revised=True,
+        named={name: label.confidence for name, label in named.items()},
+        is_measured=own_curve is not None,
     )

@@ -25,6 +25,7 @@ class LearningReport:
     new_labels: NewLabels
     kept_current: bool
     notes: tuple[str, ...]
+    measuring: tuple[str, ...] = ()  # what was asked of a language model, and what that cost
 
     @property
     def handling(self) -> str:
@@ -41,6 +42,7 @@ class LearningReport:
             *(["Each of the newer issues was scored by what the ones before it teach:", *figures] if figures else []),
             *self._new_labels(),
             *self.notes,
+            *self.measuring,
             *self._outcome(),
         ]
 
