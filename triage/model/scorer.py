@@ -66,6 +66,13 @@ class Scorer:
         """The most that the target can score: 1, or less where maintainers now give it less."""
         return float(self._in_use[self._places[target]])
 
+    def share_given(self, target: str) -> float:
+        """The share of the issues in its record that maintainers gave the target, or 0 if it has no record."""
+        if not self._learned or target not in self.taught:
+            return 0.0
+        record, column = self._learned.calibration, self.taught[target]
+        return float(record.right[column].sum() / max(record.predicted[column].sum(), 1))
+
     def cutoffs(self, target_precision: float) -> dict[str, float]:
         """The score from which each taught target was right that often."""
         cutoffs = self._learned.calibration.cutoffs(target_precision).tolist() if self._learned else []

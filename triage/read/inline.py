@@ -10,6 +10,7 @@ from html import unescape
 
 from markdown_it.common.utils import normalizeReference
 
+LINK, IMAGE = "[link]", "[image]"
 CODE_SPAN = r"(?<!`)(?P<ticks>`{1,3})(?!`)[^\n]{1,1000}?(?<!`)(?P=ticks)(?!`)"
 _TAGS_THAT_END_A_LINE = r"br|hr|p|div|li|[ou]l|tr|h[1-6]|details|summary|table|thead|tbody|pre"
 _TAGS_WITHIN_A_LINE = r"a|b|i|u|em|strong|code|kbd|tt|span|su[bp]|img|video|source|picture|font|center|t[dh]|samp"
@@ -52,6 +53,17 @@ def visible_text(text: str, link_names: Container[str] = ()) -> str:
     return _MARKUP.sub(shown, text)
 
 
-def without_addresses(text: str) -> str:
+def with_placeholders(text: str) -> str:
+    """Put a placeholder for each image, and after each link's text, that `visible_text` leaves standing."""
+
+    def marked(mark: re.Match[str]) -> str:
+        if mark[0].lower().startswith(("![", "<img", "<video")):
+            return f" {IMAGE} " if mark.start() else f"{IMAGE} "
+        return f"{mark[0]} {LINK}" if mark["text"] is not None and mark["name"] is None else mark[0]
+
+    return _MARKUP.sub(marked, text)
+
+
+def without_addresses(text: str, placeholder: str = "") -> str:
     """Remove web addresses, whose words are not the reporter's own."""
-    return _ADDRESS.sub("", text) if "://" in text or "www." in text else text
+    return _ADDRESS.sub(placeholder, text) if "://" in text or "www." in text else text

@@ -8,13 +8,14 @@ from itertools import groupby
 
 from triage.colours import without_colour
 from triage.read.answers import affirmed, asks, asks_for_an_outcome, read_answer, without_denials
-from triage.read.inline import without_addresses
+from triage.read.inline import LINK, without_addresses
 from triage.read.joined import restore_line_breaks
 from triage.read.lines import LINE_HEAD, continues_dump, is_code, is_error, is_output, is_sentence, tells_of_the_problem
 from triage.read.passages import Passage, read_passages
 from triage.read.quotations import Voice, voice_of, without_other_issues, without_others_words
 
 _LONGEST_FIELD_NAME = 60  # a longer heading is a sentence that the reporter set in large type
+_LONGEST_QUESTION = 150  # characters of a heading that a reader is shown
 _LONGEST_REMARK = 800  # a longer line under an Environment heading is a whole dump that lost its line breaks
 _ENVIRONMENT_HEADING = re.compile(
     r"\W*(versions?|environment( info\w*| details)?|system (info\w*|details|environment))\W*$", re.I
@@ -45,10 +46,13 @@ class Parts:
     frames: tuple[str, ...] = ()  # the files in tracebacks, the innermost last
 
 
-def read_parts(title: str, body: str, environment_markers: Sequence[str] = ()) -> Parts:
-    """Sort an issue's text into its parts. An environment dump begins with one of `environment_markers`."""
-    passages = read_passages(without_subscribers(restore_line_breaks(_as_shown(body))))
-    sorter = _Sorter(tuple(environment_markers))
+def read_parts(title: str, body: str, environment_markers: Sequence[str] = (), *, for_reader: bool = False) -> Parts:
+    """Sort an issue's text into its parts. An environment dump begins with one of `environment_markers`.
+
+    `for_reader` keeps what helps a reader and would mislead a cue: headings, and placeholders for links and images.
+    """
+    passages = read_passages(without_subscribers(restore_line_breaks(_as_shown(body))), placeholders=for_reader)
+    sorter = (_HeadedSorter if for_reader else _Sorter)(tuple(environment_markers))
     for passage in _with_answers_applied(_without_others_quotations(passages)):
         sorter.add(passage)
     output = "\n".join(sorter.output)
@@ -117,6 +121,8 @@ def _takes_an_answer(passage: Passage) -> bool:
 class _Sorter:
     """Collects the lines of each part, from passages given in the body's order."""
 
+    _placeholder = ""  # of a web address
+
     def __init__(self, dump_markers: tuple[str, ...]) -> None:
         self.form: list[str] = []
         self.prose: list[str] = []
@@ -142,7 +148,7 @@ class _Sorter:
         self._under_environment_heading = _ENVIRONMENT_HEADING.match(name[:_LONGEST_FIELD_NAME]) is not None
         if name:
             self.form.append(name[:LINE_HEAD])
-        if is_error(name) or (len(name) > _LONGEST_FIELD_NAME and not asks(name)):
+        if _is_a_statement(name):
             self._add_prose(name)
 
     def _take_environment(self, line: str) -> bool:
@@ -172,7 +178,7 @@ class _Sorter:
             self._previous.append(line)
 
     def _add_prose(self, line: str) -> None:
-        line = without_other_issues(without_addresses(line))
+        line = without_other_issues(without_addresses(line, self._placeholder))
         if not is_error(line):
             line = without_denials(without_others_words(line))
         if line.strip():
@@ -206,3 +212,33 @@ class _Sorter:
         else:
             self.code += lines[:turn]
             self.output += lines[turn:]
+
+
+class _HeadedSorter(_Sorter):
+    """Repeats a heading in each part that takes lines from under it, so that expected and actual stay apart."""
+
+    _placeholder = LINK
+
+    def __init__(self, dump_markers: tuple[str, ...]) -> None:
+        super().__init__(dump_markers)
+        self._owed: list[tuple[list[str], str]] = []  # the parts that have not had the last heading yet
+
+    def add(self, passage: Passage) -> None:
+        sizes = [len(part) for part, _ in self._owed]
+        super().add(passage)
+        if passage.kind == "heading":
+            is_shown = passage.text and not _is_a_statement(passage.text)
+            heading = f"## {without_addresses(passage.text, LINK)[:_LONGEST_QUESTION]}"
+            self._owed = [(part, heading) for part in (self.prose, self.code, self.output) if is_shown]
+            return
+        still_owed = []
+        for (part, heading), size in zip(self._owed, sizes, strict=True):
+            if len(part) > size:
+                part.insert(size, heading)
+            else:
+                still_owed.append((part, heading))
+        self._owed = still_owed
+
+
+def _is_a_statement(heading: str) -> bool:
+    return is_error(heading) or (len(heading) > _LONGEST_FIELD_NAME and not asks(heading))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
 
@@ -11,8 +11,9 @@ from markdown_it.common.utils import normalizeReference
 from triage.read.answers import table_lines
 from triage.read.blocks import LINE_BREAK, Block, read_blocks
 from triage.read.form import NO_RESPONSE
-from triage.read.inline import visible_text, without_comments
+from triage.read.inline import visible_text, with_placeholders, without_comments
 
+_TEXT = ("paragraph", "html", "row")  # the blocks in which GitHub shows links and images
 _BOLD_HEADING = re.compile(r"\*\*([^*]{2,120})\*\*:?\s*$")
 _BOX = re.compile(r"\s*(?:[-*] ?)?(?:(?P<unticked>\[ ?\](?= \w)|☐)|\[[xX]\](?= \w)|☑|☒)\s*")
 _LANGUAGE = re.compile(r"[\w+#-]*")
@@ -26,8 +27,12 @@ class Passage:
     quoted: bool = False
 
 
-def read_passages(body: str) -> list[Passage]:
+def read_passages(body: str, *, placeholders: bool = False) -> list[Passage]:
     blocks, source = read_blocks(body), LINE_BREAK.split(body)
+    if placeholders:
+        blocks = tuple(
+            replace(each, text=with_placeholders(each.text)) if each.kind in _TEXT else each for each in blocks
+        )
     link_names = {normalizeReference(block.text) for block in blocks if block.kind == "definition"}
     passages: list[Passage] = []
     for is_table, run in groupby(blocks, lambda block: block.kind == "row"):

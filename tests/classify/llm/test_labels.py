@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from tests.classify.llm.support import triage
-from tests.fakes.openai_server import answer, claim
+from tests.classify.llm.support import classifier, triage
+from tests.fakes.openai_server import FakeOpenAI, answer, claim
 from tests.learn.histories import configure, history, trained
 from triage.classify.local import LocalClassifier
 from triage.config import load_config
@@ -13,6 +13,7 @@ from triage.issue import Issue
 from triage.learn import train
 from triage.model import Model
 from triage.model.opinion import OwnCurves, bundled_curve
+from triage.read.facts import Facts
 
 VAGUE = Issue(999, "It stops after a while", "Nothing else happens then.")
 OF_THE_PARSER = Issue(999, "Broken lexer with a bracket", "The grammar loses a token.")
@@ -62,6 +63,17 @@ def test_a_label_that_a_long_history_has_done_without_is_not_added():
     found = plan(model, names={"area/unused": 100, "area/network": 100})
 
     assert ("area/unused" in found.add_labels, "area/network" in found.add_labels) == (False, True)
+
+
+def test_the_model_is_told_how_much_each_label_is_used():
+    model = train(history(900), configure("area/unused"), index=False)
+
+    with FakeOpenAI() as server:
+        local = LocalClassifier(model.config, model)
+        classifier(server, local, config=model.config).assess(Facts(VAGUE, model.config.playbook))
+
+    prefix = server.requests[0]["messages"][0]["content"]
+    assert "unused = Not in use" in prefix and "parser = (on 3" in prefix
 
 
 def test_a_label_that_maintainers_have_given_up_is_not_added():

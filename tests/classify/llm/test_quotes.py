@@ -48,3 +48,22 @@ def test_code_is_shown_but_not_said():
 @pytest.mark.parametrize(("text", "named"), [("import torchrl.envs", True), ("pytorch/rl", True), ("a URL", False)])
 def test_a_repository_is_named_by_a_whole_word(text, named):
     assert names_repository(text, "pytorch/rl", pytorch().playbook.project) is named
+
+
+def quotes_of(title, body=""):
+    return Quotes(Facts(Issue(1, title, body), pytorch().playbook))
+
+
+def test_a_placeholder_may_be_quoted_but_is_no_word():
+    quotes = quotes_of("Slow", "Reverting https://example.com/1 fixes it for me.")
+
+    assert quotes.was_said("Reverting [link] fixes it")
+    assert not quotes.supports("[link] fixes it") and not quotes.occurs("[link]")
+
+
+def test_a_short_quotation_supports_a_claim_only_where_it_is_all_there_is():
+    bare, fuller = quotes_of("windows10"), quotes_of("windows10", "The installer stops half way.")
+
+    assert bare.supports("windows10") and fuller.occurs("windows10")
+    assert not any([bare.supports("windows"), bare.supports(""), bare.was_said("windows10")])
+    assert not fuller.supports("windows10")

@@ -14,6 +14,7 @@ from triage.classify.llm.safeguards import with_safeguards
 from triage.classify.local import LocalClassifier, with_labels
 from triage.config import Config
 from triage.issue import Issue, Related
+from triage.model.usage import with_usage
 from triage.read.facts import Facts
 
 # It is long enough to fill a prompt, so that a server which would cut a real issue cuts this one.
@@ -30,7 +31,7 @@ class LanguageModelClassifier:
         self, config: Config, local: LocalClassifier, *, api_key: str, base_url: str, model: str, combine: bool
     ) -> None:
         self._config, self._local, self._combine = config, local, combine
-        self._writer = PromptWriter(config)
+        self._writer = PromptWriter(with_usage(config, local.model))
         self._curve = local.model.own_curves.get(model.strip() or DEFAULT_MODEL)
         settings = config.playbook.language_model
         self._client = ChatClient(

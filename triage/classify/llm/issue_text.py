@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from hashlib import sha256
 
 from triage.classify.llm.context import estimate_tokens
@@ -10,6 +9,7 @@ from triage.classify.llm.trimming import trim
 from triage.config import templates
 from triage.issue import Comment, Issue, Related
 from triage.read.facts import Facts
+from triage.read.parts import read_parts
 from triage.testnames import DecodedTest
 
 _BODY_SHARE = 0.4  # the share of the budget that is kept for the body
@@ -64,9 +64,9 @@ def _cost(heading: str, text: str) -> int:
 
 
 def _asserted(post: str, budget: int, facts: Facts) -> dict[str, str]:
-    """A post's prose, code, output and environment: no unticked box, question of a form or borrowed quotation."""
-    alone = Facts(replace(facts.issue, body=post, comments=()), facts.playbook)
-    return trim(alone.parts, budget, facts.playbook.project.packages)
+    """A post's prose, code, output and environment: no unticked box, unanswered field or borrowed quotation."""
+    project = facts.playbook.project
+    return trim(read_parts("", post, project.environment_markers, for_reader=True), budget, project.packages)
 
 
 def _comments(facts: Facts, budget: int) -> Iterator[tuple[str, str]]:

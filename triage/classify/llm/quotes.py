@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from triage.config.playbook import Project
 from triage.read.facts import Facts
+from triage.read.inline import IMAGE, LINK
 
 _WORD = re.compile(r"[^\W_]+")
 _LEAST_WORDS = 3  # different words in a quotation that means something
@@ -26,20 +27,18 @@ class Quotes:
         parts = Facts(replace(issue, comments=own), facts.playbook).parts
         self._said = [_words(parts.title), _words(parts.prose)]
         self._shown = [*self._said, _words(parts.code), _words(parts.output)]
-
-    @property
-    def text(self) -> str:
-        return " ".join(self._shown)
+        self.text = " ".join(self._shown)
 
     def occurs(self, quote: str) -> bool:
         return _is_in(quote, self._shown)
 
     def supports(self, quote: str) -> bool:
-        """Whether the quotation occurs, and is long enough to mean something."""
-        return _is_substantial(quote) and _is_in(quote, self._shown)
+        """Whether the quotation occurs, and is long enough to mean something or is all that there is to quote."""
+        is_all_there_is = _words(quote) in self._shown and not any(map(_is_substantial, self._shown))
+        return (is_all_there_is or _is_substantial(quote)) and _is_in(quote, self._shown)
 
     def was_said(self, quote: str) -> bool:
-        """The same, but only in the title or the prose, because a line of code or of a log asks for nothing."""
+        """Whether it is long enough, and in the title or the prose: a line of code or of a log asks for nothing."""
         return _is_substantial(quote) and _is_in(quote, self._said)
 
 
@@ -51,6 +50,7 @@ def names_repository(text: str, repository: str, project: Project) -> bool:
 
 
 def _words(text: str) -> str:
+    text = text.replace(LINK, " ").replace(IMAGE, " ")  # the prompt's placeholders are not the reporter's words
     return " ".join(_WORD.findall(unicodedata.normalize("NFKC", text).casefold()))
 
 
