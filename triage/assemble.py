@@ -9,6 +9,8 @@ from triage.config import Config
 from triage.errors import InputError
 from triage.model import Model, ModelError, load_model
 from triage.model.duplicates import Finder
+from triage.model.duplicates.finder import MOST_RELATED
+from triage.model.duplicates.judging import MOST_OFFERED
 from triage.model.encoder import load_encoder
 from triage.pipeline import Pipeline
 from triage.read.versions import Release
@@ -58,7 +60,7 @@ def assemble_around(
         config,
         _language_model(config, settings, local) if settings.uses_language_model else local,
         release,
-        find_related=_finder(config, model, warn),
+        find_related=_finder(config, model, MOST_OFFERED if settings.uses_language_model else MOST_RELATED, warn),
         checkout=Checkout(settings.source_dir) if settings.source_dir else None,
         workers=_LANGUAGE_MODEL_WORKERS if settings.uses_language_model else 1,
         sends_precedents=settings.uses_language_model,
@@ -89,7 +91,7 @@ def _stored_model(config: Config, model_path: Path | None, warn: Warn) -> Model:
     return load_model(config.model_path).for_config(config) if config.model_path else Model(config=config)
 
 
-def _finder(config: Config, model: Model, warn: Warn) -> Finder | None:
+def _finder(config: Config, model: Model, most: int, warn: Warn) -> Finder | None:
     """Make the finder of related issues, if there is an index or the configuration asks for one.
 
     With no index, the issues of one run are compared with one another.
@@ -98,7 +100,7 @@ def _finder(config: Config, model: Model, warn: Warn) -> Finder | None:
         warn("The index was made without this encoder, so related issues go by words alone. Run `triage learn`.")
     related = config.playbook.related
     is_wanted = model.index or related.encoder or related.comment or related.label
-    return Finder(model.index, model.encoder) if is_wanted else None
+    return Finder(model.index, model.encoder, most) if is_wanted else None
 
 
 def language_model_problem(config: Config, settings: ClassifierSettings) -> str | None:

@@ -87,5 +87,6 @@ class Assessment(Frozen):
     within_rounding: Finding = Finding()  # rounding explains every difference that it states (1.6c)
     compiled_collective: Finding = Finding()  # a collective operation under the compiler (3c)
     works_on_release: Finding = Finding()  # the reporter says that the latest release is not affected (5b)
+    same_as: dict[int, Probability] = {}  # a language model's own confidence in each older issue that it was offered
     usage: Usage = Usage()
     warnings: tuple[str, ...] = ()

@@ -255,3 +255,5 @@ class Related:
     is_sibling: bool = False  # its title says the same of another function, test, type or platform
     is_named: bool = False  # the report itself cites it, so it is no duplicate
     is_current: bool = False  # its title and state were read in this run, and not from an index
+    is_chosen: bool = False  # a language model named it as the same, which its chance takes in
+    body: str = ""  # only for a language model; an index holds none

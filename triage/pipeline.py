@@ -15,6 +15,8 @@ from triage.decide.case import UNASSESSED, WHOLE_PASSES
 from triage.decide.owed import why_at_rest
 from triage.issue import Issue, Related
 from triage.lookahead import look_ahead
+from triage.model.duplicates.finder import first_few
+from triage.model.duplicates.judging import judged
 from triage.plan import Outcome, Plan, Reason
 from triage.read.facts import Facts
 from triage.read.versions import Release
@@ -53,7 +55,7 @@ class Pipeline:
     find_related: FindRelated | None = None
     checkout: Checkout | None = None
     workers: int = 1  # more than one pays only while a classifier waits on the network
-    sends_precedents: bool = False  # the classifier sends related issues' titles to a language model
+    sends_precedents: bool = False  # the classifier sends related issues to a language model
     screen_precedents: Callable[[Sequence[Related]], Sequence[Related]] = tuple  # those that it may be shown
 
     def owed(self, issue: Issue, now: datetime | None = None) -> Duty | Reason:
@@ -75,6 +77,8 @@ class Pipeline:
             return Case(facts, UNASSESSED, self.config, self.release, duty, now=now)
         related = self.related(facts)
         assessment = self.classifier.assess(facts, self.screen_precedents(related))
+        if self.sends_precedents:  # the finder has given more than a plan lists
+            related = first_few(judged(related, assessment.same_as))
         return Case(facts, assessment, self.config, self.release, duty, related, now)
 
     def related(self, facts: Facts) -> tuple[Related, ...]:

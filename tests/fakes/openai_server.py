@@ -35,6 +35,7 @@ def answer(**changes):
         "reproduction": claim("sufficient"),
         "labels": [],
         "findings": [],
+        "same_as": [],
     } | changes
 
 

@@ -20,6 +20,7 @@ from triage.read.numbers import parse_issue_numbers, repository_named_in
 from triage.read.records import read_records
 from triage.report.escape import json_line, plain
 
+_UNSHOWN = ("body", "is_chosen")  # these serve only a language model
 _DRAFT = sys.maxsize  # the number of an issue that has none yet, so that every issue is older
 _STATES = {None: "", False: "open", True: "closed"}
 
@@ -43,7 +44,8 @@ def command(source: tuple[str, ...], config_dir: Path | None, model_path: Path |
         duplicates = [other.number for other in likely(related, config.playbook.related)]
         if output_format == "json":
             own = None if issue.number == _DRAFT else issue.number
-            click.echo(json_line({"number": own, "related": list(map(asdict, related)), "duplicates": duplicates}))
+            listed = [{key: value for key, value in asdict(other).items() if key not in _UNSHOWN} for other in related]
+            click.echo(json_line({"number": own, "related": listed, "duplicates": duplicates}))
         else:
             click.echo("\n".join(_lines(issue, related, duplicates)))
 

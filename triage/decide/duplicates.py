@@ -12,6 +12,8 @@ from triage.plan import Reason
 
 _MOST_NAMED = 3  # likely duplicates of one issue
 _LIKELY_VULNERABILITY = 0.5  # from this confidence on, no comment draws attention to the issue (5a)
+_USUAL_CHANCE = 0.45
+_USUAL_CHANCE_IF_CHOSEN = 0.25  # maintainers point to fewer than half even of those that a model is sure of
 _LOWEST_THRESHOLD = 0.01  # so that a setting of 0 does not name an issue that nothing speaks for
 
 
@@ -25,7 +27,9 @@ def _is_likely(other: Related, settings: RelatedIssues) -> bool:
         return False
     if settings.duplicate_similarity is not None:
         return other.similarity >= max(settings.duplicate_similarity, _LOWEST_THRESHOLD)
-    return not other.is_sibling and (other.is_copy or other.chance >= max(settings.duplicate_chance, _LOWEST_THRESHOLD))
+    usual = _USUAL_CHANCE_IF_CHOSEN if other.is_chosen else _USUAL_CHANCE
+    least = usual if settings.duplicate_chance is None else settings.duplicate_chance
+    return not other.is_sibling and (other.is_copy or other.chance >= max(least, _LOWEST_THRESHOLD))
 
 
 def likely_duplicates(case: Case) -> tuple[int, ...]:

@@ -25,6 +25,8 @@ class OtherIssue:
     title: str
     closed: bool
     is_duplicate: bool  # it is closed as one
+    body: str = ""  # this and the labels are read only for a language model
+    labels: tuple[str, ...] | None = None
 
 
 class Suggested(NamedTuple):
@@ -46,6 +48,7 @@ class Lookups:
 
     repository: Repository
     warn_of_hidden_roles: Callable[[str], None] | None = None  # without it, a role that cannot be read is an error
+    with_text: bool = False  # other issues are read with their bodies and labels
     roles: dict[str, bool] = field(default_factory=dict)  # by login: whether that person is a maintainer
     spellings: dict[str, str | None] = field(default_factory=dict)  # by case-folded name; None if it cannot be added
     other_issues: dict[int, OtherIssue | None] = field(default_factory=dict)  # None if it is not here
@@ -170,7 +173,9 @@ class Lookups:
         repository = self.repository
         variables: dict[str, Any] = {f"l{place}": name for place, name in enumerate(names)}
         variables |= {f"n{place}": number for place, number in enumerate(numbers)}
-        document = queries.look_up(len(names), len(numbers), with_issue=with_issue is not None)
+        document = queries.look_up(
+            len(names), len(numbers), with_issue=with_issue is not None, with_text=self.with_text
+        )
         if with_issue is not None:
             document, variables["number"] = queries.with_snapshot(document, repository.more_events), with_issue
         found = repository.query(document, **variables)
@@ -183,4 +188,6 @@ class Lookups:
         if not (node and self.repository.is_named(node["repository"]["nameWithOwner"])):
             return None
         is_duplicate = node["closed"] and node["stateReason"] == "DUPLICATE"
-        return OtherIssue(int(node["fullDatabaseId"]), node["title"], node["closed"], is_duplicate)
+        labels = tuple(each["name"] for each in node["labels"]["nodes"] if each) if node.get("labels") else None
+        text = node.get("body") or "", labels
+        return OtherIssue(int(node["fullDatabaseId"]), node["title"], node["closed"], is_duplicate, *text)

@@ -48,13 +48,15 @@ fragment Snapshot on Issue {{
 {LISTED} {WHO}"""
 
 
-def look_up(labels: int, issues: int, *, with_issue: bool = False) -> str:
+def look_up(labels: int, issues: int, *, with_issue: bool = False, with_text: bool = False) -> str:
     """A query for the labels that the variables `$l0`, `$l1` and so on name, and the issues that `$n0` and on name.
 
     With `with_issue` it also reads the issue `$number`, and has to go through `with_snapshot`.
+    With `with_text` it reads the other issues' bodies and labels.
     """
     variables = [*(f"$l{index}: String!" for index in range(labels)), *(f"$n{index}: Int!" for index in range(issues))]
     other = "number fullDatabaseId title closed stateReason repository { nameWithOwner }"
+    other += " body labels(first: 20) { nodes { name } }" if with_text else ""
     fields = [
         *(f"l{index}: label(name: $l{index}) {{ name }}" for index in range(labels)),
         *(f"n{index}: issue(number: $n{index}) {{ {other} }}" for index in range(issues)),

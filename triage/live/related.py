@@ -53,7 +53,9 @@ def as_they_are_now(related: Iterable[Related], current: Mapping[int, OtherIssue
         if other.is_current:
             found.append(other)
         elif now := current.get(other.number):
-            found.append(replace(other, title=now.title, closed=now.closed, is_current=True))
+            labels = other.labels if now.labels is None else now.labels
+            shown = replace(other, title=now.title, labels=labels, closed=now.closed, body=now.body, is_current=True)
+            found.append(shown)
     return tuple(found)
 
 

@@ -61,6 +61,7 @@ def run(
     pipeline = with_live_candidates(pipeline, repository, report.warn, single=is_single)
     lookups = Lookups(repository, warn_of_hidden_roles=None if apply else report.warn)
     if pipeline.sends_precedents:  # a title that only the index has told of may have been deleted since
+        lookups.with_text = True
         pipeline = replace(pipeline, screen_precedents=partial(as_they_are_now, current=lookups.other_issues))
     trigger = _trigger(selection, config.playbook, repository.clock.now())
     quiet_time = QUIET_TIME if isinstance(selection, Sweep) else None

@@ -12,6 +12,7 @@ from triage.classify.llm.reply import Reply
 from triage.classify.llm.vocabulary import GENERAL_QUEUE, LACKING, SUFFICIENT, catalogue, findings, sub_queues
 from triage.config import Config
 from triage.errors import describe_invalid
+from triage.model.duplicates.judging import SCHEMA as SAME_AS
 
 MOST_LABELS = 6
 _MOST_FINDINGS = 5
@@ -58,6 +59,7 @@ class ModelAnswer(BaseModel):
     reproduction: OptionalClaim = None
     labels: Claims
     findings: Claims = ()
+    same_as: Any = None  # `judging` reads it, so that a fault in it does not spoil the rest
 
     @field_validator("kind")
     @classmethod
@@ -81,6 +83,7 @@ def answer_schema(config: Config) -> dict[str, Any]:
         "reproduction": playbook.reproduction.ask and _claim([SUFFICIENT, LACKING]),
         "labels": {"type": "array", "items": _claim(labels), "maxItems": MOST_LABELS},
         "findings": {"type": "array", "items": _claim(signs), "maxItems": _MOST_FINDINGS},
+        "same_as": SAME_AS,
     }
     return _object({name: shape for name, shape in fields.items() if shape})
 

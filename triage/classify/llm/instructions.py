@@ -77,6 +77,7 @@ def _keys(config: Config) -> Iterator[str]:
     yield f"labels: up to {MOST_LABELS} CLAIMs of Labels, spelled exactly, best first. {' '.join(_label_rules(config))}"
     yield "findings: a CLAIM for each of these that the issue reports; often none."
     yield from (f"- {name}: {meaning}" for name, meaning in findings(config).items())
+    yield "same_as: [] unless older issues are listed."
 
 
 def _label_rules(config: Config) -> Iterator[str]:

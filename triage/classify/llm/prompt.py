@@ -12,10 +12,12 @@ from triage.classify.llm.vocabulary import catalogue
 from triage.config import Config
 from triage.config.labels import Label
 from triage.issue import Related
+from triage.model.duplicates.judging import with_offers
 from triage.read.facts import Facts
 
-# These are estimated tokens. The first two, with the schema, keep a request under 8,000 real ones.
+# These are estimated tokens. The first two, with the schema, keep a request under 12,000 real ones.
 _USUAL_PREFIX_TOKENS = 4850
+_MOST_MESSAGE_TOKENS = 4600  # for the issue and the older ones together
 _USUAL_ISSUE_TOKENS = 1650
 _LEAST_ISSUE_TOKENS = 500
 _SHORTLIST_TOKENS = 120
@@ -30,6 +32,7 @@ class Prompt:
     issue: str
     schema: dict[str, Any]
     answer_tokens: int = _MOST_ANSWER_TOKENS
+    offered: tuple[int, ...] = ()  # the older issues that the answer may name
 
 
 class PromptWriter:
@@ -45,14 +48,13 @@ class PromptWriter:
         if context not in self._prefixes:
             self._prefixes[context] = self._fit_prefix(context)
         prefix, detail = self._prefixes[context]
-        if context is None:
-            return Prompt(prefix, issue_text(facts, precedents, hints, _USUAL_ISSUE_TOKENS), self._schema)
-        budget = min(_room(context) - estimate_tokens(prefix), _USUAL_ISSUE_TOKENS)
-        if budget < _LEAST_ISSUE_TOKENS:
+        room = _MOST_MESSAGE_TOKENS if context is None else _room(context) - estimate_tokens(prefix)
+        if room < _LEAST_ISSUE_TOKENS:
             return None
-        issue = issue_text(facts, precedents, hints, budget, shortlist=not detail.catalogue)
-        left = context - int(_SAFETY_FACTOR * estimate_tokens(prefix + issue))
-        return Prompt(prefix, issue, self._schema, min(max(left, _LEAST_ANSWER_TOKENS), _MOST_ANSWER_TOKENS))
+        issue = issue_text(facts, precedents, hints, min(room, _USUAL_ISSUE_TOKENS), shortlist=not detail.catalogue)
+        issue, offered = with_offers(issue, precedents, facts.playbook, room, estimate_tokens)
+        left = context - int(_SAFETY_FACTOR * estimate_tokens(prefix + issue)) if context else _MOST_ANSWER_TOKENS
+        return Prompt(prefix, issue, self._schema, min(max(left, _LEAST_ANSWER_TOKENS), _MOST_ANSWER_TOKENS), offered)
 
     def lists_every_label(self, context: int | None) -> bool:
         """Whether the model chooses from all labels, and not from the local classifier's shortlist."""

@@ -96,7 +96,9 @@ class Candidates:
         if self._index and number not in self._recent:
             return self._index.describe(number)
         issue = self._recent[number].issue
-        return Related(number, title=issue.title, labels=issue.labels, closed=issue.closed, is_current=True)
+        return Related(
+            number, title=issue.title, labels=issue.labels, closed=issue.closed, is_current=True, body=issue.body
+        )
 
     def _match_recent(self, keys: Array, values: Array, embedding: Array | None) -> Matches:
         recent = list(self._recent.values())

@@ -1,5 +1,6 @@
 """Ranks the older issues that a maintainer might point to, whether they come from the index, this run or GitHub."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from threading import Lock
 
@@ -17,19 +18,25 @@ from triage.model.storage import require
 from triage.read.facts import Facts
 from triage.read.references import cited_issues
 
-MOST_RELATED = 5  # that are returned for one issue
+MOST_RELATED = 5  # that a plan lists
 _MOST_NAMED = 2  # of those, the places for issues that the report itself names
-_LEAST_CHANCE = 0.001  # since a chance of 0 means that none was worked out
-_MOST_CHANCE = 0.99  # since no duplicate is ever certain
+LEAST_CHANCE = 0.001  # since a chance of 0 means that none was worked out
+MOST_CHANCE = 0.99  # since no duplicate is ever certain
+
+
+def first_few(ranked: Sequence[Related], most: int = MOST_RELATED) -> tuple[Related, ...]:
+    """Nobody needs to be pointed to what the report names, so those come last, and without a chance."""
+    its_own = [replace(other, chance=0) for other in ranked if other.is_named][:_MOST_NAMED]
+    return (*[other for other in ranked if not other.is_named][: most - len(its_own)], *its_own)
 
 
 class Finder:
     """Finds the older issues that one is related to. Threads may share one."""
 
-    def __init__(self, index: Index | None, encoder: Encoder | None = None) -> None:
+    def __init__(self, index: Index | None, encoder: Encoder | None = None, most: int = MOST_RELATED) -> None:
         """Search the index, if any. The encoder is used unless the index was made without it."""
         self.index = index
-        self._encoder = encoder
+        self._encoder, self._most = encoder, most
         if encoder and index:
             self._encoder = encoder.reusing(index.vectors) if encoder.made(index.vectors) else None
         self.weights = bundled_weights(with_encoder=self._encoder is not None)
@@ -46,13 +53,10 @@ class Finder:
             listed = self._shortlist(profile, facts.issue.number, named)
             self._candidates.add(facts.issue, profile)
         log_odds = listed.evidence @ self.weights[:-1] + self.weights[-1]
-        chances = np.clip(logistic(log_odds), _LEAST_CHANCE, _MOST_CHANCE).round(3).tolist()
+        chances = np.clip(logistic(log_odds), LEAST_CHANCE, MOST_CHANCE).round(3).tolist()
         # A copy comes first whatever its chance, since maintainers seldom trouble to record one.
         order = sorted(range(len(chances)), key=lambda place: (not listed.issues[place].is_copy, -log_odds[place]))
-        ranked = [replace(listed.issues[place], chance=chances[place]) for place in order]
-        # Nobody needs to be pointed to what the report names, so those come last, and without a chance.
-        its_own = [replace(other, chance=0) for other in ranked if other.is_named][:_MOST_NAMED]
-        return (*[other for other in ranked if not other.is_named][: MOST_RELATED - len(its_own)], *its_own)
+        return first_few([replace(listed.issues[place], chance=chances[place]) for place in order], self._most)
 
     def add(self, facts: Facts) -> None:
         """Make a candidate of an issue that was opened or changed since the index was made."""
