@@ -53,6 +53,9 @@ inputs:
   create-labels:
     description: "Let `doctor` create the configuration's missing labels."
     default: "false"
+  name-duplicates:
+    description: "Tell the reporter of likely duplicates, as `related.comment` does."
+    default: "false"
   days:
     description: "How many days `digest` looks back."
     default: ""
@@ -141,6 +144,7 @@ runs:
         INPUT_MODEL_PATH: ${{ inputs.model-path }}
         INPUT_HISTORY_PATH: ${{ inputs.history-path }}
         INPUT_CREATE_LABELS: ${{ inputs.create-labels }}
+        INPUT_NAME_DUPLICATES: ${{ inputs.name-duplicates }}
         INPUT_DAYS: ${{ inputs.days }}
       # -E and -s keep the caller's PYTHONPATH and packages out; -B keeps bytecode out of the workspace.
       # -u writes the log line by line, so a run that is cancelled still shows what it did.

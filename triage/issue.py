@@ -205,6 +205,8 @@ class Issue:
     opening_labels: tuple[str, ...] = ()  # those that it arrived with
     opening_type: str | None = None  # likewise
     closed_at: datetime | None = None
+    close_reason: str = ""  # GitHub's, in lower case, such as "completed" or "duplicate"
+    is_pinned: bool = False
     duplicate_of: int | None = None
     cited: tuple[int, ...] = ()  # the older issues that maintainers pointed to in their first replies
     repository: RepositoryState = field(default_factory=RepositoryState, compare=False)
@@ -250,6 +252,8 @@ class Related:
     labels: tuple[str, ...] = ()
     chance: float = 0.0  # that maintainers will point to it; 0 if none was worked out
     closed: bool | None = None  # None when its state is not known
+    close_reason: str = ""  # as an `Issue` has it; an index holds neither this nor the next
+    is_pinned: bool = False
     times_cited: int = 0  # earlier issues that maintainers pointed to it
     is_copy: bool = False  # the two have much the same text
     is_sibling: bool = False  # its title says the same of another function, test, type or platform
@@ -257,3 +261,11 @@ class Related:
     is_current: bool = False  # its title and state were read in this run, and not from an index
     is_chosen: bool = False  # a language model named it as the same, which its chance takes in
     body: str = ""  # only for a language model; an index holds none
+
+    @property
+    def state(self) -> str | None:
+        """Its state in words, with the reason for a close where that is known."""
+        if not self.closed:
+            return None if self.closed is None else "open"
+        is_known = self.close_reason in ("completed", "not_planned", "duplicate")
+        return f"closed as {self.close_reason.replace('_', ' ')}" if is_known else "closed"

@@ -42,6 +42,9 @@ class Verdict:
     def as_json(self) -> dict[str, Any]:
         return self.plan.model_dump(mode="json") | {
             "classifier": self.assessment.classifier if self.assessment else None,
+            "related_issues": [
+                {"number": other.number, "chance": other.chance or None, "state": other.state} for other in self.related
+            ],
             "tests": [test.model_dump(mode="json") for test in self.tests],
             "warnings": list(self.warnings),
         }

@@ -61,6 +61,7 @@ class Plan(Frozen):
     reasons: tuple[Reason, ...] = ()
     suggestion_reasons: tuple[Reason, ...] = ()  # one for each of `suggest_labels`
     missing_labels: tuple[str, ...] = Field((), exclude=True)  # left out, because the repository lacks them
+    duplicate_advice: tuple[str, ...] = Field((), exclude=True)  # the templates that follow the list of duplicates
     # These are only for the marker.
     ends_wait: bool = Field(False, exclude=True)
     can_be_appealed: bool = Field(False, exclude=True)

@@ -28,6 +28,13 @@ def test_a_new_issue_is_labelled_in_one_write_and_reported(github, repository, s
     assert not re.search(r"\| +(openai|sklearn|scipy|rich|click)$", done.log, re.M)
 
 
+def test_name_duplicates_turns_the_comment_on_without_a_file(github, repository, step):
+    original, copy = (repository.open_issue(*example("feature-request")) for _ in range(2))
+    done = step(payload=github.payload("opened", copy), name_duplicates="true")
+    assert done.code == 0, done.log
+    assert f"- #{original.number} (open)" in copy.comments[0].body
+
+
 def test_a_dry_run_writes_nothing(github, repository, step):
     repository.open_issue(*example("usage-question"))
     done = step("workflow_dispatch", issue_number="https://github.com/pytorch/pytorch/issues/1", dry_run="True")

@@ -83,7 +83,7 @@ def test_one_comment_names_three_with_their_state_and_nothing_is_closed(bot):
     assert [line for line in comment.body.splitlines() if line.startswith("- ")] == [
         "- #4 (open)",
         "- #2 (open)",
-        "- #3 (closed)",
+        "- #3 (closed as completed)",
     ]
     assert (issue.state, "module: docs" in issue.labels, bot.is_idle(issue)) == ("open", True, True)
 
@@ -97,7 +97,7 @@ def test_an_indexed_original_is_looked_up_before_a_comment_states_whether_it_is_
     bot.github.clock.advance(hours=1)
     bury(bot, 101)
     plan = plan_of(bot.event(bot.open(TITLE, BODY)))
-    assert plan.comment_lists == {"possible_duplicate": ("#1 (closed)",)}
+    assert plan.comment_lists == {"possible_duplicate": ("#1 (closed as completed)",)}
 
 
 @pytest.mark.parametrize("workers", [1, 4])
@@ -163,3 +163,55 @@ def test_labels_suggestions_and_an_indexed_related_issue_take_five_requests(bot)
     issue = bot.open("unsure about reflected padding in conv2d", BODY)
     report = bot.event(issue)
     assert (plan_of(report).related, len(issue.suggestions), report.requests) == ((older.number,), 1, 5)
+
+
+@pytest.mark.parametrize(
+    ("reason", "advice"), [(None, ["follow it there"]), ("completed", ["newest release"]), ("not_planned", [])]
+)
+def test_the_comment_says_what_follows_from_the_originals_state(bot, reason, advice):
+    configure(bot, comment=True)
+    original = bot.open(TITLE, BODY, labels=["triaged"])
+    if reason:
+        original.close(reason=reason)
+    issue = bot.open(TITLE, BODY)
+    (listed,) = bot.event(issue).results[0].verdict.as_json()["related_issues"]
+    assert [words for words in ("follow it there", "newest release") if words in issue.comments[0].body] == advice
+    assert (listed["number"], listed["chance"] > 0) == (1, True)
+    assert f"- #1 ({listed['state']})" in issue.comments[0].body
+
+
+@pytest.mark.parametrize(("comment", "by"), [(False, "reporter"), (True, "maintainer")])
+def test_the_label_never_comes_without_the_comment(bot, comment, by):
+    configure(bot, comment=comment, label="module: docs")
+    bot.open(TITLE, BODY, labels=["triaged"])
+    issue = bot.open(TITLE, BODY, author=by)
+    assert plan_of(bot.event(issue)).duplicates == (1,)
+    assert (issue.comments, "module: docs" in issue.labels) == ([], False)
+
+
+@pytest.mark.parametrize("title", ["feature for images", TITLE.replace("conv2d", "conv3d")])
+@pytest.mark.parametrize("known_from", ["index", "newest", "search"])
+def test_a_copy_of_a_closed_duplicate_names_the_open_original(bot, title, known_from):
+    configure(bot, comment=True)
+    original, repeat = bot.open(title, "In other words.", labels=["triaged"]), bot.open(TITLE, BODY)
+    if known_from == "index":
+        index_now(bot, original, repeat)
+    repeat.close_as_duplicate(original)
+    bot.github.clock.advance(hours=1)
+    bury(bot, 0 if known_from == "newest" else 101)
+    plan = plan_of(bot.event(bot.open(TITLE, BODY)))
+    assert (plan.duplicates, plan.comment_lists) == ((1,), {"possible_duplicate": ("#1 (open)",)})
+
+
+@pytest.mark.parametrize("has_index", [True, False])
+def test_a_pinned_issue_is_listed_only_if_it_is_likely_the_original(bot, has_index):
+    notice = bot.open(
+        "unsure what to do? Read this before you report reflected padding in conv2d", BODY, labels=["triaged"]
+    )
+    if has_index:
+        index_now(bot, notice)
+    issue, copy = bot.open(TITLE, BODY), bot.open(notice.title, BODY)
+    assert plan_of(bot.manual(issue, apply=False)).related == (1,)
+    notice.pinned = True
+    assert plan_of(bot.manual(issue, apply=False)).related == ()
+    assert plan_of(bot.manual(copy, apply=False)).duplicates == (1,)

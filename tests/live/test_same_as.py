@@ -67,7 +67,9 @@ def test_one_look_up_gives_each_its_state_labels_and_opening(bot, older):
     _, offered = run(bot, answer())
 
     assert len(offered) == 20
-    assert all(line == f"#{n} closed | {OLDER} | triaged | Seen in run {n - 1}." for n, line in offered.items())
+    assert all(
+        line == f"#{n} closed as completed | {OLDER} | triaged | Seen in run {n - 1}." for n, line in offered.items()
+    )
     assert sum("$n0" in str(request.body) for request in bot.github.requests) == 1
 
 

@@ -39,6 +39,7 @@ class Inputs(Frozen):
     model_path: Path | None = None
     history_path: Path | None = None
     create_labels: bool = False
+    name_duplicates: bool = False
     days: Annotated[int, Field(ge=1, le=3660)] | None = None
 
     @property

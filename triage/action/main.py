@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -57,6 +58,9 @@ def _run(job: Job) -> bool:
 def _command(job: Job, repository: Repository, inputs: Inputs, config: Config) -> bool:
     for warning in config.warnings:
         job.warn(warning)
+    if inputs.name_duplicates:
+        related = config.playbook.related.model_copy(update={"comment": True})
+        config = replace(config, playbook=config.playbook.model_copy(update={"related": related}))
     succeeded = _COMMANDS[inputs.command](job, inputs, config, repository)
     if config.playbook.related.encoder and (downloads := job.environ.get("HF_HUB_CACHE")):
         job.output("encoder-key", encoder.cache_key(Path(downloads)))

@@ -57,6 +57,8 @@ def missing_templates(config: Config) -> list[str]:
 
 def playbook_warnings(config: Config, written: Mapping[str, Any]) -> Iterator[str]:
     """`written` is the user's own file: what it inherits is not theirs to mend."""
+    if config.playbook.related.label and not config.playbook.related.comment:
+        yield "related.label: it comes only with a comment, so it needs related.comment or the input name-duplicates."
     for place, name in _values(written, _KEYS_THAT_NAME_LABELS):
         if not _is_listed(name, config):
             yield f"{place}: {_unlisted(name, config)}"

@@ -15,7 +15,11 @@ class RelatedIssues(Frozen):
     )
     search: bool = Field(True, description="With no index, ask GitHub for the newest issues and search for older ones.")
     comment: bool = Field(False, description="Name up to three likely duplicates with the possible_duplicate template.")
-    label: str | None = Field(None, min_length=1, description="A label for an issue that is likely a duplicate.")
+    label: str | None = Field(
+        None,
+        min_length=1,
+        description="A label for a likely duplicate, added only with the comment that names its original.",
+    )
     duplicate_chance: Probability | None = Field(
         None,
         description="The chance from which an issue is a likely duplicate. If unset, it is 0.45, or 0.25 for an issue "

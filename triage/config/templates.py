@@ -9,11 +9,14 @@ MORE_INFO = "request_more_info"
 REPRODUCTION = "request_self_contained_reproduction"
 NUMERICS = "numerical_accuracy"
 DUPLICATE = "possible_duplicate"
+ORIGINAL_OPEN = "original_open"  # this and the next follow the list of likely duplicates, as their states call for
+ORIGINAL_COMPLETED = "original_completed"
 WARNING = "closing_warning"
 UNANSWERED = "close_unanswered"
 CLOSING_NOTICE = "closing_notice"  # says that the issue is closed, and that a reply reopens it
 REQUESTS = frozenset({MORE_INFO, REPRODUCTION})
-STEP_KEYS = (FORUM, MORE_INFO, REPRODUCTION, NUMERICS, DUPLICATE, WARNING, UNANSWERED, CLOSING_NOTICE)
+_FOLLOWING = (CLOSING_NOTICE, ORIGINAL_OPEN, ORIGINAL_COMPLETED)
+STEP_KEYS = (FORUM, MORE_INFO, REPRODUCTION, NUMERICS, DUPLICATE, WARNING, UNANSWERED, *_FOLLOWING)
 REPORTER, DEADLINE, ORIGINAL = "{reporter}", "{deadline}", "{original}"
 OPENING = "<!-- issue-triage-action "  # of the hidden marker with which each of our comments begins
 

@@ -1,4 +1,4 @@
-"""Names the likely duplicates of an issue, in a comment or with a label. It never closes one (A10)."""
+"""Names the likely duplicates of an issue, in a comment and with a label. It never closes one (A10)."""
 
 from collections.abc import Sequence
 
@@ -12,6 +12,7 @@ from triage.plan import Reason
 
 _MOST_NAMED = 3  # likely duplicates of one issue
 _LIKELY_VULNERABILITY = 0.5  # from this confidence on, no comment draws attention to the issue (5a)
+_ADVICE = {"open": templates.ORIGINAL_OPEN, "closed as completed": templates.ORIGINAL_COMPLETED}
 _USUAL_CHANCE = 0.45
 _USUAL_CHANCE_IF_CHOSEN = 0.25  # maintainers point to fewer than half even of those that a model is sure of
 _LOWEST_THRESHOLD = 0.01  # so that a setting of 0 does not name an issue that nothing speaks for
@@ -43,16 +44,21 @@ def name_duplicates(case: Case, draft: Draft) -> Draft:
     if not originals or draft.close or draft.transfer_to or any(each.original for each in draft.actions):
         return draft
     text = f"This issue is likely a duplicate of {' or '.join(f'#{other.number}' for other in originals)}."
-    if settings.label:
-        draft = draft.label("A10", text, settings.label)
-    is_posted = case.issue.history.may_have_posted(templates.DUPLICATE)
+    history = case.issue.history
     vulnerability = case.assessment.severity.get(Severity.VULNERABILITY, Finding())
     is_full = len(draft.templates) > 1  # a comment joins at most two templates (A6)
-    if not settings.comment or is_posted or is_full or vulnerability.confidence >= _LIKELY_VULNERABILITY:
+    must_be_silent = case.labels_only or is_full or vulnerability.confidence >= _LIKELY_VULNERABILITY
+    comments = settings.comment and not (must_be_silent or history.may_have_posted(templates.DUPLICATE))
+    was_named = templates.DUPLICATE in history.templates_sent and not history.comment_deleted
+    if settings.label and (comments or was_named):  # the label alone would leave the reporter guessing
+        draft = draft.label("A10", text, settings.label)
+    if not comments:
         return draft
-    listed = tuple(map(_with_state, originals))
+    listed = tuple(f"#{other.number} ({other.state})" if other.state else f"#{other.number}" for other in originals)
     return draft.add(Action(Reason(rule="A10", text=text), template=templates.DUPLICATE, listed=listed))
 
 
-def _with_state(other: Related) -> str:
-    return f"#{other.number}" + {None: "", False: " (open)", True: " (closed)"}[other.closed]
+def advice(case: Case) -> tuple[str, ...]:
+    """The templates that tell the reporter what follows from the states of the likely originals."""
+    states = {other.state for other in likely(case.related, case.playbook.related)}
+    return tuple(template for state, template in _ADVICE.items() if state in states)

@@ -51,6 +51,7 @@ def decide(case: Case) -> Plan:
             "scores": case.assessment.scores,
             "related": related,
             "duplicates": (plan.original,) if plan.original else duplicates.likely_duplicates(case),
+            "duplicate_advice": duplicates.advice(case),
             "ends_wait": _ends_wait(case) and WARNING not in plan.templates,
             "gravity": gravity,
         }

@@ -24,9 +24,14 @@ class OtherIssue:
     id: int
     title: str
     closed: bool
-    is_duplicate: bool  # it is closed as one
+    close_reason: str  # in lower case, and empty while it is open
+    is_pinned: bool
     body: str = ""  # this and the labels are read only for a language model
     labels: tuple[str, ...] | None = None
+
+    @property
+    def is_duplicate(self) -> bool:
+        return self.close_reason == "duplicate"
 
 
 class Suggested(NamedTuple):
@@ -187,7 +192,7 @@ class Lookups:
     def _other_issue(self, node: dict[str, Any] | None) -> OtherIssue | None:
         if not (node and self.repository.is_named(node["repository"]["nameWithOwner"])):
             return None
-        is_duplicate = node["closed"] and node["stateReason"] == "DUPLICATE"
+        state = node["closed"], (node["stateReason"] or "").lower() if node["closed"] else "", node["isPinned"]
         labels = tuple(each["name"] for each in node["labels"]["nodes"] if each) if node.get("labels") else None
         text = node.get("body") or "", labels
-        return OtherIssue(int(node["fullDatabaseId"]), node["title"], node["closed"], is_duplicate, *text)
+        return OtherIssue(int(node["fullDatabaseId"]), node["title"], *state, *text)

@@ -55,7 +55,7 @@ def look_up(labels: int, issues: int, *, with_issue: bool = False, with_text: bo
     With `with_text` it reads the other issues' bodies and labels.
     """
     variables = [*(f"$l{index}: String!" for index in range(labels)), *(f"$n{index}: Int!" for index in range(issues))]
-    other = "number fullDatabaseId title closed stateReason repository { nameWithOwner }"
+    other = "number fullDatabaseId title closed stateReason isPinned repository { nameWithOwner }"
     other += " body labels(first: 20) { nodes { name } }" if with_text else ""
     fields = [
         *(f"l{index}: label(name: $l{index}) {{ name }}" for index in range(labels)),
@@ -161,7 +161,7 @@ query($owner: String!, $name: String!, $size: Int!, $after: String, $since: Date
   search(query: $search, type: ISSUE, first: 20) @include(if: $withSearch) { nodes { ...Candidate } }
 }
 fragment Candidate on Issue {
-  number title body state authorAssociation labels(first: 20) { nodes { name } }
+  number title body state stateReason isPinned authorAssociation labels(first: 20) { nodes { name } }
   duplicateOf { number repository { nameWithOwner } }
 }
 """

@@ -16,7 +16,7 @@ from triage.decide.orders import standing_orders
 from triage.decide.waiting import is_silent
 from triage.github.lookups import Lookups
 from triage.issue import Issue, is_bot
-from triage.live.related import as_they_are_now, stale_related
+from triage.live.related import stale_related, with_originals
 from triage.live.screening import QUIET_TIME
 from triage.plan import RULE_PREFIX, Plan
 from triage.read.conditions import Conditions, rules_that_apply
@@ -178,7 +178,7 @@ def _with_lookups(case: Case, lookups: Lookups) -> Case:
     issue, history = _with_roles(case.issue, lookups), case.issue.history
     history = replace(history, removed_labels=history.removed_labels | lookups.dismissed(issue.number))
     # Nothing is written about an issue that has gone since the index was made.
-    related = as_they_are_now(case.related, lookups.other_issues) if likely_duplicates(case) else case.related
+    related = with_originals(case.related, case.facts, lookups) if likely_duplicates(case) else case.related
     facts = case.facts.about(replace(issue, history=history, repository=lookups.state))
     # A role that has only now been found can rule out a close for silence, and then its warning is not due.
     is_early = case.duty is Duty.UNANSWERED and not is_silent(facts.issue, case.playbook, case.now)

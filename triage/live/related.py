@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from triage.config.playbook import Playbook
+from triage.decide.duplicates import likely
 from triage.github.errors import GitHubError
-from triage.github.lookups import OtherIssue
+from triage.github.lookups import Lookups, OtherIssue
 from triage.github.queries import CANDIDATES
 from triage.github.repository import Repository
 from triage.issue import Issue, Related
@@ -16,6 +17,7 @@ from triage.model.words import EVERYDAY_WORDS
 from triage.pipeline import Pipeline, Verdict
 from triage.read.facts import Facts
 from triage.read.issues import parse_issue
+from triage.read.references import cited_issues
 from triage.warnings import Warn
 
 _PAGE = 100  # GitHub's limit
@@ -55,13 +57,37 @@ def as_they_are_now(related: Iterable[Related], current: Mapping[int, OtherIssue
         elif now := current.get(other.number):
             labels = other.labels if now.labels is None else now.labels
             shown = replace(other, title=now.title, labels=labels, closed=now.closed, body=now.body, is_current=True)
-            found.append(shown)
+            found.append(replace(shown, close_reason=now.close_reason, is_pinned=now.is_pinned))
     return tuple(found)
 
 
+def with_originals(related: Iterable[Related], facts: Facts, lookups: Lookups) -> tuple[Related, ...]:
+    """The related issues as they are now. A likely one that is closed as a duplicate gives way to its original."""
+    issue, current = facts.issue, as_they_are_now(related, lookups.other_issues)
+    repeats = [other.number for other in likely(current, facts.playbook.related) if other.close_reason == "duplicate"]
+    lookups.look_up(originals=[number for number in repeats if number not in lookups.originals])
+    originals = {number: lookups.originals[number][-1] for number in repeats if lookups.originals[number]}
+    lookups.look_up(issues=originals.values())
+    found: dict[int, Related] = {}
+    for other in current:
+        number = originals.get(other.number, other.number)
+        if number != other.number:
+            is_named = number in cited_issues(issue.body, lookups.repository.name)
+            original = replace(other, number=number, labels=(), times_cited=0, is_named=is_named, is_current=False)
+            found[number] = original
+        else:
+            found.setdefault(number, other)
+    found.pop(issue.number, None)
+    return as_they_are_now(found.values(), lookups.other_issues)
+
+
 def with_current_related(verdict: Verdict, current: Mapping[int, OtherIssue | None]) -> Verdict:
-    """The verdict with its related issues as they are now, in its plan too."""
-    related = as_they_are_now(verdict.related, current)
+    """The verdict with its related issues as they are now, in its plan too.
+
+    Maintainers cite a pinned notice from issues of every kind, so it stays only if it is likely the original.
+    """
+    shown = as_they_are_now(verdict.related, current)
+    related = tuple(other for other in shown if not other.is_pinned or other.number in verdict.plan.duplicates)
     numbers = tuple(other.number for other in related)
     duplicates = tuple(number for number in verdict.plan.duplicates if number in (*numbers, verdict.plan.original))
     return replace(

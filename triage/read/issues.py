@@ -129,6 +129,7 @@ class _IssueRecord(_Post):
     state: Annotated[bool | None, BeforeValidator(_is_closed)] = None
     closed: bool | None = None
     state_reason: Text = ""
+    is_pinned: Any = None
     locked: bool | None = None
     pull_request: Any = None
     html_url: Text = ""
@@ -191,6 +192,8 @@ def parse_issue(record: dict[str, Any], place: str, default_number: int = 1) -> 
         opening_labels=raw.opening_labels,
         opening_type=raw.opening_type,
         closed_at=raw.closed_at,
+        close_reason=raw.state_reason.lower().replace("reopened", ""),
+        is_pinned=raw.is_pinned is True,
         duplicate_of=raw.duplicate_of,
         cited=raw.cited,
     )

@@ -25,7 +25,7 @@ _OTHER_NAMES = {
 }
 _UNDER_ONE_NAME = """
     author_association state_reason closed_at comments duplicate_of cited opening_title opening_labels
-    bot_labels automated_labels removed_labels"""
+    bot_labels automated_labels removed_labels is_pinned"""
 
 
 @lru_cache(maxsize=1000)

@@ -109,14 +109,16 @@ def comment_text(plan: Plan, config: Config, reporter: str) -> str:
     parts = []
     for key in plan.templates:
         listed = "\n".join(f"- {item}" for item in plan.comment_lists.get(key, ()))
-        parts.append(f"{_filled(key, plan, config, reporter)}\n\n{listed}".strip())
+        advice = plan.duplicate_advice if key == templates.DUPLICATE and listed else ()
+        text, *following = (_filled(each, plan, config, reporter) for each in (key, *advice))
+        parts.append("\n\n".join([text, listed, *following]).strip())
     notice = _filled(templates.CLOSING_NOTICE, plan, config, reporter) if plan.can_be_appealed else ""
     mentions = " ".join(["cc", *(f"@{name}" for name in plan.mentions)]) if plan.mentions else ""
     return "\n\n".join(filter(None, ["\n\n---\n\n".join(parts), notice, mentions]))
 
 
 def _filled(key: str, plan: Plan, config: Config, reporter: str) -> str:
-    """A user's file may lack the templates for closing, so the bundled ones stand in."""
+    """A user's file may lack the templates for closing or for duplicates, so the bundled ones stand in."""
     template = config.templates.get(key)
     text = (template or load_file(bundled_directory() / TEMPLATES_FILE, templates.TemplatesFile).templates[key]).comment
     # To mention `renovate[bot]` would notify whoever is called `renovate`.

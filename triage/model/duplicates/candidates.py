@@ -96,9 +96,8 @@ class Candidates:
         if self._index and number not in self._recent:
             return self._index.describe(number)
         issue = self._recent[number].issue
-        return Related(
-            number, title=issue.title, labels=issue.labels, closed=issue.closed, is_current=True, body=issue.body
-        )
+        other = Related(number, title=issue.title, labels=issue.labels, body=issue.body, is_current=True)
+        return replace(other, closed=issue.closed, close_reason=issue.close_reason, is_pinned=issue.is_pinned)
 
     def _match_recent(self, keys: Array, values: Array, embedding: Array | None) -> Matches:
         recent = list(self._recent.values())

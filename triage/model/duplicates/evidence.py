@@ -89,13 +89,20 @@ def shortlist(
     }
     similarities, times_cited = (evidence["words"] ** 2).clip(0, 1).round(3), np.expm1(evidence["cited"]).round()
     may_be_a_copy = len(profile.terms.keys) >= _COPY_TERMS
+    # Maintainers have ruled that these repeat their originals, so a copy of one does too, however the titles differ.
+    copied = {
+        int(matches.numbers[originals[place]])
+        for place in duplicates[matches.words[duplicates] >= _COPY_SIMILARITY]
+        if may_be_a_copy and read_title(describe(int(matches.numbers[place])).title).tokens == title.tokens
+    }
     issues = [
         replace(
             issue,
             similarity=similarity,
             times_cited=times,
-            is_copy=may_be_a_copy and similarity >= _COPY_SIMILARITY and not title.is_variant_of(other),
-            is_sibling=title.is_sibling_of(other),
+            is_copy=issue.number in copied
+            or (may_be_a_copy and similarity >= _COPY_SIMILARITY and not title.is_variant_of(other)),
+            is_sibling=issue.number not in copied and title.is_sibling_of(other),
             is_named=issue.number in named,
         )
         for issue, other, similarity, times in zip(

@@ -33,7 +33,6 @@ _HEADING = (
 _LEAST_CONFIDENCE = 0.02  # a model's 0 and 100 mean no more than its 2 and 98
 _LONGEST_TITLE, _LONGEST_LABELS, _LONGEST_OPENING = 120, 100, 330  # characters
 _BODY_READ = 6000  # characters in which the opening is looked for
-_STATES = {None: "state unknown", False: "open", True: "closed"}
 # A section's tag and a chat template's markers begin with these, so a stranger's text can forge neither.
 _BRACKETS = str.maketrans("<[]", "\u2039()")
 
@@ -74,7 +73,7 @@ def offers(related: Sequence[Related], playbook: Playbook) -> Iterator[tuple[int
     for other in [other for other in related if not other.is_named][:MOST_OFFERED]:
         parts = Facts(Issue(other.number, other.title, other.body[:_BODY_READ]), playbook).parts
         fields = (
-            f"#{other.number} {_STATES[other.closed]}",
+            f"#{other.number} {other.state or 'state unknown'}",
             _as_data(other.title, _LONGEST_TITLE),
             _as_data(", ".join(other.labels), _LONGEST_LABELS),
             _as_data(" ".join([parts.prose, *parts.errors[-1:], parts.code]), _LONGEST_OPENING),
