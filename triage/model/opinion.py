@@ -15,7 +15,7 @@ from triage.model.storage import Array, require
 
 CURVE_FILE = Path(__file__).parents[1] / "bundled" / "opinion.json"
 _LEAST_CHANCE = 0.001
-_LEAST_CONFIDENCE = 0.02  # a model's 0 and 100 mean no more than its 2 and 98
+LEAST_CONFIDENCE = 0.02  # a model's 0 and 100 mean no more than its 2 and 98
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ class OpinionCurve:
 
         No model can know that maintainers have given up a label, so `in_use` bounds this as it does the local chance.
         """
-        ours = _log_odds(local / np.maximum(in_use, _LEAST_CHANCE), _LEAST_CHANCE)
-        theirs = _log_odds(confidence, _LEAST_CONFIDENCE)
+        ours = log_odds(local / np.maximum(in_use, _LEAST_CHANCE), _LEAST_CHANCE)
+        theirs = log_odds(confidence, LEAST_CONFIDENCE)
         unnamed = self.unnamed[0] + self.unnamed[1] * ours
         named = self.named[0] + self.named[1] * ours + self.named[2] * theirs
         # To be named, however faintly, is never worse than to be passed over.
@@ -80,7 +80,7 @@ def bundled_curve() -> OpinionCurve:
     return OpinionCurve(**json.loads(CURVE_FILE.read_bytes()))
 
 
-def _log_odds(chances: Array, least: float) -> Array:
+def log_odds(chances: Array, least: float) -> Array:
     bounded = np.clip(chances, least, 1 - least)
     odds: Array = np.log(bounded / (1 - bounded))
     return odds

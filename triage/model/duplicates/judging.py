@@ -14,6 +14,7 @@ from triage.config.playbook import Playbook
 from triage.issue import Issue, Related
 from triage.model.calibration import logistic
 from triage.model.duplicates.finder import LEAST_CHANCE, MOST_CHANCE
+from triage.model.opinion import LEAST_CONFIDENCE, log_odds
 from triage.model.storage import Array
 from triage.read.facts import Facts
 
@@ -30,7 +31,6 @@ _HEADING = (
     f'older issues, one a line. In same_as give up to {_MOST_SAME} {{"number": integer, "confidence": integer}} of '
     "these that report the same problem or request, or that answer it. A shared topic is not enough"
 )
-_LEAST_CONFIDENCE = 0.02  # a model's 0 and 100 mean no more than its 2 and 98
 _LONGEST_TITLE, _LONGEST_LABELS, _LONGEST_OPENING = 120, 100, 330  # characters
 _BODY_READ = 6000  # characters in which the opening is looked for
 # A section's tag and a chat template's markers begin with these, so a stranger's text can forge neither.
@@ -56,7 +56,7 @@ class SameAsCurve:
 
     def chances(self, local: Array, confidence: Array) -> Array:
         """The confidence in an issue that the model did not name is 0."""
-        ours, theirs = _log_odds(local, LEAST_CHANCE), _log_odds(confidence, _LEAST_CONFIDENCE)
+        ours, theirs = log_odds(local, LEAST_CHANCE), log_odds(confidence, LEAST_CONFIDENCE)
         unnamed = self.unnamed[0] + self.unnamed[1] * ours
         named = self.named[0] + self.named[1] * ours + self.named[2] * theirs
         # To be named, however faintly, is never worse than to be passed over.
@@ -128,9 +128,3 @@ def judged(
 
 def _as_data(text: str, limit: int) -> str:
     return " ".join(text.split())[:limit].translate(_BRACKETS).encode(errors="replace").decode()
-
-
-def _log_odds(chances: Array, least: float) -> Array:
-    bounded = np.clip(chances, least, 1 - least)
-    odds: Array = np.log(bounded / (1 - bounded))
-    return odds
