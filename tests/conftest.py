@@ -7,6 +7,8 @@ import pytest
 # No test downloads a sentence encoder, or finds one that this machine has cached.
 os.environ["HF_HUB_OFFLINE"] = "1"
 os.environ["HF_HUB_CACHE"] = str(Path(tempfile.gettempdir(), "issue-triage-tests-have-no-hub-cache"))
+# The workers already fill the cores, so numpy's own threads would only get in their way.
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 
 @pytest.fixture

@@ -1,14 +1,18 @@
 """Runs `entrypoint.py` as the runner does: a process of its own, with files for the event, outputs and summary."""
 
+import io
 import json
 import os
 import re
 import subprocess
 import sys
+from contextlib import chdir, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 from tests.fakes.github import WORKFLOW_TOKEN
+from triage.action.main import main
 
 ROOT = Path(__file__).parents[2]
 
@@ -33,7 +37,9 @@ def step_environment(github, directory, event=None, payload=None, **inputs):
         path.write_text("")
     files["GITHUB_EVENT_PATH"].write_text(json.dumps(payload or {}))
     return {
-        "PATH": os.environ["PATH"],
+        **{
+            name: os.environ[name] for name in ("PATH", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS") if name in os.environ
+        },
         "GITHUB_API_URL": github.url,
         "GITHUB_REPOSITORY": next(iter(github.world.repositories.values())).name,
         "GITHUB_EVENT_NAME": event or ("issues" if payload else "schedule"),
@@ -56,3 +62,14 @@ def run_step(github, directory, event=None, payload=None, *, python_options=(), 
     done = subprocess.run(command, env=environment, cwd=directory, capture_output=True, encoding="utf-8")
     summary = Path(environment["GITHUB_STEP_SUMMARY"]).read_text("utf-8")
     return Step(done.returncode, done.stdout + done.stderr, read_outputs(environment["GITHUB_OUTPUT"]), summary)
+
+
+def run_main(github, directory, event=None, payload=None, **options):
+    """Like `run_step`, but in this process unless the test needs another, which spares importing everything again."""
+    if options.keys() & {"python_options", "root", "variables"}:
+        return run_step(github, directory, event, payload, **options)
+    environment, log = step_environment(github, directory, event, payload, **options), io.StringIO()
+    with chdir(directory), redirect_stdout(log), patch.dict(os.environ, environment):
+        code = main(environment)
+    summary = Path(environment["GITHUB_STEP_SUMMARY"]).read_text("utf-8")
+    return Step(code, log.getvalue(), read_outputs(environment["GITHUB_OUTPUT"]), summary)

@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from tests.action.harness import run_step
+from tests.action.harness import run_main
 from tests.fakes.github import Fault
 from tests.fakes.openai_server import FakeOpenAI
 from tests.learn.test_opinion import naming, title_in
@@ -24,7 +24,7 @@ def repository(github):
 
 @pytest.fixture
 def step(github, repository, tmp_path):
-    return partial(run_step, github, tmp_path, config_dir="auto")
+    return partial(run_main, github, tmp_path, config_dir="auto")
 
 
 def test_the_first_run_says_what_it_found_and_events_then_only_get_labels(step, github, repository):

@@ -8,7 +8,7 @@ from functools import partial
 
 import pytest
 
-from tests.action.harness import ROOT, run_step
+from tests.action.harness import ROOT, run_main
 from tests.action.hub import COMMIT, FakeHub
 from tests.fakes.github import Fault
 from tests.fakes.github.limits import Limits
@@ -28,7 +28,7 @@ def repository(github):
 
 @pytest.fixture
 def step(github, repository, tmp_path):
-    return partial(run_step, github, tmp_path, config_dir="auto")
+    return partial(run_main, github, tmp_path, config_dir="auto")
 
 
 @pytest.fixture

@@ -90,7 +90,9 @@ def act(github, repository, store, package_index, tmp_path, request):  # noqa: F
         command += ["--artifact-server-addr", "127.0.0.1", "--github-instance", f"127.0.0.1:{github.port}"]
         command += ["--action-cache-path", tmp_path / "act", "-s", f"GITHUB_TOKEN={WORKFLOW_TOKEN}"]
         settings = {"GITHUB_API_URL": github.url, "GITHUB_REPOSITORY": repository.name, "STORE": store}
-        settings |= {"HF_HUB_OFFLINE": 1, "PIP_INDEX_URL": package_index.as_uri()} | (env or {})
+        settings |= {"HF_HUB_OFFLINE": 1, "OPENBLAS_NUM_THREADS": 1, "PIP_INDEX_URL": package_index.as_uri()} | (
+            env or {}
+        )
         command += [word for name, value in settings.items() for word in ("--env", f"{name}={value}")]
         command += [word for name, value in variables.items() for word in ("--var", f"{name}={value}")]
         steps = workflow.read_text() + (ROOT / "action.yml").read_text()
