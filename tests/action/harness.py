@@ -56,12 +56,16 @@ def read_outputs(path):
     return {name: value for name, _, value in re.findall(r"(?ms)^([\w-]+)<<(\S+)\n(.*?)\n\2$", Path(path).read_text())}
 
 
+def finished_step(code, log, environment):
+    summary = Path(environment["GITHUB_STEP_SUMMARY"]).read_text("utf-8")
+    return Step(code, log, read_outputs(environment["GITHUB_OUTPUT"]), summary)
+
+
 def run_step(github, directory, event=None, payload=None, *, python_options=(), root=ROOT, variables=None, **inputs):
     environment = step_environment(github, directory, event, payload, **inputs) | (variables or {})
     command = [sys.executable, "-X", "utf8", *python_options, root / "entrypoint.py"]
     done = subprocess.run(command, env=environment, cwd=directory, capture_output=True, encoding="utf-8")
-    summary = Path(environment["GITHUB_STEP_SUMMARY"]).read_text("utf-8")
-    return Step(done.returncode, done.stdout + done.stderr, read_outputs(environment["GITHUB_OUTPUT"]), summary)
+    return finished_step(done.returncode, done.stdout + done.stderr, environment)
 
 
 def run_main(github, directory, event=None, payload=None, **options):
@@ -71,5 +75,4 @@ def run_main(github, directory, event=None, payload=None, **options):
     environment, log = step_environment(github, directory, event, payload, **options), io.StringIO()
     with chdir(directory), redirect_stdout(log), patch.dict(os.environ, environment):
         code = main(environment)
-    summary = Path(environment["GITHUB_STEP_SUMMARY"]).read_text("utf-8")
-    return Step(code, log.getvalue(), read_outputs(environment["GITHUB_OUTPUT"]), summary)
+    return finished_step(code, log.getvalue(), environment)

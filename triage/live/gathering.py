@@ -128,7 +128,7 @@ def _may_do_more_than_label(case: Case, rules: Iterable[Rule]) -> bool:
 
 
 def _suggestions_matter(case: Case) -> bool:
-    """Whether there may be one to send, or one that was dismissed. A sure label may have been one before."""
+    """Whether the plan may suggest a label, or add one that a maintainer has dismissed as a suggestion."""
     issue, found = case.issue, case.assessment
     has_type = any(map(issue.has_label, case.config.types))
     has_rival_type = has_type and any(

@@ -108,6 +108,13 @@ def rising(coefficients: Array) -> Array:
     return np.column_stack(columns).astype(np.float32)
 
 
+def log_odds(chances: Array | float, least: float) -> Array:
+    """The inverse of `logistic`, for chances that are first kept at least `least` away from 0 and 1."""
+    bounded = np.clip(chances, least, 1 - least)
+    odds: Array = np.log(bounded / (1 - bounded))
+    return odds
+
+
 def logistic(values: Array) -> Array:
     result: Array = 1 / (1 + np.exp(np.minimum(-values, 30)))
     return result

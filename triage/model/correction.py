@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from triage.config import Config
-from triage.model.calibration import INPUTS, logistic
+from triage.model.calibration import INPUTS, log_odds, logistic
 from triage.model.encoder import unit
 from triage.model.features import Excerpt, Features, Hint
 from triage.model.featuriser import SIGNAL_SIZE, signal_trait
@@ -76,7 +76,9 @@ class CorrectedScorer(Scorer):
         for name, row in self._rows.items():
             by_words = max(scores[name], hints.get((name, Hint.CLAIM), 0) * correction.claim_chances[row])
             by_cues = self._cue_worths[self.taught[name]] * hints.get((name, Hint.CUE), 0)
-            corrected = correction.trust[row] * _log_odds(by_words) + shifts[row] + correction.offsets[row]
+            corrected = (
+                correction.trust[row] * log_odds(by_words, _LEAST_CHANCE) + shifts[row] + correction.offsets[row]
+            )
             scores[name] = float(logistic(corrected + by_cues))
         self._weigh_kinds(scores, features)
         return {name: round(min(score, _SUREST), 4) for name, score in scores.items()}
@@ -86,7 +88,7 @@ class CorrectedScorer(Scorer):
         for (name, kind), gain in self._kind_gains.items():
             if cue := features.traits.get(signal_trait(kind), 0) / SIGNAL_SIZE:
                 by_cues = -gain * np.log(max(1 - cue, _LEAST_CHANCE))
-                scores[name] = float(logistic(_log_odds(scores[name]) + by_cues))
+                scores[name] = float(logistic(log_odds(scores[name], _LEAST_CHANCE) + by_cues))
         kinds = {name: _LEAST_KIND_CHANCE ** (1 - features.hints.get((name, Hint.KIND), 0)) for name in self._types}
         shares = {name: scores[name] * chance**_KIND_POWER for name, chance in kinds.items()}
         scale = sum(scores[name] for name in shares) / (sum(shares.values()) or 1)
@@ -107,9 +109,3 @@ def _runs(*pieces: str) -> Array:
     threes = letters[:-2] << 16 | letters[1:-1] << 8 | letters[2:]
     runs = np.concatenate([threes, threes[:-1] << 8 | letters[3:]])
     return unit(np.log1p(np.bincount((runs * np.uint32(MIXER)) >> (32 - _SPELLING_BITS), minlength=2**_SPELLING_BITS)))
-
-
-def _log_odds(chance: float) -> Array:
-    bounded = np.clip(chance, _LEAST_CHANCE, 1 - _LEAST_CHANCE)
-    odds: Array = np.log(bounded / (1 - bounded))
-    return odds

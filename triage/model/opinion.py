@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from triage.config import Config
-from triage.model.calibration import BINS, INPUTS, Calibration, logistic
+from triage.model.calibration import BINS, INPUTS, Calibration, log_odds, logistic
 from triage.model.storage import Array, require
 
 CURVE_FILE = Path(__file__).parents[1] / "bundled" / "opinion.json"
@@ -78,9 +78,3 @@ def revisable(config: Config) -> list[str]:
 @cache
 def bundled_curve() -> OpinionCurve:
     return OpinionCurve(**json.loads(CURVE_FILE.read_bytes()))
-
-
-def log_odds(chances: Array, least: float) -> Array:
-    bounded = np.clip(chances, least, 1 - least)
-    odds: Array = np.log(bounded / (1 - bounded))
-    return odds

@@ -12,9 +12,9 @@ from pydantic import BaseModel, Field, OnErrorOmit, TypeAdapter
 
 from triage.config.playbook import Playbook
 from triage.issue import Issue, Related
-from triage.model.calibration import logistic
+from triage.model.calibration import log_odds, logistic
 from triage.model.duplicates.finder import LEAST_CHANCE, MOST_CHANCE
-from triage.model.opinion import LEAST_CONFIDENCE, log_odds
+from triage.model.opinion import LEAST_CONFIDENCE
 from triage.model.storage import Array
 from triage.read.facts import Facts
 
