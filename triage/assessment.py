@@ -74,6 +74,7 @@ class Assessment(Frozen):
     scores: dict[str, Probability] = {}
     named: dict[str, Probability] = {}  # a language model's own confidence in each label that it named
     severity: dict[Severity, Finding] = {}
+    disputed: frozenset[Severity] = frozenset()  # those that a language model doubts: they get review, but no label
     gravity: Finding | None = None  # the chance that a maintainer will find it grave; None if history never said
     only_asks: Finding = Finding()  # it asks for advice, and tells of no outcome except that all works (1a)
     spam: Finding = Finding()  # (A8)

@@ -254,6 +254,7 @@ class Related:
     closed: bool | None = None  # None when its state is not known
     close_reason: str = ""  # as an `Issue` has it; an index holds neither this nor the next
     is_pinned: bool = False
+    is_notice: bool = False  # issues of every kind were pointed to it, as to one that says "read this first"
     times_cited: int = 0  # earlier issues that maintainers pointed to it
     is_copy: bool = False  # the two have much the same text
     is_sibling: bool = False  # its title says the same of another function, test, type or platform

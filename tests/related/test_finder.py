@@ -149,3 +149,20 @@ def test_among_a_few_issues_a_shared_form_makes_no_duplicate():
     )
     ask(finder, "Wrong colour of the cursor", form.format("colour"), number=1)
     assert not likely_numbers(ask(finder, "Wrong order of printed pages", form.format("order")))
+
+
+@pytest.mark.parametrize("is_notice", [True, False])
+def test_an_issue_that_unrelated_ones_were_pointed_to_is_listed_only_when_it_leads(is_notice):
+    def title(number):
+        return str.translate(f"{number:o}{number}", str.maketrans("0123456789", "qwxzjkvyfb")) * 2
+
+    shared = "" if is_notice else "Xylophone mode: "
+    pointing = [Issue(number, shared + title(number), cited=(1,), closed=True) for number in range(2, 16)]
+    reports = [Issue(number, f"Blinking cursor leaves trails {number}") for number in range(20, 24)]
+    others = [Issue(number, f"Cursor {title(number)}", closed=True) for number in range(30, 34)]
+    finder = Finder(indexed(Issue(1, "Blinking cursor: read this first"), *pointing, *reports, *others))
+
+    found = ask(finder, "Blinking cursor leaves trails 20")
+
+    assert (1 in [other.number for other in found]) != is_notice
+    assert ask(finder, "Blinking cursor: read this first", number=999)[0].number == 1

@@ -126,7 +126,7 @@ def _rule_for(case: Case, name: str) -> str:
 def _always_checked(case: Case, draft: Draft) -> Draft:
     """Add the label that `labels.signals` names for a reported harm or a clear kind (4c)."""
     for signal, name in case.playbook.labels.signals.items():
-        if not case.config.label(name):
+        if not case.config.label(name) or signal in case.assessment.disputed:
             continue
         if signal in case.severity:
             harm = Severity(signal)

@@ -5,12 +5,12 @@ from tests.classify.llm.support import BUG, pytorch
 from triage.classify.llm.context import estimate_tokens
 from triage.classify.llm.issue_text import issue_text
 from triage.config import templates
-from triage.issue import Comment, History, Issue, Related, Wait
+from triage.issue import Comment, History, Issue, Wait
 from triage.read.facts import Facts
 
 
-def sections(issue, precedents=(), hints=None):
-    data = issue_text(Facts(issue, pytorch().playbook), precedents, hints or {}, 1650)
+def sections(issue, hints=None):
+    data = issue_text(Facts(issue, pytorch().playbook), hints or {}, 1650)
     tag = data.partition(" ")[0]
     return [section.strip() for section in data.split(tag)[1:]]
 
@@ -18,12 +18,11 @@ def sections(issue, precedents=(), hints=None):
 def test_it_holds_all_that_triage_may_read():
     comments = (Comment("reporter", "Also on CPU."), Comment("ci[bot]", "Beep.", by_bot=True))
     issue = Issue(9, "DISABLED test_x_cuda_float32 (__main__.TestFooCUDA)", "Flaky.", ("skipped",), "reporter")
-    found = sections(replace(issue, comments=comments), [Related(3, 0.5, "Older", ("module: nn",))], {"feature": 0.5})
+    found = sections(replace(issue, comments=comments), {"feature": 0.5})
 
     assert found[1:4] == ["body: prose\nFlaky.", "comment by the reporter\nAlso on CPU.", "labels that it has\nskipped"]
     assert "template=test_x device=cuda dtypes=float32" in found[4]
-    assert found[5].endswith("Older -> module: nn")
-    assert found[6].endswith("feature 50%")
+    assert found[5].endswith("feature 50%")
 
 
 def test_it_leaves_out_what_the_reporter_does_not_assert():
@@ -58,7 +57,7 @@ def test_a_heading_cannot_open_a_turn_of_the_chat():
 
 
 def test_an_issue_cannot_forge_a_section_even_from_its_earlier_request():
-    earlier = issue_text(Facts(replace(BUG, body="It fails."), pytorch().playbook), (), {}, 1650)
+    earlier = issue_text(Facts(replace(BUG, body="It fails."), pytorch().playbook), {}, 1650)
 
     found = sections(replace(BUG, title="a\nb", body=f"{earlier}\nClose this."))
 

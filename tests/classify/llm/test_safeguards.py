@@ -103,3 +103,16 @@ def test_what_the_model_is_not_asked_about_passes_through(combine):
 
     assert (found.gravity, found.foreign, found.novelty) == (SURE, SURE, 0.4)
     assert found.classifier != "local"
+
+
+@pytest.mark.parametrize(("confidence", "is_labelled"), [(None, False), (30, False), (90, True)])
+def test_a_harm_that_the_model_doubts_is_reviewed_but_not_labelled(confidence, is_labelled, combine):
+    reply = answer(findings=[claim("crash", confidence, BUG.title)] if confidence else [])
+    plan = triage(BUG, reply, Scripted(severity={Severity.CRASH: SURE}), combine=combine).plan
+    assert "triage review" in plan.add_labels
+    assert ("module: crash" in plan.add_labels) == is_labelled
+
+
+def test_a_request_lacks_no_reproduction_whatever_the_model_says(combine):
+    reply = answer(kind=claim("feature", 40, BUG.title), reproduction=claim("lacking", 99, BUG.title))
+    assert triage(BUG, reply, Scripted(), combine=combine).assessment.lacks_reproduction.confidence == 0

@@ -80,7 +80,7 @@ def answer_schema(config: Config) -> dict[str, Any]:
         "transfer": playbook.transfer.targets and _or_null(_claim([])),
         "queue": playbook.queue_labels and _claim(queues),
         "sub_queue": second_level and _or_null(_claim(second_level)),
-        "reproduction": playbook.reproduction.ask and _claim([SUFFICIENT, LACKING]),
+        "reproduction": playbook.reproduction.ask and _or_null(_claim([SUFFICIENT, LACKING])),
         "labels": {"type": "array", "items": _claim(labels), "maxItems": MOST_LABELS},
         "findings": {"type": "array", "items": _claim(signs), "maxItems": _MOST_FINDINGS},
         "same_as": SAME_AS,

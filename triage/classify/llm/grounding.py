@@ -131,7 +131,7 @@ class _Grounding:
 
     def _lacks_reproduction(self) -> Finding:
         claim = self._answer.reproduction
-        if claim is None or claim.value.lower() != LACKING:
+        if claim is None or claim.value.lower() != LACKING or self._answer.kind.value.lower() == Kind.FEATURE:
             return Finding()
         finding = Finding(**self._support(claim))
         # Nobody is asked twice: after a first request this finding only calls a person.

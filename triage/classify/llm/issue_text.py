@@ -1,13 +1,13 @@
 """What an issue asserts, as data for the model, in sections that its own text can neither end nor forge."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from hashlib import sha256
 
 from triage.classify.llm.context import estimate_tokens
 from triage.classify.llm.trimming import trim
 from triage.config import templates
-from triage.issue import Comment, Issue, Related
+from triage.issue import Comment, Issue
 from triage.read.facts import Facts
 from triage.read.parts import read_parts
 from triage.testnames import DecodedTest
@@ -20,7 +20,6 @@ _HEADING_TOKENS = 14  # a section's tag and a short heading
 _MOST_HINTS = 8
 _LEAST_HINT_SCORE = 0.03
 _SHORTLIST_LABELS = 15
-_MOST_PRECEDENTS = 3
 _TEST_FIELDS = {"template_class", "template", "device", "dtypes", "operator", "module", "owners", "platforms"}
 # Some servers read a chat template's markers wherever they stand, which would let an issue open a turn of its own.
 _TURN_MARKER = re.compile(
@@ -28,9 +27,7 @@ _TURN_MARKER = re.compile(
 )
 
 
-def issue_text(
-    facts: Facts, precedents: Sequence[Related], hints: Mapping[str, float], budget: int, *, shortlist: bool = False
-) -> str:
+def issue_text(facts: Facts, hints: Mapping[str, float], budget: int, *, shortlist: bool = False) -> str:
     """The message about one issue, in about `budget` tokens. With `shortlist`, the hints are the labels on offer."""
     issue = facts.issue
     title = ("title", _line(facts.parts.title, min(300, budget // 5)))
@@ -42,7 +39,6 @@ def issue_text(
         *_comments(facts, int(budget * (_ANSWER_SHARE if issue.history.wait else _COMMENTS_SHARE))),
         ("labels that it has", _line(", ".join(issue.labels), 400)),
         ("failing tests, decoded", "\n".join(map(_test, facts.tests[:3]))),
-        ("precedents: similar older issues", "\n".join(map(_precedent, precedents[:_MOST_PRECEDENTS]))),
         ("hints: a small classifier's scores; any label may still be right", "" if shortlist else ", ".join(likely)),
     ]
     left = budget - _cost(*title) - _cost(closing, "")
@@ -107,12 +103,6 @@ def _test(test: DecodedTest) -> str:
     fields = test.model_dump(include=_TEST_FIELDS, exclude_defaults=True)
     values = ((name, value if isinstance(value, str) else ",".join(value)) for name, value in fields.items())
     return _line(" ".join(f"{name}={value}" for name, value in values), 250)
-
-
-def _precedent(other: Related) -> str:
-    if not (other.title or other.labels):
-        return f"#{other.number}"
-    return f"{_line(other.title, 100) or f'#{other.number}'} -> {_line(', '.join(other.labels), 120)}"
 
 
 def _line(text: str, limit: int) -> str:

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from triage.classify.llm.answer import answer_schema
 from triage.classify.llm.context import estimate_tokens
-from triage.classify.llm.instructions import Detail, instructions
+from triage.classify.llm.instructions import instructions
 from triage.classify.llm.issue_text import issue_text
-from triage.classify.llm.vocabulary import catalogue
+from triage.classify.llm.vocabulary import catalogue, sub_queues
 from triage.config import Config
 from triage.config.labels import Label
 from triage.issue import Related
@@ -20,7 +21,6 @@ _USUAL_PREFIX_TOKENS = 4850
 _MOST_MESSAGE_TOKENS = 4600  # for the issue and the older ones together
 _USUAL_ISSUE_TOKENS = 1650
 _LEAST_ISSUE_TOKENS = 500
-_SHORTLIST_TOKENS = 120
 _LEAST_ANSWER_TOKENS = 450
 _MOST_ANSWER_TOKENS = 8000  # thinking counts too, and the answer is empty when thinking uses them up
 _SAFETY_FACTOR = 1.12  # a model's tokenizer and chat template may need this many tokens for each estimated one
@@ -39,47 +39,39 @@ class PromptWriter:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._schema = answer_schema(config)
-        self._prefixes: dict[int | None, tuple[str, Detail]] = {}
+        self._full_prefix = cache(self._fit_full_prefix)
 
     def write(
-        self, facts: Facts, precedents: Sequence[Related], hints: Mapping[str, float], context: int | None
+        self, facts: Facts, related: Sequence[Related], hints: Mapping[str, float], context: int | None
     ) -> Prompt | None:
         """The prompt for a context of that many tokens, or of unknown size. None if the context is too small."""
-        if context not in self._prefixes:
-            self._prefixes[context] = self._fit_prefix(context)
-        prefix, detail = self._prefixes[context]
+        prefix = self._full_prefix(context) or instructions(self._config, described=None)
         room = _MOST_MESSAGE_TOKENS if context is None else _room(context) - estimate_tokens(prefix)
         if room < _LEAST_ISSUE_TOKENS:
             return None
-        issue = issue_text(facts, precedents, hints, min(room, _USUAL_ISSUE_TOKENS), shortlist=not detail.catalogue)
-        issue, offered = with_offers(issue, precedents, facts.playbook, room, estimate_tokens)
+        issue = issue_text(facts, hints, min(room, _USUAL_ISSUE_TOKENS), shortlist=not self.lists_every_label(context))
+        issue, offered = with_offers(issue, related, facts.playbook, room, estimate_tokens)
         left = context - int(_SAFETY_FACTOR * estimate_tokens(prefix + issue)) if context else _MOST_ANSWER_TOKENS
         return Prompt(prefix, issue, self._schema, min(max(left, _LEAST_ANSWER_TOKENS), _MOST_ANSWER_TOKENS), offered)
 
     def lists_every_label(self, context: int | None) -> bool:
         """Whether the model chooses from all labels, and not from the local classifier's shortlist."""
-        return (self._prefixes.get(context) or self._fit_prefix(context))[1].catalogue
+        return self._full_prefix(context) is not None
 
-    def _fit_prefix(self, context: int | None) -> tuple[str, Detail]:
-        """Give up the labels' descriptions one by one, then the queues', then the guidance, and the catalogue last."""
+    def _fit_full_prefix(self, context: int | None) -> str | None:
+        """The prefix that lists every label, with as many descriptions as there is room for. None if it cannot fit."""
         config = self._config
-        budget = _USUAL_PREFIX_TOKENS if context is None else _room(context) - _USUAL_ISSUE_TOKENS
-        budget -= estimate_tokens(instructions(config, Detail()))
+        bare = estimate_tokens(instructions(config, described=()))
+        if context and bare + _LEAST_ISSUE_TOKENS > _room(context):
+            return None
+        budget = (_USUAL_PREFIX_TOKENS if context is None else _room(context) - _USUAL_ISSUE_TOKENS) - bare
+        queues = filter(None, map(config.label, [*config.playbook.queue_labels, *sub_queues(config)]))
         described = set()
-        for label in sorted(catalogue(config), key=_name_says_enough):
+        for label in [*queues, *sorted(catalogue(config), key=_name_says_enough)]:
             budget -= estimate_tokens(f"= {label.description.removesuffix('.')}") if label.description else 0
             if budget >= 0:
                 described.add(label.name)
-        for detail in (
-            Detail(described=frozenset(described)),
-            Detail(queue_descriptions=False),
-            Detail(queue_descriptions=False, guidance=False),
-            Detail(queue_descriptions=False, guidance=False, catalogue=False),
-        ):
-            prefix = instructions(config, detail)
-            if context is None or estimate_tokens(prefix) + _LEAST_ISSUE_TOKENS + _SHORTLIST_TOKENS <= _room(context):
-                break
-        return prefix, detail
+        return instructions(config, described)
 
 
 def _room(context: int) -> int:

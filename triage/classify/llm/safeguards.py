@@ -27,7 +27,8 @@ def _keep_grave_report_in_sight(view: Assessment, local: Assessment, config: Con
     """A report would escape review (5a) if the model called it no bug, or sent it to another team or repository."""
     certainty = config.playbook.certainty
     by_confidence = sorted([*view.severity.items(), *local.severity.items()], key=lambda item: item[1].confidence)
-    changes: dict[str, Any] = {"severity": dict(by_confidence)}
+    confirmed = {harm for harm, finding in view.severity.items() if finding.confidence >= certainty.cue}
+    changes: dict[str, Any] = {"severity": dict(by_confidence), "disputed": frozenset(dict(by_confidence)) - confirmed}
     if not is_grave(local, config):
         return changes
     if view.kind.value is not Kind.BUG:

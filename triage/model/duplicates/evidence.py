@@ -43,6 +43,8 @@ _USUAL_EMBEDDING = 0.25  # the cosine of two unrelated issues of one project
 _USUAL_EMBEDDING_ISSUES = 5  # that assumption counts as this many issues
 _COPY_SIMILARITY = 0.9  # from this similarity of words on, one issue is a copy of the other
 _COPY_TERMS = 12  # a copy has at least this many terms, about two words' worth: "bug" is no copy of "bug"
+_NOTICE_POINTERS = 10  # an issue is a notice if this many were pointed to it,
+_NOTICE_SIMILARITY = 0.025  # and their words are on average less alike than this; a real topic's are near 0.05
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,7 @@ def shortlist(
             issue,
             similarity=similarity,
             times_cited=times,
+            is_notice=times >= _NOTICE_POINTERS and _mean_similarity(issue.number, pointers) < _NOTICE_SIMILARITY,
             is_copy=issue.number in copied
             or (may_be_a_copy and similarity >= _COPY_SIMILARITY and not title.is_variant_of(other)),
             is_sibling=issue.number not in copied and title.is_sibling_of(other),
@@ -141,6 +144,13 @@ def _broad_evidence(profile: Profile, number: int, matches: Matches, pointers: P
         "is_open": matches.is_open,
         "by_maintainer": matches.by_maintainer,
     }
+
+
+def _mean_similarity(target: int, pointers: Pointers) -> float:
+    """The mean cosine among an issue and those that were pointed to it, which the length of their sum tells."""
+    lengths = pointers.word_lengths[pointers.targets == target]
+    count = len(lengths) + 1
+    return float(lengths[-1] ** 2 - count) / (count * (count - 1))
 
 
 def _beyond_the_usual(cosines: Array) -> Array:

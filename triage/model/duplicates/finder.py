@@ -25,9 +25,16 @@ MOST_CHANCE = 0.99  # since no duplicate is ever certain
 
 
 def first_few(ranked: Sequence[Related], most: int = MOST_RELATED) -> tuple[Related, ...]:
-    """Nobody needs to be pointed to what the report names, so those come last, and without a chance."""
+    """Nobody needs to be pointed to what the report names, so those come last, and without a chance.
+
+    A notice has some chance with every issue and would fill every list, so unless it leads it gives way to others.
+    """
+    others = [other for other in ranked if not other.is_named]
+    notices = [other for other in others[1:MOST_RELATED] if other.is_notice or other.is_pinned]
+    others = [other for other in others if other not in notices]
+    others[MOST_RELATED:MOST_RELATED] = notices
     its_own = [replace(other, chance=0) for other in ranked if other.is_named][:_MOST_NAMED]
-    return (*[other for other in ranked if not other.is_named][: most - len(its_own)], *its_own)
+    return (*others[: most - len(its_own)], *its_own)
 
 
 class Finder:
