@@ -93,3 +93,13 @@ def test_the_users_own_cues_hold_against_the_model_and_bundled_ones_do_not(tmp_p
 
     assert {"module: fft", "enhancement", "module: cuda"} <= set(found.add_labels)
     assert {"feature", "module: mps"}.isdisjoint(found.add_labels)
+
+
+def test_a_type_that_is_not_in_use_is_not_asked_for():
+    model = train([replace(each, labels=each.labels[:1]) for each in history(900)], configure(), index=False)
+
+    with FakeOpenAI() as server:
+        local = LocalClassifier(model.config, model)
+        classifier(server, local, config=model.config).assess(Facts(VAGUE, model.config.playbook))
+
+    assert model.config.types and "At most one type" not in server.requests[0]["messages"][0]["content"]

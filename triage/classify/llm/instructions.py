@@ -14,6 +14,7 @@ from triage.classify.llm.vocabulary import (
 )
 from triage.config import Config
 from triage.config.labels import Label
+from triage.model.usage import NOT_IN_USE
 
 _TASK = """\
 You describe one GitHub issue of {project} for first-line triage. Code decides what to do with your description.
@@ -75,8 +76,8 @@ def _label_rules(config: Config) -> Iterator[str]:
     names = config.playbook.labels
     if names.areas:
         yield "Always include the likeliest area, however unsure. Prefer a specific label to a general one."
-    if names.types:
-        yield f"At most one type, where one applies: {', '.join(names.types)}."
+    if types := [label.name for label in map(config.label, names.types) if label and label.description != NOT_IN_USE]:
+        yield f"At most one type, where one applies: {', '.join(types)}."
 
 
 def _listing(labels: Iterable[Label], described: Container[str], prefix: str = "") -> str:
