@@ -56,8 +56,11 @@ inputs:
   name-duplicates:
     description: "Tell the reporter of likely duplicates, as `related.comment` does."
     default: "false"
+  queue:
+    description: "Keep one issue that lists what needs a person, and carry out the boxes that maintainers tick in it."
+    default: "false"
   days:
-    description: "How many days `digest` looks back."
+    description: "How many days `digest` and the queue look back. `0` takes the whole open backlog."
     default: ""
 
 outputs:
@@ -145,6 +148,7 @@ runs:
         INPUT_HISTORY_PATH: ${{ inputs.history-path }}
         INPUT_CREATE_LABELS: ${{ inputs.create-labels }}
         INPUT_NAME_DUPLICATES: ${{ inputs.name-duplicates }}
+        INPUT_QUEUE: ${{ inputs.queue }}
         INPUT_DAYS: ${{ inputs.days }}
       # -E and -s keep the caller's PYTHONPATH and packages out; -B keeps bytecode out of the workspace.
       # -u writes the log line by line, so a run that is cancelled still shows what it did.

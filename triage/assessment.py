@@ -70,6 +70,7 @@ class Assessment(Frozen):
     labels: tuple[Choice[str], ...] = ()  # the areas, type and 4c labels that reach their cut-off, best first
     suggestions: tuple[Choice[str], ...] = ()  # the labels that are likely, but not enough to add, best first
     issue_type: Choice[str] | None = None  # GitHub's issue type, if one reaches its cut-off
+    likely_type: Choice[str] | None = None  # the same, or else one that is more likely than not
     demanded: tuple[str, ...] = ()  # those of the labels that a cue demands, which a language model may not drop
     scores: dict[str, Probability] = {}
     named: dict[str, Probability] = {}  # a language model's own confidence in each label that it named

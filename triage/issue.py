@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from triage.assessment import Frozen
+
+QUEUE_OPENING = "<!-- issue-triage-queue "  # of the hidden line in the queue's issue
 UNCLEAR_ORIGINAL = 0  # a command mentions an issue, but in passing, in a question or in another repository
 
 
@@ -82,6 +85,26 @@ class Order:
         return f"{self.at.isoformat()} {self.label or '/' + self.command}"
 
 
+class Act(StrEnum):
+    """What a box in the queue does to an issue."""
+
+    LABEL = "label"
+    UNLABEL = "unlabel"
+    TYPE = "type"
+    DUPLICATE = "duplicate"
+
+
+class Box(Frozen):
+    """An act that the queue proposes, and that a maintainer orders by ticking it."""
+
+    number: int
+    act: Act
+    value: str  # the label, the issue type or the original's number
+    replaces: tuple[str, ...] = ()  # the type labels that come off for this one
+    # How often its subject had been changed when it was proposed. After any further change, it is done or stale.
+    seen: int = 0
+
+
 @dataclass(frozen=True)
 class Unfinished:
     """The latest plan in our marker, less what has been done since. Someone may have tampered with it."""
@@ -114,6 +137,8 @@ class History:
     ordered_off: frozenset[str] = frozenset()  # taken off by a rule on a maintainer's order; case-folded
     wait: Wait | None = None
     orders: tuple[Order, ...] = ()  # oldest first
+    ticked: tuple[Box, ...] = ()  # the boxes that maintainers have ticked, and that are neither done nor stale
+    has_tick_label: bool = False  # a run is carrying out a tick, or was cut off while it did
     unfinished: Unfinished | None = None
     reopened: bool = False
     transferred_in: bool = False
@@ -210,6 +235,10 @@ class Issue:
     duplicate_of: int | None = None
     cited: tuple[int, ...] = ()  # the older issues that maintainers pointed to in their first replies
     repository: RepositoryState = field(default_factory=RepositoryState, compare=False)
+
+    @property
+    def looks_like_the_queue(self) -> bool:
+        return QUEUE_OPENING in self.body
 
     @property
     def pointed_to(self) -> set[int]:

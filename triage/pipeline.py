@@ -90,7 +90,9 @@ class Pipeline:
 
     def decide(self, case: Case) -> Verdict:
         issue, plan = case.issue, decide(case)
-        has_own_reasons = plan.changes_issue or plan.ends_wait or case.duty & (WHOLE_PASSES | Duty.RELEASE_CHECK)
+        has_own_reasons = (
+            plan.changes_issue or plan.ends_wait or case.duty & (WHOLE_PASSES | Duty.RELEASE_CHECK | Duty.TICKED)
+        )
         if not has_own_reasons:
             # Only its effects show that such a duty has been done, so it is often owed and then changes nothing.
             plan = plan.model_copy(update={"reasons": (why_at_rest(issue, case.playbook),)})

@@ -62,6 +62,7 @@ class Plan(Frozen):
     suggestion_reasons: tuple[Reason, ...] = ()  # one for each of `suggest_labels`
     missing_labels: tuple[str, ...] = Field((), exclude=True)  # left out, because the repository lacks them
     duplicate_advice: tuple[str, ...] = Field((), exclude=True)  # the templates that follow the list of duplicates
+    is_flagged: bool = Field(False, exclude=True)  # it adds the review label
     # These are only for the marker.
     ends_wait: bool = Field(False, exclude=True)
     can_be_appealed: bool = Field(False, exclude=True)

@@ -33,11 +33,11 @@ def test_json_is_one_line_and_the_page_is_written_beside_it(bot, tmp_path):
 def test_an_incomplete_digest_is_shown_and_fails(bot):
     for _ in range(101):
         labelled(bot, "Fine", "triaged")
-    bot.github.faults.append(Fault(429, matches=lambda _: True, skip=2, headers={"retry-after": "3000"}))
+    bot.github.faults.append(Fault(429, matches=lambda _: True, skip=3, headers={"retry-after": "3000"}))
     result = triage(bot, "digest", NAME)
     assert (result.exit_code, "Issues handled" in result.stdout, "incomplete" in result.stderr) == (1, True, True)
 
 
-def test_a_period_of_no_days_is_refused(bot):
-    result = triage(bot, "digest", NAME, "--days", 0)
+def test_a_negative_period_is_refused(bot):
+    result = triage(bot, "digest", NAME, "--days", -1)
     assert (result.exit_code, "--days" in result.stderr) == (2, True)

@@ -21,15 +21,18 @@ def test_the_gravest_come_first_and_otherwise_the_longest_waiting(bot):
     appeal = triaged(bot, "question about printing")
     appeal.reopen()
     crash = triaged(bot, "crash in a convolution", CRASH)
-    confirmed = labelled(bot, "Add an option to print a summary", "triage review")
-    confirmed.label("high priority")
+    confirmed = bot.open("Add an option to print a summary")
+    confirmed.label("triage review", "high priority")
     found = digest_of(bot).needs_person
     assert [each.number for each in found] == [each.number for each in (confirmed, crash, appeal, older, newer)]
-    assert found[0].why == "A person marked it `high priority`."
+    assert found[0].why.startswith("A person marked it `high priority`.")
 
 
 def test_an_issue_leaves_the_list_once_a_person_has_dealt_with_it(bot):
-    seen, closed, left = (triaged(bot, "crash") for _ in range(3))
+    seen, closed, answered, assigned, left = (triaged(bot, "crash") for _ in range(5))
+    answered.comment("Looking.", by="maintainer")
+    assigned.assign("maintainer")
+    left.comment("Me too.", by="passer-by")
     seen.unlabel("triage review")
     closed.close()
     digest = digest_of(bot)
@@ -60,7 +63,7 @@ def test_a_request_needs_a_person_only_once_its_time_is_up(bot):
     bot.github.clock.advance(days=20)
     for _ in ("before the sweep has flagged it", "and after"):
         (found,) = digest_of(bot, days=7).needs_person
-        assert (found.number, found.needs, "for 20 days" in found.why) == (silent.number, ("unanswered",), True)
+        assert (found.number, found.needs, "has not answered" in found.why) == (silent.number, ("unanswered",), True)
         bot.sweep()
     assert "triage review" in silent.labels
 

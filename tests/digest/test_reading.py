@@ -38,7 +38,7 @@ def test_heavy_issues_cost_at_most_their_own_reason(bot):
     issues[3].weight, issues[20].weight = 990, 2000
     digest = digest_of(bot)
     assert [each.number for each in digest.needs_person if "a crash" not in each.why] == [issues[20].number]
-    assert (digest.complete, "body of 1 of" in digest.warnings[0]) == (True, True)
+    assert (digest.complete, "body of 1 of" in digest.warnings[-1]) == (True, True)
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_time_outs_and_rate_limits_are_waited_out(bot, fault):
 def test_a_long_rate_limit_gives_what_was_read_and_says_so(bot):
     for _ in range(130):
         labelled(bot, "Fine", "triaged")
-    bot.github.faults.append(Fault(429, matches=any_request, skip=2, headers={"retry-after": "3000"}))
+    bot.github.faults.append(Fault(429, matches=any_request, skip=3, headers={"retry-after": "3000"}))
     digest = digest_of(bot)
     assert (digest.handled, digest.complete, "incomplete" in digest.warnings[0]) == (100, False, True)
 

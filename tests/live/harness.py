@@ -5,13 +5,16 @@ from functools import cache
 from itertools import count
 
 from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, WORKFLOW_TOKEN
+from triage.apply.queue import find_queue, write_queue
 from triage.apply.record import load_record
 from triage.apply.undo import undo
 from triage.assessment import Assessment
 from triage.config import load_config
+from triage.digest import build_digest
 from triage.live import Event, Numbers, Sweep, connect, run
 from triage.pipeline import Pipeline
 from triage.read.versions import Release
+from triage.report.queue import queue_text
 
 NAME = "pytorch/pytorch"
 LINK = "https://drive.google.com/file/d/abc/view"
@@ -136,7 +139,7 @@ class Bot:
         self.vision = github.add_repository("pytorch/vision", ["bot-triaged"])
         self.token, self.transfer_token = WORKFLOW_TOKEN, APP_TOKEN
         self.classifier, self.config, self.workers, self.timeout = ScriptedClassifier(), config(), 1, 30
-        self.record_path = None
+        self.record_path, self.has_queue = None, False
         self._runs = count(1)
 
     def open(self, *arguments, **options):
@@ -160,7 +163,14 @@ class Bot:
     def run(self, selection, apply=True, name=NAME):
         self.record_path = self.directory / f"record-{next(self._runs)}.json"
         with self.connect(name) as repository:
-            return run(repository, self.pipeline(), selection, apply=apply, record_path=self.record_path)
+            return run(
+                repository,
+                self.pipeline(),
+                selection,
+                apply=apply,
+                record_path=self.record_path,
+                with_ticks=self.has_queue,
+            )
 
     def event(self, issue, action="opened", sender=None, **details):
         name = "issue_comment" if "comment" in details else "issues"
@@ -182,6 +192,14 @@ class Bot:
             self.github.clock.advance(days=pause)
             assert not self.sweep().failed
 
+    def keep_queue(self, days=30):
+        """Write the queue as a scheduled run does after its sweep, and return its issue."""
+        self.has_queue = True
+        with self.connect() as repository:
+            queue = find_queue(repository)
+            text = queue_text(build_digest(repository, self.config, days))
+            return self.repository.issues[write_queue(repository, queue, text)]
+
     def order(self, issue, label, by="maintainer"):
         issue.label(label, by=by)
         return self.event(issue, "labeled", by, label=label)
@@ -196,6 +214,13 @@ class Bot:
         before = len(self.github.writes)
         reports = [self.event(issue), self.sweep(), self.manual(issue)]
         return len(self.github.writes) == before and not any(report.failed for report in reports)
+
+
+def tick(queue, words, by="maintainer", body=None):
+    """Tick the first empty box that has these words. `body` is that of a page which may be out of date."""
+    body = body or queue.body
+    line = next(line for line in body.split("\n") if line.startswith("  - [ ]") and words in line)
+    queue.edit(body.replace(line, line.replace("[ ]", "[x]", 1)), by=by)
 
 
 def plan_of(report):

@@ -1,3 +1,4 @@
+import re
 from html.parser import HTMLParser
 
 import pytest
@@ -8,6 +9,7 @@ from triage.report.as_markdown import as_markdown
 from triage.report.as_page import as_page
 from triage.report.as_text import as_text
 from triage.report.digest import digest_document, duration
+from triage.report.queue import queue_text
 
 HOSTILE = "<script>x</script> `|` [a](//b.example) @octocat \x1b[31m\n::error::x ##[error]y \u202e"
 
@@ -35,9 +37,9 @@ class Elements(HTMLParser):
 def hostile(bot):
     """A digest with that text in every title and in a label's name."""
     for _ in range(3):
-        issue = labelled(bot, HOSTILE, "module: nn", "triage review", body=f"Segmentation fault {HOSTILE}")
+        issue = labelled(bot, HOSTILE, "module: nn", body=f"Segmentation fault {HOSTILE}")
         issue.unlabel("module: nn")
-        issue.label(f"module: {HOSTILE}")
+        issue.label(f"module: {HOSTILE}", "triage review")
     return digest_of(bot)
 
 
@@ -53,6 +55,28 @@ def test_an_issues_text_stays_code_in_the_summary(hostile):
     assert "@octocat" in summary.text
     assert ("@octocat" in summary.prose, "script" in summary.tags) == (False, False)
     assert {link.rpartition("/issues/")[0] for link in summary.links} == {hostile.url}
+
+
+def test_an_issues_text_stays_code_in_the_queue(hostile):
+    queue = Elements(MarkdownIt().render(queue_text(hostile)))
+    assert "@octocat" in queue.text
+    assert ("@octocat" in queue.prose, "script" in queue.tags) == (False, False)
+    assert {link.rpartition("/issues/")[0] for link in queue.links} == {hostile.url}
+
+
+def test_the_queue_leaves_no_backlink_on_github_com(hostile):
+    entry = hostile.needs_person[0].model_copy(update={"url": "https://github.com/o/r/issues/1", "why": "See #7."})
+    queue = Elements(MarkdownIt().render(queue_text(hostile.model_copy(update={"needs_person": (entry,)}))))
+    assert queue.links == ["https://redirect.github.com/o/r/issues/1"]
+    assert re.findall(r"#\d+", queue.prose) == ["#1"]  # the link's own words
+
+
+def test_the_largest_queue_fits_githubs_limit_and_says_what_is_left_out(hostile):
+    entry = hostile.needs_person[0]
+    entry = entry.model_copy(update={"title": "`" * 300, "why": "x" * 900, "boxes": entry.boxes * 60})
+    text = queue_text(hostile.model_copy(update={"needs_person": (entry,) * 5000}))
+    assert 30_000 < len(text) <= 65_536
+    assert f"{5000 - text.count('- [#'):,} more" in text
 
 
 def test_an_issues_text_commands_neither_a_terminal_nor_the_runner(hostile):

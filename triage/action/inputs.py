@@ -40,7 +40,8 @@ class Inputs(Frozen):
     history_path: Path | None = None
     create_labels: bool = False
     name_duplicates: bool = False
-    days: Annotated[int, Field(ge=1, le=3660)] | None = None
+    queue: bool = False
+    days: Annotated[int, Field(ge=0, le=3660)] | None = None
 
     @property
     def is_auto(self) -> bool:

@@ -70,7 +70,7 @@ def digest(job: Job, inputs: Inputs, config: Config, repository: Repository) -> 
     from triage.digest import DEFAULT_DAYS, build_digest
     from triage.report.digest import digest_document
 
-    found = build_digest(repository, config, inputs.days or DEFAULT_DAYS, inputs.model_path)
+    found = build_digest(repository, config, DEFAULT_DAYS if inputs.days is None else inputs.days, inputs.model_path)
     for warning in found.warnings:
         job.warn(warning)
     _publish(job, digest_document(found), "digest.html")

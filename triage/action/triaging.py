@@ -6,13 +6,14 @@ from uuid import uuid4
 
 from triage.action.inputs import Inputs, select_issues
 from triage.action.job import Job
+from triage.apply.queue import write_queue
 from triage.apply.record import Record
 from triage.assemble import assemble
 from triage.config import Config
-from triage.github.errors import OutOfBudget, Unavailable
+from triage.github.errors import GitHubError, OutOfBudget, Unavailable
 from triage.github.repository import Repository
-from triage.live import Event, run
-from triage.live.events import skip_event
+from triage.live import Event, Sweep, run
+from triage.live.events import event_issue, skip_event
 from triage.live.release import resolve_release
 from triage.live.results import Failure, Result, RunReport
 from triage.live.selection import Selection
@@ -20,6 +21,7 @@ from triage.plan import Outcome
 from triage.read.versions import parse_release_context
 from triage.report.actions import plan_in_words
 from triage.report.summary import run_summary
+from triage.timeline.queue import Queue
 
 _MAX_OUTPUT_CHARACTERS = 400_000  # a job's outputs may total 1 MB, counted as UTF-16
 
@@ -37,11 +39,44 @@ def triage(job: Job, inputs: Inputs, config: Config, repository: Repository) -> 
     for error in report.errors:
         (job.warn if stays_green else job.error)(error)
     job.log([str(report.left)] if report.left else [])
+    keeps_queue = report.is_queue_read and not isinstance(selection, Event)
     _set_outputs(job, report)
+    is_sweep = isinstance(selection, Sweep)
     server = job.environ.get("GITHUB_SERVER_URL") or "https://github.com"
     warnings = [warning for warning in job.warnings if warning not in report.errors]
-    job.summarise(run_summary(report, f"{server}/{repository.name}", warnings, dry_run=inputs.dry_run))
-    return stays_green or not report.failed
+    job.summarise(
+        run_summary(report, f"{server}/{repository.name}", warnings, dry_run=inputs.dry_run, is_sweep=is_sweep)
+    )
+    is_queue_kept = not keeps_queue or _keep_queue(job, inputs, config, repository, report.queue)
+    return (stays_green or not report.failed) and is_queue_kept
+
+
+def _keep_queue(job: Job, inputs: Inputs, config: Config, repository: Repository, queue: Queue | None) -> bool:
+    """Bring the queue's issue up to date, and say whether that worked. A dry run shows it in the summary."""
+    from triage.digest import build_digest
+    from triage.report.queue import queue_text
+
+    if queue and queue.snapshot.issue.closed:
+        job.log([f"The queue is off, because #{queue.snapshot.issue.number} is closed. Reopen it to turn it on."])
+        return True
+    days = inputs.max_age_days if inputs.days is None else inputs.days
+    # A dry run could not keep a language model's answers, and would pay for them again each time.
+    settings = None if inputs.dry_run else inputs.classifier_settings(job.workspace)
+    try:
+        digest = build_digest(
+            repository, config, days, inputs.model_path, settings=settings, same_as=queue.same_as if queue else None
+        )
+        for warning in digest.warnings:
+            job.warn(warning)
+        if inputs.dry_run:
+            job.summarise(f"## The queue would read\n\n{queue_text(digest)}")
+        elif digest.complete:  # a part of the list would look like the whole
+            number = write_queue(repository, queue, queue_text(digest))
+            job.log([f"The queue is #{number}, and {len(digest.needs_person):,} issues need a person."])
+    except GitHubError as error:
+        job.error(f"The queue could not be brought up to date. {error}")
+        return False
+    return True
 
 
 def _empty_record(job: Job, config: Config, repository: Repository) -> Path:
@@ -54,7 +89,7 @@ def _empty_record(job: Job, config: Config, repository: Repository) -> Path:
 
 def _skip(job: Job, inputs: Inputs, config: Config, repository: Repository, selection: Selection) -> RunReport | None:
     """Report an event that can lead to nothing, before any request is sent or any model is loaded."""
-    if not isinstance(selection, Event):
+    if not isinstance(selection, Event) or (inputs.queue and event_issue(selection).looks_like_the_queue):
         return None
     context = inputs.release_context
     has_release = context.lower() == "latest" or parse_release_context(context) is not None
@@ -81,7 +116,15 @@ def _run(
     except (Unavailable, OutOfBudget) as error:  # going on without the release would lose a release flag for good
         return RunReport(failures=[Failure(None, str(error))], sweep_will_finish=True)
     pipeline = assemble(config, inputs.classifier_settings(job.workspace), release, job.warn)
-    return run(repository, pipeline, selection, apply=not inputs.dry_run, record_path=record_path, on_result=log)
+    return run(
+        repository,
+        pipeline,
+        selection,
+        apply=not inputs.dry_run,
+        record_path=record_path,
+        on_result=log,
+        with_ticks=inputs.queue,
+    )
 
 
 def _set_outputs(job: Job, report: RunReport) -> None:

@@ -12,7 +12,7 @@ from triage.apply.record import Record
 from triage.apply.write import Write
 from triage.apply.writer import Writer
 from triage.config import Config
-from triage.config.labels import Label
+from triage.config.labels import Label, tick_label, undo_label
 from triage.config.playbook import Labels, Playbook
 from triage.github.errors import Denied, GitHubError, Gone, OutOfBudget
 from triage.github.lookups import Lookups
@@ -20,7 +20,6 @@ from triage.github.repository import Repository
 from triage.github.snapshot import Did, Entry, Snapshot
 from triage.issue import is_bot
 from triage.timeline.ledger import Ledger
-from triage.timeline.undos import undo_label
 
 _UNDO_LABEL_DESCRIPTION = (
     "On an issue only while `triage undo` works on it. Keep this label: the bot reads its history."
@@ -60,11 +59,10 @@ class _IssueUndo:
 
     @property
     def changes(self) -> list[Write]:
-        return [
-            change
-            for change in self.record.changes
-            if change.issue == self.number and not isinstance(change, RewriteMarker)
-        ]
+        """The run's writes to this issue, without those that only kept its notes."""
+        sign = tick_label(self.record.signature)
+        writes = (each for each in self.record.changes if each.issue == self.number)
+        return [each for each in writes if not isinstance(each, RewriteMarker) and sign not in _labels_in(each)]
 
     def run(self) -> Reversal:
         try:
@@ -132,6 +130,10 @@ class _IssueUndo:
                 yield "the note in our comment", RewriteMarker.keeping(comment, noted, others)
         if (made or is_begun) and not others_stay and signature.casefold() in ledger.our_labels:
             yield f"label {signature}", RemoveLabel(label=signature)
+
+
+def _labels_in(write: Write) -> tuple[str, ...]:
+    return write.labels if isinstance(write, AddLabels) else (write.label,) if isinstance(write, RemoveLabel) else ()
 
 
 def _made_by(change: Write, ledger: Ledger) -> list[Entry]:

@@ -119,11 +119,11 @@ class LabelChooser:
         names = [name for name in self._likely if name not in left_out]
         return tuple(self._choice(name, "" if name in self.scorer.taught else unlearned) for name in names)
 
-    def issue_type(self) -> Choice[str] | None:
-        """GitHub's issue type with the best score, if that reaches its cut-off."""
+    def issue_type(self, enough: float = inf) -> Choice[str] | None:
+        """GitHub's issue type with the best score, if that reaches its cut-off or is `enough`."""
         types = (name for name in self.scorer.taught if name.startswith(ISSUE_TYPE))
         best = max(types, key=self.chances.__getitem__, default=None)
-        if best is None or self.chances[best] < self.cutoffs[best]:
+        if best is None or self.chances[best] < min(self.cutoffs[best], enough):
             return None
         evidence = ", ".join(self.explain(best))
         return Choice[str](value=best.removeprefix(ISSUE_TYPE), confidence=self.chances[best], evidence=evidence)

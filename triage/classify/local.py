@@ -117,7 +117,9 @@ class LocalClassifier:
 def with_labels(found: Assessment, chooser: LabelChooser) -> Assessment:
     """Add the parts of an assessment that depend on the cut-offs."""
     labels = chooser.to_add(found.kind, found.queue.value)
-    chosen = {"labels": labels, "suggestions": chooser.to_suggest(labels), "issue_type": chooser.issue_type()}
+    issue_type = chooser.issue_type()
+    types = {"issue_type": issue_type, "likely_type": issue_type or chooser.issue_type(enough=0.5)}
+    chosen = {"labels": labels, "suggestions": chooser.to_suggest(labels), **types}
     return found.model_copy(update={**chosen, "scores": chooser.shown(labels), "named": dict(chooser.named)})
 
 

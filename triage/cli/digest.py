@@ -18,11 +18,11 @@ _MOST_DAYS = 3660
 @click.argument("name", metavar="OWNER/REPO")
 @click.option(
     "--days",
-    type=click.IntRange(1, _MOST_DAYS),
+    type=click.IntRange(0, _MOST_DAYS),
     default=DEFAULT_DAYS,
     show_default=True,
     metavar="N",
-    help="The period that the figures cover. Issues that need a person are listed whatever their age.",
+    help="How far to look back. 0 takes the whole open backlog. Flags and appeals are listed whatever their age.",
 )
 @click.option(
     "--html", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Also write the digest as a page."

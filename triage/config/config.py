@@ -51,6 +51,7 @@ class Config:
             *names.leave_alone,
             *names.verdicts,
             *kinds,
+            *self.playbook.passing_labels,
         )
         return not (self.label(self.canonical(name)) or matches(name, only_read))
 

@@ -14,6 +14,8 @@ LabelName = Annotated[
     AfterValidator(lambda name: name.replace("\N{NO-BREAK SPACE}", " ")),  # as pasted from a web page
 ]
 
+_LONGEST_LABEL = 50  # characters that GitHub allows in a name
+
 KIND_NAMES = {  # the most specific first, as `labels.types` wants
     "question": re.compile(r"question|support|usage(?: question)?|how to"),
     "docs": re.compile(r"(?:\w+ )?(?:docs?|documentation)"),
@@ -84,3 +86,13 @@ def matches(name: str, patterns: Iterable[str]) -> bool:
 def _compiled(patterns: tuple[str, ...]) -> re.Pattern[str]:
     literal = (pattern.casefold().replace("[", "[[]").replace("?", "[?]") for pattern in patterns)
     return re.compile("|".join(map(translate, literal)) or "(?!)")
+
+
+def undo_label(signature: str) -> str:
+    """The label that is on an issue while an undo works on it, so that its changes are not taken for a person's."""
+    return f"{signature[: _LONGEST_LABEL - len('-undo')]}-undo"
+
+
+def tick_label(signature: str) -> str:
+    """The label that is on an issue while a tick is carried out, so that the changes are not taken for our own."""
+    return f"{signature[: _LONGEST_LABEL - len('-tick')]}-tick"

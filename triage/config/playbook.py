@@ -7,7 +7,7 @@ from pydantic import Field, StringConstraints, model_validator
 
 from triage.assessment import Frozen, Probability
 from triage.config.cues import Evidence, Signal
-from triage.config.labels import LabelName
+from triage.config.labels import LabelName, tick_label, undo_label
 from triage.config.related import RelatedIssues
 from triage.config.rules import Rule
 
@@ -228,6 +228,11 @@ class Playbook(Frozen):
         flags = [self.release and self.release.label, self.waiting.label, self.related.label]
         names = [labels.signature, labels.triaged, labels.review, *flags]
         return tuple(name for name in names if isinstance(name, str))
+
+    @property
+    def passing_labels(self) -> tuple[str, ...]:
+        """The labels that are on an issue only for a moment, to say whose work the changes in between are."""
+        return undo_label(self.labels.signature), tick_label(self.labels.signature)
 
     @property
     def step_labels(self) -> tuple[str, ...]:

@@ -33,6 +33,7 @@ class Duty(Flag):
     EDITED = auto()  # follow the form's new answers, and remove new links
     RELEASE_CHECK = auto()  # 5b by itself
     ORDERED = auto()  # only what maintainers have ordered
+    TICKED = auto()  # only what they have ticked in the queue; it is never owed together with another
 
 
 WHOLE_PASSES = Duty.FIRST_PASS | Duty.ANSWERED | Duty.UNANSWERED | Duty.APPEALED

@@ -1,4 +1,4 @@
-"""The rules with `added` or `command`, which carry out a maintainer's order on any open issue.
+"""Carries out maintainers' orders on any open issue: the rules with `added` or `command`, and ticks in the queue.
 
 An order is carried out once because each of its effects is left out when anyone has touched its subject since.
 """
@@ -12,9 +12,12 @@ from triage.config.templates import ORIGINAL
 from triage.decide.case import Case, Duty
 from triage.decide.draft import Action, Draft
 from triage.decide.rules import actions_of, reason_for
-from triage.issue import Order
+from triage.issue import Act, Box, Order
+from triage.plan import Reason
 from triage.read.conditions import Conditions, labels_of, rules_that_apply
 from triage.read.standing import RECENT
+
+_TICK_RULE = "queue"
 
 
 def obey(case: Case, draft: Draft) -> Draft:
@@ -25,6 +28,41 @@ def obey(case: Case, draft: Draft) -> Draft:
         for rule in rules_that_apply((rule for rule in obeying if not _lacks_original(case, rule, order)), conditions):
             draft = _carry_out(case, rule, order, conditions, draft)
     return draft.keep(lambda action: not action.asks) if draft.is_final else draft
+
+
+def obey_ticks(case: Case) -> Draft:
+    """Do what maintainers have ticked, unless the issue or the configuration has ruled it out since."""
+    issue, draft = case.issue, Draft(for_maintainer=True, is_ticked=True)
+    for box in () if issue.closed else issue.history.ticked:
+        if why := _why_not(case, box):
+            draft = draft.note(_TICK_RULE, f"A maintainer's tick is not carried out: {why}.")
+        elif box.act is Act.LABEL:
+            draft = draft.label(_TICK_RULE, f"A maintainer ticked `{box.value}`.", box.value)
+            for name in box.replaces:
+                draft = draft.unlabel(_TICK_RULE, f"`{box.value}` takes the place of `{name}`.", name)
+        elif box.act is Act.UNLABEL:
+            draft = draft.unlabel(_TICK_RULE, f"A maintainer ticked taking `{box.value}` off.", box.value)
+        elif box.act is Act.TYPE:
+            reason = Reason(rule=_TICK_RULE, text=f"A maintainer ticked the type {box.value}.")
+            draft = draft.add(Action(reason, issue_type=box.value, repeatable=True))
+        else:
+            reason = Reason(rule=_TICK_RULE, text=f"A maintainer ticked closing it as a duplicate of #{box.value}.")
+            draft = replace(draft.add(Action(reason, original=int(box.value))), close="duplicate", is_final=True)
+    return draft
+
+
+def _why_not(case: Case, box: Box) -> str | None:
+    issue, config = case.issue, case.config
+    if box.act is Act.DUPLICATE:
+        return issue.repository.why_no_original(int(box.value), issue.number)
+    if box.act is not Act.LABEL:
+        return None
+    if config.is_forbidden(box.value) or not issue.repository.spelling(box.value):
+        return f"the bot may not add `{box.value}`, or the repository no longer has it"
+    chosen = (name for name in issue.labels if name.casefold() in issue.history.maintainers_labels)
+    if box.value in config.types and any(config.canonical(name) in config.types for name in chosen):
+        return "a maintainer has chosen another type since"
+    return None
 
 
 def standing_orders(case: Case) -> list[Order]:

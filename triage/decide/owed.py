@@ -50,10 +50,14 @@ TABLE: dict[State, dict[Cause, Duty]] = {
 
 def owed(issue: Issue, config: Config, release: Release | None, now: datetime) -> Duty | Reason:
     """The work to do, or the reason to leave the issue alone."""
+    if issue.history.has_tick_label and not issue.locked:  # it comes off even where the tick has closed the issue
+        return Duty.TICKED
     if why := untouchable(issue):
         return Reason(rule="0", text=why)
     if issue.history.is_being_undone:
         return Reason(rule="0", text="An undo is under way. If it was cut off, run it again.")
+    if issue.history.ticked:
+        return Duty.TICKED
     happened, duties = _causes(issue, config, release, now), Duty(0)
     for duty in (duty for cause, duty in TABLE[issue.history.state].items() if happened[cause]):
         if duty in WHOLE_PASSES:
@@ -79,7 +83,7 @@ def why_at_rest(issue: Issue, playbook: Playbook) -> Reason:
 
 
 def needs_classifier(duty: Duty, issue: Issue, playbook: Playbook) -> bool:
-    if duty & ~(Duty.RESUME | Duty.ORDERED):
+    if duty & ~(Duty.RESUME | Duty.ORDERED | Duty.TICKED):
         return True
     orders = (rule for rule in playbook.rules if rule.is_order and issue.history.orders)
     return any(condition.kind for rule in orders for condition in rule.conditions)

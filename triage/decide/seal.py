@@ -39,6 +39,7 @@ def seal(issue: Issue, playbook: Playbook, draft: Draft) -> Plan:
         issue_type=_issue_type(issue, draft),
         other_writes=dict(action.other_write for action in draft.actions if action.other_write),
         comment_lists={each.template: each.listed for each in draft.actions if each.template and each.listed},
+        is_flagged=draft.needs_review and not issue.has_or_lost_label(names.review),
         can_be_appealed=draft.close is not None and not draft.is_final,
         for_maintainer=draft.for_maintainer,
         orders=_unique(each.order for each in (*posting, *mentioning) if each.order),
@@ -46,9 +47,8 @@ def seal(issue: Issue, playbook: Playbook, draft: Draft) -> Plan:
     if not plan.changes_issue:
         return plan.model_copy(update={"reasons": (*reasons, Reason(rule="6", text="Nothing is left to change."))})
     # The signature is listed even when it is there, since after any change it must be.
-    signature = (
-        () if issue.lost_label(names.signature) else (issue.repository.spelling(names.signature) or names.signature,)
-    )
+    is_unsigned = draft.is_ticked or issue.lost_label(names.signature)
+    signature = () if is_unsigned else (issue.repository.spelling(names.signature) or names.signature,)
     return plan.model_copy(
         update={
             "outcome": _outcome(draft, plan, names.triaged),
@@ -62,7 +62,9 @@ def refuse_transfer(plan: Plan, issue: Issue, playbook: Playbook, why: str) -> P
     """The plan for an issue that GitHub will not transfer: a person has to move it (2)."""
     text = f"GitHub refused the transfer to {plan.transfer_to}; a person has to move the issue."
     flagged = seal(issue, playbook, Draft(tuple(map(Action, plan.reasons[:-1]))).review("2", text, why))
-    changes = {name: getattr(flagged, name) for name in ("transfer_to", "outcome", "add_labels", "reasons")}
+    changes = {
+        name: getattr(flagged, name) for name in ("transfer_to", "outcome", "add_labels", "reasons", "is_flagged")
+    }
     return plan.model_copy(update=changes)
 
 

@@ -8,7 +8,7 @@ from triage.decide import duplicates, edits, escalation, intake, labelling, rout
 from triage.decide.case import WHOLE_PASSES, Case, Duty
 from triage.decide.draft import Draft
 from triage.decide.guard import guard, restrain
-from triage.decide.orders import obey
+from triage.decide.orders import obey, obey_ticks
 from triage.decide.resume import resume, with_resumed_outcome
 from triage.plan import Plan
 from triage.read.standing import has_priority_from_a_person, left_to_people
@@ -33,6 +33,8 @@ STEPS: tuple[Callable[[Case, Draft], Draft], ...] = (
 
 def decide(case: Case) -> Plan:
     """The plan for a classified issue."""
+    if case.duty is Duty.TICKED:
+        return guard(case, obey_ticks(case))
     home = case.assessment.transfer
     if home and home.value.casefold() == case.issue.repository.name.casefold():  # it is there already
         case = replace(case, assessment=case.assessment.model_copy(update={"transfer": None}))

@@ -1,74 +1,120 @@
 """Builds a digest: reads the issues, judges each, and counts."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from triage.assemble import ClassifierSettings, assemble
+from triage.apply.label_setup import essential_labels, require_labels
+from triage.assemble import ClassifierSettings, assemble_around, choose_model
+from triage.classify.local import LocalClassifier
 from triage.config import Config
 from triage.decide import Duty
 from triage.decide.owed import why_at_rest
 from triage.digest import figures
 from triage.digest.advice import advise
-from triage.digest.contents import Correction, Digest, Mistake, Need, Repeat
+from triage.digest.contents import Correction, Digest, Mistake, Repeat
 from triage.digest.handling import Handling
-from triage.digest.pending import as_first_met, duty_of, gravest_first, may_lack_labels, needs_of
+from triage.digest.judging import MOST_JUDGED, with_judge
+from triage.digest.pending import (
+    MOST_RELATED,
+    Entry,
+    as_first_met,
+    duty_of,
+    is_unattended,
+    most_urgent_first,
+    shown_needs,
+)
 from triage.digest.reading import read_bodies, read_issues
 from triage.digest.repeats import reported_again
-from triage.digest.unhandled import unhandled, untouched
 from triage.evaluate.shares import Share
 from triage.github.errors import GitHubError
 from triage.github.lookups import Lookups, OtherIssue
 from triage.github.repository import Repository
-from triage.github.snapshot import Did, Snapshot
+from triage.github.snapshot import Snapshot
 from triage.issue import is_bot
-from triage.live.related import stale_related, with_current_related
+from triage.live.related import stale_related, with_current_related, with_live_candidates
 from triage.pipeline import Verdict
 from triage.read.standing import untouchable
 from triage.timeline.history import Timeline
-from triage.warnings import Warn
+from triage.timeline.queue import SameAs
+from triage.warnings import Warn, WarnOnce
 
 DEFAULT_DAYS = 30
-_MOST_PLANNED = 100  # of the newest unlabelled issues, and of the untouched ones; each hundred bodies cost a request
+_EVER = datetime.min.replace(tzinfo=UTC)
+_OVERDUE = timedelta(days=1)  # a sweep has had its turn with a new issue by then
+_MOST_ASKED_ABOUT = 30  # issues whose dismissed suggestions are looked up, at a request each
 _LONGEST_WAIT = timedelta(minutes=10)  # for a rate limit; a longer one leaves the digest incomplete
 
 
 def build_digest(
-    repository: Repository, config: Config, days: int = DEFAULT_DAYS, model_path: Path | None = None
+    repository: Repository,
+    config: Config,
+    days: int = DEFAULT_DAYS,
+    model_path: Path | None = None,
+    *,
+    settings: ClassifierSettings | None = None,
+    same_as: SameAs | None = None,
 ) -> Digest:
-    """The digest of the last `days`. The local model explains the flagged issues, and no language model is asked."""
-    warnings = list(config.warnings)
-    pipeline = assemble(config, ClassifierSettings("local", model_path=model_path), None, warnings.append)
-    config = pipeline.config
+    """The digest of the last `days`, or with 0, of the whole open backlog. The local model explains each issue.
+
+    With `settings` that name a language model, that chooses the originals of the issues that `same_as` lacks.
+    """
+    warn, lookups = WarnOnce(messages=list(config.warnings)), Lookups(repository)
     repository.client.longest_wait = _LONGEST_WAIT
-    since = _now(repository) - timedelta(days=days)
-    snapshots, stopped = read_issues(repository, config.playbook, since)
+    lookups.look_up(essential_labels(config))
+    require_labels(lookups, config, writing=False)
+    model = choose_model(config, model_path, warn)
+    pipeline = assemble_around(model, config, settings or ClassifierSettings("local"), None, warn)
+    config = pipeline.config
+    since = _now(repository) - timedelta(days=days or DEFAULT_DAYS)
+    snapshots, stopped = read_issues(repository, config.playbook, since, whole_backlog=not days)
     now = max([_now(repository), *(each.updated_at for each in snapshots)])  # this machine's clock may be slow
-    lookups = Lookups(repository, roles=_assumed_roles(snapshots))
+    lookups.roles |= _assumed_roles(snapshots)
     issues = [Handling(Timeline(each, config, repository.name, lookups)) for each in snapshots]
     handled = [each for each in issues if each.is_handled and each.at >= since]
-    waiting = _waiting(issues, since, now)
-    overdue = [] if stopped else untouched(issues, since, now)[-_MOST_PLANNED:]
-    to_plan = {each.issue.number: each for each in (*(each for each, _ in waiting), *overdue)}
-    bodies = {} if stopped else read_bodies(repository, [each.history.snapshot for each in to_plan.values()])
-    verdicts = {
-        number: pipeline.plan(as_first_met(to_plan[number], bodies.get(number, "")), now) for number in sorted(to_plan)
-    }
+
+    opened_since = since if days else _EVER
+    needs = {each.issue.number: shown_needs(each, opened_since, now) for each in issues}
+    to_plan = [each for each in issues if needs[each.issue.number] or is_unattended(each, opened_since)]
+    bodies = {} if stopped else read_bodies(repository, [each.history.snapshot for each in to_plan])
+    newest = [each.issue.number for each in to_plan][-MOST_JUDGED:] if pipeline.sends_precedents else []
+    answers = {number: dict(same_as[number]) for number in newest if same_as and number in same_as}
+    if to_plan and not stopped:
+        pipeline = with_live_candidates(replace(pipeline, workers=1), repository, warn, single=False)
+    if pipeline.sends_precedents:
+        pipeline = with_judge(pipeline, LocalClassifier(config, model), lookups, set(newest) & bodies.keys(), answers)
+    planned = [(each, pipeline.plan(as_first_met(each, bodies.get(each.issue.number, "")), now)) for each in to_plan]
+    planned = [(each, verdict) for each, verdict in planned if not verdict.issue.looks_like_the_queue]
     repeats = {} if stopped else reported_again(snapshots, repository.name, since)
-    current = _look_up(lookups, verdicts, repeats, warnings.append) if not stopped else {}
-    verdicts = {number: with_current_related(verdict, current) for number, verdict in verdicts.items()}
-    missed = unhandled([each for each in overdue if each.issue.number in bodies], verdicts)
+    current = {} if stopped else _look_up(lookups, [verdict for _, verdict in planned], repeats, warn)
+    entries = [
+        Entry(
+            each,
+            needs[each.issue.number],
+            is_unattended(each, opened_since),
+            with_current_related(verdict, current),
+            lookups,
+            now,
+        )
+        for each, verdict in planned
+    ]
+
+    read_whole = [(each, verdict) for each, verdict in planned if each.issue.number in bodies]
+    missed = [each.issue.number for each, verdict in read_whole if _is_overdue(each, verdict, since, now)]
     url = snapshots[0].issue.url.rpartition("/issues/")[0] if snapshots else ""
     if stopped:
-        warnings.append(f"The digest is incomplete, because not every issue could be read. {stopped}")
-    elif withheld := sum(each.issue.number not in bodies for each, _ in waiting):
-        warnings.append(f"GitHub withheld the body of {withheld:,} of the issues that need a person.")
+        warn(f"The digest is incomplete, because not every issue could be read. {stopped}")
+    elif withheld := sum(each.issue.number not in bodies for each in to_plan):
+        warn(f"GitHub withheld the body of {withheld:,} of the issues that need a person.")
     if missed:
-        warnings.append(
+        warn(
             f"The bot has left {len(missed):,} of the new issues untouched for over a day, the latest being "
             f"#{missed[-1]}. Check that its workflows are running."
         )
+    for warning in (warning for _, verdict in planned for warning in verdict.warnings):
+        warn(warning)
     counted = [*handled, *_passed_over(issues, since)]
     labels = figures.by_label(counted)
     corrections = Counter(kind for each in handled for kind in each.corrections)
@@ -76,11 +122,12 @@ def build_digest(
         repository=repository.name,
         url=url,
         days=days,
+        figures_days=days or DEFAULT_DAYS,
         since=since,
         until=now,
         complete=stopped is None,
-        warnings=tuple(warnings),
-        needs_person=gravest_first(waiting, verdicts, lookups, now),
+        warnings=tuple(warn.messages),
+        needs_person=most_urgent_first(entries),
         repeats=tuple(
             Repeat(number=number, title=issue.title, url=f"{url}/issues/{number}", closed=issue.closed, reports=reports)
             for number, reports in repeats.items()
@@ -104,6 +151,7 @@ def build_digest(
         mistakes=_mistakes(handled),
         advice=advise(counted, labels, config),
         requests=repository.requests,
+        same_as=answers,
     )
 
 
@@ -118,27 +166,22 @@ def _passed_over(issues: Sequence[Handling], since: datetime) -> list[Handling]:
     return [each for each in untraced if each.issue.created_at and each.issue.created_at >= start]
 
 
-def _waiting(issues: Sequence[Handling], since: datetime, now: datetime) -> list[tuple[Handling, dict[Need, datetime]]]:
-    """The issues that need a person, and the newest of those that the bot may have suggestions for."""
-    unplaced = (each for each in issues if may_lack_labels(each, since) and not _waits_for_reporter(each, now))
-    lacking = [each.issue.number for each in unplaced][-_MOST_PLANNED:]
-    found = []
-    for each in issues:
-        needs = needs_of(each, now)
-        if not needs and each.issue.number in lacking:
-            needs = {Need.LABELS: each.issue.created_at or now}
-        found += [(each, needs)] if needs else []
-    return found
+def _is_overdue(handling: Handling, verdict: Verdict, since: datetime, now: datetime) -> bool:
+    """Whether the bot should have changed this new issue by now, which shows that it has stopped running."""
+    opened = handling.issue.created_at
+    if not (opened and since <= opened <= now - _OVERDUE) or handling.is_handled or handling.history.ledger.undone:
+        return False
+    return duty_of(handling, now) is Duty.FIRST_PASS and bool(verdict.plan.add_labels)
 
 
 def _look_up(
-    lookups: Lookups, verdicts: Mapping[int, Verdict], repeats: Iterable[int], warn: Warn
+    lookups: Lookups, verdicts: Sequence[Verdict], repeats: Iterable[int], warn: Warn
 ) -> dict[int, OtherIssue | None]:
     """Look up which suggestions people have dismissed, and return the issues to be named as they are now."""
-    stale = stale_related(other for each in verdicts.values() for other in each.related)
+    stale = stale_related(other for each in verdicts for other in each.related[:MOST_RELATED])
     try:
         lookups.look_up(issues=sorted({*repeats, *stale}))
-        for number in [number for number, each in verdicts.items() if each.plan.suggest_labels][-_MOST_PLANNED:]:
+        for number in [each.plan.number for each in verdicts if each.plan.suggest_labels][-_MOST_ASKED_ABOUT:]:
             lookups.look_up_suggestions(number)
     except GitHubError as error:
         warn(f"Related issues are left out, since they could not be looked up. {error}")
@@ -160,10 +203,10 @@ def _unknown_labels(issues: Sequence[Handling], since: datetime) -> tuple[str, .
 
 
 def _assumed_roles(snapshots: Sequence[Snapshot]) -> dict[str, bool]:
-    """Take members, and whoever has taken a label off, for the maintainers. Asking would cost a request a person."""
-    entries = [entry for each in snapshots for entry in each.timeline]
-    maintainers = {entry.actor for entry in entries if entry.by_member or entry.did is Did.UNLABEL}
-    return {entry.actor: entry.actor in maintainers for entry in entries}
+    """Take members, and whoever has labelled another's issue, for maintainers. Asking would cost a request each."""
+    acts = [(entry, each.issue.author) for each in snapshots for entry in each.timeline]
+    maintainers = {entry.actor for entry, author in acts if entry.by_member or (entry.label and entry.actor != author)}
+    return {entry.actor: entry.actor in maintainers - {""} and not is_bot(entry.actor) for entry, _ in acts}
 
 
 def _waits_for_reporter(handling: Handling, now: datetime) -> bool:

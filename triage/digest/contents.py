@@ -3,8 +3,11 @@
 from datetime import date, datetime
 from enum import StrEnum
 
+from pydantic import Field
+
 from triage.assessment import Frozen
 from triage.evaluate.shares import Share
+from triage.issue import Box
 
 
 class Need(StrEnum):
@@ -15,7 +18,19 @@ class Need(StrEnum):
     RELEASE = "release"
     REVIEW = "review"
     UNANSWERED = "unanswered"
+    DUPLICATE = "duplicate"
+    NO_REPLY = "no reply"  # an outsider has waited two days for a maintainer
     LABELS = "labels"  # the bot could only suggest some
+
+
+class Section(StrEnum):
+    """The parts of the queue, the most urgent first. An issue stands in the first that it fits."""
+
+    GRAVE = "grave"
+    DECISIONS = "decisions"
+    DUPLICATES = "duplicates"
+    NO_REPLY = "no reply"
+    LABELS = "labels"
 
 
 class Correction(StrEnum):
@@ -49,6 +64,7 @@ class Repeat(IssueLink):
 class PendingIssue(IssueLink):
     """An issue that needs a person."""
 
+    section: Section
     why: str
     needs: tuple[Need, ...]
     grave: bool
@@ -59,8 +75,12 @@ class PendingIssue(IssueLink):
     assignees: tuple[str, ...]
     labels: tuple[str, ...]  # those that it has
     suggest_labels: tuple[str, ...]
+    suggest_type: str | None
+    chances: dict[str, float]  # of those labels, and of the type as "type: NAME", where history has taught them
     accept: str  # a `gh` command that adds the suggested labels, if there are any
     related: tuple[RelatedIssue, ...]
+    boxes: tuple[Box, ...] = Field(exclude=True)
+    is_vulnerability: bool = Field(exclude=True)
 
 
 class Mistake(IssueLink):
@@ -102,16 +122,17 @@ class Advice(Frozen):
 
 
 class Digest(Frozen):
-    """The figures cover the issues that the bot first handled in the period. `needs_person` covers any age."""
+    """The figures cover the issues that the bot first handled in the period. A flag or an appeal counts at any age."""
 
     repository: str
     url: str
-    days: int
+    days: int  # 0 for the whole open backlog
+    figures_days: int  # the same, except that the backlog's figures cover the usual period
     since: datetime
     until: datetime
     complete: bool  # False when GitHub stopped answering before every issue was read
     warnings: tuple[str, ...]
-    needs_person: tuple[PendingIssue, ...]  # the gravest first
+    needs_person: tuple[PendingIssue, ...]  # the most urgent first
     repeats: tuple[Repeat, ...]  # the most often reported first
     unknown_labels: tuple[str, ...]  # people added these in the period, and the configuration does not know them
     waiting_for_reporter: int
@@ -131,3 +152,4 @@ class Digest(Frozen):
     mistakes: tuple[Mistake, ...]
     advice: tuple[Advice, ...]
     requests: int
+    same_as: dict[int, dict[int, float]] = Field({}, exclude=True)  # a language model's answers, for the queue to keep

@@ -9,9 +9,11 @@ from triage.config import templates
 from triage.config.labels import matches
 from triage.digest.contents import Correction
 from triage.github.snapshot import Did, Entry
-from triage.issue import Issue, is_bot
+from triage.issue import Issue
 from triage.timeline.history import Timeline
 from triage.timeline.marker import Marker
+
+_ONE_VISIT = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -150,6 +152,21 @@ class Handling:
         before = self.timeline[: self.timeline.index(first)]
         return not any(entry.did is Did.LABEL and entry.label == review for entry in before)
 
+    @cached_property
+    def maintainers_acts(self) -> list[Entry]:
+        """What maintainers have done to the issue since it arrived, their ticks in the queue included."""
+        ledger, snapshot = self.history.ledger, self.history.snapshot
+        by_people = (entry for entry in self.timeline if ledger.is_by_a_person(entry))
+        return [
+            entry for entry in by_people if ledger.is_known_maintainers(entry) and not snapshot.came_with_issue(entry)
+        ]
+
+    def was_attended_after(self, moment: datetime) -> bool:
+        """What a maintainer does just after flagging or reopening an issue is part of that act."""
+        own_acts = {entry.actor for entry in self.maintainers_acts if entry.at == moment}
+        later = (entry for entry in self.maintainers_acts if entry.at > moment)
+        return any(entry.actor not in own_acts or entry.at - moment > _ONE_VISIT for entry in later)
+
     def we_added(self, label: str) -> bool:
         return any(entry.label == label.casefold() for entry in self.our_labellings)
 
@@ -167,7 +184,7 @@ class Handling:
         return {
             self._spelled(entry.label): entry
             for entry in later
-            if entry.did is Did.LABEL and not is_bot(entry.actor) and entry not in self.our_labellings
+            if entry.did is Did.LABEL and self.history.ledger.is_by_a_person(entry)
             if self.issue.has_label(entry.label)
         }
 

@@ -1,49 +1,38 @@
-"""Which issues need a person now, why, and in what order."""
+"""Which issues need a person now, why, what the bot proposes for each, and in what order."""
 
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 
 from triage.assessment import Severity
+from triage.config import Config
 from triage.config.labels import matches
 from triage.decide import Duty, owed
 from triage.decide.waiting import may_close_for_silence
-from triage.digest.contents import Need, PendingIssue, RelatedIssue
+from triage.digest.contents import Need, PendingIssue, RelatedIssue, Section
 from triage.digest.handling import Handling
 from triage.github.lookups import Lookups
 from triage.github.snapshot import Did
-from triage.issue import History, Issue, Related, is_bot
+from triage.issue import Act, Box, History, Issue, Related, State, is_bot
 from triage.pipeline import Verdict
 from triage.plan import Reason
-from triage.read.standing import left_to_people
+from triage.read.standing import left_to_people, verdict_on
 from triage.timeline.wait import answer_to
 
+MOST_RELATED = 3
+FLAGGED = "The bot flagged it for review."
 _DAY = timedelta(days=1)
+_TIME_TO_REPLY = timedelta(days=2)
 _ESCALATION_RULE = "5a"
 _MOST_REASONS = 2  # of the classifier's, for one issue
-_MOST_RELATED = 3
+_MOST_LABELS = 3  # that are proposed for one issue
 _MORE_LIKELY_THAN_NOT = 0.5
 _DELETED = "A person deleted the bot's request, so the reporter is no longer asked."
+_SECTIONS = {Need.DUPLICATE: Section.DUPLICATES, Need.NO_REPLY: Section.NO_REPLY, Need.LABELS: Section.LABELS}
 
-
-def needs_of(handling: Handling, now: datetime) -> dict[Need, datetime]:
-    """What the issue waits for, and since when, as far as its labels and timeline tell."""
-    issue, playbook = handling.issue, handling.history.config.playbook
-    needs = {}
-    duty = duty_of(handling, now) if handling.is_handled else None
-    is_flagged = issue.has_label(playbook.labels.review) and not issue.closed
-    if duty is Duty.APPEALED or (handling.reopening and is_flagged):
-        needs[Need.APPEAL] = handling.reopening.at if handling.reopening else handling.timeline[-1].at
-    if playbook.release and issue.has_label(playbook.release.label) and not issue.closed:
-        needs[Need.RELEASE] = _labelled_at(handling, playbook.release.label, now)
-    if is_flagged:
-        needs[Need.REVIEW] = _labelled_at(handling, playbook.labels.review, now)
-    wait = handling.history.issue.history.wait
-    if wait and duty is Duty.UNANSWERED and not may_close_for_silence(handling.history.issue, playbook):
-        needs[Need.UNANSWERED] = min(wait.since + timedelta(days=playbook.waiting.days), now)
-    return needs
+Needs = dict[Need, datetime]  # each with the time when it began
 
 
 def duty_of(handling: Handling, now: datetime) -> Duty | Reason:
@@ -51,19 +40,50 @@ def duty_of(handling: Handling, now: datetime) -> Duty | Reason:
     return owed(handling.history.issue, handling.history.config, None, now)
 
 
-def may_lack_labels(handling: Handling, since: datetime) -> bool:
-    """Whether a new issue still has no area, or no type where there are no areas, and no maintainer has labelled it."""
-    issue, config = handling.history.issue, handling.history.config
-    if (
-        not issue.created_at
-        or issue.created_at < since
-        or issue.closed
-        or issue.locked
-        or left_to_people(issue, config.playbook)
-    ):
-        return False
-    is_placed = any(config.canonical(name) in (config.areas or config.types) for name in issue.labels)
-    return not (is_placed or issue.history.maintainers_labels)
+def shown_needs(handling: Handling, since: datetime, now: datetime) -> Needs:
+    """What the issue waits for, as far as its labels and timeline tell. A maintainer's later act settles each."""
+    issue, playbook = handling.issue, handling.history.config.playbook
+    needs = {}
+    duty = duty_of(handling, now) if handling.is_handled else None
+    is_flagged = issue.has_label(playbook.labels.review) and not issue.closed
+    if duty is Duty.APPEALED or (handling.reopening and is_flagged):
+        needs[Need.APPEAL] = handling.reopening.at if handling.reopening else handling.timeline[-1].at
+    if is_flagged:
+        needs[Need.REVIEW] = _labelled_at(handling, playbook.labels.review, now)
+    wait = handling.history.issue.history.wait
+    if wait and duty is Duty.UNANSWERED and not may_close_for_silence(handling.history.issue, playbook):
+        needs[Need.UNANSWERED] = min(wait.since + timedelta(days=playbook.waiting.days), now)
+    needs = {need: began for need, began in needs.items() if not handling.was_attended_after(began)}
+    # This label is the release manager's own list, which other maintainers' work does not settle.
+    if playbook.release and issue.has_label(playbook.release.label) and not issue.closed:
+        needs[Need.RELEASE] = _labelled_at(handling, playbook.release.label, now)
+    if issue.created_at and now - issue.created_at >= _TIME_TO_REPLY and _awaits_a_reply(handling, since):
+        needs[Need.NO_REPLY] = issue.created_at
+    return needs
+
+
+def is_unattended(handling: Handling, since: datetime) -> bool:
+    """Whether it is an open issue of the period that no maintainer has dealt with. Its plan may find it a need."""
+    return _is_open_to_triage(handling, since) and not handling.maintainers_acts
+
+
+def _is_open_to_triage(handling: Handling, since: datetime) -> bool:
+    issue, playbook = handling.history.issue, handling.history.config.playbook
+    is_settled = issue.closed or issue.locked or issue.is_planned or verdict_on(issue, playbook)
+    is_elsewhere = left_to_people(issue, playbook) or issue.history.state is State.WAITING
+    return bool(issue.created_at and issue.created_at >= since and not (is_settled or is_elsewhere))
+
+
+def _awaits_a_reply(handling: Handling, since: datetime) -> bool:
+    """A label is enough to show that a report has been seen, but a question needs words."""
+    issue, acts = handling.history.issue, handling.maintainers_acts
+    is_question = "question" in map(handling.history.config.kind_of, issue.labels)
+    is_answered = any(entry.did is Did.COMMENT for entry in acts) if is_question else bool(acts)
+    return _is_an_outsiders(issue) and _is_open_to_triage(handling, since) and not is_answered
+
+
+def _is_an_outsiders(issue: Issue) -> bool:
+    return not (issue.by_maintainer or is_bot(issue.author))
 
 
 def as_first_met(handling: Handling, body: str) -> Issue:
@@ -75,48 +95,59 @@ def as_first_met(handling: Handling, body: str) -> Issue:
     return replace(issue, body=body, labels=labels, closed=False, locked=False, history=history)
 
 
-def gravest_first(
-    waiting: Iterable[tuple[Handling, dict[Need, datetime]]],
-    verdicts: Mapping[int, Verdict],
-    lookups: Lookups,
-    now: datetime,
-) -> tuple[PendingIssue, ...]:
-    """Explain and rank the issues. Each was planned again, since the bot leaves no word of why it added a label."""
-    explained = [
-        _Explanation(handling, needs, verdicts[handling.issue.number], lookups, now) for handling, needs in waiting
-    ]
-    listed = [each for each in explained if each.needs.keys() != {Need.LABELS} or each.suggestions]
-    return tuple(each.pending_issue() for each in sorted(listed, key=_Explanation.rank))
+def most_urgent_first(entries: Iterable["Entry"]) -> tuple[PendingIssue, ...]:
+    return tuple(each.pending_issue() for each in sorted((each for each in entries if each.needs), key=Entry.rank))
 
 
 @dataclass(frozen=True)
-class _Explanation:
+class Entry:
+    """An issue that may need a person. It was planned again, since the bot leaves no word of why it added a label."""
+
     handling: Handling
-    needs: dict[Need, datetime]
+    shown_needs: Needs
+    is_unattended: bool
     verdict: Verdict
     lookups: Lookups
     now: datetime
 
+    @property
+    def _issue(self) -> Issue:
+        return self.handling.history.issue
+
+    @property
+    def _config(self) -> Config:
+        return self.handling.history.config
+
     @cached_property
-    def suggestions(self) -> tuple[str, ...]:
-        """The plan's suggestions, less what people have settled since. Only a likely type may replace another."""
-        issue, config = self.handling.history.issue, self.handling.history.config
-        dismissed = self.lookups.dismissed(issue.number)
-        chosen = (name for name in issue.labels if name.casefold() in issue.history.maintainers_labels)
-        settled = config.types if any(config.canonical(name) in config.types for name in chosen) else ()
-        if not settled and any(config.canonical(name) in config.types for name in issue.labels):
-            scores = self.verdict.plan.scores
-            settled = tuple(name for name in config.types if scores.get(name, 0) <= _MORE_LIKELY_THAN_NOT)
-        names = (name for name in self.verdict.plan.suggest_labels if not issue.has_or_lost_label(name))
-        return tuple(name for name in names if name.casefold() not in dismissed and name not in settled)
+    def needs(self) -> Needs:
+        """Those that the issue shows, and those that its plan finds."""
+        is_unseen = not self.handling.flagged and not self._issue.has_or_lost_label(self._config.playbook.labels.review)
+        found = {
+            Need.REVIEW: is_unseen and self._escalations,  # as on an issue that was too old for a sweep
+            Need.DUPLICATE: self._originals,
+            Need.LABELS: not self.shown_needs and (self._labels or self._type),
+        }
+        opened = self._issue.created_at or self.now
+        return {need: opened for need, holds in found.items() if holds and self.is_unattended} | self.shown_needs
+
+    def rank(self) -> tuple[object, ...]:
+        """In the first sections the gravest lead, and then the longest waiting. In the others the newest do."""
+        section = list(Section).index(self._section)
+        if self._section in _SECTIONS.values():
+            return section, -self._issue.number
+        is_confirmed = bool(self._grave_by_people) or self._is_vulnerability
+        gravity = (self.verdict.plan.gravity or 0) if self._escalations else 0
+        urgency = min(map(list(Need).index, self._sentences))
+        return section, not is_confirmed, not self._is_grave, -gravity, urgency, min(self.needs.values())
 
     def pending_issue(self) -> PendingIssue:
-        issue, since = self.handling.issue, min(self.needs.values())
+        issue, since = self._issue, min(self.needs.values())
         sentences = [self._confirmation, *(reason.text for reason in self._escalations), *self._sentences.values()]
         return PendingIssue(
             number=issue.number,
             title=issue.title,
             url=issue.url,
+            section=self._section,
             why=" ".join(filter(None, sentences)),
             needs=tuple(self._sentences),
             grave=self._is_grave,
@@ -126,38 +157,105 @@ class _Explanation:
             age_days=round(max((self.now - since) / _DAY, 0), 2),
             assignees=issue.assignees,
             labels=issue.labels,
-            suggest_labels=self.suggestions,
+            suggest_labels=self._labels,
+            suggest_type=self._type,
+            chances=self._chances(),
             accept=self._command_to_accept(),
-            related=tuple(map(self._related, self.verdict.related[:_MOST_RELATED])),
+            related=tuple(map(self._related, self.verdict.related[:MOST_RELATED])),
+            boxes=tuple(self._boxes()),
+            is_vulnerability=self._is_vulnerability,
+        )
+
+    @cached_property
+    def _section(self) -> Section:
+        if Need.REVIEW in self.needs and (self._is_grave or self._escalations):
+            return Section.GRAVE
+        return _SECTIONS.get(min(self.needs, key=list(Need).index), Section.DECISIONS)
+
+    # What the bot proposes.
+
+    def _boxes(self) -> Iterator[Box]:
+        issue, review = self._issue, self._config.playbook.labels.review
+        acts = [
+            *((Act.DUPLICATE, str(number)) for number in self._originals),
+            *((Act.LABEL, name) for name in self._labels),
+            *([(Act.TYPE, self._type)] if self._type else []),
+            *([(Act.UNLABEL, review)] if issue.has_label(review) else []),
+        ]
+        for act, value in () if issue.closed or issue.locked else acts:
+            seen = self.handling.history.snapshot.times_changed(act, value)
+            replaces = self._replaced if act is Act.LABEL and value in self._config.types else ()
+            yield Box(number=issue.number, act=act, value=value, replaces=replaces, seen=seen)
+
+    @cached_property
+    def _originals(self) -> tuple[int, ...]:
+        """Whoever has reopened an issue has ruled that it stays open."""
+        is_open_to_it = _is_an_outsiders(self._issue) and not self._issue.history.reopened
+        listed = {other.number for other in self.verdict.related[:MOST_RELATED]}
+        return tuple(number for number in self.verdict.plan.duplicates if is_open_to_it and number in listed)
+
+    @cached_property
+    def _labels(self) -> tuple[str, ...]:
+        """The labels that the plan adds or suggests and the issue lacks, less what people have settled since."""
+        issue, config, plan = self._issue, self._config, self.verdict.plan
+        names = (name for name in (*plan.add_labels, *plan.suggest_labels) if name in config.proposable)
+        dismissed = self.lookups.dismissed(issue.number)
+        lacking = (name for name in names if not issue.has_or_lost_label(name) and name.casefold() not in dismissed)
+        usable = filter(self.lookups.usable_label, lacking)
+        return tuple(name for name in usable if name not in config.types or self._may_be_its_type(name))[:_MOST_LABELS]
+
+    def _may_be_its_type(self, name: str) -> bool:
+        """Only a likely type may replace another, and never a maintainer's."""
+        is_chosen = any(each.casefold() in self._issue.history.maintainers_labels for each in self._replaced)
+        return not is_chosen and (not self._replaced or self.verdict.plan.scores.get(name, 0) > _MORE_LIKELY_THAN_NOT)
+
+    @cached_property
+    def _replaced(self) -> tuple[str, ...]:
+        """An issue has one type, so these labels make way for a suggested one."""
+        return tuple(name for name in self._issue.labels if self._config.canonical(name) in self._config.types)
+
+    @cached_property
+    def _type(self) -> str | None:
+        """GitHub's issue type, for an issue that has never had one."""
+        likely = self.verdict.assessment and self.verdict.assessment.likely_type
+        is_off = "issue_types" in self._config.playbook.off or self._issue.history.type_changed
+        if not likely or is_off or self._issue.issue_type:
+            return None
+        return (
+            None if any(self._config.contradicts(name, likely.value) for name in self._issue.labels) else likely.value
+        )
+
+    def _chances(self) -> dict[str, float]:
+        """What a rule demands, or only a label's name speaks for, has no percentage."""
+        found, scores = self.verdict.assessment, self.verdict.plan.scores
+        if found is None:
+            return {}
+        scored = (each.value for each in (*found.labels, *found.suggestions) if not each.because)
+        chances = {name: scores[name] for name in scored if name in self._labels and name in scores}
+        return chances | (
+            {f"type: {self._type}": found.likely_type.confidence} if self._type and found.likely_type else {}
         )
 
     def _command_to_accept(self) -> str:
-        """An issue has one type, so a suggested type takes the place of the present one."""
-        issue, config = self.handling.issue, self.handling.history.config
-        has_type = not set(self.suggestions).isdisjoint(config.types)
-        replaced = [name for name in issue.labels if has_type and config.canonical(name) in config.types]
+        issue = self._issue
+        replaced = () if set(self._labels).isdisjoint(self._config.types) else self._replaced
         repository = issue.url.partition("://")[2].removeprefix("github.com/").rpartition("/issues/")[0]
         words = ["gh", "issue", "edit", str(issue.number), "--repo", repository]
-        for option, names in (("--add-label", self.suggestions), ("--remove-label", replaced)):
+        for option, names in (("--add-label", self._labels), ("--remove-label", replaced)):
             words += (word for name in names for word in (option, _as_one_value(name)))
-        return shlex.join(words) if self.suggestions else ""
+        return shlex.join(words) if self._labels else ""
 
     def _related(self, other: Related) -> RelatedIssue:
         return RelatedIssue(
             number=other.number,
             title=other.title,
-            url=f"{self.handling.issue.url.rpartition('/')[0]}/{other.number}",
+            url=f"{self._issue.url.rpartition('/')[0]}/{other.number}",
             closed=bool(other.closed),
             times_cited=other.times_cited,
             is_likely_duplicate=other.number in self.verdict.plan.duplicates,
         )
 
-    def rank(self) -> tuple[object, ...]:
-        """Vulnerabilities and what people found grave, then what reads as grave, then the rest by need and by age."""
-        is_confirmed = bool(self._grave_by_people) or Severity.VULNERABILITY in self._reported_harms
-        gravity = (self.verdict.plan.gravity or 0) if self._is_grave else 0
-        urgency = min(map(list(Need).index, self._sentences))
-        return not is_confirmed, not self._is_grave, -gravity, urgency, min(self.needs.values())
+    # Why it needs a person.
 
     @property
     def _is_grave(self) -> bool:
@@ -165,16 +263,17 @@ class _Explanation:
         reports_harm = self._escalations and self._reported_harms
         return bool(self._grave_labels or reports_harm or (self.verdict.plan.gravity or 0) > _MORE_LIKELY_THAN_NOT)
 
+    @property
+    def _is_vulnerability(self) -> bool:
+        return Severity.VULNERABILITY in self._reported_harms
+
     @cached_property
     def _grave_labels(self) -> list[str]:
-        grave = self.handling.history.config.playbook.labels.grave
-        return [name for name in self.handling.issue.labels if matches(name, grave)]
+        return [name for name in self._issue.labels if matches(name, self._config.playbook.labels.grave)]
 
     @cached_property
     def _grave_by_people(self) -> list[str]:
-        return [
-            name for name in self._grave_labels if name.casefold() not in self.handling.history.ledger.automated_labels
-        ]
+        return [name for name in self._grave_labels if name.casefold() not in self._issue.history.automated_labels]
 
     @cached_property
     def _escalations(self) -> list[Reason]:
@@ -185,7 +284,7 @@ class _Explanation:
     @cached_property
     def _reported_harms(self) -> list[Severity]:
         found = self.verdict.assessment.severity if self.verdict.assessment else {}
-        least = self.handling.history.config.playbook.certainty.finding
+        least = self._config.playbook.certainty.finding
         return [harm for harm, finding in found.items() if finding.confidence >= least]
 
     @property
@@ -199,22 +298,28 @@ class _Explanation:
         """A sentence for each need. The review label stands for the need that made the bot add it."""
         found = {}
         if Need.APPEAL in self.needs:
-            how = "the reporter replied" if self.handling.issue.closed else "it was reopened"
+            how = "the reporter replied" if self._issue.closed else "it was reopened"
             found[Need.APPEAL] = f"The bot's close is appealed: {how}."
         if Need.UNANSWERED in self.needs:
-            wait = self.handling.history.issue.history.wait
-            found[Need.UNANSWERED] = self._silence(wait.since) if wait and not wait.deleted else _DELETED
+            wait = self._issue.history.wait
+            found[Need.UNANSWERED] = _silence(wait.since) if wait and not wait.deleted else _DELETED
         if Need.REVIEW in self.needs and not found:
             need, sentence = self._why_flagged()
             found[need] = sentence
         if Need.RELEASE in self.needs:
             found[Need.RELEASE] = "It is flagged for the release manager."
+        if Need.DUPLICATE in self.needs:
+            found[Need.DUPLICATE] = "It is likely a duplicate."
+        if Need.NO_REPLY in self.needs and not found:
+            found[Need.NO_REPLY] = "No maintainer has replied."
         if Need.LABELS in self.needs and not found:
-            found[Need.LABELS] = "The bot is not sure enough of its labels to add them."
+            found[Need.LABELS] = "The bot has labels to suggest."
         return found
 
     def _why_flagged(self) -> tuple[Need, str]:
-        handling, review = self.handling, self.handling.history.config.playbook.labels.review
+        handling, review = self.handling, self._config.playbook.labels.review
+        if not self._issue.has_label(review):
+            return Need.REVIEW, ""
         if review.casefold() not in handling.history.ledger.our_labels:
             flags = [entry for entry in handling.timeline if entry.label == review.casefold()]
             who = "Another bot" if flags and is_bot(flags[-1].actor) else "A person"
@@ -224,12 +329,12 @@ class _Explanation:
         for request in reversed(handling.history.ledger.passes):
             if request.plan.asks and review not in request.plan.labels:
                 if answer_to(handling.history.ledger, request) is None:
-                    return Need.UNANSWERED, self._silence(request.at)
+                    return Need.UNANSWERED, _silence(request.at)
                 return Need.REVIEW, "The reporter answered the bot's request, and a person has to judge the answer."
         if self._grave_labels or self._escalations:
             return Need.REVIEW, ""
         doubts = [reason.text for reason in self.verdict.plan.reasons if review in reason.labels]
-        return Need.REVIEW, " ".join(doubts[:_MOST_REASONS]) or "The bot flagged it for review."
+        return Need.REVIEW, " ".join(doubts[:_MOST_REASONS]) or FLAGGED
 
     def _refused_transfer(self) -> str | None:
         """Where the bot meant to move the issue. Before a transfer it adds no label but its signature."""
@@ -241,9 +346,10 @@ class _Explanation:
         was_tried = len(handling.history.ledger.signing_here) == 1
         return self.verdict.plan.transfer_to or ("another repository" if was_tried else None)
 
-    def _silence(self, asked_at: datetime) -> str:
-        days = (self.now - asked_at).days
-        return f"The bot's request to the reporter has gone unanswered for {days} day{'s' * (days != 1)}."
+
+def _silence(asked_at: datetime) -> str:
+    """It names a day and not an age, or the queue would change every day."""
+    return f"The reporter has not answered the bot's request of {asked_at.day} {asked_at:%B %Y}."
 
 
 def _as_one_value(label: str) -> str:

@@ -9,7 +9,7 @@ ISSUES = f"""query DigestIssues(
   repository(owner: $owner, name: $name) {{
     issues(first: $first, after: $after, states: $states, filterBy: $filter, orderBy: $order) {{
       {PAGE} nodes {{
-        ...Listed title url authorAssociation author {{ ...Who }}
+        ...Listed title url authorAssociation author {{ ...Who }} issueType {{ name }}
         duplicateOf {{ number repository {{ nameWithOwner }} }}
         assignees(first: 10) {{ nodes {{ login }} }} {PLANNED}
         userContentEdits(first: 20) {{ nodes {{ editedAt editor {{ ...Who }} }} }}

@@ -19,16 +19,19 @@ _MOST_UNREADABLE_BODIES = 3  # after this many single bodies have failed, GitHub
 Node = dict[str, Any]
 
 
-def read_issues(repository: Repository, playbook: Playbook, since: datetime) -> tuple[list[Snapshot], str | None]:
-    """The issues that changed since then, and the older open ones that the bot marked or that carry a flag.
+def read_issues(
+    repository: Repository, playbook: Playbook, since: datetime, *, whole_backlog: bool
+) -> tuple[list[Snapshot], str | None]:
+    """The issues that changed since then, and the older open ones: all, or those that are marked or flagged.
 
     If GitHub stops answering midway, this returns what was read, and the reason.
     """
     nodes: dict[int, Node] = {}
     stopped = None
+    flags = [playbook.labels.signature, playbook.labels.review, *([playbook.release.label] if playbook.release else [])]
     try:
         # The older ones go first: one that changes meanwhile then turns up among the recent ones.
-        for listing in (_older_open(repository, playbook, since), _recent(repository, since)):
+        for listing in (_older_open(repository, None if whole_backlog else flags, since), _recent(repository, since)):
             for node in listing:
                 nodes[node["number"]] = repository.without_foreign_original(node)
         _finish_timelines(repository, list(nodes.values()))
@@ -61,10 +64,9 @@ def read_bodies(repository: Repository, issues: Sequence[Snapshot]) -> dict[int,
     return bodies
 
 
-def _older_open(repository: Repository, playbook: Playbook, since: datetime) -> Iterator[Node]:
-    flags = [playbook.labels.signature, playbook.labels.review, *([playbook.release.label] if playbook.release else [])]
+def _older_open(repository: Repository, labels: list[str] | None, since: datetime) -> Iterator[Node]:
     order = {"field": "UPDATED_AT", "direction": "ASC"}
-    listed = _listing(repository, states=["OPEN"], filter={"labels": flags}, order=order)
+    listed = _listing(repository, states=["OPEN"], filter={"labels": labels}, order=order)
     return takewhile(lambda node: datetime.fromisoformat(node["updatedAt"]) < since, listed)
 
 

@@ -16,7 +16,6 @@ from triage.github.errors import Delayed, Denied, GitHubError, OutOfBudget, Refu
 from triage.github.lookups import Lookups
 from triage.github.repository import Repository, RepositoryLabel, describe_repository
 from triage.timeline.ledger import WORKFLOW_ACCOUNT
-from triage.timeline.undos import undo_label
 
 _MOST_NAMED = 8  # names in one line of the report
 _GITHUBS_LABELS = frozenset(  # those that every new repository has
@@ -170,8 +169,7 @@ def _labels(lookups: Lookups, config: Config) -> Iterator[Check]:
 
 
 def _is_unlisted(label: RepositoryLabel, config: Config) -> bool:
-    is_undo_sign = label.name.casefold() == undo_label(config.playbook.labels.signature).casefold()
-    return config.is_unknown(label.name) and not (label.archived or is_undo_sign or label.name in _GITHUBS_LABELS)
+    return config.is_unknown(label.name) and not (label.archived or label.name in _GITHUBS_LABELS)
 
 
 def _transfers(repository: Repository, config: Config) -> Iterator[Check]:

@@ -17,7 +17,8 @@ def query_checks(repository: Repository, config: Config) -> Iterator[Check]:
     search = f"repo:{repository.name} is:issue"
     samples: list[tuple[str, dict[str, Any]]] = [
         (queries.with_snapshot(queries.ONE_SNAPSHOT), here | {"number": 1}),
-        (queries.with_snapshot(queries.SNAPSHOTS), {"ids": []}),
+        (queries.with_snapshot(queries.numbered_snapshots(1)), here | {"n0": 1}),
+        (queries.OPENED_BY, here | {"author": owner}),
         (queries.look_up(1, 1), here | {"l0": signature, "n0": 1}),
         (queries.assignments(1), here | {"p0": owner}),
         (queries.counts_since(1), here | {"since0": now}),

@@ -136,6 +136,7 @@ def _label_fates(ledger: Ledger) -> dict[str, Fate]:
             if issue.closed and issue.closed_at and entry.at >= issue.closed_at - _MOMENT_OF_CLOSING:
                 fates[entry.label] = Fate.ADDED_AT_CLOSE
     ours = {entry.label for entry in ledger.ours if entry.did is Did.LABEL} - {ledger.waiting_label}
+    ours.update(map(str.casefold, ledger.config.playbook.passing_labels))
     return {label: fate for label, fate in fates.items() if label not in ours}
 
 

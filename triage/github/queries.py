@@ -69,6 +69,15 @@ def look_up(labels: int, issues: int, *, with_issue: bool = False, with_text: bo
 }}"""
 
 
+def numbered_snapshots(count: int) -> str:
+    """A query for the issues that the variables `$n0`, `$n1` and so on name. It has to go through `with_snapshot`."""
+    variables = ", ".join(f"$n{index}: Int!" for index in range(count))
+    fields = " ".join(f"n{index}: issue(number: $n{index}) {{ ...Snapshot }}" for index in range(count))
+    return f"""query Snapshots($owner: String!, $name: String!, $after: String, {variables}) {{
+  repository(owner: $owner, name: $name) {{ {fields} }}
+}}"""
+
+
 def assignments(count: int) -> str:
     """A query for the latest assignments of the people whom the variables `$p0`, `$p1` and so on name."""
     variables = ", ".join(f"$p{index}: String!" for index in range(count))
@@ -96,8 +105,6 @@ def counts_since(count: int) -> str:
 ONE_SNAPSHOT = """query OneSnapshot($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) { issue(number: $number) { ...Snapshot } }
 }"""
-
-SNAPSHOTS = "query Snapshots($ids: [ID!]!, $after: String) { nodes(ids: $ids) { ...Snapshot } }"
 
 ORIGINAL = """query Original($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) {
@@ -129,6 +136,16 @@ WITH_LABEL = f"""query WithLabel(
   }}
 }}
 {LISTED}"""
+
+OPENED_BY = f"""query OpenedBy($owner: String!, $name: String!, $after: String, $author: String!) {{
+  repository(owner: $owner, name: $name) {{
+    issues(
+      first: 100, after: $after, filterBy: {{createdBy: $author}}, orderBy: {{field: UPDATED_AT, direction: DESC}}
+    ) {{
+      {PAGE} nodes {{ number title body closed }}
+    }}
+  }}
+}}"""
 
 REPOSITORY = """query Repository($owner: String!, $name: String!) {
   repository(owner: $owner, name: $name) { id nameWithOwner isArchived hasIssuesEnabled viewerPermission }

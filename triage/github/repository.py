@@ -112,10 +112,10 @@ class Repository:
                 return snapshot_from_graphql(node | {"timelineItems": {"nodes": items}})
             after = node["timelineItems"]["pageInfo"]["endCursor"]
 
-    def snapshots(self, listed: Sequence[Snapshot]) -> dict[int, Snapshot]:
+    def snapshots(self, numbers: Sequence[int]) -> dict[int, Snapshot]:
         """Many in one request, by number, except any that has left or whose timeline is over a page long."""
-        document = queries.with_snapshot(queries.SNAPSHOTS, self.more_events)
-        nodes = self.client.query(document, ids=[snapshot.node_id for snapshot in listed])["nodes"]
+        document = queries.with_snapshot(queries.numbered_snapshots(len(numbers)), self.more_events)
+        nodes = self.query(document, **{f"n{place}": number for place, number in enumerate(numbers)}).values()
         return {each.issue.number: each for each in map(self.whole_snapshot, nodes) if each}
 
     def whole_snapshot(self, node: dict[str, Any] | None) -> Snapshot | None:

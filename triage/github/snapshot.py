@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from triage.config.templates import OPENING
-from triage.issue import Issue, is_bot
+from triage.issue import Act, Issue, is_bot
 from triage.read.issues import MAINTAINER_ASSOCIATIONS, parse_issue
 from triage.read.references import cited_issues
 
@@ -91,6 +91,13 @@ class Snapshot:
         if opened is None or (is_bot(entry.actor) and not is_reporters):
             return False
         return entry.at - opened <= (_REPORTERS_MOMENT if is_reporters else ONE_REQUEST)
+
+    def times_changed(self, act: Act, value: str) -> int:
+        """How often anyone has changed what such an act would change: that label, the type or the state."""
+        if act in (Act.LABEL, Act.UNLABEL):
+            return sum(entry.label == value.casefold() for entry in self.timeline)
+        changes = TYPE_CHANGES if act is Act.TYPE else (Did.CLOSE, Did.REOPEN)
+        return sum(entry.did in changes for entry in self.timeline)
 
     def citations(self, repository: str) -> list[int]:
         """The older issues that maintainers named in their first comments, and that the report itself did not name.

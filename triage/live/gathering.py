@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from triage.apply.label_setup import essential_labels, require_labels
 from triage.assessment import Kind
+from triage.config.labels import tick_label
 from triage.config.rules import Rule
 from triage.decide import Case, Duty
 from triage.decide.case import WHOLE_PASSES
@@ -15,7 +16,7 @@ from triage.decide.duplicates import likely_duplicates
 from triage.decide.orders import standing_orders
 from triage.decide.waiting import is_silent
 from triage.github.lookups import Lookups
-from triage.issue import Issue, is_bot
+from triage.issue import Act, Issue, is_bot
 from triage.live.related import stale_related, with_originals
 from triage.live.screening import QUIET_TIME
 from triage.plan import RULE_PREFIX, Plan
@@ -28,6 +29,8 @@ _ORDINARY_KINDS = (Kind.BUG, Kind.FEATURE, Kind.DOCS, Kind.TASK)
 def gather(lookups: Lookups, case: Case, warn: Warn, *, writing: bool, unforeseen: Plan | None = None) -> Case:
     """The case with what has been found. `unforeseen` is a plan that `is_foreseen` has rejected."""
     issue, config = case.issue, case.config
+    if case.duty is Duty.TICKED:
+        return _gather_for_ticks(lookups, case)
     if any(each.author for rule in config.playbook.rules for each in rule.conditions):
         _look_up_roles(lookups, issue, [issue.author])
     with_roles = replace(case, facts=case.facts.about(_with_roles(issue, lookups)))
@@ -50,6 +53,14 @@ def gather(lookups: Lookups, case: Case, warn: Warn, *, writing: bool, unforesee
     for why in filter(None, (lookups.state.why_no_original(number, issue.number) for number in sorted(of_rules))):
         warn(f"{why}.")
     return _with_lookups(case, lookups)
+
+
+def _gather_for_ticks(lookups: Lookups, case: Case) -> Case:
+    boxes = case.issue.history.ticked
+    labels = [tick_label(case.playbook.labels.signature), *(box.value for box in boxes if box.act is Act.LABEL)]
+    originals = {int(box.value) for box in boxes if box.act is Act.DUPLICATE}
+    lookups.look_up(labels, originals=originals, with_issue=case.issue.number)
+    return replace(case, facts=case.facts.about(replace(case.issue, repository=lookups.state)))
 
 
 def is_foreseen(plan: Plan, case: Case, lookups: Lookups) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 
 from triage.apply.kinds import KINDS
 from triage.apply.kinds.comment import PostComment, RewriteMarker
+from triage.apply.queue import as_a_maintainers
 from triage.apply.reaction import has_reacted, react
 from triage.apply.write import Planned, Write
 from triage.apply.writer import Writer
@@ -104,6 +105,8 @@ class Reconciler:
         task.faulty = list(faulty_commands(case))
         planned = Planned(task.verdict.plan, task.timeline.ledger, self.writer.lookups, self.writer.record.run)
         writes = [write for kind in KINDS for write in kind.carrying_out(planned)] if self.apply else []
+        if self.apply and case.duty is Duty.TICKED:
+            writes = as_a_maintainers(writes, planned)
         noted = (write for write in task.sent if isinstance(write, PostComment | RewriteMarker))
         if writes and not all(write.is_done(snapshot) for write in noted):
             task.verdict = skipped(task.issue, "GitHub does not show our comment, so the next run goes on from here.")

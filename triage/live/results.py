@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from triage.issue import Issue
 from triage.pipeline import Verdict
 from triage.plan import Outcome, Plan, Reason
+from triage.timeline.queue import Queue
 from triage.warnings import WarnOnce
 
 
@@ -46,6 +47,8 @@ class RunReport:
     warnings: list[str] = field(default_factory=list)
     left: Leftover | None = None
     requests: int = 0
+    queue: Queue | None = None  # as it stood when its ticks were read
+    is_queue_read: bool = False
     sweep_will_finish: bool = False  # every error is one that passes, such as a 502, and a sweep takes the issue up
 
     @property

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
+from triage.apply.queue import find_queue
 from triage.apply.record import Record
 from triage.apply.writer import Writer
 from triage.config.playbook import Playbook
@@ -17,7 +18,7 @@ from triage.github.errors import Delayed, Denied, GitHubError, Gone, NoRepositor
 from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot
-from triage.issue import Issue
+from triage.issue import Box, Issue, is_bot
 from triage.live import events, sweep
 from triage.live.gathering import may_only_suggest
 from triage.live.reconcile import GONE, Reconciler, Task
@@ -29,7 +30,9 @@ from triage.lookahead import look_ahead
 from triage.pipeline import Pipeline
 from triage.plan import Reason
 from triage.read.facts import Facts
+from triage.read.standing import RECENT
 from triage.timeline.history import Trigger
+from triage.timeline.queue import Queue
 
 
 class _Stop(Exception):
@@ -44,8 +47,12 @@ def run(
     apply: bool,
     record_path: Path | None,
     on_result: Callable[[Result], None] | None = None,
+    with_ticks: bool = False,
 ) -> RunReport:
-    """Triage the selected issues. It raises only when the repository is missing or does not fit the configuration."""
+    """Triage the selected issues. It raises only when the repository is missing or does not fit the configuration.
+
+    `with_ticks` first carries out what maintainers have ticked in the queue, except on another issue's event.
+    """
     report, config = RunReport(), pipeline.config
     record = Record(
         run=uuid4().hex,
@@ -67,8 +74,12 @@ def run(
     quiet_time = QUIET_TIME if isinstance(selection, Sweep) else None
     reconciler = Reconciler(Writer(lookups, record, record_path), pipeline, report.warn, apply, trigger, quiet_time)
     session = _Run(reconciler, report, on_result)
+    if with_ticks and (not isinstance(selection, Event) or events.event_issue(selection).looks_like_the_queue):
+        ticks_only = replace(reconciler, trigger=Trigger(too_old_before=record.started_at), quiet_time=None)
+        _Run(ticks_only, report, on_result).take_ticks(selection)
     if isinstance(selection, Event):
-        session.take_event(selection)
+        if not report.queue:
+            session.take_event(selection)
     elif isinstance(selection, Numbers):
         session.take_numbers(selection.numbers)
     else:
@@ -122,6 +133,35 @@ class _Run:
         is_young = now - (issue.created_at or now) < max_age(event.max_age_days) - timedelta(days=1)
         is_swept = is_young or issue.has_label(pipeline.config.playbook.labels.signature)
         self.report.sweep_will_finish = self.report.failed and is_swept and not self.has_lasting_error
+
+    def take_ticks(self, selection: Selection) -> None:
+        """Any event on the queue has them all read, since it may have displaced the run for a tick."""
+        try:
+            boxes = self._ticked_boxes(selection)
+            self.reconciler = replace(self.reconciler, trigger=replace(self.reconciler.trigger, ticked=boxes))
+            self.unsettled = dict.fromkeys(box.number for box in boxes)
+            snapshots = self.repository.snapshots(list(self.unsettled)) if boxes else {}
+            for number in list(self.unsettled):
+                task = None
+                with self._contained(number):
+                    task = self._prepared(number, snapshots.get(number))
+                self._work([task] if task and task.owed is Duty.TICKED else [])
+        except (_Stop, GitHubError) as stop:
+            self.report.failures.append(Failure(None, f"Ticks in the queue are left to the next run. {stop}"))
+        self.report.sweep_will_finish = self.report.failed and not self.has_lasting_error
+
+    def _ticked_boxes(self, selection: Selection) -> tuple[Box, ...]:
+        repository, people = self.repository, self.reconciler.writer.lookups
+        if isinstance(selection, Event):
+            named = Queue(repository.snapshot(events.event_issue(selection).number))
+            queue = named if named.is_ours(people) else None
+        else:
+            queue = find_queue(repository)
+        self.report.queue, self.report.is_queue_read = queue, True
+        if queue is None or queue.snapshot.issue.closed:
+            return ()
+        recent = (tick for tick in queue.ticks() if repository.clock.now() - tick.at <= RECENT)
+        return tuple(tick.box for tick in recent if tick.by and not is_bot(tick.by) and people.is_maintainer(tick.by))
 
     def take_numbers(self, numbers: Iterable[int]) -> None:
         self.unsettled = dict.fromkeys(numbers)

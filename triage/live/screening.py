@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 
+from triage.config.labels import tick_label
 from triage.config.playbook import Playbook
 from triage.issue import Issue
 from triage.read.standing import lacks_release_flag, queues_of
@@ -31,6 +32,8 @@ def may_be_owed(issue: Issue, playbook: Playbook, signs: Signs, has_release: boo
     names, is_signed = playbook.labels, issue.has_label(playbook.labels.signature)
     if issue.is_pull_request or issue.locked:
         return False
+    if issue.has_label(tick_label(names.signature)):
+        return True
     if issue.closed:
         ours = {"not planned", *(rule.close for rule in playbook.pass_rules)}
         return is_signed and signs.has_reply and signs.close_reason.lower().replace("_", " ") in ours

@@ -89,7 +89,7 @@ class Backlog:
             return
         self._repository.client.budget.check()
         try:
-            snapshots = self._repository.snapshots(batch)
+            snapshots = self._repository.snapshots([listed.issue.number for listed in batch])
         except Unavailable:  # one issue that GitHub cannot serve must not hold up the others
             snapshots = {}
         yield from ((listed.issue.number, snapshots.get(listed.issue.number)) for listed in batch)

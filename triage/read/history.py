@@ -29,7 +29,7 @@ class Export:
 
 
 def read_history(files: Iterable[Path]) -> list[Issue]:
-    """The issues in the files, in their order, without pull requests.
+    """The issues in the files, in their order, without pull requests and the queue.
 
     `labels` holds only what people applied, and `opening_labels` what the issue arrived with. The bot's own guesses,
     other bots' labels and what a person took off are in its `history`. A row that repeats an earlier one's number
@@ -57,7 +57,7 @@ def read_export(files: Iterable[Path]) -> Export:
     for path in files:
         for position, (place, record) in enumerate(read_records(path, may_be_empty=True), start=1):
             issue = _parse_row(record, place, position)
-            if issue.is_pull_request:
+            if issue.is_pull_request or issue.looks_like_the_queue:
                 continue
             issues[issue.number, issue.created_at or issue.title] = issue
             others = (*_names(record, "automated_labels", place), *_names(record, "removed_labels", place))

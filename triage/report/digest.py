@@ -22,6 +22,7 @@ from triage.report.document import (
     Table,
     counted,
     issue_link,
+    percent,
 )
 
 _MOST_LABELS = 15  # that one sentence names
@@ -31,8 +32,10 @@ _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))  # in seconds
 
 
 def digest_document(digest: Digest) -> Document:
+    days = counted(digest.figures_days, "day")
+    period = f"The {days}" if digest.days else f"The whole open backlog, with figures for the {days}"
     blocks: list[Block] = [
-        Paragraph(f"The {counted(digest.days, 'day')} to {digest.until.day} {digest.until:%B %Y, %H:%M} UTC."),
+        Paragraph(f"{period} to {digest.until.day} {digest.until:%B %Y, %H:%M} UTC."),
         *(Paragraph(warning, is_warning=True) for warning in digest.warnings),
         Heading(f"Needs a person ({len(digest.needs_person):,})"),
         *_needs_person(digest),
@@ -46,7 +49,7 @@ def digest_document(digest: Digest) -> Document:
 
 def _needs_person(digest: Digest) -> Iterator[Block]:
     issues = digest.needs_person
-    yield Paragraph("The gravest first." if issues else "Nothing needs a person right now.")
+    yield Paragraph("The most urgent first." if issues else "Nothing needs a person right now.")
     if digest.waiting_for_reporter:
         yield Paragraph(f"The bot is waiting for the reporter on {counted(digest.waiting_for_reporter, 'issue')}.")
     columns = ("Need", "Issue", "Labels", "Waiting")
@@ -75,7 +78,10 @@ def _pending(issue: PendingIssue) -> list[Cell]:
     labels: list[Piece] = [Span(name, "label") for name in issue.labels]
     if issue.suggest_labels:
         about += [Command(issue.accept)]
-        labels += [NEW_LINE, "Suggested:", *(Span(name, "missed") for name in issue.suggest_labels)]
+    suggested = [*issue.suggest_labels, *([f"type: {issue.suggest_type}"] if issue.suggest_type else [])]
+    labels += [NEW_LINE, "Suggested:"] if suggested else []
+    for name in suggested:
+        labels += [Span(name, "missed"), *([percent(issue.chances[name])] if name in issue.chances else [])]
     age = duration(issue.age_days * 86_400) if issue.age_days >= 1 / 24 else "just now"
     return [Span(_tags(issue)[0], "wrong" if issue.grave else "label"), about, labels, age]
 

@@ -14,18 +14,23 @@ _MOST_NOTES = 100  # errors or warnings shown
 _RULE_TABLE = ["| Rule | Adds | Why | Evidence |", "|---|---|---|---|"]
 
 
-def run_summary(report: RunReport, repository_url: str, warnings: Sequence[str], *, dry_run: bool) -> str:
+def run_summary(
+    report: RunReport, repository_url: str, warnings: Sequence[str], *, dry_run: bool, is_sweep: bool = False
+) -> str:
+    """Failures and flags lead, and then other changes. A sweep only counts the issues that it skipped."""
+    listed = (each for each in report.results if not is_sweep or each.error or each.verdict.plan.changes_issue)
+    results = sorted(listed, key=lambda each: (not each.error, not each.verdict.plan.is_flagged))
     outcomes = Counter("failed" if result.error else result.verdict.plan.outcome for result in report.results)
     tally = ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.most_common())
     blocks = [f"## Issue triage{' (dry run: nothing was changed)' * dry_run}", f"{tally or 'No issue was triaged'}."]
     blocks += _notes("Error", report.errors) + _notes("Warning", warnings)
     blocks += _notes("Stopped early", [str(report.left)] if report.left else [])
     size = sum(len(block.encode()) for block in blocks)
-    for shown, result in enumerate(report.results):
+    for shown, result in enumerate(results):
         section = "\n".join(_issue_section(result, repository_url))
         size += len(section.encode()) + 2
         if size > _MAX_BYTES:
-            blocks.append(f"The other {len(report.results) - shown:,} issues do not fit here. The log lists them.")
+            blocks.append(f"The other {len(results) - shown:,} issues do not fit here. The log lists them.")
             break
         blocks.append(section)
     return _joined(blocks)

@@ -5,14 +5,13 @@ from datetime import datetime
 from functools import cached_property
 
 from triage.config import Config
-from triage.config.labels import matches
+from triage.config.labels import matches, tick_label, undo_label
 from triage.github.snapshot import TYPE_CHANGES, Did, Entry, Snapshot
-from triage.issue import Comment, History, Issue, Order, Unfinished, is_bot
+from triage.issue import Box, Comment, History, Issue, Order, Unfinished, is_bot
 from triage.read.links import find_downloads
 from triage.timeline.close import OurClose, is_still_ours, read_close
 from triage.timeline.ledger import Ledger, People
 from triage.timeline.orders import read_orders
-from triage.timeline.undos import undo_label
 from triage.timeline.wait import left_after_undo, lost_comments, read_wait
 
 
@@ -25,6 +24,7 @@ class Trigger:
     request_was_deleted: bool = False
     raises_priority: bool = False  # a person has just done so, which calls for the release flag even after an undo
     arrived_by_transfer: bool = False  # the timeline may not show that yet
+    ticked: tuple[Box, ...] = ()  # the queue's boxes that maintainers have ticked, for any issue
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,8 @@ class Timeline:
             if each not in ledger.markers
         )
         by_maintainer = issue.by_maintainer or self.people.roles.get(issue.author, False)
+        if issue.looks_like_the_queue and issue.author and not (by_maintainer or is_bot(issue.author)):
+            by_maintainer = self.people.is_maintainer(issue.author)  # as when a personal token has opened it
         return replace(issue, by_maintainer=by_maintainer, comments=comments, history=history)
 
     def _history(self) -> History:
@@ -76,6 +78,8 @@ class Timeline:
             templates_sent=frozenset(key for marker in ledger.markers.values() for key in marker.templates),
             wait=read_wait(ledger, orders, request_was_deleted=trigger.request_was_deleted),
             orders=orders,
+            ticked=tuple(filter(self._is_still_to_do, trigger.ticked)),
+            has_tick_label=issue.has_label(tick_label(self.config.playbook.labels.signature)),
             unfinished=self._unfinished(),
             reopened=bool(ledger.did(Did.REOPEN)),
             transferred_in=trigger.arrived_by_transfer or bool(ledger.did(Did.TRANSFER)),
@@ -94,6 +98,9 @@ class Timeline:
             earlier_bodies=tuple(edit.earlier_body for edit in edits),
             edited_at=edits[-1].at if edits else None,
         )
+
+    def _is_still_to_do(self, box: Box) -> bool:
+        return box.number == self.snapshot.issue.number and box.seen == self.snapshot.times_changed(box.act, box.value)
 
     def _without_what_was_undone(self, history: History) -> History:
         """After an undo, only later orders and what is left of a wait are taken up."""

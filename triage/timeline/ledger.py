@@ -12,6 +12,7 @@ from itertools import takewhile
 from typing import Protocol
 
 from triage.config import Config
+from triage.config.labels import tick_label
 from triage.config.templates import OPENING
 from triage.github.snapshot import ANSWERS, ONE_PASS, ONE_REQUEST, TYPE_CHANGES, Did, Entry, Snapshot
 from triage.issue import is_bot
@@ -21,6 +22,7 @@ from triage.timeline.marker import Marker, Pass, digest, read_marker, visible_te
 from triage.timeline.undos import Undos
 
 WORKFLOW_ACCOUNT = "github-actions[bot]"
+_TICKED_ACTS = (Did.LABEL, Did.UNLABEL, Did.ADD_TYPE, Did.CLOSE)
 Acts = dict[str, str]  # what is to be done, by the `subject` of the entry that it leaves
 
 
@@ -72,8 +74,21 @@ class Ledger:
 
     @cached_property
     def timeline(self) -> tuple[Entry, ...]:
-        """Without each undo and what it took back."""
-        return self.undos.what_stands()
+        """Without each undo and what it took back, and without the tick label's coming and going."""
+        sign = tick_label(self.signature)
+        return tuple(entry for entry in self.undos.what_stands() if entry.label != sign)
+
+    @cached_property
+    def ticked(self) -> frozenset[Entry]:
+        """What our account did on a maintainer's tick in the queue. It counts as that person's work."""
+        sign, account, found = tick_label(self.signature), None, set()
+        for entry in self.snapshot.timeline:
+            if entry.label == sign:
+                account = entry.actor if entry.did is Did.LABEL else None
+            elif entry.actor == account and entry.did in _TICKED_ACTS:
+                found.add(entry)
+        # Another run of ours may have worked on the issue at the same time.
+        return frozenset(found.difference(*self.signings))
 
     def did(self, *acts: Did) -> list[Entry]:
         return [entry for entry in self.timeline if entry.did in acts]
@@ -158,17 +173,18 @@ class Ledger:
                 awaited |= announced.pop()[1]
             if awaited.pop(entry.subject, None) == entry.did and self._is_by_our_account(entry):
                 found.add(entry)
-        return frozenset(found)
+        return frozenset(found - self.ticked)
 
     def is_maintainers(self, entry: Entry) -> bool:
         return self.is_known_maintainers(entry) or (bool(entry.actor) and self.people.is_maintainer(entry.actor))
 
     def is_known_maintainers(self, entry: Entry) -> bool:
         """Whether the entry is a maintainer's, going by what needs no look-up."""
-        return entry.by_member or entry.actor in self._labellers or self.people.roles.get(entry.actor, False)
+        has_role = entry.by_member or entry.actor in self._labellers or self.people.roles.get(entry.actor, False)
+        return has_role or entry in self.ticked
 
     def is_by_a_person(self, entry: Entry) -> bool:
-        return not is_bot(entry.actor) and entry not in self.ours
+        return entry in self.ticked or (not is_bot(entry.actor) and entry not in self.ours)
 
     @cached_property
     def latest(self) -> dict[str, Entry]:
@@ -195,8 +211,8 @@ class Ledger:
     def is_a_bots_type(self, change: Entry) -> bool:
         marks = (request[0] for request in self.signings if request)
         is_signed = any(mark.actor == change.actor and timedelta() <= mark.at - change.at <= ONE_PASS for mark in marks)
-        is_the_forms = self.snapshot.came_with_issue(change)
-        return not is_the_forms and (is_signed or not self.is_by_a_person(change))
+        is_peoples = self.snapshot.came_with_issue(change) or change in self.ticked
+        return not is_peoples and (is_signed or not self.is_by_a_person(change))
 
     @property
     def removed_labels(self) -> frozenset[str]:

@@ -58,13 +58,17 @@ class Marker(Pass):
         return (self, *self.follow_ups)
 
     def above(self, text: str) -> str:
-        """The whole comment. Neither `>` nor `--` may stand inside the marker, since they could end it."""
-        fields = self.model_dump_json(exclude_defaults=True).replace(">", r"\u003e").replace("--", r"-\u002d")
-        return f"{OPENING}{fields} -->\n\n{text}"
+        """The whole comment."""
+        return f"{OPENING}{hidden_json(self)} -->\n\n{text}"
 
     def belongs_to(self, repository: str, number: int, node_id: str) -> bool:
         """Whether it was written for this issue. A comment travels with a transferred issue, but its plan must not."""
         return self.issue == number and (self.repository.casefold() == repository.casefold() or self.node_id == node_id)
+
+
+def hidden_json(fields: BaseModel) -> str:
+    """JSON to put into an HTML comment. Neither `>` nor `--` may stand in it, since they could end the comment."""
+    return fields.model_dump_json(exclude_defaults=True).replace(">", r"\u003e").replace("--", r"-\u002d")
 
 
 def read_marker(comment: str, was_edited: bool = False) -> Marker | None:

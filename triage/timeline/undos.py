@@ -6,16 +6,10 @@ from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
 
+from triage.config.labels import undo_label
 from triage.github.snapshot import Did, Entry
 from triage.issue import is_bot
 from triage.timeline.migration import first_release_undos
-
-_LONGEST_LABEL = 50  # characters that GitHub allows in a label's name
-
-
-def undo_label(signature: str) -> str:
-    """The label that is on an issue while an undo works on it, so that its changes are not taken for a person's."""
-    return f"{signature[: _LONGEST_LABEL - len('-undo')]}-undo"
 
 
 @dataclass(frozen=True)

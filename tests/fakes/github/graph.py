@@ -178,6 +178,7 @@ class Execution:
             if not since or issue.updated_at >= since
             if not labels or labels.intersection(map(str.casefold, issue.labels))
             if filters.get("assignee") in (None, *issue.assignees)
+            if filters.get("createdBy") in (None, issue.author)
         )
         if after and ":" not in after:
             raise _error("INVALID_CURSOR_ARGUMENTS", f"`{after}` does not appear to be a valid cursor.")

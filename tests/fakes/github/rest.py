@@ -6,6 +6,7 @@ from urllib.parse import unquote, urlencode
 
 from tests.fakes.github import shapes
 from tests.fakes.github.faults import Rejected
+from tests.fakes.github.issue import LONGEST_TEXT
 
 _REPOSITORY = "/repos/{owner}/{repo}"
 _ISSUE = _REPOSITORY + "/issues/{issue_number}"
@@ -167,6 +168,14 @@ def _create_reaction(call):
     else:
         comment.reactions.append(reaction)
     return shapes.reaction(comment, *reaction)
+
+
+@_route("POST", _REPOSITORY + "/issues", 201)
+def _create_issue(call):
+    fields = call.request.body
+    if len(fields["body"]) > LONGEST_TEXT:
+        raise Rejected(422, "Validation Failed")
+    return shapes.issue(call.repository.open_issue(fields["title"], fields["body"], author=call.token.login))
 
 
 @_route("GET", _ISSUE)

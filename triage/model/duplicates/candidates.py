@@ -69,6 +69,8 @@ class Candidates:
         self._counted = 0  # with no index: the number of issues that the vocabulary was made from
 
     def add(self, issue: Issue, profile: Profile) -> None:
+        if issue.looks_like_the_queue:
+            return
         number = storable(issue.number)
         if self._index and (place := places_of(np.array(number), self._index.numbers)) >= 0:
             issue = replace(issue, duplicate_of=issue.duplicate_of or int(self._index.records.originals[place]))

@@ -1,11 +1,14 @@
-"""The digest as a queue to work: suggestions, related issues, repeats and labels that nothing knows."""
+"""What an entry of the digest and the queue holds, and which issues get one."""
 
 import shlex
+from datetime import timedelta
 
 import pytest
 
 from tests.classify.llm.support import other_repository
 from tests.digest.support import CRASH, digest_of, labelled, needs
+from triage.digest import build_digest
+from triage.errors import ConfigError
 from triage.issue import Issue
 from triage.learn import train
 from triage.report.as_text import as_text
@@ -81,3 +84,36 @@ def test_a_type_is_offered_in_place_of_another_only_when_more_likely_than_not(bo
     labelled(bot, "The flag is ignored", "bug", "triage review")
     (found,) = digest_of(bot).needs_person
     assert found.accept.split(" --remove-label ")[1:] == replaced
+
+
+def test_an_outsider_is_listed_after_two_days_without_a_maintainer_and_a_question_until_it_has_a_reply(bot, tmp_path):
+    bot.config = other_repository(tmp_path, ["question", "bug"], '[labels]\nkinds = { question = ["question"] }')
+    for name in ("question", "bug"):
+        bot.repository.add_label(name)
+    waiting, seen, asking, answered = (bot.open("Something") for _ in range(4))
+    bot.open("Something", author="maintainer")
+    bot.open("Something", author="dependabot[bot]")
+    waiting.comment("Any news?")
+    seen.label("bug")
+    asking.label("question")
+    answered.label("question")
+    answered.comment("Like so.", by="maintainer")
+    assert "no reply" not in str(needs(digest_of(bot)))
+    bot.github.clock.advance(days=2)
+    listed = [each.number for each in digest_of(bot).needs_person if each.section == "no reply"]
+    assert listed == [asking.number, waiting.number]
+
+
+def test_no_days_takes_the_whole_backlog_with_the_grave_reports_that_no_sweep_has_reached(bot):
+    old = bot.open("It crashes", CRASH, age=timedelta(days=900))
+    bot.open("It crashes", CRASH, age=timedelta(days=900)).close()
+    assert needs(digest_of(bot)) == {}
+    (found,) = digest_of(bot, days=0).needs_person
+    assert (found.number, found.section, "reports a crash" in found.why) == (old.number, "grave", True)
+    assert "module: crash" in found.suggest_labels
+
+
+def test_a_repository_without_the_configurations_labels_is_refused(bot):
+    bot.github.add_repository("acme/other", ["bug"]).open_issue("torch.compile is slow")
+    with bot.connect("acme/other") as repository, pytest.raises(ConfigError, match="do not fit"):
+        build_digest(repository, bot.config)

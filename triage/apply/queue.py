@@ -1,0 +1,52 @@
+"""Finds and writes the queue's issue, and marks the writes that carry out its ticks."""
+
+from collections.abc import Sequence
+
+from triage.apply.kinds.comment import RewriteMarker
+from triage.apply.kinds.labels import AddLabels, RemoveLabel
+from triage.apply.label_setup import create_label
+from triage.apply.write import Planned, Write
+from triage.config.labels import Label, tick_label
+from triage.github import queries
+from triage.github.repository import Repository
+from triage.issue import QUEUE_OPENING
+from triage.timeline.queue import Queue
+
+TITLE = "Triage queue"
+_TICK_LABEL_DESCRIPTION = (
+    "On an issue only while a maintainer's tick is carried out. Keep it: the bot reads its history."
+)
+
+
+def find_queue(repository: Repository) -> Queue | None:
+    """The queue among the issues that our account has opened. A closed one counts, since it turns the queue off."""
+    for page in repository.issue_pages(queries.OPENED_BY, author=repository.viewer):
+        found = [node for node in page["nodes"] if QUEUE_OPENING in node["body"] or node["title"] == TITLE]
+        if found:
+            return Queue(repository.snapshot(min(found, key=lambda node: node["closed"])["number"]))
+    return None
+
+
+def write_queue(repository: Repository, queue: Queue | None, body: str) -> int:
+    """Open the queue, or bring it up to date if it is not. Returns its number."""
+    path = f"{repository.path}/issues"
+    if queue is None:
+        return int(repository.client.write("POST", path, {"title": TITLE, "body": body})["number"])
+    issue = queue.snapshot.issue
+    if issue.body.split() != body.split():
+        repository.client.write("PATCH", f"{path}/{issue.number}", {"body": body})
+    return issue.number
+
+
+def as_a_maintainers(writes: Sequence[Write], planned: Planned) -> list[Write]:
+    """Put the tick label on before the writes, and take it off after them.
+
+    They come from our account. By that label, later runs and learning know them for a person's decision.
+    """
+    sign, lookups = tick_label(planned.ledger.config.playbook.labels.signature), planned.lookups
+    acts = [write for write in writes if not isinstance(write, RewriteMarker)]  # a marker would claim them as ours
+    if planned.snapshot.issue.has_label(sign):  # an earlier run was cut off
+        return [*acts, RemoveLabel(label=sign)]
+    if acts and not lookups.usable_label(sign):
+        create_label(lookups, Label(name=sign, description=_TICK_LABEL_DESCRIPTION))
+    return [AddLabels(labels=(sign,)), *acts, RemoveLabel(label=sign)] if acts else []

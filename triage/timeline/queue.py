@@ -1,0 +1,131 @@
+"""Reads the queue's issue: what we wrote into it, and which of its boxes people have ticked since.
+
+GitHub keeps each revision of a body with its editor. Ticks are read from those revisions and not from the present
+body, so a tick still counts after we have written over it, and it is known whose tick it was.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from triage.errors import refuse_newer_format
+from triage.github.snapshot import Did, Entry, Snapshot
+from triage.issue import QUEUE_OPENING, Box, is_bot
+from triage.timeline.ledger import WORKFLOW_ACCOUNT, People
+from triage.timeline.marker import digest, hidden_json
+
+_MARKER = re.compile(re.escape(QUEUE_OPENING) + r"(\{[^\n>]*\}) -->")
+_BOX = re.compile(r" *- \[(?P<tick>[ xX])\] (?P<words>.* <!-- (?P<box>\{[^>]*\}) -->)")
+_REVISIONS_READ = 100  # by a snapshot; GitHub keeps no more
+
+SameAs = Mapping[int, Mapping[int, float]]  # by issue: a language model's confidence in each older one that it named
+
+
+class _QueueMarker(BaseModel):
+    format_version: Literal[4]
+    text: str  # a digest of the rest of the body, as we wrote it
+    same_as: dict[int, dict[int, float]] = {}
+
+
+@dataclass(frozen=True)
+class _BoxLine:
+    """A box as a reader sees it. One that has been reworded, or moved to another entry, is not the same."""
+
+    entry: str
+    words: str
+    box: Box
+
+
+@dataclass(frozen=True)
+class Tick:
+    box: Box
+    by: str
+    at: datetime
+
+
+def box_line(words: str, box: Box) -> str:
+    return f"  - [ ] {words} <!-- {hidden_json(box)} -->"
+
+
+def queue_body(text: str, same_as: SameAs) -> str:
+    marker = _QueueMarker.model_validate({"format_version": 4, "text": digest(text), "same_as": same_as})
+    return f"{QUEUE_OPENING}{hidden_json(marker)} -->\n\n{text}"
+
+
+@dataclass(frozen=True)
+class Queue:
+    snapshot: Snapshot
+
+    def is_ours(self, people: People) -> bool:
+        """Anyone can open an issue that looks like the queue."""
+        author = self.snapshot.issue.author
+        if author in (WORKFLOW_ACCOUNT, people.our_account):
+            return True
+        return bool(author) and not is_bot(author) and people.is_maintainer(author)
+
+    @property
+    def same_as(self) -> SameAs:
+        """What a language model has said of the listed issues, which spares asking it again."""
+        ours = (marker for revision in reversed(self._revisions) if (marker := self._as_we_wrote_it(revision)))
+        return next((marker.same_as for marker in ours), {})
+
+    def ticks(self) -> list[Tick]:
+        """Every tick that nobody has taken back, oldest first, on the boxes that we wrote."""
+        written: dict[str, set[_BoxLine]] = {}  # by the digest of each body that we wrote
+        ticked: dict[str, set[_BoxLine]] = {}  # likewise, since a page that is out of date brings an older body back
+        found: dict[Box, Tick] = {}
+        for revision in self._revisions:
+            marker, boxes = _read_marker(revision.body), dict(_boxes(revision.body))
+            if marker and self._as_we_wrote_it(revision):
+                written[marker.text], ticked[marker.text] = set(boxes), set()
+            elif marker and marker.text in written:
+                before = ticked[marker.text]
+                now = ticked[marker.text] = {line for line in written[marker.text] if boxes.get(line)}
+                for line in before - now:
+                    found.pop(line.box, None)
+                found |= {
+                    line.box: Tick(line.box, revision.actor, revision.at) for line in boxes if line in now - before
+                }
+        return sorted(found.values(), key=lambda tick: tick.at)
+
+    @cached_property
+    def _revisions(self) -> list[Entry]:
+        issue, edits = self.snapshot.issue, [entry for entry in self.snapshot.timeline if entry.did is Did.EDIT]
+        if len(edits) + 1 >= _REVISIONS_READ:  # the oldest that was read may be anyone's
+            return edits
+        opened_with = edits[0].earlier_body if edits else issue.body
+        return [Entry(Did.EDIT, issue.author, issue.created_at or self.snapshot.updated_at, body=opened_with), *edits]
+
+    def _as_we_wrote_it(self, revision: Entry) -> _QueueMarker | None:
+        """Under a personal token its owner's ticks come from our account too, so the digest has to match as well."""
+        marker, text = _read_marker(revision.body), _MARKER.sub("", revision.body, count=1)
+        is_ours = revision.actor == self.snapshot.issue.author and marker and marker.text == digest(text)
+        return marker if is_ours else None
+
+
+def _read_marker(body: str) -> _QueueMarker | None:
+    found = _MARKER.search(body)
+    try:
+        fields = json.loads(found[1]) if found else {}
+        refuse_newer_format(fields, "The queue's issue", readable=4)
+        return _QueueMarker.model_validate(fields)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _boxes(body: str) -> Iterator[tuple[_BoxLine, bool]]:
+    """Each box, and whether it is ticked."""
+    entry = ""
+    for line in map(str.rstrip, body.split("\n")):
+        if found := _BOX.fullmatch(line):
+            with suppress(ValidationError):
+                yield _BoxLine(entry, found["words"], Box.model_validate_json(found["box"])), found["tick"] != " "
+        elif line.startswith("- "):
+            entry = line
