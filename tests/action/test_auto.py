@@ -3,6 +3,7 @@
 import json
 from datetime import timedelta
 from functools import partial
+from textwrap import dedent
 
 import pytest
 
@@ -116,3 +117,15 @@ def test_a_language_model_is_paid_for_once_even_if_the_cache_is_discarded(step, 
         second = step("workflow_dispatch", command="learn", openai_base_url=server.url)
     assert f"{paid} requests" in first.summary and "Fitted its own curve" in first.summary
     assert "from the start" in second.log and "asked nothing" in second.summary and len(server.requests) == paid
+
+
+@pytest.mark.parametrize("left_out", ["", "derive = false"])
+def test_the_playbook_that_the_summary_prints_can_be_committed_alone(step, github, repository, left_out):
+    printed = step("schedule").summary.partition("</summary>")[2].partition("</details>")[0]
+    repository.files[PLAYBOOK] = dedent(printed).replace(left_out, "")
+    issue = repository.open_issue("The flag is ignored", bug_report())
+    done = step(payload=github.payload("opened", issue))
+    assert "area: cli" in issue.labels, done.log
+    (plan,) = json.loads(done.outputs["plans"])
+    assert sum("area: cli" in reason["labels"] for reason in plan["reasons"]) == 1
+    assert step("schedule").code == 0

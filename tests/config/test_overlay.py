@@ -4,7 +4,7 @@ import pytest
 
 from triage.config.forms import parse_forms
 from triage.config.labels import Label
-from triage.config.overlay import lay_over
+from triage.config.overlay import OwnFiles, lay_over
 from triage.errors import ConfigError
 from triage.read.history import Export
 from triage.scaffold.folder import Automation, write_configuration
@@ -18,7 +18,8 @@ def over(tmp_path):
     export = Export([], [Label(name=name) for name in LABELS], "acme/widget")
     write_configuration(tmp_path, export, Automation(parse_forms({"bug.yml": FORM}, print)), only_labels=True)
     return lambda playbook="", **files: lay_over(
-        tmp_path, {"playbook.toml": playbook} | {f"{name}.json": json.dumps(content) for name, content in files.items()}
+        tmp_path,
+        OwnFiles({"playbook.toml": playbook} | {f"{name}.json": json.dumps(each) for name, each in files.items()}),
     )
 
 

@@ -1,7 +1,5 @@
 """`command: learn`, `evaluate`, `doctor` and `digest`. Each imports late, so that `triage` starts quickly."""
 
-from collections.abc import Callable
-from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,15 +13,11 @@ from triage.github.repository import Repository
 from triage.live.release import resolve_release
 from triage.report.escape import json_line
 from triage.report.summary import lines_summary
-from triage.warnings import Warn
 
 if TYPE_CHECKING:
-    from triage.export.exporting import ExportReport
     from triage.report.document import Document
 
-TEST_SHARE = "0.2"  # the newest issues, on which `evaluate` tests
 _MOST_PAID_REQUESTS = 200  # to a language model, in one evaluation
-_EXPORT_TIME_LIMIT = timedelta(minutes=25)  # leaves most of the workflow's hour to learning and to saving the caches
 _MOST_LISTED = 50  # issues of each list in the digest's output, since all of a job's outputs may total 1 MB
 _LONG_LISTS = ("needs_person", "mistakes", "unhandled")
 
@@ -43,6 +37,7 @@ def learn(job: Job, inputs: Inputs, config: Config, repository: Repository) -> b
 
 
 def evaluate(job: Job, inputs: Inputs, config: Config, repository: Repository) -> bool:
+    from triage.auto.deriving import TEST_SHARE
     from triage.evaluate import evaluate
     from triage.report.evaluation import evaluation_document
 
@@ -79,23 +74,12 @@ def digest(job: Job, inputs: Inputs, config: Config, repository: Repository) -> 
     return found.complete
 
 
-def export_history(
-    repository: Repository, config: Config, path: Path, warn: Warn, log: Callable[[str], None], share: float = 1
-) -> "ExportReport":
-    from triage.export.exporting import export_issues
-
-    report = export_issues(repository, config, path, time_limit=_EXPORT_TIME_LIMIT, share=share)
-    for warning in report.warnings:
-        warn(warning)
-    log(f"The history holds {report.issues:,} issues, {report.changed:,} of them new or changed.")
-    if report.stopped:
-        warn(f"The history is incomplete: {report.stopped} The next run that has it from the cache goes on.")
-    return report
-
-
 def _history(job: Job, inputs: Inputs, config: Config, repository: Repository) -> Path:
+    from triage.auto import Listener
+    from triage.auto.deriving import export_history
+
     path = inputs.history_path or job.scratch_file("history.jsonl.gz")
-    return export_history(repository, config, path, job.warn, lambda line: job.log([line])).path
+    return export_history(repository, config, path, Listener(job.warn, lambda line: job.log([line]))).path
 
 
 def _tell(job: Job, heading: str, lines: list[str]) -> None:

@@ -26,7 +26,7 @@ LABELS_FILE = "labels.json"
 TEMPLATES_FILE = "templates.json"
 PLAYBOOK_FILE = "playbook.toml"
 TEXT_FILES = (PLAYBOOK_FILE, LABELS_FILE, TEMPLATES_FILE)
-_LARGEST_FILE = 5 * MEGABYTE
+LARGEST_FILE = 5 * MEGABYTE
 # tomllib's memory grows with the square of a dotted key's length, so such a key is refused before it is parsed.
 _TOO_DEEP_KEY = re.compile(rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MOST_LEVELS}}}""")
 
@@ -106,8 +106,9 @@ def _load_labels(directory: Path, written: Written, playbook: Playbook) -> Label
     path = directory / LABELS_FILE
     if LABELS_FILE not in written and not playbook.extends:
         raise ConfigError(
-            f"{path} is missing. A folder that only adds to `config-dir: auto` needs the files of that run's artifact "
-            f'too. For PyTorch, begin {PLAYBOOK_FILE} with extends = "pytorch".'
+            f"{path} is missing. A folder that adds to the derived settings needs `config-dir: auto` in the action, "
+            "and in the terminal `evaluate` or a command that is given OWNER/REPO. "
+            f'For PyTorch, begin {PLAYBOOK_FILE} with extends = "pytorch".'
         )
     own = validate_file(path, written.get(LABELS_FILE, {"extends": "pytorch", "labels": []}), LabelsFile)
     if not (own.extends or playbook.extends):
@@ -156,7 +157,7 @@ def find_warnings(config: Config, written: Written, file_names: Iterable[str]) -
 
 
 def read_file(path: Path) -> dict[str, Any]:
-    return parse_file(path, read_text(path, _LARGEST_FILE))
+    return parse_file(path, read_text(path, LARGEST_FILE))
 
 
 def parse_file(path: Path, text: str) -> dict[str, Any]:

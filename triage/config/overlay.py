@@ -1,8 +1,9 @@
-"""`config-dir: auto`: the repository's own files, laid over the configuration that was derived from its history."""
+"""Auto mode: the repository's own files, laid over the configuration that was derived from its history."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from triage.config import folder
 from triage.config.config import Config
@@ -10,33 +11,60 @@ from triage.config.folder import LABELS_FILE, PLAYBOOK_FILE, TEMPLATES_FILE, Wri
 from triage.config.labels import LabelsFile, matches
 from triage.config.playbook import Playbook
 from triage.config.spelling import suggestion
+from triage.files import read_text
 
 OWN_FOLDER = Path(".github/triage")
+OWN_ENDINGS = (".toml", ".json")
 
 
-def lay_over(derived: Path, texts: Mapping[str, str]) -> Config:
-    """`texts` are the files in the repository's own folder, by name."""
+@dataclass(frozen=True)
+class OwnFiles:
+    """The files of a repository's own folder."""
+
+    texts: Mapping[str, str]  # by name
+    directory: Path = OWN_FOLDER  # where messages say that they are
+
+    @classmethod
+    def on_disk(cls, directory: Path) -> Self:
+        paths = (path for path in directory.iterdir() if path.suffix.lower() in OWN_ENDINGS and path.is_file())
+        return cls({path.name: read_text(path, folder.LARGEST_FILE) for path in paths}, directory)
+
+
+def needs_derived(directory: Path) -> bool:
+    """Whether a folder is to be laid over what is derived, as opposed to being a whole configuration."""
+    if not (directory / PLAYBOOK_FILE).is_file():
+        return False
+    settings = folder.read_file(directory / PLAYBOOK_FILE)
+    return not settings.get("extends") and (settings.get("derive") is True or not (directory / LABELS_FILE).exists())
+
+
+def lay_over(derived: Path, own_files: OwnFiles) -> Config:
+    texts, directory = own_files.texts, own_files.directory
     own = {
-        name: folder.parse_file(OWN_FOLDER / name, texts[name].removeprefix("\ufeff"))
+        name: folder.parse_file(directory / name, texts[name].removeprefix("\ufeff"))
         for name in folder.TEXT_FILES
         if name in texts
     }
     settings = own.get(PLAYBOOK_FILE, {})
-    stands_alone = settings.get("extends") or settings.get("derive") is False
-    config = folder.config_from(OWN_FOLDER, own) if stands_alone else _combined(derived, own)
+    if settings.get("extends"):
+        config = folder.config_from(directory, own)
+    elif settings.get("derive") is False:  # without a list of labels, only the playbook has been taken over
+        config = folder.config_from(directory, own if LABELS_FILE in own else folder.read_folder(derived) | own)
+    else:
+        config = _combined(derived, directory, own)
     warnings = [*config.warnings, *folder.find_warnings(config, own, texts)]
     unread = (name for name in texts if name.endswith(".toml") and name not in own)
-    warnings += (f"{OWN_FOLDER / name} is not read. Put its lines into {PLAYBOOK_FILE}." for name in unread)
+    warnings += (f"{directory / name} is not read. Put its lines into {PLAYBOOK_FILE}." for name in unread)
     fields = folder.form_fields(config, derived, warnings.append)
     return replace(config, warnings=tuple(warnings), form_fields=fields, creates_own_labels=True)
 
 
-def _combined(derived: Path, own: Written) -> Config:
+def _combined(derived: Path, directory: Path, own: Written) -> Config:
     """Tables merge key by key. Labels, forbidden labels and rules add up."""
     files = folder.read_folder(derived)
     base, settings = folder.config_from(derived, files), own.get(PLAYBOOK_FILE, {})
-    playbook = folder.validate_file(OWN_FOLDER / PLAYBOOK_FILE, settings, Playbook)
-    listed = folder.validate_file(OWN_FOLDER / LABELS_FILE, own.get(LABELS_FILE, {"labels": []}), LabelsFile).labels
+    playbook = folder.validate_file(directory / PLAYBOOK_FILE, settings, Playbook)
+    listed = folder.validate_file(directory / LABELS_FILE, own.get(LABELS_FILE, {"labels": []}), LabelsFile).labels
     added = [*playbook.step_labels, *(name for rule in playbook.rules for name in rule.add)]
     tested = (name for rule in playbook.rules for each in rule.conditions for name in each.label if "*" not in name)
     labels = [
@@ -48,7 +76,7 @@ def _combined(derived: Path, own: Written) -> Config:
     # The derived rules join afterwards, so that an error numbers a rule as the repository's own file does.
     settings = folder.merge_tables(files[PLAYBOOK_FILE] | {"rules": []}, settings)
     config = folder.config_from(
-        OWN_FOLDER,
+        directory,
         {
             PLAYBOOK_FILE: folder.merge_tables(settings, {"labels": {"forbidden": forbidden}}),
             LABELS_FILE: files[LABELS_FILE] | {"labels": labels},
@@ -63,7 +91,7 @@ def _combined(derived: Path, own: Written) -> Config:
         for name in rule.add
         if not base.label(name) and name not in config.playbook.own_labels
     )
-    rules = (*allowed, *playbook.rules)
+    rules = (*(rule for rule in allowed if rule not in playbook.rules), *playbook.rules)
     return replace(config, playbook=config.playbook.model_copy(update={"rules": rules}), warnings=warnings)
 
 

@@ -125,13 +125,19 @@ class Repository:
         return snapshot_from_graphql(node) if node and is_whole else None
 
     def files_in(
-        self, folder: str, endings: tuple[str, ...], repository: str = "", *, list_others: bool = False
+        self,
+        folder: str,
+        endings: tuple[str, ...],
+        repository: str = "",
+        *,
+        list_others: bool = False,
+        commit: str = "HEAD",
     ) -> dict[str, str]:
-        """The text of these files in a folder of the default branch, by name, in one request.
+        """The text of these files in a folder of the default branch or of `commit`, by name, in one request.
 
         `repository` names another one of the same owner. `list_others` adds all else in the folder, with empty text.
         """
-        tree = self.query(queries.FOLDER, repository, folder=f"HEAD:{folder}")["object"] or {}
+        tree = self.query(queries.FOLDER, repository, folder=f"{commit}:{folder}")["object"] or {}
         entries = (entry for entry in tree.get("entries") or () if entry["name"].lower().endswith(endings))
         files = {entry["name"]: entry["object"] for entry in entries if "text" in (entry["object"] or {})}
         for name, file in files.items():

@@ -1,25 +1,25 @@
 """Derives a configuration from a repository, learns from its history, and says in Markdown what was found."""
 
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import indent
 
-from triage.action.maintenance import TEST_SHARE, export_history
 from triage.assemble import ClassifierSettings
+from triage.auto import Cache, Listener
 from triage.config import Config
 from triage.config.folder import PLAYBOOK_FILE
-from triage.config.overlay import OWN_FOLDER, lay_over
+from triage.config.overlay import OWN_FOLDER, OwnFiles, lay_over
 from triage.evaluate import Evaluation, evaluate
-from triage.export.exporting import repository_labels
+from triage.export.exporting import ExportReport, export_issues, repository_labels
 from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.learn import LearningReport, learn
 from triage.model.encoder import load_encoder
 from triage.model.scorer import LEAST_HISTORY
-from triage.model.training.encoding import Progress
 from triage.read.history import Export, read_history
 from triage.report.as_markdown import as_markdown
 from triage.report.escape import markdown
@@ -28,10 +28,12 @@ from triage.scaffold.folder import Automation, find_automation, write_configurat
 from triage.scaffold.sources import ApiSource
 from triage.warnings import Warn
 
+TEST_SHARE = "0.2"  # the newest issues, on which `evaluate` tests
+_EXPORT_TIME_LIMIT = timedelta(minutes=25)  # leaves most of the workflow's hour to learning and to saving the caches
 _EXPORT_SHARE = 0.5  # of the requests that this run may use; the sweep that follows has the rest
 _MOST_REPLAYED = 300  # of the newest issues that maintainers handled
 _MOST_NAMED = 6  # labels of each role
-_LONGEST_PLAYBOOK = 50_000  # characters of it that the summary shows
+_LONGEST_PLAYBOOK = 50_000  # characters of one that the summary shows
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Learning:
     derived: Path
     had_whole_history: bool
     lacked_encoder: bool  # the configuration names a sentence encoder, and it could not be loaded
+    is_first: bool = False  # there was no cache to build on
 
     def summary(self, warn: Warn, *, replays: bool) -> str:
         """With `replays`, it also tells how the bot would have done on the newest issues, which takes a while."""
@@ -57,35 +60,52 @@ class Learning:
 
 
 def derive_and_learn(
-    repository: Repository,
-    own_files: Mapping[str, str],
-    history: Path,
-    derived: Path,
-    model: Path,
-    settings: ClassifierSettings,
-    warn: Warn,
-    progress: Progress,
+    repository: Repository, own_files: OwnFiles, cache: Cache, settings: ClassifierSettings, listener: Listener
 ) -> Learning:
     """Bring the history up to date, and then replace the derived folder and the model, both or neither."""
+    history, derived, warn = cache.history, cache.derived, listener.warn
     labels, automation = repository_labels(repository), _automation(repository, warn)
+    # The export needs the bot's own labels, and a mistake in the repository's files should not wait for it.
+    config = derive(Export([], labels, repository.name), automation, own_files)
+    exported = export_history(repository, config, history, listener, share=_EXPORT_SHARE)
     with TemporaryDirectory() as scratch:
         draft = Path(scratch, "configuration")
-
-        def derive(files: Sequence[Path]) -> Config:
-            export = Export(read_history(files), labels, repository.name)
-            write_configuration(draft, export, automation, only_labels=True)
-            return lay_over(draft, own_files)
-
-        # The export needs the bot's own labels, and a mistake in the repository's files should not wait for it.
-        exported = export_history(repository, derive([]), history, warn, progress, share=_EXPORT_SHARE)
-        config = derive([history])
+        write_configuration(
+            draft, Export(read_history([history]), labels, repository.name), automation, only_labels=True
+        )
+        config = lay_over(draft, own_files)
         lacks_encoder = bool(config.playbook.related.encoder) and load_encoder(config, warn) is None
-        report = learn([history], config, model, progress=progress, settings=settings, warn=warn)
+        report = learn([history], config, cache.model, progress=listener.log, settings=settings, warn=warn)
         shutil.rmtree(derived, ignore_errors=True)
         shutil.copytree(draft, derived)
     for line in report.lines():
-        progress(line)
+        listener.log(line)
     return Learning(repository.name, config, report, history, derived, exported.stopped is None, lacks_encoder)
+
+
+def derive(export: Export, automation: Automation, own_files: OwnFiles) -> Config:
+    """The configuration alone, with nothing learned and nothing kept."""
+    with TemporaryDirectory() as scratch:
+        draft = Path(scratch, "configuration")
+        write_configuration(draft, export, automation, only_labels=True)
+        return lay_over(draft, own_files)
+
+
+def derive_without_history(repository: Repository, own_files: OwnFiles, warn: Warn) -> Config:
+    """This is enough for an export, which has to know the bot's own labels."""
+    return derive(Export([], repository_labels(repository), repository.name), _automation(repository, warn), own_files)
+
+
+def export_history(
+    repository: Repository, config: Config, path: Path, listener: Listener, share: float = 1
+) -> ExportReport:
+    report = export_issues(repository, config, path, listener.on_export, time_limit=_EXPORT_TIME_LIMIT, share=share)
+    for warning in report.warnings:
+        listener.warn(warning)
+    listener.log(f"The history holds {report.issues:,} issues, {report.changed:,} of them new or changed.")
+    if report.stopped:
+        listener.warn(f"The history is incomplete: {report.stopped} The next run that has it from the cache goes on.")
+    return report
 
 
 def _automation(repository: Repository, warn: Warn) -> Automation:
@@ -126,9 +146,10 @@ def _record(replay: Evaluation) -> Iterator[str]:
 def _offer(derived: Path) -> Iterator[str]:
     yield (
         "The derived configuration is this run's artifact `triage-configuration`. To add to it, put a few lines into "
-        f"`{OWN_FOLDER.as_posix()}/{PLAYBOOK_FILE}`. To take it over, put the whole artifact into that folder."
+        f"`{OWN_FOLDER.as_posix()}/{PLAYBOOK_FILE}`. To take it over, commit that whole file, or the whole artifact."
     )
-    text = (derived / PLAYBOOK_FILE).read_text("utf-8")[:_LONGEST_PLAYBOOK]
-    yield f"<details><summary>{PLAYBOOK_FILE}</summary>"
-    yield indent(text, "    ")  # so that no label's name can end the block
-    yield "</details>"
+    text = (derived / PLAYBOOK_FILE).read_text("utf-8")
+    if len(text) <= _LONGEST_PLAYBOOK:  # a part of it could not be committed
+        yield f"<details><summary>{PLAYBOOK_FILE}</summary>"
+        yield indent(text, "    ")  # so that no label's name can end the block
+        yield "</details>"
