@@ -4,6 +4,7 @@ from typing import Literal
 
 from triage.assessment import Frozen
 from triage.evaluate.comparison import Subject
+from triage.evaluate.differences import Difference
 from triage.evaluate.figures import LabelFigures, Miss, Spending
 from triage.evaluate.gravity import BuriedIssue, TradeOff
 from triage.evaluate.section import Section
@@ -33,3 +34,4 @@ class Evaluation(Frozen):
     trade_offs: tuple[TradeOff, ...] = ()  # one for each setting of `certainty.grave`
     targets: tuple[Target, ...] = ()  # the present `certainty.target_precision`, and then lower ones
     sections: tuple[Section, ...] = ()  # the further tables
+    differences: tuple[Difference, ...] | None = None  # from another configuration's plans, if one was given

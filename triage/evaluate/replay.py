@@ -11,8 +11,9 @@ from triage.assemble import ClassifierSettings, assemble, choose_model
 from triage.config import Config
 from triage.config.config import MODEL_FILE
 from triage.evaluate import figures, gravity, rules
-from triage.evaluate.comparison import Comparer, Comparison
+from triage.evaluate.comparison import Comparer
 from triage.evaluate.cues import cue_figures
+from triage.evaluate.differences import differences
 from triage.evaluate.evaluation import Evaluation
 from triage.evaluate.section import Section
 from triage.evaluate.shares import Share
@@ -22,6 +23,7 @@ from triage.issue import Issue
 from triage.learn import read_history, train
 from triage.model import Model
 from triage.model.training.encoding import encoder_for_learning
+from triage.pipeline import Pipeline, Verdict
 from triage.read.history import as_arrived, oldest_first, require_own_history
 from triage.read.versions import Release
 from triage.warnings import Warn, WarnOnce
@@ -40,14 +42,17 @@ def evaluate(
     limit: int | None = None,
     progress: Progress | None = None,
     cues: bool = False,
+    against: Config | None = None,
 ) -> Evaluation:
     """Replay the issues in the files, and compare the plans with what people did.
 
     With `split` (a share or a date), a fresh model learns from the older issues. `limit` tests only the newest that
-    maintainers handled. `cues` adds a table of what each cue does, which takes several times as long.
+    maintainers handled. `cues` adds a table of what each cue does, which takes several times as long. `against` is
+    replayed in the same way, to list the issues whose plans differ.
     """
     history = oldest_first(read_history(files))
-    require_own_history(history, config)
+    for each in filter(None, (config, against)):
+        require_own_history(history, each)
     past, after = split_history(history, split) if split else ([], history)
     handled = [issue for issue in after if issue.was_handled]
     # Every issue counts towards the work that is left to people, but a limit is spent on those that can be judged.
@@ -55,9 +60,21 @@ def evaluate(
     warn_once = WarnOnce(warn)
     if split and tests and not past:
         warn_once("The history has too few handled issues to split, so they are tested with the model as it is.")
-    with _model_file(past, after, config, settings, warn_once) as model_path:
-        model = choose_model(config, model_path, warn_once)
-        pipeline = assemble(config, replace(settings, model_path=model_path), release, warn_once)
+
+    def prepare(config: Config) -> tuple[Model, Pipeline]:
+        with _model_file(past, after, config, settings, warn_once) as model_path:
+            model = choose_model(config, model_path, warn_once)
+            return model, assemble(config, replace(settings, model_path=model_path), release, warn_once)
+
+    def replay(pipeline: Pipeline, done_before: int = 0) -> Iterator[Verdict]:
+        for done, verdict in enumerate(pipeline.plan_all(map(as_arrived, tests)), done_before + 1):
+            for warning in verdict.warnings:
+                warn_once(warning)
+            if progress:
+                progress(done, len(tests) * (2 if against else 1))
+            yield verdict
+
+    model, pipeline = prepare(config)
     config = pipeline.config
     seen = 0 if past else sum(model.has_seen(issue.title) for issue in tests)
     if seen:
@@ -66,13 +83,8 @@ def evaluate(
             "Test on newer issues, or split the history."
         )
     comparer = Comparer(config)
-    compared: list[Comparison] = []
-    for issue, verdict in zip(tests, pipeline.plan_all(map(as_arrived, tests)), strict=True):
-        compared.append(comparer.compare(verdict, issue))
-        for warning in verdict.warnings:
-            warn_once(warning)
-        if progress:
-            progress(len(compared), len(tests))
+    compared = [comparer.compare(verdict, issue) for issue, verdict in zip(tests, replay(pipeline), strict=True)]
+    changed = differences(compared, replay(prepare(against)[1], len(tests)), config) if against else None
     spent = figures.spending(compared, config.playbook.language_model) if settings.uses_language_model else None
     if spent and spent.fallbacks:
         warn_once(f"For {spent.fallbacks:,} of {len(tests):,} issues these figures are the local classifier's.")
@@ -103,6 +115,7 @@ def evaluate(
         trade_offs=gravity.trade_offs(compared, pipeline),
         targets=lower_targets(compared, pipeline, model),
         sections=tuple(filter(None, sections)),
+        differences=changed,
     )
 
 

@@ -3,8 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from triage.evaluate import Evaluation
+from triage.evaluate.differences import Difference
 from triage.evaluate.figures import Miss
 from triage.evaluate.shares import Mean, Point, Share
+from triage.plan import Plan
+from triage.report.actions import other_actions
 from triage.report.document import (
     NEW_LINE,
     Block,
@@ -13,6 +16,7 @@ from triage.report.document import (
     Chart,
     Document,
     Dot,
+    Heading,
     Paragraph,
     Piece,
     Span,
@@ -73,7 +77,7 @@ _NO_HISTORY = (
 def evaluation_document(evaluation: Evaluation) -> Document:
     blocks: list[Block] = [Paragraph(warning, is_warning=True) for warning in evaluation.warnings]
     if evaluation.issues:
-        blocks += [*_figures(evaluation), _targets(evaluation)]
+        blocks += [*_differences(evaluation), *_figures(evaluation), _targets(evaluation)]
         blocks += [*_gravity(evaluation), *_curves(evaluation), *_mistakes(evaluation)]
     else:
         blocks.append(Paragraph(_NO_HISTORY))
@@ -169,6 +173,50 @@ def _that_apply(evaluation: Evaluation) -> Iterator[tuple[str, Share | Mean, str
     for name, meaning in _MEANINGS.items():
         if (figure := evaluation.figures.get(name)) and figure.total and name not in idle:
             yield name, figure, meaning.format(subject=evaluation.subject, a_subject=a_subject, placing=placing)
+
+
+def _differences(evaluation: Evaluation) -> Iterator[Block]:
+    if (found := evaluation.differences) is None:
+        return
+    better, worse = sum(each.better for each in found), sum(each.worse for each in found)
+    yield Paragraph(f"The change alters the plan for {len(found):,} of {counted(evaluation.issues, 'issue')}.")
+    if better or worse:
+        yield Paragraph(
+            f"Of the labels and issue types that only one side adds, maintainers bear the change out on {better:,}, "
+            f"and go against it on {worse:,}."
+        )
+    note = "Changes that maintainers go against come first. What both plans do is left out."
+    columns = ("Issue", "Only before", "Only after", "The maintainers")
+    yield Table("Plans that differ", note, columns, list(map(_difference, found)), shown=30)
+    yield Heading("After the change")
+
+
+def _difference(difference: Difference) -> list[Cell]:
+    before, after = _acts(difference.against), _acts(difference.plan)
+    lost, gained = [act for act in before if act not in after], [act for act in after if act not in before]
+    if not (lost or gained):
+        gained = [f"another `{name}`" for name in difference.fields]
+    closed = f"closed as a duplicate of #{difference.duplicate_of}" if difference.duplicate_of else "closed"
+    theirs: list[Piece] = [
+        *(Span(name, "label") for name in difference.labels),
+        *([Span(f"the type {difference.issue_type}")] if difference.issue_type else []),
+        *[closed] * difference.closed,
+        *["not handled yet"] * (not difference.handled),
+    ]
+    link = issue_link(difference.number, difference.title, difference.url)
+    return [
+        link,
+        *([piece for act in acts for piece in (NEW_LINE, act)][1:] or "nothing" for acts in (lost, gained)),
+        theirs,
+    ]
+
+
+def _acts(plan: Plan) -> list[Piece]:
+    proposals = [
+        *(f"suggest {name}" for name in plan.suggest_labels),
+        *(f"call it a likely duplicate of #{number}" for number in plan.duplicates),
+    ]
+    return [*(Span(name, "label") for name in plan.add_labels), *map(Span, other_actions(plan) + proposals)]
 
 
 def _figures(evaluation: Evaluation) -> Iterator[Block]:
