@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeGuard
 
 import click
 
@@ -12,6 +12,8 @@ from triage.report.escape import plain
 
 if TYPE_CHECKING:
     from triage.config import Config
+
+AUTO = Path("auto")
 
 output_format = click.option(
     "--format",
@@ -26,6 +28,14 @@ config_dir = click.option(
     type=click.Path(path_type=Path),
     metavar="DIR",
     help="A configuration folder. Default: the bundled PyTorch one.",
+)
+config_dir_or_auto = click.option(
+    "--config",
+    "config_dir",
+    type=click.Path(path_type=Path),
+    metavar="DIR|auto",
+    help="A configuration folder, or auto to derive one from the repository's history. A folder that has a playbook "
+    "and no labels.json adds to what is derived. Default: the bundled PyTorch one.",
 )
 model_path = click.option(
     "--model-path",
@@ -85,14 +95,31 @@ def classifier_settings(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def warn(message: str) -> None:
-    click.echo(f"{click.style('Warning:', fg='yellow')} {plain(message)}", err=True)
+    """Show each once, since learning and the run that follows it meet the same faults."""
+    context = click.get_current_context(silent=True)  # a worker thread has none
+    shown = context.meta.setdefault("triage.warnings", set()) if context else set()
+    if message not in shown:
+        shown.add(message)
+        click.echo(f"{click.style('Warning:', fg='yellow')} {plain(message)}", err=True)
+
+
+def is_auto(config_dir: Path | None) -> TypeGuard[Path]:
+    """Whether `--config` asks for derived settings, alone or below a folder."""
+    from triage.config.overlay import needs_derived
+
+    return config_dir is not None and (config_dir == AUTO or needs_derived(config_dir))
 
 
 def open_config(config_dir: Path | None) -> "Config":
-    """Load the configuration, and show the mistakes in it that do not stop it from loading."""
     from triage.config import load_config
 
-    config = load_config(config_dir)
+    if config_dir == AUTO and not AUTO.is_dir():
+        raise click.UsageError("`--config auto` needs OWNER/REPO to derive from. For files, name a folder.")
+    return with_warnings_shown(load_config(config_dir))
+
+
+def with_warnings_shown(config: "Config") -> "Config":
+    """Show the mistakes in a configuration that do not stop it from loading."""
     for warning in config.warnings:
         warn(warning)
     return config

@@ -9,17 +9,18 @@ import click
 
 from triage.assemble import ClassifierSettings, assemble
 from triage.cli import options
+from triage.config import Config
 from triage.decide.duplicates import likely
 from triage.errors import InputError
 from triage.issue import Issue, Related
 from triage.model.duplicates import Finder
-from triage.pipeline import Pipeline
 from triage.read.facts import Facts
 from triage.read.issues import parse_issue
 from triage.read.numbers import parse_issue_numbers, repository_named_in
 from triage.read.records import read_records
 from triage.report.escape import json_line, plain
 
+Found = tuple[Issue, tuple[Related, ...], Config]
 _UNSHOWN = ("body", "is_chosen")  # these serve only a language model
 _DRAFT = sys.maxsize  # the number of an issue that has none yet, so that every issue is older
 _STATES = {None: "", False: "open", True: "closed"}
@@ -27,7 +28,7 @@ _STATES = {None: "", False: "open", True: "closed"}
 
 @click.command("related")
 @click.argument("source", metavar="(FILE... | OWNER/REPO NUMBER)", nargs=-1, required=True)
-@options.config_dir
+@options.config_dir_or_auto
 @options.model_path
 @options.output_format
 def command(source: tuple[str, ...], config_dir: Path | None, model_path: Path | None, output_format: str) -> None:
@@ -36,11 +37,9 @@ def command(source: tuple[str, ...], config_dir: Path | None, model_path: Path |
     A FILE, as `triage plan` takes it, is compared with the index that `triage learn` stored. A live issue, which
     may be given by its address, is also compared with the repository's newest issues.
     """
-    config = options.open_config(config_dir)
-    pipeline = assemble(config, ClassifierSettings("local", model_path=model_path), None, options.warn)
-    live = _live_issue(source)
-    found = _from_github(pipeline, *live) if live else _from_files(pipeline, source)
-    for issue, related in found:
+    settings, live = ClassifierSettings("local", model_path=model_path), _live_issue(source)
+    found = _from_github(*live, config_dir, settings) if live else _from_files(source, config_dir, settings)
+    for issue, related, config in found:
         duplicates = [other.number for other in likely(related, config.playbook.related)]
         if output_format == "json":
             own = None if issue.number == _DRAFT else issue.number
@@ -64,7 +63,8 @@ def _live_issue(source: tuple[str, ...]) -> tuple[str, int] | None:
     return repository, parse_issue_numbers(last, repository)[0]
 
 
-def _from_files(pipeline: Pipeline, files: tuple[str, ...]) -> Iterator[tuple[Issue, tuple[Related, ...]]]:
+def _from_files(files: tuple[str, ...], config_dir: Path | None, settings: ClassifierSettings) -> Iterator[Found]:
+    pipeline = assemble(options.open_config(config_dir), settings, None, options.warn)
     finder = pipeline.find_related
     if not (isinstance(finder, Finder) and finder.index):
         raise InputError(
@@ -73,15 +73,16 @@ def _from_files(pipeline: Pipeline, files: tuple[str, ...]) -> Iterator[tuple[Is
     for file in files:
         for place, record in read_records(Path(file)):
             issue = parse_issue(record, place, default_number=_DRAFT)
-            yield issue, finder(Facts(issue, pipeline.config.playbook))
+            yield issue, finder(Facts(issue, pipeline.config.playbook)), pipeline.config
 
 
-def _from_github(pipeline: Pipeline, name: str, number: int) -> Iterator[tuple[Issue, tuple[Related, ...]]]:
-    from triage.cli.connection import connect_from_environment
+def _from_github(name: str, number: int, config_dir: Path | None, settings: ClassifierSettings) -> Iterator[Found]:
+    from triage.cli.connection import open_repository
     from triage.github.lookups import Lookups
     from triage.live.related import as_they_are_now, stale_related, with_live_candidates
 
-    with connect_from_environment(name) as repository:
+    with open_repository(name, config_dir, settings) as (repository, config, settings):
+        pipeline = assemble(options.with_warnings_shown(config), settings, None, options.warn)
         issue = repository.snapshot(number).issue
         find = with_live_candidates(pipeline, repository, options.warn, single=True).find_related
         if find is None:
@@ -89,7 +90,7 @@ def _from_github(pipeline: Pipeline, name: str, number: int) -> Iterator[tuple[I
         related = find(Facts(issue, pipeline.config.playbook))
         lookups = Lookups(repository)
         lookups.look_up(issues=stale_related(related))
-        yield issue, as_they_are_now(related, lookups.other_issues)
+        yield issue, as_they_are_now(related, lookups.other_issues), config
 
 
 def _lines(issue: Issue, related: tuple[Related, ...], duplicates: list[int]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from rich.console import Console
 
 from triage.assemble import ClassifierSettings, assemble
 from triage.cli import options
-from triage.cli.connection import connect_from_environment
+from triage.cli.connection import open_repository
 from triage.github.repository import repository_name
 from triage.live import Numbers, Sweep, run
 from triage.live.release import resolve_release
@@ -46,7 +46,7 @@ from triage.report.terminal import print_verdicts
     help="Where to keep the record that `triage undo` reads. Default with --apply: triage-record-TIME.json.",
 )
 @options.release
-@options.config_dir
+@options.config_dir_or_auto
 @options.classifier_settings
 @options.output_format
 def command(
@@ -66,7 +66,6 @@ def command(
 
     The token comes from GITHUB_TOKEN or GH_TOKEN. `--release latest` reads the repository's releases.
     """
-    config = options.open_config(config_dir)
     chosen = parse_issue_numbers(" ".join(numbers), repository_name(name))
     if numbers and not chosen:  # an unset shell variable must not turn into a sweep
         raise click.UsageError("An empty argument is not an issue number.")
@@ -75,7 +74,11 @@ def command(
         raise click.UsageError(f"{record_path} exists, and may be all that can undo an earlier run. Name a new file.")
     if apply and record_path is None:
         record_path = Path(f"triage-record-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}.json")
-    with connect_from_environment(name) as repository, Console(stderr=True).status("Reading") as status:
+    with (
+        open_repository(name, config_dir, settings) as (repository, config, settings),
+        Console(stderr=True).status("Reading") as status,
+    ):
+        options.with_warnings_shown(config)
         pipeline = assemble(config, settings, resolve_release(repository, release, options.warn), options.warn)
 
         def show_progress(result: Result) -> None:

@@ -151,7 +151,8 @@ def _labels(lookups: Lookups, config: Config) -> Iterator[Check]:
     if is_foreign(lookups, config):
         project = config.playbook.project.name
         yield Check("labels", "problem", f"They do not fit the configuration for {project}. See `triage init`.")
-    if essential := lacking_essentials(lookups, config):
+    to_be_created = missing if config.creates_own_labels else []
+    if essential := [name for name in lacking_essentials(lookups, config) if name not in to_be_created]:
         yield Check("labels", "problem", f"Nothing is written until these can be added: {_named(essential)}.")
     if missing:
         detail = f"{len(missing)} of {len(wanted)} are missing, and `--create-labels` adds them: {_named(missing)}."
