@@ -75,6 +75,7 @@ def test_every_shipped_workflow_has_the_permissions_that_its_run_needs_and_no_mo
         "triage": {"contents": "read", "issues": "write", "pull-requests": "read"},
         "digest": {"contents": "read", "issues": "read", "pull-requests": "read"},
         "learn": {"contents": "read", "issues": "read"},  # an export does not ask for linked pull requests
+        "evaluate": {"contents": "read", "issues": "read"},
     }
     (job,) = yaml.safe_load(SHIPPED[name])["jobs"].values()
     (step,) = (step for step in job["steps"] if re.fullmatch(r"\./|PUBLISHER/.*", step.get("uses", "")))

@@ -1,14 +1,17 @@
 """`config-dir: auto`: what each kind of run does with the cache, which `action.yml` carries from run to run.
 
 A scheduled or manual run renews it. An event's run may only read it, and leaves its issue alone if it cannot.
+A pull request's evaluation works on a copy.
 """
 
-from collections.abc import Callable
+import shutil
 from pathlib import Path
+from typing import Protocol
 
-from triage.action.inputs import ISSUE_EVENTS, Inputs
+from triage.action.inputs import ISSUE_EVENTS, Inputs, _event_payload
 from triage.action.job import Job
 from triage.apply.label_setup import ForeignLabels, create_own_labels
+from triage.assemble import ClassifierSettings
 from triage.auto import Cache, Listener, RelearningFailed, UnusableCache, blaming_own_files, committed_files
 from triage.config import Config
 from triage.config.overlay import OwnFiles, lay_over
@@ -20,22 +23,27 @@ from triage.model.encoder import forbid_downloads
 from triage.plan import Outcome
 from triage.report.summary import lines_summary
 
-Command = Callable[[Inputs, Config], bool]
-
 _CHECK_THE_SCHEDULE = (
     "Check that the scheduled workflow is enabled, since GitHub switches it off after 60 quiet days. "
     "Run it by hand to learn now."
 )
 
 
+class Command(Protocol):
+    def __call__(self, inputs: Inputs, config: Config, against: Config | None = None) -> bool: ...
+
+
 def run(job: Job, inputs: Inputs, repository: Repository, command: Command) -> bool:
     cache = Cache(Path(job.environ.get("RUNNER_TEMP") or ".") / "triage-auto")
     if inputs.model_path or inputs.history_path:
         job.warn("With `config-dir: auto` the action keeps its own files, so model-path and history-path are not used.")
+    event, run_with_cache = job.environ.get("GITHUB_EVENT_NAME"), _run_scheduled_or_by_hand
+    if event in ISSUE_EVENTS:
+        run_with_cache = _run_for_event
+    elif event in ("pull_request", "pull_request_target") and inputs.command == "evaluate":
+        cache, run_with_cache = _copy(cache, job), _run_for_pull_request
     inputs = inputs.model_copy(update={"model_path": cache.model, "history_path": cache.history})
-    if job.environ.get("GITHUB_EVENT_NAME") in ISSUE_EVENTS:
-        return _run_for_event(job, inputs, repository, cache, command)
-    return _run_scheduled_or_by_hand(job, inputs, repository, cache, command)
+    return run_with_cache(job, inputs, repository, cache, command)
 
 
 def _run_for_event(job: Job, inputs: Inputs, repository: Repository, cache: Cache, command: Command) -> bool:
@@ -91,3 +99,47 @@ def _renew_if_due(job: Job, inputs: Inputs, repository: Repository, cache: Cache
         job.output("config-path", str(cache.derived))
         job.summarise(learning.summary(job.warn, replays=is_asked or learning.is_first))
     return True
+
+
+def _copy(cache: Cache, job: Job) -> Cache:
+    copy = Cache(job.scratch_file(cache.folder.name))
+    if cache.folder.is_dir():
+        shutil.copytree(cache.folder, copy.folder, symlinks=True)
+    if cache.history.is_file():
+        shutil.copy(cache.history, copy.history)
+    return copy
+
+
+def _run_for_pull_request(job: Job, inputs: Inputs, repository: Repository, cache: Cache, command: Command) -> bool:
+    """Compare the proposed files with the default branch's. It sets no output that would have the cache saved."""
+    if job.environ["GITHUB_EVENT_NAME"] == "pull_request_target":
+        forbid_downloads()  # this job has secrets, so a stranger must not choose an encoder for it to run
+    proposed = OwnFiles(_proposed_files(job, repository))
+
+    def configuration(own_files: OwnFiles) -> Config:
+        local = ClassifierSettings("local")  # a language model's curve would be paid for, and then lost
+        try:
+            cache.refresh(repository, own_files, local, Listener(job.warn, lambda line: job.log([line])))
+        except RelearningFailed as error:
+            job.warn(str(error))
+        return lay_over(cache.derived, own_files)
+
+    try:
+        current = configuration(OwnFiles(committed_files(repository)))
+    except (ConfigError, InputError) as error:  # the pull request may be the one that mends it
+        job.warn(f"The default branch's files cannot be used, so this compares with the derived settings. {error}")
+        current = configuration(OwnFiles({}))
+    cache.discard_damaged_history(repository, job.warn)
+    return command(inputs, lay_over(cache.derived, proposed), against=current)
+
+
+def _proposed_files(job: Job, repository: Repository) -> dict[str, str]:
+    """GitHub serves a fork's head commit from the repository that the pull request is for."""
+    match _event_payload(job.environ):
+        case {"pull_request": {"head": {"sha": str(commit)}}} if commit:
+            files = committed_files(repository, commit)
+            # Without this look, a missing commit would pass for one that deletes the folder.
+            if files or repository.files_in("", (), list_others=True, commit=commit):
+                return files
+            raise InputError(f"GitHub does not show the pull request's commit {commit}. Run the job again.")
+    raise InputError("The event names no pull request's head commit. Check the file at GITHUB_EVENT_PATH.")

@@ -55,13 +55,20 @@ def _run(job: Job) -> bool:
         return auto.run(job, inputs, repository, command)
 
 
-def _command(job: Job, repository: Repository, inputs: Inputs, config: Config) -> bool:
+def _command(job: Job, repository: Repository, inputs: Inputs, config: Config, against: Config | None = None) -> bool:
     for warning in config.warnings:
         job.warn(warning)
-    if inputs.name_duplicates:
-        related = config.playbook.related.model_copy(update={"comment": True})
-        config = replace(config, playbook=config.playbook.model_copy(update={"related": related}))
+    config = _with_inputs(config, inputs)
+    if against:
+        return maintenance.evaluate(job, inputs, config, repository, _with_inputs(against, inputs))
     succeeded = _COMMANDS[inputs.command](job, inputs, config, repository)
     if config.playbook.related.encoder and (downloads := job.environ.get("HF_HUB_CACHE")):
         job.output("encoder-key", encoder.cache_key(Path(downloads)))
     return succeeded
+
+
+def _with_inputs(config: Config, inputs: Inputs) -> Config:
+    if not inputs.name_duplicates:
+        return config
+    related = config.playbook.related.model_copy(update={"comment": True})
+    return replace(config, playbook=config.playbook.model_copy(update={"related": related}))

@@ -36,7 +36,7 @@ def learn(job: Job, inputs: Inputs, config: Config, repository: Repository) -> b
     return True
 
 
-def evaluate(job: Job, inputs: Inputs, config: Config, repository: Repository) -> bool:
+def evaluate(job: Job, inputs: Inputs, config: Config, repository: Repository, against: Config | None = None) -> bool:
     from triage.auto.deriving import TEST_SHARE
     from triage.evaluate import evaluate
     from triage.report.evaluation import evaluation_document
@@ -45,7 +45,9 @@ def evaluate(job: Job, inputs: Inputs, config: Config, repository: Repository) -
     release = resolve_release(repository, inputs.release_context, job.warn)
     limit = _MOST_PAID_REQUESTS if settings.uses_language_model else None
     history = _history(job, inputs, config, repository)
-    evaluation = evaluate([history], config, settings, release, job.warn, split=TEST_SHARE, limit=limit)
+    evaluation = evaluate(
+        [history], config, settings, release, job.warn, split=TEST_SHARE, limit=limit, against=against
+    )
     _publish(job, evaluation_document(evaluation), "evaluation.html")
     return True
 

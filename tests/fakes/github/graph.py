@@ -48,13 +48,18 @@ def _label(found):
     return found and {"id": f"LA_{found.id}", "name": found.name, "description": found.description}
 
 
-def _tree(repository, folder):
+def _tree(repository, commit, folder):
+    files, prefix = (
+        repository.files if commit == "HEAD" else repository.commits.get(commit, {}),
+        folder and f"{folder}/",
+    )
+
     def entry(path, content):
-        name, _, below = path.removeprefix(f"{folder}/").partition("/")
+        name, _, below = path.removeprefix(prefix).partition("/")
         blob = {"__typename": "Blob", "text": content if isinstance(content, str) else None, "isTruncated": False}
         return {"name": name, "object": {"__typename": "Tree"} if below else blob}
 
-    entries = [entry(*file) for file in repository.files.items() if file[0].startswith(f"{folder}/")]
+    entries = [entry(*file) for file in files.items() if file[0].startswith(prefix)]
     return {"__typename": "Tree", "entries": entries} if entries else None
 
 
@@ -161,7 +166,7 @@ class Execution:
             "issue": lambda _, number: self._numbered(repository, number),
             "label": lambda _, name: _label(repository.labels.get(name.casefold())),
             "labels": labels,
-            "object": lambda _, expression: _tree(repository, expression.removeprefix("HEAD:")),
+            "object": lambda _, expression: _tree(repository, *expression.split(":", 1)),
             "assignableUsers": assignable,
             "issueTypes": issue_types,
         }

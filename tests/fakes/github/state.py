@@ -71,6 +71,7 @@ class Repository:
     takes_suggestions: bool = False
     issue_types: list = field(default_factory=lambda: ["Task", "Bug", "Feature"])  # None when a person owns it
     files: dict = field(default_factory=dict, repr=False)  # text or bytes, by path
+    commits: dict = field(default_factory=dict, repr=False)  # the files of pull requests' heads, by commit
 
     @property
     def node_id(self):
