@@ -86,7 +86,7 @@ def _refresh(cache: Cache, repository: Repository, files: OwnFiles, settings: Cl
 
         def on_export(done: int, total: int) -> None:
             bar.update(task, visible=False)
-            bar.update(export, visible=True, completed=done, total=total)
+            bar.update(export, visible=True, completed=done, total=total, refresh=True)
 
         try:
             cache.refresh(repository, files, settings, Listener(options.warn, log, on_export=on_export))
