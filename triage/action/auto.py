@@ -8,7 +8,7 @@ import shutil
 from pathlib import Path
 from typing import Protocol
 
-from triage.action.inputs import ISSUE_EVENTS, Inputs, _event_payload
+from triage.action.inputs import ISSUE_EVENTS, Inputs, event_payload
 from triage.action.job import Job
 from triage.apply.label_setup import ForeignLabels, create_own_labels
 from triage.assemble import ClassifierSettings
@@ -135,7 +135,7 @@ def _run_for_pull_request(job: Job, inputs: Inputs, repository: Repository, cach
 
 def _proposed_files(job: Job, repository: Repository) -> dict[str, str]:
     """GitHub serves a fork's head commit from the repository that the pull request is for."""
-    match _event_payload(job.environ):
+    match event_payload(job.environ):
         case {"pull_request": {"head": {"sha": str(commit)}}} if commit:
             files = committed_files(repository, commit)
             # Without this look, a missing commit would pass for one that deletes the folder.

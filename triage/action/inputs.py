@@ -89,7 +89,7 @@ def select_issues(inputs: Inputs, environ: Mapping[str, str]) -> Selection:
     """Choose the issues that the inputs name. Without any, choose the event's issue, or else a sweep."""
     numbers = parse_issue_numbers(inputs.issue_number, environ.get("GITHUB_REPOSITORY", ""))
     name = environ.get("GITHUB_EVENT_NAME", "issues")
-    payload = _event_payload(environ) if name in ISSUE_EVENTS else {}
+    payload = event_payload(environ) if name in ISSUE_EVENTS else {}
     issue = payload.get("issue")
     if isinstance(issue, dict) and numbers in ([], [issue.get("number")]):
         return Event(name, payload, inputs.max_age_days)
@@ -100,7 +100,7 @@ def select_issues(inputs: Inputs, environ: Mapping[str, str]) -> Selection:
     return Sweep(inputs.max_issues, inputs.max_age_days)
 
 
-def _event_payload(environ: Mapping[str, str]) -> dict[str, Any]:
+def event_payload(environ: Mapping[str, str]) -> dict[str, Any]:
     if not (path := environ.get("GITHUB_EVENT_PATH")):
         return {}
     try:

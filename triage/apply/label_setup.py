@@ -38,7 +38,7 @@ def require_labels(lookups: Lookups, config: Config, *, writing: bool) -> None:
     if is_foreign(lookups, config):
         raise ForeignLabels(
             f"The labels of {lookups.repository.name} do not fit the configuration for {config.playbook.project.name}. "
-            "Set `config-dir: auto` under `with:`, and the action learns this repository's own. "
+            "Set `config-dir: auto` under `with:`, or give `--config auto`, and the bot learns this repository's own. "
             f"Or make a configuration with `triage init`, or create this one's labels with {create}."
         )
     if writing and config.creates_own_labels:

@@ -181,7 +181,7 @@ class Cache:
             contents=_files_hash(self.folder, files),
             own_files=_own_files_hash(own_files),
             learned_at=repository.clock.now(),
-            known_labels=labels | {name.casefold() for name in config.playbook.own_labels},
+            known_labels=labels | set(map(str.casefold, config.playbook.own_labels + config.playbook.passing_labels)),
             needed_labels=labels & {name.casefold() for name in config.proposable},
             had_whole_history=learning.had_whole_history,
             lacked_encoder=learning.lacked_encoder,

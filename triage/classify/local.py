@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from textwrap import shorten
 
 from triage.assessment import Assessment, Choice, Finding, Severity
 from triage.classify.intake import IntakeFindings, judge_intake
@@ -20,8 +21,11 @@ from triage.model.language import is_in_own_language
 from triage.model.targets import GRAVE, UNREPRODUCIBLE, kind_target
 from triage.read.facts import Facts
 from triage.read.form import read_form
+from triage.read.parts import Parts
 
 _WORDS_FOR_AN_AREA = ("area", "component", "module", "package", "product")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+_LONGEST_QUOTATION = 150  # characters
 _CLOSE_PRECEDENT = 0.3  # the similarity of words from which a grave issue is worth showing as evidence
 
 
@@ -71,7 +75,7 @@ class LocalClassifier:
             queue=queue,
             sub_queue=chooser.sub_queue(queue.value),
             demanded=chooser.demanded_by_the_user(),
-            severity=_severity(signals, intake),
+            severity={harm: _quoting(each, facts.parts) for harm, each in _severity(signals, intake).items()},
             gravity=self._gravity(chances[GRAVE], precedents) if GRAVE in taught else None,
             transfer=_other_repository(issue.cues.repositories),
             lacks_reproduction=self._lacks_reproduction(facts, signals, unreproducible),
@@ -129,6 +133,19 @@ def _severity(signals: CueTotals, intake: IntakeFindings) -> dict[Severity, Find
     called_wrong = signals[Severity.SILENTLY_WRONG].finding(1 - intake.edge_case.confidence / 2)
     found[Severity.SILENTLY_WRONG] = max(called_wrong, intake.wrong_result, key=lambda finding: finding.confidence)
     return {criterion: finding for criterion, finding in found.items() if finding.confidence}
+
+
+def _quoting(finding: Finding, parts: Parts) -> Finding:
+    """Quote the sentence that holds the cues' words. Nobody can judge a report by "previously; now"."""
+    cued = finding.evidence.lower().split("; ")
+    sentences = _SENTENCE_END.split("\n".join([parts.title, parts.prose, *parts.errors, parts.output]))
+    sentence = max(sentences, key=lambda sentence: sum(words in sentence.lower() for words in cued))
+    places = [place for words in cued if words and (place := sentence.lower().find(words)) >= 0]
+    if not places:
+        return finding
+    start = sentence.rfind(" ", 0, max(min(places) - _LONGEST_QUOTATION // 3, 0)) + 1
+    quotation = shorten(sentence[start:], _LONGEST_QUOTATION, placeholder="…")
+    return Finding(confidence=finding.confidence, evidence="…" * bool(start) + quotation)
 
 
 def _other_repository(repositories: CueTotals) -> Choice[str] | None:

@@ -74,7 +74,7 @@ class Config:
     def proposable(self) -> dict[str, Label]:
         """The labels that a classifier may propose or score, by name: queues, areas, types and the rest."""
         own = {name.casefold() for name in self.playbook.own_labels} | self._aliases.keys()
-        own |= {name.casefold() for name in self.labels_switched_off}
+        own |= {name.casefold() for name in (*self.labels_switched_off, *self.playbook.passing_labels)}
         return {
             label.name: label for key, label in self.labels.items() if key not in own and not self.is_forbidden(key)
         }

@@ -22,7 +22,7 @@ from triage.read.standing import left_to_people, verdict_on
 from triage.timeline.wait import answer_to
 
 MOST_RELATED = 3
-FLAGGED = "The bot flagged it for review."
+FLAGGED = "The bot asks a person to look at it."
 _DAY = timedelta(days=1)
 _TIME_TO_REPLY = timedelta(days=2)
 _ESCALATION_RULE = "5a"
@@ -138,7 +138,13 @@ class Entry:
         is_confirmed = bool(self._grave_by_people) or self._is_vulnerability
         gravity = (self.verdict.plan.gravity or 0) if self._escalations else 0
         urgency = min(map(list(Need).index, self._sentences))
-        return section, not is_confirmed, not self._is_grave, -gravity, urgency, min(self.needs.values())
+        # An old report that was never flagged has not been waiting for anyone, so of those the newest lead too.
+        waiting = (0, min(self.needs.values()).timestamp()) if self._was_called_for else (1, -self._issue.number)
+        return section, not is_confirmed, not self._is_grave, -gravity, urgency, waiting
+
+    @property
+    def _was_called_for(self) -> bool:
+        return bool(self.shown_needs.keys() - {Need.NO_REPLY})
 
     def pending_issue(self) -> PendingIssue:
         issue, since = self._issue, min(self.needs.values())

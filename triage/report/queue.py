@@ -55,7 +55,7 @@ def _entry(issue: PendingIssue) -> Iterator[str]:
         return
     notes = []
     if issue.section in (Section.GRAVE, Section.DECISIONS):
-        notes.append(f"{prose(issue.why)} {markdown(issue.evidence, 120)}".strip())
+        notes.append(f"{prose(issue.why)} {markdown(issue.evidence, 160)}".strip())
     if issue.section is Section.NO_REPLY:
         notes += (f"Closest: {_with_state(other)}" for other in issue.related[:_CLOSEST])
     yield "<br>".join([f"- {_named(issue)}", *notes])

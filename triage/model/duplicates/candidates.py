@@ -57,6 +57,7 @@ class _Recent:
     profile: Profile
     keys: Array
     values: Array
+    embedding: Array | None  # centred as the index's are
 
 
 class Candidates:
@@ -75,7 +76,9 @@ class Candidates:
         if self._index and (place := places_of(np.array(number), self._index.numbers)) >= 0:
             issue = replace(issue, duplicate_of=issue.duplicate_of or int(self._index.records.originals[place]))
         self._recent.pop(number, None)
-        self._recent[number] = _Recent(issue, profile, *word_vector(profile.terms, self._vocabulary))
+        words = word_vector(profile.terms, self._vocabulary)
+        issue = replace(issue, duplicate_of=storable(issue.duplicate_of or 0))
+        self._recent[number] = _Recent(issue, profile, *words, self._centred(profile.embedding))
         if len(self._recent) > MOST_RECENT:
             del self._recent[next(iter(self._recent))]
 
@@ -106,24 +109,30 @@ class Candidates:
         cosines: Array = np.zeros(len(recent))
         if recent and len(keys):
             their_keys = np.concatenate([each.keys for each in recent])
-            places = np.searchsorted(keys, their_keys) % len(keys)
-            products = np.concatenate([each.values for each in recent]) * values[places] * (keys[places] == their_keys)
-            owners = np.repeat(np.arange(len(recent)), [len(each.keys) for each in recent])
-            cosines = np.bincount(owners, products, minlength=len(recent))
+            # Few keys are shared, and a table of their low bits rules the others out far sooner than a search.
+            may_be_shared = np.zeros(2**16, dtype=bool)
+            may_be_shared[keys.astype(np.uint16)] = True
+            kept = np.flatnonzero(may_be_shared[their_keys.astype(np.uint16)])
+            places = np.searchsorted(keys, their_keys[kept]) % len(keys)
+            products = np.concatenate([each.values for each in recent])[kept] * values[places]
+            owners = np.searchsorted(np.cumsum([len(each.keys) for each in recent]), kept, side="right")
+            cosines = np.bincount(owners, products * (keys[places] == their_keys[kept]), minlength=len(recent))
         embeddings = np.zeros(len(recent))
         if recent and embedding is not None:
-            vectors = np.array([embedding, *(each.profile.embedding for each in recent)])
-            vectors = self._index.vectors.centred(vectors) if self._index and self._index.vectors else vectors
-            embeddings = vectors[1:] @ vectors[0]
+            embeddings = np.array([each.embedding for each in recent]) @ self._centred(embedding)
         return Matches(
             numbers=np.array(list(self._recent), dtype=np.int64),
             words=cosines,
             embeddings=embeddings,
             errors=np.array([each.profile.error for each in recent], dtype=np.uint32),
-            originals=np.array([storable(each.issue.duplicate_of or 0) for each in recent], dtype=np.int64),
+            originals=np.array([each.issue.duplicate_of for each in recent], dtype=np.int64),
             is_open=np.array([not each.issue.closed for each in recent], dtype=bool),
             by_maintainer=np.array([each.issue.by_maintainer for each in recent], dtype=bool),
         )
+
+    def _centred(self, embedding: Array | None) -> Array | None:
+        vectors = self._index.vectors if self._index else None
+        return vectors.centred(embedding) if vectors and embedding is not None else embedding
 
     def _count_words(self) -> None:
         """With no index, the issues at hand must show which words are common, such as those of an issue form."""

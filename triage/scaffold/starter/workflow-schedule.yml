@@ -15,3 +15,4 @@ jobs:
       - uses: PUBLISHER/issue-triage-action@v1
         with:
           config-dir: auto
+          queue: true

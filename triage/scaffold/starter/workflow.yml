@@ -23,3 +23,4 @@ jobs:
       - uses: PUBLISHER/issue-triage-action@v1
         with:
           config-dir: auto
+          queue: true
