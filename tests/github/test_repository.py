@@ -26,7 +26,7 @@ def test_an_issue_reads_the_same_alone_and_in_a_batch(bot):
     issue.unlabel("module: DeviceMesh")
     with bot.connect("PyTorch/PyTorch") as repository:
         single = repository.snapshot(1)
-        bulk = repository.snapshots([single])[1]
+        bulk = repository.snapshots([1])[1]
     assert (bulk.issue, bulk.updated_at, bulk.comment_count) == (single.issue, single.updated_at, 2)
     assert list(map(vars, bulk.timeline)) == list(map(vars, single.timeline))
     assert len(bulk.timeline) == 7

@@ -32,7 +32,7 @@ def server(bot):
 
 
 def is_for_issues(request):
-    return "$n0" in str(request.body)
+    return "LookUp" in str(request.body) and "$n0" in str(request.body)
 
 
 @pytest.mark.parametrize("trigger", ["event", "sweep"])

@@ -108,7 +108,7 @@ def test_an_older_issues_text_stays_in_its_line_and_opens_no_turn(bot, older):
 
 def test_a_small_context_is_offered_only_what_fits(bot, older):
     playbook = bot.config.playbook
-    small = playbook.language_model.model_copy(update={"context_tokens": 4096})
+    small = playbook.language_model.model_copy(update={"context_tokens": 3700})
     bot.config = replace(bot.config, playbook=playbook.model_copy(update={"language_model": small}))
 
     plan, offered = run(bot, lambda request: same_as(max(set(range(1, 26)) - offered_in(request).keys())))

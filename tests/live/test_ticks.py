@@ -25,7 +25,7 @@ class Scene:
         self.bot = bot
         self.original = bot.open(*COPY)
         self.original.label("triaged")
-        self.copy, self.vague = bot.open(*COPY), labelled(bot, VAGUE[0], body=VAGUE[1])
+        self.copy, self.vague = bot.open(*COPY), labelled(bot, VAGUE[0], "has workaround", body=VAGUE[1])
         self.flagged = labelled(bot, "nothing It stops", "triage review", "module: crash", body=CRASH)
         self.queue = bot.keep_queue()
         self.label = re.search(rf'"number":{self.vague.number},"act":"label","value":"(.*?)"', self.queue.body)[1]
@@ -53,7 +53,7 @@ def test_each_tick_is_carried_out_once_and_its_entry_leaves(bot, scene, token):
     for words in (scene.add, CLOSE, UNFLAG):
         tick(scene.queue, words, by="operator")
         scene.event("operator")
-    assert scene.vague.labels == ["bot-triaged", scene.label]
+    assert scene.vague.labels == ["has workaround", "bot-triaged", scene.label]
     assert (scene.copy.state_reason, scene.copy.duplicate_of, scene.copy.labels) == ("duplicate", scene.original, [])
     assert scene.flagged.labels == ["module: crash", "bot-triaged"]
     writes = len(bot.github.writes)

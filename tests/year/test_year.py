@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from datetime import timedelta
+from itertools import takewhile
 from statistics import median
 
 import pytest
@@ -139,6 +140,12 @@ def test_the_model_was_never_more_than_two_weeks_old(year):
     assert 48 <= len(year.learned) <= 54
 
 
+def awaits_review(issue):
+    """Whether it is flagged, and the maintainer has done nothing to it since."""
+    since_the_flag = takewhile(lambda item: item.label != REVIEW, reversed(issue.timeline))
+    return REVIEW in issue.labels and all(item.actor != "maintainer" for item in since_the_flag)
+
+
 @pytest.mark.parametrize("days", [30, DAYS + 1])
 def test_the_digest_agrees_with_the_maintainers_own_count(year, days):
     with year.connect() as repository:
@@ -148,7 +155,7 @@ def test_the_digest_agrees_with_the_maintainers_own_count(year, days):
     added = Counter(item.label for items in labellings.values() for item in items if item.label not in (MARKER, REVIEW))
     removed = Counter(name for tally in tallies.values() for name in tally.removed)
     corrected = [issue for issue, tally in tallies.items() if tally.corrected]
-    flagged = {issue.number for issue in year.people.tallies if issue.state == "open" and REVIEW in issue.labels}
+    flagged = {issue.number for issue in year.people.tallies if issue.state == "open" and awaits_review(issue)}
     delays = [(items[0].at - issue.created_at).total_seconds() for issue, items in labellings.items()]
 
     assert (digest.handled, digest.corrected) == (len(tallies), len(corrected))

@@ -72,7 +72,7 @@ def _keep_queue(job: Job, inputs: Inputs, config: Config, repository: Repository
             job.summarise(f"## The queue would read\n\n{queue_text(digest)}")
         elif digest.complete:  # a part of the list would look like the whole
             number = write_queue(repository, queue, queue_text(digest))
-            job.log([f"The queue is #{number}, and {len(digest.needs_person):,} issues need a person."])
+            job.log([f"The queue is #{number}. Issues that need a person: {len(digest.needs_person):,}."])
     except GitHubError as error:
         job.error(f"The queue could not be brought up to date. {error}")
         return False

@@ -18,7 +18,7 @@ from triage.github.snapshot import Did
 from triage.issue import Act, Box, History, Issue, Related, State, is_bot
 from triage.pipeline import Verdict
 from triage.plan import Reason
-from triage.read.standing import left_to_people, verdict_on
+from triage.read.standing import is_in_a_queue, verdict_on
 from triage.timeline.wait import answer_to
 
 MOST_RELATED = 3
@@ -70,7 +70,8 @@ def is_unattended(handling: Handling, since: datetime) -> bool:
 def _is_open_to_triage(handling: Handling, since: datetime) -> bool:
     issue, playbook = handling.history.issue, handling.history.config.playbook
     is_settled = issue.closed or issue.locked or issue.is_planned or verdict_on(issue, playbook)
-    is_elsewhere = left_to_people(issue, playbook) or issue.history.state is State.WAITING
+    is_triaged = playbook.labels.triaged in issue.peoples_labels  # our own does not show that anyone has looked
+    is_elsewhere = is_triaged or is_in_a_queue(issue, playbook) or issue.history.state is State.WAITING
     return bool(issue.created_at and issue.created_at >= since and not (is_settled or is_elsewhere))
 
 

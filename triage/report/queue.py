@@ -55,7 +55,8 @@ def _entry(issue: PendingIssue) -> Iterator[str]:
         return
     notes = []
     if issue.section in (Section.GRAVE, Section.DECISIONS):
-        notes.append(f"{prose(issue.why)} {markdown(issue.evidence, 160)}".strip())
+        quotation = "" if issue.evidence in issue.title else markdown(issue.evidence, 160)
+        notes.append(f"{prose(issue.why)} {quotation}".strip())
     if issue.section is Section.NO_REPLY:
         notes += (f"Closest: {_with_state(other)}" for other in issue.related[:_CLOSEST])
     yield "<br>".join([f"- {_named(issue)}", *notes])

@@ -1,10 +1,8 @@
 # .github/workflows/triage.yml
 name: Triage
 on:
-  issues:
-    types: [opened, edited, labeled, reopened]
-  issue_comment:
-    types: [created, deleted]
+  issues: { types: [opened, edited, labeled, reopened] }
+  issue_comment: { types: [created, deleted] }
 permissions: {}
 jobs:
   triage:
