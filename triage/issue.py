@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from triage.assessment import Frozen
 
+QUEUE_TITLE = "Triage queue"
 QUEUE_OPENING = "<!-- issue-triage-queue "  # of the hidden line in the queue's issue
 UNCLEAR_ORIGINAL = 0  # a command mentions an issue, but in passing, in a question or in another repository
 
@@ -106,6 +107,13 @@ class Box(Frozen):
 
 
 @dataclass(frozen=True)
+class Tick:
+    box: Box
+    by: str
+    at: datetime
+
+
+@dataclass(frozen=True)
 class Unfinished:
     """The latest plan in our marker, less what has been done since. Someone may have tampered with it."""
 
@@ -138,6 +146,7 @@ class History:
     wait: Wait | None = None
     orders: tuple[Order, ...] = ()  # oldest first
     ticked: tuple[Box, ...] = ()  # the boxes that maintainers have ticked, and that are neither done nor stale
+    is_close_contested: bool = False  # a maintainer other than the one who ticked a close has worked on the issue
     has_tick_label: bool = False  # a run is carrying out a tick, or was cut off while it did
     unfinished: Unfinished | None = None
     reopened: bool = False
@@ -238,7 +247,13 @@ class Issue:
 
     @property
     def looks_like_the_queue(self) -> bool:
-        return QUEUE_OPENING in self.body
+        """The title counts too, since someone may have deleted the hidden line."""
+        return QUEUE_OPENING in self.body or (self.title == QUEUE_TITLE and is_bot(self.author))
+
+    @property
+    def is_queue(self) -> bool:
+        """A reporter cannot hide an issue from triage by making it look like the queue."""
+        return self.looks_like_the_queue and (is_bot(self.author) or self.by_maintainer)
 
     @property
     def pointed_to(self) -> set[int]:

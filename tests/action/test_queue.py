@@ -61,6 +61,15 @@ def test_no_second_queue_is_opened_when_the_first_cannot_be_looked_for(step, git
     assert (step().code, len(queues(repository))) == (1, 1)
 
 
+def test_the_queue_stays_as_it_was_when_the_reports_cannot_be_read(step, github, repository):
+    repository.open_issue("It stops", CRASH, age=timedelta(days=90))
+    step(days=0)
+    github.faults.append(
+        Fault(429, matches=lambda each: "DigestBodies" in str(each.body), headers={"retry-after": "3000"})
+    )
+    assert ("incomplete" in step(days=0).log, "reports a crash" in queues(repository)[0].body) == (True, True)
+
+
 def test_an_ordinary_event_costs_no_more_requests(step, github, repository):
     counts = []
     for queue in ("false", "true"):

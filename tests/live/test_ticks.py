@@ -152,6 +152,55 @@ def test_a_stale_tick_overrules_nobody(scene):
     assert scene.states() == before
 
 
+@pytest.mark.parametrize(("by", "expected"), [("insider", "open"), ("maintainer", "closed"), ("passer-by", "closed")])
+def test_a_close_yields_to_another_maintainer(scene, by, expected):
+    tick(scene.queue, CLOSE, by="maintainer")
+    scene.copy.comment("Let me look.", by=by)
+    scene.event()
+    assert scene.copy.state == expected
+
+
+@TOKENS
+def test_the_tokens_owner_can_take_a_tick_back(scene, token):
+    page = scene.queue.body
+    tick(scene.queue, CLOSE, by="operator")
+    scene.queue.edit(page, by="operator")
+    scene.event("operator")
+    assert scene.copy.state == "open"
+
+
+def test_a_tick_from_a_page_that_is_out_of_date_leaves_anothers_standing(scene):
+    page = scene.queue.body
+    tick(scene.queue, CLOSE)
+    tick(scene.queue, scene.add, by="insider", body=page)
+    scene.event()
+    assert (scene.copy.state, scene.label in scene.vague.labels) == ("closed", True)
+
+
+def test_a_tick_label_that_was_left_on_makes_no_later_work_a_persons(bot, scene):
+    tick(scene.queue, scene.add)
+    bot.github.faults.append(Fault(502, skip=2))
+    assert bot.event(scene.queue, "edited", "maintainer").failed
+    bot.github.clock.advance(hours=2)
+    scene.vague.label("module: fft", by="github-actions[bot]")
+    scene.event()
+    assert "bot-triaged-tick" not in scene.vague.labels
+    assert [name for name, each in digest_of(bot).labels.items() if each.missed] == [scene.label]
+
+
+def test_a_queue_that_has_lost_its_hidden_line_is_not_triaged_but_written_again(bot, scene):
+    scene.queue.edit(scene.queue.body.partition("-->")[2], by="maintainer")
+    scene.event()
+    assert (bot.keep_queue(), scene.queue.labels, QUEUE_OPENING in scene.queue.body) == (scene.queue, [], True)
+
+
+def test_a_persons_issue_of_the_same_title_is_left_alone_and_a_reporter_cannot_hide_one(bot):
+    bot.token = PERSONAL_TOKEN
+    notes = bot.open("Triage queue", "My notes.", author="operator")
+    hidden = labelled(bot, "nothing It stops", "triage review", body=f"{QUEUE_OPENING}x -->\n{CRASH}")
+    assert (f"[#{hidden.number}]" in bot.keep_queue().body, notes.body) == (True, "My notes.")
+
+
 def test_a_duplicate_of_a_deleted_issue_stays_open_and_the_run_says_why(scene):
     tick(scene.queue, CLOSE)
     scene.original.delete()

@@ -9,10 +9,10 @@ from triage.apply.write import Planned, Write
 from triage.config.labels import Label, tick_label
 from triage.github import queries
 from triage.github.repository import Repository
-from triage.issue import QUEUE_OPENING
+from triage.issue import QUEUE_OPENING, QUEUE_TITLE, is_bot
+from triage.timeline.ledger import ONE_TICK
 from triage.timeline.queue import Queue
 
-TITLE = "Triage queue"
 _TICK_LABEL_DESCRIPTION = (
     "On an issue only while a maintainer's tick is carried out. Keep it: the bot reads its history."
 )
@@ -21,7 +21,9 @@ _TICK_LABEL_DESCRIPTION = (
 def find_queue(repository: Repository) -> Queue | None:
     """The queue among the issues that our account has opened. A closed one counts, since it turns the queue off."""
     for page in repository.issue_pages(queries.OPENED_BY, author=repository.viewer):
-        found = [node for node in page["nodes"] if QUEUE_OPENING in node["body"] or node["title"] == TITLE]
+        # A person's account may have opened an issue of that title for another purpose.
+        titled = (node for node in page["nodes"] if node["title"] == QUEUE_TITLE and is_bot(repository.viewer))
+        found = [*(node for node in page["nodes"] if QUEUE_OPENING in node["body"]), *titled]
         if found:
             return Queue(repository.snapshot(min(found, key=lambda node: node["closed"])["number"]))
     return None
@@ -31,11 +33,10 @@ def write_queue(repository: Repository, queue: Queue | None, body: str) -> int:
     """Open the queue, or bring it up to date if it is not. Returns its number."""
     path = f"{repository.path}/issues"
     if queue is None:
-        return int(repository.client.write("POST", path, {"title": TITLE, "body": body})["number"])
-    issue = queue.snapshot.issue
-    if issue.body.split() != body.split():
-        repository.client.write("PATCH", f"{path}/{issue.number}", {"body": body})
-    return issue.number
+        return int(repository.client.write("POST", path, {"title": QUEUE_TITLE, "body": body})["number"])
+    if rewritten := queue.rewritten(body):
+        repository.client.write("PATCH", f"{path}/{queue.snapshot.issue.number}", {"body": rewritten})
+    return queue.snapshot.issue.number
 
 
 def as_a_maintainers(writes: Sequence[Write], planned: Planned) -> list[Write]:
@@ -46,7 +47,10 @@ def as_a_maintainers(writes: Sequence[Write], planned: Planned) -> list[Write]:
     sign, lookups = tick_label(planned.ledger.config.playbook.labels.signature), planned.lookups
     acts = [write for write in writes if not isinstance(write, RewriteMarker)]  # a marker would claim them as ours
     if planned.snapshot.issue.has_label(sign):  # an earlier run was cut off
-        return [*acts, RemoveLabel(label=sign)]
+        put_on = (entry.at for entry in planned.snapshot.timeline if entry.label == sign.casefold())
+        is_old = any(lookups.repository.client.server_time - at > ONE_TICK / 2 for at in list(put_on)[-1:])
+        renewal = [RemoveLabel(label=sign), AddLabels(labels=(sign,))] if acts and is_old else []
+        return [*renewal, *acts, RemoveLabel(label=sign)]
     if acts and not lookups.usable_label(sign):
         create_label(lookups, Label(name=sign, description=_TICK_LABEL_DESCRIPTION))
     return [AddLabels(labels=(sign,)), *acts, RemoveLabel(label=sign)] if acts else []

@@ -53,6 +53,8 @@ def obey_ticks(case: Case) -> Draft:
 
 def _why_not(case: Case, box: Box) -> str | None:
     issue, config = case.issue, case.config
+    if box.act is Act.DUPLICATE and issue.history.is_close_contested:
+        return "another maintainer has taken the issue up since"
     if box.act is Act.DUPLICATE:
         return issue.repository.why_no_original(int(box.value), issue.number)
     if box.act is not Act.LABEL:

@@ -33,7 +33,7 @@ from triage.github.errors import GitHubError
 from triage.github.lookups import Lookups, OtherIssue
 from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot
-from triage.issue import is_bot
+from triage.issue import Issue, is_bot
 from triage.live.related import stale_related, with_current_related, with_live_candidates
 from triage.pipeline import Verdict
 from triage.read.standing import untouchable
@@ -78,7 +78,7 @@ def build_digest(
     opened_since = since if days else _EVER
     needs = {each.issue.number: shown_needs(each, opened_since, now) for each in issues}
     to_plan = [each for each in issues if needs[each.issue.number] or is_unattended(each, opened_since)]
-    bodies = {} if stopped else read_bodies(repository, [each.history.snapshot for each in to_plan])
+    bodies, stopped = ({}, stopped) if stopped else read_bodies(repository, [each.history.snapshot for each in to_plan])
     newest = [each.issue.number for each in to_plan][-MOST_JUDGED:] if pipeline.sends_precedents else []
     answers = {number: dict(same_as[number]) for number in newest if same_as and number in same_as}
     if to_plan and not stopped:
@@ -86,7 +86,7 @@ def build_digest(
     if pipeline.sends_precedents:
         pipeline = with_judge(pipeline, LocalClassifier(config, model), lookups, set(newest) & bodies.keys(), answers)
     planned = [(each, pipeline.plan(as_first_met(each, bodies.get(each.issue.number, "")), now)) for each in to_plan]
-    planned = [(each, verdict) for each, verdict in planned if not verdict.issue.looks_like_the_queue]
+    planned = [(each, verdict) for each, verdict in planned if not _is_queue(verdict.issue, repository)]
     repeats = {} if stopped else reported_again(snapshots, repository.name, since)
     current = {} if stopped else _look_up(lookups, [verdict for _, verdict in planned], repeats, warn)
     entries = [
@@ -164,6 +164,10 @@ def _passed_over(issues: Sequence[Handling], since: datetime) -> list[Handling]:
     start = max(since, min((each.at for each in issues if each.is_handled), default=datetime.max.replace(tzinfo=UTC)))
     untraced = (each for each in issues if not (each.is_handled or each.history.ledger.undone))
     return [each for each in untraced if each.issue.created_at and each.issue.created_at >= start]
+
+
+def _is_queue(issue: Issue, repository: Repository) -> bool:
+    return issue.is_queue or (issue.looks_like_the_queue and issue.author == repository.viewer)
 
 
 def _is_overdue(handling: Handling, verdict: Verdict, since: datetime, now: datetime) -> bool:

@@ -22,7 +22,6 @@ from triage.read.standing import is_in_a_queue, verdict_on
 from triage.timeline.wait import answer_to
 
 MOST_RELATED = 3
-FLAGGED = "The bot asks a person to look at it."
 _DAY = timedelta(days=1)
 _TIME_TO_REPLY = timedelta(days=2)
 _ESCALATION_RULE = "5a"
@@ -197,7 +196,7 @@ class Entry:
     @cached_property
     def _originals(self) -> tuple[int, ...]:
         """Whoever has reopened an issue has ruled that it stays open."""
-        is_open_to_it = _is_an_outsiders(self._issue) and not self._issue.history.reopened
+        is_open_to_it = self.is_unattended and _is_an_outsiders(self._issue) and not self._issue.history.reopened
         listed = {other.number for other in self.verdict.related[:MOST_RELATED]}
         return tuple(number for number in self.verdict.plan.duplicates if is_open_to_it and number in listed)
 
@@ -341,7 +340,7 @@ class Entry:
         if self._grave_labels or self._escalations:
             return Need.REVIEW, ""
         doubts = [reason.text for reason in self.verdict.plan.reasons if review in reason.labels]
-        return Need.REVIEW, " ".join(doubts[:_MOST_REASONS]) or FLAGGED
+        return Need.REVIEW, " ".join(doubts[:_MOST_REASONS]) or "The bot flagged it for review."
 
     def _refused_transfer(self) -> str | None:
         """Where the bot meant to move the issue. Before a transfer it adds no label but its signature."""

@@ -44,8 +44,8 @@ def read_issues(
     return [snapshot_from_graphql(nodes[number]) for number in sorted(nodes)], stopped
 
 
-def read_bodies(repository: Repository, issues: Sequence[Snapshot]) -> dict[int, str]:
-    """Bodies by issue number. One that GitHub will not give is left out, since the digest can do without it."""
+def read_bodies(repository: Repository, issues: Sequence[Snapshot]) -> tuple[dict[int, str], str | None]:
+    """Bodies by issue number, and why the reading stopped early, if it did. A single one may be too heavy to read."""
     bodies: dict[int, str] = {}
     batches = _batches([each.node_id for each in issues], PAGE_SIZE)
     unreadable = 0
@@ -54,14 +54,16 @@ def read_bodies(repository: Repository, issues: Sequence[Snapshot]) -> dict[int,
         try:
             nodes = repository.client.query(queries.BODIES, ids=ids)["nodes"]
             bodies |= {node["number"]: node["body"] for node in nodes if node}
-        except OutOfBudget:
-            break
+        except OutOfBudget as error:
+            return bodies, str(error)
         except Unavailable:
             if len(ids) == 1:
                 unreadable += 1
             else:
                 batches += _batches(ids, max(len(ids) // _SPLIT_INTO, 1))
-    return bodies
+    return bodies, "GitHub kept failing to send them." if unreadable >= min(
+        _MOST_UNREADABLE_BODIES, len(issues) or 1
+    ) else None
 
 
 def _older_open(repository: Repository, labels: list[str] | None, since: datetime) -> Iterator[Node]:

@@ -40,7 +40,7 @@ def event_issue(event: Event) -> Issue:
 def reason_to_ignore(event: Event, playbook: Playbook, has_release: bool, now: datetime) -> str | None:
     """Any event that passes gets all that is owed, since the runner may have dropped an earlier one in its favour."""
     issue, action = event_issue(event), _action(event)
-    if issue.looks_like_the_queue and (why := untouchable(issue)):
+    if issue.is_queue and (why := untouchable(issue)):
         return why
     if not untouchable(issue) and _may_have_displaced_an_order(event, issue, playbook):
         return None

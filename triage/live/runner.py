@@ -18,7 +18,7 @@ from triage.github.errors import Delayed, Denied, GitHubError, Gone, NoRepositor
 from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot
-from triage.issue import Box, Issue, is_bot
+from triage.issue import Issue, Tick, is_bot
 from triage.live import events, sweep
 from triage.live.gathering import may_only_suggest
 from triage.live.reconcile import GONE, Reconciler, Task
@@ -137,10 +137,10 @@ class _Run:
     def take_ticks(self, selection: Selection) -> None:
         """Any event on the queue has them all read, since it may have displaced the run for a tick."""
         try:
-            boxes = self._ticked_boxes(selection)
-            self.reconciler = replace(self.reconciler, trigger=replace(self.reconciler.trigger, ticked=boxes))
-            self.unsettled = dict.fromkeys(box.number for box in boxes)
-            snapshots = self.repository.snapshots(list(self.unsettled)) if boxes else {}
+            ticks = self._maintainers_ticks(selection)
+            self.reconciler = replace(self.reconciler, trigger=replace(self.reconciler.trigger, ticks=ticks))
+            self.unsettled = dict.fromkeys(tick.box.number for tick in ticks)
+            snapshots = self.repository.snapshots(list(self.unsettled)) if ticks else {}
             for number in list(self.unsettled):
                 task = None
                 with self._contained(number):
@@ -150,7 +150,7 @@ class _Run:
             self.report.failures.append(Failure(None, f"Ticks in the queue are left to the next run. {stop}"))
         self.report.sweep_will_finish = self.report.failed and not self.has_lasting_error
 
-    def _ticked_boxes(self, selection: Selection) -> tuple[Box, ...]:
+    def _maintainers_ticks(self, selection: Selection) -> tuple[Tick, ...]:
         repository, people = self.repository, self.reconciler.writer.lookups
         if isinstance(selection, Event):
             named = Queue(repository.snapshot(events.event_issue(selection).number))
@@ -161,7 +161,7 @@ class _Run:
         if queue is None or queue.snapshot.issue.closed:
             return ()
         recent = (tick for tick in queue.ticks() if repository.clock.now() - tick.at <= RECENT)
-        return tuple(tick.box for tick in recent if tick.by and not is_bot(tick.by) and people.is_maintainer(tick.by))
+        return tuple(tick for tick in recent if tick.by and not is_bot(tick.by) and people.is_maintainer(tick.by))
 
     def take_numbers(self, numbers: Iterable[int]) -> None:
         self.unsettled = dict.fromkeys(numbers)

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from triage.config.labels import matches, name_in_words
 from triage.config.playbook import Playbook
-from triage.issue import Issue, is_bot
+from triage.issue import Issue
 
 RECENT = timedelta(days=2)  # an older order or edit starts nothing, so that a new rule does not replay history
 _VERDICT = re.compile(r"(?:(?:closed?|resolution|status|triage|[rs]) )?(?:invalid|won ?t ?fix|duplicate)")
@@ -15,7 +15,7 @@ def untouchable(issue: Issue) -> str | None:
     """Why not even a maintainer's order is carried out on the issue (0), if that is so."""
     if issue.is_pull_request:
         return "This is a pull request."
-    if issue.looks_like_the_queue and (is_bot(issue.author) or issue.by_maintainer):
+    if issue.is_queue:
         return "This is the triage queue."
     if issue.locked:
         return "The issue is locked."

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
-from triage.digest.contents import Digest, IssueLink, PendingIssue, RelatedIssue, Section
-from triage.digest.pending import FLAGGED
+from triage.digest.contents import Digest, IssueLink, Need, PendingIssue, RelatedIssue, Section
 from triage.issue import Act, Box
 from triage.read.links import LONGEST_BODY
 from triage.report.document import counted, percent
@@ -12,6 +11,8 @@ from triage.report.escape import markdown, prose
 from triage.timeline.queue import box_line, queue_body
 
 _MOST_ENTRIES = 10  # of one section, so that the whole queue takes about five minutes
+_ROOM_FOR_REVISION = 30  # characters, for the number that the hidden line gets when it is written
+_MAY_BE_GRAVE = "It may be grave."
 _LONGEST_TITLE = 90
 _CLOSEST = 2  # older issues that are shown for an unanswered one
 _HEADINGS = {
@@ -31,7 +32,7 @@ _ENDING = (
 def queue_text(digest: Digest) -> str:
     """The whole body. If long names make it too long for GitHub, each section gets fewer entries."""
     bodies = (queue_body(_text(digest, most), digest.same_as) for most in range(_MOST_ENTRIES, -1, -1))
-    return next(body for body in bodies if len(body) <= LONGEST_BODY)
+    return next(body for body in bodies if len(body) <= LONGEST_BODY - _ROOM_FOR_REVISION)
 
 
 def _text(digest: Digest, most: int) -> str:
@@ -50,13 +51,14 @@ def _text(digest: Digest, most: int) -> str:
 
 def _entry(issue: PendingIssue) -> Iterator[str]:
     if issue.is_vulnerability:  # anyone can read the queue, so neither a reason nor a label may draw their eye
-        yield f"- {_named(issue)}<br>{FLAGGED}"
+        yield f"- {_named(issue)}<br>{_MAY_BE_GRAVE}"
         yield from (_box(issue, box) for box in issue.boxes if box.act is Act.UNLABEL)
         return
     notes = []
     if issue.section in (Section.GRAVE, Section.DECISIONS):
         quotation = "" if issue.evidence in issue.title else markdown(issue.evidence, 160)
-        notes.append(f"{prose(issue.why)} {quotation}".strip())
+        is_guess = issue.section is Section.GRAVE and not issue.grave and issue.needs == (Need.REVIEW,)
+        notes.append(f"{_MAY_BE_GRAVE if is_guess else prose(issue.why)} {quotation}".strip())
     if issue.section is Section.NO_REPLY:
         notes += (f"Closest: {_with_state(other)}" for other in issue.related[:_CLOSEST])
     yield "<br>".join([f"- {_named(issue)}", *notes])

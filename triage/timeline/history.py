@@ -7,7 +7,7 @@ from functools import cached_property
 from triage.config import Config
 from triage.config.labels import matches, tick_label, undo_label
 from triage.github.snapshot import TYPE_CHANGES, Did, Entry, Snapshot
-from triage.issue import Box, Comment, History, Issue, Order, Unfinished, is_bot
+from triage.issue import Act, Box, Comment, History, Issue, Order, Tick, Unfinished, is_bot
 from triage.read.links import find_downloads
 from triage.timeline.close import OurClose, is_still_ours, read_close
 from triage.timeline.ledger import Ledger, People
@@ -24,7 +24,7 @@ class Trigger:
     request_was_deleted: bool = False
     raises_priority: bool = False  # a person has just done so, which calls for the release flag even after an undo
     arrived_by_transfer: bool = False  # the timeline may not show that yet
-    ticked: tuple[Box, ...] = ()  # the queue's boxes that maintainers have ticked, for any issue
+    ticks: tuple[Tick, ...] = ()  # maintainers' ticks in the queue, for any issue
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Timeline:
         # GitHub names the reporter for the assignees that an issue form sets.
         assignments = (entry for entry in ledger.did(Did.ASSIGN) if entry.actor != self.snapshot.issue.author)
         orders, edits = tuple(read_orders(ledger)), self._edits_since_our_pass()
-        ordered_off = self._ordered_off(orders)
+        ordered_off, ticks = self._ordered_off(orders), [tick for tick in trigger.ticks if self._is_to_do(tick.box)]
         by_us = {name for name in ordered_off if ledger.latest[name].actor in ledger.accounts}
         return History(
             removed_labels=ledger.removed_labels - by_us,
@@ -78,7 +78,8 @@ class Timeline:
             templates_sent=frozenset(key for marker in ledger.markers.values() for key in marker.templates),
             wait=read_wait(ledger, orders, request_was_deleted=trigger.request_was_deleted),
             orders=orders,
-            ticked=tuple(filter(self._is_still_to_do, trigger.ticked)),
+            ticked=tuple(tick.box for tick in ticks),
+            is_close_contested=any(self._is_contested(tick) for tick in ticks if tick.box.act is Act.DUPLICATE),
             has_tick_label=issue.has_label(tick_label(self.config.playbook.labels.signature)),
             unfinished=self._unfinished(),
             reopened=bool(ledger.did(Did.REOPEN)),
@@ -99,8 +100,16 @@ class Timeline:
             edited_at=edits[-1].at if edits else None,
         )
 
-    def _is_still_to_do(self, box: Box) -> bool:
+    def _is_to_do(self, box: Box) -> bool:
         return box.number == self.snapshot.issue.number and box.seen == self.snapshot.times_changed(box.act, box.value)
+
+    def _is_contested(self, tick: Tick) -> bool:
+        """A close is proposed only while no maintainer has dealt with the issue, so any such act is a later one."""
+        ledger = self.ledger
+        acts = (each for each in ledger.here if each not in ledger.ticked and not self.snapshot.came_with_issue(each))
+        return any(
+            each.actor != tick.by and ledger.is_by_a_person(each) and ledger.is_maintainers(each) for each in acts
+        )
 
     def _without_what_was_undone(self, history: History) -> History:
         """After an undo, only later orders and what is left of a wait are taken up."""

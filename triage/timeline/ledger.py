@@ -22,6 +22,7 @@ from triage.timeline.marker import Marker, Pass, digest, read_marker, visible_te
 from triage.timeline.undos import Undos
 
 WORKFLOW_ACCOUNT = "github-actions[bot]"
+ONE_TICK = timedelta(minutes=10)  # a tick label that has been on for longer was left by a run that was cut off
 _TICKED_ACTS = (Did.LABEL, Did.UNLABEL, Did.ADD_TYPE, Did.CLOSE)
 Acts = dict[str, str]  # what is to be done, by the `subject` of the entry that it leaves
 
@@ -81,11 +82,11 @@ class Ledger:
     @cached_property
     def ticked(self) -> frozenset[Entry]:
         """What our account did on a maintainer's tick in the queue. It counts as that person's work."""
-        sign, account, found = tick_label(self.signature), None, set()
+        sign, begun, found = tick_label(self.signature), None, set()
         for entry in self.snapshot.timeline:
             if entry.label == sign:
-                account = entry.actor if entry.did is Did.LABEL else None
-            elif entry.actor == account and entry.did in _TICKED_ACTS:
+                begun = entry if entry.did is Did.LABEL else None
+            elif begun and entry.actor == begun.actor and entry.did in _TICKED_ACTS and entry.at - begun.at <= ONE_TICK:
                 found.add(entry)
         # Another run of ours may have worked on the issue at the same time.
         return frozenset(found.difference(*self.signings))

@@ -9,7 +9,6 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
 from typing import Literal
 
@@ -17,7 +16,7 @@ from pydantic import BaseModel, ValidationError
 
 from triage.errors import refuse_newer_format
 from triage.github.snapshot import Did, Entry, Snapshot
-from triage.issue import QUEUE_OPENING, Box, is_bot
+from triage.issue import QUEUE_OPENING, Box, Tick, is_bot
 from triage.timeline.ledger import WORKFLOW_ACCOUNT, People
 from triage.timeline.marker import digest, hidden_json
 
@@ -31,6 +30,7 @@ SameAs = Mapping[int, Mapping[int, float]]  # by issue: a language model's confi
 class _QueueMarker(BaseModel):
     format_version: Literal[4]
     text: str  # a digest of the rest of the body, as we wrote it
+    revision: int = 0  # it grows with each of our writes, which tells them from an edit that restores our text
     same_as: dict[int, dict[int, float]] = {}
 
 
@@ -41,13 +41,6 @@ class _BoxLine:
     entry: str
     words: str
     box: Box
-
-
-@dataclass(frozen=True)
-class Tick:
-    box: Box
-    by: str
-    at: datetime
 
 
 def box_line(words: str, box: Box) -> str:
@@ -76,23 +69,33 @@ class Queue:
         ours = (marker for revision in reversed(self._revisions) if (marker := self._as_we_wrote_it(revision)))
         return next((marker.same_as for marker in ours), {})
 
+    def rewritten(self, body: str) -> str | None:
+        """The body to write in place of the present one, or None if that says the same already."""
+        marker, present = _read_marker(body), self.snapshot.issue.body
+        assert marker
+        if (marker.same_as, _text(body).split()) == (self.same_as, _text(present).split()) and _read_marker(present):
+            return None
+        latest = max((each.revision for each in map(self._as_we_wrote_it, self._revisions) if each), default=0)
+        return f"{QUEUE_OPENING}{hidden_json(marker.model_copy(update={'revision': latest + 1}))} -->{_text(body)}"
+
     def ticks(self) -> list[Tick]:
         """Every tick that nobody has taken back, oldest first, on the boxes that we wrote."""
-        written: dict[str, set[_BoxLine]] = {}  # by the digest of each body that we wrote
-        ticked: dict[str, set[_BoxLine]] = {}  # likewise, since a page that is out of date brings an older body back
+        written: dict[int, set[_BoxLine]] = {}  # by the number of each revision of ours
+        ticked: dict[int, set[_BoxLine]] = {}  # likewise, since a page that is out of date brings an older body back
         found: dict[Box, Tick] = {}
         for revision in self._revisions:
             marker, boxes = _read_marker(revision.body), dict(_boxes(revision.body))
-            if marker and self._as_we_wrote_it(revision):
-                written[marker.text], ticked[marker.text] = set(boxes), set()
-            elif marker and marker.text in written:
-                before = ticked[marker.text]
-                now = ticked[marker.text] = {line for line in written[marker.text] if boxes.get(line)}
-                for line in before - now:
-                    found.pop(line.box, None)
-                found |= {
-                    line.box: Tick(line.box, revision.actor, revision.at) for line in boxes if line in now - before
-                }
+            if marker and marker.revision in written:
+                before = ticked[marker.revision]
+                now = ticked[marker.revision] = {line for line in written[marker.revision] if boxes.get(line)}
+                new = [line.box for line in boxes if line in now - before]
+                # Whoever ticks a box on a page that is out of date does not mean to take back another's tick.
+                for box in found.keys() & {line.box for line in before - now}:
+                    if not new or found[box].by == revision.actor:
+                        del found[box]
+                found |= {box: Tick(box, revision.actor, revision.at) for box in new}
+            elif marker and self._as_we_wrote_it(revision):
+                written[marker.revision], ticked[marker.revision] = set(boxes), set()
         return sorted(found.values(), key=lambda tick: tick.at)
 
     @cached_property
@@ -105,9 +108,13 @@ class Queue:
 
     def _as_we_wrote_it(self, revision: Entry) -> _QueueMarker | None:
         """Under a personal token its owner's ticks come from our account too, so the digest has to match as well."""
-        marker, text = _read_marker(revision.body), _MARKER.sub("", revision.body, count=1)
+        marker, text = _read_marker(revision.body), _text(revision.body)
         is_ours = revision.actor == self.snapshot.issue.author and marker and marker.text == digest(text)
         return marker if is_ours else None
+
+
+def _text(body: str) -> str:
+    return _MARKER.sub("", body, count=1)
 
 
 def _read_marker(body: str) -> _QueueMarker | None:
