@@ -1,7 +1,7 @@
 """Fits the bundled weights for related issues: python -m benchmarks.duplicates CORPUS
 
 CORPUS has a folder `projects` of histories that record citations. The newest fifth of each is left out, so that it
-can still be replayed. The printed table belongs in triage/model/duplicates/weights.py.
+can still be replayed. The printed table belongs in triage/model/duplicates/finder.py.
 """
 
 import sys
@@ -11,14 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from triage.config import Config
-from triage.config.playbook import Playbook
-from triage.config.related import DEFAULT_ENCODER, RelatedIssues
+from triage.config.playbook import DEFAULT_ENCODER, Playbook, RelatedIssues
 from triage.model.duplicates import Finder
 from triage.model.duplicates.evidence import EVIDENCE
 from triage.model.encoder import Encoder, load_encoder
 from triage.model.features import Excerpt
-from triage.model.training.duplicates import Search, fit_weights, searches
-from triage.model.training.indexing import build_index
+from triage.model.training.indexing import Search, build_index, fit_weights, searches
 from triage.read.facts import Facts
 from triage.read.history import oldest_first, read_history
 

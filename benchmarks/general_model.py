@@ -18,15 +18,13 @@ from triage.config import load_config
 from triage.issue import Issue
 from triage.model import Model
 from triage.model.cues.reader import CueReader
-from triage.model.features import BLOCKS, Excerpt, Terms
-from triage.model.kinds import KIND_TARGETS, KINDS, KINDS_FILE, kind_features
+from triage.model.features import BLOCKS, Excerpt, Terms, key_of
+from triage.model.featuriser import KIND_TARGETS, KINDS, KINDS_FILE, kind_features
 from triage.model.language import LEXICON_FILE
 from triage.model.scorer import Learned
 from triage.model.storage import Array
-from triage.model.training.answers import Answers
-from triage.model.training.examples import Examples
+from triage.model.training.examples import Answers, Examples
 from triage.model.training.fitting import fit
-from triage.model.words import key_of
 from triage.read.facts import Facts
 from triage.read.history import oldest_first, read_history
 from triage.read.parts import Parts

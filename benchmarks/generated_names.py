@@ -17,7 +17,7 @@ from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
 
-from triage.files import open_text, write_atomically
+from triage.support.files import open_text, write_atomically
 from triage.testnames import Checkout, decode, find_tests
 
 TESTS = Path(__file__).parent.parent / "tests/testnames"

@@ -14,8 +14,8 @@ import numpy as np
 
 from triage.assemble import choose_model
 from triage.classify.llm.answer import ModelAnswer
+from triage.classify.llm.classifier import named_in
 from triage.classify.llm.grounding import ground
-from triage.classify.llm.labels import named_in
 from triage.classify.local import LocalClassifier
 from triage.config import load_config
 from triage.model.opinion import CURVE_FILE, OpinionCurve

@@ -20,7 +20,7 @@ import numpy as np
 from benchmarks.figure import Figure, report_on_file
 from triage.assemble import ClassifierSettings, assemble
 from triage.config import load_config
-from triage.config.related import DEFAULT_ENCODER
+from triage.config.playbook import DEFAULT_ENCODER
 from triage.issue import Issue
 from triage.model import Model, load_model
 from triage.model.encoder import Vectors, load_encoder
@@ -81,7 +81,7 @@ def _write_large_model(source: Path, folder: Path) -> list[Issue]:
 def _repeated(small: Index) -> Index:
     from scipy.sparse import coo_array
 
-    from triage.model.training.matrices import as_table
+    from triage.model.training.examples import as_table
 
     count, lengths = len(small.numbers), np.diff(small.postings.starts)
     turns = np.arange(-(-SIZE // count), dtype=np.uint32)[:, None]
@@ -134,7 +134,7 @@ def _cold_starts(directory: Path) -> Figure:
     from tests.action.harness import example, step_environment
     from tests.fakes.github import FakeGitHub
     from tests.live.harness import label_names
-    from triage.github.clock import SystemClock
+    from triage.github.budget import SystemClock
 
     seconds: dict[bool, list[float]] = {False: [], True: []}
     with FakeGitHub(SystemClock()) as github:

@@ -15,7 +15,7 @@ from scipy.optimize import minimize
 
 from triage.assemble import choose_model
 from triage.config import load_config
-from triage.config.related import RelatedIssues
+from triage.config.playbook import RelatedIssues
 from triage.decide.duplicates import likely
 from triage.issue import Related
 from triage.model.duplicates.finder import Finder, first_few

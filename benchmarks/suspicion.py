@@ -14,10 +14,10 @@ from scipy.sparse import csr_matrix
 from scipy.special import expit
 
 from triage.classify.closing.clauses import clauses
-from triage.classify.closing.suspicion import PRIOR, SUSPICION_FILE, features
+from triage.classify.closing.question import PRIOR, SUSPICION_FILE, features
 from triage.classify.english import sentences
+from triage.model.features import key_of
 from triage.model.storage import Array
-from triage.model.words import key_of
 
 _PENALTY = 0.3  # on the squares of the weights; chosen on held-out batches
 

@@ -5,10 +5,10 @@ import pytest
 from tests.learn.histories import configure, history, write
 from tests.scripted import pytorch_config
 from triage.assemble import ClassifierSettings, assemble, choose_model
-from triage.errors import ConfigError
 from triage.evaluate import evaluate
 from triage.issue import Issue
 from triage.learn import learn
+from triage.support.errors import ConfigError
 
 
 def test_a_cached_model_for_other_labels_gives_way_to_the_configurations():

@@ -14,7 +14,7 @@ ON_ONE_CORE = "os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])"
 
 
 def run(code, *arguments):
-    start = "import os, signal; from triage.cores import on_every_core; first = os.getpid()"
+    start = "import os, signal; from triage.support.parallel import on_every_core; first = os.getpid()"
     command = [sys.executable, "-c", f"{start}\n{code}", *arguments]
     return subprocess.run(command, capture_output=True, text=True, timeout=100, check=False)
 

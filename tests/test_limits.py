@@ -7,11 +7,11 @@ import zipfile
 import pytest
 
 from triage.action.inputs import read_inputs, select_issues
-from triage.apply.record import load_record
+from triage.apply.writer import load_record
 from triage.config import load_config
-from triage.errors import TriageError
-from triage.files import parse_yaml
 from triage.read.history import read_history
+from triage.support.errors import TriageError
+from triage.support.files import parse_yaml
 
 DEEP = "[" * 40 + "]" * 40
 

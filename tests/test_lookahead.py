@@ -1,7 +1,7 @@
 import pytest
 
-from triage.lookahead import look_ahead
-from triage.warnings import WarnOnce
+from triage.support.errors import WarnOnce
+from triage.support.parallel import look_ahead
 
 
 @pytest.mark.parametrize("workers", [1, 3])

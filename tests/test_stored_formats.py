@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from triage.apply.record import load_record
+from triage.apply.writer import load_record
 from triage.assemble import ClassifierSettings, assemble
 from triage.config import load_config
 from triage.issue import Issue

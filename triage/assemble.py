@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from triage.classify.local import LocalClassifier
 from triage.config import Config
-from triage.errors import InputError
 from triage.model import Model, ModelError, load_model
 from triage.model.duplicates import Finder
 from triage.model.duplicates.finder import MOST_RELATED
@@ -14,8 +13,8 @@ from triage.model.duplicates.judging import MOST_OFFERED
 from triage.model.encoder import load_encoder
 from triage.pipeline import Pipeline
 from triage.read.versions import Release
+from triage.support.errors import InputError, Warn
 from triage.testnames import Checkout
-from triage.warnings import Warn
 
 if TYPE_CHECKING:
     from triage.classify.llm import LanguageModelClassifier

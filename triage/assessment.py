@@ -50,7 +50,7 @@ class Choice(Finding, Generic[T]):
     is_guess: bool = False  # a label that only its name, keywords or description speak for
 
 
-# `triage.cores` pickles assessments, and pydantic lets pickle find only generic classes first made at a module's top.
+# Worker processes pickle assessments, and pickle finds only the generic classes that are made at a module's top.
 _PICKLED = Choice[Kind], Choice[str], Choice[str | None]
 
 

@@ -14,7 +14,6 @@ from triage.assemble import ClassifierSettings, assemble_around
 from triage.assessment import Assessment, Usage
 from triage.classify.local import LocalClassifier
 from triage.config import Config
-from triage.errors import INSTALL_ADVICE, InputError, TriageError
 from triage.issue import Issue
 from triage.model import Model, ModelError, load_model
 from triage.model.encoder import Encoder
@@ -22,13 +21,13 @@ from triage.model.model import stored_curves
 from triage.model.opinion import OpinionCurve, OwnCurves, bundled_curve, revisable
 from triage.model.scorer import LEAST_HISTORY
 from triage.model.targets import GRAVE
-from triage.model.training.encoding import Progress, encoder_for_learning, silent
-from triage.model.training.new_labels import new_labels
+from triage.model.training.indexing import Progress, encoder_for_learning, silent
 from triage.model.training.report import LearningReport
+from triage.model.training.run import new_labels
 from triage.pipeline import Pipeline
 from triage.read.facts import Facts
 from triage.read.history import as_arrived, oldest_first, read_history, require_own_history
-from triage.warnings import Warn
+from triage.support.errors import INSTALL_ADVICE, InputError, TriageError, Warn
 
 if TYPE_CHECKING:
     from triage.model.training.run import Training

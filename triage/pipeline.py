@@ -6,20 +6,19 @@ from datetime import UTC, datetime
 from typing import Any
 
 from triage.assessment import Assessment
-from triage.classify.base import Classifier
+from triage.classify import Classifier
 from triage.classify.local import LocalClassifier
 from triage.config import Config
-from triage.cores import on_every_core
 from triage.decide import Case, Duty, decide, needs_classifier, owed
 from triage.decide.case import UNASSESSED, WHOLE_PASSES
 from triage.decide.owed import why_at_rest
 from triage.issue import Issue, Related
-from triage.lookahead import look_ahead
 from triage.model.duplicates.finder import first_few
 from triage.model.duplicates.judging import judged
 from triage.plan import Outcome, Plan, Reason
 from triage.read.facts import Facts
 from triage.read.versions import Release
+from triage.support.parallel import look_ahead, on_every_core
 from triage.testnames import Checkout, DecodedTest
 
 FindRelated = Callable[[Facts], Sequence[Related]]

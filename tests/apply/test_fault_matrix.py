@@ -14,7 +14,7 @@ from urllib3 import Timeout
 
 from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, FakeGitHub, Fault
 from tests.live.harness import LINK, NAME, ORDERS, RULES, Bot, ScriptedClassifier, form, state
-from triage.apply.record import load_record
+from triage.apply.writer import load_record
 from triage.live import Event, connect, run
 from triage.pipeline import Pipeline
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.live.harness import LINK, plan_of
-from triage.errors import ConfigError
+from triage.support.errors import ConfigError
 
 
 def withdraw(bot, name, how):

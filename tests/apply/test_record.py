@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.live.harness import LINK, form, plan_of
-from triage.apply.record import load_record
-from triage.errors import InputError
+from triage.apply.writer import load_record
+from triage.support.errors import InputError
 from triage.timeline.marker import read_marker
 
 DATA = Path(__file__).parents[1] / "data"

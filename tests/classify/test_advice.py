@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks.suspicion import fit
-from triage.classify.closing.question import prove_only_asks
-from triage.classify.closing.suspicion import SUSPICION_FILE
+from triage.classify.closing.question import SUSPICION_FILE, prove_only_asks
 from triage.read.parts import Parts
 
 EXAMPLES = Path(__file__).parents[1] / "data/questions.jsonl"

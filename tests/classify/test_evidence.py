@@ -1,9 +1,9 @@
 import pytest
 
 from triage.config import load_config
-from triage.errors import ConfigError
 from triage.model.cues.reader import CueReader
 from triage.read.parts import read_parts
+from triage.support.errors import ConfigError
 
 
 def reader(tmp_path, cues):

@@ -9,7 +9,7 @@ import pytest
 from tests.scripted import SURE, an_issue, labels_of, plan_for, pytorch_config, says
 from triage.config import load_config
 from triage.config.schemas import settings_page, write_schemas
-from triage.errors import ConfigError
+from triage.support.errors import ConfigError
 
 ROOT = Path(__file__).parents[2]
 FILES = ("labels.json", "templates.json", "playbook.toml")

@@ -9,9 +9,9 @@ from tests.config.test_folder import FILES, ROOT, folder
 from triage.assemble import ClassifierSettings, assemble
 from triage.config import load_config
 from triage.config.playbook import StepName
-from triage.errors import ConfigError
 from triage.read.issues import read_issues
 from triage.read.versions import Release
+from triage.support.errors import ConfigError
 
 EXTENDS = 'extends = "pytorch"\n'
 

@@ -5,9 +5,9 @@ import pytest
 from triage.config.forms import parse_forms
 from triage.config.labels import Label
 from triage.config.overlay import OwnFiles, lay_over
-from triage.errors import ConfigError
 from triage.read.history import Export
 from triage.scaffold.folder import Automation, write_configuration
+from triage.support.errors import ConfigError
 
 LABELS = ["area: cli", "area: api", "bug", "priority: high", "priority: low", "needs info"]
 FORM = "body:\n- attributes: {label: Part, options: [CLI, API]}\n  validations: {required: true}"

@@ -2,7 +2,7 @@ import pytest
 
 from tests.scripted import SURE, an_issue, labels_of, plan_for, pytorch_config, says, with_settings
 from triage.assessment import Choice
-from triage.decide.seal import refuse_transfer
+from triage.decide.guard import refuse_transfer
 
 DISTRIBUTED, INFRA, PARALLELISMS = (
     "oncall: distributed",

@@ -8,11 +8,11 @@ import pytest
 from tests.classify.llm.support import other_repository
 from tests.digest.support import CRASH, digest_of, labelled, needs
 from triage.digest import build_digest
-from triage.errors import ConfigError
 from triage.issue import Issue
 from triage.learn import train
-from triage.report.as_text import as_text
 from triage.report.digest import digest_document
+from triage.report.render import as_text
+from triage.support.errors import ConfigError
 
 VAGUE = "Slow on long inputs", "The kernel needs a minute for a tensor of one million elements."
 

@@ -2,8 +2,8 @@ import pytest
 
 from tests.digest.support import configured, digest_of, labelled, triaged
 from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, WORKFLOW_TOKEN
-from triage.apply.record import load_record
 from triage.apply.undo import undo
+from triage.apply.writer import load_record
 
 TOKENS = pytest.mark.parametrize("token", [WORKFLOW_TOKEN, APP_TOKEN, PERSONAL_TOKEN])
 ACTS = {

@@ -1,6 +1,6 @@
 from tests.evaluate.support import history, replay, seldom_labelled
-from triage.report.as_text import as_text
 from triage.report.evaluation import evaluation_document
+from triage.report.render import as_text
 
 
 def report(folder, rows, **options):

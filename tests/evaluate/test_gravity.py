@@ -12,9 +12,8 @@ from triage.evaluate.gravity import buried_issues, review_figures, trade_offs
 from triage.issue import Issue
 from triage.pipeline import Pipeline
 from triage.read.history import as_arrived
-from triage.report.as_page import as_page
-from triage.report.as_text import as_text
 from triage.report.evaluation import evaluation_document
+from triage.report.render import as_page, as_text
 
 GRAVE = ("high priority",)
 # The maintainers' labels, the learned gravity, and what else the classifier says.

@@ -3,9 +3,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from triage.errors import InputError
-from triage.evaluate.split import split_history
+from triage.evaluate.replay import split_history
 from triage.issue import Issue
+from triage.support.errors import InputError
 
 ISSUES = [
     Issue(day, "Title", labels=("bug",), created_at=datetime(2026, 1, day, tzinfo=UTC)) for day in range(10, 0, -1)

@@ -4,10 +4,10 @@ from datetime import timedelta
 import pytest
 
 from tests.fakes.github import WORKFLOW_TOKEN, Fault
-from triage.errors import InputError
 from triage.github import queries
 from triage.github.client import Client
 from triage.github.errors import Delayed, Denied, NotFound, OutOfBudget, Refused, Unavailable
+from triage.support.errors import InputError
 
 ISSUE = "/repos/pytorch/pytorch/issues/1"
 PYTORCH = 'repository(owner: "pytorch", name: "pytorch")'

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.live.harness import LINK
-from triage.errors import InputError
+from triage.support.errors import InputError
 
 
 @pytest.mark.parametrize("name", ["pytorch/pytorch", " pytorch/pytorch/", "https://github.invalid/pytorch/pytorch.git"])

@@ -5,7 +5,7 @@ import pytest
 from triage.config import load_config
 from triage.issue import History, Issue
 from triage.model.targets import GENERAL, Targets, kind_target
-from triage.model.training.answers import Answers
+from triage.model.training.examples import Answers
 
 config = cache(load_config)
 

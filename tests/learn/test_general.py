@@ -5,11 +5,10 @@ from collections import defaultdict
 from benchmarks.general_model import english_words, fit_kinds
 from tests.scripted import pytorch_config
 from triage.model.cues.reader import CueReader, CueTotal
-from triage.model.features import BLOCKS, Excerpt, Terms
-from triage.model.kinds import KIND_TARGETS, KINDS, general_kinds, kind_features
+from triage.model.features import BLOCKS, Excerpt, Terms, key_of
+from triage.model.featuriser import KIND_TARGETS, KINDS, general_kinds, kind_features
 from triage.model.scorer import Scorer
 from triage.model.targets import kind_target
-from triage.model.words import key_of
 from triage.read.parts import Parts
 
 MARKERS = dict(zip(KINDS, ["apple", "pear", "plum", "fig", "lime"], strict=True))

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from triage.errors import InputError
 from triage.read.history import read_export, read_history
+from triage.support.errors import InputError
 
 
 def saved(tmp_path, *rows):

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from tests.learn.histories import LABELS, configure, history, plan, trained, write
-from triage.errors import InputError
 from triage.issue import Issue
 from triage.learn import learn
 from triage.model import load_model
+from triage.support.errors import InputError
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from itertools import count
 
 from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, WORKFLOW_TOKEN
 from triage.apply.queue import find_queue, write_queue
-from triage.apply.record import load_record
 from triage.apply.undo import undo
+from triage.apply.writer import load_record
 from triage.assessment import Assessment
 from triage.config import load_config
 from triage.digest import build_digest

@@ -4,9 +4,9 @@ import pytest
 
 from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, Fault
 from tests.live.harness import LINK, plan_of
-from triage.errors import InputError
 from triage.live import Event
 from triage.live.events import skip_event
+from triage.support.errors import InputError
 
 
 @pytest.mark.parametrize("token", [APP_TOKEN, PERSONAL_TOKEN])

@@ -7,7 +7,7 @@ import pytest
 from tests.fakes.github import PERSONAL_TOKEN
 from tests.live.harness import ORDERS, plan_of, state
 from tests.live.test_waiting import CLOSING, every_token
-from triage.read.commands import read_commands
+from triage.read.references import read_commands
 
 
 @pytest.fixture(autouse=True)

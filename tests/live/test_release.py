@@ -1,6 +1,6 @@
 import pytest
 
-from triage.live.release import latest_release
+from triage.live.connection import latest_release
 from triage.read.versions import Release
 
 

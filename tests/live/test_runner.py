@@ -2,8 +2,8 @@ import pytest
 
 from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, READ_ONLY_TOKEN, WORKFLOW_TOKEN, Fault
 from tests.live.harness import LINK, plan_of
-from triage.errors import ConfigError, TriageError
 from triage.live import Numbers
+from triage.support.errors import ConfigError, TriageError
 
 
 @pytest.mark.parametrize("token", [WORKFLOW_TOKEN, APP_TOKEN, PERSONAL_TOKEN])

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from triage.model.features import BLOCKS, SHARES, Excerpt, Terms, Vocabulary
-from triage.model.words import words
+from triage.model.features import BLOCKS, SHARES, Excerpt, Terms, Vocabulary, words
 from triage.read.parts import read_parts
 
 

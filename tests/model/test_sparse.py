@@ -1,7 +1,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from triage.model.training.matrices import as_table
+from triage.model.training.examples import as_table
 
 DENSE = np.array([[0, 0, 0], [5, 0, -7], [0, 0, 0], [0, 127, 1]], dtype=np.int8)
 TABLE = as_table(csr_array(DENSE))

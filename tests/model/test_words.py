@@ -1,6 +1,6 @@
 import pytest
 
-from triage.model.words import key_of, pairs, runs, words
+from triage.model.features import key_of, pairs, runs, words
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from triage.errors import InputError
 from triage.issue import Comment, Issue
 from triage.read.issues import read_issues
+from triage.support.errors import InputError
 
 RECORD = {"number": 5, "title": "Données", "body": "a\r\nb", "labels": ["module: nn"]}
 ISSUE = Issue(number=5, title="Données", body="a\r\nb", labels=("module: nn",))

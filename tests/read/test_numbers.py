@@ -1,7 +1,7 @@
 import pytest
 
-from triage.errors import InputError
-from triage.read.numbers import parse_issue_numbers
+from triage.read.references import parse_issue_numbers
+from triage.support.errors import InputError
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 
 from tests.read.test_issues import read
-from triage.errors import InputError
 from triage.issue import Issue
+from triage.support.errors import InputError
 
 ISSUES = [Issue(1205, "Données", 'a, "b"\nc', ("module: nn", "bug")), Issue(7, "Two")]
 CSV = 'number,title,body,labels\n1205,Données,"a, ""b""\nc","module: nn, bug"\n7,Two,,\n'

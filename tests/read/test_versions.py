@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from triage.errors import InputError
 from triage.read.parts import read_parts
 from triage.read.versions import Release, parse_release_context, stated_failure_on
+from triage.support.errors import InputError
 
 DUMP = "\n\n### Versions\n\nPyTorch version: "
 

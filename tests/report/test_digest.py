@@ -5,11 +5,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.digest.support import digest_of, labelled
-from triage.report.as_markdown import as_markdown
-from triage.report.as_page import as_page
-from triage.report.as_text import as_text
 from triage.report.digest import digest_document, duration
 from triage.report.queue import queue_text
+from triage.report.render import as_markdown, as_page, as_text
 
 HOSTILE = "<script>x</script> `|` [a](//b.example) @octocat \x1b[31m\n::error::x ##[error]y \u202e"
 

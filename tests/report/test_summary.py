@@ -1,5 +1,5 @@
 from triage.issue import Issue, Related
-from triage.live.results import Result, RunReport
+from triage.live.selection import Result, RunReport
 from triage.pipeline import Verdict
 from triage.plan import Plan, Reason
 from triage.report.summary import run_summary

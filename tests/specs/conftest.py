@@ -8,12 +8,12 @@ import pytest
 
 from tests.fakes.github import PERSONAL_TOKEN, FakeGitHub
 from tests.live.harness import LINK, Bot
-from triage.apply.record import load_record
 from triage.apply.undo import undo
+from triage.apply.writer import load_record
 from triage.config import load_config
 from triage.digest import build_digest
 from triage.live import diagnose, export_issues
-from triage.live.release import latest_release
+from triage.live.connection import latest_release
 
 PLAYBOOK = """extends = "pytorch"
 [[rules]]

@@ -1,6 +1,6 @@
 import pytest
 
-from triage.testnames.ci_job import CiJob, read_job
+from triage.testnames.commands import CiJob, read_job
 
 
 def test_t2_job_and_shard():

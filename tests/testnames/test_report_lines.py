@@ -1,4 +1,4 @@
-from triage.report.testnames import describe_test
+from triage.report.actions import describe_test
 from triage.testnames import DecodedTest
 
 

@@ -17,8 +17,8 @@ from triage.action.job import Job
 from triage.assemble import assemble, choose_model
 from triage.config import load_config
 from triage.digest import build_digest
-from triage.errors import TriageError
 from triage.live import connect, run
+from triage.support.errors import TriageError
 
 NAME, LEARN, SWEEP = "acme/server", "triage-learn.yml", "triage-sweep.yml"
 DAYS = 365

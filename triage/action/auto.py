@@ -15,13 +15,13 @@ from triage.assemble import ClassifierSettings
 from triage.auto import Cache, Listener, RelearningFailed, UnusableCache, blaming_own_files, committed_files
 from triage.config import Config
 from triage.config.overlay import OwnFiles, lay_over
-from triage.errors import ConfigError, InputError
 from triage.github.errors import OutOfBudget, Unavailable
 from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.model.encoder import forbid_downloads
 from triage.plan import Outcome
 from triage.report.summary import lines_summary
+from triage.support.errors import ConfigError, InputError
 
 _CHECK_THE_SCHEDULE = (
     "Check that the scheduled workflow is enabled, since GitHub switches it off after 60 quiet days. "

@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 
 from triage.config.folder import PLAYBOOK_FILE, read_file
-from triage.errors import TriageError
+from triage.support.errors import TriageError
 
 
 def is_configured(config_dir: Path) -> bool:

@@ -8,11 +8,11 @@ from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 
 from triage.assemble import ClassifierSettings
 from triage.assessment import Frozen
-from triage.errors import ConfigError, InputError, describe_invalid
-from triage.files import MEGABYTE, parse, read_text
 from triage.live import Event, Numbers, Sweep
 from triage.live.selection import Selection
-from triage.read.numbers import parse_issue_numbers
+from triage.read.references import parse_issue_numbers
+from triage.support.errors import ConfigError, InputError, describe_invalid
+from triage.support.files import MEGABYTE, parse, read_text
 
 AnyCase = BeforeValidator(str.lower)
 Secret = Annotated[str, Field(repr=False)]

@@ -8,7 +8,7 @@ from pathlib import Path
 from actions_toolkit import core
 
 from triage.report.escape import plain
-from triage.warnings import WarnOnce
+from triage.support.errors import WarnOnce
 
 _SHORTEST_SECRET = 8  # a stand-in key such as "none" would blank out ordinary words
 

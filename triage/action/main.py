@@ -11,10 +11,10 @@ from triage.action.inputs import Inputs, read_inputs
 from triage.action.job import Job
 from triage.action.triaging import triage
 from triage.config import Config, load_config
-from triage.errors import InputError, TriageError
 from triage.github.repository import PUBLIC_API, Repository
 from triage.live import connect
 from triage.report.summary import failure_summary
+from triage.support.errors import InputError, TriageError
 
 _COMMANDS = {
     "triage": triage,

@@ -7,12 +7,12 @@ from triage.action.inputs import Inputs
 from triage.action.job import Job
 from triage.config import Config
 from triage.config.config import MODEL_FILE
-from triage.errors import InputError
-from triage.files import write_atomically
 from triage.github.repository import Repository
-from triage.live.release import resolve_release
+from triage.live.connection import resolve_release
 from triage.report.escape import json_line
 from triage.report.summary import lines_summary
+from triage.support.errors import InputError
+from triage.support.files import write_atomically
 
 if TYPE_CHECKING:
     from triage.report.document import Document
@@ -90,9 +90,7 @@ def _tell(job: Job, heading: str, lines: list[str]) -> None:
 
 
 def _publish(job: Job, document: "Document", file_name: str) -> None:
-    from triage.report.as_markdown import as_markdown
-    from triage.report.as_page import as_page
-    from triage.report.as_text import as_text
+    from triage.report.render import as_markdown, as_page, as_text
 
     job.log(as_text(document))
     job.summarise(as_markdown(document))

@@ -7,16 +7,15 @@ from uuid import uuid4
 from triage.action.inputs import Inputs, select_issues
 from triage.action.job import Job
 from triage.apply.queue import write_queue
-from triage.apply.record import Record
+from triage.apply.writer import Record
 from triage.assemble import assemble
 from triage.config import Config
 from triage.github.errors import GitHubError, OutOfBudget, Unavailable
 from triage.github.repository import Repository
 from triage.live import Event, Sweep, run
+from triage.live.connection import resolve_release
 from triage.live.events import event_issue, skip_event
-from triage.live.release import resolve_release
-from triage.live.results import Failure, Result, RunReport
-from triage.live.selection import Selection
+from triage.live.selection import Failure, Result, RunReport, Selection
 from triage.plan import Outcome
 from triage.read.versions import parse_release_context
 from triage.report.actions import plan_in_words

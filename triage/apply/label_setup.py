@@ -4,8 +4,8 @@ from textwrap import shorten
 
 from triage.config import Config
 from triage.config.labels import Label
-from triage.errors import ConfigError
 from triage.github.lookups import Lookups
+from triage.support.errors import ConfigError
 
 _SAMPLED_LABELS = 5  # only if the repository has none of these are all of its labels listed
 _LONGEST_DESCRIPTION = 100  # characters that GitHub allows

@@ -6,11 +6,10 @@ from pathlib import Path
 
 from triage.apply.kinds.comment import RewriteMarker
 from triage.apply.kinds.labels import AddLabels, RemoveLabel
-from triage.apply.kinds.transfer import TransferIssue
+from triage.apply.kinds.state import TransferIssue
 from triage.apply.label_setup import create_label
-from triage.apply.record import Record
 from triage.apply.write import Write
-from triage.apply.writer import Writer
+from triage.apply.writer import Record, Writer
 from triage.config import Config
 from triage.config.labels import Label, tick_label, undo_label
 from triage.config.playbook import Labels, Playbook

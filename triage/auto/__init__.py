@@ -20,15 +20,14 @@ from triage.assemble import ClassifierSettings
 from triage.config import Config
 from triage.config.config import BUNDLED, MODEL_FILE
 from triage.config.overlay import OWN_ENDINGS, OWN_FOLDER, OwnFiles, lay_over
-from triage.errors import ConfigError, InputError, TriageError
-from triage.files import write_atomically
 from triage.github.repository import Repository
 from triage.model import Model, load_model
 from triage.model.encoder import load_encoder
 from triage.model.model import stored_curves
 from triage.model.opinion import OwnCurves
 from triage.read.history import read_history
-from triage.warnings import Warn
+from triage.support.errors import ConfigError, InputError, TriageError, Warn
+from triage.support.files import write_atomically
 
 if TYPE_CHECKING:
     from triage.auto.deriving import Learning

@@ -21,12 +21,12 @@ from triage.learn import LearningReport, learn
 from triage.model.encoder import load_encoder
 from triage.model.scorer import LEAST_HISTORY
 from triage.read.history import Export, read_history
-from triage.report.as_markdown import as_markdown
 from triage.report.escape import markdown
 from triage.report.evaluation import first_summary, next_target, seldom_labels
+from triage.report.render import as_markdown
 from triage.scaffold.folder import Automation, find_automation, write_configuration
 from triage.scaffold.sources import ApiSource
-from triage.warnings import Warn
+from triage.support.errors import Warn
 
 TEST_SHARE = "0.2"  # the newest issues, on which `evaluate` tests
 _EXPORT_TIME_LIMIT = timedelta(minutes=25)  # leaves most of the workflow's hour to learning and to saving the caches

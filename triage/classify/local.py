@@ -6,9 +6,8 @@ from dataclasses import replace
 from textwrap import shorten
 
 from triage.assessment import Assessment, Choice, Finding, Severity
-from triage.classify.intake import IntakeFindings, judge_intake
+from triage.classify.intake import IntakeFindings, judge_intake, judge_spam
 from triage.classify.labels import LabelChooser
-from triage.classify.spam import judge_spam
 from triage.config import Config
 from triage.config.labels import matches
 from triage.issue import Related

@@ -15,10 +15,10 @@ from triage.auto import Cache, Listener, RelearningFailed, blaming_own_files, co
 from triage.cli import options
 from triage.config import Config, load_config
 from triage.config.overlay import OWN_FOLDER, OwnFiles, lay_over
-from triage.errors import InputError
 from triage.github.repository import PUBLIC_API, Repository
 from triage.live import connect
 from triage.report.escape import plain
+from triage.support.errors import InputError
 
 
 def connect_from_environment(repository: str) -> Repository:

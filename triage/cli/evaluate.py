@@ -11,12 +11,12 @@ from triage.cli import options
 from triage.cli.showing import show
 from triage.config import Config
 from triage.config.overlay import OwnFiles
-from triage.errors import InputError
 from triage.evaluate import evaluate
-from triage.files import STANDARD_INPUT
 from triage.read.history import read_export
 from triage.read.versions import parse_release_context
 from triage.report.evaluation import evaluation_document
+from triage.support.errors import InputError
+from triage.support.files import STANDARD_INPUT
 
 
 @click.command("evaluate")

@@ -16,7 +16,6 @@ from triage.config import Config
 from triage.config.overlay import OWN_FOLDER
 from triage.config.playbook import Playbook
 from triage.export.exporting import export_issues, repository_labels
-from triage.files import write_atomically
 from triage.read.history import Export, read_export, read_history
 from triage.report.escape import plain
 from triage.scaffold.folder import (
@@ -28,6 +27,7 @@ from triage.scaffold.folder import (
     write_workflows,
 )
 from triage.scaffold.sources import sources_for
+from triage.support.files import write_atomically
 
 if TYPE_CHECKING:
     from triage.github.repository import Repository

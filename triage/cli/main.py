@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from triage.errors import TriageError
 from triage.report.escape import plain
+from triage.support.errors import TriageError
 
 _COMMANDS = ("plan", "run", "related", "test-name", "evaluate", "export", "init", "learn", "doctor", "digest", "undo")
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # Python's default of 700 slows the start

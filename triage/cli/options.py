@@ -97,7 +97,7 @@ def classifier_settings(command: Callable[..., None]) -> Callable[..., None]:
 def warn(message: str) -> None:
     """Show each once, since learning and the run that follows it meet the same faults."""
     context = click.get_current_context(silent=True)  # a worker thread has none
-    shown = context.meta.setdefault("triage.warnings", set()) if context else set()
+    shown = context.meta.setdefault("triage.support.errors", set()) if context else set()
     if message not in shown:
         shown.add(message)
         click.echo(f"{click.style('Warning:', fg='yellow')} {plain(message)}", err=True)

@@ -11,14 +11,14 @@ from triage.assemble import ClassifierSettings, assemble
 from triage.cli import options
 from triage.config import Config
 from triage.decide.duplicates import likely
-from triage.errors import InputError
 from triage.issue import Issue, Related
 from triage.model.duplicates import Finder
 from triage.read.facts import Facts
 from triage.read.issues import parse_issue
-from triage.read.numbers import parse_issue_numbers, repository_named_in
 from triage.read.records import read_records
+from triage.read.references import parse_issue_numbers, repository_named_in
 from triage.report.escape import json_line, plain
+from triage.support.errors import InputError
 
 Found = tuple[Issue, tuple[Related, ...], Config]
 _UNSHOWN = ("body", "is_chosen")  # these serve only a language model

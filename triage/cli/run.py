@@ -11,9 +11,9 @@ from triage.cli import options
 from triage.cli.connection import open_repository
 from triage.github.repository import repository_name
 from triage.live import Numbers, Sweep, run
-from triage.live.release import resolve_release
-from triage.live.results import Result, RunReport
-from triage.read.numbers import parse_issue_numbers
+from triage.live.connection import resolve_release
+from triage.live.selection import Result, RunReport
+from triage.read.references import parse_issue_numbers
 from triage.report.escape import plain
 from triage.report.terminal import print_verdicts
 

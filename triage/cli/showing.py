@@ -5,11 +5,10 @@ from pathlib import Path
 import click
 from pydantic import BaseModel
 
-from triage.files import write_atomically
-from triage.report.as_page import as_page
-from triage.report.as_text import as_text
 from triage.report.document import Document
 from triage.report.escape import json_line
+from triage.report.render import as_page, as_text
+from triage.support.files import write_atomically
 
 
 def show(data: BaseModel, document: Document, output_format: str, page: Path | None) -> None:

@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.text import Text
 
 from triage.cli import options
+from triage.report.actions import headed_rows
 from triage.report.escape import json_line, plain
-from triage.report.testnames import headed_rows
 from triage.testnames import Checkout, DecodedTest, decode
 
 _LONGEST_TITLE = 300  # characters of the given name that are printed above its rows

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from triage.apply.record import load_record
 from triage.apply.undo import Reversal, undo
+from triage.apply.writer import load_record
 from triage.cli import options
 from triage.cli.connection import connect_from_environment
 from triage.report.escape import json_line, plain

@@ -11,16 +11,15 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from triage.config import agreement
+from triage.config.agreement import describe_mistakes, slip_for, syntax_advice
 from triage.config.config import BUNDLED, MODEL_FILE, Config
 from triage.config.forms import FieldDefinition, forms_beside
 from triage.config.labels import Label, LabelsFile, inherit_labels
 from triage.config.migration import migrated
 from triage.config.playbook import Playbook
-from triage.config.spelling import describe_mistakes, slip_for, syntax_advice
 from triage.config.templates import Template, TemplatesFile
-from triage.errors import ConfigError, refuse_newer_format
-from triage.files import MEGABYTE, MOST_LEVELS, parse, read_text, too_deep
-from triage.warnings import Warn
+from triage.support.errors import ConfigError, Warn, refuse_newer_format
+from triage.support.files import MEGABYTE, MOST_LEVELS, parse, read_text, too_deep
 
 LABELS_FILE = "labels.json"
 TEMPLATES_FILE = "templates.json"

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from triage.errors import InputError
-from triage.files import MEGABYTE, parse_yaml, read_text
-from triage.warnings import Warn
+from triage.support.errors import InputError, Warn
+from triage.support.files import MEGABYTE, parse_yaml, read_text
 
 FORMS_NAME = "ISSUE_TEMPLATE"
 FORMS_FOLDER = f".github/{FORMS_NAME}"

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Self
 
 from triage.config import folder
+from triage.config.agreement import suggestion
 from triage.config.config import Config
 from triage.config.folder import LABELS_FILE, PLAYBOOK_FILE, TEMPLATES_FILE, Written
 from triage.config.labels import LabelsFile, matches
 from triage.config.playbook import Playbook
-from triage.config.spelling import suggestion
-from triage.files import read_text
+from triage.support.files import read_text
 
 OWN_FOLDER = Path(".github/triage")
 OWN_ENDINGS = (".toml", ".json")

@@ -1,4 +1,4 @@
-"""`playbook.toml`: each step's settings, in the playbook's order. docs/settings.md is made from the descriptions."""
+"""`playbook.toml`: every setting, with its default and its meaning."""
 
 from datetime import timedelta
 from typing import Annotated, Literal, Self, get_args
@@ -8,8 +8,33 @@ from pydantic import Field, StringConstraints, model_validator
 from triage.assessment import Frozen, Probability
 from triage.config.cues import Evidence, Signal
 from triage.config.labels import LabelName, tick_label, undo_label
-from triage.config.related import RelatedIssues
 from triage.config.rules import Rule
+
+DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9"
+
+
+class RelatedIssues(Frozen):
+    encoder: str = Field(
+        "",
+        description="A sentence encoder, which finds the same report in other words: a Hugging Face model as "
+        "OWNER/NAME@COMMIT, or a folder, relative to this file.",
+    )
+    search: bool = Field(True, description="With no index, ask GitHub for the newest issues and search for older ones.")
+    comment: bool = Field(False, description="Name up to three likely duplicates with the possible_duplicate template.")
+    label: str | None = Field(
+        None,
+        min_length=1,
+        description="A label for a likely duplicate, added only with the comment that names its original.",
+    )
+    duplicate_chance: Probability | None = Field(
+        None,
+        description="The chance from which an issue is a likely duplicate. If unset, it is 0.45, or 0.25 for an issue "
+        "that a language model chose.",
+    )
+    duplicate_similarity: Probability | None = Field(
+        None, description="If set, this word similarity makes a likely duplicate, and duplicate_chance is not used."
+    )
+
 
 Repository = Annotated[str, StringConstraints(pattern=r"^[\w.-]+/[\w.-]+$")]
 NOTICE = timedelta(days=7)  # the least time between a warning and a close for silence

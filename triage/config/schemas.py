@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from triage.config.labels import Label, LabelsFile
 from triage.config.playbook import Playbook
 from triage.config.templates import Template, TemplatesFile
-from triage.files import write_atomically
+from triage.support.files import write_atomically
 
 _SHAPES: dict[str, type[BaseModel]] = {
     "labels.json": LabelsFile,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from triage.assessment import Finding, Severity
 from triage.config import templates
-from triage.config.related import RelatedIssues
+from triage.config.playbook import RelatedIssues
 from triage.decide.case import Case
 from triage.decide.draft import Action, Draft
 from triage.issue import Related

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from triage.config import Config
 from triage.digest.contents import Advice, Correction, LabelRecord
 from triage.digest.handling import Handling
-from triage.model.words import EVERYDAY_WORDS
+from triage.model.features import EVERYDAY_WORDS
 
 _HABIT = 3  # fewer mistakes of one kind than this may be chance
 _CUE_WEIGHT = 0.9  # of a suggested cue: enough to decide the label by itself

@@ -1,13 +1,15 @@
-"""Builds a digest: reads the issues, judges each, and counts."""
+"""Builds a digest: reads the issues, plans those that may need a person, and counts."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from triage.apply.label_setup import essential_labels, require_labels
 from triage.assemble import ClassifierSettings, assemble_around, choose_model
+from triage.assessment import Assessment
+from triage.classify import Classifier
 from triage.classify.local import LocalClassifier
 from triage.config import Config
 from triage.decide import Duty
@@ -15,8 +17,8 @@ from triage.decide.owed import why_at_rest
 from triage.digest import figures
 from triage.digest.advice import advise
 from triage.digest.contents import Correction, Digest, Mistake, Repeat
+from triage.digest.figures import reported_again
 from triage.digest.handling import Handling
-from triage.digest.judging import MOST_JUDGED, with_judge
 from triage.digest.pending import (
     MOST_RELATED,
     Entry,
@@ -27,19 +29,66 @@ from triage.digest.pending import (
     shown_needs,
 )
 from triage.digest.reading import read_bodies, read_issues
-from triage.digest.repeats import reported_again
 from triage.evaluate.shares import Share
 from triage.github.errors import GitHubError
 from triage.github.lookups import Lookups, OtherIssue
 from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot
-from triage.issue import Issue, is_bot
-from triage.live.related import stale_related, with_current_related, with_live_candidates
-from triage.pipeline import Verdict
+from triage.issue import Issue, Related, is_bot
+from triage.live.related import as_they_are_now, stale_related, with_current_related, with_live_candidates
+from triage.model.duplicates.judging import MOST_OFFERED
+from triage.pipeline import Pipeline, Verdict
+from triage.read.facts import Facts
 from triage.read.standing import untouchable
+from triage.support.errors import Warn, WarnOnce
 from triage.timeline.history import Timeline
 from triage.timeline.queue import SameAs
-from triage.warnings import Warn, WarnOnce
+
+MOST_JUDGED = 50  # of the newest issues that need a person; each costs one request of the model's and one of GitHub's
+
+
+@dataclass(frozen=True)
+class _Judge:
+    """The local classifier, with the language model's `same_as` for some issues."""
+
+    local: Classifier
+    language_model: Classifier
+    lookups: Lookups
+    numbers: Collection[int]
+    same_as: dict[int, dict[int, float]]
+
+    def assess(self, facts: Facts, precedents: Sequence[Related] = ()) -> Assessment:
+        found, number = self.local.assess(facts, precedents), facts.issue.number
+        if number in self.numbers and number not in self.same_as and precedents:
+            found = found.model_copy(update={"warnings": self._ask(facts, precedents)})
+        if number not in self.same_as:
+            return found
+        passed_over = dict.fromkeys([other.number for other in precedents if not other.is_named][:MOST_OFFERED], 0.0)
+        return found.model_copy(update={"same_as": passed_over | self.same_as[number]})
+
+    def _ask(self, facts: Facts, precedents: Sequence[Related]) -> tuple[str, ...]:
+        """Note the answer, if there is one, and return the warnings. A title is sent only as it is on GitHub now."""
+        try:
+            self.lookups.look_up(issues=stale_related(precedents))
+        except GitHubError as error:
+            return (f"The language model was not asked about #{facts.issue.number}, since a look-up failed. {error}",)
+        answer = self.language_model.assess(facts, as_they_are_now(precedents, self.lookups.other_issues))
+        if answer.classifier != "local":
+            self.same_as[facts.issue.number] = {other: sure for other, sure in answer.same_as.items() if sure}
+        return answer.warnings
+
+
+def with_judge(
+    pipeline: Pipeline,
+    local: Classifier,
+    lookups: Lookups,
+    numbers: Collection[int],
+    same_as: dict[int, dict[int, float]],
+) -> Pipeline:
+    """The pipeline, asking its language model only about those of the issues that `same_as` lacks. It fills that in."""
+    lookups.with_text = True
+    return replace(pipeline, classifier=_Judge(local, pipeline.classifier, lookups, numbers, same_as))
+
 
 DEFAULT_DAYS = 30
 _EVER = datetime.min.replace(tzinfo=UTC)

@@ -1,6 +1,6 @@
-"""Counts over the handled issues: by label, by week, and the time to the first label."""
+"""Counts over the issues: by label, by week, the time to the first label, and what keeps being reported again."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from math import ceil
@@ -10,6 +10,7 @@ from triage.config import Config
 from triage.digest.contents import Delay, LabelRecord, Week
 from triage.digest.handling import Handling
 from triage.evaluate.shares import Share
+from triage.github.snapshot import Snapshot
 
 
 def by_label(handled: Sequence[Handling]) -> dict[str, LabelRecord]:
@@ -81,3 +82,20 @@ def _week(start: date, issues: Sequence[Handling]) -> Week:
 
 def _monday(moment: datetime) -> date:
     return moment.date() - timedelta(moment.weekday())
+
+
+_LEAST_REPORTS = 2
+_MOST_LISTED = 20
+
+
+def reported_again(snapshots: Sequence[Snapshot], repository: str, since: datetime) -> dict[int, tuple[int, ...]]:
+    """For each such issue, the ones opened since then that were pointed to it. The most reported comes first."""
+    reports: dict[int, list[int]] = defaultdict(list)
+    for snapshot in snapshots:
+        issue = snapshot.issue
+        if issue.created_at and issue.created_at >= since:
+            for number in {*snapshot.citations(repository), issue.duplicate_of or 0} - {0}:
+                reports[number].append(issue.number)
+    often = [number for number in reports if len(reports[number]) >= _LEAST_REPORTS]
+    often.sort(key=lambda number: (-len(reports[number]), number))
+    return {number: tuple(reports[number]) for number in often[:_MOST_LISTED]}

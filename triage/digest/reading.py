@@ -6,11 +6,43 @@ from itertools import takewhile
 from typing import Any
 
 from triage.config.playbook import Playbook
-from triage.digest import queries
 from triage.github.client import PAGE_SIZE
 from triage.github.errors import NoRepository, NotFound, OutOfBudget, Unavailable
+from triage.github.queries import LISTED, PAGE, PLANNED, WHO, timeline
 from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot, snapshot_from_graphql
+
+ISSUES = f"""query DigestIssues(
+  $owner: String!, $name: String!, $first: Int!, $after: String,
+  $states: [IssueState!], $filter: IssueFilters, $order: IssueOrder
+) {{
+  repository(owner: $owner, name: $name) {{
+    issues(first: $first, after: $after, states: $states, filterBy: $filter, orderBy: $order) {{
+      {PAGE} nodes {{
+        ...Listed title url authorAssociation author {{ ...Who }} issueType {{ name }}
+        duplicateOf {{ number repository {{ nameWithOwner }} }}
+        assignees(first: 10) {{ nodes {{ login }} }} {PLANNED}
+        userContentEdits(first: 20) {{ nodes {{ editedAt editor {{ ...Who }} }} }}
+        {timeline(paging="first: 100")}
+      }}
+    }}
+  }}
+}}
+{LISTED} {WHO}"""
+
+BODIES = "query DigestBodies($ids: [ID!]!) { nodes(ids: $ids) { ... on Issue { number body } } }"
+
+
+def next_timeline_pages(count: int) -> str:
+    """A query that goes on with several long timelines at once: `issueN` is issue `$numberN`, from `$afterN`."""
+    variables = ", ".join(f"$number{n}: Int!, $after{n}: String" for n in range(count))
+    pages = (timeline(paging=f"first: 100, after: $after{n}") for n in range(count))
+    issues = " ".join(f"issue{n}: issue(number: $number{n}) {{ {page} }}" for n, page in enumerate(pages))
+    return f"""query DigestTimelines($owner: String!, $name: String!, {variables}) {{
+  repository(owner: $owner, name: $name) {{ {issues} }}
+}}
+{WHO}"""
+
 
 _TIMELINES_A_REQUEST = 25  # long timelines that are continued together
 _SPLIT_INTO = 4  # the parts into which a request for bodies is split when it times out
@@ -52,7 +84,7 @@ def read_bodies(repository: Repository, issues: Sequence[Snapshot]) -> tuple[dic
     while batches and unreadable < _MOST_UNREADABLE_BODIES:
         ids = batches.pop()
         try:
-            nodes = repository.client.query(queries.BODIES, ids=ids)["nodes"]
+            nodes = repository.client.query(BODIES, ids=ids)["nodes"]
             bodies |= {node["number"]: node["body"] for node in nodes if node}
         except OutOfBudget as error:
             return bodies, str(error)
@@ -81,9 +113,7 @@ def _listing(repository: Repository, **variables: Any) -> Iterator[Node]:
     owner, name = repository.name.split("/")
     after = None
     while True:
-        answer = repository.client.query_page(
-            queries.ISSUES, PAGE_SIZE, owner=owner, name=name, after=after, **variables
-        )
+        answer = repository.client.query_page(ISSUES, PAGE_SIZE, owner=owner, name=name, after=after, **variables)
         page = answer["repository"]["issues"]
         yield from filter(None, page["nodes"])
         if not page["pageInfo"]["hasNextPage"]:
@@ -97,7 +127,7 @@ def _finish_timelines(repository: Repository, nodes: list[Node]) -> None:
         batch = nodes[:_TIMELINES_A_REQUEST]
         numbers = {f"number{n}": node["number"] for n, node in enumerate(batch)}
         cursors = {f"after{n}": node["timelineItems"]["pageInfo"]["endCursor"] for n, node in enumerate(batch)}
-        answer = repository.query(queries.next_timeline_pages(len(batch)), **numbers, **cursors)
+        answer = repository.query(next_timeline_pages(len(batch)), **numbers, **cursors)
         for n, node in enumerate(batch):
             timeline = node["timelineItems"]
             if issue := answer[f"issue{n}"]:

@@ -1,21 +1,143 @@
-"""What a repository and its token lack for triage."""
+"""Checks that a run could work: the token, the labels, the queries and the names in a repository's rules."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any, Literal
+from urllib.parse import quote
 
 from triage.apply.label_setup import create_label, is_foreign, lacking_essentials
 from triage.assemble import ClassifierSettings, choose_model, language_model_problem
 from triage.config import Config
+from triage.config.agreement import suggestion
 from triage.config.folder import bundled_directory
+from triage.config.forms import FORMS_FOLDER, FieldDefinition
 from triage.config.labels import Label
-from triage.doctor.check import Check as Check
-from triage.doctor.queries import query_checks
-from triage.doctor.rules import rule_checks
-from triage.errors import TriageError
-from triage.github.errors import Delayed, Denied, GitHubError, OutOfBudget, Refused
+from triage.config.rules import Condition, Rule, fold
+from triage.export.rows import EXPORT_QUERY
+from triage.github import queries
+from triage.github.errors import Delayed, Denied, GitHubError, NotFound, OutOfBudget, Refused
 from triage.github.lookups import Lookups
 from triage.github.repository import Repository, RepositoryLabel, describe_repository
+from triage.scaffold.sources import find_forms, sources_for
+from triage.support.errors import TriageError
 from triage.timeline.ledger import WORKFLOW_ACCOUNT
+
+Status = Literal["ok", "warning", "problem"]
+
+
+@dataclass(frozen=True)
+class Check:
+    subject: str
+    status: Status
+    detail: str  # may quote GitHub: escape it wherever it is written
+
+
+def query_checks(repository: Repository, config: Config) -> Iterator[Check]:
+    (owner, name), now = repository.name.split("/"), repository.clock.now().isoformat()
+    here, signature = {"owner": owner, "name": name}, config.playbook.labels.signature
+    search = f"repo:{repository.name} is:issue"
+    samples: list[tuple[str, dict[str, Any]]] = [
+        (queries.with_snapshot(queries.ONE_SNAPSHOT), here | {"number": 1}),
+        (queries.with_snapshot(queries.numbered_snapshots(1)), here | {"n0": 1}),
+        (queries.OPENED_BY, here | {"author": owner}),
+        (queries.look_up(1, 1), here | {"l0": signature, "n0": 1}),
+        (queries.assignments(1), here | {"p0": owner}),
+        (queries.counts_since(1), here | {"since0": now}),
+        (queries.OPEN_ISSUES, here | {"since": now}),
+        (queries.WITH_LABEL, here | {"label": signature, "since": now}),
+        (queries.FOLDER, here | {"folder": "HEAD:.github/triage"}),
+        (queries.CANDIDATES, here | {"size": 1, "withChanged": True, "withSearch": True, "search": search}),
+        (EXPORT_QUERY, here | {"first": 1, "direction": "DESC", "whole": True}),
+    ]
+    refusals = {}
+    for document, variables in samples:
+        try:
+            repository.client.query(document, **variables)
+        except Refused as refusal:
+            refusals[str(refusal)] = Check("queries", "problem", str(refusal))
+    yield from refusals.values() or [Check("queries", "ok", "GitHub answers every kind that a run sends.")]
+
+
+def rule_checks(lookups: Lookups, config: Config) -> Iterator[Check]:
+    """Find the names that load but would do nothing: GitHub drops an unknown assignee or type without an error."""
+    repository, rules = lookups.repository, config.playbook.rules
+    if any(rule.fields for rule in rules):
+        yield from _form_fields(repository, config)
+    if logins := list(dict.fromkeys(login for rule in rules for login in rule.assign)):
+        yield from _verdict("assignees", _unassignable(repository, logins), "Everyone in the rules can be assigned.")
+    if types := list(dict.fromkeys(rule.type for rule in rules if rule.type)):
+        yield from _issue_types(repository, types)
+    named = (name for rule in rules for each in rule.conditions for name in each.added if "*" not in name)
+    if unknown := [name for name in named if name.casefold() not in lookups.labels]:
+        yield Check("orders", "warning", f"A rule waits for {unknown[0]!r}, and the repository has no such label.")
+    if teams := list(dict.fromkeys(name for rule in rules for name in rule.mention if "/" in name)):
+        detail = "A team is notified only when the token may read the organisation's members, unlike the workflow's"
+        yield Check("mentions", "warning", f"{detail}: {', '.join(teams)}. Use an App's token, or name people.")
+
+
+def _verdict(subject: str, problems: Iterator[str], all_is_well: str) -> list[Check]:
+    return [Check(subject, "problem", problem) for problem in problems] or [Check(subject, "ok", all_is_well)]
+
+
+def _form_fields(repository: Repository, config: Config) -> Iterator[Check]:
+    warnings: list[str] = []
+    forms = find_forms(sources_for(config.directory, repository), warnings.append)
+    yield from (Check("forms", "warning", warning) for warning in warnings)
+    if not forms:
+        detail = f"{FORMS_FOLDER} holds no issue form, so the fields that the rules name cannot be checked."
+        yield Check("forms", "warning", detail)
+        return
+    fields = [field for form in forms for field in form.fields]
+    problems = _unknown_names(config.playbook.rules, fields)
+    yield from _verdict("forms", problems, "They have every field and choice that the rules name.")
+
+
+def _unknown_names(rules: Sequence[Rule], fields: Sequence[FieldDefinition]) -> Iterator[str]:
+    labels = {fold(field.label): field.label for field in fields}
+    by_identifier = {fold(field.identifier): field.label for field in fields}
+    for position, rule in enumerate(rules):
+        for name in rule.fields:
+            if fold(name) in labels:
+                continue
+            label = by_identifier.get(fold(name))
+            advice = f" Give its label, {label!r}, and not its id." if label else suggestion(name, labels.values())
+            yield f"rules[{position}]: no form has a field {name!r}.{advice}"
+        for condition in rule.conditions:
+            yield from (f"rules[{position}]: {problem}" for problem in _unknown_choices(condition, fields))
+
+
+def _unknown_choices(condition: Condition, fields: Sequence[FieldDefinition]) -> Iterator[str]:
+    named = [field for field in fields if fold(field.label) in map(fold, condition.field)]
+    if named and all(field.choices for field in named):  # any text may be typed into another kind of field
+        choices = [choice for field in named for choice in field.choices]
+        for text in condition.equals:
+            if fold(text) not in map(fold, choices):
+                yield f"{named[0].label!r} has no choice {text!r}.{suggestion(text, choices)}"
+
+
+def _unassignable(repository: Repository, logins: list[str]) -> Iterator[str]:
+    for login in logins:
+        try:
+            repository.client.get(f"{repository.path}/assignees/{quote(login, safe='')}")
+        except NotFound:
+            people = [person["login"] for person in repository.client.pages(f"{repository.path}/assignees")]
+            yield f"{login!r} cannot be assigned in {repository.name}.{suggestion(login, people)}"
+
+
+def _issue_types(repository: Repository, wanted: list[str]) -> list[Check]:
+    try:
+        listed = repository.client.get(f"{repository.path}/issue-types")
+    except NotFound:
+        listed = []
+    except Refused:
+        return [Check("issue types", "warning", "The token cannot read them, so those in the rules are not checked.")]
+    known = [each["name"] for each in listed if each.get("is_enabled", True)]
+    if not listed:
+        return [Check("issue types", "problem", "A rule sets one, but only an organisation's repositories have any.")]
+    unknown = (name for name in wanted if name.casefold() not in map(str.casefold, known))
+    problems = (f"{repository.name} has no enabled issue type {name!r}.{suggestion(name, known)}" for name in unknown)
+    return _verdict("issue types", problems, "Every type in the rules exists.")
+
 
 _MOST_NAMED = 8  # names in one line of the report
 _GITHUBS_LABELS = frozenset(  # those that every new repository has

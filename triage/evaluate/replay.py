@@ -1,32 +1,71 @@
-"""Replays issues, each as it arrived, through the whole pipeline."""
+"""Replays a history through the pipeline, and gathers the figures."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from triage.assemble import ClassifierSettings, assemble, choose_model
 from triage.config import Config
 from triage.config.config import MODEL_FILE
-from triage.evaluate import figures, gravity, rules
+from triage.evaluate import figures, gravity
 from triage.evaluate.comparison import Comparer
 from triage.evaluate.cues import cue_figures
 from triage.evaluate.differences import differences
-from triage.evaluate.evaluation import Evaluation
-from triage.evaluate.section import Section
+from triage.evaluate.evaluation import Evaluation, Section, lower_targets, rules_section
 from triage.evaluate.shares import Share
-from triage.evaluate.split import split_history
-from triage.evaluate.targets import lower_targets
 from triage.issue import Issue
 from triage.learn import read_history, train
 from triage.model import Model
-from triage.model.training.encoding import encoder_for_learning
+from triage.model.training.indexing import encoder_for_learning
 from triage.pipeline import Pipeline, Verdict
 from triage.read.history import as_arrived, oldest_first, require_own_history
 from triage.read.versions import Release
-from triage.warnings import Warn, WarnOnce
+from triage.support.errors import InputError, Warn, WarnOnce
+
+
+def split_history(issues: list[Issue], split: str) -> tuple[list[Issue], list[Issue]]:
+    """Divide the issues into those to train on and those to test on.
+
+    `split` is the newest share to test on, as `0.2` or `20%`, or the first day to test on, as `2026-01-31`. If either
+    side would have no handled issue, the past is empty and every issue is tested.
+    """
+    ordered, point = oldest_first(issues), _parse(split.strip())
+    if isinstance(point, datetime):
+        if undated := next((issue for issue in ordered if issue.created_at is None), None):
+            raise InputError(f"Issue {undated.number} has no created_at, so a date cannot split these. Give a share.")
+        past = [issue for issue in ordered if issue.created_at and issue.created_at < point]
+        after = [issue for issue in ordered if issue.created_at and issue.created_at >= point]
+        if len(ordered) > 1 and not (past and after):
+            raise InputError(
+                f"The split {split} leaves {len(past):,} issues to train on and {len(after):,} to test on. "
+                "Choose another day."
+            )
+    else:
+        boundary = len(ordered) - round(len(ordered) * point)
+        past, after = ordered[:boundary], ordered[boundary:]
+    if then := after[0].created_at if after else None:
+        # An issue that was closed later was still open when such a model would have been made.
+        past = [replace(each, closed=False) if each.closed_at and each.closed_at >= then else each for each in past]
+    can_split = all(any(issue.was_handled for issue in side) for side in (past, after))
+    return (past, after) if can_split else ([], ordered)
+
+
+def _parse(split: str) -> float | datetime:
+    try:
+        if "-" in split[1:]:
+            moment = datetime.fromisoformat(split)
+            return moment.replace(tzinfo=moment.tzinfo or UTC)
+        share = float(split[:-1]) / 100 if split.endswith("%") else float(split)
+        if 0 < share < 1:
+            return share
+    except ValueError:
+        pass
+    raise InputError(f"Cannot split at {split!r}. Give a share between 0 and 1, such as 0.2, or a date as YYYY-MM-DD.")
+
 
 Progress = Callable[[int, int], None]  # issues done, issues in all
 
@@ -88,7 +127,7 @@ def evaluate(
     spent = figures.spending(compared, config.playbook.language_model) if settings.uses_language_model else None
     if spent and spent.fallbacks:
         warn_once(f"For {spent.fallbacks:,} of {len(tests):,} issues these figures are the local classifier's.")
-    sections = rules.section(compared, config), _cue_section(tests, config, model) if cues else None
+    sections = rules_section(compared, config), _cue_section(tests, config, model) if cues else None
     indexed = set(model.index.numbers.tolist()) if model.index else set()
     return Evaluation(
         project=config.playbook.project.name,

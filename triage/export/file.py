@@ -10,11 +10,11 @@ from typing import Any
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 
-from triage.errors import InputError, describe_invalid, refuse_newer_format
-from triage.files import GZIP_START, check_size, parse, write_atomically
 from triage.github.repository import Repository
 from triage.read.history import FORMAT_VERSION
 from triage.read.records import LARGEST_FILE, MOST_ISSUES, read_records
+from triage.support.errors import InputError, describe_invalid, refuse_newer_format
+from triage.support.files import GZIP_START, check_size, parse, write_atomically
 
 _ROW_START = b'{"format_version": '
 

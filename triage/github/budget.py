@@ -1,12 +1,31 @@
 """Keeps a run inside GitHub's limits: those that its headers report, and the unreported one on writes."""
 
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import Protocol
 
-from triage.github.clock import Clock
 from triage.github.errors import OutOfBudget
+
+
+class Clock(Protocol):
+    def now(self) -> datetime: ...
+
+    def sleep(self, seconds: float) -> None: ...
+
+
+class SystemClock:
+    def now(self) -> datetime:
+        return datetime.now(UTC)
+
+    def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+
+SYSTEM_CLOCK = SystemClock()
+
 
 HOUR = timedelta(hours=1)
 WRITES_AN_HOUR = 500  # GitHub's limit on requests that create content

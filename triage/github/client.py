@@ -13,10 +13,9 @@ from github.Requester import HTTPRequestsConnectionClass, HTTPSRequestsConnectio
 from requests import RequestException, Response
 from requests.utils import parse_header_links
 
-from triage.errors import InputError
-from triage.github.budget import LONGEST_WAIT, Budget
-from triage.github.clock import Clock
+from triage.github.budget import LONGEST_WAIT, Budget, Clock
 from triage.github.errors import Delayed, Denied, GitHubError, Gone, NotFound, OutOfBudget, Refused, Unavailable
+from triage.support.errors import InputError
 
 PAGE_SIZE = 100
 _ATTEMPTS = 3  # for a read that meets a server error or a rate limit

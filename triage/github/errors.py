@@ -1,6 +1,6 @@
 """GitHub's failures, by what the caller should do about them."""
 
-from triage.errors import TriageError
+from triage.support.errors import TriageError
 
 
 class NoRepository(TriageError):

@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import Any, Self
 from urllib.parse import quote
 
-from triage.errors import InputError
 from triage.github import queries
+from triage.github.budget import Clock
 from triage.github.client import Client
-from triage.github.clock import Clock
 from triage.github.errors import Gone, NoRepository, NotFound, Unavailable
 from triage.github.snapshot import Snapshot, snapshot_from_graphql
 from triage.read.issues import parse_issue
+from triage.support.errors import InputError
 
 PUBLIC_API = "https://api.github.com"
 _NAME = re.compile(r"(?:https?://[^/]+/)?([\w-][\w.-]*/(?!\.+/?$)[\w.-]+?)(?:\.git)?/?", re.ASCII)

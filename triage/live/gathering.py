@@ -17,11 +17,11 @@ from triage.decide.orders import standing_orders
 from triage.decide.waiting import is_silent
 from triage.github.lookups import Lookups
 from triage.issue import Act, Issue, is_bot
+from triage.live.events import QUIET_TIME
 from triage.live.related import stale_related, with_originals
-from triage.live.screening import QUIET_TIME
 from triage.plan import RULE_PREFIX, Plan
 from triage.read.conditions import Conditions, rules_that_apply
-from triage.warnings import Warn
+from triage.support.errors import Warn
 
 _ORDINARY_KINDS = (Kind.BUG, Kind.FEATURE, Kind.DOCS, Kind.TASK)
 

@@ -9,9 +9,8 @@ from datetime import timedelta
 from typing import Any
 
 from triage.apply.kinds import KINDS
-from triage.apply.kinds.comment import PostComment, RewriteMarker
+from triage.apply.kinds.comment import PostComment, RewriteMarker, has_reacted, react
 from triage.apply.queue import as_a_maintainers
-from triage.apply.reaction import has_reacted, react
 from triage.apply.write import Planned, Write
 from triage.apply.writer import Writer
 from triage.decide import Case, Duty, needs_classifier
@@ -21,11 +20,11 @@ from triage.github.errors import GitHubError, Gone
 from triage.github.snapshot import Snapshot
 from triage.issue import Issue, Order
 from triage.live.gathering import gather, is_foreseen
-from triage.live.results import skipped
+from triage.live.selection import skipped
 from triage.pipeline import Pipeline, Verdict
 from triage.plan import Outcome, Plan, Reason
+from triage.support.errors import Warn
 from triage.timeline.history import Timeline, Trigger
-from triage.warnings import Warn
 
 GONE = "The issue has been transferred or deleted."
 _JUST_CHANGED = Reason(rule="0", text="The issue has just changed, so its own run takes it.")

@@ -13,12 +13,12 @@ from triage.github.queries import CANDIDATES
 from triage.github.repository import Repository
 from triage.issue import Issue, Related
 from triage.model.duplicates import Finder
-from triage.model.words import EVERYDAY_WORDS
+from triage.model.features import EVERYDAY_WORDS
 from triage.pipeline import Pipeline, Verdict
 from triage.read.facts import Facts
 from triage.read.issues import parse_issue
 from triage.read.references import cited_issues
-from triage.warnings import Warn
+from triage.support.errors import Warn
 
 _PAGE = 100  # GitHub's limit
 _NEWEST_BESIDE_SEARCH = 25  # issues read when there is no index, because the search lags and misses other wordings

@@ -9,28 +9,37 @@ from pathlib import Path
 from uuid import uuid4
 
 from triage.apply.queue import find_queue
-from triage.apply.record import Record
-from triage.apply.writer import Writer
+from triage.apply.writer import Record, Writer
 from triage.config.playbook import Playbook
 from triage.decide import Duty, needs_classifier
-from triage.errors import ConfigError, TriageError
 from triage.github.errors import Delayed, Denied, GitHubError, Gone, NoRepository, OutOfBudget, Refused, Unavailable
 from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot
 from triage.issue import Issue, Tick, is_bot
 from triage.live import events, sweep
+from triage.live.events import QUIET_TIME
 from triage.live.gathering import may_only_suggest
 from triage.live.reconcile import GONE, Reconciler, Task
 from triage.live.related import as_they_are_now, stale_related, with_current_related, with_live_candidates
-from triage.live.results import Failure, Leftover, Result, RunReport, skipped
-from triage.live.screening import QUIET_TIME
-from triage.live.selection import Event, Numbers, Selection, Sweep, max_age
-from triage.lookahead import look_ahead
+from triage.live.selection import (
+    Event,
+    Failure,
+    Leftover,
+    Numbers,
+    Result,
+    RunReport,
+    Selection,
+    Sweep,
+    max_age,
+    skipped,
+)
 from triage.pipeline import Pipeline
 from triage.plan import Reason
 from triage.read.facts import Facts
 from triage.read.standing import RECENT
+from triage.support.errors import ConfigError, TriageError
+from triage.support.parallel import look_ahead
 from triage.timeline.history import Trigger
 from triage.timeline.queue import Queue
 

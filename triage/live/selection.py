@@ -1,9 +1,15 @@
-"""Which issues a run is for."""
+"""Which issues a run is for, and what it reports of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
+
+from triage.issue import Issue
+from triage.pipeline import Verdict
+from triage.plan import Outcome, Plan, Reason
+from triage.support.errors import WarnOnce
+from triage.timeline.queue import Queue
 
 MAX_AGE_DAYS = 30
 _FOR_EVER = 20_000  # days
@@ -40,3 +46,63 @@ class Sweep:
 
 
 Selection = Event | Numbers | Sweep
+
+
+@dataclass(frozen=True)
+class Result:
+    verdict: Verdict  # as it was carried out; with an error, as it was meant to be
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An issue that could not be read or classified. Without a number, the listing failed."""
+
+    number: int | None
+    error: str
+
+    def __str__(self) -> str:
+        return self.error if self.number is None else f"#{self.number}: {self.error}"
+
+
+@dataclass(frozen=True)
+class Leftover:
+    """Why a run stopped early, and what the next one will find."""
+
+    reason: str
+    numbers: tuple[int, ...] = ()  # seen, and perhaps owed something
+    more: bool = False  # older issues have not been listed
+
+    def __str__(self) -> str:
+        seen = [f"{len(self.numbers):,} issue{'s' * (len(self.numbers) != 1)} seen"] if self.numbers else []
+        rest = " and ".join([*seen, *(["any older ones"] if self.more else [])])
+        return f"{self.reason} Left for the next run: {rest}." if rest else self.reason
+
+
+@dataclass
+class RunReport:
+    results: list[Result] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    left: Leftover | None = None
+    requests: int = 0
+    queue: Queue | None = None  # as it stood when its ticks were read
+    is_queue_read: bool = False
+    sweep_will_finish: bool = False  # every error is one that passes, such as a 502, and a sweep takes the issue up
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.errors)
+
+    @property
+    def errors(self) -> list[str]:
+        unfinished = (Failure(result.verdict.plan.number, result.error) for result in self.results if result.error)
+        return [str(failure) for failure in (*unfinished, *self.failures)]
+
+    def warn(self, message: str) -> None:
+        WarnOnce(messages=self.warnings)(message)
+
+
+def skipped(issue: Issue, why: str | Reason) -> Verdict:
+    reason = Reason(rule="0", text=why) if isinstance(why, str) else why
+    return Verdict(issue, Plan(number=issue.number, outcome=Outcome.SKIPPED, reasons=(reason,)))

@@ -12,8 +12,8 @@ from triage.github.budget import HOUR
 from triage.github.errors import Unavailable
 from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot, snapshot_from_graphql
+from triage.live.events import QUIET_TIME, Signs, may_be_owed, may_hold_an_order
 from triage.live.reconcile import Task
-from triage.live.screening import QUIET_TIME, Signs, may_be_owed, may_hold_an_order
 from triage.live.selection import Sweep, max_age
 from triage.pipeline import Pipeline
 from triage.read.standing import RECENT

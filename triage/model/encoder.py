@@ -14,10 +14,9 @@ from typing import Any
 import numpy as np
 
 from triage.config import Config
-from triage.errors import INSTALL_ADVICE
 from triage.model.features import Excerpt
 from triage.model.storage import Array, require
-from triage.warnings import Warn
+from triage.support.errors import INSTALL_ADVICE, Warn
 
 _HUB_MODEL = re.compile(r"([\w.-]+/[\w.-]+)@([0-9a-f]{40})")
 _TOKENIZER_FILE = "tokenizer.json"

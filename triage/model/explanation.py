@@ -7,11 +7,10 @@ from itertools import chain
 
 import numpy as np
 
-from triage.model.features import SHARES, Excerpt, Terms
+from triage.model.features import EVERYDAY_WORDS, SHARES, WORD, Excerpt, Terms, forms, runs, words
 from triage.model.keywords import Keywords, Phrases
-from triage.model.linear import LinearModel
+from triage.model.scorer import LinearModel
 from triage.model.storage import Array
-from triage.model.words import EVERYDAY_WORDS, WORD, forms, runs, words
 
 _MOST_WORDS = 3  # in one explanation
 _LEAST_SHARE = 0.35  # of the strongest word's pull, for another word to be shown

@@ -10,10 +10,8 @@ import numpy as np
 
 from triage.issue import Related
 from triage.model.encoder import Vectors
-from triage.model.features import Excerpt, TermBlock, Terms, Vocabulary, unit_vector
-from triage.model.sparse import SparseTable
-from triage.model.storage import Array, require
-from triage.model.words import key_of, pairs, runs, words
+from triage.model.features import Excerpt, TermBlock, Terms, Vocabulary, key_of, pairs, runs, unit_vector, words
+from triage.model.storage import Array, SparseTable, require
 
 LEVELS = 255  # a stored weight is a whole number of these steps
 STILL_OPEN = np.iinfo(np.int64).max

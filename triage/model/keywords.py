@@ -8,8 +8,7 @@ from operator import add
 from typing import NamedTuple
 
 from triage.config.labels import EMOJI_CODE, Label
-from triage.model.features import Excerpt, Hint
-from triage.model.words import EVERYDAY_WORDS, pieces
+from triage.model.features import EVERYDAY_WORDS, Excerpt, Hint, pieces
 
 _TOKEN = re.compile(r"[^\W_]{1,60}(?:\+\+|#)?")
 _TAG = re.compile(r"(?:\s*\[[^\]]{1,30}\])+|[\w ./(),-]{1,25}:")  # "[parser] ..." or "parser: ..."

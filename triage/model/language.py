@@ -9,7 +9,7 @@ import numpy as np
 
 from triage.assessment import Finding
 from triage.config.config import BUNDLED
-from triage.model.words import key_of
+from triage.model.features import key_of
 from triage.read.parts import Parts
 
 LEXICON_FILE = BUNDLED / "english.npy"  # hashes of words; `python -m benchmarks.general_model` builds it

@@ -7,16 +7,15 @@ from pathlib import Path
 from typing import Self
 
 from triage.config import Config
-from triage.files import write_atomically
-from triage.model.correction import CorrectedScorer, Correction
 from triage.model.encoder import Encoder
+from triage.model.features import key_of
 from triage.model.index import Index
-from triage.model.migration import migrated
+from triage.model.migration import CorrectedScorer, Correction, migrated
 from triage.model.opinion import OpinionCurve, OwnCurves
 from triage.model.scorer import Learned, Scorer
 from triage.model.storage import Array, ModelError, damaged, pack, read_arrays, require, unpack
 from triage.model.targets import Targets
-from triage.model.words import key_of
+from triage.support.files import write_atomically
 
 _STORED_PIECES = ("learned", "index", "new_labels", "own_words", "handled", "correction", "curves")
 

@@ -6,8 +6,7 @@ from typing import Self
 
 from triage.config.playbook import Playbook
 from triage.issue import Issue
-from triage.read.links import find_downloads
-from triage.read.markup import Download
+from triage.read.links import Download, find_downloads
 from triage.read.parts import Parts, read_parts
 from triage.testnames import Checkout, DecodedTest, find_tests
 

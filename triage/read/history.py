@@ -9,11 +9,11 @@ from pydantic import TypeAdapter, ValidationError
 
 from triage.config import Config
 from triage.config.labels import Label
-from triage.errors import ConfigError, InputError, describe_invalid, refuse_newer_format
 from triage.issue import Fate, Issue
 from triage.read.issues import parse_issue
 from triage.read.parts import without_subscribers
 from triage.read.records import read_records
+from triage.support.errors import ConfigError, InputError, describe_invalid, refuse_newer_format
 
 FORMAT_VERSION = 4
 _FATES = TypeAdapter(dict[str, Fate])

@@ -8,11 +8,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
-from triage.errors import InputError, describe_invalid
 from triage.issue import Comment, History, Issue, is_bot
-from triage.read.keys import field_named, with_usual_keys
 from triage.read.records import read_records
-from triage.read.spreadsheet import names_in
+from triage.read.spreadsheet import field_named, names_in, with_usual_keys
+from triage.support.errors import InputError, describe_invalid
 
 MAX_BODY_CHARACTERS = 1_000_000  # GitHub's own limit is 65,536
 MAINTAINER_ASSOCIATIONS = frozenset({"OWNER", "MEMBER", "COLLABORATOR"})

@@ -7,11 +7,18 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from triage.colours import without_colour
-from triage.read.answers import affirmed, asks, asks_for_an_outcome, read_answer, without_denials
 from triage.read.inline import LINK, without_addresses
 from triage.read.joined import restore_line_breaks
 from triage.read.lines import LINE_HEAD, continues_dump, is_code, is_error, is_output, is_sentence, tells_of_the_problem
-from triage.read.passages import Passage, read_passages
+from triage.read.passages import (
+    Passage,
+    affirmed,
+    asks,
+    asks_for_an_outcome,
+    read_answer,
+    read_passages,
+    without_denials,
+)
 from triage.read.quotations import Voice, voice_of, without_other_issues, without_others_words
 
 _LONGEST_FIELD_NAME = 60  # a longer heading is a sentence that the reporter set in large type

@@ -9,9 +9,9 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-from triage.errors import InputError
-from triage.files import MEGABYTE, check_size, display_name, open_bytes, parse
 from triage.read.spreadsheet import looks_like_csv, read_csv
+from triage.support.errors import InputError
+from triage.support.files import MEGABYTE, check_size, display_name, open_bytes, parse
 
 LARGEST_FILE = 1000 * MEGABYTE  # of JSON Lines, which are streamed
 _LARGEST_DOCUMENT = 256 * MEGABYTE  # any other is held in memory at once

@@ -1,6 +1,11 @@
-"""The issues of its own repository that a text points to."""
+"""The issues that a text points to: in prose, in a maintainer's command, or as numbers that people type."""
 
 import re
+
+from triage.config.rules import COMMAND_WORD
+from triage.issue import UNCLEAR_ORIGINAL
+from triage.read.blocks import LINE_BREAK, read_blocks
+from triage.support.errors import InputError
 
 _CODE = re.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|`[^`\n]{1,200}`", re.M | re.S)
 # A number in front of an address, as in "#3 0x7f12", is a frame of a stack trace.
@@ -26,3 +31,66 @@ def first_reference(text: str, repository: str) -> tuple[str, int | None, str] |
 def _is_here(found: re.Match[str], repository: str) -> bool:
     in_address = found["in_address"] if repository else None
     return (found["named"] or in_address or repository).casefold() == repository.casefold()
+
+
+_COMMAND = re.compile(rf" {{0,3}}/({COMMAND_WORD})(?:[\s:,](.*))?")
+# Code, a comment or a quotation that begins inside a paragraph, and may run over several of its lines.
+_NOT_PROSE = re.compile(r"(`+)(?!`).*?(?<!`)\1(?!`)|<!--.*?-->|<(code|pre|blockquote)\b.*?(?:</\2>|\Z)", re.S | re.I)
+_BEFORE_ORIGINAL = re.compile(r"[\s:]*(?:of[\s:]+)?[(\[<*]*", re.I)  # brackets and emphasis are not words
+_QUESTION_MARK = re.compile(r"[?\uff1f\u061f](?!\w+=)")  # but not the one that begins an address's query
+
+
+def read_commands(comment: str, repository: str) -> dict[str, int | None]:
+    """Each command's word, case-folded, with the original that it names, as `Order.original` holds it."""
+    commands: dict[str, int | None] = {}
+    lines = LINE_BREAK.split(comment)
+    for block in read_blocks(comment) if "/" in comment else ():
+        if block.kind == "paragraph" and not block.quoted:
+            prose = _NOT_PROSE.sub("…", "\n".join(lines[block.start : block.end]))
+            for found in filter(None, map(_COMMAND.fullmatch, prose.split("\n"))):
+                word, original = found[1].casefold(), _original(found[2] or "", repository)
+                if original is not None and not commands.get(word):
+                    commands[word] = original
+                commands.setdefault(word, None)
+    return commands
+
+
+def _original(words: str, repository: str) -> int | None:
+    """An issue counts only if it follows the command at once or after "of", and no question mark follows it."""
+    if not (reference := first_reference(words, repository)):
+        return None
+    before, number, after = reference
+    is_stated = _BEFORE_ORIGINAL.fullmatch(before) and not _QUESTION_MARK.search(after)
+    return number if number and is_stated else UNCLEAR_ORIGINAL
+
+
+_REPOSITORY = r"[\w.-]+/[\w.-]+"
+_ISSUE = re.compile(
+    rf"(?:(?:https?://)?[\w.:-]+/(?:repos/)?(?P<in_address>{_REPOSITORY})/(?:issues|pull)/|(?P<named>{_REPOSITORY})#|#?)"
+    r"(?P<number>[1-9][0-9]{0,8})(?(in_address)(?:[/?#].*)?)"
+)
+
+
+def repository_named_in(word: str) -> str | None:
+    """Return OWNER/REPO if the word is an issue's address or has the form `owner/repo#12`."""
+    issue = _ISSUE.fullmatch(word)
+    return (issue["in_address"] or issue["named"]) if issue else None
+
+
+def parse_issue_numbers(text: str, repository: str = "") -> list[int]:
+    """Read issue numbers typed as `12`, as `#12, #15`, one on each line, or as a JSON array.
+
+    An issue's address and `owner/repo#12` are accepted if they belong to the given repository.
+    """
+    numbers = []
+    for word in re.findall(r"""[^\s,;\[\]<>"']+""", text):
+        if not (issue := _ISSUE.fullmatch(word)):
+            raise InputError(f"{word[:80]!r} is not an issue. Give numbers such as 12, 15, or an issue's address.")
+        named = repository_named_in(word)
+        if named and named.casefold() != repository.casefold():
+            raise InputError(
+                f"{named}#{issue['number']} is not an issue of {repository or 'this repository'}. "
+                "A run works on one repository, so give only its issues."
+            )
+        numbers.append(int(issue["number"]))
+    return list(dict.fromkeys(numbers))

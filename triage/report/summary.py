@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from triage.live.results import Result, RunReport
+from triage.live.selection import Result, RunReport
 from triage.plan import Reason
-from triage.report.actions import other_actions, standing
+from triage.report.actions import describe_test, other_actions, standing
 from triage.report.escape import markdown, plain, prose
-from triage.report.testnames import describe_test
 
 _MAX_BYTES = 900_000  # the runner drops a summary of over 1 MiB
 _MOST_NOTES = 100  # errors or warnings shown

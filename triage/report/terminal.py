@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 
 from triage.pipeline import Verdict
 from triage.plan import Outcome
-from triage.report.actions import other_actions, related_in_words
+from triage.report.actions import describe_test, other_actions, related_in_words
 from triage.report.escape import json_line, plain
-from triage.report.testnames import describe_test
-from triage.warnings import WarnOnce
+from triage.support.errors import WarnOnce
 
 if TYPE_CHECKING:
     from rich.text import Text

@@ -8,19 +8,15 @@ from string import Template
 from triage.config.folder import LABELS_FILE, PLAYBOOK_FILE, TEMPLATES_FILE
 from triage.config.forms import FORMS_FOLDER, FORMS_NAME, IssueForm, forms_beside
 from triage.config.labels import Label, matches
-from triage.config.playbook import Playbook
-from triage.config.related import DEFAULT_ENCODER
-from triage.errors import InputError
-from triage.files import write_atomically
+from triage.config.playbook import DEFAULT_ENCODER, Playbook
 from triage.read.history import Export
-from triage.scaffold.form_rules import choice_rules, request_rule
-from triage.scaffold.labeler import issue_labeler_rules
-from triage.scaffold.labeler_policy import policy_rules
-from triage.scaffold.proposals import Proposal, toml
+from triage.scaffold.labeler import issue_labeler_rules, policy_rules
+from triage.scaffold.proposals import Proposal, choice_rules, request_rule, toml
 from triage.scaffold.scheme import Scheme, find_scheme, find_waiting_label
 from triage.scaffold.sources import Source, find_forms
 from triage.scaffold.usage import find_usage
-from triage.warnings import Warn
+from triage.support.errors import InputError, Warn
+from triage.support.files import write_atomically
 
 WORKFLOW_FILES = {"workflow.yml": "triage.yml", "workflow-schedule.yml": "triage-schedule.yml"}  # and their usual names
 _NEW_WAITING_LABEL = "waiting for reporter"

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from triage.config.forms import FORMS_FOLDER, LONGEST_FILE, IssueForm, form_files, parse_forms
-from triage.files import read_text
 from triage.github.errors import NoRepository
-from triage.warnings import Warn
+from triage.support.errors import Warn
+from triage.support.files import read_text
 
 if TYPE_CHECKING:
     from triage.github.repository import Repository

@@ -29,8 +29,7 @@ Advising the maintainer:
 """
 
 from triage.testnames.checkout import Checkout
-from triage.testnames.decoded import DecodedTest
-from triage.testnames.decoding import decode
+from triage.testnames.decoding import DecodedTest, decode
 from triage.testnames.mentions import find_tests
 
 __all__ = ["Checkout", "DecodedTest", "decode", "find_tests"]

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from triage.errors import TriageError
-from triage.files import read_text
+from triage.support.errors import TriageError
+from triage.support.files import read_text
 from triage.testnames.source import Function, SourceClass, SourceFile, last_name, parse_source
 from triage.testnames.template import TemplateMethod
 

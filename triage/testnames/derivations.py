@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from triage.testnames.checkout import Checkout
-from triage.testnames.costs import Cost
 from triage.testnames.expressions import evaluate
+from triage.testnames.name_parts import Cost
 from triage.testnames.source import SourceClass, SourceFile, argument, last_name
 from triage.testnames.suffixes import COPY_TESTS, DEVICES, DeviceSuffix, has_device, split_device, unwrap
 

@@ -6,9 +6,8 @@ from dataclasses import replace
 
 from triage.colours import without_colour
 from triage.testnames.checkout import Checkout
-from triage.testnames.ci_job import read_job
-from triage.testnames.decoded import DecodedTest
-from triage.testnames.decoding import decode_reference
+from triage.testnames.commands import read_job
+from triage.testnames.decoding import DecodedTest, decode_reference
 from triage.testnames.pasted import TestReference, parse, references
 from triage.testnames.suffixes import has_device, split_device
 

@@ -1,23 +1,39 @@
-"""Matches the text that `@ops`, `@modules`, `@optims` and `@parametrize` put between a template's name and its device.
-
-Each decorator is a NamePart, and each text that it can add is a Piece. In `test_sum_add_dim_0_cpu`, the template
-`test_sum` is followed by the piece `add` from `@ops` and the piece `dim_0` from `@parametrize`.
-
-A checkout is seldom the commit that failed, and not every decorator's values can be worked out. So a part also accepts
-text that it does not list, at a higher Cost, and the cheapest way to match the whole name wins.
-"""
+"""The parts that a generated name is made of, and the scale on which rival explanations of it are compared."""
 
 import ast
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from enum import IntEnum
 from functools import cache
 from typing import Any
 
-from triage.testnames.costs import Cost
 from triage.testnames.expressions import evaluate
 from triage.testnames.registry import EntryKind, RegistryEntry, registry, unlisted
 from triage.testnames.source import Namespace, argument
 from triage.testnames.standins import MOST_ITEMS, UNKNOWN, Device, Dtype, Subtest, is_known
+
+
+class Cost(IntEnum):
+    """How far one step of an explanation strays from what the source says.
+
+    The costs of all its steps are added, and the explanation with the lowest sum wins. They are ranks, not
+    probabilities: two small doubts weigh as much as one larger doubt.
+    """
+
+    EXACT = 0  # the source spells it out
+    LIKELY = 1  # nothing speaks against it, as with a registered operator where the decorator's list is unknown
+    PLAUSIBLE = 2  # it only has the right shape, such as `dim_3` for a parameter `dim` whose values are unknown
+    UNEXPECTED = 3  # it is a real operator, device or dtype, but the template lists others
+    UNEXPLAINED = 5  # any text would have fitted as well; from this cost up, a piece is reported as a guess
+    UNHEARD_OF = 6  # it is in neither the registry nor a parameter's complete list of values
+
+
+# Matches the text that `@ops`, `@modules`, `@optims` and `@parametrize` put between a template's name and its device.
+# Each decorator is a NamePart, and each text that it can add is a Piece. In `test_sum_add_dim_0_cpu`, the template
+# `test_sum` is followed by the piece `add` from `@ops` and the piece `dim_0` from `@parametrize`.
+#
+# A checkout is seldom the commit that failed, and not every decorator's values can be worked out. So a part also
+# accepts text that it does not list, at a higher Cost, and the cheapest way to match the whole name wins.
 
 _MODULE_MODES = ("train_mode", "eval_mode")  # `@modules` may add one of these after the module's name
 

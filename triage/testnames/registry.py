@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, get_args
 
-from triage.errors import ConfigError
+from triage.support.errors import ConfigError
 
 _FORMAT = 1  # the version of registry.json that this code reads
 EntryKind = Literal["operator", "module", "optimizer"]

@@ -1,25 +1,72 @@
-"""Tells our work on an issue from everyone else's.
+"""Tells our work on an issue from everyone else's, and from what an undo has taken back."""
 
-The account proves nothing: all workflows share one, and a personal token's is also a person's. Our work is what came
-in the request that added the signature, what a marker of ours lists, and what an answer called for.
-"""
-
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Protocol
 
 from triage.config import Config
-from triage.config.labels import tick_label
+from triage.config.labels import tick_label, undo_label
 from triage.config.templates import OPENING
 from triage.github.snapshot import ANSWERS, ONE_PASS, ONE_REQUEST, TYPE_CHANGES, Did, Entry, Snapshot
 from triage.issue import is_bot
 from triage.read.conditions import labels_given
 from triage.read.links import redacted
 from triage.timeline.marker import Marker, Pass, digest, read_marker, visible_text
-from triage.timeline.undos import Undos
+from triage.timeline.migration import first_release_undos
+
+
+@dataclass(frozen=True)
+class Undos:
+    timeline: Sequence[Entry]
+    signature: str  # case-folded
+
+    @property
+    def last_at(self) -> datetime | None:
+        return max((undo[-1].at for undo in self._undos), default=None)
+
+    @property
+    def count(self) -> int:
+        return len(self._undos)
+
+    def what_stands(self) -> tuple[Entry, ...]:
+        """The timeline without each undo and what it took back."""
+        undoing = {entry for undo in self._undos for entry in undo}
+        signers = {entry.actor for entry in self.timeline if entry.label == self.signature}
+        kept: list[Entry] = []
+        for entry in self.timeline:
+            if entry not in undoing:
+                kept.append(entry)
+            elif entry.label != undo_label(self.signature) and entry.did is not Did.DELETE_COMMENT:
+                last = next((other for other in reversed(kept) if other.topic == entry.topic), None)
+                if last and (is_bot(last.actor) or last.actor in {*signers, entry.actor}):
+                    kept.remove(last)
+                else:
+                    kept.append(entry)
+        return tuple(kept)
+
+    @cached_property
+    def _undos(self) -> list[Sequence[Entry]]:
+        """For each undo, what its account did from putting the undo label on until taking it off."""
+        signs = [entry for entry in self.timeline if entry.label == undo_label(self.signature)]
+        spans = pairwise([*signs, *self.timeline[-1:]])  # an interrupted undo has no end
+        signed = ((on, off) for on, off in spans if on.did is Did.LABEL)
+        return [self._undo(*span) for span in (*first_release_undos(self.timeline, self.signature), *signed)]
+
+    def _undo(self, first: Entry, last: Entry) -> Sequence[Entry]:
+        """What the account of the first entry did up to the last. GitHub may hide who deleted a comment."""
+        whole = self.timeline
+        edits = [entry for entry in whole if entry.did is Did.EDIT and entry.at == first.at]  # sorted before it
+        inside = (*edits, *whole[whole.index(first) : whole.index(last) + 1])
+        anonymous = {entry for entry in inside if entry.did is Did.DELETE_COMMENT and not entry.actor}
+        return [entry for entry in inside if entry.actor == first.actor or entry in anonymous]
+
+
+# Tells our work on an issue from everyone else's.
+# The account proves nothing: all workflows share one, and a personal token's is also a person's. Our work is what came
+# in the request that added the signature, what a marker of ours lists, and what an answer called for.
 
 WORKFLOW_ACCOUNT = "github-actions[bot]"
 ONE_TICK = timedelta(minutes=10)  # a tick label that has been on for longer was left by a run that was cut off

@@ -8,9 +8,9 @@ from typing import Literal
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from triage.config.templates import OPENING
-from triage.errors import refuse_newer_format
 from triage.issue import State
 from triage.plan import Outcome
+from triage.support.errors import refuse_newer_format
 from triage.timeline.migration import migrated_marker
 
 _MARKER = re.compile(re.escape(OPENING) + r"(\{[^\n>]*\}) -->")

@@ -14,9 +14,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from triage.errors import refuse_newer_format
 from triage.github.snapshot import Did, Entry, Snapshot
 from triage.issue import QUEUE_OPENING, Box, Tick, is_bot
+from triage.support.errors import refuse_newer_format
 from triage.timeline.ledger import WORKFLOW_ACCOUNT, People
 from triage.timeline.marker import digest, hidden_json
 

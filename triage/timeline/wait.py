@@ -1,9 +1,6 @@
-"""The wait that an issue is in, read from our marker and the waiting label.
+"""Reads a wait for the reporter from a timeline: when it began, and whether it has been answered."""
 
-A wait begins with a request of ours, or with the waiting label, whoever puts that on. It ends with an answer, or when
-a later pass has written its end into our marker. `triage.decide.waiting` says what the bot then does.
-"""
-
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -11,9 +8,24 @@ from datetime import datetime, timedelta
 from triage.config.labels import matches
 from triage.github.snapshot import ONE_PASS, ONE_REQUEST, Did, Entry
 from triage.issue import Order, State, Wait, is_bot
-from triage.read.remarks import is_a_few_words
 from triage.read.standing import left_to_people
 from triage.timeline.ledger import WORKFLOW_ACCOUNT, Ledger, Recorded
+
+_FEW = 7  # words
+_NOT_ITS_WORDS = re.compile(r"^ {0,3}>.*|(?<!\w)@[\w/-]+|(?<!\w):[\w+-]+:", re.M)  # quotations, mentions and emoji
+_EVIDENCE = re.compile(r"`|~~~|^(?: {4}|\t)\S|https?://|\d\.\d", re.M)  # code, a link or attachment, or a version
+# Chinese and Japanese have no spaces, and about two characters to a word.
+_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|(?:[^\W\u3040-\u9fff]|['\u2019])+")
+
+
+def is_a_few_words(comment: str) -> bool:
+    own = _NOT_ITS_WORDS.sub("", comment)
+    return not _EVIDENCE.search(own) and len(_WORD.findall(own)) <= _FEW
+
+
+# The wait that an issue is in, read from our marker and the waiting label.
+# A wait begins with a request of ours, or with the waiting label, whoever puts that on. It ends with an answer, or when
+# a later pass has written its end into our marker. `triage.decide.waiting` says what the bot then does.
 
 Start = Recorded | Entry  # our request, or the putting on of the waiting label
 _TIME_TO_ASK = timedelta(hours=1)  # a maintainer usually puts the label on first, and then writes the question

@@ -5,7 +5,7 @@ import pytest
 from tests.fakes.openai_server import HANG, RESET, TRICKLE, FakeOpenAI, Response, answer, completion, error
 from triage.classify.llm.client import DEFAULT_MODEL, ChatClient
 from triage.classify.llm.prompt import Prompt
-from triage.errors import InputError
+from triage.support.errors import InputError
 
 KEY = "secret-0123456789"
 

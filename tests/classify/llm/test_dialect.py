@@ -1,6 +1,6 @@
 import pytest
 
-from triage.classify.llm.dialect import Dialect
+from triage.classify.llm.client import Dialect
 from triage.classify.llm.prompt import Prompt
 
 

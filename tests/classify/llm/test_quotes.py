@@ -1,7 +1,7 @@
 import pytest
 
 from tests.classify.llm.support import pytorch
-from triage.classify.llm.quotes import Quotes, names_repository
+from triage.classify.llm.grounding import Quotes, names_repository
 from triage.issue import Comment, Issue
 from triage.read.facts import Facts
 

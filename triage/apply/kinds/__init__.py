@@ -4,18 +4,18 @@ Any prefix of this order can be finished from GitHub alone. The comment, or the 
 because it carries the plan. The labels make later runs skip the issue, so only a close or a transfer follows them.
 """
 
-from triage.apply.kinds import assign, comment, edit, issue_type, labels, state, transfer
+from triage.apply.kinds import comment, fields, labels, state
 from triage.apply.write import Write
 
 KINDS: list[type[Write]] = [
     comment.PostComment,
     comment.RewriteMarker,
-    edit.EditBody,
+    fields.EditBody,
     state.Reopen,
-    assign.Assign,
-    issue_type.SetType,
+    fields.Assign,
+    fields.SetType,
     labels.RemoveLabel,
     labels.AddLabels,
     state.Close,
-    transfer.TransferIssue,
+    state.TransferIssue,
 ]

@@ -1,4 +1,4 @@
-"""Posts the one comment of a run, or else writes the run's plan into the marker of an earlier comment."""
+"""Posts a run's one comment or notes its plan in an earlier one, and reacts to a command that cannot be obeyed."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from triage.config.folder import TEMPLATES_FILE, bundled_directory, load_file
 from triage.github.errors import Refused
 from triage.github.lookups import Lookups
 from triage.github.repository import Repository
-from triage.github.snapshot import Did, Entry, Snapshot
+from triage.github.snapshot import Did, Entry, Snapshot, login_of
 from triage.issue import State
 from triage.plan import Plan
 from triage.timeline.marker import Marker, Pass, digest, read_marker, visible_text
@@ -155,3 +155,23 @@ def _covers(recorded: Pass, new: Pass) -> bool:
     return all(set(getattr(new, name)) <= set(getattr(recorded, name)) for name in lists) and all(
         not getattr(new, name) or getattr(new, name) == getattr(recorded, name) for name in values
     )
+
+
+# Reacts to a command that cannot be carried out, since its author does not read the run's warnings.
+# A reaction leaves the issue and its timeline as they are, so it needs no last look and is not in the run record.
+
+_REACTION = "confused"
+
+
+def has_reacted(repository: Repository, comment_id: int) -> bool:
+    reactions = repository.client.pages(_path(repository, comment_id), content=_REACTION)
+    return any(login_of(each["user"]) == repository.viewer for each in reactions)
+
+
+def react(repository: Repository, comment_id: int) -> None:
+    repository.client.budget.make_room(1)
+    repository.client.write("POST", _path(repository, comment_id), {"content": _REACTION})
+
+
+def _path(repository: Repository, comment_id: int) -> str:
+    return f"{repository.path}/issues/comments/{comment_id}/reactions"

@@ -4,7 +4,7 @@ import re
 
 from triage.assessment import Finding
 from triage.classify.closing import question, rounding
-from triage.classify.closing.roles import roles
+from triage.classify.closing.question import roles
 from triage.classify.results.differences import Differences
 from triage.read.facts import Facts
 from triage.read.parts import Parts

@@ -1,16 +1,191 @@
-"""The proof that 1a needs: the issue asks for advice, and tells of no outcome except that all works.
+"""The proof that a close needs: the issue asks for advice, and tells of nothing that went wrong (1a)."""
 
-Every clause must be understood as a question for advice, a goal, background, a courtesy or "all works". One clause
-that is not understood keeps the issue open, so a fault need not be told in words that we know.
-"""
-
+import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from enum import Enum, auto
+from functools import cache, lru_cache
+from itertools import dropwhile
+from pathlib import Path
+
+import numpy as np
 
 from triage.assessment import Finding
-from triage.classify.closing.roles import Role, asks_for_advice, roles
-from triage.classify.english import sentences
+from triage.classify import english
+from triage.classify.closing.clauses import Clause, clauses, word_classes
+from triage.classify.english import FILLERS, PEOPLE, QUESTION_WORDS, sentences
+from triage.model.features import key_of
 from triage.read.parts import Parts
+
+# How likely a clause is to tell of a fault or a wish, as learned from model-written and model-labelled examples.
+# Each word is weighed in its context, and the clause is harmless only if every word is. So a harmless word can never
+# make up for a suspect one. `python -m benchmarks.suspicion` builds the file of weights.
+
+SUSPICION_FILE = Path(__file__).with_name("suspicion.npz")
+PRIOR = -4.0  # the log-odds of a word before its features are added
+
+_PARTS_OF_SPEECH = ("AUXILIARIES", "DETERMINERS", "PREPOSITIONS", "FILLERS")
+_CLASSES = ("trouble", "outcomes", "wanting", "knowing", "advice", "choice", "sources", "materials", "working")
+_ENDING = re.compile(r"(?:ing|ed|ly|s|)$")
+
+
+def suspicion(clause: Clause) -> float:
+    """The chance that at least one word is suspect."""
+    weights = _weights()
+    log_odds = (PRIOR + sum(weights.get(key_of(name), 0) for name in word) for word in features(clause))
+    return 1 - math.prod(1 / (1 + math.exp(each)) for each in log_odds)
+
+
+def features(clause: Clause) -> Iterator[list[str]]:
+    """The names of each word's features: the word, its neighbours, and what the clause has said before it."""
+    setting = clause.look
+    words = ("^", f"^{clause.joiner}", *clause.words, "$")
+    classes, shapes = zip(*map(_class_and_shape, words), strict=True)
+    of_the_clause = [f"opens {setting} {classes[2]}", f"opens {setting} {shapes[2:4]}", f"joins {setting} {words[1]}"]
+    of_the_clause.append(f"follows {_class_and_shape(clause.before)[1]} {words[1]} {shapes[2]}")
+    for at in range(2, len(words) - 1):
+        earlier = set(classes[2:at])
+        told = "goal" if "WANTING" in earlier else "personal" if earlier & {"i", "we"} else setting
+        mood = setting if setting == "question" else told
+        names = [*of_the_clause, f"mood {mood}", f"mood {mood} {classes[at]}", f"mood {mood} {shapes[at - 1 : at + 1]}"]
+        for view, row in (("word", words), ("class", classes)):
+            names += (f"{view} {row[at]}", f"{view} {row[at - 1]} [{row[at]}]", f"{view} [{row[at]}] {row[at + 1]}")
+        names += (f"around {shapes[at - 1 : at + 2]}", f"behind {shapes[at - 2 : at + 1]}")
+        yield [*names, *(f"after {each}" for each in sorted(earlier))]
+
+
+@lru_cache(maxsize=10_000)
+def _class_and_shape(word: str) -> tuple[str, str]:
+    """A word of grammar is its own class, and its shape is its part of speech. An unlisted word has only its ending."""
+    if word in english.GRAMMAR or not word[0].isalpha():
+        return word, next((name for name in _PARTS_OF_SPEECH if word in getattr(english, name)), word)
+    listed = next((name.upper() for name in _CLASSES if word in getattr(word_classes(), name)), None)
+    listed = listed or ("COURTESY" if word in english.COURTESY else None)
+    return (listed or f"-{_ENDING.findall(word)[0]}",) * 2
+
+
+@cache
+def _weights() -> dict[int, float]:
+    with np.load(SUSPICION_FILE, allow_pickle=False) as arrays:
+        return dict(zip(arrays["features"].tolist(), arrays["weights"].tolist(), strict=True))
+
+
+# Tells what a clause does in a request for advice. It knows only harmless roles: any other clause has none.
+# Fixed rules reject the usual ways to tell of a fault, and a learned score rejects whatever else is unlike the clauses
+# of plain questions. Without any one of these, more held-out faults were closed.
+
+# The most suspicion that a harmless clause may draw. Both were chosen on held-out batches of questions and faults.
+_MOST_SUSPICION = 0.17
+_MOST_SUSPICION_OF_A_QUESTION = 0.3  # a question seldom tells an outcome
+
+_NOTHING_IS_WRONG = re.compile(
+    r"(?:(?:this|it) is |there (?:is|are) |i (?:am|have|get) )?(?:not|no) (?:really |reporting )?(?:an? )?"
+    r"(?:bug|error|problem|issue|fix|feature|request)s?(?: report| request| here| sorry| now| to| at all)*"
+    r"|nothing (?:is )?(?:broken|wrong|fails|crashes)(?: here)?|(?:i )?have not (?:hit|had|seen) any \w+"
+    r"|.*\b(?:no|not find (?:an?|any)) (?:question )?(?:form|template|category)(?: for questions| for this)?"
+    r"|(?:this is )?(?:more of )?a (?:\w+ )?question (?:rather )?than a bug(?: report)?"
+)
+# "CPU works fine" and "2.1 runs well" hint that something else does not, so such subjects are ruled out.
+_IT_WORKS = re.compile(
+    r"(?!.*\b(?:not?|never|nothing|none|only|cpu|gpu|old\w*|previous|number)\b)(?:\S+ ){0,5}"
+    r"(?:(?:work|run|train|converge|compile|learn|goe|went|ran)(?:s|ed|n?ing)? "
+    r"(?:just |perfectly )?(?:fine|well|great|ok|okay|nicely|correctly|perfectly|smoothly)"
+    r"|(?<!to )(?<!at )works?|converges|gives good \w+|(?:everything|accuracy|results?) (?:is|are) (?:fine|good))"
+    r"(?: for me| here| now| on my (?:pc|laptop|machine)| with the \w+ below)?"
+)
+# "How do I make it finish?" and "How do I keep it from rebooting?" take a fault for granted. "Can we" is a wish.
+_IMPLIES_A_FAULT_OR_A_WISH = re.compile(
+    r"(?<!^i )\b(?:make|makes|making) (?!an? |predictions?\b|my own|sense|more sense|use)|\bgoing on|\bdo about"
+    r"|\bget (?:\S+ ){1,4}(?:(?<!respect )to|working|running)\b|\b(?:keep|stop|prevent) (?:\S+ ){1,3}from \w+ing"
+    r"|\bnormal (?:for|to)\b|^is (?:it|this|that) normal|\bmeant to\b|\bsame (?:result|output|value|number|answer)"
+    r"|\bshould (?:i|we) (?:be )?(?:get|see|expect|worr)|\b(?:each|every) (?:time|call|run)\b|\b(?:it|them) \w+ing\b"
+    r"|\b(?:can|could) we\b|^we (?:could|should)\b|\b(?:useful|new|this) feature\b|\bwork around|\bhow come"
+)
+# "I get 7", "it is 7", "torch.ones gives a long tensor" and "as soon as I run it" tell what happened.
+_TELLS_WHAT_HAPPENED = re.compile(
+    r"\b(?:i|we) (?:am |are |keep |would |\w+ly )?"
+    r"(?:(?:expect|notic|receiv|observ)\w*|get(?:ting)?|see(?:ing)?|los[et]|given|handed)\b"
+    r"|(?<!size )(?<!rate )(?<!length )\b(?:is|are|was|have|gives?|says|returns) <number>(?:$| (?:for|now|on|in)\b)"
+    r"|<name> (?:by default |\w+ly )?(?:gives|returns|produces|yields|creates) an? "
+    r"|\b(?:the moment|as soon as|whatever|wherever|had to|end\w* up with|0)\b"
+)
+# "I need an example" and "Any tips welcome" ask for one, but "I tried the example" does not.
+_WANTS = re.compile(
+    r"^(?:(?:i|we|am|are|would|just|\w+ly) )*(?:want|need|like|love|appreciate|(?:look|hop)ing for|after|any)\b"
+    r"|\b(?:welcome|appreciated|would (?:be|help))\b"
+)
+# A title that is no question asks only if it begins with what is sought. "It uses way more" and "CPU vs GPU" do not.
+_NAMES_ADVICE = re.compile(
+    r"(?:(?:the|any|some|need|looking for) )*(?:advice|tips|guidance|pointers|recommendations?|choosing"
+    r"|(?:best|right|correct|proper|recommended|idiomatic|preferred|usual|standard) (?:way|practices?|approach))\b"
+)
+_NEGATIONS = frozenset({"not", "no", "never", "nothing", "none", "nobody"})
+
+
+class Role(Enum):
+    ADVICE = auto()  # it asks what to do or what something means
+    WORKS = auto()  # it says that nothing is wrong
+    HARMLESS = auto()  # a goal, background, a courtesy, or a question such as "Is there a built-in for this?"
+
+
+def roles(sentence: str, *, is_title: bool = False) -> Iterator[Role | None]:
+    """What each clause of a sentence does, or None where it may tell of a fault or a wish."""
+    return map(_role, clauses(sentence, is_title=is_title))
+
+
+def asks_for_advice(sentence: str, *, is_title: bool = False) -> bool:
+    """Whether any clause has that role. The costly score is spared for those that are not worded so."""
+    return Role.ADVICE in map(_role, filter(_is_worded_as_advice, clauses(sentence, is_title=is_title)))
+
+
+def _role(clause: Clause) -> Role | None:
+    most_suspicion = _MOST_SUSPICION_OF_A_QUESTION if clause.setting == "question" else _MOST_SUSPICION
+    if _NOTHING_IS_WRONG.fullmatch(clause.text) or (clause.setting == "statement" and _IT_WORKS.fullmatch(clause.text)):
+        return Role.WORKS
+    if _breaks_a_rule(clause) or _suspicion(clause) > most_suspicion:
+        return None
+    return Role.ADVICE if _is_worded_as_advice(clause) else Role.HARMLESS
+
+
+def _suspicion(clause: Clause) -> float:
+    """A relative clause only looks like a question, so it must also pass as the statement that it is."""
+    return max(map(suspicion, {clause, replace(clause, look=clause.setting)}))
+
+
+def _breaks_a_rule(clause: Clause) -> bool:
+    words, setting = clause.words, clause.setting
+    is_personal = words[0] in ("i", "we", "sorry", "have")  # as in "I do not own a GPU" and "have not started"
+    return bool(
+        word_classes().trouble.intersection(words)
+        or _IMPLIES_A_FAULT_OR_A_WISH.search(clause.text)
+        or _NEGATIONS.intersection(words[3 if is_personal else 1 :])
+        or (setting == "title" and words[0] == "add")
+        or (setting != "question" and _TELLS_WHAT_HAPPENED.search(clause.text))
+    )
+
+
+def _is_worded_as_advice(clause: Clause) -> bool:
+    """Whether something exists or is possible is no such question, since the answer may be a request for it."""
+    english, setting = word_classes(), clause.setting
+    words = tuple(dropwhile(FILLERS.__contains__, clause.words))
+    first, second, third = (*words, "", "", "")[:3]
+    if setting == "statement":
+        return _WANTS.search(clause.text) is not None and not english.advice.isdisjoint(words)
+    if setting == "title":
+        return _NAMES_ADVICE.match(clause.text) is not None
+    seeks_the_best = "should" in words or any(word in english.advice or word in english.choice for word in words)
+    if setting == "phrase":
+        return seeks_the_best or clause.joiner == "or"
+    if second == "about" or "we" in (second, third) or words[:4] == ("is", "there", "a", "way"):
+        return "should" in words  # "how about" and "how do we" are how contributors propose things
+    is_about_habit = second == "i" or (first in ("do", "would") and second in PEOPLE)
+    return seeks_the_best or is_about_habit or (first in QUESTION_WORDS and first != "whether")
+
+
+# The proof that 1a needs: the issue asks for advice, and tells of no outcome except that all works.
+# Every clause must be understood as a question for advice, a goal, background, a courtesy or "all works". One clause
+# that is not understood keeps the issue open, so a fault need not be told in words that we know.
 
 PROVEN = 0.95  # the confidence of a proof
 _LONGEST_PROSE = 1200  # characters; a longer text is worth a person's look, and is not read

@@ -7,8 +7,7 @@ from itertools import chain
 
 from triage.assessment import Finding
 from triage.classify.closing.clauses import NAME, NUMBER, clauses, word_classes
-from triage.classify.closing.question import PROVEN
-from triage.classify.closing.roles import roles
+from triage.classify.closing.question import PROVEN, roles
 from triage.classify.english import GRAMMAR, sentences
 from triage.classify.results.differences import Differences
 from triage.classify.results.precision import Size, format_of, size_of_error, size_of_gap

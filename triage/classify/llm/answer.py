@@ -1,18 +1,130 @@
-"""The answer that the model is asked for: its strict schema, and a lenient parser for servers that ignore schemas."""
+"""The answer that the model is asked for: what it may say, its strict schema, and a lenient parser."""
 
 import json
+from dataclasses import dataclass, field
 from itertools import islice
 from re import finditer
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, ValidationError, field_validator
 
-from triage.assessment import Kind
-from triage.classify.llm.reply import Reply
-from triage.classify.llm.vocabulary import GENERAL_QUEUE, LACKING, SUFFICIENT, catalogue, findings, sub_queues
+from triage.assessment import Kind, Severity, Usage
 from triage.config import Config
-from triage.errors import describe_invalid
+from triage.config.labels import Label
 from triage.model.duplicates.judging import SCHEMA as SAME_AS
+from triage.support.errors import describe_invalid
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    problem: str = ""  # why there is no text, as a sentence
+    usage: Usage = field(default_factory=Usage)
+    notice: str = ""  # what the user should know although there is an answer
+
+
+class _Message(BaseModel):
+    content: str | list[dict[str, Any]] | None = None
+    refusal: str | None = None
+
+
+class _Candidate(BaseModel):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Tokens(BaseModel):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class Completion(BaseModel):
+    """The SDK validates nothing, and a compatible server may send anything."""
+
+    choices: list[_Candidate] = Field(min_length=1)
+    usage: _Tokens | None = None
+
+
+class _Complaint(BaseModel):
+    message: str
+
+
+class _Failure(BaseModel):
+    error: _Complaint
+
+
+def provider_error(body: bytes) -> str:
+    """OpenRouter reports under status 200 that a provider has failed on one request."""
+    try:
+        return _Failure.model_validate_json(body).error.message
+    except ValidationError:
+        return ""
+
+
+def read_completion(completion: Completion) -> Reply:
+    choice, tokens = completion.choices[0], completion.usage or _Tokens()
+    usage = Usage(input_tokens=tokens.prompt_tokens or 0, output_tokens=tokens.completion_tokens or 0)
+    content = choice.message.content or ""
+    text = content if isinstance(content, str) else "".join(str(part.get("text", "")) for part in content)
+    if choice.message.refusal or choice.finish_reason == "content_filter":
+        return Reply(problem="The language model refused to answer.", usage=usage)
+    if choice.finish_reason == "error":
+        return Reply(problem="The language model failed in the middle of its answer.", usage=usage)
+    if choice.finish_reason == "length":
+        return Reply(problem="The language model ran out of tokens before its answer ended.", usage=usage)
+    return Reply(text, "" if text.strip() else "The language model's answer is empty.", usage)
+
+
+GENERAL_QUEUE = "general"
+SUFFICIENT = "sufficient"  # the report can be reproduced
+LACKING = "lacking"  # the report needs a reproduction
+
+
+def catalogue(config: Config) -> list[Label]:
+    """The labels to choose from, queues aside, in an order that no file's order changes."""
+    labels = (label for name, label in config.proposable.items() if not config.queue_of(name))
+    return sorted(labels, key=lambda label: label.name.casefold())
+
+
+def area_prefix(config: Config) -> str:
+    """What the areas' names begin with. The catalogue says it once, which saves two tokens a label."""
+    first = next(iter(config.playbook.labels.areas), "")
+    return first[:-1] if first.endswith("*") and "*" not in first[:-1] else ""
+
+
+def sub_queues(config: Config) -> list[str]:
+    distributed = config.playbook.distributed
+    names = distributed.sub_queues if distributed and distributed.second_level else ()
+    return [name for name in names if config.label(name)]
+
+
+def findings(config: Config) -> dict[str, str]:
+    """Each finding that some step acts on, with its meaning. A name is a `Severity` or an assessment's field."""
+    playbook = config.playbook
+    meanings: dict[str, str] = {
+        Severity.CRASH: "a segfault, abort or illegal memory access, not an ordinary exception",
+        Severity.SILENTLY_WRONG: "wrong results with no error" + (", not rounding" if playbook.numerics else ""),
+        Severity.REGRESSION: "it worked in an earlier version",
+        Severity.INTERNAL_ASSERT: "an assertion inside the project failed",
+        Severity.VULNERABILITY: "a security flaw that an attacker could use",
+        Severity.WIDESPREAD: "the issue shows that many users or a core component are hit",
+    }
+    if sub_queues(config):
+        meanings[Severity.MULTI_NODE_HANG] = "a job on several machines hangs"
+        meanings[Severity.CORRUPT_CHECKPOINT] = "a checkpoint is corrupted"
+    if numerics := playbook.numerics:
+        meanings["edge_case"] = (
+            "about extreme values, NaN or Inf from extreme inputs, or precision between devices or number types"
+        )
+        meanings["from_fuzzer"] = "a fuzzer found it"
+        if numerics.close:
+            meanings["expected_numerics"] = "an edge_case in which the docs expect every stated difference"
+    if playbook.compiler and playbook.distributed:
+        meanings["compiled_collective"] = "the compiler mishandles a distributed operation"
+    if playbook.release:
+        meanings["works_on_release"] = "the newest release that it names works, and only other builds fail"
+    return meanings
+
 
 MOST_LABELS = 6
 _MOST_FINDINGS = 5

@@ -1,22 +1,56 @@
 """Asks a language model about each issue, and falls back on the local classifier whenever the model fails."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from math import inf
 
-from triage.assessment import Assessment
-from triage.classify.llm.answer import UnusableAnswerError, parse_answer
+import numpy as np
+
+from triage.assessment import Assessment, Choice
+from triage.classify.labels import LabelChooser
+from triage.classify.llm.answer import Reply, UnusableAnswerError, parse_answer
 from triage.classify.llm.client import DEFAULT_MODEL, ChatClient
-from triage.classify.llm.combination import combine_views
-from triage.classify.llm.grounding import ground, is_blocked
-from triage.classify.llm.labels import revised
+from triage.classify.llm.grounding import UNQUOTED, ground, is_blocked
 from triage.classify.llm.prompt import Prompt, PromptWriter
-from triage.classify.llm.reply import Reply
-from triage.classify.llm.safeguards import with_safeguards
+from triage.classify.llm.safeguards import combine_views, with_safeguards
 from triage.classify.local import LocalClassifier, with_labels
 from triage.config import Config
 from triage.issue import Issue, Related
 from triage.model.duplicates.judging import confidences
+from triage.model.opinion import OpinionCurve, bundled_curve, revisable
 from triage.model.usage import with_usage
 from triage.read.facts import Facts
+
+
+def named_in(view: Assessment, config: Config) -> dict[str, Choice[str]]:
+    """The model's labels and its queue, by name."""
+    named = {label.value: label for label in view.labels if not config.queue_of(label.value)}
+    if queue := view.queue.value and config.queue_of(view.queue.value):
+        named[queue] = Choice[str](value=queue, confidence=view.queue.confidence, evidence=view.queue.evidence)
+    return {name: label for name, label in named.items() if label.confidence}
+
+
+def revised(chooser: LabelChooser, view: Assessment, own_curve: OpinionCurve | None) -> LabelChooser:
+    """The chooser, with chances, cut-offs and evidence that take in the labels of the model's view."""
+    config, curve = chooser.config, own_curve or bundled_curve()
+    names, named = revisable(config), named_in(view, config)
+    chances = curve.chances(
+        np.array([chooser.chances[name] for name in names]),
+        np.array([chooser.scorer.in_use(name) for name in names]),
+        np.array([named[name].confidence if name in named else 0 for name in names]),
+    )
+    cutoff = curve.cutoff(config.playbook.certainty.target_precision)
+    quotes = {name: (label.evidence,) for name, label in named.items() if label.evidence != UNQUOTED}
+    return replace(
+        chooser,
+        chances={**chooser.chances, **dict(zip(names, chances.round(4).tolist(), strict=True))},
+        cutoffs={**chooser.cutoffs, **{name: min(cutoff, chooser.cutoffs.get(name, inf)) for name in named}},
+        explain=lambda name: quotes.get(name) or chooser.explain(name) or (UNQUOTED,) * (name in named),
+        is_revised=True,
+        named={name: label.confidence for name, label in named.items()},
+        is_measured=own_curve is not None,
+    )
+
 
 # It is long enough to fill a prompt, so that a server which would cut a real issue cuts this one.
 _SAMPLE = Issue(1, "Crash at start-up", "The program exits with a segmentation fault as soon as it starts.\n\n" * 200)

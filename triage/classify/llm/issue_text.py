@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from hashlib import sha256
 
-from triage.classify.llm.context import estimate_tokens
-from triage.classify.llm.trimming import trim
+from triage.classify.llm.context import estimate_tokens, trim
 from triage.config import templates
 from triage.issue import Comment, Issue
 from triage.read.facts import Facts

@@ -1,12 +1,31 @@
-"""Reads a failing test that an issue names as evidence about what failed, and where (T1)."""
+"""Reads a failing test that an issue names as evidence about where the issue belongs."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from triage.config import Config
 from triage.model.cues.reader import Reading
-from triage.model.cues.subjects import full_names
 from triage.read.facts import Facts
 from triage.read.parts import Parts
+
+_CALL = re.compile(r"(?<![\w.])((?:\w{1,40}\.){1,4})(\w{3,60})\(")
+_UNQUALIFIED_WORD = re.compile(r"(?<![\w.])\w+")
+_CODE_LIMIT = 4000  # characters that are searched
+
+
+def full_names(title: str, code: str, packages: Sequence[str]) -> list[str]:
+    """`layers.Dense` for the title "Dense fails", when the code calls `package.layers.Dense(...)`."""
+    subjects = set(_UNQUALIFIED_WORD.findall(title))
+    found = []
+    for path, name in _CALL.findall(code[:_CODE_LIMIT]):
+        first, _, inner = path.partition(".")
+        if name in subjects and first in packages and inner:
+            found.append(inner + name)
+        elif name in subjects and first not in packages and name[0].isupper():  # a class, not a variable's method
+            found.append(path + name)
+    return list(dict.fromkeys(found))
+
 
 _IN_TITLE = 0.85  # the weight of a test that the title names: the issue is about that test
 _IN_BODY = 0.3  # and of one in the body, which may only show a fault of the feature

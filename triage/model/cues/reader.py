@@ -15,10 +15,9 @@ from triage.config import Config, load_config
 from triage.config.config import BUNDLED
 from triage.config.cues import Cue, Evidence, Pattern, Place
 from triage.config.folder import PLAYBOOK_FILE, bundled_directory, load_file
-from triage.errors import ConfigError
-from triage.model.cues.denial import is_cleared, is_denied
-from triage.model.cues.patterns import searchable_pattern, searchable_texts
+from triage.model.cues.patterns import is_cleared, is_denied, searchable_pattern, searchable_texts
 from triage.read.parts import Parts
+from triage.support.errors import ConfigError
 
 Table = Literal["signals", "labels", "repositories"]
 

@@ -7,10 +7,9 @@ import numpy as np
 
 from triage.issue import Issue, Related
 from triage.model.encoder import Encoder
-from triage.model.features import Excerpt, Terms, Vocabulary
+from triage.model.features import EVERYDAY_WORDS, Excerpt, Terms, Vocabulary, words
 from triage.model.index import BLOCKS, Index, error_key, places_of, storable, word_vector
 from triage.model.storage import Array
-from triage.model.words import EVERYDAY_WORDS, words
 
 MOST_RECENT = 2000  # issues held beside the index; beyond that, the one seen longest ago is dropped
 _RECOUNT_GROWTH = 1.25  # with no index, words are counted again once the candidates have grown by this factor

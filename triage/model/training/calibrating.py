@@ -24,8 +24,7 @@ from triage.model.calibration import (
 )
 from triage.model.features import Hint
 from triage.model.storage import Array
-from triage.model.training.answers import Answers
-from triage.model.training.examples import Examples
+from triage.model.training.examples import Answers, Examples
 
 _RECENCY = 1.5  # the newest of the later issues counts e^1.5 times as much as the first
 _LEAST_ANSWERS = 10  # of yes and of no, below which a margin cannot be judged

@@ -1,15 +1,21 @@
-"""Builds the index of related issues."""
+"""Builds the index of related issues, and learns the chance that maintainers point to each candidate."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import replace
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array
+from sklearn.linear_model import LogisticRegression
 
+from triage.config import Config
 from triage.issue import Issue
 from triage.model.duplicates import Finder
-from triage.model.encoder import Encoder
+from triage.model.encoder import Encoder, Vectors, fingerprint, load_encoder
 from triage.model.features import Excerpt, Terms, Vocabulary
 from triage.model.index import (
     BLOCKS,
@@ -25,10 +31,107 @@ from triage.model.index import (
     storable,
     word_vector,
 )
-from triage.model.storage import Array
-from triage.model.training.duplicates import own_weights
-from triage.model.training.encoding import encode_all
-from triage.model.training.matrices import as_table, frequencies, stack
+from triage.model.model import load_model
+from triage.model.storage import Array, ModelError
+from triage.model.training.examples import as_table, frequencies, stack
+from triage.read.references import cited_issues
+from triage.support.errors import Warn
+from triage.support.parallel import on_every_core
+
+Progress = Callable[[str], None]
+_BATCH = 1000  # issues between two reports of progress
+
+
+def silent(message: str) -> None:
+    """Show nothing. This is the default for callers that want no progress."""
+
+
+def encoder_for_learning(config: Config, model_path: Path, warn: Warn) -> Encoder | None:
+    """Load the configuration's encoder, and let it reuse the vectors that the current model holds."""
+    encoder = load_encoder(config, warn)
+    if encoder is None:
+        return None
+    for path in filter(None, (model_path, config.model_path)):
+        with suppress(ModelError):
+            index = load_model(path).index
+            if index and encoder.made(index.vectors):
+                return encoder.reusing(index.vectors)
+    return encoder
+
+
+def encode_all(excerpts: Sequence[Excerpt], encoder: Encoder, progress: Progress = silent) -> Vectors:
+    """Return the vectors of all the issues, encoding only the texts that the encoder does not already know."""
+    fingerprints = [fingerprint(excerpt) for excerpt in excerpts]
+    done = dict(zip(encoder.known.fingerprints.tolist(), encoder.known.values, strict=True)) if encoder.known else {}
+    new = {key: excerpt for key, excerpt in zip(fingerprints, excerpts, strict=True) if key not in done}
+    keys = list(new)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for start in range(0, len(keys), _BATCH):
+            progress(f"Encoding new and changed issues: {start:,} of {len(keys):,} done.")
+            batch = keys[start : start + _BATCH]
+            done.update(zip(batch, pool.map(encoder.as_bytes, [new[key] for key in batch]), strict=True))
+    values = np.array([done[key] for key in fingerprints])
+    return Vectors(np.array(encoder.identity), np.array(fingerprints, dtype=np.uint64), values)
+
+
+_LEAST_POINTERS = 30  # to a shortlisted issue, below which a repository keeps the bundled weights
+_MOST_POINTING = 1500  # the newest issues with a pointer that are searched for
+_MOST_OTHERS = 1000  # and the sample of the issues between them, which stands for all of those
+_FREEDOM = 1.0  # how far a repository's own weights may leave the bundled ones
+
+
+@dataclass(frozen=True)
+class Search:
+    """One issue's candidates, and which of them the maintainers pointed to."""
+
+    evidence: Array
+    is_pointed_to: Array
+    stands_for: float  # this many issues
+
+
+def searches(finder: Finder, issues: Sequence[Issue], excerpts: Sequence[Excerpt]) -> list[Search]:
+    """Shortlist the candidates of issues with a pointer and of those without, since the chance is one among all."""
+    pointing = [place for place, issue in enumerate(issues) if issue.pointed_to][-_MOST_POINTING:]
+    others = [place for place in range(min(pointing, default=len(issues)), len(issues)) if not issues[place].pointed_to]
+    stride = len(others) // _MOST_OTHERS + 1
+    originals = {issue.number: issue.duplicate_of for issue in issues}
+
+    def search(place: int) -> Search:
+        issue, listed = issues[place], finder.shortlist(issues[place], excerpts[place])
+        wanted = {*issue.pointed_to, *map(originals.get, issue.pointed_to)}
+        named = cited_issues(issue.body)
+        rows = [row for row, other in enumerate(listed.issues) if other.number not in named]
+        is_pointed_to = np.array([listed.issues[row].number in wanted for row in rows], dtype=bool)
+        return Search(listed.evidence[rows], is_pointed_to, 1 if issue.pointed_to else stride)
+
+    return list(on_every_core(search, sorted([*pointing, *others[::stride]])))
+
+
+def own_weights(finder: Finder, issues: Sequence[Issue], excerpts: Sequence[Excerpt]) -> Array | None:
+    """The weights for this repository, if its history has enough pointers."""
+    if sum(bool(issue.pointed_to) for issue in issues) < _LEAST_POINTERS:
+        return None
+    found = searches(finder, issues, excerpts)
+    answers = np.concatenate([search.is_pointed_to for search in found])
+    return (
+        fit_weights(found, finder.weights, _FREEDOM)
+        if min(answers.sum(), (~answers).sum()) >= _LEAST_POINTERS
+        else None
+    )
+
+
+def fit_weights(found: Sequence[Search], usual: Array, freedom: float) -> Array:
+    """A logistic regression. The usual weights are an input of their own, so that few pointers only rescale them."""
+    evidence = np.concatenate([search.evidence for search in found])
+    regression = LogisticRegression(solver="newton-cholesky").fit(
+        np.column_stack([evidence @ usual[:-1], freedom * evidence]),
+        np.concatenate([search.is_pointed_to for search in found]),
+        np.concatenate([np.full(len(search.evidence), search.stands_for) for search in found]),
+    )
+    scale, *departures = regression.coef_[0]
+    weights: Array = np.append(scale * usual[:-1] + freedom * np.array(departures), regression.intercept_).round(3)
+    return weights
+
 
 _LONGEST_TITLE = 256  # GitHub's own limit
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from triage.model.scorer import LEAST_HISTORY, SHORT_HISTORY
-from triage.model.training.new_labels import NewLabels
+from triage.model.training.run import NewLabels
 
 _MOST_NAMED = 20  # labels in one line
 

@@ -1,28 +1,48 @@
-"""One training on a history, and how its model compares with the current one."""
+"""One training on a history, and how its model compares with the present one."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from triage.config import Config
-from triage.cores import on_every_core
 from triage.issue import Issue
 from triage.model.encoder import Encoder
 from triage.model.features import Excerpt
 from triage.model.language import own_words
 from triage.model.model import Model
 from triage.model.storage import Array
-from triage.model.training.encoding import Progress, encode_all
 from triage.model.training.examples import Examples
 from triage.model.training.fitting import Fit, fit
-from triage.model.training.indexing import build_index
+from triage.model.training.indexing import Progress, build_index, encode_all
 from triage.model.training.measuring import FIGURES, Measure, is_worse, squared_errors
-from triage.model.training.new_labels import new_labels
 from triage.read.facts import Facts
 from triage.read.history import as_arrived, oldest_first
-from triage.warnings import Warn
+from triage.support.errors import Warn
+from triage.support.parallel import on_every_core
+
+
+class NewLabels(NamedTuple):
+    areas: list[str]  # these fit `labels.areas`, so the model takes them up
+    others: list[str]  # nothing says what these are for, so a person has to list them; the most used first
+
+
+def new_labels(issues: Sequence[Issue], config: Config) -> NewLabels:
+    """A label that was in use before is left alone, since somebody has taken it out of `labels.json`."""
+    first_use: dict[str, tuple[int, str]] = {}
+    for issue in oldest_first(issues):
+        for name in issue.labels:
+            first_use.setdefault(name.casefold(), (issue.number, name))
+    uses = Counter(name.casefold() for issue in issues for name in issue.labels)
+    # A file that does not say when it was written is no older than the newest label in it.
+    listed = [number for number, name in first_use.values() if config.label(name)]
+    written_at = max(listed, default=0) if config.newest_issue is None else config.newest_issue
+    names = [name for number, name in first_use.values() if number > written_at and config.is_unknown(name)]
+    names.sort(key=lambda name: -uses[name.casefold()])
+    return NewLabels(sorted(filter(config.is_area, names)), [name for name in names if not config.is_area(name)])
+
 
 _LANGUAGE_SAMPLE = 1000  # the newest issues, which show what languages the repository is written in
 _LEAST_UNSEEN = 30  # issues new to the current model, below which a comparison on them says too little

@@ -1,4 +1,4 @@
-"""Assigns the people whom a rule names, when nobody is assigned."""
+"""Sets an issue's own fields: its body, its assignees and its issue type."""
 
 from collections.abc import Iterator
 from typing import Self
@@ -10,6 +10,35 @@ from triage.github.errors import Refused
 from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.github.snapshot import Did, Entry, Snapshot
+
+
+class EditBody(Write):
+    plan_fields = ("new_body",)
+
+    kind: str = "body"
+    old_body: str
+    new_body: str
+
+    @classmethod
+    def carrying_out(cls, planned: Planned) -> Iterator[Self]:
+        old, new = planned.snapshot.issue.body, planned.plan.new_body
+        if new is not None and new != old:
+            yield cls(old_body=old, new_body=new)
+
+    def is_allowed(self, snapshot: Snapshot) -> bool:
+        return snapshot.issue.body == self.old_body
+
+    def send(self, repository: Repository, snapshot: Snapshot) -> None:
+        self.request(repository, "PATCH", body=self.new_body)
+
+    def is_done(self, snapshot: Snapshot) -> bool:
+        return snapshot.issue.body == self.new_body
+
+    def explains(self, entry: Entry) -> bool:
+        return entry.did is Did.EDIT and entry.body == self.new_body
+
+    def reversal(self, entry: Entry) -> tuple[str, Write]:
+        return "the edit of the body", EditBody(old_body=self.new_body, new_body=self.old_body)
 
 
 class Assign(Write):
@@ -65,3 +94,37 @@ class Unassign(Write):
 
     def explains(self, entry: Entry) -> bool:
         return entry.did is Did.UNASSIGN and entry.account == self.login
+
+
+class SetType(Write):
+    plan_fields = ("issue_type",)
+
+    kind: str = "type"
+    issue_type: str | None  # None clears it, for an undo
+
+    @classmethod
+    def carrying_out(cls, planned: Planned) -> Iterator[Self]:
+        if planned.plan.issue_type:
+            yield cls(issue_type=planned.plan.issue_type)
+
+    def send(self, repository: Repository, snapshot: Snapshot) -> None:
+        """GitHub may drop a type that it does not know without an error."""
+        if not self.request(repository, "PATCH", type=self.issue_type).get("type") and self.issue_type:
+            raise Dropped
+
+    def learn_from(self, refusal: Refused, lookups: Lookups) -> bool:
+        if self.issue_type is None or type(refusal) not in (Refused, Dropped):
+            return False
+        lookups.refusals[self.kind, self.issue_type] = (
+            f"GitHub did not set the issue type {self.issue_type}, which the repository may lack. See `triage doctor`."
+        )
+        return True
+
+    def is_done(self, snapshot: Snapshot) -> bool:
+        return bool(snapshot.issue.issue_type) == bool(self.issue_type)
+
+    def explains(self, entry: Entry) -> bool:
+        return entry.did is (Did.ADD_TYPE if self.issue_type else Did.REMOVE_TYPE)
+
+    def reversal(self, entry: Entry) -> tuple[str, Write]:
+        return f"the type {self.issue_type}", SetType(issue_type=None)

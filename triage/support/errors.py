@@ -1,4 +1,7 @@
-"""Failures that a user can mend. Their messages name the cause and the cure, and are shown without a traceback."""
+"""Failures that a user can mend, whose messages name the cause, and warnings that are shown once."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 
 from pydantic import ValidationError
 
@@ -38,3 +41,23 @@ def refuse_newer_format(content: object, place: str, readable: int = 1, kind: ty
     version = content.get("format_version") if isinstance(content, dict) else None
     if isinstance(version, int) and version > readable:
         raise kind(f"{place} has format version {version}, and this release reads {readable}. Upgrade the action.")
+
+
+Warn = Callable[[str], None]
+
+
+@dataclass
+class WarnOnce:
+    """Call it with a message. Each new one is kept in `messages` and passed on to `show`."""
+
+    show: Warn | None = None
+    messages: list[str] = field(default_factory=list)
+
+    def __call__(self, message: str) -> None:
+        if message not in self.messages:
+            self.messages.append(message)
+            if self.show:
+                self.show(message)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.messages)

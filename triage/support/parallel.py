@@ -1,10 +1,13 @@
-"""Shares the work on many issues among the processor's cores."""
+"""Works on many issues at once: on several cores, or in threads while each waits for the network."""
 
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from functools import partial
 from itertools import islice
 from typing import TypeVar
 
@@ -71,3 +74,29 @@ def _started(work: Callable[[Item], Result], items: list[Item], stack: ExitStack
         stack.callback(process.join)
         stack.callback(process.kill)
     return results
+
+
+def look_ahead(
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    workers: int,
+    still_wanted: Callable[[], int | None] = lambda: None,
+) -> Generator[tuple[Item, Callable[[], Result]], None, None]:
+    """Yield each item in order, with a function that returns its result or raises its error.
+
+    `still_wanted` says how many more results the caller will use, so that no paid request is wasted. A caller that
+    stops early should close the generator, which cancels the work that has not begun.
+    """
+    if workers == 1:
+        yield from ((item, partial(work, item)) for item in items)
+        return
+    started: deque[tuple[Item, Callable[[], Result]]] = deque()
+    pool = ThreadPoolExecutor(workers)
+    try:
+        for item in items:
+            started.append((item, pool.submit(work, item).result))
+            while started and len(started) >= min(2 * workers, still_wanted() or 2 * workers):
+                yield started.popleft()
+        yield from started
+    finally:
+        pool.shutdown(cancel_futures=True)

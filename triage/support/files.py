@@ -1,4 +1,4 @@
-"""Reads files within stated limits of size and nesting, and writes them so that nothing is lost."""
+"""Reads files within stated limits of size and nesting, and writes them whole or not at all."""
 
 import gzip
 import io
@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
-from triage.errors import InputError
+from triage.support.errors import InputError
 
 STANDARD_INPUT = Path("-")
 MEGABYTE = 1_000_000

@@ -1,0 +1,1 @@
+"""What every stage may need, and that knows nothing of issues."""
