@@ -27,7 +27,7 @@ from triage.learn import read_history, train
 from triage.model import Model
 from triage.model.encoder import Encoder, load_encoder
 from triage.model.features import Excerpt
-from triage.model.training.indexing import encode_all
+from triage.model.training.encoding import encode_all
 from triage.read.facts import Facts
 from triage.read.history import as_arrived, oldest_first, read_export
 from triage.scaffold.folder import Automation, write_configuration

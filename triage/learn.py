@@ -21,7 +21,7 @@ from triage.model.model import stored_curves
 from triage.model.opinion import OpinionCurve, OwnCurves, bundled_curve, revisable
 from triage.model.scorer import LEAST_HISTORY
 from triage.model.targets import GRAVE
-from triage.model.training.indexing import Progress, encoder_for_learning, silent
+from triage.model.training.encoding import Progress, encoder_for_learning, silent
 from triage.model.training.report import LearningReport
 from triage.model.training.run import new_labels
 from triage.pipeline import Pipeline

@@ -163,7 +163,7 @@ def test_the_digest_agrees_with_the_maintainers_own_count(year, days):
         name: (added[name], removed[name]) for name in added
     }
     assert digest.missed_grave.hits == sum(tally.missed_grave for tally in tallies.values())
-    assert {each.number for each in digest.needs_person if "review" in each.needs} == flagged
+    assert {each.number for each in digest.needs_person if each.section in ("grave", "decisions")} == flagged
     assert digest.time_to_first_label.median_seconds == median(delays)
     for field, issues in (("handled", tallies), ("corrected", corrected)):
         by_week = Counter({week.start.isocalendar()[:2]: getattr(week, field) for week in digest.weeks})

@@ -20,7 +20,7 @@ from triage.evaluate.shares import Share
 from triage.issue import Issue
 from triage.learn import read_history, train
 from triage.model import Model
-from triage.model.training.indexing import encoder_for_learning
+from triage.model.training.encoding import encoder_for_learning
 from triage.pipeline import Pipeline, Verdict
 from triage.read.history import as_arrived, oldest_first, require_own_history
 from triage.read.versions import Release

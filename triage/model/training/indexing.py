@@ -1,21 +1,16 @@
 """Builds the index of related issues, and learns the chance that maintainers point to each candidate."""
 
 import json
-import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
-from triage.config import Config
 from triage.issue import Issue
 from triage.model.duplicates import Finder
-from triage.model.encoder import Encoder, Vectors, fingerprint, load_encoder
+from triage.model.encoder import Encoder
 from triage.model.features import Excerpt, Terms, Vocabulary
 from triage.model.index import (
     BLOCKS,
@@ -31,48 +26,11 @@ from triage.model.index import (
     storable,
     word_vector,
 )
-from triage.model.model import load_model
-from triage.model.storage import Array, ModelError
+from triage.model.storage import Array
+from triage.model.training.encoding import encode_all
 from triage.model.training.examples import as_table, frequencies, stack
 from triage.read.references import cited_issues
-from triage.support.errors import Warn
 from triage.support.parallel import on_every_core
-
-Progress = Callable[[str], None]
-_BATCH = 1000  # issues between two reports of progress
-
-
-def silent(message: str) -> None:
-    """Show nothing. This is the default for callers that want no progress."""
-
-
-def encoder_for_learning(config: Config, model_path: Path, warn: Warn) -> Encoder | None:
-    """Load the configuration's encoder, and let it reuse the vectors that the current model holds."""
-    encoder = load_encoder(config, warn)
-    if encoder is None:
-        return None
-    for path in filter(None, (model_path, config.model_path)):
-        with suppress(ModelError):
-            index = load_model(path).index
-            if index and encoder.made(index.vectors):
-                return encoder.reusing(index.vectors)
-    return encoder
-
-
-def encode_all(excerpts: Sequence[Excerpt], encoder: Encoder, progress: Progress = silent) -> Vectors:
-    """Return the vectors of all the issues, encoding only the texts that the encoder does not already know."""
-    fingerprints = [fingerprint(excerpt) for excerpt in excerpts]
-    done = dict(zip(encoder.known.fingerprints.tolist(), encoder.known.values, strict=True)) if encoder.known else {}
-    new = {key: excerpt for key, excerpt in zip(fingerprints, excerpts, strict=True) if key not in done}
-    keys = list(new)
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for start in range(0, len(keys), _BATCH):
-            progress(f"Encoding new and changed issues: {start:,} of {len(keys):,} done.")
-            batch = keys[start : start + _BATCH]
-            done.update(zip(batch, pool.map(encoder.as_bytes, [new[key] for key in batch]), strict=True))
-    values = np.array([done[key] for key in fingerprints])
-    return Vectors(np.array(encoder.identity), np.array(fingerprints, dtype=np.uint64), values)
-
 
 _LEAST_POINTERS = 30  # to a shortlisted issue, below which a repository keeps the bundled weights
 _MOST_POINTING = 1500  # the newest issues with a pointer that are searched for

@@ -14,9 +14,10 @@ from triage.model.features import Excerpt
 from triage.model.language import own_words
 from triage.model.model import Model
 from triage.model.storage import Array
+from triage.model.training.encoding import Progress, encode_all
 from triage.model.training.examples import Examples
 from triage.model.training.fitting import Fit, fit
-from triage.model.training.indexing import Progress, build_index, encode_all
+from triage.model.training.indexing import build_index
 from triage.model.training.measuring import FIGURES, Measure, is_worse, squared_errors
 from triage.read.facts import Facts
 from triage.read.history import as_arrived, oldest_first
