@@ -98,9 +98,9 @@ def test_an_outsider_is_listed_after_two_days_without_a_maintainer_and_a_questio
     asking.label("question")
     answered.label("question")
     answered.comment("Like so.", by="maintainer")
-    assert "no reply" not in str(needs(digest_of(bot)))
+    assert "no_reply" not in str(needs(digest_of(bot)))
     bot.github.clock.advance(days=2)
-    listed = [each.number for each in digest_of(bot).needs_person if each.section == "no reply"]
+    listed = [each.number for each in digest_of(bot).needs_person if each.section == "no_reply"]
     assert listed == [asking.number, waiting.number]
 
 

@@ -1,6 +1,166 @@
-"""What needs a person now, how the bot did and what to change. It reads GitHub alone, and changes nothing."""
+"""What needs a person now, how the bot did and what to change. It reads GitHub, and changes nothing there."""
 
-from triage.digest.building import DEFAULT_DAYS, build_digest
-from triage.digest.contents import Digest
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from triage.apply.label_setup import essential_labels, require_labels
+from triage.assemble import ClassifierSettings, choose_model
+from triage.config import Config
+from triage.decide import Duty
+from triage.digest import figures
+from triage.digest.advice import advise
+from triage.digest.contents import Correction, Digest, Repeat
+from triage.digest.handling import Handling
+from triage.digest.pending import Entry, duty_of, is_unattended, most_urgent_first, shown_needs
+from triage.digest.planning import Planner
+from triage.digest.reading import read_bodies, read_issues
+from triage.evaluate.shares import Share
+from triage.github.errors import GitHubError
+from triage.github.lookups import Lookups
+from triage.github.repository import Repository
+from triage.github.snapshot import Snapshot
+from triage.issue import State, is_bot
+from triage.pipeline import Verdict
+from triage.read.standing import left_to_people, untouchable
+from triage.support.errors import WarnOnce
+from triage.timeline.history import Timeline
 
 __all__ = ["DEFAULT_DAYS", "Digest", "build_digest"]
+
+DEFAULT_DAYS = 30
+_OVERDUE = timedelta(days=1)  # a sweep has had its turn with a new issue by then
+_LONGEST_WAIT = timedelta(minutes=10)  # for a rate limit; a longer one leaves the digest incomplete
+
+
+def build_digest(
+    repository: Repository,
+    config: Config,
+    days: int = DEFAULT_DAYS,
+    model_path: Path | None = None,
+    *,
+    settings: ClassifierSettings | None = None,
+    same_as: Mapping[int, Mapping[int, float]] | None = None,
+) -> Digest:
+    """The digest of the last `days`, or with 0, of the whole open backlog. The local model explains each issue.
+
+    With `settings` that name a language model, that chooses the originals of the issues that `same_as` lacks.
+    """
+    warn, lookups = WarnOnce(messages=list(config.warnings)), Lookups(repository)
+    repository.client.longest_wait = _LONGEST_WAIT
+    lookups.look_up(essential_labels(config))
+    require_labels(lookups, config, writing=False)
+    model = choose_model(config, model_path, warn)
+    config = model.config or config  # with the areas that the model has taken up
+
+    since = _now(repository) - timedelta(days=days or DEFAULT_DAYS)
+    snapshots, stopped = read_issues(repository, config.playbook, since, whole_backlog=not days)
+    now = max([_now(repository), *(each.updated_at for each in snapshots)])  # this machine's clock may be slow
+    lookups.roles |= _assumed_roles(snapshots)
+    issues = [Handling(Timeline(each, config, repository.name, lookups)) for each in snapshots]
+
+    opened_since = since if days else datetime.min.replace(tzinfo=UTC)
+    found = ((each, shown_needs(each, opened_since, now), is_unattended(each, opened_since)) for each in issues)
+    candidates = [(each, needs, unattended) for each, needs, unattended in found if needs or unattended]
+    to_plan = [each for each, _, _ in candidates]
+    bodies, stopped = ({}, stopped) if stopped else read_bodies(repository, [each.history.snapshot for each in to_plan])
+    answers = {number: dict(named) for number, named in (same_as or {}).items()}
+    planner = Planner(lookups, model, config, settings or ClassifierSettings("local"), warn, answers)
+    verdicts = planner.plan(to_plan, bodies, now)
+    entries = [
+        Entry(each, needs, unattended, verdicts[each.issue.number], lookups, now)
+        for each, needs, unattended in candidates
+        if each.issue.number in verdicts
+    ]
+
+    read_whole = (each for each in entries if each.handling.issue.number in bodies)
+    overdue = [
+        each.handling.issue.number for each in read_whole if _is_overdue(each.handling, each.verdict, since, now)
+    ]
+    if stopped:
+        warn(f"The digest is incomplete, because not every issue could be read. {stopped}")
+    elif withheld := len(to_plan) - len(bodies):
+        warn(f"GitHub withheld the body of {withheld:,} of the issues that need a person.")
+    if overdue:
+        warn(
+            f"The bot has left {len(overdue):,} of the new issues untouched for over a day, the latest being "
+            f"#{overdue[-1]}. Check that its workflows are running."
+        )
+
+    url = snapshots[0].issue.url.rpartition("/issues/")[0] if snapshots else ""
+    handled = [each for each in issues if each.is_handled and each.at >= since]
+    counted = [*handled, *figures.passed_over(issues, since)]
+    labels = figures.by_label(counted)
+    corrections = Counter(kind for each in handled for kind in each.corrections)
+    return Digest(
+        repository=repository.name,
+        url=url,
+        days=days,
+        figures_days=days or DEFAULT_DAYS,
+        since=since,
+        until=now,
+        complete=stopped is None,
+        warnings=tuple(warn.messages),
+        needs_person=most_urgent_first(entries),
+        repeats=() if stopped else _repeats(snapshots, lookups, since, url),
+        unknown_labels=figures.unknown_labels(issues, since),
+        waiting_for_reporter=sum(_waits_for_reporter(each, now) for each in issues),
+        unhandled=tuple(overdue),
+        handled=len(handled),
+        corrected=sum(bool(each.corrections) for each in handled),
+        corrected_share=figures.corrected_share(handled),
+        left_on=figures.left_on_share(counted),
+        found=figures.found_share(counted, config),
+        corrections={kind: corrections[kind] for kind in Correction},
+        flagged=sum(each.flagged for each in handled),
+        closed=sum(each.closed for each in handled),
+        missed_grave=Share.of(each.missed_grave for each in handled if each.found_grave),
+        time_to_first_label=figures.time_to_first_label(handled),
+        labels=labels,
+        weeks=figures.by_week(handled, since, now),
+        mistakes=figures.mistakes(handled),
+        advice=advise(counted, labels, config),
+        requests=repository.requests,
+        same_as=planner.same_as,
+    )
+
+
+def _now(repository: Repository) -> datetime:
+    return repository.clock.now().astimezone(UTC).replace(microsecond=0)
+
+
+def _assumed_roles(snapshots: Sequence[Snapshot]) -> dict[str, bool]:
+    """Take members, and whoever has labelled another's issue, for maintainers. Asking would cost a request each."""
+    acts = [(entry, each.issue.author) for each in snapshots for entry in each.timeline]
+    maintainers = {entry.actor for entry, author in acts if entry.by_member or (entry.label and entry.actor != author)}
+    return {entry.actor: entry.actor in maintainers - {""} and not is_bot(entry.actor) for entry, _ in acts}
+
+
+def _is_overdue(handling: Handling, verdict: Verdict, since: datetime, now: datetime) -> bool:
+    """Whether the bot should have changed this new issue by now, which shows that it has stopped running."""
+    opened = handling.issue.created_at
+    if not (opened and since <= opened <= now - _OVERDUE) or handling.is_handled or handling.history.ledger.undone:
+        return False
+    return duty_of(handling, now) is Duty.FIRST_PASS and bool(verdict.plan.add_labels)
+
+
+def _waits_for_reporter(handling: Handling, now: datetime) -> bool:
+    issue, playbook = handling.history.issue, handling.history.config.playbook
+    if not handling.our_comments or untouchable(issue) or left_to_people(issue, playbook):
+        return False
+    is_waiting = issue.history.state is State.WAITING and not issue.history.was_undone
+    return is_waiting and duty_of(handling, now) not in (Duty.ANSWERED, Duty.UNANSWERED)
+
+
+def _repeats(snapshots: Sequence[Snapshot], lookups: Lookups, since: datetime, url: str) -> tuple[Repeat, ...]:
+    """Only those that GitHub shows now are named, since a title may have been deleted for what it disclosed."""
+    reported = figures.reported_again(snapshots, lookups.repository.name, since)
+    with suppress(GitHubError):
+        lookups.look_up(issues=reported)
+    return tuple(
+        Repeat(number=number, title=issue.title, url=f"{url}/issues/{number}", closed=issue.closed, reports=reports)
+        for number, reports in reported.items()
+        if (issue := lookups.other_issues.get(number))
+    )

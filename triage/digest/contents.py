@@ -19,7 +19,7 @@ class Need(StrEnum):
     REVIEW = "review"
     UNANSWERED = "unanswered"
     DUPLICATE = "duplicate"
-    NO_REPLY = "no reply"  # an outsider has waited two days for a maintainer
+    NO_REPLY = "no_reply"  # an outsider has waited two days for a maintainer
     LABELS = "labels"  # the bot could only suggest some
 
 
@@ -29,7 +29,7 @@ class Section(StrEnum):
     GRAVE = "grave"
     DECISIONS = "decisions"
     DUPLICATES = "duplicates"
-    NO_REPLY = "no reply"
+    NO_REPLY = "no_reply"
     LABELS = "labels"
 
 

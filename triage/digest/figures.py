@@ -1,16 +1,27 @@
-"""Counts over the issues: by label, by week, the time to the first label, and what keeps being reported again."""
+"""How the bot did: its record by label and by week, its mistakes, and what people did that it knows nothing of."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from math import ceil
 from statistics import median
 
 from triage.config import Config
-from triage.digest.contents import Delay, LabelRecord, Week
+from triage.digest.contents import Correction, Delay, LabelRecord, Mistake, Week
 from triage.digest.handling import Handling
 from triage.evaluate.shares import Share
 from triage.github.snapshot import Snapshot
+from triage.issue import is_bot
+
+_LEAST_REPORTS = 2  # that maintainers have pointed to an issue, for it to count as reported again
+_MOST_LISTED = 20
+
+
+def passed_over(issues: Sequence[Handling], since: datetime) -> list[Handling]:
+    """The new issues to which the bot added nothing. It leaves no trace there, so they count from its first act on."""
+    start = max(since, min((each.at for each in issues if each.is_handled), default=datetime.max.replace(tzinfo=UTC)))
+    untraced = (each for each in issues if not (each.is_handled or each.history.ledger.undone))
+    return [each for each in untraced if each.issue.created_at and each.issue.created_at >= start]
 
 
 def by_label(handled: Sequence[Handling]) -> dict[str, LabelRecord]:
@@ -84,10 +95,6 @@ def _monday(moment: datetime) -> date:
     return moment.date() - timedelta(moment.weekday())
 
 
-_LEAST_REPORTS = 2
-_MOST_LISTED = 20
-
-
 def reported_again(snapshots: Sequence[Snapshot], repository: str, since: datetime) -> dict[int, tuple[int, ...]]:
     """For each such issue, the ones opened since then that were pointed to it. The most reported comes first."""
     reports: dict[int, list[int]] = defaultdict(list)
@@ -99,3 +106,38 @@ def reported_again(snapshots: Sequence[Snapshot], repository: str, since: dateti
     often = [number for number in reports if len(reports[number]) >= _LEAST_REPORTS]
     often.sort(key=lambda number: (-len(reports[number]), number))
     return {number: tuple(reports[number]) for number in often[:_MOST_LISTED]}
+
+
+def unknown_labels(issues: Sequence[Handling], since: datetime) -> tuple[str, ...]:
+    """The labels in use that the configuration says nothing of, the most used first."""
+    uses = Counter(
+        name
+        for each in issues
+        for name in each.issue.labels
+        if each.history.config.is_unknown(name)
+        if any(
+            entry.label == name.casefold() and entry.at >= since and not is_bot(entry.actor) for entry in each.timeline
+        )
+    )
+    return tuple(name for name, _ in uses.most_common())
+
+
+def mistakes(handled: Sequence[Handling]) -> tuple[Mistake, ...]:
+    """The costliest first: missed grave issues and reopened closes. Then the newest first."""
+    wrong = [each for each in reversed(handled) if each.corrections or each.missed_grave]
+    wrong.sort(key=lambda each: (not each.missed_grave, Correction.CLOSE_REOPENED not in each.corrections))
+    return tuple(map(_mistake, wrong))
+
+
+def _mistake(handling: Handling) -> Mistake:
+    issue, sentences = handling.issue, list(handling.corrections.values())
+    if handling.missed_grave:
+        sentences.insert(0, f"A person marked it `{handling.found_grave[0]}`, and the bot had not flagged it.")
+    return Mistake(
+        number=issue.number,
+        title=issue.title,
+        url=issue.url,
+        what=" ".join(sentences),
+        corrections=tuple(handling.corrections),
+        missed_grave=handling.missed_grave,
+    )

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 
@@ -13,15 +13,15 @@ from triage.decide import Duty, owed
 from triage.decide.waiting import may_close_for_silence
 from triage.digest.contents import Need, PendingIssue, RelatedIssue, Section
 from triage.digest.handling import Handling
+from triage.digest.planning import MOST_RELATED
 from triage.github.lookups import Lookups
 from triage.github.snapshot import Did
-from triage.issue import Act, Box, History, Issue, Related, State, is_bot
+from triage.issue import Act, Box, Issue, Related, State, is_bot
 from triage.pipeline import Verdict
 from triage.plan import Reason
 from triage.read.standing import is_in_a_queue, verdict_on
 from triage.timeline.wait import answer_to
 
-MOST_RELATED = 3
 _DAY = timedelta(days=1)
 _TIME_TO_REPLY = timedelta(days=2)
 _ESCALATION_RULE = "5a"
@@ -86,22 +86,13 @@ def _is_an_outsiders(issue: Issue) -> bool:
     return not (issue.by_maintainer or is_bot(issue.author))
 
 
-def as_first_met(handling: Handling, body: str) -> Issue:
-    """The issue without what has been done to it, so that planning it gives the reasons of a first pass."""
-    issue, playbook = handling.history.issue, handling.history.config.playbook
-    ends_triage = (*playbook.own_labels, *playbook.labels.leave_alone)
-    labels = tuple(name for name in handling.labels_before_the_bot if not matches(name, ends_triage))
-    history = History(removed_labels=issue.history.removed_labels.difference(map(str.casefold, playbook.own_labels)))
-    return replace(issue, body=body, labels=labels, closed=False, locked=False, history=history)
-
-
 def most_urgent_first(entries: Iterable["Entry"]) -> tuple[PendingIssue, ...]:
     return tuple(each.pending_issue() for each in sorted((each for each in entries if each.needs), key=Entry.rank))
 
 
 @dataclass(frozen=True)
 class Entry:
-    """An issue that may need a person. It was planned again, since the bot leaves no word of why it added a label."""
+    """An issue that may need a person, with its plan."""
 
     handling: Handling
     shown_needs: Needs

@@ -12,7 +12,7 @@ from triage.github.queries import LISTED, PAGE, PLANNED, WHO, timeline
 from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot, snapshot_from_graphql
 
-ISSUES = f"""query DigestIssues(
+_ISSUES = f"""query DigestIssues(
   $owner: String!, $name: String!, $first: Int!, $after: String,
   $states: [IssueState!], $filter: IssueFilters, $order: IssueOrder
 ) {{
@@ -30,19 +30,7 @@ ISSUES = f"""query DigestIssues(
 }}
 {LISTED} {WHO}"""
 
-BODIES = "query DigestBodies($ids: [ID!]!) { nodes(ids: $ids) { ... on Issue { number body } } }"
-
-
-def next_timeline_pages(count: int) -> str:
-    """A query that goes on with several long timelines at once: `issueN` is issue `$numberN`, from `$afterN`."""
-    variables = ", ".join(f"$number{n}: Int!, $after{n}: String" for n in range(count))
-    pages = (timeline(paging=f"first: 100, after: $after{n}") for n in range(count))
-    issues = " ".join(f"issue{n}: issue(number: $number{n}) {{ {page} }}" for n, page in enumerate(pages))
-    return f"""query DigestTimelines($owner: String!, $name: String!, {variables}) {{
-  repository(owner: $owner, name: $name) {{ {issues} }}
-}}
-{WHO}"""
-
+_BODIES = "query DigestBodies($ids: [ID!]!) { nodes(ids: $ids) { ... on Issue { number body } } }"
 
 _TIMELINES_A_REQUEST = 25  # long timelines that are continued together
 _SPLIT_INTO = 4  # the parts into which a request for bodies is split when it times out
@@ -84,7 +72,7 @@ def read_bodies(repository: Repository, issues: Sequence[Snapshot]) -> tuple[dic
     while batches and unreadable < _MOST_UNREADABLE_BODIES:
         ids = batches.pop()
         try:
-            nodes = repository.client.query(BODIES, ids=ids)["nodes"]
+            nodes = repository.client.query(_BODIES, ids=ids)["nodes"]
             bodies |= {node["number"]: node["body"] for node in nodes if node}
         except OutOfBudget as error:
             return bodies, str(error)
@@ -93,9 +81,8 @@ def read_bodies(repository: Repository, issues: Sequence[Snapshot]) -> tuple[dic
                 unreadable += 1
             else:
                 batches += _batches(ids, max(len(ids) // _SPLIT_INTO, 1))
-    return bodies, "GitHub kept failing to send them." if unreadable >= min(
-        _MOST_UNREADABLE_BODIES, len(issues) or 1
-    ) else None
+    is_down = unreadable >= _MOST_UNREADABLE_BODIES or (unreadable and not bodies)
+    return bodies, "GitHub kept failing to send them." if is_down else None
 
 
 def _older_open(repository: Repository, labels: list[str] | None, since: datetime) -> Iterator[Node]:
@@ -113,7 +100,7 @@ def _listing(repository: Repository, **variables: Any) -> Iterator[Node]:
     owner, name = repository.name.split("/")
     after = None
     while True:
-        answer = repository.client.query_page(ISSUES, PAGE_SIZE, owner=owner, name=name, after=after, **variables)
+        answer = repository.client.query_page(_ISSUES, PAGE_SIZE, owner=owner, name=name, after=after, **variables)
         page = answer["repository"]["issues"]
         yield from filter(None, page["nodes"])
         if not page["pageInfo"]["hasNextPage"]:
@@ -127,7 +114,7 @@ def _finish_timelines(repository: Repository, nodes: list[Node]) -> None:
         batch = nodes[:_TIMELINES_A_REQUEST]
         numbers = {f"number{n}": node["number"] for n, node in enumerate(batch)}
         cursors = {f"after{n}": node["timelineItems"]["pageInfo"]["endCursor"] for n, node in enumerate(batch)}
-        answer = repository.query(next_timeline_pages(len(batch)), **numbers, **cursors)
+        answer = repository.query(_next_timeline_pages(len(batch)), **numbers, **cursors)
         for n, node in enumerate(batch):
             timeline = node["timelineItems"]
             if issue := answer[f"issue{n}"]:
@@ -135,6 +122,17 @@ def _finish_timelines(repository: Repository, nodes: list[Node]) -> None:
                 timeline["pageInfo"] = issue["timelineItems"]["pageInfo"]
             else:  # it was moved or deleted a moment ago
                 timeline["pageInfo"]["hasNextPage"] = False
+
+
+def _next_timeline_pages(count: int) -> str:
+    """A query that goes on with several long timelines at once: `issueN` is issue `$numberN`, from `$afterN`."""
+    variables = ", ".join(f"$number{n}: Int!, $after{n}: String" for n in range(count))
+    pages = (timeline(paging=f"first: 100, after: $after{n}") for n in range(count))
+    issues = " ".join(f"issue{n}: issue(number: $number{n}) {{ {page} }}" for n, page in enumerate(pages))
+    return f"""query DigestTimelines($owner: String!, $name: String!, {variables}) {{
+  repository(owner: $owner, name: $name) {{ {issues} }}
+}}
+{WHO}"""
 
 
 def _batches(ids: list[str], size: int) -> list[list[str]]:

@@ -83,7 +83,7 @@ def _pending(issue: PendingIssue) -> list[Cell]:
     for name in suggested:
         labels += [Span(name, "missed"), *([percent(issue.chances[name])] if name in issue.chances else [])]
     age = duration(issue.age_days * 86_400) if issue.age_days >= 1 / 24 else "just now"
-    return [Span(_tags(issue)[0], "wrong" if issue.grave else "label"), about, labels, age]
+    return [Span(_tags(issue)[0].replace("_", " "), "wrong" if issue.grave else "label"), about, labels, age]
 
 
 def _performance(digest: Digest) -> Iterator[Block]:

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain, groupby
 from urllib.parse import quote
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from triage.evaluate.shares import Share
 from triage.report.document import (
     NEW_LINE,
@@ -23,6 +21,9 @@ from triage.report.document import (
 from triage.report.escape import markdown, plain, prose
 
 _WIDEST_CELL = 80  # characters, of a table that is set in columns
+# Each table in a job summary is cut short, since the runner drops a summary of over 1 MiB.
+_MOST_ROWS = 100
+_MOST_BYTES = 100_000
 
 
 def as_text(document: Document) -> Iterator[str]:
@@ -38,10 +39,10 @@ def as_text(document: Document) -> Iterator[str]:
                 yield f"  {block.name}: {block.value}. {plain(block.detail)}"
             case Table():
                 yield from ("", plain(block.title)) if block.title else ()
-                yield from (f"  {line}".rstrip() for line in _table(block))
+                yield from (f"  {line}".rstrip() for line in _text_table(block))
 
 
-def _table(table: Table) -> Iterator[str]:
+def _text_table(table: Table) -> Iterator[str]:
     """Rows with long cells are written one cell below the other."""
     if table.note:
         yield plain(table.note)
@@ -77,10 +78,6 @@ def _words(piece: Piece) -> str:
     if isinstance(piece, Span):
         return f"[{piece.text}]" if piece.style in ("label", "wrong", "missed") else piece.text[:400]
     return share_in_words(piece) if isinstance(piece, Share) else str(piece)
-
-
-_MOST_ROWS = 100
-_MOST_BYTES = 100_000  # of one table
 
 
 def as_markdown(document: Document) -> str:
@@ -130,6 +127,9 @@ def _piece(piece: Piece) -> str:
 
 
 def as_page(document: Document) -> str:
+    """One file, which loads nothing and runs no script."""
+    from jinja2 import Environment, PackageLoader, StrictUndefined  # the action installs it only where it makes a page
+
     templates = Environment(
         loader=PackageLoader("triage.report", "page"),
         autoescape=True,

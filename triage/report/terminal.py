@@ -71,7 +71,7 @@ def _render(verdict: Verdict) -> "Text":
         elif reason.labels:
             text.append(f"{plain(', '.join(reason.labels))}  ", "bold")
         text.append(plain(reason.text))
-        text.append(f"  ← {plain(reason.evidence, 70)}\n" if reason.evidence else "\n", "dim")
+        text.append(f"  ← {plain(reason.evidence, 150)}\n" if reason.evidence else "\n", "dim")
     for test in verdict.tests:
         first, *rest = describe_test(test)
         text.append(f" {'T2':<6}", "dim").append(f"{first}\n" + "".join(f"{_MARGIN}{line}\n" for line in rest))
