@@ -1,4 +1,4 @@
-"""Builds triage/classify/closing/suspicion.npz: python -m benchmarks.suspicion tests/data/questions.jsonl
+"""Builds triage/classify/suspicion.npz: python -m benchmarks.suspicion tests/data/questions.jsonl
 
 Each example is labelled as a whole, "harmless" or "fault", and the fit works out which words make it a fault.
 """
@@ -13,11 +13,11 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_matrix
 from scipy.special import expit
 
-from triage.classify.closing.clauses import clauses
-from triage.classify.closing.question import PRIOR, SUSPICION_FILE, features
-from triage.classify.english import sentences
+from triage.classify.clauses import clauses
+from triage.classify.question import PRIOR, SUSPICION_FILE, features
 from triage.model.features import key_of
 from triage.model.storage import Array
+from triage.read.sentences import sentences
 
 _PENALTY = 0.3  # on the squares of the weights; chosen on held-out batches
 

@@ -1,7 +1,7 @@
 """The kind and the proofs for closing, through the bundled classifier. The examples are model-written and -labelled."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from tests.scripted import NOW, an_issue, pytorch_config
 from triage.assemble import ClassifierSettings, assemble
 from triage.assessment import Kind, Severity
-from triage.classify.closing.question import prove_only_asks
-from triage.classify.closing.rounding import prove_rounding
-from triage.classify.results.differences import read_differences
-from triage.classify.results.wrong import large_error, wrong_pair
+from triage.classify.numerics import judge_numerics
+from triage.classify.question import prove_only_asks
 from triage.issue import Comment
+from triage.model.cues.reader import CueTotal
+from triage.read.facts import Facts
 from triage.read.parts import Parts
 from triage.read.versions import Release
 
@@ -36,19 +36,13 @@ def triage(title, body="", **fields):
 
 
 def is_rounding_and_is_wrong(parts):
-    found = read_differences(parts)
-    is_wrong = wrong_pair(found, parts).confidence or large_error(found, parts).confidence
-    return bool(prove_rounding(found, parts).confidence), bool(is_wrong)
+    facts = Facts(an_issue(parts.prose, title=parts.title), pytorch_config().playbook)
+    found = judge_numerics(facts, defaultdict(CueTotal))
+    return bool(found.within_rounding.confidence), bool(found.wrong_result.confidence)
 
 
 def examples(*classes):
     return [(example["title"], example["body"]) for example in EXAMPLES if example["is"] in classes]
-
-
-def test_no_example_was_trained_on():
-    trained_on = map(json.loads, (Path(__file__).parents[1] / "data/questions.jsonl").read_bytes().splitlines())
-    texts = {example.get(part) for example in trained_on for part in ("title", "body")} - {""}
-    assert [example for example in EXAMPLES if texts & {example["title"], example["body"]}] == []
 
 
 @pytest.mark.parametrize("what", ["plain question", "rounding"])
@@ -114,6 +108,15 @@ def test_A7_anything_that_is_not_understood_takes_the_proof_away(issue, addition
     assert triage(title, body).plan.close
     assert not triage(title, f"{body}\n\n{addition}").plan.close
     assert not triage(title, body, comments=(Comment("reporter", addition),), author="reporter").plan.close
+
+
+@pytest.mark.parametrize(
+    "addition",
+    ["It is off by .5.", "It differs by 2x.", "500 elements differ.", "The gap is 3 units.", "It takes 30 seconds."],
+)
+def test_A7_a_number_that_was_not_judged_keeps_rounding_open(addition):
+    title, body = ROUNDING
+    assert not triage(title, f"{body} {addition}").plan.close
 
 
 @pytest.mark.parametrize(

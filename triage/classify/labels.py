@@ -1,6 +1,6 @@
-"""From the scorer's chances to a queue and the labels to add or suggest.
+"""Chooses a queue, and the labels to add or suggest, from the scorer's chances.
 
-A label is added when its score reaches its cut-off. What the playbook demands overrides that, and says why.
+A label is added when its score reaches its cut-off. The playbook can also demand one, and the plan then says why.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -21,9 +21,9 @@ from triage.model.targets import ISSUE_TYPE
 
 _LEAST_SHOWN = 0.02  # a label with a lower score is left out of a plan's `scores`
 _LEAST_SUGGESTED = 0.28  # from here on, maintainers take about four suggestions in ten
-_LEAST_GUESSED = 0.18  # the same for a guess from a label's name, where there is little history
-_LEAST_NEEDED_AREA = 0.35  # the score of the likeliest area, where the playbook calls no issue triaged without one
-_LEAST_COMPONENT = 0.18  # and of the likeliest part of the compiler, where the issue would have no other area
+_LEAST_GUESSED = 0.18  # where there is little history, a guess from a label's name is suggested from here on
+_LEAST_NEEDED_AREA = 0.35  # where a triaged issue must have an area, the likeliest is added from this score on
+_LEAST_COMPONENT = 0.18  # a compiler issue with no other area gets its likeliest component from this score on
 _MORE_LIKELY_THAN_NOT = 0.5
 _UNCONFIRMED = 0.5  # the share of its confidence that a queue keeps when none of its bundled cues is found
 _SEVERITIES = frozenset(Severity)
@@ -43,12 +43,12 @@ class LabelChooser:
     explain: Callable[[str], tuple[str, ...]]  # the issue's words behind a label's score
     answered: frozenset[str] = frozenset()  # the areas that a short answer in the issue's form names
     is_revised: bool = False  # a language model has read the issue, so keywords and bundled cues demand nothing
-    named: Mapping[str, float] = field(default_factory=dict)  # its own confidence in each label that it named
-    is_measured: bool = False  # their chances come from its own curve, and not from another model's
+    named: Mapping[str, float] = field(default_factory=dict)  # the language model's confidence in each label it named
+    is_measured: bool = False  # this language model's accuracy has been measured, so its chances can be shown
 
     @cached_property
     def scores(self) -> dict[str, float]:
-        """Each label's one number, best first, if it has a chance or is asked about. Those it came with need none."""
+        """The score of each label that has a chance or that a step asks about, best first, unless it is already on."""
         chances, config, distributed = self.chances, self.config, self.config.playbook.distributed
         arrived = {name for name, hint in self.issue.features.hints if hint is Hint.ARRIVED}
         best_area = max(filterfalse(arrived.__contains__, config.areas), key=chances.__getitem__, default="")
@@ -133,7 +133,7 @@ class LabelChooser:
 
     @cached_property
     def _first_area(self) -> str | None:
-        """The likeliest area that says where the fix goes."""
+        """The likeliest area, leaving out labels such as a crash's, which do not say where the fix goes."""
         return next((name for name in self._candidates if self.config.is_area(name) and name not in self._harms), None)
 
     @cached_property
@@ -226,7 +226,7 @@ class LabelChooser:
 
     def _choice(self, name: str, because: str, other_evidence: str = "") -> Choice[str]:
         evidence = self._evidence(name) or other_evidence
-        if name in self.named and not (because or self.is_measured):  # another model's percentage may be untrue
+        if name in self.named and not (because or self.is_measured):  # an unmeasured percentage may be untrue
             because = f"The language model named `{name}`."
         is_guess = name not in self.scorer.taught and not self._is_cued(name)
         return Choice[str](

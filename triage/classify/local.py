@@ -5,9 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from textwrap import shorten
 
-from triage.assessment import Assessment, Choice, Finding, Severity
-from triage.classify.intake import IntakeFindings, judge_intake, judge_spam
+from triage.assessment import Assessment, Choice, Finding, Kind, Severity
+from triage.classify.kind import judge_kind, judge_spam
 from triage.classify.labels import LabelChooser
+from triage.classify.numerics import Numerics, judge_numerics
+from triage.classify.question import prove_only_asks, unless_unread
 from triage.config import Config
 from triage.config.labels import matches
 from triage.issue import Related
@@ -16,14 +18,15 @@ from triage.model.cues.reader import CueReader, CueTotals
 from triage.model.explanation import Explainer
 from triage.model.featuriser import Featuriser
 from triage.model.keywords import prefix_of
-from triage.model.language import is_in_own_language
+from triage.model.language import is_in_own_language, judge_foreign
 from triage.model.targets import GRAVE, UNREPRODUCIBLE, kind_target
 from triage.read.facts import Facts
 from triage.read.form import read_form
 from triage.read.parts import Parts
+from triage.read.sentences import sentences
 
 _WORDS_FOR_AN_AREA = ("area", "component", "module", "package", "product")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+_STATES_RESULTS = 0.7  # how surely stated results make a bug report, unless a cue is as sure of another kind
 _LONGEST_QUOTATION = 150  # characters
 _CLOSE_PRECEDENT = 0.3  # the similarity of words from which a grave issue is worth showing as evidence
 
@@ -41,7 +44,7 @@ class LocalClassifier:
         return self.assess_with_chooser(facts, precedents)[0]
 
     def assess_with_chooser(self, facts: Facts, precedents: Sequence[Related] = ()) -> tuple[Assessment, LabelChooser]:
-        """Also give what chose the labels, so that a language model can revise their chances."""
+        """The assessment and its label chooser, whose chances a language model can then revise."""
         found, chooser = self._read(facts, precedents)
         return with_labels(found, chooser), chooser
 
@@ -61,34 +64,39 @@ class LocalClassifier:
         answered = self._answered_areas(facts)
         chooser = LabelChooser(self._config, model.scorer, model.cutoffs, issue, chances, explainer.explain, answered)
         own_kinds = {kind: chances[kind_target(kind)] for kind in issue.kinds if kind_target(kind) in taught}
-        intake, queue = judge_intake(facts, signals, issue.kinds, own_kinds), chooser.queue()
+        only_asks, numerics = unless_unread(prove_only_asks(facts.parts), facts), judge_numerics(facts, signals)
+        kind = judge_kind(facts, signals, issue.kinds, own_kinds, only_asks)
+        is_plainly_no_bug = kind.value is not Kind.QUESTION and signals[kind.value].value >= _STATES_RESULTS
+        if numerics.states_results and not (kind.value is Kind.BUG or is_plainly_no_bug or only_asks.confidence):
+            kind = Choice[Kind](value=Kind.BUG, confidence=_STATES_RESULTS, evidence="it states results")
+        foreign, queue = judge_foreign(facts.parts), chooser.queue()
         is_learned = UNREPRODUCIBLE in taught and not issue.excerpt.code  # the cues judge a report with code
         unreproducible = chances[UNREPRODUCIBLE] if is_learned else 0
         found = Assessment(
             classifier="local",
-            kind=intake.kind,
-            only_asks=intake.only_asks,
+            kind=kind,
+            only_asks=only_asks,
             spam=judge_spam(facts.parts, facts.issue.body),
-            foreign=intake.foreign,
-            is_own_language=bool(intake.foreign.confidence) and is_in_own_language(facts.parts, model.own_word_keys),
+            foreign=foreign,
+            is_own_language=bool(foreign.confidence) and is_in_own_language(facts.parts, model.own_word_keys),
             queue=queue,
             sub_queue=chooser.sub_queue(queue.value),
             demanded=chooser.demanded_by_the_user(),
-            severity={harm: _quoting(each, facts.parts) for harm, each in _severity(signals, intake).items()},
+            severity={harm: _quoting(each, facts.parts) for harm, each in _severity(signals, numerics).items()},
             gravity=self._gravity(chances[GRAVE], precedents) if GRAVE in taught else None,
             transfer=_other_repository(issue.cues.repositories),
             lacks_reproduction=self._lacks_reproduction(facts, signals, unreproducible),
-            edge_case=intake.edge_case,
+            edge_case=numerics.edge_case,
             from_fuzzer=signals["from_fuzzer"].finding(),
-            expected_numerics=intake.expected_numerics,
-            within_rounding=intake.within_rounding,
+            expected_numerics=signals["expected_numerics"].finding(),
+            within_rounding=numerics.within_rounding,
             compiled_collective=signals["compiled_collective"].finding(),
             works_on_release=signals["works_on_release"].finding(),
         )
         return found, chooser
 
     def _answered_areas(self, facts: Facts) -> frozenset[str]:
-        """The areas that history has not taught, and that a field which asks for the area has for its answer."""
+        """The areas that the reporter chose in a form field such as "Component", unless history has taught them."""
         if not self._area_fields.search(facts.parts.form):
             return frozenset()
         fields = (each for each in read_form(facts.issue.body).fields if self._area_fields.search(each.name))
@@ -108,7 +116,7 @@ class LocalClassifier:
         return Finding(confidence=chance, evidence=next(alike, ""))
 
     def _lacks_reproduction(self, facts: Facts, signals: CueTotals, learned: float) -> Finding:
-        """The cues and history speak for it as independent chances, and a script speaks against it."""
+        """The cues and history each add to the chance that a reproduction is lacking, and a script lowers it."""
         cued = signals["lacks_reproduction"]
         chance = 1 - (1 - cued.support) * (1 - learned)
         # A script in an answer counts by itself, since the one in the body may be the very one that cannot be run.
@@ -126,19 +134,19 @@ def with_labels(found: Assessment, chooser: LabelChooser) -> Assessment:
     return found.model_copy(update={**chosen, "scores": chooser.shown(labels), "named": dict(chooser.named)})
 
 
-def _severity(signals: CueTotals, intake: IntakeFindings) -> dict[Severity, Finding]:
+def _severity(signals: CueTotals, numerics: Numerics) -> dict[Severity, Finding]:
     found = {criterion: signals[criterion].finding() for criterion in Severity if signals[criterion].value}
     # Reporters also call rounding and overflow "wrong", so the word counts for half where the issue is about those.
-    called_wrong = signals[Severity.SILENTLY_WRONG].finding(1 - intake.edge_case.confidence / 2)
-    found[Severity.SILENTLY_WRONG] = max(called_wrong, intake.wrong_result, key=lambda finding: finding.confidence)
+    called_wrong = signals[Severity.SILENTLY_WRONG].finding(1 - numerics.edge_case.confidence / 2)
+    found[Severity.SILENTLY_WRONG] = max(called_wrong, numerics.wrong_result, key=lambda finding: finding.confidence)
     return {criterion: finding for criterion, finding in found.items() if finding.confidence}
 
 
 def _quoting(finding: Finding, parts: Parts) -> Finding:
     """Quote the sentence that holds the cues' words. Nobody can judge a report by "previously; now"."""
     cued = finding.evidence.lower().split("; ")
-    sentences = _SENTENCE_END.split("\n".join([parts.title, parts.prose, *parts.errors, parts.output]))
-    sentence = max(sentences, key=lambda sentence: sum(words in sentence.lower() for words in cued))
+    said = sentences("\n".join([parts.title, parts.prose, *parts.errors, parts.output]))
+    sentence = max(said, key=lambda sentence: sum(words in sentence.lower() for words in cued), default="")
     places = [place for words in cued if words and (place := sentence.lower().find(words)) >= 0]
     if not places:
         return finding

@@ -2,8 +2,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from tests.classify.llm.support import BUG, pytorch
-from triage.classify.llm.context import estimate_tokens
-from triage.classify.llm.issue_text import issue_text
+from triage.classify.llm.issue_text import estimate_tokens, issue_text
 from triage.config import templates
 from triage.issue import Comment, History, Issue, Wait
 from triage.read.facts import Facts

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.classify.llm.support import pytorch
-from triage.classify.llm import context
-from triage.classify.llm.context import estimate_tokens
+from triage.classify.llm import issue_text
+from triage.classify.llm.issue_text import estimate_tokens
 from triage.issue import Issue
 from triage.read.facts import Facts
 
@@ -19,7 +19,7 @@ REPORT = (
 
 def trim(body, budget):
     parts = Facts(Issue(1, "Title", body), pytorch().playbook).parts
-    return "\n".join(context.trim(parts, budget, ("torch",)).values())
+    return "\n".join(issue_text.trim(parts, budget, ("torch",)).values())
 
 
 def test_a_short_post_is_whole_but_for_its_subscribers():

@@ -21,45 +21,14 @@ from triage.model.opinion import OpinionCurve, bundled_curve, revisable
 from triage.model.usage import with_usage
 from triage.read.facts import Facts
 
-
-def named_in(view: Assessment, config: Config) -> dict[str, Choice[str]]:
-    """The model's labels and its queue, by name."""
-    named = {label.value: label for label in view.labels if not config.queue_of(label.value)}
-    if queue := view.queue.value and config.queue_of(view.queue.value):
-        named[queue] = Choice[str](value=queue, confidence=view.queue.confidence, evidence=view.queue.evidence)
-    return {name: label for name, label in named.items() if label.confidence}
-
-
-def revised(chooser: LabelChooser, view: Assessment, own_curve: OpinionCurve | None) -> LabelChooser:
-    """The chooser, with chances, cut-offs and evidence that take in the labels of the model's view."""
-    config, curve = chooser.config, own_curve or bundled_curve()
-    names, named = revisable(config), named_in(view, config)
-    chances = curve.chances(
-        np.array([chooser.chances[name] for name in names]),
-        np.array([chooser.scorer.in_use(name) for name in names]),
-        np.array([named[name].confidence if name in named else 0 for name in names]),
-    )
-    cutoff = curve.cutoff(config.playbook.certainty.target_precision)
-    quotes = {name: (label.evidence,) for name, label in named.items() if label.evidence != UNQUOTED}
-    return replace(
-        chooser,
-        chances={**chooser.chances, **dict(zip(names, chances.round(4).tolist(), strict=True))},
-        cutoffs={**chooser.cutoffs, **{name: min(cutoff, chooser.cutoffs.get(name, inf)) for name in named}},
-        explain=lambda name: quotes.get(name) or chooser.explain(name) or (UNQUOTED,) * (name in named),
-        is_revised=True,
-        named={name: label.confidence for name, label in named.items()},
-        is_measured=own_curve is not None,
-    )
-
-
-# It is long enough to fill a prompt, so that a server which would cut a real issue cuts this one.
+# This issue checks access. It fills a prompt, so that a server which would cut a real issue cuts this one too.
 _SAMPLE = Issue(1, "Crash at start-up", "The program exits with a segmentation fault as soon as it starts.\n\n" * 200)
 
 
 class LanguageModelClassifier:
     """With `combine`, the model sees the local scores as hints, and firm local evidence overrules it.
 
-    An empty string is an unset one. A base URL with no key is a local server.
+    An empty key, URL or model name counts as unset. A base URL with no key is taken for a local server.
     """
 
     def __init__(
@@ -89,7 +58,7 @@ class LanguageModelClassifier:
         claimed = ground(answer, local, facts, self._config)
         view = combine_views(claimed, local, facts, self._config) if self._combine else claimed
         view = with_safeguards(view, local, self._config)
-        # The model's type goes with its kind, and yields to one that the user's cue demands.
+        # The model's type label is dropped when its kind was overruled, or when a user's cue demands a type.
         types = set(self._config.types)
         is_overruled = view.kind.value is not claimed.kind.value or not types.isdisjoint(local.demanded)
         standing = tuple(label for label in view.labels if not (is_overruled and label.value in types))
@@ -110,7 +79,7 @@ class LanguageModelClassifier:
         return reply.notice or None
 
     def _ask(self, facts: Facts, precedents: Sequence[Related], scores: Mapping[str, float]) -> tuple[Reply, list[int]]:
-        offered: list[int] = []  # by the last prompt, which is the one that was answered
+        offered: list[int] = []  # the older issues in the last prompt, which is the one that was answered
 
         def write(context: int | None) -> Prompt | None:
             needs_scores = self._combine or not self._writer.lists_every_label(context)
@@ -119,3 +88,33 @@ class LanguageModelClassifier:
             return prompt
 
         return self._client.ask(write), offered
+
+
+def named_in(view: Assessment, config: Config) -> dict[str, Choice[str]]:
+    """The model's labels and its queue, by name."""
+    named = {label.value: label for label in view.labels if not config.queue_of(label.value)}
+    if queue := view.queue.value and config.queue_of(view.queue.value):
+        named[queue] = Choice[str](value=queue, confidence=view.queue.confidence, evidence=view.queue.evidence)
+    return {name: label for name, label in named.items() if label.confidence}
+
+
+def revised(chooser: LabelChooser, view: Assessment, own_curve: OpinionCurve | None) -> LabelChooser:
+    """The chooser, with chances, cut-offs and evidence that take in the labels of the model's view."""
+    config, curve = chooser.config, own_curve or bundled_curve()
+    names, named = revisable(config), named_in(view, config)
+    chances = curve.chances(
+        np.array([chooser.chances[name] for name in names]),
+        np.array([chooser.scorer.in_use(name) for name in names]),
+        np.array([named[name].confidence if name in named else 0 for name in names]),
+    )
+    cutoff = curve.cutoff(config.playbook.certainty.target_precision)
+    quotes = {name: (label.evidence,) for name, label in named.items() if label.evidence != UNQUOTED}
+    return replace(
+        chooser,
+        chances={**chooser.chances, **dict(zip(names, chances.round(4).tolist(), strict=True))},
+        cutoffs={**chooser.cutoffs, **{name: min(cutoff, chooser.cutoffs.get(name, inf)) for name in named}},
+        explain=lambda name: quotes.get(name) or chooser.explain(name) or (UNQUOTED,) * (name in named),
+        is_revised=True,
+        named={name: label.confidence for name, label in named.items()},
+        is_measured=own_curve is not None,
+    )

@@ -5,26 +5,62 @@ import threading
 import time
 import weakref
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, NoReturn, Self
+from typing import Any, Self
 from urllib.parse import parse_qsl, urlsplit
 
 import httpx2
 import openai
-from pydantic import ValidationError
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from triage.assessment import Usage
-from triage.classify.llm.answer import Completion, Reply, provider_error, read_completion
-from triage.classify.llm.context import context_named_in, context_shown_by_cut
+from triage.classify.llm.answer import Reply
+from triage.classify.llm.issue_text import estimate_tokens
 from triage.classify.llm.prompt import Prompt
 from triage.support.errors import InputError
 
+DEFAULT_MODEL = "gpt-6-luna"
+_OPENAI_URL = "https://api.openai.com/v1"
+_NO_KEY = "none"  # the SDK insists on a key, and would take one from the environment
+_RETRY_SECONDS = 1.0  # the wait when the server names none
+_MOST_CUTS = 3  # how often one issue is asked about again with a shorter prompt
+_MOST_REPLY_BYTES = 2_000_000
+_TOO_LONG = re.compile(r"context.(length|size|window)|too (long|large|many tokens)", re.I)
+_FILTERED = re.compile(r"content.(filter|policy|management)|invalid_prompt|flagged|moderation", re.I)
+_LIKE_A_KEY = re.compile(r"\bsk-[\w*.-]+|Bearer \S+")
+_UNFINISHED = {
+    "content_filter": "The language model refused to answer.",
+    "error": "The language model failed in the middle of its answer.",
+    "length": "The language model ran out of tokens before its answer ended.",
+}
 _FORMATS = ("json_schema", "json_object", None)
 _ABOUT_THE_FORMAT = re.compile(r"response.?format|schema|json.?(object|mode)|structured|grammar|strict|guided")
+
+# Tokenizers split a text into such words before they encode it, so even the thriftiest needs about a token for each.
+_WORD = re.compile(r"(?:[^\w\n]|_)?[^\W\d_]+|\d{1,3}|(?:[^\w\s]|_)+\n*|\n+")
+_NAMED_SIZE = re.compile(r"context.(?:length|size|window)(?: is| of)?[ (:]+([0-9]{3,7})\b", re.I)
+_LEAST_SHARE_READ = 0.9  # a server that counts fewer tokens than this share of the words has cut the prompt
+_LEAST_MEANINGFUL_COUNT = 1024  # no context is smaller, so a lower count is a placeholder or leaves out cached tokens
+_USUAL_SIZES = tuple(2**power for power in range(11, 18))
+_TOKENS_OFF_A_SIZE = (-1, 0, 2)  # how far from a context's size, or from half of it, the count of a cut prompt lies
+
+
+class _OutageError(Exception):
+    """The next issue would fail in the same way."""
+
+
+class _PromptTooLongError(Exception):
+    """The server cut or refused the prompt, and so showed how many tokens its context holds."""
+
+    def __init__(self, context: int, usage: Usage) -> None:
+        self.context, self.usage = context, usage
 
 
 @dataclass(frozen=True)
 class Dialect:
+    """The options of a request. Servers differ in which they accept, so the client drops those that one rejects."""
+
     answer_format: str | None = "json_schema"
     length_limit: str | None = "max_completion_tokens"
     extras: frozenset[str] = frozenset({"store"})
@@ -85,26 +121,32 @@ class Dialect:
         return replace(self, answer_format=_FORMATS[_FORMATS.index(self.answer_format) + 1])
 
 
-DEFAULT_MODEL = "gpt-6-luna"
-_OPENAI_URL = "https://api.openai.com/v1"
-_NO_KEY = "none"  # the SDK insists on a key, and would take one from the environment
-_RETRY_SECONDS = 1.0  # the wait when the server names none
-_MOST_CUTS = 3  # how often one issue is asked about again with a shorter prompt
-_MOST_REPLY_BYTES = 2_000_000
-_TOO_LONG = re.compile(r"context.(length|size|window)|too (long|large|many tokens)", re.I)
-_FILTERED = re.compile(r"content.(filter|policy|management)|invalid_prompt|flagged|moderation", re.I)
-_LIKE_A_KEY = re.compile(r"\bsk-[\w*.-]+|Bearer \S+")
+class _Message(BaseModel):
+    content: str | list[dict[str, Any]] | None = None
+    refusal: str | None = None
 
 
-class _OutageError(Exception):
-    """The next issue would fail in the same way."""
+class _Completion(BaseModel):
+    """What is used of a server's reply. The SDK validates nothing, and a compatible server may send anything."""
+
+    message: _Message = Field(validation_alias=AliasPath("choices", 0, "message"))
+    finish_reason: str | None = Field(None, validation_alias=AliasPath("choices", 0, "finish_reason"))
+    input_tokens: int | None = Field(None, validation_alias=AliasPath("usage", "prompt_tokens"))
+    output_tokens: int | None = Field(None, validation_alias=AliasPath("usage", "completion_tokens"))
+
+    def reply(self) -> Reply:
+        usage = Usage(input_tokens=self.input_tokens or 0, output_tokens=self.output_tokens or 0)
+        content = self.message.content or ""
+        text = content if isinstance(content, str) else "".join(str(part.get("text", "")) for part in content)
+        if problem := _UNFINISHED.get("content_filter" if self.message.refusal else self.finish_reason or ""):
+            return Reply(problem=problem, usage=usage)
+        return Reply(text, "" if text.strip() else "The language model's answer is empty.", usage)
 
 
-class _PromptTooLongError(Exception):
-    """The server cut or refused the prompt, and so showed how many tokens its context holds."""
+class _ProviderFailure(BaseModel):
+    """OpenRouter reports under status 200 that a provider has failed on one request."""
 
-    def __init__(self, context: int, usage: Usage) -> None:
-        self.context, self.usage = context, usage
+    message: str = Field(validation_alias=AliasPath("error", "message"))
 
 
 class ChatClient:
@@ -121,7 +163,7 @@ class ChatClient:
 
     def ask(self, write: Callable[[int | None], Prompt | None]) -> Reply:
         """Send the prompt that `write` makes for the size of the context. An answer to a cut prompt is dropped."""
-        with self._first_contact:  # the others wait, so that they neither probe nor time out as well
+        with self._first_contact:  # other threads wait until the first has found a dialect, or an outage
             if self._dialect is None:
                 return self._ask(write)
         return self._ask(write)
@@ -132,7 +174,8 @@ class ChatClient:
         reply = Reply(problem="The language model's server cut the prompt short each time.")
         while not self._outage and len(cuts) <= _MOST_CUTS:
             try:
-                prompt = write(self._context) or self._refuse_small_context()
+                if (prompt := write(self._context)) is None:
+                    raise _OutageError(self._too_small())
                 requests += 1
                 step = self._attempt(dialect, prompt, may_retry=not retried)
             except _OutageError as outage:
@@ -154,8 +197,8 @@ class ChatClient:
         )
         return replace(reply, usage=usage)
 
-    def _refuse_small_context(self) -> NoReturn:
-        raise _OutageError(
+    def _too_small(self) -> str:
+        return (
             f"its context of {self._context:,} tokens is too small, and would cut even the shortest prompt; "
             "raise it on the server (OLLAMA_CONTEXT_LENGTH for Ollama) and in language_model.context_tokens"
         )
@@ -182,15 +225,15 @@ class ChatClient:
                 raise _OutageError("its server cannot be reached; check the base URL") from None
             return dialect
         try:
-            completion = Completion.model_validate_json(body)
+            reply = _Completion.model_validate_json(body).reply()
         except ValidationError:
-            if complaint := provider_error(body):
+            with suppress(ValidationError):
+                complaint = _ProviderFailure.model_validate_json(body).message
                 return Reply(problem=f"The language model failed on this issue ({self._said(complaint)}).")
             if self._dialect is None:
                 raise _OutageError("its server does not answer as OpenAI's does; check the base URL") from None
             return Reply(problem="The language model's server sent something other than an answer.")
         self._dialect = dialect
-        reply = read_completion(completion)
         if context := context_shown_by_cut(prompt.prefix + prompt.issue, reply.usage.input_tokens, self._context):
             raise _PromptTooLongError(context, reply.usage)
         return reply
@@ -231,8 +274,8 @@ class ChatClient:
         """Only the first request changes the dialect, so that one odd issue cannot change how others are asked."""
         if _FILTERED.search(complaint):
             return Reply(problem="The language model's server refused this issue")
-        if (context := context_named_in(complaint)) and (self._context is None or context < self._context):
-            raise _PromptTooLongError(context, Usage())
+        if (size := _NAMED_SIZE.search(complaint)) and (self._context is None or int(size[1]) < self._context):
+            raise _PromptTooLongError(int(size[1]), Usage())
         if self._dialect is None and (named := dialect.without_what_is_named(complaint)):
             return named
         if status == 413 or _TOO_LONG.search(complaint):
@@ -280,3 +323,20 @@ def _complaint(error: openai.APIStatusError) -> str:
 def _retry_after(error: openai.APIStatusError) -> float:
     seconds = error.response.headers.get("retry-after", "")
     return float(seconds) if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", seconds) else _RETRY_SECONDS
+
+
+def context_shown_by_cut(sent: str, tokens_read: int, assumed: int | None) -> int | None:
+    """The size of the context if the server read only a part of the prompt, else None.
+
+    Ollama cuts a prompt without an error, and only its count of tokens shows it: the count is far too low, or it is
+    the size of a context. Some versions keep a whole context of tokens and others half of one. The larger reading is
+    tried first, and a second cut corrects it.
+    """
+    sizes = (*_USUAL_SIZES, assumed, assumed // 2) if assumed else _USUAL_SIZES
+    size = next((size for size in sizes if tokens_read - size in _TOKENS_OFF_A_SIZE), None)
+    is_far_too_low = _LEAST_MEANINGFUL_COUNT <= tokens_read < _LEAST_SHARE_READ * len(_WORD.findall(sent))
+    if size is None and not is_far_too_low:
+        return None
+    kept = size or tokens_read
+    may_be_half = 2 * kept < min(estimate_tokens(sent), assumed or _USUAL_SIZES[-1])
+    return 2 * kept if may_be_half else kept

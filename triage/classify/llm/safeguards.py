@@ -13,6 +13,8 @@ _LEAST_SCORE_UNQUOTED = 0.05  # the local score that a label needs when the mode
 _SHORTEST_SCRIPT = 50  # with this many characters of code, the model alone cannot ask for a reproduction
 _LONGEST_UNCLEAR_PROSE = 300  # with more characters of prose, the model alone cannot call an issue unclear
 _DISAGREES = "the local classifier disagrees"
+_NOT_CONFIRMED = "the local classifier and the language model do not both find this"
+_IS_GRAVE = "the local classifier finds the report grave"
 
 
 def combine_views(view: Assessment, local: Assessment, facts: Facts, config: Config) -> Assessment:
@@ -83,10 +85,6 @@ def _lacks_reproduction(view: Assessment, local: Assessment, facts: Facts, confi
     if is_no_bug or len(facts.parts.code) >= _SHORTEST_SCRIPT:
         return doubted(view.lacks_reproduction, certainty.request, _DISAGREES)
     return view.lacks_reproduction
-
-
-_NOT_CONFIRMED = "the local classifier and the language model do not both find this"
-_IS_GRAVE = "the local classifier finds the report grave"
 
 
 def with_safeguards(view: Assessment, local: Assessment, config: Config) -> Assessment:

@@ -9,7 +9,38 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import Literal
 
-from triage.classify.english import AUXILIARIES, FILLERS, JOINERS, PEOPLE, PREPOSITIONS, PRONOUNS, QUESTION_WORDS
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# The words of English that say nothing by themselves.
+PEOPLE = _words("i we you one people folks others someone somebody anyone anybody everyone he she")
+QUESTION_WORDS = _words("how what which where when whether who")
+AUXILIARIES = _words("""
+    am is are was were be been do does did have has had can could should would will shall must may might ought""")
+DETERMINERS = _words("""
+    a an the my our your its their his her this that these those some any each every both all another several many
+    few much most either such two three four five six eight ten twenty hundred thousand""")
+PRONOUNS = _words("it they there them me us myself itself mine")
+PREPOSITIONS = _words("""
+    of in on at to for from with by about into over between through per as like than via across along around before
+    after vs versus onto inside within during under among besides regarding""")
+JOINERS = _words("and or but so if because since while whereas then that")
+FILLERS = _words("""
+    just only also now really currently basically actually simply finally recently here well ok okay please very
+    quite bit guys mostly ever probably usually normally generally typically personally maybe perhaps today soon
+    later eventually ideally fairly pretty totally rather yet anyway btw specifically honestly roughly mainly often
+    sure""")
+GRAMMAR = PEOPLE | QUESTION_WORDS | AUXILIARIES | DETERMINERS | PRONOUNS | PREPOSITIONS | JOINERS | FILLERS
+COURTESY = _words("""
+    hi hello hey dear good morning afternoon evening day greetings friends team community everyone folks thanks
+    thank thx ty tia cheers regards best kind advance lot lots sorry excuse apologies english bad poor appreciate
+    appreciated welcome grateful help helpful great nice question questions quick simple basic silly stupid dumb
+    beginner newbie noob student newcomer new curious general usage more long time reading form template lurker
+    answer reply maintainers devs sir obvious naive trivial total complete absolute awesome amazing wonderful lovely
+    love library work asked asking bother title says possible style wishes sincerely first forgive pardon native
+    speaker""")
 
 # What a clause is: a question, another phrase in a question, a part of the title, or a statement.
 Setting = Literal["question", "phrase", "title", "statement"]
@@ -50,29 +81,13 @@ class WordClasses:
     rewritten: dict[re.Pattern[str], str]
 
 
-@cache
-def word_classes() -> WordClasses:
-    lists = tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))
-    rewritten = {re.compile(rf"\b(?:{pattern})\b"): plain for pattern, plain in lists.pop("rewritten").items()}
-    for name in ("sources", "advice", "wanting", "knowing", "working", "materials"):
-        endings = ("es",) if name in ("sources", "materials") else ("es", "ed", "ing")
-        lists[name] = " ".join(_with_endings(word, endings) for word in lists[name].split())
-    return WordClasses(rewritten=rewritten, **{name: frozenset(words.split()) for name, words in lists.items()})
-
-
-def _with_endings(word: str, endings: tuple[str, ...]) -> str:
-    """The word with every regular ending. Some of the forms are not English, which does no harm."""
-    stems = (word.removesuffix("e"), word + word[-1], re.sub("y$", "i", word))
-    return " ".join([word, f"{word}s", *(stem + ending for stem in stems for ending in endings)])
-
-
 @dataclass(frozen=True)
 class Clause:
     joiner: str  # the word or mark that ties it to the clause before, or "" at the start of a sentence
     words: tuple[str, ...]  # in lower case, with contractions spelled out
     before: str  # the first word of the clause before it in the sentence, or "^"
     setting: Setting
-    look: Setting  # what its first words alone make it seem; the score was learned with this
+    look: Setting  # what its first words alone suggest, which is what the learned score goes by
 
     @cached_property
     def text(self) -> str:
@@ -80,6 +95,7 @@ class Clause:
 
 
 def clauses(sentence: str, *, is_title: bool = False) -> Iterator[Clause]:
+    """The clauses of a sentence, each marked as a question or not."""
     has_question_mark = "?" in sentence[-3:]
     otherwise: Setting = "phrase" if has_question_mark else "title" if is_title else "statement"
     tags = " ".join(_tokens(_TAGS.findall(sentence)[0]))
@@ -150,3 +166,19 @@ def _tokens(sentence: str) -> Iterator[str]:
             yield token if token == "0" else NUMBER
         else:
             yield token if token.isalpha() or not _NAME_MARK.search(token) else NAME
+
+
+@cache
+def word_classes() -> WordClasses:
+    lists = tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))
+    rewritten = {re.compile(rf"\b(?:{pattern})\b"): plain for pattern, plain in lists.pop("rewritten").items()}
+    for name in ("sources", "advice", "wanting", "knowing", "working", "materials"):
+        endings = ("es",) if name in ("sources", "materials") else ("es", "ed", "ing")
+        lists[name] = " ".join(_with_endings(word, endings) for word in lists[name].split())
+    return WordClasses(rewritten=rewritten, **{name: frozenset(words.split()) for name, words in lists.items()})
+
+
+def _with_endings(word: str, endings: tuple[str, ...]) -> str:
+    """The word with every regular ending. Some of the forms are not English, which does no harm."""
+    stems = (word.removesuffix("e"), word + word[-1], re.sub("y$", "i", word))
+    return " ".join([word, f"{word}s", *(stem + ending for stem in stems for ending in endings)])

@@ -1,1 +1,0 @@
-"""Reads the results that a report states, and finds those that are wrong (5a)."""
