@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from benchmarks.suspicion import fit
-from triage.classify.closing.question import SUSPICION_FILE, prove_only_asks
+from triage.classify.question import SUSPICION_FILE, prove_only_asks
 from triage.read.parts import Parts
 
-EXAMPLES = Path(__file__).parents[1] / "data/questions.jsonl"
+EXAMPLES = Path(__file__).parents[1] / "data/questions.jsonl"  # the only file there that a model is trained on
 
 
 def is_proven(prose):
@@ -34,7 +34,22 @@ def test_1a_background_and_goals_may_hold_unknown_nouns(prose):
     assert is_proven(prose)
 
 
-def test_the_bundled_weights_have_the_features_of_todays_examples_and_word_classes():
-    fitted = fit([json.loads(line) for line in EXAMPLES.read_bytes().splitlines()])
-    with np.load(SUSPICION_FILE) as bundled:
-        assert set(bundled["features"].tolist()) == fitted.keys(), "Run python -m benchmarks.suspicion again."
+def rows(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def texts(path):
+    """The titles and bodies in a file, whatever their letter case and spacing."""
+    return {" ".join((row.get(part) or "").lower().split()) for row in rows(path) for part in ("title", "body")} - {""}
+
+
+@pytest.mark.parametrize("path", sorted(set(EXAMPLES.parent.glob("*.jsonl")) - {EXAMPLES}), ids=lambda path: path.name)
+def test_no_example_was_trained_on(path):
+    assert not texts(path) & texts(EXAMPLES)
+
+
+def test_the_bundled_weights_are_those_of_todays_examples_and_word_classes():
+    with np.load(SUSPICION_FILE) as arrays:
+        bundled = dict(zip(arrays["features"].tolist(), arrays["weights"].tolist(), strict=True))
+    # The file holds half-precision numbers, and the fit may end a little differently on another processor.
+    assert bundled == pytest.approx(fit(rows(EXAMPLES)), abs=0.02), "Run python -m benchmarks.suspicion again."
