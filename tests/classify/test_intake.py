@@ -382,3 +382,17 @@ def test_no_text_is_proven_both_harmless_and_wrong(text):
     parts = Parts(text, prose=text)
     assert not all(is_rounding_and_is_wrong(parts))
     assert prove_only_asks(parts).evidence
+
+
+@pytest.mark.parametrize(
+    "addition",
+    [
+        "The weights stay the same after a step.",
+        "Every sampled token is identical.",
+        "Saved checkpoints load with a different dtype.",
+        "The dropout mask is always the same.",
+    ],
+)
+def test_A7_another_fault_in_the_words_of_rounding_keeps_it_open(addition):
+    title, body = ROUNDING
+    assert not triage(title, f"{body} {addition}").plan.close

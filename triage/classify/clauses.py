@@ -77,6 +77,7 @@ class WordClasses:
     outcomes: frozenset[str]
     trouble: frozenset[str]
     rounding: frozenset[str]
+    computing: frozenset[str]
     gross: frozenset[str]
     rewritten: dict[re.Pattern[str], str]
 

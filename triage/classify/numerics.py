@@ -27,6 +27,7 @@ _LARGEST_ROUNDING = 0.02  # no absolute error above this is taken for rounding, 
 _SURELY_WRONG = 0.85  # the confidence that a difference far beyond rounding is a wrong result
 _PERHAPS_WRONG = 0.55  # just enough to put the issue in front of a person
 _BESIDE_A_WRONG_VALUE = 0.6  # the share of their weight that the cues for an edge case keep beside a wrong value
+_MOST_NEW_WORDS = 1  # in a clause about the rounding, beside those of the title and of the stated difference
 _SHORT_PROSE = 400  # characters; a longer report has values for many other reasons
 _LONGEST_STATEMENT = 160  # characters; in a longer line nobody can tell what each number is
 _MOST_READ = 3000  # characters of each part
@@ -252,6 +253,8 @@ def _digits_that_agree(sentence: str) -> list[int]:
 def _other_matters(parts: Parts, measured: list[str]) -> Iterator[str]:
     """The sentences that may tell of more than rounding. `measured` are those whose differences have been judged."""
     english = word_classes()
+    already_said = {word for text in (parts.title, *measured) for clause in clauses(text) for word in clause.words}
+    familiar = GRAMMAR | english.rounding | english.computing | already_said | {NAME, "not"}
     if english.gross.intersection(re.findall(r"\w+", parts.title.lower())):
         yield parts.title
     for sentence in sentences(parts.prose):
@@ -259,7 +262,9 @@ def _other_matters(parts: Parts, measured: list[str]) -> Iterator[str]:
             yield sentence
         compares = _A_COMPARISON.search(sentence) is not None and len(sentence) <= 120
         for clause in clauses(sentence):
-            is_on_topic = NUMBER in clause.words or not english.rounding.isdisjoint(clause.words) or compares
+            # One word such as "same" is not enough: "The weights stay the same after a step" reports another fault.
+            is_familiar = len(set(clause.words) - familiar) <= _MOST_NEW_WORDS
+            is_on_topic = NUMBER in clause.words or compares or (is_familiar and english.rounding & set(clause.words))
             says_little = set(clause.words) <= GRAMMAR | {NAME, "not", "why"}
             if english.gross.intersection(clause.words) or not (is_on_topic or says_little or role_of(clause)):
                 yield sentence
