@@ -24,7 +24,7 @@ benchmark: .venv/installed
 	$(BIN)/python -m benchmarks $(ISSUES)
 
 schemas: .venv/installed
-	$(BIN)/python -m triage.config.schemas docs/schemas
+	$(BIN)/python -m docs.settings
 
 lock:
 	$(LOCK) pyproject.toml --all-extras --group dev -o requirements/dev.txt

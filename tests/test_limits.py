@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from triage.action.inputs import read_inputs, select_issues
+from triage.action.job import read_inputs, select_issues
 from triage.apply.writer import load_record
 from triage.config import load_config
 from triage.read.history import read_history

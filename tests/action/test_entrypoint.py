@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.action.harness import example
+from tests.action.harness import example, run_main
 from tests.fakes.github import APP_TOKEN, READ_ONLY_TOKEN, WORKFLOW_TOKEN, Fault
 from tests.fakes.openai_server import FakeOpenAI, answer, claim, error
 
@@ -139,6 +139,16 @@ def test_a_doubtful_setting_is_a_warning_in_the_log(step, tmp_path):
     (tmp_path / "playbook.toml").write_text('extends = "pytorch"\n[evidence.labels]\n"module: cdua" = []')
     done = step(config_dir=".")
     assert done.code == 0 and re.search("^::warning.*module: cdua", done.log, re.M), done.log
+
+
+@pytest.mark.parametrize("mistake", [b"[waitng]", b"[waiting", b"# \xff", b'[[rules]]\nadd = "module: cdua"'])
+def test_a_mistake_in_a_folder_fails_the_sweep_and_not_the_reporters_run(github, repository, tmp_path, mistake):
+    (tmp_path / "playbook.toml").write_bytes(b'extends = "pytorch"\n' + mistake + b"\n")
+    issue = repository.open_issue(*example("compiler-bug"), age=HOUR)
+    done = run_main(github, tmp_path, payload=github.payload("opened", issue), config_dir=".")
+    assert (done.code, done.outputs["outcome"], github.writes) == (0, "skipped", [])
+    assert re.search("^::warning.*playbook.toml", done.log, re.M) and "::error" not in done.log
+    assert run_main(github, tmp_path, config_dir=".").code == 1
 
 
 def test_a_lost_cached_model_is_only_a_warning(github, repository, step, tmp_path):

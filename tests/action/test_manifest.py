@@ -10,7 +10,7 @@ import yaml
 from packaging.requirements import Requirement
 
 from tests.action.harness import ROOT
-from triage.action.inputs import Inputs, read_inputs
+from triage.action.job import Inputs, read_inputs
 from triage.scaffold.folder import WORKFLOW_FILES
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())

@@ -6,9 +6,9 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from docs.settings import settings_page, write_schemas
 from tests.scripted import SURE, an_issue, labels_of, plan_for, pytorch_config, says
 from triage.config import load_config
-from triage.config.schemas import settings_page, write_schemas
 from triage.support.errors import ConfigError
 
 ROOT = Path(__file__).parents[2]

@@ -4,7 +4,7 @@ import pytest
 
 from tests.fakes.github import PERSONAL_TOKEN, READ_ONLY_TOKEN
 from triage.config.labels import Label
-from triage.doctor.diagnosis import Check
+from triage.doctor import Check
 from triage.live import diagnose
 
 

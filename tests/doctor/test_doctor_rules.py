@@ -42,7 +42,7 @@ def test_the_example_is_in_order(examine):
         ('"Steps to reproduce"', '"steps"', "Give its label, 'Steps to reproduce', and not its id."),
         ('"Windows"', '"Windos"', "has no choice 'Windos'. The nearest is 'Windows'."),
         ('"octocat"', '"octocta"', "problem: 'octocta' cannot be assigned in acme/widget. The nearest is 'octocat'."),
-        ('assign = ["octocat"]', 'mention = "acme/cli"', "warning: A team is notified only when the token may read"),
+        ('assign = ["octocat"]', 'mention = "acme/cli"', "warning: The workflow's token cannot read"),
         ('"Bug"', '"Bugs"', "problem: acme/widget has no enabled issue type 'Bugs'. The nearest is 'Bug'."),
         ('"enhancement"', '"enhancment"', "labels.types: labels.json has no label 'enhancment'"),
     ],

@@ -8,7 +8,7 @@ import pytest
 
 from tests.fakes.github import APP_TOKEN, PERSONAL_TOKEN, WORKFLOW_TOKEN, Fault
 from tests.fakes.github.graph import HEAVIEST_QUERY
-from triage.export.exporting import export_issues, repository_labels
+from triage.export import export_issues, repository_labels
 from triage.export.rows import without_giveaways
 from triage.read.history import read_history
 from triage.support.errors import TriageError

@@ -11,9 +11,8 @@ import pytest
 from tests.fakes.github import WORKFLOW_TOKEN, FakeGitHub, Fault
 from tests.year.people import BOT, LABELS, MARKER, REVIEW, People, write_config
 from tests.year.runner import Runner, scheduled
-from triage.action import maintenance
-from triage.action.inputs import read_inputs, select_issues
-from triage.action.job import Job
+from triage.action import commands
+from triage.action.job import Job, read_inputs, select_issues
 from triage.assemble import assemble, choose_model
 from triage.config import load_config
 from triage.digest import build_digest
@@ -86,7 +85,7 @@ class Year:
             return False
 
     def _learn(self, job, inputs, repository):
-        assert maintenance.learn(job, inputs, self.config, repository)
+        assert commands.learn(job, inputs, self.config, repository)
         model = choose_model(self.config, inputs.model_path, pytest.fail)
         assert model.learned and set(model.index.numbers) == set(self.people.repository.issues)
         self.learned[inputs.model_path.read_bytes()] = self.github.clock.now()

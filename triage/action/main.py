@@ -1,28 +1,16 @@
-"""Reads the action's inputs, runs the command that they name, and reports a failure."""
+"""Reads the action's inputs, loads the configuration, runs the command, and reports a failure."""
 
 import traceback
 from collections.abc import Mapping
-from dataclasses import replace
-from functools import partial
-from pathlib import Path
 
-from triage.action import encoder, maintenance
-from triage.action.inputs import Inputs, read_inputs
-from triage.action.job import Job
-from triage.action.triaging import triage
-from triage.config import Config, load_config
+from triage.action.commands import run_command
+from triage.action.job import ISSUE_EVENTS, Inputs, Job, read_inputs
+from triage.config import load_config
 from triage.github.repository import PUBLIC_API, Repository
 from triage.live import connect
-from triage.report.summary import failure_summary
-from triage.support.errors import InputError, TriageError
-
-_COMMANDS = {
-    "triage": triage,
-    "learn": maintenance.learn,
-    "evaluate": maintenance.evaluate,
-    "doctor": maintenance.doctor,
-    "digest": maintenance.digest,
-}
+from triage.plan import Outcome
+from triage.report.summary import failure_summary, lines_summary
+from triage.support.errors import ConfigError, InputError, TriageError
 
 
 def main(environ: Mapping[str, str]) -> int:
@@ -33,7 +21,7 @@ def main(environ: Mapping[str, str]) -> int:
     except TriageError as error:
         message = str(error)
     except Exception as error:
-        job.log(traceback.format_exc().splitlines())
+        job.log(*traceback.format_exc().splitlines())
         message = f"An unexpected {type(error).__name__} ended the run. Please report it, with the log."
     job.error(message)
     job.summarise(failure_summary(message))
@@ -47,28 +35,30 @@ def _run(job: Job) -> bool:
         raise InputError("GITHUB_REPOSITORY is not set. Set it to OWNER/REPO, or use `triage run`.")
     api_url = job.environ.get("GITHUB_API_URL") or PUBLIC_API
     with connect(name, inputs.github_token, api_url=api_url, transfer_token=inputs.transfer_token) as repository:
-        command = partial(_command, job, repository)
-        if not inputs.is_auto:
-            return command(inputs, load_config(inputs.folder))
+        try:
+            return _configure_and_run(job, inputs, repository)
+        except ConfigError as error:
+            if not (inputs.config_dir and job.event in ISSUE_EVENTS):
+                raise
+            # GitHub would mail a failure to the reporter. The scheduled run fails instead, and a maintainer hears.
+            _leave_issue(job, str(error))
+            return True
+
+
+def _configure_and_run(job: Job, inputs: Inputs, repository: Repository) -> bool:
+    if inputs.is_auto:
         from triage.action import auto
 
-        return auto.run(job, inputs, repository, command)
+        return auto.run(job, inputs, repository)
+    try:
+        config = load_config(inputs.folder)
+    except InputError as error:  # a file that cannot be read is a mistake in the configuration like any other
+        raise ConfigError(str(error)) from None
+    return run_command(job, inputs, config, repository)
 
 
-def _command(job: Job, repository: Repository, inputs: Inputs, config: Config, against: Config | None = None) -> bool:
-    for warning in config.warnings:
-        job.warn(warning)
-    config = _with_inputs(config, inputs)
-    if against:
-        return maintenance.evaluate(job, inputs, config, repository, _with_inputs(against, inputs))
-    succeeded = _COMMANDS[inputs.command](job, inputs, config, repository)
-    if config.playbook.related.encoder and (downloads := job.environ.get("HF_HUB_CACHE")):
-        job.output("encoder-key", encoder.cache_key(Path(downloads)))
-    return succeeded
-
-
-def _with_inputs(config: Config, inputs: Inputs) -> Config:
-    if not inputs.name_duplicates:
-        return config
-    related = config.playbook.related.model_copy(update={"comment": True})
-    return replace(config, playbook=config.playbook.model_copy(update={"related": related}))
+def _leave_issue(job: Job, reason: str) -> None:
+    job.warn(f"This run leaves the issue as it is. {reason}")
+    job.summarise(lines_summary("Issue triage", ["The issue was not triaged."], job.warnings))
+    for name, value in {"outcome": Outcome.SKIPPED, "labels": "[]", "plans": "[]"}.items():
+        job.output(name, value)

@@ -30,7 +30,8 @@ install_with_pip() {
   "${pip[@]}" install "${locked[@]}" --disable-pip-version-check --no-input --no-compile "$@"
 }
 
-# Several times faster, its own installation included. It does not read pip's settings, so pip is the fall-back.
+# uv is several times faster than pip, even counting its own installation. It does not read pip's settings, so pip
+# takes over when uv fails.
 install_with_uv() {
   [ -z "${PIP_NO_INDEX:-}" ] && install_with_pip -r "$root/requirements/installer.txt" &&
     UV_HTTP_RETRIES=1 "$private" -I -m uv pip install "${locked[@]}" --no-config --no-cache --python "$private" \
@@ -46,8 +47,8 @@ names_an_encoder() {
   [ -n "${CONFIG_DIR:-}" ] && "$private" -I -B -c '
 import pathlib, sys
 sys.path.insert(0, sys.argv[1])
-from triage.action.encoder import is_configured
-sys.exit(not is_configured(pathlib.Path(sys.argv[2], sys.argv[3].strip())))' "$root" "$workspace" "$CONFIG_DIR"
+from triage.config.folder import names_an_encoder
+sys.exit(not names_an_encoder(pathlib.Path(sys.argv[2], sys.argv[3].strip())))' "$root" "$workspace" "$CONFIG_DIR"
 }
 
 python=$(find_python) || fail "No Python 3.11 to 3.14 was found on this runner. Add actions/setup-python before this step."

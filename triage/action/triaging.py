@@ -4,8 +4,7 @@ import json
 from pathlib import Path
 from uuid import uuid4
 
-from triage.action.inputs import Inputs, select_issues
-from triage.action.job import Job
+from triage.action.job import Inputs, Job, select_issues
 from triage.apply.queue import write_queue
 from triage.apply.writer import Record
 from triage.assemble import assemble
@@ -28,54 +27,24 @@ _MAX_OUTPUT_CHARACTERS = 400_000  # a job's outputs may total 1 MB, counted as U
 def triage(job: Job, inputs: Inputs, config: Config, repository: Repository) -> bool:
     selection = select_issues(inputs, job.environ)
     record_path = None if inputs.dry_run else _empty_record(job, config, repository)
-    job.output("record-path", str(record_path or ""))  # first, so that a run that dies still hands its record on
+    job.output("record-path", str(record_path or ""))  # now, in case the run dies half-way
     report = _skip(job, inputs, config, repository, selection)
     report = report or _run(job, inputs, config, repository, selection, record_path)
     # GitHub mails a failed run to whoever caused its event. That is usually the reporter, who can do nothing about it.
     stays_green = isinstance(selection, Event) and report.sweep_will_finish
-    for warning in report.warnings:
-        job.warn(warning)
+    job.warn(*report.warnings)
     for error in report.errors:
         (job.warn if stays_green else job.error)(error)
-    job.log([str(report.left)] if report.left else [])
-    keeps_queue = report.is_queue_read and not isinstance(selection, Event)
+    if report.left:
+        job.log(str(report.left))
     _set_outputs(job, report)
-    is_sweep = isinstance(selection, Sweep)
-    server = job.environ.get("GITHUB_SERVER_URL") or "https://github.com"
+    url = f"{job.environ.get('GITHUB_SERVER_URL') or 'https://github.com'}/{repository.name}"
     warnings = [warning for warning in job.warnings if warning not in report.errors]
-    job.summarise(
-        run_summary(report, f"{server}/{repository.name}", warnings, dry_run=inputs.dry_run, is_sweep=is_sweep)
-    )
-    is_queue_kept = not keeps_queue or _keep_queue(job, inputs, config, repository, report.queue)
-    return (stays_green or not report.failed) and is_queue_kept
-
-
-def _keep_queue(job: Job, inputs: Inputs, config: Config, repository: Repository, queue: Queue | None) -> bool:
-    """Bring the queue's issue up to date, and say whether that worked. A dry run shows it in the summary."""
-    from triage.digest import build_digest
-    from triage.report.queue import queue_text
-
-    if queue and queue.snapshot.issue.closed:
-        job.log([f"The queue is off, because #{queue.snapshot.issue.number} is closed. Reopen it to turn it on."])
-        return True
-    days = inputs.max_age_days if inputs.days is None else inputs.days
-    # A dry run could not keep a language model's answers, and would pay for them again each time.
-    settings = None if inputs.dry_run else inputs.classifier_settings(job.workspace)
-    try:
-        digest = build_digest(
-            repository, config, days, inputs.model_path, settings=settings, same_as=queue.same_as if queue else None
-        )
-        for warning in digest.warnings:
-            job.warn(warning)
-        if inputs.dry_run:
-            job.summarise(f"## The queue would read\n\n{queue_text(digest)}")
-        elif digest.complete:  # a part of the list would look like the whole
-            number = write_queue(repository, queue, queue_text(digest))
-            job.log([f"The queue is #{number}. Issues that need a person: {len(digest.needs_person):,}."])
-    except GitHubError as error:
-        job.error(f"The queue could not be brought up to date. {error}")
-        return False
-    return True
+    job.summarise(run_summary(report, url, warnings, dry_run=inputs.dry_run, is_sweep=isinstance(selection, Sweep)))
+    succeeded = stays_green or not report.failed
+    if report.is_queue_read and not isinstance(selection, Event):
+        return _keep_queue(job, inputs, config, repository, report.queue) and succeeded
+    return succeeded
 
 
 def _empty_record(job: Job, config: Config, repository: Repository) -> Path:
@@ -93,10 +62,8 @@ def _skip(job: Job, inputs: Inputs, config: Config, repository: Repository, sele
     context = inputs.release_context
     has_release = context.lower() == "latest" or parse_release_context(context) is not None
     report = skip_event(selection, config, has_release=has_release, now=repository.clock.now())
-    if report:
-        job.log(
-            f"#{result.verdict.plan.number} skipped: {result.verdict.plan.reasons[0].text}" for result in report.results
-        )
+    for result in report.results if report else ():
+        job.log(f"#{result.verdict.plan.number} skipped: {result.verdict.plan.reasons[0].text}")
     return report
 
 
@@ -106,9 +73,8 @@ def _run(
     def log(result: Result) -> None:
         plan = result.verdict.plan
         if not result.error:
-            job.log([f"#{plan.number} {plan.outcome}{' (dry run)' * inputs.dry_run}: {plan_in_words(plan)}"])
-        for warning in result.verdict.warnings:
-            job.warn(warning)
+            job.log(f"#{plan.number} {plan.outcome}{' (dry run)' * inputs.dry_run}: {plan_in_words(plan)}")
+        job.warn(*result.verdict.warnings)
 
     try:
         release = resolve_release(repository, inputs.release_context, job.warn)
@@ -138,3 +104,30 @@ def _set_outputs(job: Job, report: RunReport) -> None:
         brief = {"number", "outcome", "add_labels", "suggest_labels"}
         plans = json.dumps([verdict.plan.model_dump(mode="json", include=brief) for verdict in verdicts])
     job.output("plans", plans)
+
+
+def _keep_queue(job: Job, inputs: Inputs, config: Config, repository: Repository, queue: Queue | None) -> bool:
+    """Bring the queue's issue up to date, and say whether that worked. A dry run shows it in the summary."""
+    from triage.digest import build_digest
+    from triage.report.queue import queue_text
+
+    if queue and queue.snapshot.issue.closed:
+        job.log(f"The queue is off, because #{queue.snapshot.issue.number} is closed. Reopen it to turn it on.")
+        return True
+    days = inputs.max_age_days if inputs.days is None else inputs.days
+    # A dry run could not keep a language model's answers, and would pay for them again each time.
+    settings = None if inputs.dry_run else inputs.classifier_settings(job.workspace)
+    try:
+        digest = build_digest(
+            repository, config, days, inputs.model_path, settings=settings, same_as=queue.same_as if queue else None
+        )
+        job.warn(*digest.warnings)
+        if inputs.dry_run:
+            job.summarise(f"## The queue would read\n\n{queue_text(digest)}")
+        elif digest.complete:  # a part of the list would look like the whole
+            number = write_queue(repository, queue, queue_text(digest))
+            job.log(f"The queue is #{number}. Issues that need a person: {len(digest.needs_person):,}.")
+    except GitHubError as error:
+        job.error(f"The queue could not be brought up to date. {error}")
+        return False
+    return True

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from triage.auto.deriving import Learning
 
 _RELEARN_AFTER = timedelta(days=7)
+_RECEIPT_FILE = "receipt.json"
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -46,7 +47,7 @@ class RelearningFailed(TriageError):
 
 @dataclass(frozen=True)
 class Listener:
-    """Is told how a renewal goes."""
+    """The functions through which deriving and learning report their progress."""
 
     warn: Warn
     log: Callable[[str], None]
@@ -55,7 +56,7 @@ class Listener:
 
 
 class Receipt(BaseModel):
-    """What the run that last learned says of its work."""
+    """What the last learning left in the cache, from which later runs tell whether it is whole and up to date."""
 
     release: str  # a hash of the code that ran
     repository: str
@@ -85,37 +86,13 @@ class Cache:
 
     @property
     def history(self) -> Path:
-        """It is an entry of its own, which an event's run need not fetch."""
+        """It is outside the folder and cached separately, so that an event's run need not fetch it."""
         return self.folder.with_name(f"{self.folder.name}-history.jsonl.gz")
 
-    @property
-    def _receipt(self) -> Path:
-        return self.folder / "receipt.json"
-
-    def check(self, repository: Repository | None = None) -> Receipt:
-        """Return the receipt of a cache that can be used, and raise `UnusableCache` for any other.
-
-        What this release wrote, and nothing has changed since, will load. With a repository, its labels are checked
-        too, which takes a request for each hundred.
-        """
-        try:
-            receipt = Receipt.model_validate_json(self._receipt.read_bytes())
-        except OSError:
-            raise UnusableCache("Nothing has been learned yet, or the cache has lost it.") from None
-        except ValidationError:
-            raise UnusableCache("The cache is damaged, or was made by another release of the bot.") from None
-        if receipt.release != _release_hash():
-            raise UnusableCache("The cache was made by another release of the bot.")
-        if receipt.contents != _files_hash(self.folder, (self.folder / name for name in receipt.files)):
-            raise UnusableCache("The cache is damaged.")
-        if repository and not repository.is_named(receipt.repository):
-            raise UnusableCache("The cache was made for another repository.")
-        if repository and (gone := receipt.needed_labels - _label_names(repository)):
-            raise UnusableCache(f"Labels have been renamed or deleted since the bot learned, such as {min(gone)!r}.")
-        return receipt
-
-    def configuration(self, receipt: Receipt, own_files: OwnFiles) -> Config:
+    def configuration(self, repository: Repository) -> Config:
         """Lay the repository's own files over what was derived. They may have changed since the bot learned."""
+        receipt = self._check()  # first, so that a lost cache costs no request
+        own_files = committed_files(repository)
         config = lay_over(self.derived, own_files)
         has_changed = receipt.own_files != _own_files_hash(own_files)
         if has_changed and load_model(self.model).for_config(config).is_for_other_labels:
@@ -135,7 +112,7 @@ class Cache:
     ) -> "Learning | None":
         """Derive and learn if the cache cannot be used, or if that is due or asked for."""
         try:
-            last = self.check(repository)
+            last = self._check(repository)
         except UnusableCache as error:
             listener.log(f"{error} This run derives and learns from the start.")
             self._discard()
@@ -146,11 +123,33 @@ class Cache:
         try:
             return replace(self._renew(repository, own_files, settings, listener), is_first=last is None)
         except TriageError as error:
-            if last is None or isinstance(error, ConfigError):  # no earlier model helps with a mistake in the files
+            if last is None or isinstance(error, ConfigError):  # an earlier model cannot make up for a bad file
                 raise
             raise RelearningFailed(
                 f"Relearning failed, so this run uses what was learned on {last.learned_at:%Y-%m-%d}. {error}"
             ) from None
+
+    def _check(self, repository: Repository | None = None) -> Receipt:
+        """Return the receipt of a cache that can be used, and raise `UnusableCache` for any other.
+
+        The files need not be loaded for this: if this release wrote them and they are unchanged, they will load.
+        With a repository, its labels are checked too, which takes one request for each hundred labels.
+        """
+        try:
+            receipt = Receipt.model_validate_json((self.folder / _RECEIPT_FILE).read_bytes())
+        except OSError:
+            raise UnusableCache("Nothing has been learned yet, or the cache has lost it.") from None
+        except ValidationError:
+            raise UnusableCache("The cache is damaged, or was made by another release of the bot.") from None
+        if receipt.release != _release_hash():
+            raise UnusableCache("The cache was made by another release of the bot.")
+        if receipt.contents != _files_hash(self.folder, (self.folder / name for name in receipt.files)):
+            raise UnusableCache("The cache is damaged.")
+        if repository and not repository.is_named(receipt.repository):
+            raise UnusableCache("The cache was made for another repository.")
+        if repository and (gone := receipt.needed_labels - _label_names(repository)):
+            raise UnusableCache(f"Labels have been renamed or deleted since the bot learned, such as {min(gone)!r}.")
+        return receipt
 
     def _is_due(self, receipt: Receipt, repository: Repository, own_files: OwnFiles, warn: Warn) -> bool:
         """Whether a cache that can be used should be renewed all the same."""
@@ -185,14 +184,14 @@ class Cache:
             had_whole_history=learning.had_whole_history,
             lacked_encoder=learning.lacked_encoder,
         )
-        write_atomically(self._receipt, receipt.model_dump_json())
+        write_atomically(self.folder / _RECEIPT_FILE, receipt.model_dump_json())
         return learning
 
     def _discard(self) -> None:
         """Remove all but the history, so that learning cannot keep the old model for being the better one."""
         curves = stored_curves(self.model)
         shutil.rmtree(self.folder, ignore_errors=True)
-        if curves:  # they were paid for
+        if curves:  # these measure a language model, which cost money, so they are kept
             Model(curves=OwnCurves.of(curves)).save(self.model)
 
     def discard_damaged_history(self, repository: Repository, warn: Warn) -> None:
@@ -229,13 +228,13 @@ def _label_names(repository: Repository) -> set[str]:
     return {name for name, label in repository.list_labels().items() if not label.archived}
 
 
-def committed_files(repository: Repository, commit: str = "HEAD") -> dict[str, str]:
-    return repository.files_in(OWN_FOLDER.as_posix(), OWN_ENDINGS, commit=commit)
+def committed_files(repository: Repository, commit: str = "HEAD") -> OwnFiles:
+    return OwnFiles(repository.files_in(OWN_FOLDER.as_posix(), OWN_ENDINGS, commit=commit))
 
 
 @contextmanager
 def blaming_own_files(repository: Repository, config: Config) -> Iterator[None]:
-    """What was derived has just been checked against the labels, so only a file can name some that are missing."""
+    """Say that the repository's own files are at fault when labels are missing. The derived ones were just checked."""
     try:
         yield
     except ForeignLabels:

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
@@ -14,7 +15,7 @@ from triage.config import Config
 from triage.config.folder import PLAYBOOK_FILE
 from triage.config.overlay import OWN_FOLDER, OwnFiles, lay_over
 from triage.evaluate import Evaluation, evaluate
-from triage.export.exporting import ExportReport, export_issues, repository_labels
+from triage.export import ExportReport, export_issues, repository_labels
 from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.learn import LearningReport, learn
@@ -26,14 +27,14 @@ from triage.report.evaluation import first_summary, next_target, seldom_labels
 from triage.report.render import as_markdown
 from triage.scaffold.folder import Automation, find_automation, write_configuration
 from triage.scaffold.sources import ApiSource
-from triage.support.errors import Warn
+from triage.support.errors import Warn, named
 
 TEST_SHARE = "0.2"  # the newest issues, on which `evaluate` tests
-_EXPORT_TIME_LIMIT = timedelta(minutes=25)  # leaves most of the workflow's hour to learning and to saving the caches
+_EXPORT_TIME_LIMIT = timedelta(minutes=25)  # leaves most of the job's time to learning and to saving the caches
 _EXPORT_SHARE = 0.5  # of the requests that this run may use; the sweep that follows has the rest
 _MOST_REPLAYED = 300  # of the newest issues that maintainers handled
 _MOST_NAMED = 6  # labels of each role
-_LONGEST_PLAYBOOK = 50_000  # characters of one that the summary shows
+_LONGEST_PLAYBOOK = 50_000  # characters; the summary leaves out a longer playbook.toml
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,7 @@ class Learning:
     repository: str
     config: Config
     report: LearningReport
-    history: Path
-    derived: Path
+    cache: Cache
     had_whole_history: bool
     lacked_encoder: bool  # the configuration names a sentence encoder, and it could not be loaded
     is_first: bool = False  # there was no cache to build on
@@ -54,9 +54,11 @@ class Learning:
         paragraphs = [f"## Learned {markdown(self.repository)}", " ".join(_findings(self.config, self.report))]
         if replays:
             local = ClassifierSettings("local", model_path=self.report.path)
-            replay = evaluate([self.history], self.config, local, None, warn, split=TEST_SHARE, limit=_MOST_REPLAYED)
+            replay = evaluate(
+                [self.cache.history], self.config, local, None, warn, split=TEST_SHARE, limit=_MOST_REPLAYED
+            )
             paragraphs += _record(replay)
-        return "\n\n".join([*paragraphs, *_offer(self.derived)]) + "\n\n"
+        return "\n\n".join([*paragraphs, *_offer(self.cache.derived)]) + "\n\n"
 
 
 def derive_and_learn(
@@ -68,11 +70,7 @@ def derive_and_learn(
     # The export needs the bot's own labels, and a mistake in the repository's files should not wait for it.
     config = derive(Export([], labels, repository.name), automation, own_files)
     exported = export_history(repository, config, history, listener, share=_EXPORT_SHARE)
-    with TemporaryDirectory() as scratch:
-        draft = Path(scratch, "configuration")
-        write_configuration(
-            draft, Export(read_history([history]), labels, repository.name), automation, only_labels=True
-        )
+    with _drafted(Export(read_history([history]), labels, repository.name), automation) as draft:
         config = lay_over(draft, own_files)
         lacks_encoder = bool(config.playbook.related.encoder) and load_encoder(config, warn) is None
         report = learn([history], config, cache.model, progress=listener.log, settings=settings, warn=warn)
@@ -80,14 +78,12 @@ def derive_and_learn(
         shutil.copytree(draft, derived)
     for line in report.lines():
         listener.log(line)
-    return Learning(repository.name, config, report, history, derived, exported.stopped is None, lacks_encoder)
+    return Learning(repository.name, config, report, cache, exported.stopped is None, lacks_encoder)
 
 
 def derive(export: Export, automation: Automation, own_files: OwnFiles) -> Config:
     """The configuration alone, with nothing learned and nothing kept."""
-    with TemporaryDirectory() as scratch:
-        draft = Path(scratch, "configuration")
-        write_configuration(draft, export, automation, only_labels=True)
+    with _drafted(export, automation) as draft:
         return lay_over(draft, own_files)
 
 
@@ -104,8 +100,17 @@ def export_history(
         listener.warn(warning)
     listener.log(f"The history holds {report.issues:,} issues, {report.changed:,} of them new or changed.")
     if report.stopped:
-        listener.warn(f"The history is incomplete: {report.stopped} The next run that has it from the cache goes on.")
+        listener.warn(f"The history is incomplete. {report.stopped} If it is cached, the next run fetches the rest.")
     return report
+
+
+@contextmanager
+def _drafted(export: Export, automation: Automation) -> Iterator[Path]:
+    """A temporary folder that holds the derived configuration."""
+    with TemporaryDirectory() as scratch:
+        draft = Path(scratch, "configuration")
+        write_configuration(draft, export, automation, only_labels=True)
+        yield draft
 
 
 def _automation(repository: Repository, warn: Warn) -> Automation:
@@ -120,15 +125,14 @@ def _findings(config: Config, report: LearningReport) -> Iterator[str]:
     roles = {"Areas": config.areas, "Types": config.types, "Issue types learned": report.issue_types}
     yield f"It has {report.issues:,} issues. {report.handling}"
     for role, names in (roles | {"Left to people": forbidden}).items():
-        more = f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
-        yield f"{role}: {', '.join(map(markdown, names[:_MOST_NAMED])) or 'none'}{more}."
+        yield f"{role}: {named(map(markdown, names), _MOST_NAMED) or 'none'}."
     yield f"Rules: {len(config.playbook.rules):,}."
     if report.labels_learned:
         yield f"History is sure enough for the bot to add {report.labels_trusted:,} labels, and it suggests the others."
     elif report.handled < LEAST_HISTORY:
         yield "That is too little history to learn from, so the bot suggests an area unless a rule adds one."
     else:
-        yield "Maintainers do without the labels that the bot may add, so it adds one only where a rule says so."
+        yield "Maintainers hardly use the labels that the bot may add, so it adds one only where a rule says so."
     yield from map(markdown, report.measuring)
     yield f"It comments, closes, edits or assigns only where a file in `{OWN_FOLDER.as_posix()}` says so."
 
@@ -149,7 +153,7 @@ def _offer(derived: Path) -> Iterator[str]:
         f"`{OWN_FOLDER.as_posix()}/{PLAYBOOK_FILE}`. To take it over, commit that whole file, or the whole artifact."
     )
     text = (derived / PLAYBOOK_FILE).read_text("utf-8")
-    if len(text) <= _LONGEST_PLAYBOOK:  # a part of it could not be committed
+    if len(text) <= _LONGEST_PLAYBOOK:
         yield f"<details><summary>{PLAYBOOK_FILE}</summary>"
         yield indent(text, "    ")  # so that no label's name can end the block
         yield "</details>"

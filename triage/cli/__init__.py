@@ -1,1 +1,1 @@
-"""The `triage` command, one module a subcommand."""
+"""The `triage` command. `main.py` says which module holds each subcommand."""

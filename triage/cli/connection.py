@@ -1,14 +1,15 @@
-"""The commands' connection to a repository, and the configuration for it."""
+"""Connects a command to a repository, and loads the configuration for it."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+import click
 
 from triage.assemble import ClassifierSettings
 from triage.auto import Cache, Listener, RelearningFailed, blaming_own_files, committed_files
@@ -26,12 +27,7 @@ def connect_from_environment(repository: str) -> Repository:
     token = os.environ.get("GITHUB_TOKEN", "").strip() or os.environ.get("GH_TOKEN", "").strip()
     if not token:
         raise InputError("There is no GitHub token. Set GITHUB_TOKEN or GH_TOKEN, for example to $(gh auth token).")
-    return connect(
-        repository,
-        token,
-        api_url=_api_url(),
-        transfer_token=os.environ.get("TRIAGE_TRANSFER_TOKEN", ""),
-    )
+    return connect(repository, token, api_url=_api_url(), transfer_token=os.environ.get("TRIAGE_TRANSFER_TOKEN", ""))
 
 
 @contextmanager
@@ -51,9 +47,9 @@ def open_repository(
 
 
 def own_files(repository: Repository, config_dir: Path) -> OwnFiles:
-    """A local folder takes the place of the one on the default branch."""
+    """The files that add to the derived settings: those of the given folder, or else those on the default branch."""
     if config_dir == options.AUTO:
-        return OwnFiles(committed_files(repository), repository.name / OWN_FOLDER)
+        return OwnFiles(committed_files(repository).texts, repository.name / OWN_FOLDER)
     return OwnFiles.on_disk(config_dir)
 
 
@@ -73,22 +69,14 @@ def _cache_for(repository: Repository) -> Cache:
 
 
 def _refresh(cache: Cache, repository: Repository, files: OwnFiles, settings: ClassifierSettings) -> None:
-    console = Console(stderr=True)
-    columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Deriving and learning", total=None)
-        export = bar.add_task("Exporting issues", total=None, visible=False)
+    with options.progress_bar("Deriving and learning") as show:
 
         def log(line: str) -> None:
-            bar.update(task, visible=True)
-            bar.update(export, visible=False)
-            console.out(plain(line), highlight=False)
+            show("Deriving and learning")
+            click.echo(plain(line), sys.stderr)  # which the bar has redirected, to keep the line above itself
 
-        def on_export(done: int, total: int) -> None:
-            bar.update(task, visible=False)
-            bar.update(export, visible=True, completed=done, total=total, refresh=True)
-
+        listener = Listener(options.warn, log, on_export=partial(show, "Exporting issues"))
         try:
-            cache.refresh(repository, files, settings, Listener(options.warn, log, on_export=on_export))
+            cache.refresh(repository, files, settings, listener)
         except RelearningFailed as error:
             options.warn(str(error))

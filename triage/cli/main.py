@@ -1,4 +1,4 @@
-"""The `triage` command. A subcommand's module is imported only when it runs."""
+"""The `triage` command. A subcommand's module is imported only when it runs, so that `plan` starts quickly."""
 
 import gc
 import io
@@ -11,20 +11,26 @@ import click
 from triage.report.escape import plain
 from triage.support.errors import TriageError
 
-_COMMANDS = ("plan", "run", "related", "test-name", "evaluate", "export", "init", "learn", "doctor", "digest", "undo")
+_COMMANDS = {
+    "triage.cli.inspecting": ("plan", "related", "test-name"),
+    "triage.cli.setting_up": ("init", "doctor"),
+    "triage.cli.learning": ("export", "learn", "evaluate"),
+    "triage.cli.triaging": ("run", "digest", "undo"),
+}
+_MODULES = {command: module for module, commands in _COMMANDS.items() for command in commands}
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # Python's default of 700 slows the start
 
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
+        if cmd_name not in _MODULES:
             return None
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        command: click.Command = import_module(f"triage.cli.{cmd_name.replace('-', '_')}").command
-        gc.freeze()  # what is loaded by now is never garbage
+        command: click.Command = getattr(import_module(_MODULES[cmd_name]), cmd_name.replace("-", "_"))
+        gc.freeze()  # the modules live until the end, so the collector need not look at them
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -1,108 +1,21 @@
-"""Checks that a configuration's files agree, and says where one is wrong and which spelling was probably meant."""
+"""Checks that the files of a configuration agree, so that no mistake passes in silence.
+
+A mistake in `[[rules]]` is an error. Any other is a warning, since folders that once loaded must keep loading.
+"""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from difflib import get_close_matches
-from typing import Any, get_args
-
-from pydantic import BaseModel, ValidationError
+from typing import Any
 
 from triage.assessment import Kind, Severity
 from triage.config import templates
+from triage.config.advice import slip_for, suggestion
 from triage.config.config import Config
 from triage.config.labels import Label, matches
 from triage.config.rules import Rule
+from triage.support.errors import key_path
 
-_MOST_PROBLEMS_SHOWN = 5
-_SLIP = 0.8  # difflib's likeness from which a name is taken for a slip of the fingers
-_UNLIKE = 0.6  # below this likeness the nearest name is a poor guess, so all the names are listed too
-_MOST_NAMES_LISTED = 20
-_LONGEST_QUOTATION = 80  # characters
-
-
-def _nearest(name: str, valid: Iterable[str], likeness: float = 0.0) -> str | None:
-    spellings = {each.casefold(): each for each in valid}
-    found = get_close_matches(name.casefold(), spellings, n=1, cutoff=likeness)
-    return spellings[found[0]] if found else None
-
-
-def slip_for(name: str, valid: Sequence[str], likeness: float = _SLIP) -> str | None:
-    """The valid name that this one seems to be a misspelling of, where other names are allowed too."""
-    return None if name in valid else _nearest(name, valid, likeness)
-
-
-def suggestion(name: str, valid: Iterable[str]) -> str:
-    """A sentence to end a message with, or nothing when there is no valid name."""
-    names = list(dict.fromkeys(valid))
-    if not (found := _nearest(name, names)):
-        return ""
-    if 1 < len(names) <= _MOST_NAMES_LISTED and not _nearest(name, names, _UNLIKE):
-        return f" The nearest is {found!r}, out of {', '.join(map(repr, names))}."
-    return f" The nearest is {found!r}."
-
-
-def describe_mistakes(error: ValidationError, shape: type[BaseModel]) -> str:
-    """Pydantic's findings as `key: problem`, each misspelling with its nearest valid spelling."""
-    found = error.errors()
-    problems = [_describe(dict(problem), shape) for problem in found[:_MOST_PROBLEMS_SHOWN]]
-    if len(found) > len(problems):
-        problems.append(f"And {len(found) - len(problems)} more.")
-    return " ".join(problems)
-
-
-def syntax_advice(error: Exception, text: str) -> str:
-    """Quote the line that a parser refused, which also shows a no-break space or a curly quotation mark in it."""
-    place = re.search(r"line (\d+)", str(error))
-    line = text.split("\n")[int(place[1]) - 1].strip(" \t\r") if place else ""
-    return f"Mend the syntax at {line[:_LONGEST_QUOTATION]!r}." if line else "Mend the syntax there."
-
-
-def key_path(place: Iterable[str | int]) -> str:
-    """Such as `rules[0].when.is`. List positions count from 0."""
-    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(".")
-
-
-def _describe(problem: dict[str, Any], shape: type[BaseModel]) -> str:
-    place = [part for part in problem["loc"] if part != "[key]"]
-    text = f"{problem['msg'].removeprefix('Value error, ')}."
-    if problem["type"] == "extra_forbidden":
-        text = f"unknown key.{_advice_on_key(place, shape)}"
-    elif problem["type"] == "literal_error" and isinstance(problem["input"], str):
-        valid = re.findall(r"'([\w ]+)'", problem["ctx"]["expected"])
-        given = problem["input"][:_LONGEST_QUOTATION]
-        text = f"{given!r} is unknown.{suggestion(given, valid)}" if valid else text
-    elif problem["type"] == "model_type" and problem["input"] is False:
-        text = f'it must be a table. To switch a step off, write off = ["{place[-1]}"] at the top of the file.'
-    elif problem["type"] == "string_type":
-        text = "it must be text, in quotes."
-    elif problem["type"] == "tuple_type":
-        text = "write each rule under [[rules]], in double brackets." if place == ["rules"] else "it must be a list."
-    return f"{key_path(place)}: {text}" if place else text
-
-
-def _advice_on_key(place: list[str | int], shape: type[BaseModel]) -> str:
-    key = str(place[-1])
-    if len(place) > 1 and key in ("off", "extends"):
-        return " Move it to the top of the file, above every table."
-    if len(place) == 2 and key == "enabled":
-        return f' To switch a step off, write off = ["{place[0]}"] at the top of the file.'
-    for part in place[:-1]:
-        if part in shape.model_fields:
-            shape = _table_in(shape.model_fields[str(part)].annotation) or shape
-    return suggestion(key, (field.alias or name for name, field in shape.model_fields.items()))
-
-
-def _table_in(annotation: Any) -> type[BaseModel] | None:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        return annotation
-    return next(filter(None, map(_table_in, get_args(annotation))), None)
-
-
-# Checks that the files of a configuration agree, so that no mistake passes in silence.
-# A mistake in `[[rules]]` is an error. Any other is a warning, since stored folders must keep loading.
-
-_TYPO = 0.9  # a likeness that two labels of one family seldom reach
+_TYPO = 0.9  # two labels that are this much alike are seldom both meant
 # The keys of playbook.toml whose values are labels, or patterns of labels, that labels.json must list.
 _KEYS_THAT_NAME_LABELS = {
     "labels": ("areas", "types", "signals", "aliases"),
@@ -110,7 +23,7 @@ _KEYS_THAT_NAME_LABELS = {
     "distributed": ("sub_queues", "shared_modules", "request_labels", "types"),
     "tests": ("label", "devices", "platforms"),
 }
-# Likewise, but only people apply these, so a label that is forbidden need not be listed.
+# The keys whose labels only people apply. It is enough if labels.forbidden covers them.
 _KEYS_THAT_READ_LABELS = {
     "labels": ("kinds", "verdicts", "grave", "needs_reproduction"),
     "release": ("priority_label",),
@@ -144,7 +57,7 @@ def missing_templates(config: Config) -> list[str]:
 
 
 def playbook_warnings(config: Config, written: Mapping[str, Any]) -> Iterator[str]:
-    """`written` is the user's own file: what it inherits is not theirs to mend."""
+    """Only `written`, the user's own file, is checked, since they cannot mend what it inherits."""
     if config.playbook.related.label and not config.playbook.related.comment:
         yield "related.label: it comes only with a comment, so it needs related.comment or the input name-duplicates."
     for place, name in _values(written, _KEYS_THAT_NAME_LABELS):

@@ -18,15 +18,13 @@ BUNDLED = Path(__file__).parent.parent / "bundled"
 
 @dataclass(frozen=True)
 class Config:
-    """A loaded configuration folder."""
-
     directory: Path
     labels: dict[str, Label]  # by case-folded name; the labels that steps add are always in it
     templates: dict[str, Template]
     playbook: Playbook
     warnings: tuple[str, ...] = ()  # mistakes that do not stop it from loading, to be shown once a run
     labels_switched_off: frozenset[str] = frozenset()  # those of the steps that are off, which nothing may propose
-    newest_issue: int | None = None  # when `labels.json` was made
+    newest_issue: int | None = None  # its number, at the time when `labels.json` was made
     form_fields: tuple[FieldDefinition, ...] = ()  # of the issue forms, if a rule asks whether one is empty
     creates_own_labels: bool = False  # a run creates the labels of the bot's own that the repository lacks
 
@@ -67,7 +65,7 @@ class Config:
         return label.name if label else name
 
     def queue_of(self, name: str) -> str | None:
-        """The first-level queue that a label puts an issue in."""
+        """The team's queue that a label puts an issue in. For a sub-queue, it is the queue above it."""
         return self._queues.get(self.canonical(name))
 
     @cached_property
@@ -98,7 +96,7 @@ class Config:
         return self.kind_of(issue_type) or kind_named(issue_type)
 
     def contradicts(self, label: str, issue_type: str | None) -> bool:
-        """Whether the label may call the issue something other than its issue type does. Docs can be of any type."""
+        """Whether the label means another kind of issue than the issue type does. A docs label fits every type."""
         kind = self.kind_of(label)
         return issue_type is not None and kind not in (None, "docs") and kind != self.kind_of_type(issue_type)
 

@@ -1,4 +1,4 @@
-"""Cues: patterns that speak for or against a label, a repository or a signal."""
+"""`[evidence]` in `playbook.toml`: cues, the text patterns that speak for or against a label, transfer or signal."""
 
 from typing import Annotated, Literal
 
@@ -40,7 +40,9 @@ class Cue(Frozen):
 
     name: str | None = Field(None, description="What `triage evaluate --cues` calls it.")
     match: Pattern = Field(description="An RE2 pattern, or a list of alternatives.")
-    weight: Annotated[float, Field(ge=-1, le=1, description="How sure a match makes us; negative speaks against.")]
+    weight: Annotated[
+        float, Field(ge=-1, le=1, description="How sure a match makes the bot. Below 0 it speaks against.")
+    ]
     where: tuple[Place, ...] = Field(("title", "prose"), description="The parts of the issue to search.")
     body: Probability = Field(0, description="The weight of a match elsewhere in the body.")
     note: str | None = Field(None, description="What a report shows in place of the matched words.")

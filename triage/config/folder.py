@@ -11,14 +11,14 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from triage.config import agreement
-from triage.config.agreement import describe_mistakes, slip_for, syntax_advice
+from triage.config.advice import describe_mistakes, slip_for, syntax_advice
 from triage.config.config import BUNDLED, MODEL_FILE, Config
 from triage.config.forms import FieldDefinition, forms_beside
 from triage.config.labels import Label, LabelsFile, inherit_labels
 from triage.config.migration import migrated
 from triage.config.playbook import Playbook
 from triage.config.templates import Template, TemplatesFile
-from triage.support.errors import ConfigError, Warn, refuse_newer_format
+from triage.support.errors import ConfigError, TriageError, Warn, refuse_newer_format
 from triage.support.files import MEGABYTE, MOST_LEVELS, parse, read_text, too_deep
 
 LABELS_FILE = "labels.json"
@@ -34,6 +34,7 @@ Written = dict[str, dict[str, Any]]  # what the folder's own files hold, by file
 
 
 def bundled_directory() -> Path:
+    """PyTorch's configuration is inside an installed package, and at the top of a checkout."""
     return BUNDLED if (BUNDLED / PLAYBOOK_FILE).exists() else BUNDLED.parent.parent
 
 
@@ -52,6 +53,15 @@ def load_config(directory: Path | None = None) -> Config:
     warnings = list(find_warnings(config, written, sorted(path.name for path in directory.iterdir())))
     fields = form_fields(config, directory, warnings.append)
     return replace(config, warnings=tuple(warnings), form_fields=fields)
+
+
+def names_an_encoder(directory: Path) -> bool:
+    """The action's `setup.sh` asks this to know what to install. Any mistake is left for the run to report."""
+    try:
+        related = read_file(directory / PLAYBOOK_FILE).get("related")
+    except TriageError:
+        return False
+    return isinstance(related, dict) and bool(related.get("encoder"))
 
 
 def read_folder(directory: Path) -> Written:
@@ -77,13 +87,30 @@ def config_from(directory: Path, written: Written) -> Config:
     return config
 
 
+def find_warnings(config: Config, written: Written, file_names: Iterable[str]) -> Iterator[str]:
+    checks = {
+        PLAYBOOK_FILE: agreement.playbook_warnings,
+        LABELS_FILE: agreement.labels_warnings,
+        TEMPLATES_FILE: agreement.templates_warnings,
+    }
+    for name, content in written.items():
+        yield from (f"{config.directory / name}: {warning}" for warning in checks[name](config, content))
+    if config.playbook.extends and LABELS_FILE in written:
+        bundled = load_file(bundled_directory() / LABELS_FILE, LabelsFile).labels
+        if 2 * sum(bool(config.label(label.name)) for label in bundled) < len(bundled):
+            yield (
+                f"{config.directory / LABELS_FILE} replaces PyTorch's {len(bundled)} labels, and lacks most of them. "
+                'To add to them instead, put "extends": "pytorch" in that file.'
+            )
+    absent = [name for name in TEXT_FILES if name not in written]
+    for name in file_names:
+        if meant := slip_for(name, absent):
+            yield f"{config.directory / name} is not read. The nearest name that is read is {meant!r}."
+
+
 def form_fields(config: Config, directory: Path, warn: Warn) -> tuple[FieldDefinition, ...]:
     needs_forms = any(condition.empty for rule in config.playbook.rules for condition in rule.conditions)
     return tuple(each for form in forms_beside(directory, warn) for each in form.fields) if needs_forms else ()
-
-
-def load_file(path: Path, shape: type[FileModel]) -> FileModel:
-    return validate_file(path, read_file(path), shape)
 
 
 def _load_playbook(path: Path, settings: dict[str, Any]) -> Playbook:
@@ -93,7 +120,7 @@ def _load_playbook(path: Path, settings: dict[str, Any]) -> Playbook:
 
 
 def _without_steps_switched_off(playbook: Playbook) -> Playbook:
-    """A step is off when its table is as if absent. Labelling and escalation have none, and look at `off`."""
+    """Reset the table of each step in `off`, which switches it off. A step that has no table reads `off` itself."""
     tables = Playbook.model_fields
     changes: dict[str, object] = {step: tables[step].default for step in playbook.off if step in tables}
     if "triaged" in playbook.off:
@@ -105,8 +132,8 @@ def _load_labels(directory: Path, written: Written, playbook: Playbook) -> Label
     path = directory / LABELS_FILE
     if LABELS_FILE not in written and not playbook.extends:
         raise ConfigError(
-            f"{path} is missing. A folder that adds to the derived settings needs `config-dir: auto` in the action, "
-            "and in the terminal `evaluate` or a command that is given OWNER/REPO. "
+            f"{path} is missing. A folder without it only adds to the settings that are derived from a repository. "
+            "That needs `config-dir: auto` in the action, and in the terminal `evaluate` or a command with OWNER/REPO. "
             f'For PyTorch, begin {PLAYBOOK_FILE} with extends = "pytorch".'
         )
     own = validate_file(path, written.get(LABELS_FILE, {"extends": "pytorch", "labels": []}), LabelsFile)
@@ -134,25 +161,8 @@ def _load_templates(directory: Path, written: Written, playbook: Playbook) -> di
     return bundled | validate_file(directory / TEMPLATES_FILE, own, TemplatesFile).templates
 
 
-def find_warnings(config: Config, written: Written, file_names: Iterable[str]) -> Iterator[str]:
-    checks = {
-        PLAYBOOK_FILE: agreement.playbook_warnings,
-        LABELS_FILE: agreement.labels_warnings,
-        TEMPLATES_FILE: agreement.templates_warnings,
-    }
-    for name, content in written.items():
-        yield from (f"{config.directory / name}: {warning}" for warning in checks[name](config, content))
-    if config.playbook.extends and LABELS_FILE in written:
-        bundled = load_file(bundled_directory() / LABELS_FILE, LabelsFile).labels
-        if 2 * sum(bool(config.label(label.name)) for label in bundled) < len(bundled):
-            yield (
-                f"{config.directory / LABELS_FILE} replaces PyTorch's {len(bundled)} labels, and lacks most of them. "
-                'To add to them instead, put "extends": "pytorch" in that file.'
-            )
-    absent = [name for name in TEXT_FILES if name not in written]
-    for name in file_names:
-        if meant := slip_for(name, absent):
-            yield f"{config.directory / name} is not read. The nearest name that is read is {meant!r}."
+def load_file(path: Path, shape: type[FileModel]) -> FileModel:
+    return validate_file(path, read_file(path), shape)
 
 
 def read_file(path: Path) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""A repository's issue forms: which fields each has. A body alone does not tell what was left as the form had it."""
+"""Reads a repository's issue forms. Without them, a field's prefilled text would look like the reporter's answer."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

@@ -30,7 +30,7 @@ class Label(BaseModel):
 
     name: LabelName = Field(description="The label as GitHub spells it.")
     description: Annotated[str, BeforeValidator(lambda text: text or "")] = Field(
-        "", description="What it is for. It guides both classifiers."
+        "", description="What it is for. The bot reads this to choose labels."
     )
     displaces: LabelName | None = Field(None, description="The more general label that this one replaces.")
     keywords: tuple[str, ...] = Field(
@@ -44,7 +44,7 @@ class LabelsFile(BaseModel):
     format_version: Literal[1] = 1
     extends: Literal["pytorch"] | None = Field(None, description="Add these to PyTorch's labels, not replace them.")
     newest_issue: int | None = Field(
-        None, description="The newest issue when the list was made. `learn` takes up the areas first used after it."
+        None, description="The newest issue's number when the list was made. `learn` adds the areas used since."
     )
     labels: list[Label]
 
@@ -94,5 +94,5 @@ def undo_label(signature: str) -> str:
 
 
 def tick_label(signature: str) -> str:
-    """The label that is on an issue while a tick is carried out, so that the changes are not taken for our own."""
+    """The label that is on an issue while a tick is carried out, so that the changes count as a person's."""
     return f"{signature[: _LONGEST_LABEL - len('-tick')]}-tick"

@@ -16,7 +16,7 @@ def migrated(file_name: str, content: dict[str, Any]) -> dict[str, Any]:
     for (file, table), names in _RENAMED_KEYS.items():
         if file == file_name and isinstance(entries := content.get(table), dict):
             renamed = {new: entries[old] for old, new in names.items() if old in entries}
-            # A rule may post a template under its old key, so that one stays too.
+            # A template keeps its old key too, since a rule may name it.
             kept = {key: value for key, value in entries.items() if key not in names or table == "templates"}
             content = content | {table: renamed | kept}
     return content

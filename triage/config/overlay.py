@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from triage.config import folder
-from triage.config.agreement import suggestion
+from triage.config.advice import suggestion
 from triage.config.config import Config
 from triage.config.folder import LABELS_FILE, PLAYBOOK_FILE, TEMPLATES_FILE, Written
 from triage.config.labels import LabelsFile, matches
@@ -39,6 +39,7 @@ def needs_derived(directory: Path) -> bool:
 
 
 def lay_over(derived: Path, own_files: OwnFiles) -> Config:
+    """Combine the two, unless the repository's playbook.toml says with `extends` or `derive` that it stands alone."""
     texts, directory = own_files.texts, own_files.directory
     own = {
         name: folder.parse_file(directory / name, texts[name].removeprefix("\ufeff"))
@@ -96,7 +97,10 @@ def _combined(derived: Path, directory: Path, own: Written) -> Config:
 
 
 def _still_forbidden(base: Config, added: Sequence[str]) -> Iterator[str]:
-    """What the repository's own file has the bot add is allowed, and the rest of that label's family is not."""
+    """The derived `labels.forbidden`, without the labels that the repository's own file tells the bot to add.
+
+    A pattern that covers such a label is replaced by the other labels that it covers.
+    """
     for pattern in base.playbook.labels.forbidden:
         if any(matches(name, [pattern]) for name in added):
             yield from (name for name in base.labels if matches(name, [pattern]) and not matches(name, added))

@@ -11,49 +11,6 @@ from triage.config.forms import FieldDefinition
 from triage.config.labels import LabelName, matches
 from triage.plan import CloseReason
 
-
-class PatternSet:
-    """Many patterns, tried on a text in one pass. RE2 keeps the time linear whatever a reporter types."""
-
-    def __init__(self, patterns: Iterable[str]) -> None:
-        self._patterns = tuple(dict.fromkeys(patterns))
-        if self._patterns:
-            import re2
-
-            self._filter = re2.Filter()
-            for pattern in self._patterns:
-                self._filter.Add(pattern, _pattern_options())
-            self._filter.Compile()
-
-    def found_in(self, text: str) -> frozenset[str]:
-        if not self._patterns:
-            return frozenset()
-        indexes = self._filter.Match(text.replace("\r\n", "\n").encode(errors="replace"))
-        return frozenset(self._patterns[index] for index in indexes or ())
-
-
-def pattern_problem(pattern: str) -> str | None:
-    """Why RE2 refuses the pattern, if it does."""
-    import re2
-
-    try:
-        re2.compile(pattern, _pattern_options())
-    except re2.error as error:
-        reason = error.args[0]
-        return reason.decode(errors="replace") if isinstance(reason, bytes) else str(reason)
-    return None
-
-
-def _pattern_options() -> Any:
-    import re2
-
-    options = re2.Options()
-    options.case_sensitive = False
-    options.log_errors = False
-    options.never_capture = True
-    return options
-
-
 _LONGEST_TITLE = 80  # characters of a name that is made up from a rule's conditions
 COMMAND_WORD = r"\w[\w-]*"
 _CERTAIN_KEYS = {"field", "is", "matches", "empty", "title", "body", "author"}  # no classifier has a say in these
@@ -163,7 +120,7 @@ class Condition(Frozen):
 
 
 class Rule(Frozen):
-    """A rule of the repository's own. Rules run in order, after the playbook's steps."""
+    """A rule of the repository's own. Rules run in order, after the built-in steps."""
 
     name: Text | None = Field(None, description="What reports call the rule. By default, its condition.")
     when: Condition | None = Field(None, description="The rule applies when this holds. By default, always.")
@@ -182,33 +139,33 @@ class Rule(Frozen):
     )
     type: Text | None = Field(None, description="GitHub's issue type to set, when there is none.")
     original: int | None = Field(None, ge=1, description="The older issue that this one repeats.")
-    close: Annotated[CloseReason, BeforeValidator(_lower_case)] | None = Field(None, description="Close it so.")
+    close: Annotated[CloseReason, BeforeValidator(_lower_case)] | None = Field(
+        None, description="Close the issue, with this reason."
+    )
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
         actions = ("add", "remove", "review", "comment", "ask", "assign", "mention", "type", "original", "close")
         tested = {key for each in self.conditions for key in each.model_dump(by_alias=True, exclude_unset=True)}
-        closes_unasked = self.close and not self.is_order
-        mistakes = {
-            f"the rule does nothing; give it one of {', '.join(actions)}": not any(getattr(self, a) for a in actions),
-            "remove works only on a maintainer's order; put added or command in when": self.remove
-            and not self.is_order,
-            "rotate takes turns among the people in assign; name them": self.rotate and not self.assign,
-            "a duplicate needs its original; give original, or a command": self.close == "duplicate"
-            and not self.has_original,
-            "a rule that closes cannot also ask or flag for review": self.close and (self.ask or self.review),
-            "a rule that closes unasked needs a when, and a comment that says why": closes_unasked
-            and not (self.when and self.comment),
-            "a rule that closes unasked may rest only on field, empty, title, body and author": closes_unasked
-            and not tested <= _CERTAIN_KEYS,
-        }
-        if mistake := next((text for text, is_made in mistakes.items() if is_made), None):
-            raise ValueError(mistake)
+        if not any(getattr(self, action) for action in actions):
+            raise ValueError(f"the rule does nothing; give it one of {', '.join(actions)}")
+        if self.remove and not self.is_order:
+            raise ValueError("remove works only on a maintainer's order; put added or command in when")
+        if self.rotate and not self.assign:
+            raise ValueError("rotate takes turns among the people in assign; name them")
+        if self.close == "duplicate" and not self.has_original:
+            raise ValueError("a duplicate needs its original; give original, or a command")
+        if self.close and (self.ask or self.review):
+            raise ValueError("a rule that closes cannot also ask or flag for review")
+        if self.close and not self.is_order and not (self.when and self.comment):
+            raise ValueError("a rule that closes by itself needs a when, and a comment that says why")
+        if self.close and not self.is_order and not tested <= _CERTAIN_KEYS:
+            raise ValueError("a rule that closes by itself may rest only on field, empty, title, body and author")
         return self
 
     @property
     def is_order(self) -> bool:
-        """Whether a maintainer's label or command starts it, and no pass of ours."""
+        """Whether only a maintainer's label or command starts it. Other rules run whenever the bot triages an issue."""
         return bool(self.when and (self.when.added or self.when.command))
 
     @property
@@ -252,7 +209,7 @@ class RuleIndex:
             for name in each.field:
                 choices[fold(name)].update(each.equals)
         self.choices_with_commas = {name: {each for each in choices[name] if "," in each} for name in self.fields}
-        # Where no form declares a field, the choices that the rules name show that it is no text field.
+        # If no form declares a field but a rule tests it with `is`, it is taken to be a list of those choices.
         implied = {name: [FieldDefinition(name, choices=tuple(named))] for name, named in choices.items() if named}
         self.definitions = {
             name: [field for field in form_fields if fold(field.label) == name] or implied.get(name, [])
@@ -263,3 +220,45 @@ class RuleIndex:
 def fold(text: str) -> str:
     """A field's name or a choice as it is compared: without case, extra spaces or a final colon."""
     return " ".join(text.casefold().split()).rstrip(": ")
+
+
+class PatternSet:
+    """Many patterns, tried on a text in one pass. RE2 keeps the time linear whatever a reporter types."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._patterns = tuple(dict.fromkeys(patterns))
+        if self._patterns:
+            import re2
+
+            self._filter = re2.Filter()
+            for pattern in self._patterns:
+                self._filter.Add(pattern, _pattern_options())
+            self._filter.Compile()
+
+    def found_in(self, text: str) -> frozenset[str]:
+        if not self._patterns:
+            return frozenset()
+        indexes = self._filter.Match(text.replace("\r\n", "\n").encode(errors="replace"))
+        return frozenset(self._patterns[index] for index in indexes or ())
+
+
+def pattern_problem(pattern: str) -> str | None:
+    """Why RE2 refuses the pattern, if it does."""
+    import re2
+
+    try:
+        re2.compile(pattern, _pattern_options())
+    except re2.error as error:
+        reason = error.args[0]
+        return reason.decode(errors="replace") if isinstance(reason, bytes) else str(reason)
+    return None
+
+
+def _pattern_options() -> Any:
+    import re2
+
+    options = re2.Options()
+    options.case_sensitive = False
+    options.log_errors = False
+    options.never_capture = True
+    return options

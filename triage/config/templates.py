@@ -1,4 +1,4 @@
-"""`templates.json`: the only words that a reporter ever reads from the bot (A6)."""
+"""`templates.json`: the only words that a reporter ever reads from the bot."""
 
 from typing import Annotated, Literal
 
@@ -9,8 +9,8 @@ MORE_INFO = "request_more_info"
 REPRODUCTION = "request_self_contained_reproduction"
 NUMERICS = "numerical_accuracy"
 DUPLICATE = "possible_duplicate"
-ORIGINAL_OPEN = "original_open"  # this and the next follow the list of likely duplicates, as their states call for
-ORIGINAL_COMPLETED = "original_completed"
+ORIGINAL_OPEN = "original_open"  # follows the list of likely duplicates if one of them is open
+ORIGINAL_COMPLETED = "original_completed"  # follows it if one was closed as completed
 WARNING = "closing_warning"
 UNANSWERED = "close_unanswered"
 CLOSING_NOTICE = "closing_notice"  # says that the issue is closed, and that a reply reopens it
@@ -18,7 +18,7 @@ REQUESTS = frozenset({MORE_INFO, REPRODUCTION})
 _FOLLOWING = (CLOSING_NOTICE, ORIGINAL_OPEN, ORIGINAL_COMPLETED)
 STEP_KEYS = (FORUM, MORE_INFO, REPRODUCTION, NUMERICS, DUPLICATE, WARNING, UNANSWERED, *_FOLLOWING)
 REPORTER, DEADLINE, ORIGINAL = "{reporter}", "{deadline}", "{original}"
-OPENING = "<!-- issue-triage-action "  # of the hidden marker with which each of our comments begins
+OPENING = "<!-- issue-triage-action "  # how the hidden marker at the top of each of the bot's comments begins
 
 
 class Template(BaseModel):

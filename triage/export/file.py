@@ -69,7 +69,7 @@ def open_export(path: Path, repository: Repository) -> ExportFile:
             raise
         return ExportFile(path, _rows(records, repository))
     bookmark = next((row.export for row in rows.values() if row.export), None)
-    # Rows of an earlier format lack keys, so their issues are fetched again. The bookmark then tracks that walk.
+    # Rows of an earlier format lack keys, so all issues are fetched again. Once that has begun, the bookmark holds.
     is_outdated = all(row.format_version < FORMAT_VERSION for row in rows.values())
     if bookmark is None or len(rows) < bookmark.rows or is_outdated:
         return ExportFile(path, rows)

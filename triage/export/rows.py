@@ -120,7 +120,10 @@ def row_from_graphql(node: Node, repository: Repository, config: Config) -> Expo
 
 
 def _label_fates(ledger: Ledger) -> dict[str, Fate]:
-    """Taking off a label that we put on corrects us, and says nothing of what that label is for."""
+    """Say for each label whether it came off, came off after the reporter answered, or went on as the issue closed.
+
+    The bot's own labellings are left out: taking one off corrects the bot, and does not show what the label is for.
+    """
     snapshot, issue, fates = ledger.snapshot, ledger.snapshot.issue, {}
     opening = snapshot.opening_labellings
     answered: set[str] = set()  # the labels that were on when the reporter wrote the latest comment
@@ -156,7 +159,7 @@ def _assigned_by_people(node: Node) -> list[str]:
 
 
 def _issue_types(node: Node, ledger: Ledger) -> dict[str, str | None]:
-    """The issue's type by who set it, the type that it arrived with, and a bot's that a person did not let stand."""
+    """The present type, under a key that says who set it; the first type; and a bot's type that a person undid."""
     present, changes, events = ledger.snapshot.issue.issue_type, ledger.did(*TYPE_CHANGES), _events(node, *TYPE_CHANGES)
     named = (event.get("prevIssueType") or event.get("issueType") for event in events)
     first = next((each["name"] for each in named if each), present)

@@ -8,12 +8,12 @@ from triage.live.runner import run
 from triage.live.selection import Event, Numbers, Sweep
 
 if TYPE_CHECKING:
-    from triage.doctor.diagnosis import diagnose
-    from triage.export.exporting import export_issues
+    from triage.doctor import diagnose
+    from triage.export import export_issues
 
 __all__ = ["Event", "Numbers", "Sweep", "connect", "diagnose", "export_issues", "run"]
 
-_HOMES = {"diagnose": "triage.doctor.diagnosis", "export_issues": "triage.export.exporting"}
+_HOMES = {"diagnose": "triage.doctor", "export_issues": "triage.export"}
 
 
 def __getattr__(name: str) -> Any:

@@ -41,7 +41,7 @@ class Proposed:
 
 
 def find_automation(sources: Sequence[Source], warn: Warn) -> Automation:
-    """Of each sort, what the first source that has any holds."""
+    """Take the forms from the first source that has any, and the labelling actions' settings likewise."""
     forms = find_forms(sources, warn)
     for source in sources:
         try:
@@ -66,7 +66,7 @@ def write_workflows(folder: Path) -> None:
 
 
 def write_configuration(folder: Path, export: Export, automation: Automation, *, only_labels: bool = False) -> Proposed:
-    """With `only_labels`, nothing in it comments or waits."""
+    """With `only_labels`, as in auto mode, it gets no rule that comments and no label that waits for a reporter."""
     defaults, forms = Playbook(), automation.forms
     converted = [rule for listed in automation.converted.values() for rule in listed]
     automated = [name for rule in converted for name in rule.labels]
@@ -103,7 +103,7 @@ def write_configuration(folder: Path, export: Export, automation: Automation, *,
             rules="".join(f"\n{proposal.as_toml()}" for proposal in proposals),
         ),
     }
-    # A rule needs the forms to tell what is unanswered.
+    # A rule needs the forms to tell what is unanswered, so they are copied if no checkout will hold them.
     if only_labels or (request and not forms_beside(folder, lambda _: None)):
         files |= {f"{FORMS_NAME}/{Path(form.path).name}": form.text for form in forms}
     for name, text in files.items():
@@ -117,7 +117,7 @@ def _catalogue(labels: Sequence[Label], further_names: Iterable[str]) -> list[La
 
 
 def _examples(scheme: Scheme, choices: Sequence[Proposal]) -> list[Proposal]:
-    """No file says who owns an area, or that maintainers mean to begin using issue types."""
+    """Rules to be written commented out, for two things that cannot be derived: owners, and new issue types."""
     area = next((rule.keys["add"] for rule in choices if not rule.obstacle), "area: cli")
     bug = scheme.kinds.get("bug", "bug")
     return [

@@ -1,4 +1,4 @@
-"""Converts the configurations of other labelling actions into rules."""
+"""Converts the configurations of github/issue-labeler and advanced-issue-labeler into rules."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,45 +16,24 @@ from triage.scaffold.sources import Source
 from triage.support.errors import InputError, describe_invalid
 from triage.support.files import parse_yaml
 
-
-def steps_that_use(action: str, workflows: Mapping[str, str]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each such step's inputs, with its workflow's path."""
-    for path, text in workflows.items():
-        workflow = parse_yaml(text, path) if action in text else None
-        jobs = workflow.get("jobs") if isinstance(workflow, dict) else None
-        for job in jobs.values() if isinstance(jobs, dict) else ():
-            for step in job.get("steps", ()) if isinstance(job, dict) else ():
-                if isinstance(step, dict) and str(step.get("uses")).startswith(action):
-                    yield path, step["with"] if isinstance(step.get("with"), dict) else {}
-
-
-def file_named_by(workflow: str, file: str, source: Source) -> Any:
-    texts = {path.lstrip("/"): text for path, text in source.files(dirname(file)).items()}
-    if file not in texts:
-        raise InputError(f"{workflow} names {file}, which is not in the repository.")
-    return parse_yaml(texts[file], file)
-
-
-_ACTION = "github/issue-labeler@"
-_USUAL_PATHS = (
-    ".github/labeler.yml",
-    ".github/issue-labeler.yml",
-    ".github/labeler.yaml",
-    ".github/issue-labeler.yaml",
-)
+_LABELER_ACTION = "github/issue-labeler@"
+_USUAL_PATHS = [f".github/{name}.{ending}" for ending in ("yml", "yaml") for name in ("labeler", "issue-labeler")]
 _PULL_REQUEST_ACTION = "actions/labeler@"  # which keeps globs of file paths in a file of the same name
 _GLOB = re.compile(r"\*\*|^\*|^[\w.-]+/[\w./-]*\*")
 _JAVASCRIPT_LITERAL = re.compile(r"/(.+)/([dgimsuvy]*)", re.DOTALL)
 _JAVASCRIPT_ONLY = re.compile(r"\\u\{?((?<=\{)[0-9a-fA-F]+(?=\})|[0-9a-fA-F]{4})\}?|\\.|\[\^\]|\(\?<\w+>", re.DOTALL)
 _MOST_PATTERNS_JOINED = 3  # every order of them is written out
 
+_POLICY_ACTION = "redhat-plumbers-in-action/advanced-issue-labeler@"
+_POLICY_PATH = ".github/advanced-issue-labeler.yml"
+
 
 def issue_labeler_rules(source: Source, workflows: Mapping[str, str]) -> dict[str, list[Proposal]]:
     """The rules for the file that a workflow gives to the action, or else for one at a usual path, by its path."""
-    for path, inputs in steps_that_use(_ACTION, workflows):
+    for path, inputs in _steps_that_use(_LABELER_ACTION, workflows):
         file = str(inputs.get("configuration-path", _USUAL_PATHS[0])).removeprefix("./")
         switches = {"title": inputs.get("include-title", "0"), "body": inputs.get("include-body", "1")}
-        if not (patterns := _patterns(file_named_by(path, file, source))):
+        if not (patterns := _patterns(_file_named_by(path, file, source))):
             raise InputError(f"{file} does not give each label a pattern or a list of patterns.")
         return {file: list(_rules(file, patterns, [place for place, value in switches.items() if value == "1"]))}
     labels_pull_requests = any(_PULL_REQUEST_ACTION in text for text in workflows.values())
@@ -69,7 +48,7 @@ def issue_labeler_rules(source: Source, workflows: Mapping[str, str]) -> dict[st
 def _rules(file: str, by_label: dict[str, list[str]], places: list[str]) -> Iterator[Proposal]:
     """The action wants all of a label's patterns to match."""
     for label, patterns in by_label.items():
-        converted = [to_re2(pattern) for pattern in patterns]
+        converted = [_to_re2(pattern) for pattern in patterns]
         obstacle = ""
         if problem := next(filter(None, map(pattern_problem, converted)), None):
             obstacle = f"RE2 refuses this pattern ({problem}). It has no look-around: say that with `unless`."
@@ -79,7 +58,7 @@ def _rules(file: str, by_label: dict[str, list[str]], places: list[str]) -> Iter
         yield from (Proposal({"when": {place: condition}, "add": [label]}, obstacle) for place in places)
 
 
-def to_re2(pattern: str) -> str:
+def _to_re2(pattern: str) -> str:
     """A JavaScript pattern, bare or as `/pattern/flags`. Rules ignore case unless a pattern says otherwise."""
     literal = _JAVASCRIPT_LITERAL.fullmatch(pattern)
     text, flags = literal.groups() if literal else (pattern, "")
@@ -109,10 +88,6 @@ def _patterns(content: Any) -> dict[str, list[str]]:
     return {label: listed for label, listed in patterns.items() if label and listed and all(listed)} if are_text else {}
 
 
-_POLICY_ACTION = "redhat-plumbers-in-action/advanced-issue-labeler@"
-_USUAL_PATH = ".github/advanced-issue-labeler.yml"
-
-
 class _Label(BaseModel):
     name: str = Field(min_length=1)
     keys: OneOrMany[str]  # the choices that give it
@@ -135,16 +110,12 @@ class _PolicyFile(BaseModel):
 
 def policy_rules(source: Source, workflows: Mapping[str, str], forms: Sequence[IssueForm]) -> dict[str, list[Proposal]]:
     """The rules for the policy that a workflow names, or else for the one at the usual path, by its path."""
-    named = (
-        (path, inputs["config-path"])
-        for path, inputs in steps_that_use(_POLICY_ACTION, workflows)
-        if "config-path" in inputs
-    )
-    if found := next(named, None):
-        file = str(found[1]).removeprefix("./")
-        content = file_named_by(found[0], file, source)
-    elif text := source.files(".github").get(_USUAL_PATH):
-        file, content = _USUAL_PATH, parse_yaml(text, _USUAL_PATH)
+    steps = _steps_that_use(_POLICY_ACTION, workflows)
+    if step := next(((path, inputs) for path, inputs in steps if "config-path" in inputs), None):
+        file = str(step[1]["config-path"]).removeprefix("./")
+        content = _file_named_by(step[0], file, source)
+    elif text := source.files(".github").get(_POLICY_PATH):
+        file, content = _POLICY_PATH, parse_yaml(text, _POLICY_PATH)
     else:
         return {}
     try:
@@ -165,3 +136,21 @@ def _policy_rules(entry: _Entry, forms: Sequence[IssueForm]) -> Iterator[Proposa
         for label in section.label:
             if choices := [choice for choice in label.keys if choice.strip()]:
                 yield Proposal({"when": {"field": field, "is": choices}, **exception, "add": [label.name]}, obstacle)
+
+
+def _steps_that_use(action: str, workflows: Mapping[str, str]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each such step's inputs, with its workflow's path."""
+    for path, text in workflows.items():
+        workflow = parse_yaml(text, path) if action in text else None
+        jobs = workflow.get("jobs") if isinstance(workflow, dict) else None
+        for job in jobs.values() if isinstance(jobs, dict) else ():
+            for step in job.get("steps", ()) if isinstance(job, dict) else ():
+                if isinstance(step, dict) and str(step.get("uses")).startswith(action):
+                    yield path, step["with"] if isinstance(step.get("with"), dict) else {}
+
+
+def _file_named_by(workflow: str, file: str, source: Source) -> Any:
+    texts = {path.lstrip("/"): text for path, text in source.files(dirname(file)).items()}
+    if file not in texts:
+        raise InputError(f"{workflow} names {file}, which is not in the repository.")
+    return parse_yaml(texts[file], file)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import tomlkit
-from tomlkit.items import Array, Item
+from tomlkit.items import Array
 
 from triage.config.forms import FieldDefinition, IssueForm
 from triage.config.labels import matches
@@ -14,6 +14,9 @@ from triage.model.keywords import prefix_of
 from triage.scaffold.scheme import Scheme
 
 _LONGEST_LINE = 110
+_NAMES_NOTHING = re.compile(r"yes|no|none|other|unknown|n a|not sure|unsure|i don t know|something else")
+_EXPLANATION = re.compile(r"\s+[(\-\N{EN DASH}\N{EM DASH}]|:\s")  # as in "CLI (the command line)"
+_SAME_WORD = {"documentation": "doc", "mac": "macos", "osx": "macos"}  # words that forms and labels spell differently
 
 Value = str | Sequence[str] | Mapping[str, "Value"]
 
@@ -36,34 +39,12 @@ class Proposal:
         return "".join(f"{line}\n" for line in lines)
 
 
-def toml(value: Value) -> str:
-    """A value to stand after `key =`. A long list takes several lines."""
-    item = _item(value)
-    if isinstance(item, Array):
-        item.multiline(len(item.as_string()) > _LONGEST_LINE)
-    return item.as_string()
-
-
-def _item(value: Value) -> Item:
-    if not isinstance(value, Mapping):
-        return tomlkit.item(value)
-    table = tomlkit.inline_table()
-    table.update(value)
-    return table
-
-
-MISSING_DETAILS = "missing_details"
-_NAMES_NOTHING = re.compile(r"yes|no|none|other|unknown|n a|not sure|unsure|i don t know|something else")
-_EXPLANATION = re.compile(r"\s+[(\-\N{EN DASH}\N{EM DASH}]|:\s")  # as in "CLI (the command line)"
-_SAME_WORD = {"documentation": "doc", "mac": "macos", "osx": "macos"}  # words that forms and labels spell differently
-
-
 def choice_rules(
     forms: Sequence[IssueForm], labels: Sequence[str], scheme: Scheme, converted: Sequence[Proposal]
 ) -> list[Proposal]:
-    """One rule a choice, in the fields that no converted rule reads.
+    """Propose a rule for each choice of each form field, unless a converted rule already reads that field.
 
-    It is commented out when no label matches, or when only people may apply that label.
+    A rule is commented out when no label matches, or when only people may apply that label.
     """
     conditions = (rule.keys["when"] for rule in converted)
     taken = {name for when in conditions if isinstance(when, dict) for name in when.get("field", ())}
@@ -86,7 +67,7 @@ def request_rule(forms: Sequence[IssueForm]) -> Proposal | None:
             "name": "Required fields",
             "when": {"empty": list(required.values())},
             "unless": {"author": ["maintainer", "bot"]},
-            "ask": MISSING_DETAILS,
+            "ask": "missing_details",
         }
     )
 
@@ -133,3 +114,15 @@ def _stem(text: str) -> str:
     """The same for a singular and its plural, and for "Web UI" and "web-ui"."""
     joined = "".join(_SAME_WORD.get(word, word) for word in _words(text).split())
     return joined.removesuffix("s") if len(joined) > 3 else joined
+
+
+def toml(value: Value) -> str:
+    """A value to stand after `key =`. A long list takes several lines."""
+    if isinstance(value, Mapping):
+        table = tomlkit.inline_table()
+        table.update(value)
+        return table.as_string()
+    item = tomlkit.item(value)
+    if isinstance(item, Array):
+        item.multiline(len(item.as_string()) > _LONGEST_LINE)
+    return item.as_string()

@@ -45,7 +45,7 @@ _PROCESS = re.compile(
     r"|comment period|frozen|disposition|deprecated|ready|planned|sponsor\w*|funded|ok to test)\b"
     r"|紧急|緊急|긴급|优先|優先|срочно|urgente|dringend"
 )
-# Labels that rule on an issue. Any other is known by its record: it mostly comes with a close.
+# Labels that settle an issue. One with another name is recognised by mostly coming with a close.
 _VERDICT = re.compile(
     r"\b(?:invalid|won ?t ?fix|duplicate|not planned|as designed|by design|out of scope|declined|rejected|spam)\b"
     r"|対応しない|修正しない|重複|無効|不予处理|不修复|重复|无效|중복|duplicado|doublon|duplikat|дубликат"
@@ -100,10 +100,7 @@ def find_waiting_label(usage: Mapping[str, Usage]) -> str | None:
 
 
 def find_scheme(usage: Mapping[str, Usage], own_labels: Collection[str], automated: Collection[str] = ()) -> Scheme:
-    """`usage` holds every label.
-
-    The bot's own labels get no role. Those that the repository has `automated` already are never forbidden.
-    """
+    """Give each label in `usage` a role, except the bot's own. One that is `automated` already is never forbidden."""
     names = [name for name in usage if not matches(name, own_labels)]
     families, uses = _families(names), {name: usage[name].kept for name in names}
     roles = {name: _role(name, families, usage[name]) for name in names}
@@ -155,7 +152,7 @@ def _kind(name: str, prefix: str) -> str | None:
 
 
 def _role(name: str, families: dict[str, str], used: Usage) -> _Role:
-    """A name or a record can forbid a label. Neither lets the bot add it: that takes the record that `learn` counts."""
+    """A label's name or its history can forbid it. Whether the bot adds any other label is left to `learn`."""
     role = _role_by_name(name, families)
     if role == _Role.TYPE or _kind(name, families[name]):  # the type from a form is often taken off again
         return role

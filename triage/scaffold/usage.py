@@ -11,17 +11,21 @@ from triage.config.labels import split_humps
 from triage.issue import Fate, Issue
 from triage.model.keywords import bare_name
 
-_LEAST_USES = 5  # from which a label's record says anything
+_LEAST_USES = 5  # with fewer, a label's record says nothing
 _MOSTLY = 0.6
-_OPENING = 1500  # characters of a body in which a label's name is looked for
-_LIFT = 4  # how many times likelier a word must make a label, to tell of it
-_TELLING_WORDS = 3  # of titles, which together must cover
-_LEAST_COVER = 0.15  # of a label's issues. Or else its name must stand in
-_LEAST_NAMED = 0.05  # of them.
-_SPAN = 100  # issues that count as being from the same time
-_LEAST_EXPECTED_OPEN, _HARDLY_EVER = 8, 0.07  # a label's open issues, and the share of them that a verdict stays under
-# To say that nothing in the text tells of a label takes this many uses of it, in a history of this many issues.
+
+# A label "follows the text" if a few words of titles cover enough of its issues, or its name stands in enough of them.
+_TELLING_WORDS, _LEAST_COVER = 3, 0.15
+_LEAST_NAMED = 0.05
+_OPENING = 1500  # characters of a body in which the name is looked for
+_LIFT = 4  # a word counts only if it is this many times commoner in the label's issues than in others
+# To conclude that a label does not follow the text takes this many uses of it, in a history of this many issues.
 _USES_TO_JUDGE, _ISSUES_TO_JUDGE = 25, 300
+
+# A label is "never open" if at least 8 of its issues should be open, going by their age, and hardly any of those are.
+_LEAST_EXPECTED_OPEN, _HARDLY_EVER = 8, 0.07
+_SPAN = 100  # consecutive issues that count as being of the same age
+
 _KIND_WORDS = frozenset({"feature", "request", "support", "bug", "add", "allow", "question", "how"})
 
 
@@ -44,7 +48,7 @@ class Usage:
 
     @property
     def comes_with_close(self) -> bool:
-        """Whether it is a verdict, such as `wontfix` in any language. The text may well foretell that."""
+        """Whether it goes on as an issue is closed, as `wontfix` does in any language."""
         return self._is_most(self.fates[Fate.ADDED_AT_CLOSE]) or self.is_never_open
 
     @property
@@ -87,7 +91,7 @@ def find_usage(names: Iterable[str], issues: Sequence[Issue]) -> dict[str, Usage
 
 
 def _labels_ever(issue: Issue) -> set[str]:
-    """Ours that stayed count too, or the few that maintainers corrected would make the label look like a status."""
+    """The bot's labellings count too. Otherwise only the corrected ones would, and the label would seem a status."""
     history = issue.history
     return {*map(str.casefold, issue.labels), *history.bots_labels, *history.label_fates}
 

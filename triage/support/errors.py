@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 
 from pydantic import ValidationError
 
-_MOST_PROBLEMS_SHOWN = 5  # in one message about an invalid file
+MOST_PROBLEMS_SHOWN = 5  # in one message about an invalid file
 
 # The project is on no package index, so installing it by name would fetch a stranger's package.
 INSTALL_ADVICE = 'In a clone of the action, run: pip install ".[learn]"'
+
+Warn = Callable[[str], None]
 
 
 class TriageError(Exception):
@@ -33,14 +35,16 @@ def named(names: Iterable[str], most: int, separator: str = ", ") -> str:
 def describe_invalid(error: ValidationError) -> str:
     """Pydantic's findings as `place: problem`, without the offending values, which may be long or secret."""
     problems = []
-    for problem in error.errors()[:_MOST_PROBLEMS_SHOWN]:
-        place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
+    for problem in error.errors():
         unknown = problem["type"] == "extra_forbidden"
         text = "unknown key; check its spelling" if unknown else problem["msg"].removeprefix("Value error, ")
-        problems.append(f"{place}: {text}" if place else text)
-    if error.error_count() > len(problems):
-        problems.append(f"and {error.error_count() - len(problems)} more")
-    return "; ".join(problems)
+        problems.append(f"{key_path(problem['loc'])}: {text}" if problem["loc"] else text)
+    return named(problems, MOST_PROBLEMS_SHOWN, "; ")
+
+
+def key_path(place: Iterable[str | int]) -> str:
+    """A place in a file, such as `rules[0].when.is`. List positions count from 0."""
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(".")
 
 
 def refuse_newer_format(content: object, place: str, readable: int = 1, kind: type[TriageError] = InputError) -> None:
@@ -50,21 +54,19 @@ def refuse_newer_format(content: object, place: str, readable: int = 1, kind: ty
         raise kind(f"{place} has format version {version}, and this release reads {readable}. Upgrade the action.")
 
 
-Warn = Callable[[str], None]
-
-
 @dataclass
 class WarnOnce:
-    """Call it with a message. Each new one is kept in `messages` and passed on to `show`."""
+    """Call it with messages. Each new one is kept in `messages` and passed on to `show`."""
 
     show: Warn | None = None
     messages: list[str] = field(default_factory=list)
 
-    def __call__(self, message: str) -> None:
-        if message not in self.messages:
-            self.messages.append(message)
-            if self.show:
-                self.show(message)
+    def __call__(self, *messages: str) -> None:
+        for message in messages:
+            if message not in self.messages:
+                self.messages.append(message)
+                if self.show:
+                    self.show(message)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.messages)

@@ -1,10 +1,11 @@
-"""`command: learn`, `evaluate`, `doctor` and `digest`. Each imports late, so that `triage` starts quickly."""
+"""Runs what the input `command` names. Each command imports what it needs itself, so that `triage` starts quickly."""
 
+import hashlib
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from triage.action.inputs import Inputs
-from triage.action.job import Job
+from triage.action.job import Inputs, Job
+from triage.action.triaging import triage
 from triage.config import Config
 from triage.config.config import MODEL_FILE
 from triage.github.repository import Repository
@@ -22,6 +23,22 @@ _MOST_LISTED = 50  # issues of each list in the digest's output, since all of a 
 _LONG_LISTS = ("needs_person", "mistakes", "unhandled")
 
 
+def run_command(job: Job, inputs: Inputs, config: Config, repository: Repository) -> bool:
+    """Return whether the command succeeded."""
+    command = {"triage": triage, "learn": learn, "evaluate": evaluate, "doctor": doctor, "digest": digest}
+    job.warn(*config.warnings)
+    succeeded = command[inputs.command](job, inputs, inputs.applied_to(config), repository)
+    if config.playbook.related.encoder and (downloads := job.environ.get("HF_HUB_CACHE")):
+        job.output("encoder-key", encoder_cache_key(Path(downloads)))
+    return succeeded
+
+
+def encoder_cache_key(folder: Path) -> str:
+    """A key for actions/cache that changes with the files in a Hugging Face cache. It is empty when there are none."""
+    names = sorted(path.relative_to(folder).as_posix() for path in folder.glob("*/snapshots/**/*") if path.is_file())
+    return f"triage-encoder-{hashlib.sha256(repr(names).encode()).hexdigest()[:16]}" if names else ""
+
+
 def learn(job: Job, inputs: Inputs, config: Config, repository: Repository) -> bool:
     from triage.learn import learn
 
@@ -30,8 +47,9 @@ def learn(job: Job, inputs: Inputs, config: Config, repository: Repository) -> b
         raise InputError("`learn` needs a place for the model. Set model-path or config-dir.")
     history = _history(job, inputs, config, repository)
     target = job.scratch_file(MODEL_FILE) if inputs.dry_run else model_path
-    settings = None if inputs.dry_run else inputs.classifier_settings(job.workspace)  # a dry run would lose the curve
-    report = learn([history], config, target, progress=lambda line: job.log([line]), settings=settings, warn=job.warn)
+    # Measuring a language model costs money, and a dry run would throw the result away.
+    settings = None if inputs.dry_run else inputs.classifier_settings(job.workspace)
+    report = learn([history], config, target, progress=job.log, settings=settings, warn=job.warn)
     _tell(job, "Learning (dry run)" if inputs.dry_run else "Learning", report.lines())
     return True
 
@@ -53,7 +71,7 @@ def evaluate(job: Job, inputs: Inputs, config: Config, repository: Repository, a
 
 
 def doctor(job: Job, inputs: Inputs, config: Config, repository: Repository) -> bool:
-    from triage.doctor.diagnosis import classifier_checks, diagnose
+    from triage.doctor import classifier_checks, diagnose
 
     extra = classifier_checks(config, inputs.classifier_settings(job.workspace))
     diagnosis = diagnose(repository, config, create_labels=inputs.create_labels and not inputs.dry_run, extra=extra)
@@ -68,8 +86,7 @@ def digest(job: Job, inputs: Inputs, config: Config, repository: Repository) -> 
     from triage.report.digest import digest_document
 
     found = build_digest(repository, config, DEFAULT_DAYS if inputs.days is None else inputs.days, inputs.model_path)
-    for warning in found.warnings:
-        job.warn(warning)
+    job.warn(*found.warnings)
     _publish(job, digest_document(found), "digest.html")
     fields = found.model_dump(mode="json")
     job.output("digest", json_line(fields | {name: fields[name][:_MOST_LISTED] for name in _LONG_LISTS}))
@@ -81,18 +98,19 @@ def _history(job: Job, inputs: Inputs, config: Config, repository: Repository) -
     from triage.auto.deriving import export_history
 
     path = inputs.history_path or job.scratch_file("history.jsonl.gz")
-    return export_history(repository, config, path, Listener(job.warn, lambda line: job.log([line]))).path
+    export_history(repository, config, path, Listener(job.warn, job.log))
+    return path
 
 
 def _tell(job: Job, heading: str, lines: list[str]) -> None:
-    job.log(lines)
+    job.log(*lines)
     job.summarise(lines_summary(heading, lines, job.warnings))
 
 
 def _publish(job: Job, document: "Document", file_name: str) -> None:
     from triage.report.render import as_markdown, as_page, as_text
 
-    job.log(as_text(document))
+    job.log(*as_text(document))
     job.summarise(as_markdown(document))
     write_atomically(page := job.scratch_file(file_name), as_page(document))
     job.output("report-path", str(page))

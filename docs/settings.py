@@ -1,10 +1,6 @@
-"""The configuration files' JSON Schemas, and the page that lists every key: `python -m triage.config.schemas DIR`.
-
-The schemas go into DIR, and `settings.md` beside it.
-"""
+"""Writes docs/schemas/ and docs/settings.md from the classes that load a configuration: python -m docs.settings"""
 
 import json
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -81,5 +77,5 @@ def _default(entry: dict[str, Any]) -> str:
 
 
 if __name__ == "__main__":
-    write_schemas(Path(sys.argv[1]))
-    write_atomically(Path(sys.argv[1]).resolve().with_name("settings.md"), settings_page())
+    write_schemas(Path(__file__).with_name("schemas"))
+    write_atomically(Path(__file__).with_name("settings.md"), settings_page())

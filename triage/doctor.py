@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 from urllib.parse import quote
 
 from triage.apply.label_setup import create_label, is_foreign, lacking_essentials
 from triage.assemble import ClassifierSettings, choose_model, language_model_problem
 from triage.config import Config
-from triage.config.agreement import suggestion
+from triage.config.advice import suggestion
 from triage.config.folder import bundled_directory
 from triage.config.forms import FORMS_FOLDER, FieldDefinition
 from triage.config.labels import Label
@@ -19,8 +20,23 @@ from triage.github.errors import Delayed, Denied, GitHubError, NotFound, OutOfBu
 from triage.github.lookups import Lookups
 from triage.github.repository import Repository, RepositoryLabel, describe_repository
 from triage.scaffold.sources import find_forms, sources_for
-from triage.support.errors import TriageError
+from triage.support.errors import TriageError, named
 from triage.timeline.ledger import WORKFLOW_ACCOUNT
+
+_named = partial(named, most=8)  # for one line of the report
+_MAY_EDIT = ("ADMIN", "MAINTAIN", "WRITE")
+# Every new repository has these labels.
+_GITHUBS_LABELS = {
+    "bug",
+    "documentation",
+    "duplicate",
+    "enhancement",
+    "good first issue",
+    "help wanted",
+    "invalid",
+    "question",
+    "wontfix",
+}
 
 Status = Literal["ok", "warning", "problem"]
 
@@ -30,130 +46,6 @@ class Check:
     subject: str
     status: Status
     detail: str  # may quote GitHub: escape it wherever it is written
-
-
-def query_checks(repository: Repository, config: Config) -> Iterator[Check]:
-    (owner, name), now = repository.name.split("/"), repository.clock.now().isoformat()
-    here, signature = {"owner": owner, "name": name}, config.playbook.labels.signature
-    search = f"repo:{repository.name} is:issue"
-    samples: list[tuple[str, dict[str, Any]]] = [
-        (queries.with_snapshot(queries.ONE_SNAPSHOT), here | {"number": 1}),
-        (queries.with_snapshot(queries.numbered_snapshots(1)), here | {"n0": 1}),
-        (queries.OPENED_BY, here | {"author": owner}),
-        (queries.look_up(1, 1), here | {"l0": signature, "n0": 1}),
-        (queries.assignments(1), here | {"p0": owner}),
-        (queries.counts_since(1), here | {"since0": now}),
-        (queries.OPEN_ISSUES, here | {"since": now}),
-        (queries.WITH_LABEL, here | {"label": signature, "since": now}),
-        (queries.FOLDER, here | {"folder": "HEAD:.github/triage"}),
-        (queries.CANDIDATES, here | {"size": 1, "withChanged": True, "withSearch": True, "search": search}),
-        (EXPORT_QUERY, here | {"first": 1, "direction": "DESC", "whole": True}),
-    ]
-    refusals = {}
-    for document, variables in samples:
-        try:
-            repository.client.query(document, **variables)
-        except Refused as refusal:
-            refusals[str(refusal)] = Check("queries", "problem", str(refusal))
-    yield from refusals.values() or [Check("queries", "ok", "GitHub answers every kind that a run sends.")]
-
-
-def rule_checks(lookups: Lookups, config: Config) -> Iterator[Check]:
-    """Find the names that load but would do nothing: GitHub drops an unknown assignee or type without an error."""
-    repository, rules = lookups.repository, config.playbook.rules
-    if any(rule.fields for rule in rules):
-        yield from _form_fields(repository, config)
-    if logins := list(dict.fromkeys(login for rule in rules for login in rule.assign)):
-        yield from _verdict("assignees", _unassignable(repository, logins), "Everyone in the rules can be assigned.")
-    if types := list(dict.fromkeys(rule.type for rule in rules if rule.type)):
-        yield from _issue_types(repository, types)
-    named = (name for rule in rules for each in rule.conditions for name in each.added if "*" not in name)
-    if unknown := [name for name in named if name.casefold() not in lookups.labels]:
-        yield Check("orders", "warning", f"A rule waits for {unknown[0]!r}, and the repository has no such label.")
-    if teams := list(dict.fromkeys(name for rule in rules for name in rule.mention if "/" in name)):
-        detail = "A team is notified only when the token may read the organisation's members, unlike the workflow's"
-        yield Check("mentions", "warning", f"{detail}: {', '.join(teams)}. Use an App's token, or name people.")
-
-
-def _verdict(subject: str, problems: Iterator[str], all_is_well: str) -> list[Check]:
-    return [Check(subject, "problem", problem) for problem in problems] or [Check(subject, "ok", all_is_well)]
-
-
-def _form_fields(repository: Repository, config: Config) -> Iterator[Check]:
-    warnings: list[str] = []
-    forms = find_forms(sources_for(config.directory, repository), warnings.append)
-    yield from (Check("forms", "warning", warning) for warning in warnings)
-    if not forms:
-        detail = f"{FORMS_FOLDER} holds no issue form, so the fields that the rules name cannot be checked."
-        yield Check("forms", "warning", detail)
-        return
-    fields = [field for form in forms for field in form.fields]
-    problems = _unknown_names(config.playbook.rules, fields)
-    yield from _verdict("forms", problems, "They have every field and choice that the rules name.")
-
-
-def _unknown_names(rules: Sequence[Rule], fields: Sequence[FieldDefinition]) -> Iterator[str]:
-    labels = {fold(field.label): field.label for field in fields}
-    by_identifier = {fold(field.identifier): field.label for field in fields}
-    for position, rule in enumerate(rules):
-        for name in rule.fields:
-            if fold(name) in labels:
-                continue
-            label = by_identifier.get(fold(name))
-            advice = f" Give its label, {label!r}, and not its id." if label else suggestion(name, labels.values())
-            yield f"rules[{position}]: no form has a field {name!r}.{advice}"
-        for condition in rule.conditions:
-            yield from (f"rules[{position}]: {problem}" for problem in _unknown_choices(condition, fields))
-
-
-def _unknown_choices(condition: Condition, fields: Sequence[FieldDefinition]) -> Iterator[str]:
-    named = [field for field in fields if fold(field.label) in map(fold, condition.field)]
-    if named and all(field.choices for field in named):  # any text may be typed into another kind of field
-        choices = [choice for field in named for choice in field.choices]
-        for text in condition.equals:
-            if fold(text) not in map(fold, choices):
-                yield f"{named[0].label!r} has no choice {text!r}.{suggestion(text, choices)}"
-
-
-def _unassignable(repository: Repository, logins: list[str]) -> Iterator[str]:
-    for login in logins:
-        try:
-            repository.client.get(f"{repository.path}/assignees/{quote(login, safe='')}")
-        except NotFound:
-            people = [person["login"] for person in repository.client.pages(f"{repository.path}/assignees")]
-            yield f"{login!r} cannot be assigned in {repository.name}.{suggestion(login, people)}"
-
-
-def _issue_types(repository: Repository, wanted: list[str]) -> list[Check]:
-    try:
-        listed = repository.client.get(f"{repository.path}/issue-types")
-    except NotFound:
-        listed = []
-    except Refused:
-        return [Check("issue types", "warning", "The token cannot read them, so those in the rules are not checked.")]
-    known = [each["name"] for each in listed if each.get("is_enabled", True)]
-    if not listed:
-        return [Check("issue types", "problem", "A rule sets one, but only an organisation's repositories have any.")]
-    unknown = (name for name in wanted if name.casefold() not in map(str.casefold, known))
-    problems = (f"{repository.name} has no enabled issue type {name!r}.{suggestion(name, known)}" for name in unknown)
-    return _verdict("issue types", problems, "Every type in the rules exists.")
-
-
-_MOST_NAMED = 8  # names in one line of the report
-_GITHUBS_LABELS = frozenset(  # those that every new repository has
-    {
-        "bug",
-        "documentation",
-        "duplicate",
-        "enhancement",
-        "good first issue",
-        "help wanted",
-        "invalid",
-        "question",
-        "wontfix",
-    }
-)
-_MAY_EDIT = ("ADMIN", "MAINTAIN", "WRITE")
 
 
 @dataclass(frozen=True)
@@ -178,7 +70,7 @@ def diagnose(
     checks = [Check("configuration", "warning", warning) for warning in config.warnings]
     try:
         checks += _access(repository)
-        checks += query_checks(repository, config)
+        checks += _queries(repository, config)
         lookups = Lookups(repository)
         if _config_was_forgotten(lookups, config):
             detail = f"The labels do not fit the configuration for {config.playbook.project.name}, so none is created."
@@ -189,7 +81,7 @@ def diagnose(
             checks += _create_labels(lookups, config) if create_labels else ()
             checks += _labels(lookups, config)
         checks += _transfers(repository, config)
-        checks += rule_checks(lookups, config)
+        checks += _rules(lookups, config)
     except GitHubError as error:
         checks.append(Check("GitHub", "problem", str(error)))
     return Diagnosis((*checks, *extra))
@@ -231,8 +123,38 @@ def _access(repository: Repository) -> Iterator[Check]:
         yield Check("token", "problem", f"It acts as {account}, who has the {role.lower()} role and needs write.")
 
 
+def _queries(repository: Repository, config: Config) -> Iterator[Check]:
+    """Send one sample of each query, since an older Enterprise Server may lack a field that it asks for."""
+    (owner, name), now = repository.name.split("/"), repository.clock.now().isoformat()
+    here, signature = {"owner": owner, "name": name}, config.playbook.labels.signature
+    search = f"repo:{repository.name} is:issue"
+    samples: list[tuple[str, dict[str, Any]]] = [
+        (queries.with_snapshot(queries.ONE_SNAPSHOT), here | {"number": 1}),
+        (queries.with_snapshot(queries.numbered_snapshots(1)), here | {"n0": 1}),
+        (queries.OPENED_BY, here | {"author": owner}),
+        (queries.look_up(1, 1), here | {"l0": signature, "n0": 1}),
+        (queries.assignments(1), here | {"p0": owner}),
+        (queries.counts_since(1), here | {"since0": now}),
+        (queries.OPEN_ISSUES, here | {"since": now}),
+        (queries.WITH_LABEL, here | {"label": signature, "since": now}),
+        (queries.FOLDER, here | {"folder": "HEAD:.github/triage"}),
+        (queries.CANDIDATES, here | {"size": 1, "withChanged": True, "withSearch": True, "search": search}),
+        (EXPORT_QUERY, here | {"first": 1, "direction": "DESC", "whole": True}),
+    ]
+    refusals = {}
+    for document, variables in samples:
+        try:
+            repository.client.query(document, **variables)
+        except Refused as refusal:
+            refusals[str(refusal)] = Check("queries", "problem", str(refusal))
+    yield from refusals.values() or [Check("queries", "ok", "GitHub answers every kind of query that a run sends.")]
+
+
 def _config_was_forgotten(lookups: Lookups, config: Config) -> bool:
-    """A project with labels of its own must not be given the bundled ones. A new repository may be a sandbox."""
+    """Whether PyTorch's configuration is used on a project that has other labels.
+
+    A repository with only GitHub's default labels may be a sandbox for trying PyTorch's, so it does not count.
+    """
     own = [name for name in lookups.labels if name not in _GITHUBS_LABELS and not config.label(name)]
     own = [name for name in own if not config.is_forbidden(name)]
     return config.directory == bundled_directory() and bool(own) and is_foreign(lookups, config)
@@ -277,15 +199,14 @@ def _labels(lookups: Lookups, config: Config) -> Iterator[Check]:
     if essential := [name for name in lacking_essentials(lookups, config) if name not in to_be_created]:
         yield Check("labels", "problem", f"Nothing is written until these can be added: {_named(essential)}.")
     if missing:
-        detail = f"{len(missing)} of {len(wanted)} are missing, and `--create-labels` adds them: {_named(missing)}."
-        yield Check("labels", "warning", detail)
+        detail = f"{len(missing)} of {len(wanted)} are missing, and `--create-labels` adds them"
+        yield Check("labels", "warning", f"{detail}: {_named(missing)}.")
     if archived:
         yield Check("labels", "warning", f"These are archived, so they are left out: {_named(archived)}.")
     if unknown := [label.name for label in lookups.labels.values() if _is_unlisted(label, config)]:
-        areas = " `learn` takes up those that fit labels.areas once they are in use." * any(
-            map(config.is_area, unknown)
-        )
-        detail = f"The bot does not know {_named(unknown)}. List each in labels.json or in labels.forbidden.{areas}"
+        detail = f"The bot does not know {_named(unknown)}. List each in labels.json or labels.forbidden."
+        if any(map(config.is_area, unknown)):
+            detail += " `learn` takes up those that fit labels.areas once they are in use."
         yield Check("labels", "warning", detail)
     if not (missing or archived):
         yield Check("labels", "ok", f"All {len(wanted)} exist.")
@@ -322,6 +243,82 @@ def _obstacle(repository: Repository, target: str) -> str | None:
     return None if found["viewerPermission"] in (None, *_MAY_EDIT) else "is not writable with the transfer token"
 
 
-def _named(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
+def _rules(lookups: Lookups, config: Config) -> Iterator[Check]:
+    """Find the names that load but would do nothing: GitHub drops an unknown assignee or type without an error."""
+    repository, rules = lookups.repository, config.playbook.rules
+    if any(rule.fields for rule in rules):
+        yield from _form_fields(repository, config)
+    if logins := list(dict.fromkeys(login for rule in rules for login in rule.assign)):
+        yield from _verdict("assignees", _unassignable(repository, logins), "Everyone in the rules can be assigned.")
+    if types := list(dict.fromkeys(rule.type for rule in rules if rule.type)):
+        yield from _issue_types(repository, types)
+    awaited = (name for rule in rules for each in rule.conditions for name in each.added if "*" not in name)
+    if unknown := [name for name in awaited if name.casefold() not in lookups.labels]:
+        yield Check("orders", "warning", f"A rule waits for {unknown[0]!r}, and the repository has no such label.")
+    if teams := list(dict.fromkeys(name for rule in rules for name in rule.mention if "/" in name)):
+        detail = "The workflow's token cannot read the organisation's members, so it notifies no team"
+        yield Check("mentions", "warning", f"{detail}: {', '.join(teams)}. Use an App's token, or name people.")
+
+
+def _verdict(subject: str, problems: Iterator[str], all_is_well: str) -> list[Check]:
+    return [Check(subject, "problem", problem) for problem in problems] or [Check(subject, "ok", all_is_well)]
+
+
+def _form_fields(repository: Repository, config: Config) -> Iterator[Check]:
+    warnings: list[str] = []
+    forms = find_forms(sources_for(config.directory, repository), warnings.append)
+    yield from (Check("forms", "warning", warning) for warning in warnings)
+    if not forms:
+        detail = f"{FORMS_FOLDER} holds no issue form, so the fields that the rules name cannot be checked."
+        yield Check("forms", "warning", detail)
+        return
+    fields = [field for form in forms for field in form.fields]
+    problems = _unknown_names(config.playbook.rules, fields)
+    yield from _verdict("forms", problems, "They have every field and choice that the rules name.")
+
+
+def _unknown_names(rules: Sequence[Rule], fields: Sequence[FieldDefinition]) -> Iterator[str]:
+    labels = {fold(field.label): field.label for field in fields}
+    by_identifier = {fold(field.identifier): field.label for field in fields}
+    for position, rule in enumerate(rules):
+        for name in rule.fields:
+            if fold(name) in labels:
+                continue
+            label = by_identifier.get(fold(name))
+            advice = f" Give its label, {label!r}, and not its id." if label else suggestion(name, labels.values())
+            yield f"rules[{position}]: no form has a field {name!r}.{advice}"
+        for condition in rule.conditions:
+            yield from (f"rules[{position}]: {problem}" for problem in _unknown_choices(condition, fields))
+
+
+def _unknown_choices(condition: Condition, fields: Sequence[FieldDefinition]) -> Iterator[str]:
+    tested = [field for field in fields if fold(field.label) in map(fold, condition.field)]
+    if tested and all(field.choices for field in tested):  # any text may be typed into another kind of field
+        choices = [choice for field in tested for choice in field.choices]
+        for text in condition.equals:
+            if fold(text) not in map(fold, choices):
+                yield f"{tested[0].label!r} has no choice {text!r}.{suggestion(text, choices)}"
+
+
+def _unassignable(repository: Repository, logins: list[str]) -> Iterator[str]:
+    for login in logins:
+        try:
+            repository.client.get(f"{repository.path}/assignees/{quote(login, safe='')}")
+        except NotFound:
+            people = [person["login"] for person in repository.client.pages(f"{repository.path}/assignees")]
+            yield f"{login!r} cannot be assigned in {repository.name}.{suggestion(login, people)}"
+
+
+def _issue_types(repository: Repository, wanted: list[str]) -> list[Check]:
+    try:
+        listed = repository.client.get(f"{repository.path}/issue-types")
+    except NotFound:
+        listed = []
+    except Refused:
+        return [Check("issue types", "warning", "The token cannot read them, so those in the rules are not checked.")]
+    known = [each["name"] for each in listed if each.get("is_enabled", True)]
+    if not listed:
+        return [Check("issue types", "problem", "A rule sets one, but only an organisation's repositories have any.")]
+    unknown = (name for name in wanted if name.casefold() not in map(str.casefold, known))
+    problems = (f"{repository.name} has no enabled issue type {name!r}.{suggestion(name, known)}" for name in unknown)
+    return _verdict("issue types", problems, "Every type in the rules exists.")

@@ -1,1 +1,0 @@
-"""`doctor`: what a repository lacks for triage to run."""
