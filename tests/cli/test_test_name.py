@@ -3,7 +3,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from triage.cli.inspecting import test_name as command
+from triage.cli.test_name import test_name as command
 
 SOURCE = str(Path(__file__).parent.parent / "testnames/checkout")
 

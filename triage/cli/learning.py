@@ -47,7 +47,7 @@ def export(name: str, out: Path, config_dir: Path | None) -> None:
 
 @click.command("learn")
 @options.files
-@click.option("--config", "config_dir", required=True, type=options.PATH, metavar="DIR", help="As `init` writes it.")
+@click.option("--config", "config_dir", required=True, type=options.PATH, metavar="DIR", help="A folder from `init`.")
 @click.option("--index/--no-index", default=True, help="Store the index of related issues, with their titles.")
 @click.option("--force", is_flag=True, help="Replace the current model even if the new one measures worse.")
 @options.classifier_settings

@@ -12,10 +12,11 @@ from triage.report.escape import plain
 from triage.support.errors import TriageError
 
 _COMMANDS = {
-    "triage.cli.inspecting": ("plan", "related", "test-name"),
+    "triage.cli.inspecting": ("plan", "related"),
     "triage.cli.setting_up": ("init", "doctor"),
     "triage.cli.learning": ("export", "learn", "evaluate"),
     "triage.cli.triaging": ("run", "digest", "undo"),
+    "triage.cli.test_name": ("test-name",),
 }
 _MODULES = {command: module for module, commands in _COMMANDS.items() for command in commands}
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # Python's default of 700 slows the start

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 import click
-from pydantic import BaseModel
 
-from triage.assemble import ClassifierSettings
-from triage.config import Config, load_config
 from triage.report.escape import json_line, plain
 from triage.support.files import write_atomically
 
 if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+    from triage.config import Config
     from triage.report.document import Document
 
 AUTO = Path("auto")
@@ -75,6 +75,8 @@ def classifier_settings(command: Callable[..., None]) -> Callable[..., None]:
     @model_path
     @wraps(command)
     def with_settings(classifier: str, base_url: str, model: str, model_path: Path | None, **others: Any) -> None:
+        from triage.assemble import ClassifierSettings
+
         api_key = os.environ.get("OPENAI_API_KEY", "")  # never an option, since arguments show in the process list
         settings = ClassifierSettings(classifier, api_key, base_url, model, model_path, others.pop("source_dir", None))
         command(settings=settings, **others)
@@ -89,8 +91,10 @@ def is_auto(config_dir: Path | None) -> TypeGuard[Path]:
     return config_dir is not None and (config_dir == AUTO or needs_derived(config_dir))
 
 
-def open_config(config_dir: Path | None) -> Config:
+def open_config(config_dir: Path | None) -> "Config":
     """Load the configuration for a command that works on files, and so has no repository to derive one from."""
+    from triage.config import load_config
+
     if config_dir == AUTO and not AUTO.is_dir():
         raise click.UsageError("`--config auto` needs OWNER/REPO to derive from. For files, name a folder.")
     config = load_config(config_dir)
@@ -108,7 +112,7 @@ def warn(*messages: str) -> None:
             click.echo(f"{click.style('Warning:', fg='yellow')} {plain(message)}", err=True)
 
 
-def print_report(data: BaseModel, document: "Document", output_format: str, page: Path | None) -> None:
+def print_report(data: "BaseModel", document: "Document", output_format: str, page: Path | None) -> None:
     from triage.report.render import as_page, as_text
 
     if output_format == "json":

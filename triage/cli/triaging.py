@@ -27,21 +27,23 @@ _MOST_DAYS = 3660
 _DRY_RUN = "A dry run: --apply makes the changes."
 
 
-@click.command("run", context_settings={"show_default": True})
+@click.command("run")
 @options.repository
 @click.argument("numbers", metavar="[NUMBER...]", nargs=-1)
 @options.apply
-@click.option("--max-issues", type=click.IntRange(0), default=Sweep.max_issues, help="The most that a sweep changes.")
+@click.option("--max-issues", type=click.IntRange(0), default=Sweep.max_issues, help="Change at most this many issues.")
 @click.option(
     "--max-age-days",
     type=click.IntRange(0),
     default=Sweep.max_age_days,
+    show_default=True,
     help="A sweep takes issues opened this recently; 0 for all.",
 )
 @click.option(
     "--max-minutes",
     type=click.IntRange(1, 10_000),
     default=Sweep.time_limit // timedelta(minutes=1),
+    show_default=True,
     help="A sweep starts nothing after this long.",
 )
 @click.option(
@@ -105,12 +107,13 @@ def _print_ending(report: RunReport, advice: str) -> None:
     click.echo(f"{report.requests:,} requests. {advice}", err=True)
 
 
-@click.command("digest", context_settings={"show_default": True})
+@click.command("digest")
 @options.repository
 @click.option(
     "--days",
     type=click.IntRange(0, _MOST_DAYS),
     default=DEFAULT_DAYS,
+    show_default=True,
     metavar="N",
     help="How far to look back. 0 takes the whole open backlog. Flags and appeals are listed whatever their age.",
 )

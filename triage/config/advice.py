@@ -56,7 +56,7 @@ def _describe(problem: dict[str, Any], shape: type[BaseModel]) -> str:
     elif problem["type"] == "literal_error" and isinstance(problem["input"], str):
         valid = re.findall(r"'([\w ]+)'", problem["ctx"]["expected"])
         given = problem["input"][:_LONGEST_QUOTATION]
-        text = f"{given!r} is unknown.{suggestion(given, valid)}" if valid else text
+        text = f"{given!r} is unknown.{suggestion(given, valid)}" if valid else f"{text} Leave out the quotes."
     elif problem["type"] == "model_type" and problem["input"] is False:
         text = f'it must be a table. To switch a step off, write off = ["{place[-1]}"] at the top of the file.'
     elif problem["type"] == "string_type":

@@ -10,8 +10,7 @@ from triage.config.forms import FORMS_FOLDER, FORMS_NAME, IssueForm, forms_besid
 from triage.config.labels import Label, matches
 from triage.config.playbook import DEFAULT_ENCODER, Playbook
 from triage.read.history import Export
-from triage.scaffold.labeler import issue_labeler_rules, policy_rules
-from triage.scaffold.proposals import Proposal, choice_rules, request_rule, toml
+from triage.scaffold.proposals import Proposal, choice_rules, issue_labeler_rules, policy_rules, request_rule, toml
 from triage.scaffold.scheme import Scheme, find_scheme, find_waiting_label
 from triage.scaffold.sources import Source, find_forms
 from triage.scaffold.usage import find_usage

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cache
 
 from triage.config.labels import KIND_NAMES, kind_named, matches, name_in_words
 from triage.issue import Fate
@@ -103,7 +104,8 @@ def find_scheme(usage: Mapping[str, Usage], own_labels: Collection[str], automat
     """Give each label in `usage` a role, except the bot's own. One that is `automated` already is never forbidden."""
     names = [name for name in usage if not matches(name, own_labels)]
     families, uses = _families(names), {name: usage[name].kept for name in names}
-    roles = {name: _role(name, families, usage[name]) for name in names}
+    family_roles = _family_roles(families)
+    roles = {name: _role(name, families[name], family_roles[families[name]], usage[name]) for name in names}
     roles |= dict.fromkeys(_in_families_of_statuses(roles, families), _Role.FORBIDDEN)
     roles |= {name: _Role.OTHER for name in names if roles[name] == _Role.FORBIDDEN and matches(name, automated)}
     kinds = {name: kind for name in names if roles[name] != _Role.FORBIDDEN and (kind := _kind(name, families[name]))}
@@ -151,10 +153,21 @@ def _kind(name: str, prefix: str) -> str | None:
     return kind_named(name[len(prefix) :])
 
 
-def _role(name: str, families: dict[str, str], used: Usage) -> _Role:
-    """A label's name or its history can forbid it. Whether the bot adds any other label is left to `learn`."""
-    role = _role_by_name(name, families)
-    if role == _Role.TYPE or _kind(name, families[name]):  # the type from a form is often taken off again
+def _family_roles(families: dict[str, str]) -> dict[str, _Role]:
+    """The role that each prefix stands for. An unknown one, such as `C-`, is for types if it has bugs and features."""
+    roles = {prefix: _named_role(name_in_words(prefix)) for prefix in set(families.values())}
+    kinds = {(prefix, _kind(name, prefix)) for name, prefix in families.items() if prefix}
+    typing = (prefix for prefix in roles if {(prefix, "bug"), (prefix, "feature")} <= kinds)
+    return roles | {prefix: _Role.TYPE for prefix in typing if roles[prefix] == _Role.UNKNOWN}
+
+
+def _role(name: str, prefix: str, role: _Role, used: Usage) -> _Role:
+    """A label has its family's role, unless its name or its history shows that only people should add it."""
+    words = name_in_words(name[len(prefix) :])
+    is_for_people = _PROCESS.search(words) or _VERDICT.search(words) or _MONEY.search(name)
+    if is_for_people and role != _Role.AREA:  # `area/ci` is a part of the project
+        return _Role.FORBIDDEN
+    if role == _Role.TYPE or _kind(name, prefix):  # the type from a form is often taken off again
         return role
     # Some maintainers choose an area only as they close an issue.
     if used.is_status or (used.comes_with_close and role != _Role.AREA):
@@ -167,20 +180,6 @@ def _in_families_of_statuses(roles: dict[str, _Role], families: dict[str, str]) 
     sizes, forbidden = Counter(families.values()), Counter(families[n] for n in roles if roles[n] == _Role.FORBIDDEN)
     of_statuses = {family for family, count in forbidden.items() if family and count >= max(sizes[family] / 2, 2)}
     return [name for name in roles if families[name] in of_statuses and roles[name] in (_Role.UNKNOWN, _Role.OTHER)]
-
-
-def _role_by_name(name: str, families: dict[str, str]) -> _Role:
-    prefix = families[name]
-    role = _named_role(name_in_words(prefix))
-    if role == _Role.AREA:  # `area/ci` is a part of the project
-        return role
-    words = name_in_words(name[len(prefix) :])
-    if _PROCESS.search(words) or _VERDICT.search(words) or _MONEY.search(name):
-        return _Role.FORBIDDEN
-    if prefix and role == _Role.UNKNOWN:  # `C-` may be a category or a component
-        siblings = {_kind(other, prefix) for other in families if families[other] == prefix}
-        return _Role.TYPE if {"bug", "feature"} <= siblings else role
-    return role
 
 
 def _further_areas(
@@ -209,9 +208,14 @@ def _patterns(
     """The labels with a role. A whole family is written `prefix*`, which also covers labels that are made later."""
     # A pattern may cover a forbidden label too, since being forbidden always wins.
     others = [*(name for name in roles if roles[name] not in (role, _Role.FORBIDDEN)), *own_labels]
+
+    @cache
+    def fits(pattern: str) -> bool:
+        return "*" not in pattern or not any(matches(other, [pattern]) for other in others)
+
     patterns = {}
     for name in (name for name in roles if roles[name] == role):
         options = (f"{families[name]}*", name) if families[name] else (name,)
-        if fitting := next((each for each in options if not any(matches(other, [each]) for other in others)), None):
+        if fitting := next(filter(fits, options), None):
             patterns[fitting.casefold()] = fitting
     return tuple(sorted(patterns.values(), key=lambda pattern: (not pattern.endswith("*"), pattern.casefold())))
