@@ -75,7 +75,7 @@ class Certainty(Frozen):
 
     target_precision: Probability = Field(0.8, description="How often an added label should be right. Lower adds more.")
     finding: Probability = Field(0.5, description="To act on a finding, such as a crash or spam.")
-    cue: Probability = Field(0.6, description="For a [text pattern](cues.md) to add a label by itself.")
+    cue: Probability = Field(0.6, description="For a [text pattern](rules.md#cues) to add a label by itself.")
     queue: Probability = Field(0.6, description="To hand an issue to a team's queue.")
     request: Probability = Field(
         0.7, description="To request details or a script from the reporter, and to act on the issue's kind."
