@@ -17,7 +17,8 @@ from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
 
-from triage.support.files import open_text, write_atomically
+from triage.read.issues import read_issues
+from triage.support.files import write_atomically
 from triage.testnames import Checkout, decode, find_tests
 
 TESTS = Path(__file__).parent.parent / "tests/testnames"
@@ -75,17 +76,16 @@ def rerun(python, rows, count):
 
 
 def corpus(path):
-    with open_text(path) as lines:
-        issues = [json.loads(line) for line in lines]
-    tests = [decode(issue["title"]) for issue in issues if issue["title"].startswith("DISABLED")]
+    issues = list(read_issues(path))
+    tests = [decode(issue.title) for issue in issues if issue.title.startswith("DISABLED")]
     print(f"DISABLED titles read: {len(tests):,}")
     for field in ("template", "device", "dtypes", "operator", "wrappers", "job"):
         count = sum(bool(getattr(test, field)) for test in tests)
         print(f"  with {field}: {count:,} ({count / len(tests):.1%})")
     seconds = defaultdict(list)
-    for issue in filter(lambda issue: issue["body"], issues):
+    for issue in filter(lambda issue: issue.body, issues):
         start = time.process_time()
-        found = find_tests(issue["title"], issue["body"])
+        found = find_tests(issue.title, issue.body)
         seconds["names a test" if found else "names none"].append(time.process_time() - start)
     for kind, times in seconds.items():
         print(f"find_tests, an issue with a body that {kind}: mean {sum(times) / len(times) * 1000:.3f} ms")

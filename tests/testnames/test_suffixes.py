@@ -1,4 +1,4 @@
-from triage.testnames.suffixes import DeviceSuffix, has_device, split_device, unwrap
+from triage.testnames.registry import DeviceSuffix, has_device, split_device, unwrap
 
 
 def test_the_last_device_wins_and_dtypes_may_hold_underscores():

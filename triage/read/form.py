@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from triage.config.forms import FieldDefinition
-from triage.read.blocks import LINE_BREAK, Block, read_blocks
-from triage.read.inline import without_comments
+from triage.read.markdown import LINE_BREAK, Block, read_blocks, without_comments
 
 NO_RESPONSE = "_No response_"
 _NOTHING_PICKED = "None"  # what GitHub writes for a dropdown

@@ -9,8 +9,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
 from triage.issue import Comment, History, Issue, is_bot
-from triage.read.records import read_records
-from triage.read.spreadsheet import field_named, names_in, with_usual_keys
+from triage.read.records import field_named, names_in, read_records, with_usual_keys
 from triage.support.errors import InputError, describe_invalid
 
 MAX_BODY_CHARACTERS = 1_000_000  # GitHub's own limit is 65,536

@@ -2,24 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
-from triage.colours import without_colour
-from triage.read.inline import LINK, without_addresses
-from triage.read.joined import restore_line_breaks
-from triage.read.lines import LINE_HEAD, continues_dump, is_code, is_error, is_output, is_sentence, tells_of_the_problem
-from triage.read.passages import (
-    Passage,
-    affirmed,
-    asks,
-    asks_for_an_outcome,
-    read_answer,
-    read_passages,
-    without_denials,
+from triage.read.markdown import LINK, without_addresses
+from triage.read.passages import Passage, asks, asserted_in, read_passages
+from triage.read.sentences import (
+    LINE_HEAD,
+    continues_dump,
+    is_code,
+    is_error,
+    is_output,
+    is_sentence,
+    tells_of_the_problem,
+    without_colour,
 )
-from triage.read.quotations import Voice, voice_of, without_other_issues, without_others_words
 
 _LONGEST_FIELD_NAME = 60  # a longer heading is a sentence that the reporter set in large type
 _LONGEST_QUESTION = 150  # characters of a heading that a reader is shown
@@ -40,6 +37,21 @@ _OUTPUT_LANGUAGES = frozenset({"log", "logs", "output", "pytb", "traceback"})
 # A bot appends this line after labelling, to tell each label's subscribers, so it gives the labels away.
 _SUBSCRIBERS = re.compile(r"\s*cc:?(?: +@[\w/-]+,?)+\s*$", re.I)
 
+# Some exports join a body into one line. These find where its breaks were: before a block, and after its opening.
+_SHORTEST_JOINED_BODY = 200  # a shorter line may well have been typed as one line
+_LOST_BREAK = re.compile(
+    r" (?=#{2,4} |```|~~~ |Traceback \(most|File \"|cc @|[-*] \[[ xX]\] |_No response_"
+    r"|(?:[a-z_.]{1,60}\.)?[A-Z]\w{0,60}(?:Error|Exception): )"
+)
+_JOINED_HEADING = re.compile(
+    r"^(#{2,4} (?:\S{1,2} )?(?:Describe the bug|The feature, motivation and pitch|The doc issue|Versions|Alternatives"
+    r"|Additional context|Error logs|Minified repro|[A-Z][\w ,'-]{1,80}\?"
+    r"|[A-Z][\w-]{1,30}(?: [a-z][\w-]{0,30}){0,3}(?= [A-Z`]))) ",
+    re.M,
+)
+_JOINED_FENCE = re.compile(r"^((?:`{3,}|~~~)(?:python3?|py|bash|shell|sh|cpp|console|text)?) ", re.M)
+_JOINED_TASK = re.compile(r"^([-*] \[[ xX]\] .{1,120}?(?:[.?!](?= [A-Z])|(?<=.{120})(?= ))) ", re.M)
+
 
 @dataclass(frozen=True)
 class Parts:
@@ -58,9 +70,9 @@ def read_parts(title: str, body: str, environment_markers: Sequence[str] = (), *
 
     `for_reader` keeps what helps a reader and would mislead a cue: headings, and placeholders for links and images.
     """
-    passages = read_passages(without_subscribers(restore_line_breaks(_as_shown(body))), placeholders=for_reader)
+    body = without_subscribers(_with_line_breaks_restored(_as_shown(body)))
     sorter = (_HeadedSorter if for_reader else _Sorter)(tuple(environment_markers))
-    for passage in _with_answers_applied(_without_others_quotations(passages)):
+    for passage in read_passages(body, placeholders=for_reader):
         sorter.add(passage)
     output = "\n".join(sorter.output)
     return Parts(
@@ -87,42 +99,12 @@ def _as_shown(text: str) -> str:
     return unicodedata.normalize("NFC", without_colour(text))
 
 
-def _without_others_quotations(passages: list[Passage]) -> Iterator[Passage]:
-    """Drop quotations of other people, and turn quoted program output into a block of code."""
-    runs = [list(run) for _, run in groupby(passages, lambda passage: passage.quoted)]
-    for index, run in enumerate(runs):
-        if not run[0].quoted:
-            yield from run
-            continue
-        before = runs[index - 1][-1] if index else None
-        after = runs[index + 1][0] if index + 1 < len(runs) else None
-        lines = "\n".join(passage.text for passage in run).split("\n")
-        voice = voice_of(lines, *(near.text if near and near.kind == "line" else "" for near in (before, after)))
-        if voice is Voice.PROGRAM and before and before.kind == "line":
-            yield Passage("fenced", "\n".join(lines))
-        elif voice is not Voice.SOMEONE_ELSE:  # with no introduction, it may be a whole report set as a quotation
-            yield from run
-
-
-def _with_answers_applied(passages: Iterator[Passage]) -> list[Passage]:
-    """Drop a heading or a question whose next line is a no, and make a statement of one whose next line is a yes."""
-    kept: list[Passage] = []
-    for passage in passages:
-        answer = read_answer(passage.text) if kept and passage.kind == "line" else None
-        if answer is None or not _takes_an_answer(kept[-1]):
-            kept.append(passage)
-            continue
-        (is_yes, rest), question = answer, kept.pop()
-        if question.kind == "heading":  # it still ends the section before it
-            kept.append(Passage("heading", question.text if is_yes else ""))
-        kept += (Passage("line", text) for text in (affirmed(question.text) if is_yes else "", rest) if text)
-    return kept
-
-
-def _takes_an_answer(passage: Passage) -> bool:
-    if passage.kind == "heading":
-        return bool(passage.text) and not asks_for_an_outcome(passage.text)
-    return passage.kind == "line" and asks(passage.text)
+def _with_line_breaks_restored(body: str) -> str:
+    """Break a long one-line body before its headings, fences, tracebacks and task boxes."""
+    if len(body) < _SHORTEST_JOINED_BODY or "\n" in body.strip():
+        return body
+    body = _JOINED_FENCE.sub("\\1\n", _LOST_BREAK.sub("\n", body.strip()))
+    return _JOINED_TASK.sub("\\1\n\n", _JOINED_HEADING.sub("\\1\n", body))
 
 
 class _Sorter:
@@ -185,9 +167,7 @@ class _Sorter:
             self._previous.append(line)
 
     def _add_prose(self, line: str) -> None:
-        line = without_other_issues(without_addresses(line, self._placeholder))
-        if not is_error(line):
-            line = without_denials(without_others_words(line))
+        line = asserted_in(without_addresses(line, self._placeholder))
         if line.strip():
             self.prose.append(line)
 

@@ -1,4 +1,8 @@
-"""Flattens a body's blocks into headings, lines of text and code, with the reporter's answers applied."""
+"""Flattens a body into headings, lines of text and code, and keeps only what the reporter asserts (A9).
+
+An unticked box asserts nothing, and nor do other people's words. A yes or no is applied to the question that it
+answers: "Regression: no" is dropped, while "Is this a regression?" followed by "Yes" asserts a regression.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,13 +12,16 @@ from typing import Literal
 
 from markdown_it.common.utils import normalizeReference
 
-from triage.read.blocks import LINE_BREAK, Block, read_blocks
 from triage.read.form import NO_RESPONSE
-from triage.read.inline import visible_text, with_placeholders, without_comments
+from triage.read.markdown import LINE_BREAK, Block, read_blocks, visible_text, with_placeholders, without_comments
+from triage.read.sentences import is_code, is_error, is_output, last_sentence
 
-# Applies the reporter's yes or no to the question that it answers (A9).
-# "Regression: no" asserts nothing, while "Is this a regression?" followed by "Yes" asserts a regression.
+_TEXT = ("paragraph", "html", "row")  # the blocks in which GitHub shows links and images
+_BOLD_HEADING = re.compile(r"\*\*([^*]{2,120})\*\*:?\s*$")
+_BOX = re.compile(r"\s*(?:[-*] ?)?(?:(?P<unticked>\[ ?\](?= \w)|☐)|\[[xX]\](?= \w)|☑|☒)\s*")
+_LANGUAGE = re.compile(r"[\w+#-]*")
 
+# Answers to questions.
 _NO = (
     r"(?:no(?:pe|ne|thing| idea| clue)?|n/?a|(?-i:false)|never|unknown|unsure"
     r"|not (?:sure|really|yet|known|applicable|tested|tried)"
@@ -27,7 +34,6 @@ _ANSWER_LABEL = r"[\s*_]{0,6}(?:a|ans|answer)\d{0,2}[*_]{0,2}:"  # as in "Q: Any
 _BARE_ANSWER = re.compile(rf"(?:{_ANSWER_LABEL})?{_ANSWER}", re.I)
 _SEPARATOR_AND_ANSWER = re.compile(rf"(?=[?:]| [-–—])(?:\?[*_]{{0,2}}:?|(?<!:):| [-–—](?= )| ->){_ANSWER}", re.I)
 _SEPARATORS = frozenset("?:-–—")
-_SENTENCE_END = re.compile(r"[.!?;] ")
 _BOLD_QUESTION = re.compile(r"\*\*[^*]{2,120}\?\*\*:? +(?=\S)")
 # In "Output: None" and "x.grad: None" the word is what the program gave, and no denial.
 _NAMES_A_VALUE = re.compile(
@@ -38,66 +44,43 @@ _ASKS_WHETHER_IT_WORKS = re.compile(r"\b(?:works?|correct|match(?:es)?)\b(?!.aro
 _ASKS_ABOUT_THE_PAST = re.compile(r"\b(?:did|used|ever|before|earlier|previous\w*|older|last)\b", re.I)
 _LONGEST_QUESTION = 160  # characters; a no after a longer text is not taken to answer all of it
 
-
-def read_answer(line: str) -> tuple[bool, str] | None:
-    """Read the yes or no that opens a line. Returns whether it is a yes and the rest of the line, or None."""
-    answer = _BARE_ANSWER.match(line)
-    return (answer["no"] is None, line[answer.end() :]) if answer else None
-
-
-def asks(line: str) -> bool:
-    """Whether the line is a short question or a label, which the next line may answer."""
-    is_label = line.rstrip("*_ ").endswith(("?", ":")) and len(line) <= _LONGEST_QUESTION
-    return is_label and not asks_for_an_outcome(line)
-
-
-def asks_for_an_outcome(label: str) -> bool:
-    """Whether even a no or a none after this label tells how the program behaved."""
-    if _ASKS_WHETHER_IT_WORKS.search(label):
-        return _ASKS_ABOUT_THE_PAST.search(label) is None
-    return "?" not in label and _NAMES_A_VALUE.search(label[-40:]) is not None
-
-
-def affirmed(question: str) -> str:
-    """Turn a question that was answered with a yes into a statement."""
-    return f"{question.strip('*_?: ')}: yes."
-
-
-def without_denials(line: str) -> str:
-    """Remove each question or label that the line itself answers with a no, and turn a yes into a statement."""
-    if _SEPARATORS.isdisjoint(line):
-        return line.rstrip()
-    pieces, position = [], 0
-    for answer in _SEPARATOR_AND_ANSWER.finditer(line):
-        before = line[position : answer.start()]
-        question = _SENTENCE_END.split(before)[-1]
-        if len(question) > _LONGEST_QUESTION or asks_for_an_outcome(question + answer[0][0]):
-            pieces.append(before + answer[0])
-        else:
-            pieces.append(before.removesuffix(question) + ("" if answer["no"] else f"{affirmed(question)} "))
-        position = answer.end()
-    line = "".join([*pieces, line[position:]]).rstrip()
-    return line[form_question.end() :] if (form_question := _BOLD_QUESTION.match(line)) else line
-
-
-def table_lines(head: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    """A table as lines of text, in which each yes or no stands after the row and column that it answers."""
-    with_answers = [any(map(read_answer, row)) for row in rows]
-    if not (rows and all(with_answers)):
-        yield (": " if any(map(read_answer, head)) else " | ").join(head)
-    for row, has_answer in zip(rows, with_answers, strict=True):
-        if not has_answer:
-            yield " | ".join(row)
-        elif read_answer(row[0]) or (len(row) > 2 and not read_answer(row[1])):
-            yield from (f"{name}: {cell}" for name, cell in zip(head, row, strict=True))
-        else:
-            yield from (f"{row[0]} {name}: {cell}" for name, cell in zip(head[1:], row[1:], strict=True) if cell)
-
-
-_TEXT = ("paragraph", "html", "row")  # the blocks in which GitHub shows links and images
-_BOLD_HEADING = re.compile(r"\*\*([^*]{2,120})\*\*:?\s*$")
-_BOX = re.compile(r"\s*(?:[-*] ?)?(?:(?P<unticked>\[ ?\](?= \w)|☐)|\[[xX]\](?= \w)|☑|☒)\s*")
-_LANGUAGE = re.compile(r"[\w+#-]*")
+# Quotations, and what is told of other issues.
+_CONTEXT = 160  # characters either side of a quotation in which its source is looked for
+_ANOTHER_SOURCE = re.compile(
+    r"\b(?:wr[io]tes?|told|claim\w*|replie[sd]|according to|quot\w+|comment\w*|doc(?:s|string|umentation|umented)?"
+    r"|readme|faq|tutorial|guide|manual|blog|(?:web)?site|page|paper|changelog|release notes?|forum|ticket|bot|pr"
+    r"|maintainers?|someone|somebody|colleague|(?:an?other|old|older|earlier|previous) (?:issue|report|user|bug))\b"
+    r"|[#@]\w",
+    re.I,
+)
+_OWN_RUN = re.compile(
+    r"\b(?:errors?|exceptions?|warnings?|messages?|outputs?|results?|logs?|trace\w*|print\w*|g[eo]t(?:s|ting)?|gives?"
+    r"|fail\w*|rais\w+|throws?|crash\w*|die[sd]|shows?|returns?|run(?:s|ning)?|ran|see|happens?)\b",
+    re.I,
+)
+_HAS_THE_SAME = re.compile(
+    r"(?<!not )(?<!n't )(?<!not the )\b(?:same (?:here|for me|thing|problem|issue|error|crash|happens)|me too"
+    r"|(?:i|we)(?: a[mr]e?| can| have|'m|'ve)?(?: also| still| too)? (?:confirm|reproduce|(?:see|hit|get|got|have)\w* "
+    r"(?:this|that|it|the same|exactly))|(?:happens|happening) (?:to|for|on|here)"
+    r"|still (?:happens|true|the case|broken|occurs)|originally posted by)",
+    re.I,
+)
+_LOG_OR_NOTE = re.compile(
+    r"\w::\w|\w\.\w{1,4}:\d|0x[0-9a-f]{4}|\bSIG[A-Z]{3,4}\b|\w(?:Error|Warning)\b|^Killed|Bus error"
+    r"|^(?i:\[!\w+\]|\**(?:note|warning|edit|update|tl;?dr)\b)"
+)
+_QUOTED_PHRASE = re.compile(r'["“](?<![\w=(\[`].)([^"“”\s]{1,60} [^"“”\n]{1,240})["”](?![\w`])')
+_REFERENCE = r"(?:(?:issue|bug|pr) )?(?:[\w.-]{1,40}/[\w.-]{1,60})?#\d{1,9}"
+# A clause that opens by pointing to another issue, with what it goes on to tell of that one. "Same as #1" is none.
+_OF_ANOTHER_ISSUE = re.compile(
+    r"(?:^|(?<=[.;!?,] )|(?<=\())(?:(?:this|it)(?: is|'s| may be| might be| looks| seems)? )?"
+    r"(?:(?:possibly|maybe|perhaps|probably|not|also) )?"
+    r"(?:(?:(?:un)?related(?: to|:)|similar to|unlike|different from|see(?: also)?:?|cf\.?|compare(?: with)?) "
+    rf"(?:the [\w ]{{1,40}} (?:in|of|from) )?)?{_REFERENCE}"
+    r"(?: ?\([^()]{0,200}\)|(?:,? (?:which|where|about)|, an?|:| -| (?:is|was|had|has|reports?|reported|describes?))"
+    r" (?:(?! but | while )[^,;.]){0,200})?",
+    re.I,
+)
 
 
 @dataclass(slots=True)
@@ -109,6 +92,7 @@ class Passage:
 
 
 def read_passages(body: str, *, placeholders: bool = False) -> list[Passage]:
+    """With `placeholders`, a word such as `[image]` stands for each link and image."""
     blocks, source = read_blocks(body), LINE_BREAK.split(body)
     if placeholders:
         blocks = tuple(
@@ -122,7 +106,15 @@ def read_passages(body: str, *, placeholders: bool = False) -> list[Passage]:
         else:
             passages += (passage for block in run for passage in _passages(block, source, link_names))
     passages = [passage for passage in passages if passage.kind != "line" or passage.text.strip()]
-    return _with_html_quotations(passages) if "<blockquote" in body else passages
+    passages = _with_html_quotations(passages) if "<blockquote" in body else passages
+    return _with_answers_applied(_without_others_quotations(passages))
+
+
+def asserted_in(line: str) -> str:
+    """Remove from a line of prose what it tells of other issues, the words of others, and questions answered no."""
+    if "#" in line and not _HAS_THE_SAME.search(line):
+        line = _OF_ANOTHER_ISSUE.sub("", line)
+    return line if is_error(line) else _without_denials(_QUOTED_PHRASE.sub(_unless_anothers, line))
 
 
 def _passages(block: Block, source: Sequence[str], link_names: set[str]) -> Iterator[Passage]:
@@ -169,15 +161,30 @@ def _tables(rows: list[Block], link_names: set[str]) -> Iterator[Passage]:
             [" ".join(visible_text(without_comments(cell), link_names).split()) for cell in row.text.split("\t")]
             for row in rows[start:end]
         )
-        yield from (Passage("line", line, quoted=rows[start].quoted) for line in table_lines(head, body))
+        yield from (Passage("line", line, quoted=rows[start].quoted) for line in _table_lines(head, body))
+
+
+def _table_lines(head: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """A table as lines of text, in which each yes or no stands after the row and column that it answers."""
+    with_answers = [any(map(_BARE_ANSWER.match, row)) for row in rows]
+    if not (rows and all(with_answers)):
+        yield (": " if any(map(_BARE_ANSWER.match, head)) else " | ").join(head)
+    for row, has_answer in zip(rows, with_answers, strict=True):
+        if not has_answer:
+            yield " | ".join(row)
+        elif _BARE_ANSWER.match(row[0]) or (len(row) > 2 and not _BARE_ANSWER.match(row[1])):
+            yield from (f"{name}: {cell}" for name, cell in zip(head, row, strict=True))
+        else:
+            yield from (f"{row[0]} {name}: {cell}" for name, cell in zip(head[1:], row[1:], strict=True) if cell)
 
 
 def _with_html_quotations(passages: list[Passage]) -> list[Passage]:
+    """Mark what stands between `<blockquote>` tags as quoted."""
     marked, inside = [], False
     for passage in passages:
         if passage.kind != "line":
             inside = inside and passage.kind != "heading"
-            marked.append(Passage(passage.kind, passage.text, passage.language, passage.quoted or inside))
+            marked.append(replace(passage, quoted=passage.quoted or inside))
             continue
         for index, piece in enumerate(re.split(r"<(/?)blockquote[^<>]{0,200}>", passage.text)):
             if index % 2:
@@ -185,3 +192,99 @@ def _with_html_quotations(passages: list[Passage]) -> list[Passage]:
             elif piece.strip():
                 marked.append(Passage("line", piece, quoted=passage.quoted or inside))
     return marked
+
+
+def _is_anothers(introduction: str, reply: str) -> bool:
+    """Say whether quoted words are someone else's: they are credited to another source, and not to the reporter's run.
+
+    A reporter who says that they have the same problem makes the words their own.
+    """
+    is_credited = _ANOTHER_SOURCE.search(introduction) and not _OWN_RUN.search(introduction)
+    return bool(is_credited) and not _HAS_THE_SAME.search(f"{introduction} {reply[:_CONTEXT]}")
+
+
+def _unless_anothers(phrase: re.Match[str]) -> str:
+    """Return a phrase in quotation marks, or empty marks if it is someone else's."""
+    before = phrase.string[max(phrase.start() - _CONTEXT, 0) : phrase.start()]
+    after = phrase.string[phrase.end() : phrase.end() + _CONTEXT]
+    return '""' if _is_anothers(last_sentence(before) or after, after) else phrase[0]
+
+
+def _without_others_quotations(passages: list[Passage]) -> Iterator[Passage]:
+    """Drop the block quotations of other people, and turn quoted program output into a block of code."""
+    runs = [list(run) for _, run in groupby(passages, lambda passage: passage.quoted)]
+    for previous, run, following in zip([[], *runs], runs, [*runs[1:], []], strict=False):
+        before = previous[-1].text.rstrip() if previous and previous[-1].kind == "line" else ""
+        after = following[0].text if following and following[0].kind == "line" else ""
+        if not (run[0].quoted and (before or after)):  # a quotation that stands alone may be the whole report
+            yield from run
+            continue
+        introduction, text = last_sentence(before[-_CONTEXT:]), "\n".join(passage.text for passage in run)
+        if _is_anothers(introduction, after):
+            continue
+        if before.endswith(":") or _OWN_RUN.search(introduction) or any(map(_is_log_or_note, text.split("\n"))):
+            yield from [Passage("fenced", text)] if before else run
+        elif _HAS_THE_SAME.search(f"{introduction} {after[:_CONTEXT]}"):
+            yield from run
+        # What is left is prose that nothing introduces, which is how people quote the comment that they answer.
+
+
+def _is_log_or_note(line: str) -> bool:
+    return is_error(line) or is_output(line) or is_code(line) or _LOG_OR_NOTE.search(line) is not None
+
+
+def _with_answers_applied(passages: Iterator[Passage]) -> list[Passage]:
+    """Drop a heading or a question whose next line is a no, and make a statement of one whose next line is a yes."""
+    kept: list[Passage] = []
+    for passage in passages:
+        answer = _BARE_ANSWER.match(passage.text) if kept and passage.kind == "line" else None
+        if answer is None or not _takes_an_answer(kept[-1]):
+            kept.append(passage)
+            continue
+        question = kept.pop()
+        if question.kind == "heading":  # it still ends the section before it
+            kept.append(Passage("heading", "" if answer["no"] else question.text))
+        statement = "" if answer["no"] else _affirmed(question.text)
+        kept += (Passage("line", text) for text in (statement, passage.text[answer.end() :]) if text)
+    return kept
+
+
+def _takes_an_answer(passage: Passage) -> bool:
+    if passage.kind == "heading":
+        return bool(passage.text) and not _asks_for_an_outcome(passage.text)
+    return passage.kind == "line" and asks(passage.text)
+
+
+def asks(line: str) -> bool:
+    """Whether the line is a short question or a label, which the next line may answer."""
+    is_label = line.rstrip("*_ ").endswith(("?", ":")) and len(line) <= _LONGEST_QUESTION
+    return is_label and not _asks_for_an_outcome(line)
+
+
+def _asks_for_an_outcome(label: str) -> bool:
+    """Whether even a no or a none after this label tells how the program behaved."""
+    if _ASKS_WHETHER_IT_WORKS.search(label):
+        return _ASKS_ABOUT_THE_PAST.search(label) is None
+    return "?" not in label and _NAMES_A_VALUE.search(label[-40:]) is not None
+
+
+def _affirmed(question: str) -> str:
+    """Turn a question that was answered with a yes into a statement."""
+    return f"{question.strip('*_?: ')}: yes."
+
+
+def _without_denials(line: str) -> str:
+    """Remove each question or label that the line itself answers with a no, and turn a yes into a statement."""
+    if _SEPARATORS.isdisjoint(line):
+        return line.rstrip()
+    pieces, position = [], 0
+    for answer in _SEPARATOR_AND_ANSWER.finditer(line):
+        before = line[position : answer.start()]
+        question = last_sentence(before).rpartition("; ")[2]
+        if len(question) > _LONGEST_QUESTION or _asks_for_an_outcome(question + answer[0][0]):
+            pieces.append(before + answer[0])
+        else:
+            pieces.append(before.removesuffix(question) + ("" if answer["no"] else f"{_affirmed(question)} "))
+        position = answer.end()
+    line = "".join([*pieces, line[position:]]).rstrip()
+    return line[form_question.end() :] if (form_question := _BOLD_QUESTION.match(line)) else line

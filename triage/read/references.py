@@ -4,7 +4,7 @@ import re
 
 from triage.config.rules import COMMAND_WORD
 from triage.issue import UNCLEAR_ORIGINAL
-from triage.read.blocks import LINE_BREAK, read_blocks
+from triage.read.markdown import LINE_BREAK, read_blocks
 from triage.support.errors import InputError
 
 _CODE = re.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|`[^`\n]{1,200}`", re.M | re.S)
@@ -12,6 +12,19 @@ _CODE = re.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|`[^`\n]{1,200}`", re.M 
 _REFERENCE = re.compile(
     r"(?:https?://[^/\s]{1,100}/(?P<in_address>[\w.-]{1,100}/[\w.-]{1,100})/issues/"
     r"|(?<![\w/&#.-])(?P<named>[\w.-]{1,100}/[\w.-]{1,100})?#)(?P<number>[1-9]\d{0,8})\b(?! +0x)"
+)
+
+_COMMAND = re.compile(rf" {{0,3}}/({COMMAND_WORD})(?:[\s:,](.*))?")
+# Code, a comment or a quotation that begins inside a paragraph, and may run over several of its lines.
+_NOT_PROSE = re.compile(r"(`+)(?!`).*?(?<!`)\1(?!`)|<!--.*?-->|<(code|pre|blockquote)\b.*?(?:</\2>|\Z)", re.S | re.I)
+_BEFORE_ORIGINAL = re.compile(r"[\s:]*(?:of[\s:]+)?[(\[<*]*", re.I)  # brackets and emphasis are not words
+_QUESTION_MARK = re.compile(r"[?\uff1f\u061f](?!\w+=)")  # but not the one that begins an address's query
+
+# An issue as people type it in an input or an argument.
+_REPOSITORY = r"[\w.-]+/[\w.-]+"
+_ISSUE = re.compile(
+    rf"(?:(?:https?://)?[\w.:-]+/(?:repos/)?(?P<in_address>{_REPOSITORY})/(?:issues|pull)/|(?P<named>{_REPOSITORY})#|#?)"
+    r"(?P<number>[1-9][0-9]{0,8})(?(in_address)(?:[/?#].*)?)"
 )
 
 
@@ -31,13 +44,6 @@ def first_reference(text: str, repository: str) -> tuple[str, int | None, str] |
 def _is_here(found: re.Match[str], repository: str) -> bool:
     in_address = found["in_address"] if repository else None
     return (found["named"] or in_address or repository).casefold() == repository.casefold()
-
-
-_COMMAND = re.compile(rf" {{0,3}}/({COMMAND_WORD})(?:[\s:,](.*))?")
-# Code, a comment or a quotation that begins inside a paragraph, and may run over several of its lines.
-_NOT_PROSE = re.compile(r"(`+)(?!`).*?(?<!`)\1(?!`)|<!--.*?-->|<(code|pre|blockquote)\b.*?(?:</\2>|\Z)", re.S | re.I)
-_BEFORE_ORIGINAL = re.compile(r"[\s:]*(?:of[\s:]+)?[(\[<*]*", re.I)  # brackets and emphasis are not words
-_QUESTION_MARK = re.compile(r"[?\uff1f\u061f](?!\w+=)")  # but not the one that begins an address's query
 
 
 def read_commands(comment: str, repository: str) -> dict[str, int | None]:
@@ -62,13 +68,6 @@ def _original(words: str, repository: str) -> int | None:
     before, number, after = reference
     is_stated = _BEFORE_ORIGINAL.fullmatch(before) and not _QUESTION_MARK.search(after)
     return number if number and is_stated else UNCLEAR_ORIGINAL
-
-
-_REPOSITORY = r"[\w.-]+/[\w.-]+"
-_ISSUE = re.compile(
-    rf"(?:(?:https?://)?[\w.:-]+/(?:repos/)?(?P<in_address>{_REPOSITORY})/(?:issues|pull)/|(?P<named>{_REPOSITORY})#|#?)"
-    r"(?P<number>[1-9][0-9]{0,8})(?(in_address)(?:[/?#].*)?)"
-)
 
 
 def repository_named_in(word: str) -> str | None:

@@ -13,6 +13,25 @@ from packaging.version import InvalidVersion, Version
 from triage.read.parts import Parts
 from triage.support.errors import InputError
 
+# What is a version, and what only looks like one.
+# A pattern that begins with a digit, and looks behind afterwards, is searched for several times faster.
+_NUMBER = r"\d(?<![\d.]\d)\d{0,3}\.\d{1,4}(?:\.(?:\d{1,4}|[x*]))?"
+_VERSION = re.compile(rf"({_NUMBER})((?:[.-]?(?:a|b|rc|dev|post)\d{{0,12}}){{0,2}})(\+[a-z0-9.]{{0,40}})?")
+_UNKNOWN = re.compile(r"unknown|unavailable|not (?:known|available)|(?:could ?n[o']t|failed to|unable to) \w+")
+_CONTEXT = 120  # how far either side of a version its meaning is looked for
+_MOST_MENTIONS = 200  # of the release in one text; more would only cost time
+# `pip show` and `conda search --info` give a package's name and version on two lines.
+_NAME_THEN_VERSION = re.compile(r"[Nn](?<!\w.)(?i:ame *: *([\w.-]{1,60})\s{1,20}version *:)")
+_STATES_A_VERSION = re.compile(r"\binstall(?:ed|ing)? |version|#")  # in a line of code or output
+_PRINTS_VERSION = re.compile(r"__version__\)?\n['\"]?$")  # at Python's prompt, with the answer on the next line
+# What makes a number something other than one released version: a unit, a pre-release or a range.
+_NOT_A_VERSION = re.compile(r"\.?\d|\.?[a-z_]|\s?(?:%|[mnµu]?s\b|sec|[kmg]i?b\b|times\b|x\b)")
+_UNRELEASED = r"(?:nightl(?:y|ies)|rc\d*\b|release.candidate|pre-?release|dev\b|alpha|beta|main\b|master\b|branch)"
+_UNRELEASED_AFTER = re.compile(rf"[\s(`'s-]{{0,4}}{_UNRELEASED}")
+_RANGE_BEFORE = re.compile(r"(?:[<>≥≤]=?|[~!]=|\^|at least|before|older than|prior to|up to)\s*v?$")
+_RANGE_AFTER = re.compile(r"\s*(?:or|and) (?:later|newer|above|higher|up|earlier|older|below)")
+
+# What the clause around a version says of it.
 _CLAUSE_END = re.compile(
     r"[.!?;(](?:\s|$)|(?<!\d), |, (?!v?\d|$)|\n| (?:but|while|whereas|however|yet|although|though) "
 )
@@ -55,71 +74,6 @@ _USING = re.compile(
     r"\b(?:i'?m|i am|we'?re|we are) on|\bus(?:e|ing)\b|running|installed|tested"
     r"|(?:upgrad|updat|mov)\w+ .{0,40}to\b|→|->|\b(?:on|under) v?$"
 )
-
-
-class Stance(Enum):
-    FAILS = auto()
-    WORKS = auto()
-    IN_USE = auto()  # the reporter runs it
-    DUMPED = auto()  # the environment dump lists it
-    NAMED = auto()  # it is spoken of, with no verdict
-
-
-def prose_stance(before: str, after: str, packages: str, *, named: bool) -> Stance | None:
-    """Read what a sentence says of the version between `before` and `after`.
-
-    `packages` is a pattern for the project's package names, and `named` says that one stands beside the version.
-    Returns None if the version may be something else's, or the reporter has not run it.
-    """
-    lead, tail = clause_before(before), clause_after(after)
-    other_subject = rf"\b(?:{_OTHER_SOFTWARE}|(?:{packages})\w+)\b"  # a longer name is a companion library's
-    if not named and (not _BARE_BEFORE.search(lead) or re.search(other_subject, lead[-30:])):
-        return None
-    if _CONTRASTED.search(lead) or re.match(r"\s*(?:->|→|to v?\d)", tail):
-        return Stance.WORKS
-    # "Works on 2.12 and fails on 2.13": the verdict nearest to the version is the one about it.
-    near_lead, near_tail = lead.rpartition(" and ")[2], tail.partition(" and ")[0]
-    for words in (near_lead, near_tail, lead, tail):
-        if _UNTRIED.search(words):
-            return None
-        if says_it_works(words):
-            return Stance.WORKS
-        if _FAILS.search(words) or _NOT_MENDED.search(words):
-            return Stance.FAILS
-    stands_alone = not (lead + tail).strip(" v`*.")
-    if stands_alone or _USING.search(lead):
-        return Stance.IN_USE
-    return Stance.NAMED if named else None
-
-
-def clause_before(before: str) -> str:
-    return _CLAUSE_END.split(before)[-1]
-
-
-def clause_after(after: str) -> str:
-    return _CLAUSE_END.split(after)[0]
-
-
-def says_it_works(words: str) -> bool:
-    return bool(_WORKS.search(words) or (_SAID_TO_BE_MENDED.search(words) and not _NOT_MENDED.search(words)))
-
-
-# A pattern that begins with a digit, and looks behind afterwards, is searched for several times faster.
-_NUMBER = r"\d(?<![\d.]\d)\d{0,3}\.\d{1,4}(?:\.(?:\d{1,4}|[x*]))?"
-_VERSION = re.compile(rf"({_NUMBER})((?:[.-]?(?:a|b|rc|dev|post)\d{{0,12}}){{0,2}})(\+[a-z0-9.]{{0,40}})?")
-_UNKNOWN = re.compile(r"unknown|unavailable|not (?:known|available)|(?:could ?n[o']t|failed to|unable to) \w+")
-_CONTEXT = 120  # how far either side of a version its meaning is looked for
-_MOST_MENTIONS = 200  # of the release in one text; more would only cost time
-# `pip show` and `conda search --info` give a package's name and version on two lines.
-_NAME_THEN_VERSION = re.compile(r"[Nn](?<!\w.)(?i:ame *: *([\w.-]{1,60})\s{1,20}version *:)")
-_STATES_A_VERSION = re.compile(r"\binstall(?:ed|ing)? |version|#")  # in a line of code or output
-_PRINTS_VERSION = re.compile(r"__version__\)?\n['\"]?$")  # at Python's prompt, with the answer on the next line
-# What makes a number something other than one released version: a unit, a pre-release or a range.
-_NOT_A_VERSION = re.compile(r"\.?\d|\.?[a-z_]|\s?(?:%|[mnµu]?s\b|sec|[kmg]i?b\b|times\b|x\b)")
-_UNRELEASED = r"(?:nightl(?:y|ies)|rc\d*\b|release.candidate|pre-?release|dev\b|alpha|beta|main\b|master\b|branch)"
-_UNRELEASED_AFTER = re.compile(rf"[\s(`'s-]{{0,4}}{_UNRELEASED}")
-_RANGE_BEFORE = re.compile(r"(?:[<>≥≤]=?|[~!]=|\^|at least|before|older than|prior to|up to)\s*v?$")
-_RANGE_AFTER = re.compile(r"\s*(?:or|and) (?:later|newer|above|higher|up|earlier|older|below)")
 # What has ceased decides: "the problem no longer shows" is a cure, and "the plot no longer shows" is a fault.
 _FAULT = r"\b(?:problem|issue|bug|error|exception|crash|segfault|failure|hang|leak)s?"
 _CEASED = r"(?:no longer|stop(?:s|ped))"
@@ -132,6 +86,14 @@ _FAULT_ENDS = re.compile(
 _FAULT_BEGINS = re.compile(r"no longer|\b(?:is|came) back\b|reappear")
 _LEFT_BEHIND = re.compile(r"\b(?:upgrad|updat|downgrad|mov|go|went|switch)\w* (?:\w+ )?from (?:\w+ )?v?$")
 _RUN_BY_THE_REPORTER = re.compile(r"\b(?:i|we) (?:still )?(?:use|run) v?$")
+
+
+class _Stance(Enum):
+    FAILS = auto()
+    WORKS = auto()
+    IN_USE = auto()  # the reporter runs it
+    DUMPED = auto()  # the environment dump lists it
+    NAMED = auto()  # it is spoken of, with no verdict
 
 
 @dataclass(frozen=True)
@@ -154,7 +116,7 @@ class VersionChange:
 @dataclass(frozen=True)
 class _Mention:
     version: Version
-    stance: Stance
+    stance: _Stance
     words: str
 
 
@@ -181,19 +143,19 @@ def stated_failure_on(release: Release, parts: Parts, packages: tuple[str, ...])
         return None
     minor, parts = (release.major, release.minor), _with_names_beside_versions(parts)
     mentions = [one for one in _mentions(parts, packages, str(release)) if one.version.release[:2] == minor]
-    if failing := next((mention for mention in mentions if mention.stance is Stance.FAILS), None):
+    if failing := next((mention for mention in mentions if mention.stance is _Stance.FAILS), None):
         return failing.words
     has_dump = _has_version_line(parts, packages)
-    if has_dump and not any(mention.stance is Stance.DUMPED for mention in mentions):
+    if has_dump and not any(mention.stance is _Stance.DUMPED for mention in mentions):
         return None  # the reporter runs another version, and only speaks of this one
     if mentions and _runs_another_release(release, parts, packages):
-        mentions = [mention for mention in mentions if mention.stance is not Stance.NAMED]
-    working = [mention.version for mention in mentions if mention.stance is Stance.WORKS]
+        mentions = [mention for mention in mentions if mention.stance is not _Stance.NAMED]
+    working = [mention.version for mention in mentions if mention.stance is _Stance.WORKS]
     if has_dump and not _names_another_version(f"{parts.title}\n{parts.prose}".lower(), str(release)):
         working = []  # what "works" is then a device or a code path, not the version
     for mention in mentions:
         # "Works in 2.13" covers every patch; "works in 2.13.0" leaves the later ones open.
-        if mention.stance is not Stance.WORKS and all(len(v.release) > 2 and mention.version > v for v in working):
+        if mention.stance is not _Stance.WORKS and all(len(v.release) > 2 and mention.version > v for v in working):
             return mention.words
     return None
 
@@ -201,12 +163,12 @@ def stated_failure_on(release: Release, parts: Parts, packages: tuple[str, ...])
 def compare_versions(parts: Parts, packages: tuple[str, ...]) -> VersionChange | None:
     """What the reporter tells of the project's releases, if one works and another does not."""
     mentions = list(_mentions(_with_names_beside_versions(parts), packages, "")) if packages else []
-    working = [mention for mention in mentions if mention.stance is Stance.WORKS]
-    others = [mention for mention in mentions if mention.stance is not Stance.WORKS]
+    working = [mention for mention in mentions if mention.stance is _Stance.WORKS]
+    others = [mention for mention in mentions if mention.stance is not _Stance.WORKS]
     # A bare number is the project's only beside one of the same major version, which another program's seldom has.
     pairs = [(good, bad) for good in working for bad in others if good.version.major == bad.version.major]
     for good, bad in pairs:
-        if bad.stance is not Stance.NAMED and bad.version.release[: len(good.version.release)] > good.version.release:
+        if bad.stance is not _Stance.NAMED and bad.version.release[: len(good.version.release)] > good.version.release:
             return VersionChange(is_regression=True, words="; ".join(dict.fromkeys([good.words, bad.words])))
     mended = (good for good, bad in pairs if good.version > bad.version)
     return next((VersionChange(is_regression=False, words=good.words) for good in mended), None)
@@ -215,7 +177,7 @@ def compare_versions(parts: Parts, packages: tuple[str, ...]) -> VersionChange |
 def _runs_another_release(release: Release, parts: Parts, packages: tuple[str, ...]) -> bool:
     """Whether the reporter says that they run another release, in a clause that does not name this one."""
     return any(
-        mention.stance is not Stance.WORKS and str(release) not in mention.words
+        mention.stance is not _Stance.WORKS and str(release) not in mention.words
         for mention in _mentions(parts, packages, f"{release.major}.")
     )
 
@@ -269,7 +231,7 @@ def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_
     for version, before, words, after in _releases_in(f"{parts.title}\n{parts.prose}", minor, names):
         named = bool(named_before.search(before) or named_after.match(after))
         if stance := _stance(before, after, names, named=named):
-            yield _Mention(version, stance, (clause_before(before) + words + clause_after(after)).strip())
+            yield _Mention(version, stance, (_clause_before(before) + words + _clause_after(after)).strip())
     dump = parts.environment.lower()
     # A dump's own version line outranks its package list, which may show a second, unused installation.
     has_version_line = _has_version_line(parts, packages)
@@ -284,25 +246,9 @@ def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_
                 is_printed = _PRINTS_VERSION.search(before) and named_before.search(before.rstrip("'\"\n"))
                 stated = bool(is_listed or is_printed or (named and _STATES_A_VERSION.search(line)))
             if stated:
-                works = says_it_works(clause_before(line) + clause_after(after)[:30])
-                in_use = Stance.DUMPED if text is dump else Stance.IN_USE
-                yield _Mention(version, Stance.WORKS if works else in_use, (line[-40:] + words).strip())
-
-
-def _stance(before: str, after: str, names: str, *, named: bool) -> Stance | None:
-    """What is said of a version, where a clause that tells of a change outranks its single words."""
-    named = named or _RUN_BY_THE_REPORTER.search(before) is not None
-    stance = prose_stance(before, after, names, named=named)
-    lead, tail = clause_before(before).rpartition(" and ")[2], clause_after(after).partition(" and ")[0]
-    works_since = lead.endswith("since ") and says_it_works(tail)
-    if works_since or _FAULT_ENDS.search(lead) or _FAULT_ENDS.search(tail):
-        changed = Stance.FAILS if _LEFT_BEHIND.search(lead) else Stance.WORKS
-    elif stance is not Stance.WORKS and _FAULT_BEGINS.search(lead + tail):
-        changed = Stance.FAILS
-    else:
-        return stance
-    # Given a verdict, only another program's version or an untried one has no stance.
-    return changed if prose_stance(before, f" fails{after}", names, named=named) else None
+                works = _says_it_works(_clause_before(line) + _clause_after(after)[:30])
+                in_use = _Stance.DUMPED if text is dump else _Stance.IN_USE
+                yield _Mention(version, _Stance.WORKS if works else in_use, (line[-40:] + words).strip())
 
 
 def _releases_in(
@@ -320,3 +266,58 @@ def _releases_in(
             continue
         if not (_UNRELEASED_AFTER.match(after) or _unreleased_before(names).search(before)):
             yield version, before, found[0], after
+
+
+def _stance(before: str, after: str, names: str, *, named: bool) -> _Stance | None:
+    """Read what is said of a version. A phrase such as "the crash went away" outranks the single word "crash"."""
+    named = named or _RUN_BY_THE_REPORTER.search(before) is not None
+    stance = _stance_by_words(before, after, names, named=named)
+    lead, tail = _clause_before(before).rpartition(" and ")[2], _clause_after(after).partition(" and ")[0]
+    works_since = lead.endswith("since ") and _says_it_works(tail)
+    if works_since or _FAULT_ENDS.search(lead) or _FAULT_ENDS.search(tail):
+        changed = _Stance.FAILS if _LEFT_BEHIND.search(lead) else _Stance.WORKS
+    elif stance is not _Stance.WORKS and _FAULT_BEGINS.search(lead + tail):
+        changed = _Stance.FAILS
+    else:
+        return stance
+    # With "fails" put in, the words give no stance only if the version is another program's or was never tried.
+    return changed if _stance_by_words(before, f" fails{after}", names, named=named) else None
+
+
+def _stance_by_words(before: str, after: str, packages: str, *, named: bool) -> _Stance | None:
+    """Read what single words say of the version between `before` and `after`.
+
+    `packages` is a pattern for the project's package names, and `named` says that one stands beside the version.
+    Returns None if the version may be something else's, or the reporter has not run it.
+    """
+    lead, tail = _clause_before(before), _clause_after(after)
+    other_subject = rf"\b(?:{_OTHER_SOFTWARE}|(?:{packages})\w+)\b"  # a longer name is a companion library's
+    if not named and (not _BARE_BEFORE.search(lead) or re.search(other_subject, lead[-30:])):
+        return None
+    if _CONTRASTED.search(lead) or re.match(r"\s*(?:->|→|to v?\d)", tail):
+        return _Stance.WORKS
+    # "Works on 2.12 and fails on 2.13": the verdict nearest to the version is the one about it.
+    near_lead, near_tail = lead.rpartition(" and ")[2], tail.partition(" and ")[0]
+    for words in (near_lead, near_tail, lead, tail):
+        if _UNTRIED.search(words):
+            return None
+        if _says_it_works(words):
+            return _Stance.WORKS
+        if _FAILS.search(words) or _NOT_MENDED.search(words):
+            return _Stance.FAILS
+    stands_alone = not (lead + tail).strip(" v`*.")
+    if stands_alone or _USING.search(lead):
+        return _Stance.IN_USE
+    return _Stance.NAMED if named else None
+
+
+def _clause_before(before: str) -> str:
+    return _CLAUSE_END.split(before)[-1]
+
+
+def _clause_after(after: str) -> str:
+    return _CLAUSE_END.split(after)[0]
+
+
+def _says_it_works(words: str) -> bool:
+    return bool(_WORKS.search(words) or (_SAID_TO_BE_MENDED.search(words) and not _NOT_MENDED.search(words)))

@@ -17,6 +17,7 @@ from triage.support.errors import InputError
 STANDARD_INPUT = Path("-")
 MEGABYTE = 1_000_000
 MOST_LEVELS = 32  # of nesting, in any JSON, TOML or YAML
+_MOST_VALUES = 10_000_000  # in one document; each takes up to 100 bytes of memory, however short it is in the file
 GZIP_START = b"\x1f\x8b"
 
 
@@ -26,7 +27,7 @@ def display_name(path: Path) -> str:
 
 @contextmanager
 def open_bytes(path: Path, limit: int) -> Iterator[IO[bytes]]:
-    """An unpacked copy of a file, or of standard input for `-`. So its size is known before any work is done."""
+    """Open an unpacked copy of a file, or of standard input for `-`, so that one too large is refused at once."""
     name = display_name(path)
     with SpooledTemporaryFile(16 * MEGABYTE) as copy:
         try:
@@ -61,17 +62,34 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def parse(text: str | bytes, name: str, loads: Callable[[Any], Any] = json.loads) -> Any:
-    """Refuse what is nested too deeply. A mistake of syntax is left for the caller to describe."""
+    """Refuse what has too many values or is nested too deeply. The caller describes a mistake of syntax."""
+    check_values(text, name)
     try:
         value = loads(text)
     except RecursionError:
         raise too_deep(name) from None
+    check_depth(value, name)
+    return value
+
+
+def count_values(text: str | bytes) -> int:
+    """Estimate how many values a document holds without parsing it, by counting its commas and opening brackets."""
+    return sum(map(text.count, ",[{")) if isinstance(text, str) else sum(map(text.count, b",[{"))
+
+
+def check_values(text: str | bytes, name: str) -> None:
+    if len(text) > _MOST_VALUES and count_values(text) > _MOST_VALUES:
+        raise InputError(f"{name} has more values than the limit of {_MOST_VALUES:,}. Split or shorten it.")
+
+
+def check_depth(value: Any, name: str) -> None:
     level = [value]
     for _ in range(MOST_LEVELS):
         # YAML may name one list many times over, so each is visited once.
-        nests = {id(each): each for each in level if isinstance(each, dict | list | tuple)}
-        if not (level := [item for each in nests.values() for item in _items(each)]):
-            return value
+        nests = {id(each): each for each in level if each and isinstance(each, dict | list | tuple)}
+        if not nests:
+            return
+        level = [item for each in nests.values() for item in (each.values() if isinstance(each, dict) else each)]
     raise too_deep(name)
 
 
@@ -101,7 +119,3 @@ def write_atomically(path: Path, content: str | bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
-
-
-def _items(nest: Any) -> Any:
-    return nest.values() if isinstance(nest, dict) else nest

@@ -4,32 +4,18 @@ CI reports names such as `TestCommonCPU.test_out_add_cpu_float32`, which are in 
 *template*, here the method `TestCommon.test_out`, once for each operator, device and dtype. A name's *stem* is what is
 left without its device, dtypes and wrappers, here `test_out_add`.
 
-Start at `decoding`, which decodes one name into the `DecodedTest` of `decoded`.
+Start at `decoding`. It uses the other modules in this order:
 
-Finding names in text:
-    mentions     chooses the failing tests among the names in an issue
-    pasted       recognises a name in a title, a log line or a command
-    ci_job       reads the CI job, shard and platforms
-Reading a name alone:
-    guess        splits a name when its template is not at hand
-    suffixes     splits off the device, dtypes and wrappers
-    registry     lists torch's operators, modules, optimizers and dtypes; `regenerate` renews the list
-Reading the source, which is never run:
-    checkout     finds the files that define a class or a test
-    source       parses one file
-    template     reads a test method's decorators
-    expressions  works out the decorators' arguments, using the objects in `standins`
-Matching a name with the source:
-    trace        chooses the template that explains the name best, on the scale in `costs`
-    derivations  lists the classes that the test could have come from
-    name_parts   matches the text that each decorator adds
-Advising the maintainer:
-    commands     writes the commands that rerun the test
-    mistakes     finds mistakes in a template that look like hardware faults
+    pasted    finds the names in an issue, a log line or a command
+    registry  knows the devices, dtypes, operators and wrappers that a name can hold; `regenerate` renews its lists
+    checkout  finds and parses the source of a class, and never runs it
+    template  reads what a test method's decorators add to its name
+    trace     chooses the template that explains a name best
+    mistakes  finds the mistakes in that template which look like hardware faults
+    commands  reads the CI job, and writes the commands that rerun the test
 """
 
 from triage.testnames.checkout import Checkout
-from triage.testnames.decoding import DecodedTest, decode
-from triage.testnames.mentions import find_tests
+from triage.testnames.decoding import DecodedTest, decode, find_tests
 
 __all__ = ["Checkout", "DecodedTest", "decode", "find_tests"]

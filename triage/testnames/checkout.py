@@ -1,18 +1,23 @@
-"""Finds classes and tests in a PyTorch checkout. Files are searched as text, so only those that matter are parsed."""
+"""Finds classes and tests in a PyTorch checkout, without running any of it.
+
+Files are first searched as text, so that only those that matter are parsed.
+"""
 
 import ast
 import os
 import re
 import threading
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 from triage.support.errors import TriageError
 from triage.support.files import read_text
-from triage.testnames.source import Function, SourceClass, SourceFile, last_name, parse_source
-from triage.testnames.template import TemplateMethod
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 _DEFINITION = re.compile(r"def (test\w*)|class (\w+)")
 _INSTANTIATION = re.compile(r"instantiate_device_type_tests\(\s*(\w+)")  # captures the template class
@@ -30,8 +35,42 @@ _WRAPPING_FILES = "<wraps classes>"  # the index lists such files under this key
 _SKIPPED_FOLDERS = {"third_party", "node_modules", "site-packages", "__pycache__"}
 _LONGEST_FILE = 8_000_000  # bytes; a longer file is skipped
 _PARSED_FILES_KEPT = 32  # syntax trees in the cache
-_TEMPLATES_KEPT = 1024  # test methods in the cache, with their decorators worked out
-_MOST_ALIASES = 5  # assignments that are followed from a name to its class
+MOST_ALIASES = 5  # assignments that are followed from a name to the class or decorator that it stands for
+_OWNERS = re.compile(r"^# ?Owner\(s\): *\[([^\]]*)\]", re.MULTILINE)
+_FILE_NAME = "<test template>"  # given to the parser, so that its warnings can be filtered by this name
+
+
+@dataclass(eq=False)
+class SourceClass:
+    """A class as it is written in a test file. A file's plain test functions form a class whose name is empty."""
+
+    name: str
+    bases: list[ast.expr]
+    body: list[ast.stmt]
+    source: "SourceFile"
+
+    @cached_property
+    def definitions(self) -> dict[str, ast.AST]:
+        """The names that the class's decorators can use: those of its file, and its own."""
+        return self.source.definitions | dict(_definitions(self.body))
+
+    @cached_property
+    def tests(self) -> dict[str, Function]:
+        """The test methods that the class defines itself. `Checkout.tests` adds the inherited ones."""
+        members = _statements(self.body)
+        return {node.name: node for node in members if isinstance(node, Function) and node.name.startswith("test")}
+
+
+@dataclass(eq=False)
+class SourceFile:
+    file: str  # its path within the checkout
+    owners: tuple[str, ...]  # the labels in its `# Owner(s):` line
+    definitions: dict[str, ast.AST]  # the last value, class, function or import that each name is given
+    classes: dict[str, SourceClass] = field(default_factory=dict)
+    # The calls of `instantiate_device_type_tests`, by the name of the template class.
+    instantiations: dict[str, ast.Call] = field(default_factory=dict)
+    # The calls of Inductor's `copy_tests`, by the name of the class that receives the copies.
+    copies: dict[str, list[ast.Call]] = field(default_factory=dict)
 
 
 class Checkout:
@@ -45,7 +84,6 @@ class Checkout:
         self.path = Path(path)
         self.lock = threading.RLock()
         self.source = lru_cache(_PARSED_FILES_KEPT)(self._parse)
-        self.template = lru_cache(_TEMPLATES_KEPT)(TemplateMethod)
 
     def files_with(self, name: str) -> list[str]:
         """List the files whose text defines a class or a test of this name, or instantiates such a class."""
@@ -82,14 +120,14 @@ class Checkout:
 
     def resolve(self, node: ast.AST | None, source: SourceFile, depth: int = 0) -> SourceClass | None:
         """Find the class that an expression stands for, following imports, aliases and `make_dynamic_cls(Class)`."""
-        binding = source.namespace.look_up(node) if isinstance(node, ast.Name) else node
+        binding = source.definitions.get(node.id) if isinstance(node, ast.Name) else node
         if isinstance(binding, ast.ClassDef):
             return source.classes.get(binding.name)
         if isinstance(binding, ast.ImportFrom):
             name, module = binding.names[0].name, (binding.module or "").rpartition(".")[2]
         elif isinstance(binding, ast.Attribute):
             name, module = binding.attr, last_name(binding.value)
-        elif isinstance(binding, ast.Name | ast.Call) and depth < _MOST_ALIASES:
+        elif isinstance(binding, ast.Name | ast.Call) and depth < MOST_ALIASES:
             inner = binding if isinstance(binding, ast.Name) else next(iter(binding.args), None)
             return self.resolve(inner, source, depth + 1)
         else:
@@ -132,4 +170,69 @@ class Checkout:
             return ""
 
     def _parse(self, file: str) -> SourceFile | None:
-        return parse_source(file, self._read(file))
+        return _parse_source(file, self._read(file))
+
+
+def _parse_source(file: str, text: str) -> SourceFile | None:
+    """Parse a test file's text. Return None if this version of Python cannot parse it."""
+    # Hide warnings about the parsed file, such as for a stray backslash. `catch_warnings` is not thread-safe.
+    warnings.filterwarnings("ignore", module=_FILE_NAME)
+    try:
+        tree = ast.parse(text, _FILE_NAME)
+        statements = list(_statements(tree.body))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+    owners = _OWNERS.search(text)
+    labels = re.findall(r"""["']([^"'\n]+)["']""", owners[1]) if owners else []
+    source = SourceFile(file, tuple(labels), dict(_definitions(tree.body)))
+    # The classes behind each loop variable, as in `for cls in (TestA, TestB): instantiate_device_type_tests(cls)`.
+    loops: dict[str, list[str]] = {}
+    for statement in statements:
+        if isinstance(statement, ast.For) and isinstance(statement.iter, ast.List | ast.Tuple):
+            loops[last_name(statement.target)] = [last_name(item) for item in statement.iter.elts]
+        elif isinstance(statement, ast.ClassDef):
+            source.classes[statement.name] = SourceClass(statement.name, statement.bases, statement.body, source)
+        elif isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call):
+            if last_name(call) == "instantiate_device_type_tests":
+                name = last_name(argument(call, 0, "generic_test_class"))
+                source.instantiations |= dict.fromkeys(loops.get(name, [name]), call)
+            elif last_name(call) == "copy_tests":
+                source.copies.setdefault(last_name(argument(call, 1, "other_cls")), []).append(call)
+    if functions := [node for node in tree.body if isinstance(node, Function) and node.name.startswith("test")]:
+        source.classes[""] = SourceClass("", [], list(functions), source)  # pytest's plain functions
+    return source
+
+
+def _statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """Yield a block's statements, including those under `if`, `try`, `with` and loops, but not `def` or `class`."""
+    for statement in body:
+        yield statement
+        if not isinstance(statement, ast.ClassDef | Function):
+            for block in (statement, *getattr(statement, "handlers", ())):
+                for part in ("body", "orelse", "finalbody"):
+                    yield from _statements(getattr(block, part, []))
+
+
+def _definitions(body: list[ast.stmt]) -> Iterator[tuple[str, ast.AST]]:
+    """Yield each name that a module or a class body defines, with the code that gives it its value."""
+    for statement in _statements(body):
+        match statement:
+            case ast.Assign(targets=[ast.Name(id=name)], value=value):
+                yield name, value
+            case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+                yield name, statement
+            case ast.ImportFrom(module=module, names=aliases, level=level):
+                yield from ((alias.asname or alias.name, ast.ImportFrom(module, [alias], level)) for alias in aliases)
+
+
+def last_name(node: ast.AST | None) -> str:
+    """Return "c" for each of `c`, `a.b.c` and `a.b.c(...)`, and an empty string for any other expression."""
+    if isinstance(node, ast.Call):
+        return last_name(node.func)
+    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+
+
+def argument(call: ast.Call, position: int, name: str) -> ast.expr | None:
+    """Return the argument that a call passes at this position or under this keyword, if any."""
+    given = (keyword.value for keyword in call.keywords if keyword.arg == name)
+    return call.args[position] if position < len(call.args) else next(given, None)

@@ -24,6 +24,8 @@ _PLATFORMS = {"linux", "windows", "mac", "rocm", "xpu", "asan", "s390x", "aarch6
 _SWITCHED_PLATFORMS = ("rocm", "asan", "dynamo", "inductor", "slow")  # each has a PYTORCH_TEST_WITH_ variable
 _MOST_SWITCHES = 5  # environment variables that are copied into a rerun command
 _LONGEST_BEFORE_STEP = 160  # characters that are searched for a job's workflow and build
+_KEYWORD = re.compile(r"[\w:+.\[\]/-]+", re.ASCII)  # what pytest's -k accepts as one word
+_BOOLEAN_WORDS = {"and", "or", "not"}  # -k reads these as logic, so it cannot search for them
 
 
 @dataclass(frozen=True)
@@ -69,10 +71,6 @@ def _platforms_in(text: str) -> list[str]:
     """List the platforms that a text names, ignoring versions: `linux-jammy-rocm6.4` gives linux and rocm."""
     words = (re.sub(r"^(rocm|xpu)\d+", r"\1", word) for word in re.findall("[a-z0-9]+", text.lower()))
     return [platform for word in words if (platform := _PLATFORM_ALIASES.get(word, word)) in _PLATFORMS]
-
-
-_KEYWORD = re.compile(r"[\w:+.\[\]/-]+", re.ASCII)  # what pytest's -k accepts as one word
-_BOOLEAN_WORDS = {"and", "or", "not"}  # -k reads these as logic, so it cannot search for them
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,45 @@
-"""Decodes one test name: from its template when the checkout has it, and otherwise by a guess."""
+"""Decodes a test's name: from its template when the checkout has it, and otherwise by a guess."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from triage.read.sentences import without_colour
 from triage.testnames.checkout import Checkout
 from triage.testnames.commands import CiJob, TestToRun, read_job, rerun_commands
-from triage.testnames.pasted import TestReference, parse
-from triage.testnames.registry import RegistryEntry, registry
-from triage.testnames.suffixes import COPY_TESTS, DeviceSuffix, has_device, split_device, unwrap
+from triage.testnames.pasted import TestReference, failing_tests, parse
+from triage.testnames.registry import (
+    COPY_TESTS,
+    DeviceSuffix,
+    RegistryEntry,
+    has_device,
+    registry,
+    split_device,
+    unwrap,
+)
 from triage.testnames.trace import home_of_class, trace
+
+# Classes that Inductor fills with `copy_tests`, such as CpuTests and AOTInductorTestABICompatibleGpu.
+_COPIED_CLASS = re.compile(r"(?:Cpu|CPU|Cuda|Gpu|GPU|Xpu|Mps)Tests?$|^AOTInductorTest|^DynamicShapes|Wrapper")
+# PyTorch's test classes whose templates run once for each operator.
+_OPERATOR_SUITE = re.compile(
+    r"OpInfo|Ufuncs$|Gradients$|DTensorOps$|^Test(?:Common|Meta|Decomp|Operators|CompositeCompliance|MathBits"
+    r"|FakeTensor|Foreach|Consistency|Jit|HOP|Tags|Reductions|NormalizeOperators|DeviceUtils|ForwardADWithScalars)$"
+)
+# Templates that are known to run once for each operator. They are often pasted without their class.
+_OPERATOR_TEMPLATE = re.compile(
+    r"test_(?:out(?:_warning)?|dtypes|errors|comprehensive|quick|compare_cpu|noncontiguous_samples|output(?:_grad)?_match"
+    r"|variant_consistency_\w+|python_ref\w*|(?:fn|inplace)_(?:grad|gradgrad|fwgrad_bwgrad)|\w*meta_(?:in|out)place"
+    r"|\w+_exhaustive\w*|reference_numerics_\w+|(?:conj|neg)_view|forward_mode_AD|\w*(?:opinfo|op_db))"
+)
+_BOOLEAN_PARAMETER = re.compile(r"_[a-z][a-z0-9]*_(?:True|False)(?![^_])")  # as in _bias_True
+# A parameter with a number, as in _dim_-1 or _batch_size_8.
+_NUMERIC_PARAMETER = re.compile(r"(?:_(?:batch|block|seq|head|num))?_[a-z]+_-?\d+(?![^_])")
+# A word that `def` could not have written, such as `_2d/3d` or `[0]`, so it must come from a parameter.
+_NOT_IN_AN_IDENTIFIER = re.compile(r"_[^_\W]*[^\w[]|\[")
+_MOST_WORDS = 12  # words in a registered name that is looked for in the middle of a test's name
 
 
 class DecodedTest(BaseModel):
@@ -49,28 +78,62 @@ class DecodedTest(BaseModel):
     commands: tuple[str, ...] = ()  # shell commands that rerun it, best first
 
 
-# Classes that Inductor fills with `copy_tests`, such as CpuTests and AOTInductorTestABICompatibleGpu.
-_COPIED_CLASS = re.compile(r"(?:Cpu|CPU|Cuda|Gpu|GPU|Xpu|Mps)Tests?$|^AOTInductorTest|^DynamicShapes|Wrapper")
-# PyTorch's test classes whose templates run once for each operator.
-_OPERATOR_SUITE = re.compile(
-    r"OpInfo|Ufuncs$|Gradients$|DTensorOps$|^Test(?:Common|Meta|Decomp|Operators|CompositeCompliance|MathBits"
-    r"|FakeTensor|Foreach|Consistency|Jit|HOP|Tags|Reductions|NormalizeOperators|DeviceUtils|ForwardADWithScalars)$"
-)
-# Templates that are known to run once for each operator. They are often pasted without their class.
-_OPERATOR_TEMPLATE = re.compile(
-    r"test_(?:out(?:_warning)?|dtypes|errors|comprehensive|quick|compare_cpu|noncontiguous_samples|output(?:_grad)?_match"
-    r"|variant_consistency_\w+|python_ref\w*|(?:fn|inplace)_(?:grad|gradgrad|fwgrad_bwgrad)|\w*meta_(?:in|out)place"
-    r"|\w+_exhaustive\w*|reference_numerics_\w+|(?:conj|neg)_view|forward_mode_AD|\w*(?:opinfo|op_db))"
-)
-_BOOLEAN_PARAMETER = re.compile(r"_[a-z][a-z0-9]*_(?:True|False)(?![^_])")  # as in _bias_True
-# A parameter with a number, as in _dim_-1 or _batch_size_8.
-_NUMERIC_PARAMETER = re.compile(r"(?:_(?:batch|block|seq|head|num))?_[a-z]+_-?\d+(?![^_])")
-# A word that `def` could not have written, such as `_2d/3d` or `[0]`, so it must come from a parameter.
-_NOT_IN_AN_IDENTIFIER = re.compile(r"_[^_\W]*[^\w[]|\[")
-_MOST_WORDS = 12  # words in a registered name that is looked for in the middle of a test's name
+def decode(name: str, checkout: Checkout | None = None) -> DecodedTest:
+    """Decode the test that a name, title, log line or command refers to.
+
+    Text that names no test is not an error: the result's `template` is then None.
+    """
+    reference, job = parse(name), read_job(name)
+    if reference is None:
+        return DecodedTest(name=name, job=job.name, shard=job.shard, platforms=job.platforms)
+    return _decode_reference(name, reference, job, checkout)
 
 
-def guess(reference: TestReference) -> dict[str, Any]:
+def find_tests(title: str, body: str, checkout: Checkout | None = None) -> tuple[DecodedTest, ...]:
+    """Decode the failing tests that an issue names."""
+    if "test" not in title and "test" not in body:
+        return ()
+    body = without_colour(body)
+    if not (found := failing_tests(title, body)):
+        return ()
+    job = read_job(f"{title}\n{body}")
+    found[0] = replace(found[0], file=job.file or found[0].file)
+    return tuple(_decode_reference(str(reference), reference, job, checkout) for reference in found)
+
+
+def _decode_reference(name: str, reference: TestReference, job: CiJob, checkout: Checkout | None) -> DecodedTest:
+    """Decode a name that has already been picked out of its text."""
+    fields, case = (checkout and trace(reference, checkout)) or _from_name_alone(reference, checkout)
+    fields["guessed"] = tuple(field for field in DecodedTest.model_fields if field in fields["guessed"])
+    return DecodedTest(
+        name=name,
+        test_class=case.test_class or None,
+        method=reference.method,
+        job=job.name,
+        shard=job.shard,
+        platforms=job.platforms,
+        commands=rerun_commands(case, job.switches),
+        **fields,
+    )
+
+
+def _from_name_alone(reference: TestReference, checkout: Checkout | None) -> tuple[dict[str, Any], TestToRun]:
+    """Guess the fields of a DecodedTest, and the test to rerun, when no template was found."""
+    fields = _guess(reference)
+    generated = COPY_TESTS not in fields["wrappers"] and "device" not in fields["guessed"]
+    device = fields.get("device") if generated else None
+    # People write `TestNN.test_add_cpu` for `TestNNCPU.test_add_cpu`. The generator removes TestNN, so a command must
+    # not ask for that class.
+    test_class = None if device and reference.test_class == fields["template_class"] else reference.test_class
+    fields["file"] = reference.file
+    # A method that is made by `setattr` has no template, but its class still has a file and owners.
+    if checkout and (home := home_of_class(fields["template_class"] or test_class, reference.file, checkout)):
+        fields |= {"file": home.file, "owners": home.owners}
+    wrapped = set(fields["wrappers"]) - {COPY_TESTS} and fields["template_class"]
+    return fields, TestToRun(reference.method, test_class, reference.file if wrapped else fields["file"], device)
+
+
+def _guess(reference: TestReference) -> dict[str, Any]:
     """Return the fields of a DecodedTest that the name suggests. `guessed` holds those that are uncertain.
 
     The name is taken apart from its end: wrappers, then dtypes and device, then an operator and parameters. What
@@ -131,7 +194,7 @@ def _split_generated(stem: str, template_class: str | None, has_dtypes: bool) ->
     for start, end, entry in _registry_names(stem):
         template, rest = stem[: start - 1], stem[end + 1 :]
         if entry.kind == "operator":
-            distinctive = "." in entry.full_name or entry.name.startswith("_")
+            distinctive = "." in entry.name or bool(entry.variant) or entry.name.startswith("_")
             generic = "OpInfo" in (template_class or "") or _OPERATOR_TEMPLATE.fullmatch(template)
             likely = generic or (distinctive and over_operators) or (not rest and (distinctive or over_operators))
         else:
@@ -165,46 +228,3 @@ def _split_parameters(stem: str, *signs: re.Pattern[str]) -> dict[str, Any]:
     start = min((found.start() for sign in signs if (found := sign.search(stem, len("test_")))), default=len(stem))
     rest = stem[start:].removeprefix("_")
     return {"template": stem[:start], "parameters": (rest,) if rest else ()}
-
-
-def decode(name: str, checkout: Checkout | None = None) -> DecodedTest:
-    """Decode the test that a name, title, log line or command refers to.
-
-    Text that names no test is not an error: the result's `template` is then None.
-    """
-    reference, job = parse(name), read_job(name)
-    if reference is None:
-        return DecodedTest(name=name, job=job.name, shard=job.shard, platforms=job.platforms)
-    return decode_reference(name, reference, job, checkout)
-
-
-def decode_reference(name: str, reference: TestReference, job: CiJob, checkout: Checkout | None) -> DecodedTest:
-    """Decode a name that has already been picked out of its text."""
-    fields, case = (checkout and trace(reference, checkout)) or _from_name_alone(reference, checkout)
-    fields["guessed"] = tuple(field for field in DecodedTest.model_fields if field in fields["guessed"])
-    return DecodedTest(
-        name=name,
-        test_class=case.test_class or None,
-        method=reference.method,
-        job=job.name,
-        shard=job.shard,
-        platforms=job.platforms,
-        commands=rerun_commands(case, job.switches),
-        **fields,
-    )
-
-
-def _from_name_alone(reference: TestReference, checkout: Checkout | None) -> tuple[dict[str, Any], TestToRun]:
-    """Guess the fields of a DecodedTest, and the test to rerun, when no template was found."""
-    fields = guess(reference)
-    generated = COPY_TESTS not in fields["wrappers"] and "device" not in fields["guessed"]
-    device = fields.get("device") if generated else None
-    # People write `TestNN.test_add_cpu` for `TestNNCPU.test_add_cpu`. The generator removes TestNN, so a command must
-    # not ask for that class.
-    test_class = None if device and reference.test_class == fields["template_class"] else reference.test_class
-    fields["file"] = reference.file
-    # A method that is made by `setattr` has no template, but its class still has a file and owners.
-    if checkout and (home := home_of_class(fields["template_class"] or test_class, reference.file, checkout)):
-        fields |= {"file": home.file, "owners": home.owners}
-    wrapped = set(fields["wrappers"]) - {COPY_TESTS} and fields["template_class"]
-    return fields, TestToRun(reference.method, test_class, reference.file if wrapped else fields["file"], device)

@@ -1,19 +1,20 @@
 """Picks test names out of text, in the forms that people and CI logs write them.
 
 Examples are `TestNN.test_add`, `test_add (__main__.TestNN)`, `test/test_nn.py::TestNN::test_add` and `pytest
-test/test_nn.py -k test_add`.
+test/test_nn.py -k test_add`. In an issue, the reporter's own functions, variables and tests are passed over.
 """
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from triage.colours import without_colour
-from triage.testnames.suffixes import has_device
+from triage.read.sentences import without_colour
+from triage.testnames.registry import has_device, split_device
 
+_MOST_TESTS = 5  # tests that are decoded for one issue
 _LONGEST_NAME = 600  # characters in a method's name
 _LONGEST_LINE = 4 * _LONGEST_NAME  # characters of a title or log line that are searched for one name
-_LOOK_BEHIND = 300  # characters before a method that are searched for its class and file
+_LOOK_BEHIND = 300  # characters before a method that are searched for its class, its file or its result
 
 # A method, such as `test_add`, `testAdd` or `test_dim_-1`, that is not the end of a longer word or a path. The literal
 # "test" comes before the look-behind so that the search skips quickly through text without it.
@@ -34,6 +35,24 @@ _K_OPTION = re.compile(r""" -k[ =](?P<expression>"[^"]*"|'[^']*'|\S+)""")
 _INCLUDE_OPTION = re.compile(r" (?:-i|--include) ([\w./]+)", re.ASCII)  # how run_test.py is given a file
 _CLASS = re.compile(r"_?[A-Z]\w*", re.ASCII)
 
+# The title of an issue that disables a test. With a slash after the word, it names a whole job instead.
+_CI_TITLE = re.compile(r"\s*(?:DISABLED|UNSTABLE) test\w+(?! ?/)")
+_FAILURE = re.compile(r"\b(?:fail|flak|broken|tim(?:es?|ing) ?out|segfault|hangs|crash)", re.I)
+# Names that are common in users' training code, such as `test_loader`.
+_EVERYDAY_NAME = re.compile(
+    r"test_(?:step|epoch(?:_end)?|(?:data_?)?loader|data|(?:data)?set|loss|acc|accuracy|model|size|batch|input"
+    r"|tensor|fn|func|function|script|case|mode|loop|time|x|y)s?(?:_(?:cpu|cuda|mps|xpu))?"
+)
+_DEFINITION = re.compile(r"(?:def|class) (\w+)")
+_USED_AS_CODE = re.compile(r"\(| ?=|\.\w|\[")  # follows a name that is called, assigned, or has a member read
+# A log says that a test passed or was skipped either after its name or before it.
+_DID_NOT_FAIL_AFTER = re.compile(r"(?: <- \S{1,200})?(?: \.\.\.)? {1,8}(?:PASSED|SKIPPED|XFAIL|ok\b|skipped)")
+_DID_NOT_FAIL_BEFORE = re.compile(r"(?:^|\n|\] )(?:PASSED|SKIPPED|XFAIL) (?:\[[\w.]+\] )?\S*\Z")
+# Text just before a name which shows that it is being quoted, run or reported as failing.
+_CITING_PREFIXES = ("`", "-k ", '-k "', "-k '", "FAILED ", "FAIL: ", "ERROR: ")
+# A path unlike PyTorch's `test/.../test_*.py`, such as `tests/test_bert.py` or `train.py`.
+_OTHER_PROJECT = re.compile(r"(?:^|/)(?:tests|testing|unittests?|site-packages)/|(?:^|/)(?!test_)[^/]*$")
+
 
 @dataclass(frozen=True)
 class TestReference:
@@ -49,7 +68,85 @@ class TestReference:
         return f"{self.test_class}.{self.method}" if self.test_class else self.method
 
 
-def references(text: str) -> Iterator[TestReference]:
+def failing_tests(title: str, body: str) -> list[TestReference]:
+    """List up to five failing tests that an issue names, each once, starting with those in its title."""
+    found: list[TestReference] = []
+    for reference in _mentions(title, body):
+        same = next((index for index, other in enumerate(found) if _same_test(reference, other)), None)
+        if same is not None:  # a later mention may add the class or the file
+            first = found[same]
+            found[same] = replace(
+                first, test_class=first.test_class or reference.test_class, file=first.file or reference.file
+            )
+        elif len(found) == _MOST_TESTS:
+            break
+        else:
+            found.append(reference)
+    return found
+
+
+def _same_test(one: TestReference, other: TestReference) -> bool:
+    """Say whether two mentions are of one test, though the second may lack the class or be cut short."""
+    classes = {one.test_class, other.test_class} - {None}
+    if one.method == other.method:
+        return len(classes) <= 1
+    # Running text cuts a name short at its first unusual character, which a CI title does not.
+    rest = other.method.removeprefix(one.method)
+    return rest != other.method and not re.match(r"\w", rest)
+
+
+def _mentions(title: str, body: str) -> Iterator[TestReference]:
+    """Yield each mention of a failing CI test, except those in the body that the body itself defines."""
+    if _CI_TITLE.match(title) and (disabled := parse(title)):
+        yield disabled
+    else:
+        yield from (reference for reference in _references(title) if _counts_in_title(reference, title, body))
+    defined = None
+    for reference in _references(body):
+        if _counts_in_body(reference, body):
+            defined = set(_DEFINITION.findall(body)) if defined is None else defined
+            if reference.method not in defined and reference.test_class not in defined:
+                yield reference
+
+
+def _counts_in_title(reference: TestReference, title: str, body: str) -> bool:
+    """Say whether a name in the title is a CI test. Without a class, it needs a device or a word such as "fails"."""
+    if reference.test_class:
+        return "Test" in reference.test_class or reference.file is not None
+    if _EVERYDAY_NAME.fullmatch(reference.method) or title[: reference.start].endswith("."):
+        return False
+    if has_device(reference.method) or _FAILURE.search(title):
+        is_own_or_a_file = f"def {reference.method}(" in body or f"{reference.method}.py" in body
+        return reference.method.startswith("test_") and not is_own_or_a_file
+    return False
+
+
+def _counts_in_body(reference: TestReference, body: str) -> bool:
+    """Say whether a name in the body is a CI test that failed.
+
+    Bodies are full of code and logs, so more is asked than of a title. A name needs a test class, a PyTorch test file
+    or a device, and must not be a call, a variable or a traceback's frame.
+    """
+    before = body[max(0, reference.start - _LOOK_BEHIND) : reference.start]
+    if reference.test_class or reference.file:
+        generated = has_device(reference.method)
+        in_pytorch = (
+            not _OTHER_PROJECT.search(reference.file) if reference.file else "Test" in str(reference.test_class)
+        )
+        is_test = (in_pytorch or generated) and not body.startswith("(", reference.end)
+        is_test = is_test and bool(reference.test_class or generated or before.endswith(_CITING_PREFIXES))
+    elif (
+        _USED_AS_CODE.match(body, reference.end) or before.endswith((", in ", ".")) or not has_device(reference.method)
+    ):
+        return False
+    else:
+        suffix = split_device(reference.method)
+        is_test = bool(suffix and suffix.dtypes) or before.endswith(_CITING_PREFIXES)
+        is_test = is_test and not _EVERYDAY_NAME.fullmatch(reference.method)
+    return is_test and not (_DID_NOT_FAIL_AFTER.match(body, reference.end) or _DID_NOT_FAIL_BEFORE.search(before))
+
+
+def _references(text: str) -> Iterator[TestReference]:
     """Yield everything in running text that is shaped like a test's name."""
     done = 0
     for found in _METHOD.finditer(text):
@@ -69,7 +166,7 @@ def parse(name: str) -> TestReference | None:
     text = without_colour(name)[:_LONGEST_LINE].strip()
     if selected := _selected_by_keywords(text):
         return selected
-    found = [_with_unusual_characters(reference, text) for reference in references(text)]
+    found = [_with_unusual_characters(reference, text) for reference in _references(text)]
     return min(found, key=lambda reference: not reference.test_class, default=None)
 
 
@@ -78,9 +175,9 @@ def _selected_by_keywords(command: str) -> TestReference | None:
     if not (option := _K_OPTION.search(command)):
         return None
     wanted = option["expression"].strip("\"'").partition(" and not ")[0]
-    reference = next(references(wanted), None)
+    reference = next(_references(wanted), None)
     if reference is None or not (" and " in wanted or "run_test.py" in command):
-        return None  # a plain `FILE -k method` is left to `references`
+        return None  # a plain `FILE -k method` is left to `_references`
     test_class = next((word for word in wanted.split(" and ") if _CLASS.fullmatch(word)), reference.test_class)
     files = [tidy_path(found["file"]) for found in re.finditer(_PATH, command) if "run_test" not in found["file"]]
     files += (tidy_path(f"test/{name.removesuffix('.py')}.py") for name in _INCLUDE_OPTION.findall(command))

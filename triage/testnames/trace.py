@@ -1,130 +1,50 @@
-"""Traces a generated test name to its template, and finds the mistakes in that which look like hardware faults."""
+"""Finds the template in a checkout that generates a test's name.
+
+`GPUTests.test_add_cuda` might be written just so, be generated for a device, or be copied from another class. Each
+such possibility is a Derivation. Several templates may fit one of them: `test_sparse_add_cpu` could be
+`test_sparse_add`, or `test_sparse` over the operator `add`. Each candidate gets a Cost from how well its class and
+decorators explain the name, and the cheapest wins.
+"""
 
 import ast
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from triage.testnames.checkout import Checkout
+from triage.testnames.checkout import Checkout, SourceClass, SourceFile, argument, last_name
 from triage.testnames.commands import TestToRun
-from triage.testnames.derivations import Derivation, derivations_in_file, derivations_of_class
-from triage.testnames.name_parts import Cost, Piece, read_parts, total_cost
+from triage.testnames.mistakes import find_mistakes
 from triage.testnames.pasted import TestReference
-from triage.testnames.registry import registry
-from triage.testnames.source import SourceFile, argument, last_name
-from triage.testnames.suffixes import DEVICES
-from triage.testnames.template import TemplateMethod
-
-# Finds the two mistakes in a template that look like hardware faults (T3).
-# One is `torch.randn(..., dtype=dtype)` in a test that also runs with integers. The other is "cuda" written where the
-# test's `device` argument belongs.
-
-_FLOAT_ONLY_FUNCTIONS = ("randn", "rand", "randn_like", "rand_like")
-_CUDA = re.compile(r"cuda(?::\d+)?")
-_ABOUT_DTYPE = re.compile("dtype|floating|complex")
-_ABOUT_DEVICE = re.compile("device|cuda", re.IGNORECASE)
-# Functions in which a positional "cuda" chooses the device, as in `x.to("cuda")`.
-_TAKE_A_DEVICE = ("to", "device", "make_tensor", "set_default_device", "Generator", "autocast")
-
-
-def find_mistakes(template: TemplateMethod) -> tuple[str, ...]:
-    """Return one sentence for each kind of mistake that the template makes, with the line that it is on."""
-    body, mistakes = template.node.body, []
-    if template.takes_dtypes and template.may_be_integral:
-        dtype_variables = _dtype_variables(template)
-        nodes = _unguarded(body, _ABOUT_DTYPE, stop_at_early_exit=True)
-        calls = (node for node in nodes if isinstance(node, ast.Call))
-        if call := next((call for call in calls if _draws_floats(call, dtype_variables)), None):
-            mistakes.append(
-                f"Line {call.lineno} calls torch.{last_name(_function_called(call))} with the test's dtype, "
-                "which fails for integers and booleans; make_tensor works for every dtype."
-            )
-    if template.arguments & {"device", "devices"}:
-        nodes = _unguarded(body, _ABOUT_DEVICE, stop_at_early_exit=False)
-        lines = (node.lineno for node in nodes if isinstance(node, ast.Call | ast.Assign) and _picks_cuda(node))
-        if line := min(lines, default=None):
-            mistakes.append(f'Line {line} hard-codes "cuda" in place of the device argument.')
-    return tuple(mistakes)
-
-
-def _unguarded(body: list[ast.stmt], subject: re.Pattern[str], *, stop_at_early_exit: bool) -> Iterator[ast.AST]:
-    """Yield the nodes of a body, except where its author has already allowed for the subject (dtype or device).
-
-    That leaves out an `if` whose condition mentions the subject, and `with self.assertRaises(...)`. With
-    `stop_at_early_exit`, it also leaves out all that follows such an `if` when it returns, raises or skips the test.
-    """
-    for statement in body:
-        pending: list[ast.AST] = [statement]
-        while pending:
-            node = pending.pop()
-            if isinstance(node, ast.If | ast.IfExp) and subject.search(ast.unparse(node.test)):
-                if stop_at_early_exit and isinstance(node, ast.If) and _ends_the_test(node.body[-1]):
-                    return
-            elif not (isinstance(node, ast.With) and last_name(node.items[0].context_expr).startswith("assertRaises")):
-                yield node
-                pending += ast.iter_child_nodes(node)
-
-
-def _ends_the_test(statement: ast.stmt) -> bool:
-    skips = isinstance(statement, ast.Expr) and "skip" in last_name(statement.value)
-    return skips or isinstance(statement, ast.Return | ast.Raise)
-
-
-def _dtype_variables(template: TemplateMethod) -> set[str]:
-    """Name the variables that hold the test's dtype: `dtype`, `dtypes`, and `a` and `b` after `a, b = dtypes`."""
-    names = {"dtype", "dtypes"}
-    for node in ast.walk(template.node):
-        if isinstance(node, ast.Assign) and _variable_name(node.value) in names:
-            names |= {name.id for name in ast.walk(node.targets[0]) if isinstance(name, ast.Name)}
-    return names
-
-
-def _variable_name(node: ast.expr) -> str | None:
-    """Return "x" for `x` or `x[0]`, and None for any other expression."""
-    node = node.value if isinstance(node, ast.Subscript) else node
-    return node.id if isinstance(node, ast.Name) else None
-
-
-def _draws_floats(call: ast.Call, dtype_variables: set[str]) -> bool:
-    """Say whether this is a call such as `torch.randn(..., dtype=dtype)`."""
-    function = _function_called(call)
-    of_torch = isinstance(function, ast.Attribute) and last_name(function.value) == "torch"
-    passes_dtype = any(
-        keyword.arg == "dtype" and _variable_name(keyword.value) in dtype_variables for keyword in call.keywords
-    )
-    return of_torch and last_name(function) in _FLOAT_ONLY_FUNCTIONS and passes_dtype
-
-
-def _picks_cuda(node: ast.Call | ast.Assign) -> bool:
-    """Say whether this is code such as `device = "cuda"`, `x.cuda()`, `x.to("cuda")` or `f(device="cuda")`."""
-    if isinstance(node, ast.Assign):
-        return _is_cuda(node.value)
-    if isinstance(node.func, ast.Attribute) and node.func.attr == "cuda":
-        return True
-    by_keyword = [keyword.value for keyword in node.keywords if keyword.arg in ("device", "device_type")]
-    return any(map(_is_cuda, by_keyword + (node.args if last_name(node) in _TAKE_A_DEVICE else [])))
-
-
-def _is_cuda(node: ast.expr) -> bool:
-    return isinstance(node, ast.Constant) and isinstance(node.value, str) and bool(_CUDA.fullmatch(node.value))
-
-
-def _function_called(call: ast.Call) -> ast.expr:
-    """Return `f` for both `f(...)` and `partial(f, ...)`."""
-    return call.args[0] if last_name(call) == "partial" and call.args else call.func
-
-
-# Finds the template in a checkout that generates a test's name.
-# Several templates may fit: `test_sparse_add_cpu` could be `test_sparse_add`, or `test_sparse` over the operator `add`.
-# Each candidate gets a Cost from how well its class and decorators explain the name, and the cheapest wins.
+from triage.testnames.registry import COPY_TESTS, DEVICES, DeviceSuffix, has_device, registry, split_device, unwrap
+from triage.testnames.template import Cost, Piece, TemplateMethod, strings
 
 _MOST_FILES_FOR_A_BARE_NAME = 24  # files that are parsed for a method that is given without its class
 
 
 @dataclass(frozen=True)
-class _TemplateMatch:
+class Derivation:
+    """One way in which a reported test could have been made from a class in the source."""
+
+    origin: SourceClass  # the class that has or inherits the template
+    test_class: str  # the class's name when it runs; empty when unknown, or for a plain function
+    stem: str  # the method without device, dtypes and wrappers
+    runner: SourceFile | None  # the file that makes `test_class`, and so the one to run
+    device: str | None = None
+    dtypes: tuple[str, ...] = ()
+    instantiation: ast.Call | None = None  # the call of `instantiate_device_type_tests`, if it was found
+    by_device_type: bool = False  # whether that generator is taken to have made the class, found or not
+    wrappers: tuple[str, ...] = ()
+    cost: int = Cost.EXACT
+
+    @property
+    def only_for(self) -> list[str]:
+        """The devices in `instantiate_device_type_tests(..., only_for=...)`."""
+        return strings(argument(self.instantiation, 3, "only_for")) if self.instantiation else []
+
+
+@dataclass(frozen=True)
+class _Candidate:
     """A template that could have made the name, with the pieces that its decorators would have added."""
 
     derivation: Derivation
@@ -146,7 +66,7 @@ def trace(reference: TestReference, checkout: Checkout) -> tuple[dict[str, Any],
         if not candidates:
             return None
 
-        def rank(candidate: _TemplateMatch) -> tuple[bool, int, int]:
+        def rank(candidate: _Candidate) -> tuple[bool, int, int]:
             """Prefer the file that the text named, then the lowest cost, then the longest template name."""
             runner = candidate.derivation.runner
             return not (runner and _is_file(runner, reference.file)), candidate.cost, -len(candidate.template.node.name)
@@ -177,11 +97,11 @@ def _prefixes(name: str) -> Iterator[str]:
         name = name.rpartition("_")[0]
 
 
-def _all_candidates(reference: TestReference, method: str, checkout: Checkout) -> list[_TemplateMatch]:
+def _all_candidates(reference: TestReference, method: str, checkout: Checkout) -> list[_Candidate]:
     """Collect the candidates for a name. Without a class, search the files that define a test with which it begins."""
     if reference.test_class:
-        return list(_candidates(derivations_of_class(checkout, reference.test_class, method), checkout))
-    candidates: list[_TemplateMatch] = []
+        return list(_candidates(_derivations_of_class(checkout, reference.test_class, method), checkout))
+    candidates: list[_Candidate] = []
     seen: list[str] = []
     for prefix in _prefixes(method):
         files = [file for file in checkout.files_with(prefix) if file not in seen]
@@ -189,48 +109,151 @@ def _all_candidates(reference: TestReference, method: str, checkout: Checkout) -
         for file in files[: _MOST_FILES_FOR_A_BARE_NAME - len(seen)]:
             seen.append(file)
             if source := checkout.source(file):
-                candidates += _candidates(derivations_in_file(checkout, source, method), checkout)
+                candidates += _candidates(_derivations_in_file(checkout, source, method), checkout)
         if not reference.file and any(candidate.cost == Cost.EXACT for candidate in candidates):
             break
     return candidates
 
 
-def _candidates(derivations: Iterable[Derivation], checkout: Checkout) -> Iterator[_TemplateMatch]:
+def _derivations_of_class(checkout: Checkout, test_class: str, method: str) -> Iterator[Derivation]:
+    """Yield the derivations of a method whose class is given."""
+    yield from _unwrapped_derivations(checkout, test_class, method)
+    inner_class, inner_method, wrappers = unwrap(test_class, method)
+    if inner_class and wrappers:
+        for derivation in _unwrapped_derivations(checkout, inner_class, inner_method):
+            runner, _ = checkout.wrapping(test_class.replace(inner_class, "", 1), derivation.origin.name)
+            yield replace(derivation, test_class=test_class, runner=runner, wrappers=(*wrappers, *derivation.wrappers))
+    else:
+        yield from _through_unknown_wrapper(checkout, test_class, method)
+
+
+def _through_unknown_wrapper(checkout: Checkout, test_class: str, method: str) -> Iterator[Derivation]:
+    """Yield derivations through a wrapper that `registry` does not list.
+
+    Such a wrapper is made by `make_test_cls_with_patches(Class, "Prefix", "_ending")`, so each way to cut the class's
+    name into a prefix and a class of the checkout is tried.
+    """
+    for cut in range(1, len(test_class)):
+        if checkout.files_with(inner_class := test_class[cut:]):
+            runner, endings = checkout.wrapping(test_class[:cut], inner_class)
+            for ending in filter(method.endswith, endings):
+                for derivation in _unwrapped_derivations(checkout, inner_class, method.removesuffix(ending)):
+                    yield replace(
+                        derivation, test_class=test_class, runner=runner, wrappers=(ending[1:], *derivation.wrappers)
+                    )
+
+
+def _derivations_in_file(checkout: Checkout, source: SourceFile, method: str) -> Iterator[Derivation]:
+    """Yield the derivations of a method whose class is not given, from every class in one file."""
+    suffix = split_device(method) if has_device(method) else None
+    bases = {last_name(base) for other in source.classes.values() for base in other.bases}
+    _, inner_method, wrappers = unwrap(None, suffix.stem if suffix else method)
+    for origin in source.classes.values():
+        is_mixin = origin.name in bases and origin.name not in source.instantiations
+        if origin.bases or not origin.name or origin.name.startswith("Test"):
+            yield Derivation(origin, origin.name, method, source, cost=is_mixin * Cost.LIKELY)
+        else:  # pytest does not collect this mixin, and the class that inherits from it may be in any file
+            yield Derivation(origin, "", method, None, cost=Cost.LIKELY)
+        yield from _copied(checkout, origin, method)
+        if suffix and origin.name:
+            derivation = _by_device_type(checkout, origin, suffix.test_class(origin.name), suffix)
+            yield replace(
+                derivation, cost=derivation.cost + (Cost.EXACT if derivation.instantiation else Cost.PLAUSIBLE)
+            )
+        if wrappers:  # the wrapped class is made in a file that the bare name does not lead to
+            plain = Derivation(origin, "", inner_method, None)
+            for derivation in _copied(checkout, origin, f"{inner_method}_{suffix.device}") if suffix else [plain]:
+                yield replace(
+                    derivation, test_class="", runner=None, wrappers=(*derivation.wrappers, *wrappers), cost=Cost.LIKELY
+                )
+
+
+def _unwrapped_derivations(checkout: Checkout, test_class: str, method: str) -> Iterator[Derivation]:
+    """Yield the derivations that need no wrapped class: generated for a device, written as it is, or copied."""
+    suffix = split_device(method)
+    if suffix and (template_class := suffix.template_class(test_class)):
+        for origin in checkout.classes(template_class):
+            yield _by_device_type(checkout, origin, test_class, suffix)
+    for origin in checkout.classes(test_class):
+        yield Derivation(origin, test_class, method, origin.source)
+        yield from _copied(checkout, origin, method)
+        if suffix and has_device(method):  # someone wrote `TestNN.test_a_cpu` for `TestNNCPU.test_a_cpu`
+            derivation = _by_device_type(checkout, origin, suffix.test_class(test_class), suffix)
+            yield from [replace(derivation, cost=derivation.cost + Cost.LIKELY)] if derivation.instantiation else []
+    for device in DEVICES:  # an inherited test gets no device in its name, although its class does
+        for origin in checkout.classes(test_class[: -len(device)]) if test_class.endswith(device.upper()) else ():
+            derivation = _by_device_type(checkout, origin, test_class, DeviceSuffix(method, device, ()))
+            if derivation.instantiation and method not in origin.tests and method in checkout.tests(origin):
+                yield replace(derivation, cost=derivation.cost + Cost.PLAUSIBLE)
+
+
+def _by_device_type(checkout: Checkout, origin: SourceClass, test_class: str, suffix: DeviceSuffix) -> Derivation:
+    """Derive a test through `instantiate_device_type_tests`, whose call may be in a file that imports the class."""
+    derivation = Derivation(
+        origin, test_class, suffix.stem, origin.source, suffix.device, suffix.dtypes, by_device_type=True
+    )
+    if call := origin.source.instantiations.get(origin.name):
+        return replace(derivation, instantiation=call)
+    for source in filter(None, map(checkout.source, checkout.files_with(origin.name))):
+        call = source.instantiations.get(origin.name)
+        if call and origin.name not in source.classes:
+            return replace(derivation, runner=source, instantiation=call)
+    return replace(derivation, cost=Cost.LIKELY)
+
+
+def _copied(checkout: Checkout, receiver: SourceClass, method: str) -> Iterator[Derivation]:
+    """Yield the derivations through Inductor's `copy_tests(Template, Receiver, "cuda")`.
+
+    The last argument is often a variable for the GPU's type. Any device but the CPU is then accepted.
+    """
+    source = receiver.source
+    for call in source.copies.get(receiver.name, ()):
+        ending = "".join(strings(argument(call, 2, "suffix")))
+        if not ending:
+            ending = method.rpartition("_")[2]
+            if ending not in DEVICES or ending == "cpu":
+                continue
+        origin = checkout.resolve(argument(call, 0, "my_cls"), source)
+        if origin and method.endswith(f"_{ending}"):
+            stem = method.removesuffix(f"_{ending}")
+            device = next((word for word in ending.split("_") if word in DEVICES), None)
+            derivation = Derivation(origin, receiver.name, stem, source, device, wrappers=(COPY_TESTS,))
+            _, inner_stem, wrappers = unwrap(receiver.name, stem)
+            yield replace(derivation, stem=inner_stem, wrappers=(COPY_TESTS, *wrappers))
+            yield from [replace(derivation, cost=Cost.LIKELY)] if wrappers else []
+
+
+def _candidates(derivations: Iterable[Derivation], checkout: Checkout) -> Iterator[_Candidate]:
     """Yield each template, in each derivation's class, whose name and decorators can account for the whole stem."""
     for derivation in derivations:
         tests = checkout.tests(derivation.origin)
         for name in filter(tests.__contains__, _prefixes(derivation.stem)):
-            template = checkout.template(*tests[name])
+            template = TemplateMethod(*tests[name])
             rest = derivation.stem.removeprefix(name)
-            pieces = read_parts(template.parts, rest)
+            pieces = template.read(rest)
             is_generic = template.needs_device or derivation.origin.name in derivation.origin.source.instantiations
             awaits_device = is_generic and not derivation.device
             dtypes_fit = not derivation.dtypes or template.takes_dtypes or template.needs_device
             if not rest and not derivation.device and (awaits_device or pieces is None):
-                yield _TemplateMatch(derivation, template, (), derivation.cost + Cost.LIKELY, is_template=True)
+                yield _Candidate(derivation, template, (), derivation.cost + Cost.LIKELY, is_template=True)
             elif pieces is not None and not awaits_device and dtypes_fit:
-                cost = derivation.cost + total_cost(pieces) + _device_and_dtype_cost(derivation, template)
-                yield _TemplateMatch(derivation, template, pieces, cost)
+                cost = (
+                    derivation.cost + sum(piece.cost for piece in pieces) + _device_and_dtype_cost(derivation, template)
+                )
+                yield _Candidate(derivation, template, pieces, cost)
 
 
 def _device_and_dtype_cost(derivation: Derivation, template: TemplateMethod) -> int:
     """Return the cost of a device or dtypes that the template does not list, or of dtypes that the name lacks."""
     if not derivation.by_device_type:
         return 0
-    only_for = _only_for(derivation, template)
-    cost = Cost.UNEXPECTED if only_for and derivation.device not in only_for else 0
+    cost = Cost.UNEXPECTED if derivation.only_for and derivation.device not in derivation.only_for else 0
     if not derivation.dtypes:
         return cost + template.needs_dtypes * Cost.UNEXPLAINED + template.takes_dtypes * Cost.LIKELY
-    choices = [tuple(dtype.name for dtype in choice) for choice in template.dtypes or ()]
-    return cost + (Cost.UNEXPECTED if choices and derivation.dtypes not in choices else 0)
+    return cost + (Cost.UNEXPECTED if template.rules_out(derivation.dtypes) else 0)
 
 
-def _only_for(derivation: Derivation, template: TemplateMethod) -> list[str]:
-    """List the devices in `instantiate_device_type_tests(..., only_for=...)`."""
-    return template.devices(argument(derivation.instantiation, 3, "only_for")) if derivation.instantiation else []
-
-
-def _fields(best: _TemplateMatch, tied: list[_TemplateMatch]) -> dict[str, Any]:
+def _fields(best: _Candidate, tied: list[_Candidate]) -> dict[str, Any]:
     """Fill the fields of a DecodedTest from the best candidate. A field on which a tied one differs is a guess."""
     derivation, template = best.derivation, best.template
     fields: dict[str, Any] = {
@@ -244,7 +267,7 @@ def _fields(best: _TemplateMatch, tied: list[_TemplateMatch]) -> dict[str, Any]:
         "line": template.node.lineno,
         "defined_in": template.owner.name if template.owner.name != derivation.origin.name else None,
         "owners": (derivation.runner.owners if derivation.runner else ()) or template.owner.source.owners,
-        "confined_to": template.confined_to or tuple(_only_for(derivation, template)),
+        "confined_to": template.confined_to or tuple(derivation.only_for),
         "mistakes": find_mistakes(template),
     }
     guessed = set()
@@ -262,7 +285,7 @@ def _fields(best: _TemplateMatch, tied: list[_TemplateMatch]) -> dict[str, Any]:
     return fields | {"guessed": guessed}
 
 
-def _test_to_run(candidate: _TemplateMatch, reference: TestReference, checkout: Checkout) -> TestToRun:
+def _test_to_run(candidate: _Candidate, reference: TestReference, checkout: Checkout) -> TestToRun:
     derivation = candidate.derivation
     return TestToRun(
         reference.method,
@@ -274,7 +297,7 @@ def _test_to_run(candidate: _TemplateMatch, reference: TestReference, checkout: 
     )
 
 
-def _neighbours(candidate: _TemplateMatch, method: str, checkout: Checkout) -> tuple[str, ...] | None:
+def _neighbours(candidate: _Candidate, method: str, checkout: Checkout) -> tuple[str, ...] | None:
     """List the names that `-k` could confuse with this test: other classes, other templates and this template's cases.
 
     Return None when they cannot all be known.
@@ -291,8 +314,6 @@ def _neighbours(candidate: _TemplateMatch, method: str, checkout: Checkout) -> t
     # Spell this template's other cases by changing one piece at a time.
     texts = [piece.text for piece in candidate.pieces]
     for index, (piece, part) in enumerate(zip(candidate.pieces, candidate.template.parts, strict=False)):
-        others = (
-            part.listed if piece.cost == Cost.EXACT or not piece.entry else registry().by_spelling[piece.entry.kind]
-        )
+        others = registry().by_spelling[piece.entry.kind] if piece.entry else part.listed
         names += ["_".join(filter(None, [name, *texts[:index], text, *texts[index + 1 :]])) + ending for text in others]
     return tuple(names)

@@ -10,7 +10,7 @@ from triage.classify.llm.answer import GENERAL_QUEUE, LACKING, Claim, ModelAnswe
 from triage.config import Config, templates
 from triage.config.playbook import Project
 from triage.read.facts import Facts
-from triage.read.inline import IMAGE, LINK
+from triage.read.markdown import IMAGE, LINK
 
 _WORD = re.compile(r"[^\W_]+")
 _LEAST_WORDS = 3  # different words in a quotation that means something

@@ -1,19 +1,24 @@
-"""Divides a body into the blocks that GitHub shows: headings, paragraphs, code, table rows and link definitions.
+"""Reads Markdown as GitHub shows it: the blocks of a body, and the words that are visible in a paragraph.
 
-markdown-it-py does the parsing. Some of its rules are bent towards what reporters mean: a fence that was left open
+markdown-it-py finds the blocks. Some of its rules are bent towards what reporters mean: a fence that was left open
 ends at the form's next field, a quotation ends with its last `>`, and a tag such as `<details>` does not hide the
 Markdown that follows it. Others are bounded where they would take quadratic time (see benchmarks/parsers.py).
+
+Its inline parser is not used. It is slow, takes quadratic time on some runs of brackets, and would read `__init__` and
+`a*b*c` in an unfenced log as emphasis.
 """
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from html import unescape
 from itertools import accumulate
-from typing import Literal
+from typing import Any, Literal
 
 from markdown_it import MarkdownIt, rules_block
+from markdown_it.common.utils import normalizeReference
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
@@ -26,6 +31,24 @@ _LONGEST_TABLE = 150  # rows; later ones are read as text, which bounds the sear
 _BODIES_KEPT = 16  # the parts, the form and the links of one body share one parse
 _UNDERLINE = re.compile(r"\n[ \t>]*[=-]+[ \t]*\n")
 _TASK_BOX = re.compile(r"\[([ xX])\](?:\s+|$)")
+
+LINK, IMAGE = "[link]", "[image]"
+CODE_SPAN = r"(?<!`)(?P<ticks>`{1,3})(?!`)[^\n]{1,1000}?(?<!`)(?P=ticks)(?!`)"
+_TAGS_THAT_END_A_LINE = r"br|hr|p|div|li|[ou]l|tr|h[1-6]|details|summary|table|thead|tbody|pre"
+_TAGS_WITHIN_A_LINE = r"a|b|i|u|em|strong|code|kbd|tt|span|su[bp]|img|video|source|picture|font|center|t[dh]|samp"
+_ATTRIBUTES = r"(?:\s[^<>=]{0,40}=[^<>]{0,2000}|\s+open|\s*/)?\s?"
+_MARKUP = re.compile(
+    rf"(?=[`<!\[~&])(?:(?P<code>{CODE_SPAN})"
+    r"|!\[[^\[\]]{0,300}\]\([^()]{0,2000}\)"  # an image
+    r"|(?<!~)~~[^~\s][^~\n]{0,500}~~(?!~)|<(?:del|s|strike)>[^<]{0,500}</\w{1,6}>"  # struck out, and so taken back
+    r"|(?<![\w\])])\[(?P<text>[^\[\]]{0,300})\]"
+    r"(?:\((?:[^()\s]|\([^()\s]{0,100}\)){0,500}(?: \"[^\"]{0,200}\")?\)|\[(?P<name>[^\[\]]{0,100})\])"
+    r"|(?P<cells></t[dh]>\s{0,40}<t[dh][^<>]{0,100}>)"
+    rf"|(?P<line_end></?(?:{_TAGS_THAT_END_A_LINE}){_ATTRIBUTES}>)|</?(?:{_TAGS_WITHIN_A_LINE}){_ATTRIBUTES}>"
+    r"|(?P<entity>&(?:\w{2,8}|#\w{1,7});))",
+    re.I,
+)
+_ADDRESS = re.compile(r"<?\b(?:(?:https?|ftp)://|www\.)[!#-&(-;=?-_a-~]*(?<![.,;:!?)\]])>?", re.I | re.A)
 
 BlockKind = Literal["heading", "paragraph", "fence", "indented", "html", "row", "definition"]
 _KINDS: dict[str, BlockKind] = {"fence": "fence", "code_block": "indented", "html_block": "html"}
@@ -49,6 +72,46 @@ def read_blocks(body: str) -> tuple[Block, ...]:
     state = _State(body.replace("\r\n", "\n").replace("\r", "\n"), parser)
     parser.block.tokenize(state, 0, state.lineMax)
     return tuple(_blocks(state.tokens))
+
+
+def without_comments(text: str) -> str:
+    """Remove HTML comments, in which issue templates keep their instructions."""
+    first, *rest = text.split("<!--")
+    return first + "".join(piece.partition("-->")[2] if "-->" in piece else piece for piece in rest)
+
+
+def visible_text(text: str, link_names: Container[str] = ()) -> str:
+    """Reduce each link to its text, and drop images, tags and struck-out words.
+
+    `link_names` are the names that the body defines for reference links.
+    """
+
+    def shown(mark: re.Match[str]) -> str:
+        if mark["code"]:
+            return mark[0]
+        if mark["name"] is not None and normalizeReference(mark["name"] or mark["text"]) not in link_names:
+            return mark[0]
+        if mark["entity"]:
+            return unescape(mark[0])
+        return ": " if mark["cells"] else "\n" if mark["line_end"] else mark["text"] or ""
+
+    return _MARKUP.sub(shown, text)
+
+
+def with_placeholders(text: str) -> str:
+    """Put a placeholder for each image, and after each link's text, that `visible_text` leaves standing."""
+
+    def marked(mark: re.Match[str]) -> str:
+        if mark[0].lower().startswith(("![", "<img", "<video")):
+            return f" {IMAGE} " if mark.start() else f"{IMAGE} "
+        return f"{mark[0]} {LINK}" if mark["text"] is not None and mark["name"] is None else mark[0]
+
+    return _MARKUP.sub(marked, text)
+
+
+def without_addresses(text: str, placeholder: str = "") -> str:
+    """Remove web addresses, whose words are not the reporter's own."""
+    return _ADDRESS.sub(placeholder, text) if "://" in text or "www." in text else text
 
 
 def _blocks(tokens: list[Token]) -> Iterator[Block]:
@@ -80,6 +143,29 @@ def _blocks(tokens: list[Token]) -> Iterator[Block]:
             continue
         start, end = (opener.map if kind == "heading" else token.map) or (0, 0)
         yield Block(kind, text, start, end, info, depth["blockquote"] > 0, depth["li"] > 0, ticked)
+
+
+class _Parser(MarkdownIt):
+    def normalizeLink(self, url: str) -> str:
+        """Keep an address as it was typed, so that it can be found in the body."""
+        return url
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = _Parser("commonmark", {"inline_definitions": True}).enable("table")
+    interrupts = ["paragraph", "reference", "blockquote"]
+    rules: Any = parser.block.ruler  # the rules below take our own `_State`, which its types do not allow
+    rules.at("fence", _fence, {"alt": [*interrupts, "list"]})
+    rules.at("html_block", _html, {"alt": interrupts})
+    rules.at("reference", _definition)
+    rules.at("paragraph", _paragraph)
+    rules.at("lheading", _underlined_heading)
+    rules.at("blockquote", _quotation, {"alt": [*interrupts, "list"]})
+    rules.at("table", _table, {"alt": ["paragraph", "reference"]})
+    rules.before("table", "too_deep", _too_deep)
+    rules.before("too_deep", "too_many", _too_many)
+    return parser
 
 
 class _State(StateBlock):
@@ -114,9 +200,8 @@ class _State(StateBlock):
         return self.src[self.bMarks[line] + self.tShift[line] : self.eMarks[line]]
 
 
-def _fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+def _fence(state: _State, start: int, end: int, silent: bool) -> bool:
     """A fenced block, which also ends where the reporter evidently meant it to."""
-    assert isinstance(state, _State)
     if not rules_block.fence(state, start, end, True):
         return False
     return silent or rules_block.fence(state, start, min(end, _intended_end(state, start)), False)
@@ -140,27 +225,24 @@ def _intended_end(state: _State, start: int) -> int:
     return state.lineMax
 
 
-def _html(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+def _html(state: _State, start: int, end: int, silent: bool) -> bool:
     """A comment or a `<pre>` block. Other tags are left in their paragraphs."""
-    assert isinstance(state, _State)
     position = state.bMarks[start] + state.tShift[start]
     is_comment = state.src.startswith("<!--", position) and position < state.last_comment_end
     is_raw = is_comment or state.src.startswith("<pre", position)
     return is_raw and rules_block.html_block(state, start, end, silent)
 
 
-def _quotation(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+def _quotation(state: _State, start: int, end: int, silent: bool) -> bool:
     """Read a quotation, which ends with the last line that begins with `>`."""
-    assert isinstance(state, _State)
     if not rules_block.blockquote(state, start, end, True):
         return False
     unmarked = (line for line in range(start + 1, end) if not state.text_of(line).startswith(">"))
     return silent or _read_up_to(rules_block.blockquote, state, start, next(unmarked, end))
 
 
-def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+def _table(state: _State, start: int, end: int, silent: bool) -> bool:
     """Read a table, up to a row that lacks most of its cells. The library would invent the missing ones."""
-    assert isinstance(state, _State)
     if "|" not in state.lines[start] or not rules_block.table(state, start, end, True):
         return False
     least_bars = state.lines[start].count("|") / 3
@@ -169,17 +251,16 @@ def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return silent or _read_up_to(rules_block.table, state, start, next(short_rows, end))
 
 
-def _underlined_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """The library reads each paragraph a second time in search of an underline, which few bodies have."""
-    assert isinstance(state, _State)
+def _underlined_heading(state: _State, start: int, end: int, silent: bool) -> bool:
+    """Look for an underlined heading only if the body has an underline, as that reads each paragraph twice."""
     return state.has_underline and rules_block.lheading(state, start, end, silent)
 
 
-def _definition(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+def _definition(state: _State, start: int, end: int, silent: bool) -> bool:
     return _read_up_to(rules_block.reference, state, start, min(end, start + _LONGEST_DEFINITION))
 
 
-def _read_up_to(rule: Callable[[StateBlock, int, int, bool], bool], state: StateBlock, start: int, end: int) -> bool:
+def _read_up_to(rule: Callable[[StateBlock, int, int, bool], bool], state: _State, start: int, end: int) -> bool:
     """Run one of the library's rules as if the body ended at that line."""
     last_line, state.lineMax = state.lineMax, end
     try:
@@ -188,53 +269,28 @@ def _read_up_to(rule: Callable[[StateBlock, int, int, bool], bool], state: State
         state.lineMax = last_line
 
 
-def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+def _too_deep(state: _State, start: int, end: int, silent: bool) -> bool:
     """Keep very deeply nested text as a paragraph, where the library would drop it."""
     return state.level >= _DEEPEST_NESTING and rules_block.paragraph(state, start, end, silent)
 
 
-def _too_many(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+def _too_many(state: _State, start: int, end: int, silent: bool) -> bool:
     """Keep the rest of a body as one paragraph, once it has had more blocks than any report needs."""
-    assert isinstance(state, _State)
     state.blocks += 1
     return (state.blocks > _MOST_BLOCKS or len(state.tokens) >= _MOST_TOKENS) and _plain_lines(state, start, end)
 
 
-def _paragraph(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """The library tries every other rule on each line of a paragraph."""
-    assert isinstance(state, _State)
+def _paragraph(state: _State, start: int, end: int, silent: bool) -> bool:
+    """Read a paragraph. A very long one is taken whole, because the library would try every rule on each line."""
     latest_end = min(end, state.paragraph_ends[bisect_right(state.paragraph_ends, start)])
     if latest_end - start > _LONGEST_PARAGRAPH:
         return _plain_lines(state, start, latest_end)
     return rules_block.paragraph(state, start, end, silent)
 
 
-def _plain_lines(state: StateBlock, start: int, end: int) -> bool:
+def _plain_lines(state: _State, start: int, end: int) -> bool:
     state.push("paragraph_open", "p", 1)
     lines, state.line = state.push("inline", "", 0), end
     lines.content, lines.map = state.src[state.bMarks[start] : state.eMarks[end - 1]], [start, end]
     state.push("paragraph_close", "p", -1)
     return True
-
-
-class _Parser(MarkdownIt):
-    def normalizeLink(self, url: str) -> str:
-        """Keep an address as it was typed, so that it can be found in the body."""
-        return url
-
-
-@cache
-def _parser() -> MarkdownIt:
-    parser = _Parser("commonmark", {"inline_definitions": True}).enable("table")
-    interrupts = ["paragraph", "reference", "blockquote"]
-    rules = parser.block.ruler
-    rules.at("fence", _fence, {"alt": [*interrupts, "list"]})
-    rules.at("html_block", _html, {"alt": interrupts})
-    rules.at("reference", _definition)
-    rules.at("paragraph", _paragraph)
-    rules.at("lheading", _underlined_heading)
-    rules.at("blockquote", _quotation, {"alt": [*interrupts, "list"]})
-    rules.at("table", _table, {"alt": ["paragraph", "reference"]})
-    rules.before("table", "too_deep", _too_deep)
-    rules.before("too_deep", "too_many", _too_many)
-    return parser
