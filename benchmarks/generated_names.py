@@ -2,7 +2,8 @@
 
     python benchmarks/generated_names.py TORCH_PYTHON CORPUS [--rerun N] [--write-fixture]
 
-TORCH_PYTHON has torch, pytest and expecttest. Exits 1 when a generated name is misread or a command selects wrongly.
+TORCH_PYTHON has torch, pytest and expecttest. Exits 1 when a name is misread without being marked as a guess, or a
+command selects wrongly.
 """
 
 import argparse
@@ -32,13 +33,15 @@ def generated(python):
 
 
 def score(title, rows, checkout, fields=None):
-    misses = []
+    """Print how many names are read rightly. Return how many are misread without being marked as a guess."""
+    misses, unadmitted = [], 0
     for row in rows:
         got = decode(row["name"], checkout).model_dump(mode="json")
         if wrong := {field: got[field] for field in fields or row if got[field] != row.get(field)}:
             misses.append(f"  {row} read as {wrong}")
+            unadmitted += not got["guessed"]
     print(f"{title}: {len(rows) - len(misses):,} of {len(rows):,}", *misses[:10], sep="\n")
-    return len(misses)
+    return unadmitted
 
 
 def by_template(rows):

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import tracemalloc
 import zipfile
 
 import pytest
@@ -11,7 +12,7 @@ from triage.apply.writer import load_record
 from triage.config import load_config
 from triage.read.history import read_history
 from triage.support.errors import TriageError
-from triage.support.files import parse_yaml
+from triage.support.files import parse, parse_yaml
 
 DEEP = "[" * 40 + "]" * 40
 
@@ -21,6 +22,39 @@ def test_too_many_lines_are_refused_before_any_is_kept(tmp_path, line):
     (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress(line * 500_001, compresslevel=1))
     with pytest.raises(TriageError, match="limit of 500,000"):
         read_history([tmp_path / "a.jsonl.gz"])
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "repeated", "message"),
+    [
+        ("a.json", "[", "{},", "tiny values"),
+        ("a.json", "", "[", "tiny values"),
+        ("a.jsonl", '{"title": "a"}\n{"title": "b", "comments": [', "[],", "tiny values"),
+        ("a.csv", "title,body\n", "ab,", "line 2: the row is larger than the limit of 4 MB"),
+        ("a.md", "", "a\n", "larger than the limit of 4 MB"),
+    ],
+)
+def test_a_mass_of_tiny_values_is_refused_before_they_are_built(tmp_path, name, start, repeated, message):
+    (tmp_path / name).write_text(start + repeated * 3_000_000)
+    tracemalloc.start()
+    try:
+        with pytest.raises(TriageError, match=message):
+            read_history([tmp_path / name])
+        assert tracemalloc.get_traced_memory()[1] < 60_000_000
+    finally:
+        tracemalloc.stop()
+
+
+def test_too_many_values_in_one_document():
+    with pytest.raises(TriageError, match="limit of 10,000,000"):
+        parse("[" + "0," * 10_000_000, "record.json")
+
+
+def test_too_many_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr("triage.read.records.MOST_ISSUES", 5)
+    (tmp_path / "a.csv").write_text("title,body\n" + "\n" * 6)
+    with pytest.raises(TriageError, match="limit of 5"):
+        read_history([tmp_path / "a.csv"])
 
 
 @pytest.mark.parametrize("depth", [40, 100_000])

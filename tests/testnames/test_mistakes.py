@@ -40,6 +40,7 @@ def test_t3_hard_coded_cuda(mistakes, body):
     [
         ("torch.randn(3, dtype=dtype)", "dtypes(*floating_and_complex_types())"),
         ("torch.randn(3, dtype=dtype)", "ops(op_db, allowed_dtypes=[torch.float])"),
+        ("torch.randn(3, dtype=dtype)", "dtypes(*LISTED_ELSEWHERE)"),
         ("torch.randn(3).to(dtype)", MIXED),
         ("if dtype.is_floating_point:\n torch.randn(3, dtype=dtype)", MIXED),
         ("if not dtype.is_floating_point:\n self.skipTest('no')\ntorch.randn(3, dtype=dtype)", MIXED),

@@ -15,7 +15,6 @@ def test_t2_place_owners_and_confinement(templates):
         ("test_sparse_matmul_cuda_float32", "test_sparse_matmul", None),
         ("test_sparse_add_cpu_float32", "test_sparse", "add"),
         ("test_sparse_add_cpu_float64", "test_sparse_add", None),
-        ("test_sparse_linalg_cross_cpu_float32", "test_sparse", "linalg.cross"),
         ("test_reduce_masked_sum_cpu_float32", "test_reduce", "masked.sum"),
         ("test_reduce_masked_sin_cpu_float32", "test_reduce_masked", "sin"),
     ],

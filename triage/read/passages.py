@@ -47,7 +47,7 @@ _LONGEST_QUESTION = 160  # characters; a no after a longer text is not taken to 
 # Quotations, and what is told of other issues.
 _CONTEXT = 160  # characters either side of a quotation in which its source is looked for
 _ANOTHER_SOURCE = re.compile(
-    r"\b(?:wr[io]tes?|told|claim\w*|replie[sd]|according to|quot\w+|comment\w*|doc(?:s|string|umentation|umented)?"
+    r"\b(?:wr[io]tes?|told|claim\w*|replie[sd]|according to|quot\w+|comment(?:ed)?|doc(?:s|string|umentation|umented)?"
     r"|readme|faq|tutorial|guide|manual|blog|(?:web)?site|page|paper|changelog|release notes?|forum|ticket|bot|pr"
     r"|maintainers?|someone|somebody|colleague|(?:an?other|old|older|earlier|previous) (?:issue|report|user|bug))\b"
     r"|[#@]\w",
@@ -65,10 +65,8 @@ _HAS_THE_SAME = re.compile(
     r"|still (?:happens|true|the case|broken|occurs)|originally posted by)",
     re.I,
 )
-_LOG_OR_NOTE = re.compile(
-    r"\w::\w|\w\.\w{1,4}:\d|0x[0-9a-f]{4}|\bSIG[A-Z]{3,4}\b|\w(?:Error|Warning)\b|^Killed|Bus error"
-    r"|^(?i:\[!\w+\]|\**(?:note|warning|edit|update|tl;?dr)\b)"
-)
+_NOTE = re.compile(r"\[!\w+\]|\**(?:note|warning|edit|update|tl;?dr)\b", re.I)
+_LOG_LOOK = re.compile(r"\w::\w|\w\.\w{1,4}:\d|0x[0-9a-f]{4}|\bSIG[A-Z]{3,4}\b|\w(?:Error|Warning)\b|^Killed|Bus error")
 _QUOTED_PHRASE = re.compile(r'["“](?<![\w=(\[`].)([^"“”\s]{1,60} [^"“”\n]{1,240})["”](?![\w`])')
 _REFERENCE = r"(?:(?:issue|bug|pr) )?(?:[\w.-]{1,40}/[\w.-]{1,60})?#\d{1,9}"
 # A clause that opens by pointing to another issue, with what it goes on to tell of that one. "Same as #1" is none.
@@ -216,21 +214,22 @@ def _without_others_quotations(passages: list[Passage]) -> Iterator[Passage]:
     for previous, run, following in zip([[], *runs], runs, [*runs[1:], []], strict=False):
         before = previous[-1].text.rstrip() if previous and previous[-1].kind == "line" else ""
         after = following[0].text if following and following[0].kind == "line" else ""
-        if not (run[0].quoted and (before or after)):  # a quotation that stands alone may be the whole report
+        # Reporters also set a note of their own, or their whole report, as a quotation.
+        if not run[0].quoted or _NOTE.match(run[0].text) or not (before or after):
             yield from run
             continue
         introduction, text = last_sentence(before[-_CONTEXT:]), "\n".join(passage.text for passage in run)
         if _is_anothers(introduction, after):
             continue
-        if before.endswith(":") or _OWN_RUN.search(introduction) or any(map(_is_log_or_note, text.split("\n"))):
+        if before.endswith(":") or _OWN_RUN.search(introduction) or any(map(_is_from_a_program, text.split("\n"))):
             yield from [Passage("fenced", text)] if before else run
         elif _HAS_THE_SAME.search(f"{introduction} {after[:_CONTEXT]}"):
             yield from run
         # What is left is prose that nothing introduces, which is how people quote the comment that they answer.
 
 
-def _is_log_or_note(line: str) -> bool:
-    return is_error(line) or is_output(line) or is_code(line) or _LOG_OR_NOTE.search(line) is not None
+def _is_from_a_program(line: str) -> bool:
+    return is_error(line) or is_output(line) or is_code(line) or _LOG_LOOK.search(line) is not None
 
 
 def _with_answers_applied(passages: Iterator[Passage]) -> list[Passage]:

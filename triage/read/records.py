@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache, partial
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -126,13 +126,13 @@ def _as_text(stream: IO[bytes], name: str) -> IO[str]:
 
 
 def _up_to_the_limit(records: Records, name: str) -> Records:
-    for count, record in enumerate(records, start=1):
-        _check_count(count, name)
+    for number, record in enumerate(records, start=1):
+        _check_count(number, name)
         yield record
 
 
-def _check_count(count: int, name: str) -> None:
-    if count > MOST_ISSUES:
+def _check_count(found: int, name: str) -> None:
+    if found > MOST_ISSUES:
         raise InputError(f"{name} has more issues, rows or lines of JSON, than the limit of {MOST_ISSUES:,}. Split it.")
 
 
@@ -169,8 +169,9 @@ def _survey(text: IO[str], name: str) -> int:
 def _documents(text: str, name: str, line: int) -> Records:
     """Read JSON values that follow one another, in a text that begins at that line of the file."""
     check_values(text, name)
-    decoder, end, counted = json.JSONDecoder(strict=False), 0, 0
+    decoder, end, counted, documents = json.JSONDecoder(strict=False), 0, 0, count(1)
     while (gap := _BETWEEN_VALUES.match(text, end)) and (start := gap.end()) < len(text):
+        _check_count(next(documents), name)
         line, counted = line + text.count("\n", counted, start), start
         try:
             value, end = decoder.raw_decode(text, start)
@@ -247,8 +248,8 @@ def _csv_records(text: IO[str], name: str) -> Records:
     headings = next(csv.reader([header], delimiter=separator, skipinitialspace=True))
     fields = [*map(field_named, headings)]
     # A quick first pass refuses a file with too many rows before any of them is worked on.
-    for count, _ in enumerate(_rows(lines, separator, name, start), start=1):
-        _check_count(count, name)
+    for number, _ in enumerate(_rows(lines, separator, name, start), start=1):
+        _check_count(number, name)
     text.seek(0)
     for place, cells in _rows(islice(text, start, None), separator, name, start):
         if any(cell.strip() for cell in cells[len(headings) :]):

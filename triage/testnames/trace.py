@@ -237,10 +237,13 @@ def _candidates(derivations: Iterable[Derivation], checkout: Checkout) -> Iterat
             if not rest and not derivation.device and (awaits_device or pieces is None):
                 yield _Candidate(derivation, template, (), derivation.cost + Cost.LIKELY, is_template=True)
             elif pieces is not None and not awaits_device and dtypes_fit:
-                cost = (
-                    derivation.cost + sum(piece.cost for piece in pieces) + _device_and_dtype_cost(derivation, template)
-                )
+                cost = derivation.cost + sum(map(_piece_cost, pieces)) + _device_and_dtype_cost(derivation, template)
                 yield _Candidate(derivation, template, pieces, cost)
+
+
+def _piece_cost(piece: Piece) -> int:
+    """Charge for each further word of unexplained text, so that a template which explains some of them wins."""
+    return piece.cost + (piece.text.count("_") if piece.cost == Cost.UNEXPLAINED else 0)
 
 
 def _device_and_dtype_cost(derivation: Derivation, template: TemplateMethod) -> int:

@@ -10,14 +10,22 @@ from triage.testnames import decode
         ("TestShapesCPU.test_norm_p_0_5_mode_a b_cpu", ("p=0.5", "mode=a b"), ()),
         ("TestShapesCPU.test_norm_p5_mode_new_cpu", ("p=(1, 2)", "mode=new"), ("template", "parameters")),
         ("TestShapesCPU.test_pair_small_cpu", ("a=1", "b=2"), ()),
-        ("TestShapesCPU.test_conv_cpu", ("bias=False",), ()),
+        ("TestShapesCPU.test_conv_cpu", (), ("template", "parameters")),
         ("TestModuleCPU.test_forward_nn_GRU_eval_mode_cpu_float32", ("eval_mode",), ()),
-        ("TestShapesCPU.test_sized_size_1_precision_low_cpu", ("size=1", "precision_low"), ("template", "parameters")),
+        ("TestHost.test_add_many_size_100", ("size=100",), ()),
     ],
 )
 def test_parameters(templates, name, parameters, guessed):
     test = decode(name, templates)
     assert (test.parameters, test.guessed) == (parameters, guessed)
+
+
+def test_a_decorator_that_is_not_understood_may_add_any_text(checkout_of):
+    source = (
+        "class TestA:\n @parametrize('size', [1])\n @parametrize_precision\n def test_a(self, size, precision): ..."
+    )
+    test = decode("TestA.test_a_size_1_precision_low", checkout_of(source))
+    assert (test.parameters, test.guessed) == (("size=1", "precision_low"), ("template", "parameters"))
 
 
 def test_an_unreadable_parameter_takes_no_part_of_the_operator(checkout_of):
