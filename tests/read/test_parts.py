@@ -63,6 +63,10 @@ def test_colour_codes_and_decomposed_accents_make_no_difference():
     assert read_parts("Donne\u0301es", "\x1b[1;31mKeyError\x1b[0m: 1") == read_parts("Données", "KeyError: 1")
 
 
+def test_a_no_break_space_between_words_is_a_space():
+    assert read_parts("t", "It gives a\xa0wrong\xa0result.") == read_parts("t", "It gives a wrong result.")
+
+
 def test_subscriber_lines_are_removed():
     assert without_subscribers("a\r\ncc @x @y-z\r\ncc is a compiler") == "a\r\ncc is a compiler"
 

@@ -16,6 +16,7 @@ CSV = 'number,title,body,labels\n1205,Données,"a, ""b""\nc","module: nn, bug"\n
         CSV,
         ("\ufeff" + CSV).replace("\n", "\r\n"),
         CSV.encode("utf-16"),
+        CSV.replace("module: nn", "module:\xa0nn"),
         'sep=;\nOur issues;;;\n;;;\n Issue Number ;TITLE;Description;Labels;Notes\n1.205;Données;"a, ""b""\nc";'
         '"module: nn;bug";x\n;;;\n#7;Two\n',
         'title\tlabels\tbody\tnumber\nDonnées\t["module: nn", "bug"]\t"a, ""b""\nc"\t1205.0\nTwo\t[]\t\t7',

@@ -25,7 +25,8 @@ class FormField:
     def is_unanswered(self, definitions: Sequence[FieldDefinition] = ()) -> bool:
         """Whether the reporter gave nothing, judged by how the forms declare a field of this name.
 
-        `None` and an unticked list are answers in a text field. If no form declares it, only a lone box is not.
+        In a text field, the word "None" and a list of unticked boxes are answers. In a field that no form declares
+        they are too, except for a single unticked box.
         """
         if not self.text or _key(self.text) in (_key(without_comments(each.prefilled)) for each in definitions):
             return True

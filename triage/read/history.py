@@ -39,7 +39,7 @@ def read_history(files: Iterable[Path]) -> list[Issue]:
 
 
 def require_own_history(issues: Sequence[Issue], config: Config) -> None:
-    """Refuse another project's history under the bundled configuration, by whose labels it would look perfect."""
+    """Refuse another project's history under the bundled configuration. It knows none of their areas."""
     names = {name for issue in issues for name in issue.labels}
     is_known = any(config.label(name) and (config.is_area(name) or config.queue_of(name)) for name in names)
     if config.playbook.model.bundled and names and not is_known:

@@ -27,12 +27,13 @@ _ENVIRONMENT_HEADING = re.compile(
 _FORM_INSTRUCTION = re.compile(r"\W*(?:Please|You can|\(or fill)\b")
 _SCRIPT_LINE = re.compile(r"(?:from [\w.]+ )?import \w|\w+ = [\w.]+\(")
 _FRAME = re.compile(r'File "([^"]{1,300})", line \d+')
-# A statement that is switched off. One with a remark of its own, such as "# fails", tells what happens with it.
+# A commented-out statement, which was not run. It is kept if it has a remark of its own, such as "# fails".
 _COMMENTED_OUT = re.compile(
     r"\s{0,40}(?:#|//) {0,20}"
     r"(?:[\w.]{1,60} = [\w.]{1,80}\(|(?:from [\w.]{1,80} )?import \w|@\w|(?:\w{1,40}\.){1,5}[a-z]\w{0,60}\()"
     r"(?!.*(?:#|//|->|=>))"
 )
+_NO_BREAK_SPACE = re.compile(r"\xa0(?<=\S\xa0)")  # after a word; as an indent, a space would turn prose into code
 _OUTPUT_LANGUAGES = frozenset({"log", "logs", "output", "pytb", "traceback"})
 # A bot appends this line after labelling, to tell each label's subscribers, so it gives the labels away.
 _SUBSCRIBERS = re.compile(r"\s*cc:?(?: +@[\w/-]+,?)+\s*$", re.I)
@@ -68,7 +69,8 @@ class Parts:
 def read_parts(title: str, body: str, environment_markers: Sequence[str] = (), *, for_reader: bool = False) -> Parts:
     """Sort an issue's text into its parts. An environment dump begins with one of `environment_markers`.
 
-    `for_reader` keeps what helps a reader and would mislead a cue: headings, and placeholders for links and images.
+    `for_reader` is for a language model's prompt. It keeps the headings, and placeholders for links and images, which
+    help a reader but would mislead a cue.
     """
     body = without_subscribers(_with_line_breaks_restored(_as_shown(body)))
     sorter = (_HeadedSorter if for_reader else _Sorter)(tuple(environment_markers))
@@ -95,8 +97,8 @@ def without_subscribers(body: str) -> str:
 
 
 def _as_shown(text: str) -> str:
-    """Remove a pasted log's colour codes, and compose accented letters."""
-    return unicodedata.normalize("NFC", without_colour(text))
+    """Even out what looks alike on the page: colour codes, two spellings of an accent, and no-break spaces."""
+    return unicodedata.normalize("NFC", _NO_BREAK_SPACE.sub(" ", without_colour(text)))
 
 
 def _with_line_breaks_restored(body: str) -> str:

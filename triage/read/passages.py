@@ -45,7 +45,7 @@ _ASKS_ABOUT_THE_PAST = re.compile(r"\b(?:did|used|ever|before|earlier|previous\w
 _LONGEST_QUESTION = 160  # characters; a no after a longer text is not taken to answer all of it
 
 # Quotations, and what is told of other issues.
-_CONTEXT = 160  # characters either side of a quotation in which its source is looked for
+_CONTEXT = 120  # characters either side of a quotation in which its source is looked for
 _ANOTHER_SOURCE = re.compile(
     r"\b(?:wr[io]tes?|told|claim\w*|replie[sd]|according to|quot\w+|comment(?:ed)?|doc(?:s|string|umentation|umented)?"
     r"|readme|faq|tutorial|guide|manual|blog|(?:web)?site|page|paper|changelog|release notes?|forum|ticket|bot|pr"

@@ -29,7 +29,7 @@ from triage.support.files import (
     too_deep,
 )
 
-Records = Iterator[tuple[str, dict[str, Any]]]  # each after the words that locate it, such as "issues.jsonl, line 3"
+Records = Iterator[tuple[str, dict[str, Any]]]  # each record comes with its place, such as "issues.jsonl, line 3"
 
 LARGEST_FILE = 1000 * MEGABYTE  # of JSON Lines, which are streamed
 _LARGEST_DOCUMENT = 256 * MEGABYTE  # of any other JSON, which is held in memory at once
@@ -210,7 +210,7 @@ def _records(value: Any, place: str) -> Records:
 
 
 def _markdown_record(file: IO[str], name: str) -> dict[str, Any]:
-    """The first line is the title, as a heading or not. Front matter may give it instead."""
+    """Read one issue, whose title is the first line or is given in front matter."""
     text = file.read(_LARGEST_ISSUE + 1)
     check_size(len(text), _LARGEST_ISSUE, name)
     first_line, _, rest = text.lstrip().partition("\n")
@@ -308,7 +308,7 @@ def names_in(cell: str, separators: str = ",;|\n") -> Any:
         for read in (json.loads, ast.literal_eval):
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 return list(read(cell))
-    return [name.strip() for name in re.split(f"[{separators}]", cell)]
+    return [name.strip() for name in re.split(f"[{separators}]", cell.replace("\N{NO-BREAK SPACE}", " "))]
 
 
 def _moment(cell: str, place: str) -> datetime:

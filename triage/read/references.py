@@ -29,16 +29,9 @@ _ISSUE = re.compile(
 
 
 def cited_issues(text: str, repository: str = "") -> list[int]:
-    """The numbers, each once and in order. With no `repository`, an issue's address counts whichever it names."""
+    """List the issues that a text cites, each once. Without `repository`, an address in any repository counts."""
     references = _REFERENCE.finditer(_CODE.sub(" ", text) if "#" in text or "/issues/" in text else "")
     return list(dict.fromkeys(int(found["number"]) for found in references if _is_here(found, repository)))
-
-
-def first_reference(text: str, repository: str) -> tuple[str, int | None, str] | None:
-    """The text before the first reference, its number unless it is another repository's, and the text after it."""
-    if not (found := _REFERENCE.search(text)):
-        return None
-    return text[: found.start()], int(found["number"]) if _is_here(found, repository) else None, text[found.end() :]
 
 
 def _is_here(found: re.Match[str], repository: str) -> bool:
@@ -47,7 +40,7 @@ def _is_here(found: re.Match[str], repository: str) -> bool:
 
 
 def read_commands(comment: str, repository: str) -> dict[str, int | None]:
-    """Each command's word, case-folded, with the original that it names, as `Order.original` holds it."""
+    """Map each command in a comment, such as "dup", to the issue that it names, to UNCLEAR_ORIGINAL or to None."""
     commands: dict[str, int | None] = {}
     lines = LINE_BREAK.split(comment)
     for block in read_blocks(comment) if "/" in comment else ():
@@ -63,11 +56,10 @@ def read_commands(comment: str, repository: str) -> dict[str, int | None]:
 
 def _original(words: str, repository: str) -> int | None:
     """An issue counts only if it follows the command at once or after "of", and no question mark follows it."""
-    if not (reference := first_reference(words, repository)):
+    if not (found := _REFERENCE.search(words)):
         return None
-    before, number, after = reference
-    is_stated = _BEFORE_ORIGINAL.fullmatch(before) and not _QUESTION_MARK.search(after)
-    return number if number and is_stated else UNCLEAR_ORIGINAL
+    is_stated = _BEFORE_ORIGINAL.fullmatch(words[: found.start()]) and not _QUESTION_MARK.search(words, found.end())
+    return int(found["number"]) if is_stated and _is_here(found, repository) else UNCLEAR_ORIGINAL
 
 
 def repository_named_in(word: str) -> str | None:
