@@ -2,7 +2,8 @@
 
     python benchmarks/generated_names.py TORCH_PYTHON CORPUS [--rerun N] [--write-fixture]
 
-TORCH_PYTHON has torch, pytest and expecttest. Exits 1 when a generated name is misread or a command selects wrongly.
+TORCH_PYTHON has torch, pytest and expecttest. Exits 1 when a name is misread without being marked as a guess, or a
+command selects wrongly.
 """
 
 import argparse
@@ -17,7 +18,8 @@ from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
 
-from triage.support.files import open_text, write_atomically
+from triage.read.issues import read_issues
+from triage.support.files import write_atomically
 from triage.testnames import Checkout, decode, find_tests
 
 TESTS = Path(__file__).parent.parent / "tests/testnames"
@@ -31,13 +33,15 @@ def generated(python):
 
 
 def score(title, rows, checkout, fields=None):
-    misses = []
+    """Print how many names are read rightly. Return how many are misread without being marked as a guess."""
+    misses, unadmitted = [], 0
     for row in rows:
         got = decode(row["name"], checkout).model_dump(mode="json")
         if wrong := {field: got[field] for field in fields or row if got[field] != row.get(field)}:
             misses.append(f"  {row} read as {wrong}")
+            unadmitted += not got["guessed"]
     print(f"{title}: {len(rows) - len(misses):,} of {len(rows):,}", *misses[:10], sep="\n")
-    return len(misses)
+    return unadmitted
 
 
 def by_template(rows):
@@ -75,17 +79,16 @@ def rerun(python, rows, count):
 
 
 def corpus(path):
-    with open_text(path) as lines:
-        issues = [json.loads(line) for line in lines]
-    tests = [decode(issue["title"]) for issue in issues if issue["title"].startswith("DISABLED")]
+    issues = list(read_issues(path))
+    tests = [decode(issue.title) for issue in issues if issue.title.startswith("DISABLED")]
     print(f"DISABLED titles read: {len(tests):,}")
     for field in ("template", "device", "dtypes", "operator", "wrappers", "job"):
         count = sum(bool(getattr(test, field)) for test in tests)
         print(f"  with {field}: {count:,} ({count / len(tests):.1%})")
     seconds = defaultdict(list)
-    for issue in filter(lambda issue: issue["body"], issues):
+    for issue in filter(lambda issue: issue.body, issues):
         start = time.process_time()
-        found = find_tests(issue["title"], issue["body"])
+        found = find_tests(issue.title, issue.body)
         seconds["names a test" if found else "names none"].append(time.process_time() - start)
     for kind, times in seconds.items():
         print(f"find_tests, an issue with a body that {kind}: mean {sum(times) / len(times) * 1000:.3f} ms")

@@ -4,7 +4,7 @@ import re
 
 from triage.config.rules import COMMAND_WORD
 from triage.issue import UNCLEAR_ORIGINAL
-from triage.read.blocks import LINE_BREAK, read_blocks
+from triage.read.markdown import LINE_BREAK, read_blocks
 from triage.support.errors import InputError
 
 _CODE = re.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|`[^`\n]{1,200}`", re.M | re.S)
@@ -14,18 +14,24 @@ _REFERENCE = re.compile(
     r"|(?<![\w/&#.-])(?P<named>[\w.-]{1,100}/[\w.-]{1,100})?#)(?P<number>[1-9]\d{0,8})\b(?! +0x)"
 )
 
+_COMMAND = re.compile(rf" {{0,3}}/({COMMAND_WORD})(?:[\s:,](.*))?")
+# Code, a comment or a quotation that begins inside a paragraph, and may run over several of its lines.
+_NOT_PROSE = re.compile(r"(`+)(?!`).*?(?<!`)\1(?!`)|<!--.*?-->|<(code|pre|blockquote)\b.*?(?:</\2>|\Z)", re.S | re.I)
+_BEFORE_ORIGINAL = re.compile(r"[\s:]*(?:of[\s:]+)?[(\[<*]*", re.I)  # brackets and emphasis are not words
+_QUESTION_MARK = re.compile(r"[?\uff1f\u061f](?!\w+=)")  # but not the one that begins an address's query
+
+# An issue as people type it in an input or an argument.
+_REPOSITORY = r"[\w.-]+/[\w.-]+"
+_ISSUE = re.compile(
+    rf"(?:(?:https?://)?[\w.:-]+/(?:repos/)?(?P<in_address>{_REPOSITORY})/(?:issues|pull)/|(?P<named>{_REPOSITORY})#|#?)"
+    r"(?P<number>[1-9][0-9]{0,8})(?(in_address)(?:[/?#].*)?)"
+)
+
 
 def cited_issues(text: str, repository: str = "") -> list[int]:
-    """The numbers, each once and in order. With no `repository`, an issue's address counts whichever it names."""
+    """List the issues that a text cites, each once. Without `repository`, an address in any repository counts."""
     references = _REFERENCE.finditer(_CODE.sub(" ", text) if "#" in text or "/issues/" in text else "")
     return list(dict.fromkeys(int(found["number"]) for found in references if _is_here(found, repository)))
-
-
-def first_reference(text: str, repository: str) -> tuple[str, int | None, str] | None:
-    """The text before the first reference, its number unless it is another repository's, and the text after it."""
-    if not (found := _REFERENCE.search(text)):
-        return None
-    return text[: found.start()], int(found["number"]) if _is_here(found, repository) else None, text[found.end() :]
 
 
 def _is_here(found: re.Match[str], repository: str) -> bool:
@@ -33,15 +39,8 @@ def _is_here(found: re.Match[str], repository: str) -> bool:
     return (found["named"] or in_address or repository).casefold() == repository.casefold()
 
 
-_COMMAND = re.compile(rf" {{0,3}}/({COMMAND_WORD})(?:[\s:,](.*))?")
-# Code, a comment or a quotation that begins inside a paragraph, and may run over several of its lines.
-_NOT_PROSE = re.compile(r"(`+)(?!`).*?(?<!`)\1(?!`)|<!--.*?-->|<(code|pre|blockquote)\b.*?(?:</\2>|\Z)", re.S | re.I)
-_BEFORE_ORIGINAL = re.compile(r"[\s:]*(?:of[\s:]+)?[(\[<*]*", re.I)  # brackets and emphasis are not words
-_QUESTION_MARK = re.compile(r"[?\uff1f\u061f](?!\w+=)")  # but not the one that begins an address's query
-
-
 def read_commands(comment: str, repository: str) -> dict[str, int | None]:
-    """Each command's word, case-folded, with the original that it names, as `Order.original` holds it."""
+    """Map each command in a comment, such as "dup", to the issue that it names, to UNCLEAR_ORIGINAL or to None."""
     commands: dict[str, int | None] = {}
     lines = LINE_BREAK.split(comment)
     for block in read_blocks(comment) if "/" in comment else ():
@@ -57,18 +56,10 @@ def read_commands(comment: str, repository: str) -> dict[str, int | None]:
 
 def _original(words: str, repository: str) -> int | None:
     """An issue counts only if it follows the command at once or after "of", and no question mark follows it."""
-    if not (reference := first_reference(words, repository)):
+    if not (found := _REFERENCE.search(words)):
         return None
-    before, number, after = reference
-    is_stated = _BEFORE_ORIGINAL.fullmatch(before) and not _QUESTION_MARK.search(after)
-    return number if number and is_stated else UNCLEAR_ORIGINAL
-
-
-_REPOSITORY = r"[\w.-]+/[\w.-]+"
-_ISSUE = re.compile(
-    rf"(?:(?:https?://)?[\w.:-]+/(?:repos/)?(?P<in_address>{_REPOSITORY})/(?:issues|pull)/|(?P<named>{_REPOSITORY})#|#?)"
-    r"(?P<number>[1-9][0-9]{0,8})(?(in_address)(?:[/?#].*)?)"
-)
+    is_stated = _BEFORE_ORIGINAL.fullmatch(words[: found.start()]) and not _QUESTION_MARK.search(words, found.end())
+    return int(found["number"]) if is_stated and _is_here(found, repository) else UNCLEAR_ORIGINAL
 
 
 def repository_named_in(word: str) -> str | None:
