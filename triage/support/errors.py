@@ -1,6 +1,6 @@
 """Failures that a user can mend, whose messages name the cause, and warnings that are shown once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from pydantic import ValidationError
@@ -21,6 +21,13 @@ class InputError(TriageError):
 
 class ConfigError(TriageError):
     """The configuration folder is invalid, or does not fit the repository."""
+
+
+def named(names: Iterable[str], most: int, separator: str = ", ") -> str:
+    """List the first `most` names and count the rest, as in "a, b and 3 more"."""
+    names = list(names)
+    shown = separator.join(names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
 
 def describe_invalid(error: ValidationError) -> str:
