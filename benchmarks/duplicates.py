@@ -1,7 +1,7 @@
 """Fits the bundled weights for related issues: python -m benchmarks.duplicates CORPUS
 
 CORPUS has a folder `projects` of histories that record citations. The newest fifth of each is left out, so that it
-can still be replayed. The printed table belongs in triage/model/duplicates/finder.py.
+can still be replayed. The printed weights belong in triage/model/duplicates/finder.py.
 """
 
 import sys
@@ -13,7 +13,7 @@ import numpy as np
 from triage.config import Config
 from triage.config.playbook import DEFAULT_ENCODER, Playbook, RelatedIssues
 from triage.model.duplicates import Finder
-from triage.model.duplicates.evidence import EVIDENCE
+from triage.model.duplicates.finder import EVIDENCE
 from triage.model.encoder import Encoder, load_encoder
 from triage.model.features import Excerpt
 from triage.model.training.indexing import Search, build_index, fit_weights, searches

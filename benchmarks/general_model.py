@@ -17,7 +17,7 @@ from triage.assessment import Kind
 from triage.config import load_config
 from triage.issue import Issue
 from triage.model import Model
-from triage.model.cues.reader import CueReader
+from triage.model.cues import CueReader
 from triage.model.features import BLOCKS, Excerpt, Terms, key_of
 from triage.model.featuriser import KIND_TARGETS, KINDS, KINDS_FILE, kind_features
 from triage.model.language import LEXICON_FILE

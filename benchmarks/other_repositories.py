@@ -25,9 +25,8 @@ from triage.config import Config, load_config
 from triage.issue import Issue
 from triage.learn import read_history, train
 from triage.model import Model
-from triage.model.encoder import Encoder, load_encoder
+from triage.model.encoder import Encoder, encode_all, load_encoder
 from triage.model.features import Excerpt
-from triage.model.training.encoding import encode_all
 from triage.read.facts import Facts
 from triage.read.history import as_arrived, oldest_first, read_export
 from triage.scaffold.folder import Automation, write_configuration

@@ -6,12 +6,10 @@ The arguments are those of `benchmarks.opinion`, and CONFIG has an index. It pri
 import argparse
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 
 from triage.assemble import choose_model
 from triage.config import load_config
@@ -19,14 +17,13 @@ from triage.config.playbook import RelatedIssues
 from triage.decide.duplicates import likely
 from triage.issue import Related
 from triage.model.duplicates.finder import Finder, first_few
-from triage.model.duplicates.judging import CURVE_FILE, MOST_OFFERED, SameAsCurve, confidences, judged, offers
-from triage.model.storage import Array
+from triage.model.duplicates.judging import CURVE_FILE, MOST_OFFERED, confidences, judged, offers
+from triage.model.opinion import OpinionCurve
+from triage.model.training.opinion import fit_weights
 from triage.read.facts import Facts
 from triage.read.history import as_arrived, read_history
 
 _FOLDS = 5
-_TRUSTING = (0.0, 1.0, 0.0, 0.0, 1.0)  # the fit starts from taking each classifier at its word
-_NO_FALLING = ((None, None), (0, None), (None, None), (0, None), (0, None))
 
 
 class Example(NamedTuple):
@@ -49,24 +46,14 @@ def examples(issues: Path, answers: Path, folder: Path) -> Iterator[Example]:
             yield Example(issues.name, issue.number, related, same_as, issue.pointed_to)
 
 
-def fit(seen: Sequence[Example]) -> SameAsCurve:
-    local, confidence, is_right = np.array(
-        [
-            (other.chance, each.same_as[other.number], other.number in each.pointed)
-            for each in seen
-            for other in each.related
-            if other.number in each.same_as
-        ]
-    ).T
-
-    def curve(weights: Array) -> SameAsCurve:
-        return SameAsCurve(weights[:2].tolist(), weights[2:].tolist())
-
-    def loss(weights: Array) -> float:
-        chances = curve(weights).chances(local, confidence)
-        return float(-np.log(np.where(is_right, chances, 1 - chances) + 1e-9).sum())
-
-    return curve(minimize(loss, _TRUSTING, method="L-BFGS-B", bounds=_NO_FALLING).x.round(2))
+def fit(seen: Sequence[Example]) -> OpinionCurve:
+    rows = [
+        (each.number, other.chance, 1, each.same_as[other.number], False, other.number in each.pointed)
+        for each in seen
+        for other in each.related
+        if other.number in each.same_as
+    ]
+    return fit_weights(np.array(rows))
 
 
 def figures(seen: Sequence[Example], folds: Sequence[object]) -> str:
@@ -89,7 +76,8 @@ if __name__ == "__main__":
     parser.add_argument("--project", nargs=3, type=Path, action="append", required=True)
     projects = parser.parse_args().project
     found = [each for project in projects for each in examples(*project)]
-    CURVE_FILE.write_text(json.dumps(asdict(fit(found))) + "\n")
+    curve = fit(found)
+    CURVE_FILE.write_text(json.dumps({"unnamed": curve.unnamed, "named": curve.named}) + "\n")
     print("By five folds:", figures(found, [each.number % _FOLDS for each in found]))
     if len(projects) > 1:
         print("By project:", figures(found, [each.project for each in found]))

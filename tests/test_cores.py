@@ -35,9 +35,16 @@ def test_the_share_of_a_killed_process_is_done_all_the_same():
     assert json.loads(run(f"print(list(on_every_core({work}, range(100))))").stdout) == list(range(100))
 
 
+def test_no_process_outlives_a_killed_parent():
+    """`run` waits until every process that holds the output has ended."""
+    work = "lambda n: n == 99 and os.kill(first, signal.SIGKILL)"
+    assert run(f"list(on_every_core({work}, range(100)))").returncode == -9
+
+
 @pytest.mark.parametrize("bad", [50, 51])
-def test_an_error_in_any_share_is_raised_once(bad):
-    assert run(f"list(on_every_core(lambda n: 1 / (n - {bad}), range(100)))").stderr.count("ZeroDivisionError") == 1
+def test_an_error_in_any_share_is_raised(bad):
+    errors = run(f"list(on_every_core(lambda n: 1 / (n - {bad}), range(100)))").stderr
+    assert errors.endswith("ZeroDivisionError: division by zero\n")
 
 
 def test_plans_are_the_same_on_one_core_and_stop_at_a_bad_line(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 
 from triage.config import load_config
 from triage.decide import steps
-from triage.model.cues.reader import CueReader
+from triage.model.cues import CueReader
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])

@@ -38,6 +38,12 @@ class ClassifierSettings:
         return bool(self.api_key or self.base_url)
 
     @property
+    def model_name(self) -> str:
+        from triage.classify.llm import DEFAULT_MODEL
+
+        return self.model.strip() or DEFAULT_MODEL
+
+    @property
     def uses_language_model(self) -> bool:
         if self.classifier == "llm" and not self.has_server:
             raise InputError("The llm classifier needs an API key or a base URL. Give one, or choose auto or local.")
@@ -69,7 +75,8 @@ def assemble_around(
 def choose_model(config: Config, model_path: Path | None, warn: Warn) -> Model:
     """The model at `model_path`, or else the configuration's, with the sentence encoder if one is configured."""
     model = _stored_model(config, model_path, warn).with_encoder(load_encoder(config, warn))
-    if model.lacks_its_encoder and (model.encoder or not config.playbook.related.encoder):  # or else that has warned
+    has_warned = config.playbook.related.encoder and not model.encoder  # it could not be loaded
+    if model.lacks_its_encoder and not has_warned:
         warn("The model was learned with another `related.encoder`, so its scores are less sure. Run `triage learn`.")
     return model
 

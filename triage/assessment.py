@@ -1,5 +1,6 @@
 """What a classifier says about an issue. It describes; only `triage.decide` turns a description into actions."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Annotated, Generic, TypeVar
 
@@ -58,6 +59,14 @@ class Usage(Frozen):
     requests: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+
+    @staticmethod
+    def total(assessments: Sequence["Assessment"]) -> "Usage":
+        return Usage(**{name: sum(getattr(each.usage, name) for each in assessments) for name in Usage.model_fields})
+
+    def cost(self, input_price: float, output_price: float) -> float:
+        """The cost in dollars, at these prices for a million tokens."""
+        return (self.input_tokens * input_price + self.output_tokens * output_price) / 1e6
 
 
 class Assessment(Frozen):

@@ -1,12 +1,13 @@
 """`learn`: train a model on a history, and keep the current one if that is better."""
 
 import time
-from collections.abc import Container, Sequence
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from itertools import takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -15,25 +16,23 @@ from triage.assessment import Assessment, Usage
 from triage.classify.local import LocalClassifier
 from triage.config import Config
 from triage.issue import Issue
-from triage.model import Model, ModelError, load_model
-from triage.model.encoder import Encoder
-from triage.model.model import stored_curves
+from triage.model import Model
+from triage.model.encoder import Encoder, load_encoder
+from triage.model.model import stored_curves, stored_models
 from triage.model.opinion import OpinionCurve, OwnCurves, bundled_curve, revisable
-from triage.model.scorer import LEAST_HISTORY
+from triage.model.scorer import LEAST_HISTORY, SHORT_HISTORY
 from triage.model.targets import GRAVE
-from triage.model.training.encoding import Progress, encoder_for_learning, silent
-from triage.model.training.report import LearningReport
-from triage.model.training.run import new_labels
 from triage.pipeline import Pipeline
 from triage.read.facts import Facts
 from triage.read.history import as_arrived, oldest_first, read_history, require_own_history
-from triage.support.errors import INSTALL_ADVICE, InputError, TriageError, Warn
+from triage.support.errors import INSTALL_ADVICE, InputError, TriageError, Warn, named
 
 if TYPE_CHECKING:
     from triage.model.training.run import Training
 
 __all__ = ["LearningReport", "learn", "read_history", "train"]
 
+_MOST_LISTED = 20  # labels in one line of the report
 _MOST_ASKED = 200  # issues on which a language model is measured
 _LEAST_ANSWERED = 50
 _LEAST_NAMED = 25  # labels in those answers, below which the curve would be little but the bundled one
@@ -42,9 +41,78 @@ _MOST_ASKING_SECONDS = 15 * 60  # a slow server must leave the workflow's hour e
 _NO_GRAVITY = "This history does not show which issues people find grave, so only plain statements of harm are flagged."
 
 
-def train(issues: Sequence[Issue], config: Config, *, index: bool, encoder: Encoder | None = None) -> Model:
-    """Train a model. The same issues and configuration give the same bytes. With too few, it has no weights."""
-    return _training(issues, config, index, encoder, silent).model
+class NewLabels(NamedTuple):
+    areas: list[str]  # these fit `labels.areas`, so the model takes them up
+    others: list[str]  # nothing says what these are for, so a person has to list them; the most used first
+
+
+@dataclass(frozen=True)
+class LearningReport:
+    path: Path
+    issues: int
+    handled: int  # maintainers added a label to these, or closed them
+    labelled: int  # of those, the ones that they added a label to
+    labels: int
+    labels_learned: int  # 0 when the model falls back on descriptions
+    labels_trusted: int  # of those, the ones whose record reaches `certainty.target_precision`
+    issue_types: tuple[str, ...]  # those that were learned
+    indexed: int
+    figures: dict[str, tuple[float, int]]  # by the sort of guess: the share that was right, and of how many issues
+    new_labels: NewLabels
+    kept_current: bool
+    notes: tuple[str, ...]
+    measuring: tuple[str, ...] = ()  # what was asked of a language model, and what that cost
+
+    @property
+    def handling(self) -> str:
+        return f"Maintainers labelled {self.labelled:,} of them, and closed {self.handled - self.labelled:,} more."
+
+    def lines(self) -> list[str]:
+        """Describe the outcome in lines of plain text."""
+        figures = [
+            f"- the best-scored {name} was the maintainers' for {share:.1%} of the {count:,} issues that they gave one"
+            for name, (share, count) in self.figures.items()
+        ]
+        return [
+            f"Read {self.issues:,} issues. {self.handling}",
+            *(["Each of the newer issues was scored by what the ones before it teach:", *figures] if figures else []),
+            *self._new_labels(),
+            *self.notes,
+            *self.measuring,
+            *self._outcome(),
+        ]
+
+    def _new_labels(self) -> list[str]:
+        areas, others = (_listed(names) for names in self.new_labels)
+        taken_up = f"Took up the new areas {areas}. To keep one out, list it in labels.forbidden."
+        left_out = f"These new labels are not learned: {others}. List each in labels.json, or in labels.forbidden."
+        return [*([taken_up] if areas and not self.kept_current else []), *([left_out] if others else [])]
+
+    def _outcome(self) -> list[str]:
+        index = f", with an index of {self.indexed:,} issues" if self.indexed else ""
+        if self.kept_current:
+            return [f"Kept the current model in {self.path}{index}. `triage learn --force` replaces it."]
+        types = [f"Learned the issue types {_listed(self.issue_types)}."] if self.issue_types else []
+        return [*self._labels(), *types, f"Wrote {self.path}{index}."]
+
+    def _labels(self) -> list[str]:
+        if not self.labels_learned and self.handled < LEAST_HISTORY:
+            return [
+                "There is too little history to learn labels from, so they come from their descriptions and keywords "
+                "and from general cues."
+            ]
+        if not self.labels_learned:
+            return ["Maintainers do without the labels that the bot may add, so it adds none by its score."]
+        caution = f"With only {self.handled:,} handled issues there is too little history for sure figures."
+        return [
+            *([caution] if self.handled < SHORT_HISTORY else []),
+            f"Learned {self.labels_learned:,} of {self.labels:,} labels from the whole history. The bot may add "
+            f"{self.labels_trusted:,} of them by their scores, and only suggests the rest.",
+        ]
+
+
+def silent(message: str) -> None:
+    """Show nothing. This is the default for callers that want no progress."""
 
 
 def learn(
@@ -54,7 +122,7 @@ def learn(
     *,
     index: bool = True,
     force: bool = False,
-    progress: Progress = silent,
+    progress: Warn = silent,
     settings: ClassifierSettings | None = None,
     warn: Warn = silent,
 ) -> LearningReport:
@@ -70,7 +138,7 @@ def learn(
     notes: list[str] = []
     training = _training(issues, config, index, encoder_for_learning(config, model_path, notes.append), progress)
     model = training.model
-    current = None if force else _current_model(model_path, config, notes)
+    current = None if force else _current_model(model_path, config, notes.append)
     is_kept = current is not None and training.is_worse_than(current.with_encoder(model.encoder), notes.append)
     if current and is_kept:
         # The index is renewed all the same, so that deleted issues leave it, unless this is a mere part of the history.
@@ -78,7 +146,14 @@ def learn(
         model = replace(current, index=current.index if is_a_part else model.index, own_words=model.own_words)
     curves, measuring = stored_curves(model_path, config.model_path), list[str]()
     if settings and settings.has_server and settings.uses_language_model:
-        curves |= _new_curve(issues, config, training.model, settings, curves, progress, measuring.append, warn)
+        name = settings.model_name
+        try:
+            if name in curves:
+                measuring.append(f"The language model {name} has its own curve already, so it was asked nothing.")
+            else:
+                curves[name] = _fit_curve(issues, config, training.model, settings, progress, measuring.append)
+        except TriageError as error:
+            warn(f"The language model {name} keeps the bundled curve, and the next `learn` tries again. {error}")
     model = replace(model, curves=OwnCurves.of(curves) if curves else None)
     model.save(model_path)
     if config.playbook.labels.grave:
@@ -102,52 +177,59 @@ def learn(
     )
 
 
+def train(issues: Sequence[Issue], config: Config, *, index: bool, encoder: Encoder | None = None) -> Model:
+    """Train a model. The same issues and configuration give the same bytes. With too few, it has no weights."""
+    return _training(issues, config, index, encoder, silent).model
+
+
+def encoder_for_learning(config: Config, model_path: Path | None, warn: Warn) -> Encoder | None:
+    """Load the configuration's encoder, and let it reuse the vectors that a stored model holds."""
+    encoder = load_encoder(config, warn)
+    for stored in stored_models(config.model_path, model_path) if encoder else ():
+        encoder = stored.with_encoder(encoder).encoder
+    return encoder
+
+
+def new_labels(issues: Sequence[Issue], config: Config) -> NewLabels:
+    """The labels that came into use after `labels.json` was written. An older one was left out on purpose."""
+    first_use: dict[str, tuple[int, str]] = {}
+    for issue in oldest_first(issues):
+        for name in issue.labels:
+            first_use.setdefault(name.casefold(), (issue.number, name))
+    uses = Counter(name.casefold() for issue in issues for name in issue.labels)
+    # A file that does not say when it was written is no older than the newest label in it.
+    listed = [number for number, name in first_use.values() if config.label(name)]
+    written_at = max(listed, default=0) if config.newest_issue is None else config.newest_issue
+    names = [name for number, name in first_use.values() if number > written_at and config.is_unknown(name)]
+    names.sort(key=lambda name: -uses[name.casefold()])
+    return NewLabels(sorted(filter(config.is_area, names)), [name for name in names if not config.is_area(name)])
+
+
 def _training(
-    issues: Sequence[Issue], config: Config, index: bool, encoder: Encoder | None, progress: Progress
+    issues: Sequence[Issue], config: Config, index: bool, encoder: Encoder | None, progress: Warn
 ) -> "Training":
     if not (find_spec("sklearn") and find_spec("scipy")):
         raise TriageError(f"Learning needs scikit-learn. {INSTALL_ADVICE}")
     from triage.model.training.run import Training
 
-    return Training.of(issues, config, index, encoder, progress)
+    areas = new_labels(issues, config).areas
+    training = Training.of(issues, config.with_areas(areas), index, encoder, progress)
+    return replace(training, model=replace(training.model, new_labels=np.array(areas))) if areas else training
 
 
-def _new_curve(
-    issues: Sequence[Issue],
-    config: Config,
-    model: Model,
-    settings: ClassifierSettings,
-    known: Container[str],
-    progress: Progress,
-    note: Warn,
-    warn: Warn,
-) -> dict[str, OpinionCurve]:
-    """The language model's own curve by its name, or nothing if it has one or cannot be measured."""
-    from triage.classify.llm import DEFAULT_MODEL
-
-    name = settings.model.strip() or DEFAULT_MODEL
-    if name in known:
-        note(f"The language model {name} has its own curve already, so it was asked nothing.")
-        return {}
-    try:
-        return {name: _measured(oldest_first(issues), config, model, settings, name, progress, note)}
-    except TriageError as error:
-        warn(f"The language model {name} keeps the bundled curve, and the next `learn` tries again. {error}")
-        return {}
+def _current_model(model_path: Path, config: Config, note: Warn) -> Model | None:
+    """The model that runs use today, if it has learned anything of this configuration's labels."""
+    model = next(stored_models(model_path, config.model_path, warn=note), Model()).for_config(config)
+    return model if model.learned and not model.is_for_other_labels else None
 
 
-def _measured(
-    issues: Sequence[Issue],
-    config: Config,
-    model: Model,
-    settings: ClassifierSettings,
-    name: str,
-    progress: Progress,
-    note: Warn,
+def _fit_curve(
+    issues: Sequence[Issue], config: Config, model: Model, settings: ClassifierSettings, progress: Warn, note: Warn
 ) -> OpinionCurve:
     """Ask about the newest handled issues as they arrived, beside a local model that knows only the older ones."""
     from triage.model.training.opinion import fit, rows_of
 
+    issues, name = oldest_first(issues), settings.model_name
     places = [place for place, issue in enumerate(issues) if issue.was_handled]
     newest = places[LEAST_HISTORY:][-_MOST_ASKED:]
     if len(newest) < _LEAST_ANSWERED:
@@ -159,7 +241,12 @@ def _measured(
     pipeline = assemble_around(earlier, config, settings, None, silent)
     replies = _replies(pipeline, [issues[place] for place in reversed(newest)])
     answers = [(issue, found) for issue, found in replies if found.classifier != "local"]
-    note(f"Asked the language model {name} about {len(replies)} issues. {_cost(replies, config)}")
+    usage, prices = Usage.total([found for _, found in replies]), config.playbook.language_model
+    note(
+        f"Asked the language model {name} about {len(replies)} issues. That took {usage.requests:,} requests, "
+        f"{usage.input_tokens:,} input tokens and {usage.output_tokens:,} output tokens: "
+        f"${usage.cost(prices.input_price, prices.output_price):.2f} at the playbook's prices."
+    )
     if len(answers) < _LEAST_ANSWERED:
         problem = next((found.warnings[-1] for _, found in replies if found.classifier == "local"), "")
         raise TriageError(f"It answered for {len(answers)} issues, and {_LEAST_ANSWERED} are needed. {problem}".strip())
@@ -189,24 +276,5 @@ def _replies(pipeline: Pipeline, issues: Sequence[Issue]) -> list[tuple[Issue, A
     return replies
 
 
-def _cost(replies: Sequence[tuple[Issue, Assessment]], config: Config) -> str:
-    prices = config.playbook.language_model
-    requests, read, written = (sum(getattr(found.usage, name) for _, found in replies) for name in Usage.model_fields)
-    dollars = (read * prices.input_price + written * prices.output_price) / 1e6
-    return (
-        f"That took {requests:,} requests, {read:,} input tokens and {written:,} output tokens: "
-        f"${dollars:.2f} at the playbook's prices."
-    )
-
-
-def _current_model(model_path: Path, config: Config, notes: list[str]) -> Model | None:
-    """The model that runs use today, if it has learned anything of this configuration's labels."""
-    for path in dict.fromkeys((model_path, config.model_path)):
-        if path and path.exists():
-            try:
-                model = load_model(path).for_config(config)
-            except ModelError:
-                notes.append(f"{path} is no model that this release can read, so it is left out of the comparison.")
-            else:
-                return model if model.learned and not model.is_for_other_labels else None
-    return None
+def _listed(names: Sequence[str]) -> str:
+    return named((f"`{name}`" for name in names), _MOST_LISTED)

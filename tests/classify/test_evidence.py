@@ -1,7 +1,7 @@
 import pytest
 
 from triage.config import load_config
-from triage.model.cues.reader import CueReader
+from triage.model.cues import CueReader
 from triage.read.parts import read_parts
 from triage.support.errors import ConfigError
 

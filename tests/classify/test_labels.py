@@ -17,7 +17,7 @@ from triage.config.labels import Label
 from triage.issue import Issue
 from triage.learn import train
 from triage.model import Model, load_model
-from triage.model.cues.failing_tests import full_names
+from triage.model.featuriser import full_names
 from triage.pipeline import Pipeline
 
 CLI = Label(name="area/cli", keywords=("CLI",))

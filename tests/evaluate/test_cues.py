@@ -1,5 +1,5 @@
 from tests.learn.histories import configure
-from triage.evaluate.cues import cue_figures
+from triage.evaluate.sections import cues_section
 from triage.issue import Issue
 from triage.model import Model
 
@@ -24,15 +24,12 @@ def figures():
     labels = {"areas": ["area/*"], "grave": ["urgent"]}
     config = configure("urgent", labels=labels, evidence={"labels": {"area/parser": CUES}})
     issues = [Issue(number, title, "", tuple(given)) for number, (title, given) in enumerate(HISTORY, 1)]
-    return cue_figures(issues, config, Model(config=config))
+    rows = cues_section(issues, config, Model(config=config)).rows
+    return [(name, fired, right.hits, right.total, *effects) for name, fired, right, *effects in rows]
 
 
 def test_each_cue_is_counted_and_the_most_harmful_comes_first():
-    rows = [
-        (each.name, each.fired, each.right, each.judged, each.changed, each.helped, each.harmed)
-        for each in figures()
-        if each.table == "labels"
-    ]
+    rows = [(name.removeprefix("area/parser: "), *counts) for name, *counts in figures() if "area/parser" in name]
     assert rows == [
         ("misleading", 1, 0, 1, 1, 0, 1),
         ("silent", 0, 0, 0, 0, 0, 0),
@@ -42,4 +39,4 @@ def test_each_cue_is_counted_and_the_most_harmful_comes_first():
 
 
 def test_a_signals_cue_is_judged_by_the_labels_that_mean_it():
-    assert (2, 1, 2) in [(each.fired, each.right, each.judged) for each in figures() if each.target == "crash"]
+    assert (2, 1, 2) in [row[1:4] for row in figures() if row[0].startswith("crash: ")]

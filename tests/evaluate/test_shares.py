@@ -1,7 +1,8 @@
 import pytest
 
 from triage.evaluate.comparison import Guess
-from triage.evaluate.shares import Share, curve
+from triage.evaluate.figures import curve
+from triage.evaluate.shares import Share
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from benchmarks.general_model import english_words, fit_kinds
 from tests.scripted import pytorch_config
-from triage.model.cues.reader import CueReader, CueTotal
+from triage.model.cues import CueReader, CueTotal
 from triage.model.features import BLOCKS, Excerpt, Terms, key_of
 from triage.model.featuriser import KIND_TARGETS, KINDS, general_kinds, kind_features
 from triage.model.scorer import Scorer

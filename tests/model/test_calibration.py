@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from triage.model.calibration import BINS, INPUTS, Calibration, chances, curve_inputs, rising
 from triage.model.features import Hint
+from triage.model.scorer import BINS, INPUTS, Calibration, chances, curve_inputs, rising
 
 MIDDLES = (np.arange(BINS) + 0.5) / BINS
 MANY = np.full(BINS, 100.0)

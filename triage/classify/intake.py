@@ -8,7 +8,7 @@ from triage.classify import closing
 from triage.classify.kind import judge_kind
 from triage.classify.results.differences import Differences, read_differences
 from triage.classify.results.wrong import complains_of_a_value, large_error, wrong_pair
-from triage.model.cues.reader import CueTotals
+from triage.model.cues import CueTotals
 from triage.model.language import judge_foreign
 from triage.read.facts import Facts
 from triage.read.parts import Parts

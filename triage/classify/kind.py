@@ -6,7 +6,7 @@ from triage.assessment import Choice, Finding, Kind, Severity
 from triage.classify.closing.question import request_for_advice
 from triage.classify.english import COURTESY, GRAMMAR
 from triage.config.labels import kind_named
-from triage.model.cues.reader import CueTotals
+from triage.model.cues import CueTotals
 from triage.read.facts import Facts
 from triage.read.parts import Parts
 

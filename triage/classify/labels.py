@@ -12,7 +12,7 @@ from math import inf
 from triage.assessment import Choice, Kind, Severity
 from triage.config import Config
 from triage.config.labels import matches
-from triage.model.cues.reader import CueTotal
+from triage.model.cues import CueTotal
 from triage.model.features import Hint
 from triage.model.featuriser import Description
 from triage.model.keywords import prefix_of

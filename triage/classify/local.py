@@ -12,7 +12,7 @@ from triage.config import Config
 from triage.config.labels import matches
 from triage.issue import Related
 from triage.model import Model
-from triage.model.cues.reader import CueReader, CueTotals
+from triage.model.cues import CueReader, CueTotals
 from triage.model.explanation import Explainer
 from triage.model.featuriser import Featuriser
 from triage.model.keywords import prefix_of

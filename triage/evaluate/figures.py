@@ -2,13 +2,25 @@
 
 from collections import Counter
 from collections.abc import Sequence, Set
+from dataclasses import replace
+from itertools import groupby
 
 from triage.assessment import Frozen, Usage
+from triage.classify.local import LocalClassifier
 from triage.config.playbook import LanguageModel
-from triage.evaluate.comparison import Comparison, Guess, Subject
-from triage.evaluate.shares import Mean, Point, Share, curve
+from triage.decide import Case, decide
+from triage.evaluate.comparison import Comparer, Comparison, Guess, Subject
+from triage.evaluate.shares import Mean, Point, Share
+from triage.model import Model
+from triage.pipeline import Pipeline, Verdict
+from triage.plan import Plan
+from triage.read.facts import Facts
+from triage.support.parallel import on_every_core
 
-MOST_MISSES = 25  # that an evaluation lists
+MOST_MISSES = 25  # mistakes that an evaluation lists
+_MOST_POINTS = 100  # points on one curve
+
+_SETTINGS = (0.7, 0.6, 0.5, 0.4, 0.3)  # the lower values of `certainty.target_precision` that are tried
 
 
 class LabelFigures(Frozen):
@@ -31,6 +43,15 @@ class Miss(Frozen):
 class Spending(Usage):
     dollars: float
     fallbacks: int  # the issues for which the local classifier stood in
+
+
+class Target(Frozen):
+    """The local classifier's figures with `certainty.target_precision` at this setting."""
+
+    setting: float
+    agreed: Share
+    recall: Share
+    type_agreed: Share
 
 
 def agreement(compared: Sequence[Comparison]) -> dict[str, Share]:
@@ -106,12 +127,51 @@ def by_label(compared: Sequence[Comparison]) -> tuple[LabelFigures, ...]:
     )
 
 
+def lower_targets(compared: Sequence[Comparison], pipeline: Pipeline, model: Model) -> tuple[Target, ...]:
+    """Count the present setting, and then each lower one. A language model is left out, since asking again costs."""
+    config, comparer = pipeline.config, Comparer(pipeline.config)
+    present = config.playbook.certainty.target_precision
+    settings = [present, *(setting for setting in _SETTINGS if setting < present)]
+    classifier, cutoffs = LocalClassifier(config, model), [model.scorer.cutoffs(setting) for setting in settings]
+
+    def plans(verdict: Verdict) -> list[Plan]:
+        if verdict.assessment is None:
+            return [verdict.plan] * len(settings)
+        facts = Facts(verdict.issue, config.playbook, pipeline.checkout)
+        assessments = classifier.assess_at(cutoffs, facts, verdict.related)
+        return [decide(Case(facts, each, config, pipeline.release, related=verdict.related)) for each in assessments]
+
+    handled = [each for each in compared if each.labelled.was_handled]
+    outcomes: list[list[Comparison]] = [[] for _ in settings]
+    for each, planned in zip(handled, on_every_core(plans, (each.verdict for each in handled)), strict=True):
+        for outcome, plan in zip(outcomes, planned, strict=True):
+            outcome.append(comparer.compare(replace(each.verdict, plan=plan), each.labelled))
+    return tuple(Target(setting=setting, **agreement(each)) for setting, each in zip(settings, outcomes, strict=True))
+
+
 def curves(compared: Sequence[Comparison]) -> dict[str, tuple[Point, ...]]:
     guesses: dict[str, list[Guess]] = {
         "top1": [each.subject for each in compared if each.subject],
         "queue": [each.queue for each in compared if each.queue],
     }
     return {name: curve(own) for name, own in guesses.items() if own}
+
+
+def curve(guesses: list[Guess]) -> tuple[Point, ...]:
+    """Trace precision against coverage, from the surest guesses down to all of them.
+
+    Guesses of equal confidence enter together, since no cut-off can part them.
+    """
+    points: list[Point] = []
+    hits = total = last = 0
+    ranked = sorted(guesses, key=lambda guess: -guess.confidence)
+    for confidence, equals in groupby(ranked, lambda guess: guess.confidence):
+        for guess in equals:
+            hits, total = hits + guess.is_right, total + 1
+        if total - last >= len(guesses) / _MOST_POINTS or total == len(guesses):
+            share, last = Share(hits=hits, total=total), total
+            points.append(Point(confidence=round(confidence, 4), coverage=total / len(guesses), precision=share))
+    return tuple(points)
 
 
 def worst_misses(compared: Sequence[Comparison], subject: Subject) -> tuple[Miss, ...]:
@@ -121,13 +181,6 @@ def worst_misses(compared: Sequence[Comparison], subject: Subject) -> tuple[Miss
     misses = [((not each.wrongly_ejected, each.same_queue), _miss(each, subject)) for each in wrong]
     misses.sort(key=lambda ranked: (ranked[0], -(ranked[1].confidence or 0), ranked[1].number))
     return tuple(miss for _, miss in misses[:MOST_MISSES])
-
-
-def spending(compared: Sequence[Comparison], prices: LanguageModel) -> Spending:
-    assessments = [each.verdict.assessment for each in compared if each.verdict.assessment]
-    totals = {name: sum(getattr(found.usage, name) for found in assessments) for name in Usage.model_fields}
-    dollars = (totals["input_tokens"] * prices.input_price + totals["output_tokens"] * prices.output_price) / 1e6
-    return Spending(**totals, dollars=dollars, fallbacks=sum(found.classifier == "local" for found in assessments))
 
 
 def _miss(each: Comparison, subject: Subject) -> Miss:
@@ -152,3 +205,9 @@ def _miss(each: Comparison, subject: Subject) -> Miss:
         theirs=(*sorted(theirs.queues), *sorted(theirs.subjects)),
         evidence=next(filter(None, grounds), ""),
     )
+
+
+def spending(compared: Sequence[Comparison], prices: LanguageModel) -> Spending:
+    assessments = [each.verdict.assessment for each in compared if each.verdict.assessment]
+    usage, fallbacks = Usage.total(assessments), sum(found.classifier == "local" for found in assessments)
+    return Spending(**dict(usage), dollars=usage.cost(prices.input_price, prices.output_price), fallbacks=fallbacks)

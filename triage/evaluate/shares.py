@@ -1,17 +1,14 @@
-"""Proportions with their confidence intervals, and the curve of precision against coverage."""
+"""Proportions with their confidence intervals, and the other figures that reports show."""
 
 from collections.abc import Iterable
-from itertools import groupby
 from math import sqrt
 from typing import Self
 
 from pydantic import computed_field
 
 from triage.assessment import Frozen
-from triage.evaluate.comparison import Guess
 
 _Z = 1.959964  # standard deviations either side that make a 95% interval
-_MOST_POINTS = 100  # on one curve
 _LEAST_TELLING = 20  # trials
 
 
@@ -84,20 +81,3 @@ class Point(Frozen):
     confidence: float
     coverage: float
     precision: Share
-
-
-def curve(guesses: list[Guess]) -> tuple[Point, ...]:
-    """Trace precision against coverage, from the surest guesses down to all of them.
-
-    Guesses of equal confidence enter together, since no cut-off can part them.
-    """
-    points: list[Point] = []
-    hits = total = last = 0
-    ranked = sorted(guesses, key=lambda guess: -guess.confidence)
-    for confidence, equals in groupby(ranked, lambda guess: guess.confidence):
-        for guess in equals:
-            hits, total = hits + guess.is_right, total + 1
-        if total - last >= len(guesses) / _MOST_POINTS or total == len(guesses):
-            share, last = Share(hits=hits, total=total), total
-            points.append(Point(confidence=round(confidence, 4), coverage=total / len(guesses), precision=share))
-    return tuple(points)

@@ -1,7 +1,7 @@
 """The local model, which gives labels their chances and finds related issues. It predicts with numpy alone.
 
-An issue becomes `Features` in `featuriser`. `linear` turns those into a margin for each of the `targets`, and
-`calibration` turns each margin into a chance. `scorer` joins the two, and `training` fits them.
+`featuriser` describes an issue as `Features`, and `scorer` turns those into a chance for each of the `targets`.
+`duplicates` searches the `index` of older issues. `training` fits all of this to a repository's history.
 """
 
 from triage.model.model import Model, load_model

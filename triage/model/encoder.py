@@ -3,7 +3,8 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
@@ -21,9 +22,10 @@ from triage.support.errors import INSTALL_ADVICE, Warn
 _HUB_MODEL = re.compile(r"([\w.-]+/[\w.-]+)@([0-9a-f]{40})")
 _TOKENIZER_FILE = "tokenizer.json"
 _NETWORK_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
-_MOST_TOKENS = 128  # of one text; the time to encode it grows with them
-_TITLE_SHARE = 0.6  # of the title's own vector, added to that of the title and body together
-_FEW_VECTORS = 20
+_MOST_TOKENS = 128  # tokens of one text that are read, since the time to encode it grows with them
+_TITLE_SHARE = 0.6  # this much of the title's own vector is added to that of the whole text
+_FEW_VECTORS = 20  # the centre of the vectors is drawn towards zero as if by this many more
+_BATCH = 1000  # issues that are encoded between two reports of progress
 _ROWS_AT_ONCE = 2048  # stored vectors turned into floats at a time, which bounds the memory
 
 
@@ -101,9 +103,31 @@ class Encoder:
         return rounded
 
 
+def encode_all(excerpts: Sequence[Excerpt], encoder: Encoder, progress: Warn = lambda _: None) -> Vectors:
+    """Return the vectors of all the issues, encoding only the texts that the encoder does not already know."""
+    fingerprints = [fingerprint(excerpt) for excerpt in excerpts]
+    done = dict(zip(encoder.known.fingerprints.tolist(), encoder.known.values, strict=True)) if encoder.known else {}
+    new = {key: excerpt for key, excerpt in zip(fingerprints, excerpts, strict=True) if key not in done}
+    keys = list(new)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for start in range(0, len(keys), _BATCH):
+            progress(f"Encoding new and changed issues: {start:,} of {len(keys):,} done.")
+            batch = keys[start : start + _BATCH]
+            done.update(zip(batch, pool.map(encoder.as_bytes, [new[key] for key in batch]), strict=True))
+    values = np.array([done[key] for key in fingerprints])
+    return Vectors(np.array(encoder.identity), np.array(fingerprints, dtype=np.uint64), values)
+
+
 def fingerprint(excerpt: Excerpt) -> int:
     """Hash the text that would be encoded, to recognise an issue that has not changed."""
     return int.from_bytes(hashlib.blake2b(_text(excerpt).encode(errors="replace"), digest_size=8).digest())
+
+
+def _text(excerpt: Excerpt) -> str:
+    """Choose the text to encode. The most telling parts come first, because only the beginning is read."""
+    opening, rest = excerpt.prose[:400], excerpt.prose[400:800]
+    pieces = excerpt.title, opening, excerpt.errors[:200], rest, excerpt.code[:400], excerpt.output[:300]
+    return "\n".join(filter(None, pieces))
 
 
 def unit(vectors: Array) -> Array:
@@ -134,13 +158,6 @@ def load_encoder(config: Config, warn: Warn) -> Encoder | None:
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
     warn(f"The sentence encoder {name} cannot be loaded, so this run goes by words alone. {cause}")
     return None
-
-
-def _text(excerpt: Excerpt) -> str:
-    """Choose the text to encode. The most telling parts come first, because only the beginning is read."""
-    opening, rest = excerpt.prose[:400], excerpt.prose[400:800]
-    pieces = excerpt.title, opening, excerpt.errors[:200], rest, excerpt.code[:400], excerpt.output[:300]
-    return "\n".join(filter(None, pieces))
 
 
 def _files(name: str, config_folder: Path) -> tuple[Path, Path]:

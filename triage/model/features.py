@@ -1,4 +1,8 @@
-"""Splits an issue's text into terms, and weighs them."""
+"""Splits an issue's text into terms, and weighs them.
+
+A term is a word, a piece of an identifier, a pair of neighbouring words or a run of characters. It is known only by
+its key, a 32-bit hash, so a model's weights come with no text.
+"""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -14,9 +18,6 @@ import numpy as np
 
 from triage.model.storage import Array, require
 from triage.read.parts import Parts
-
-# Splits text into terms: words, the pieces of identifiers, neighbouring pairs and runs of characters.
-# A term is known only by its key, a 32-bit hash, so a model's weights come with no text.
 
 WORD = re.compile(r"\w{1,60}(?:\+\+)?|\?")
 EVERYDAY_WORDS = frozenset(
@@ -74,9 +75,6 @@ def forms(word: str) -> tuple[int, ...]:
     return tuple({key_of(_ENDING.sub("", form)): None for form in (whole, *pieces(word))})
 
 
-BODY = ("prose", "code", "errors", "frames")  # the parts in which the reporter speaks of the problem
-
-
 @dataclass(frozen=True)
 class Excerpt:
     """What the model reads of an issue. The limits keep its cost flat, however long the body."""
@@ -105,7 +103,8 @@ class Excerpt:
 
     @property
     def body(self) -> str:
-        return "\n".join(getattr(self, part) for part in BODY)
+        """The parts in which the reporter speaks of the problem."""
+        return "\n".join([self.prose, self.code, self.errors, self.frames])
 
 
 @dataclass(frozen=True)
@@ -157,7 +156,7 @@ BODY_SHARES = SHARES - TITLE_SHARES  # to read everything else
 
 
 class Hint(IntEnum):
-    """What speaks for one target in particular. It is worth much the same for each, so rare labels profit from it."""
+    """Evidence for one target in particular. Its worth is learned from all targets, which helps the rare ones."""
 
     CLAIM = 0  # the title has the label's keyword, or its name as a tag
     TITLE = 1  # how strongly the title names the label

@@ -1,7 +1,8 @@
 """Describes an issue to the scorer: its terms, its cues, its hints and its likely kind."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from math import log
 
@@ -11,8 +12,7 @@ from triage.assessment import Kind, Severity
 from triage.config import Config
 from triage.config.config import BUNDLED
 from triage.config.labels import Label
-from triage.model.cues.failing_tests import weigh_tests, with_operators
-from triage.model.cues.reader import CueReader, CueTotals, Reading
+from triage.model.cues import CueReader, CueTotals, Reading
 from triage.model.encoder import Encoder
 from triage.model.features import BLOCKS, Excerpt, Features, Hint, Terms
 from triage.model.keywords import Keywords, Phrases, bare_name
@@ -20,47 +20,35 @@ from triage.model.scorer import Learned, Scorer
 from triage.model.storage import Array, read_arrays, unpack
 from triage.model.targets import Group, Targets, issue_type_target, kind_target, meanings_of
 from triage.read.facts import Facts
+from triage.read.parts import Parts
 from triage.read.versions import compare_versions
 
-# The kind of an issue in any repository, by a scorer that learned from the public issues of several projects.
-# `python -m benchmarks.general_model CORPUS` builds its file.
-
+# A scorer of kinds that learned from several public projects. `python -m benchmarks.general_model CORPUS` builds it.
 KINDS_FILE = BUNDLED / "kinds.npz"
 KINDS = (Kind.BUG, Kind.FEATURE, Kind.DOCS, Kind.TASK, Kind.QUESTION)
 KIND_TARGETS = Targets(tuple(map(kind_target, KINDS)), np.full(len(KINDS), Group.KIND, dtype=np.uint8))
-_CUE_SIZE = 0.3  # of a kind's cues as a trait, by which they also speak against the other kinds
-
-
-def kind_features(terms: Terms, has_body: bool, signals: CueTotals) -> Features:
-    """The features that mean the same in every repository: the words, and the cues for each kind."""
-    cues = {kind_target(kind): signals[kind].strength for kind in KINDS}
-    cues[kind_target(Kind.QUESTION)] += signals["just_asking"].strength
-    traits = {f"cue{target}": _CUE_SIZE * value for target, value in cues.items() if value}
-    return Features(terms, has_body, traits, {(target, Hint.CUE): value for target, value in cues.items()})
-
-
-def general_kinds(features: Features) -> dict[Kind, float]:
-    """The chance of each kind. An issue has exactly one, so they add up to 1."""
-    scores = np.array([*_scorer().score(features).values()]) + np.finfo(float).eps
-    return dict(zip(KINDS, (scores / scores.sum()).tolist(), strict=True))
-
-
-@cache
-def _scorer() -> Scorer:
-    return Scorer(unpack(read_arrays(KINDS_FILE), Learned, "learned."), KIND_TARGETS)
-
 
 # The size of each sort of trait, beside a vector of terms of length one. Replays of real histories chose them.
 _ARRIVED_SIZE = 0.35
 _MAINTAINER_SIZE = 0.2
 _KIND_SIZE = 0.3
+_CUE_SIZE = 0.3  # a kind's cues are a trait too, so that they can speak against the other kinds
 SIGNAL_SIZE = 0.15
 MENTION_SIZES = {Hint.TITLE: 0.35, Hint.BODY: 0.12}
-_CLOSEST_DESCRIPTIONS = 5  # areas that get a hint from their description
-_DESCRIPTION_SCALE = 3  # brings the lead of a cosine over the other areas' to about 1 for a close description
-_LEAST_KIND_CHANCE = 0.01
+
+_CLOSEST_DESCRIPTIONS = 5  # this many areas get a hint from their description
+_DESCRIPTION_SCALE = 3  # brings that hint to about 1 for a description that fits the issue closely
+LEAST_KIND_CHANCE = 0.01  # what a `Hint.KIND` of 0 stands for
 _VERSIONS_FOR = 0.7  # the weight of stated versions that show a regression
 _VERSIONS_AGAINST = -0.5  # and of those that show a mended fault; the word "regression" outlasts it
+
+_CALL = re.compile(r"(?<![\w.])((?:\w{1,40}\.){1,4})(\w{3,60})\(")
+_UNQUALIFIED_WORD = re.compile(r"(?<![\w.])\w+")
+_CODE_LIMIT = 4000  # characters of code that are searched for calls
+
+_IN_TITLE = 0.85  # the weight of a test that the title names: the issue is about that test
+_IN_BODY = 0.3  # and of one in the body, which may only show a fault of the feature
+_NAME_SHARE = 0.65  # cues keep this share beside a test in the title, whose name need not say what is broken
 
 
 @dataclass(frozen=True)
@@ -75,14 +63,6 @@ class Description:
     kinds: dict[Kind, float]  # each kind's chance, going by other projects
 
 
-def mention_trait(label: str) -> str:
-    return f"names {label.casefold()}"
-
-
-def signal_trait(signal: str) -> str:
-    return f"signal {signal}"
-
-
 class Featuriser:
     """Describes the issues of one configuration. Threads may share one."""
 
@@ -92,9 +72,9 @@ class Featuriser:
         self.keywords = Keywords(config.proposable.values())
 
     def describe(self, facts: Facts) -> Description:
-        parts = with_operators(facts)
+        parts = _with_operators(facts)
         cues = self.reader.read(parts)
-        weigh_tests(facts, self._config, cues)
+        _weigh_tests(facts, self._config, cues)
         _weigh_versions(facts, cues)
         excerpt = Excerpt.of(parts)
         terms, has_body = Terms.of(excerpt, BLOCKS), bool(excerpt.body.strip())
@@ -133,7 +113,7 @@ class Featuriser:
     def _kind_hints(self, kinds: dict[Kind, float]) -> Iterator[tuple[str, float]]:
         """The logarithm of each kind's chance, scaled to run from 0 for the least chance to 1 for certainty."""
         for kind, labels in self._config.playbook.labels.kinds.items():
-            value = 1 - log(max(kinds[Kind(kind)], _LEAST_KIND_CHANCE)) / log(_LEAST_KIND_CHANCE)
+            value = 1 - log(max(kinds[Kind(kind)], LEAST_KIND_CHANCE)) / log(LEAST_KIND_CHANCE)
             yield from ((target, value) for target in (kind_target(kind), *map(self._config.canonical, labels)))
 
     def _description_hints(self, embedding: Array | None) -> Iterator[tuple[str, float]]:
@@ -150,6 +130,81 @@ class Featuriser:
         vectors = np.array([self._encoder.encode_text(_in_words(label)) for label in labels])
         centred: Array = vectors - vectors.mean(axis=0)
         return centred
+
+
+def mention_trait(label: str) -> str:
+    return f"names {label.casefold()}"
+
+
+def signal_trait(signal: str) -> str:
+    return f"signal {signal}"
+
+
+def kind_features(terms: Terms, has_body: bool, signals: CueTotals) -> Features:
+    """The features that mean the same in every repository: the words, and the cues for each kind."""
+    cues = {kind_target(kind): signals[kind].strength for kind in KINDS}
+    cues[kind_target(Kind.QUESTION)] += signals["just_asking"].strength
+    traits = {f"cue{target}": _CUE_SIZE * value for target, value in cues.items() if value}
+    return Features(terms, has_body, traits, {(target, Hint.CUE): value for target, value in cues.items()})
+
+
+def general_kinds(features: Features) -> dict[Kind, float]:
+    """The chance of each kind. An issue has exactly one, so they add up to 1."""
+    scores = np.array([*_kind_scorer().score(features).values()]) + np.finfo(float).eps
+    return dict(zip(KINDS, (scores / scores.sum()).tolist(), strict=True))
+
+
+@cache
+def _kind_scorer() -> Scorer:
+    return Scorer(unpack(read_arrays(KINDS_FILE), Learned, "learned."), KIND_TARGETS)
+
+
+def _with_operators(facts: Facts) -> Parts:
+    """The issue's parts, with the full name of each tested operator, and of each called subject, added to the title."""
+    parts = facts.parts
+    operators = [test.operator or test.module for test in facts.tests]
+    called = full_names(parts.title, parts.code, facts.playbook.project.packages)
+    return replace(parts, title=" ".join([parts.title, *filter(None, operators), *called]))
+
+
+def full_names(title: str, code: str, packages: Sequence[str]) -> list[str]:
+    """`layers.Dense` for the title "Dense fails", when the code calls `package.layers.Dense(...)`."""
+    subjects = set(_UNQUALIFIED_WORD.findall(title))
+    found = []
+    for path, name in _CALL.findall(code[:_CODE_LIMIT]):
+        first, _, inner = path.partition(".")
+        if name in subjects and first in packages and inner:
+            found.append(inner + name)
+        elif name in subjects and first not in packages and name[0].isupper():  # a class, not a variable's method
+            found.append(path + name)
+    return list(dict.fromkeys(found))
+
+
+def _weigh_tests(facts: Facts, config: Config, reading: Reading) -> None:
+    """Add the first named test to the reading, as a cue for the label of tests and for its device and owner."""
+    settings = config.playbook.tests
+    if settings is None or not facts.tests:
+        return
+    test = facts.tests[0]
+    is_in_title = test.method and test.method in facts.issue.title
+    weight = _IN_TITLE if is_in_title else _IN_BODY
+    if is_in_title:
+        for cue in reading.labels.values():
+            cue.support *= 1 if cue.is_users else _NAME_SHARE
+    reading.signals["bug"].add(weight, f"the test {test.template}")
+    named = {settings.label: f"the test {test.template}"}
+    device_label = settings.devices.get(test.device or "")
+    platform = test.platforms[0] if len(test.platforms) == 1 else None  # failing everywhere says nothing of any one
+    if platform and platform in settings.platforms:
+        named[settings.platforms[platform]] = f"it fails on {platform}"
+    if device_label and platform in settings.stand_ins:
+        reading.labels[config.canonical(device_label)].add(-1, "")
+    elif device_label:
+        named.setdefault(device_label, f"it runs on {test.device}")
+    named |= {owner: f"the owner of {test.file}" for owner in test.owners if owner not in settings.no_owner}
+    for label, why in named.items():
+        if (name := config.canonical(label)) in config.proposable:
+            reading.labels[name].add(weight, why)
 
 
 def _weigh_versions(facts: Facts, cues: Reading) -> None:

@@ -1,4 +1,7 @@
-"""Prose in another language than English. It is doubt (A8), unless the repository's own history is written in it."""
+"""Tells prose in another language than English.
+
+The bot leaves such an issue to a person (A8), unless the repository's own history is written in that language.
+"""
 
 import re
 from collections import Counter
@@ -21,15 +24,17 @@ _LEAST_FOREIGN_WORDS = 4
 _STEM = 4  # letters
 _SHARED_LENGTH = 3  # letters; words this short are shared by many languages and abbreviations
 _OTHER_LETTERS = 2  # how many words one with accents or in another script counts for
-_LEAST_OWN_SHARE = 0.1  # of a history's issues that are not in English, from which their language is its own
+_LEAST_OWN_SHARE = 0.1  # if this share of a history is not in English, its other languages count as its own
 _LEAST_USES = 0.01  # the share of the issues, and two at least, in which a word of that language must stand
-_FOREIGN_SHARE = 0.65  # of the words, from which a text is not English
+_FOREIGN_SHARE = 0.65  # a text is not English if this share of its words is unknown
 
 _NOT_PROSE = re.compile(r"`[^`\n]*`|(?<!\S)[!-~]*[_/\\=(\d][!-~]*|(?<!\S)[!-~]+\.[a-z][!-~]*")
 _ONLY_IN_ENGLISH = re.compile(r"\b(?:the|and|with|should|this|that|not|from)\b")
 # Scripts that put no space between words count two characters as one word.
-_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]")
-_WORD = re.compile(rf"{_UNSPACED.pattern}{{1,2}}|(?:(?!{_UNSPACED.pattern})[^\W\d_]){{2,}}")
+# These patterns are slow to compile, so they stay strings until an issue needs them.
+_UNSPACED = r"[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]"
+_WORD = rf"{_UNSPACED}{{1,2}}|(?:(?!{_UNSPACED})[^\W\d_]){{2,}}"
+_ASCII_WORD = r"[A-Za-z]{2,}"
 
 
 def is_english(word: str) -> bool:
@@ -67,12 +72,13 @@ def is_in_own_language(parts: Parts, own: Set[int]) -> bool:
 
 def _keys(word: str) -> list[int]:
     """Few words recur in a short history, so a word is known by its first letters, or else by each character."""
-    return [key_of(part) for part in (word if _UNSPACED.match(word) else [word[:_STEM]])]
+    return [key_of(part) for part in (word if re.match(_UNSPACED, word) else [word[:_STEM]])]
 
 
 def _words(text: str) -> list[str]:
-    """Names in mixed case say nothing."""
-    words = [word.lower() for word in _WORD.findall(_NOT_PROSE.sub(" ", text)) if word[1:] == word[1:].lower()]
+    """The words that can show a language. Code, names in mixed case and very short words cannot."""
+    found = re.findall(_ASCII_WORD if text.isascii() else _WORD, _NOT_PROSE.sub(" ", text))
+    words = [word.lower() for word in found if word[1:] == word[1:].lower()]
     return [word for word in words if len(word) > _SHARED_LENGTH or not word.isascii()]
 
 

@@ -1,12 +1,14 @@
-"""The local model: a model file's pieces, bound to the configuration whose labels they score."""
+"""The local model: the pieces of a model file, bound to the configuration whose labels they score."""
 
-from contextlib import suppress
+from collections import ChainMap
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from triage.config import Config
+from triage.config.labels import Label
 from triage.model.encoder import Encoder
 from triage.model.features import key_of
 from triage.model.index import Index
@@ -15,9 +17,14 @@ from triage.model.opinion import OpinionCurve, OwnCurves
 from triage.model.scorer import Learned, Scorer
 from triage.model.storage import Array, ModelError, damaged, pack, read_arrays, require, unpack
 from triage.model.targets import Targets
+from triage.support.errors import Warn
 from triage.support.files import write_atomically
 
 _STORED_PIECES = ("learned", "index", "new_labels", "own_words", "handled", "correction", "curves")
+
+NOT_IN_USE = "Not in use"
+_OUT_OF_USE = 0.3  # a label that can score no more than this is never added by its score
+_COMMON = 0.02  # a label on at least this share of the issues is described as common
 
 
 @dataclass(frozen=True)
@@ -29,10 +36,10 @@ class Model:
     new_labels: Array | None = None  # the areas that came into use after `labels.json` was written
     config: Config | None = None
     encoder: Encoder | None = None  # never stored: the configuration names it
-    own_words: Array | None = None  # keys of the usual words of a history that is not all in English
+    own_words: Array | None = None  # the keys of the usual words in the history's other languages than English
     handled: Array | None = None  # how many of the history's issues maintainers dealt with, even if none got a label
     correction: Correction | None = None  # only a model that began in format 2 has one
-    curves: OwnCurves | None = None  # of the language models that `learn` has measured
+    curves: OwnCurves | None = None  # one for each language model that `learn` has measured
 
     def for_config(self, config: Config) -> Self:
         """The model that scores this configuration's labels, and the new ones that still fit its patterns."""
@@ -94,10 +101,6 @@ class Model:
         return frozenset(self.learned.seen.tolist() if self.learned else ())
 
 
-def title_key(title: str) -> int:
-    return key_of(" ".join(title.split()))
-
-
 def load_model(path: Path) -> Model:
     """Load a model file of any format so far. Call `for_config` on the result before scoring.
 
@@ -112,10 +115,36 @@ def load_model(path: Path) -> Model:
         raise damaged(path, error) from None
 
 
+def stored_models(*paths: Path | None, warn: Warn = lambda _: None) -> Iterator[Model]:
+    """Load those of the model files that exist and can be read."""
+    for path in dict.fromkeys(path for path in paths if path and path.exists()):
+        try:
+            yield load_model(path)
+        except ModelError:
+            warn(f"{path} is no model that this release can read, so it is left out of the comparison.")
+
+
 def stored_curves(*paths: Path | None) -> dict[str, OpinionCurve]:
-    """The language models' curves in those of the files that can be read. The first file's take precedence."""
-    curves: dict[str, OpinionCurve] = {}
-    for path in dict.fromkeys(filter(None, paths)):
-        with suppress(ModelError):
-            curves = load_model(path).own_curves | curves
-    return curves
+    """The language models' curves in those files. Where two files have one, the first file's is kept."""
+    return dict(ChainMap(*(model.own_curves for model in stored_models(*paths))))
+
+
+def title_key(title: str) -> int:
+    return key_of(" ".join(title.split()))
+
+
+def with_usage(config: Config, model: Model) -> Config:
+    """Note in the labels' descriptions which are common and which are not in use, for a language model to read."""
+    if model.config is None:
+        return config
+
+    def described(label: Label) -> Label:
+        if label.name not in config.proposable or config.queue_of(label.name):
+            return label
+        if model.scorer.in_use(label.name) <= _OUT_OF_USE:
+            return label.model_copy(update={"description": NOT_IN_USE})
+        share = model.scorer.share_given(label.name)
+        text = f"{label.description.removesuffix('.')} (on {share:.0%} of issues)".strip()
+        return label.model_copy(update={"description": text}) if share >= _COMMON else label
+
+    return replace(config, labels={key: described(label) for key, label in config.labels.items()})

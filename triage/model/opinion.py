@@ -1,8 +1,8 @@
-"""Calibrates a language model's confidence in a label together with the label's local chance."""
+"""Turns a language model's confidence in a label or a duplicate, together with the local chance, into one chance."""
 
 import json
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Self
@@ -10,30 +10,32 @@ from typing import Self
 import numpy as np
 
 from triage.config import Config
-from triage.model.calibration import BINS, INPUTS, Calibration, log_odds, logistic
+from triage.config.config import BUNDLED
+from triage.model.scorer import BINS, INPUTS, Calibration, log_odds, logistic
 from triage.model.storage import Array, require
 
-CURVE_FILE = Path(__file__).parents[1] / "bundled" / "opinion.json"
+CURVE_FILE = BUNDLED / "opinion.json"  # the curve for labels
 _LEAST_CHANCE = 0.001
-LEAST_CONFIDENCE = 0.02  # a model's 0 and 100 mean no more than its 2 and 98
+_LEAST_CONFIDENCE = 0.02  # a model's 0 and 100 mean no more than its 2 and 98
 
 
 @dataclass(frozen=True)
 class OpinionCurve:
-    """What maintainers did with the labels that a language model named, and with those that it passed over."""
+    """How often maintainers agreed with what a language model named, and chose what it passed over."""
 
     unnamed: list[float]  # a constant, and the weight of the local chance
     named: list[float]  # the same, and the weight of the model's confidence
-    predicted: list[float]  # how many named labels' scores fell into each bin
-    right: list[float]  # and how many of them the maintainers gave
+    # Only a curve for labels has a record: how many named labels' scores fell into each bin, and how many were right.
+    predicted: list[float] = field(default_factory=list)
+    right: list[float] = field(default_factory=list)
 
-    def chances(self, local: Array, in_use: Array, confidence: Array) -> Array:
-        """The chance that maintainers give each label. The confidence in one that the model did not name is 0.
+    def chances(self, local: Array, in_use: Array | float, confidence: Array) -> Array:
+        """The chance that maintainers choose each. The confidence in one that the model did not name is 0.
 
         No model can know that maintainers have given up a label, so `in_use` bounds this as it does the local chance.
         """
         ours = log_odds(local / np.maximum(in_use, _LEAST_CHANCE), _LEAST_CHANCE)
-        theirs = log_odds(confidence, LEAST_CONFIDENCE)
+        theirs = log_odds(confidence, _LEAST_CONFIDENCE)
         unnamed = self.unnamed[0] + self.unnamed[1] * ours
         named = self.named[0] + self.named[1] * ours + self.named[2] * theirs
         # To be named, however faintly, is never worse than to be passed over.
@@ -41,7 +43,7 @@ class OpinionCurve:
         return chances
 
     def cutoff(self, target_precision: float) -> float:
-        """The score from which a named label is added. They share one record, which is read as any label's is."""
+        """The score from which a named label is added. All named labels share one record."""
         record = np.array([self.predicted]), np.array([self.right])
         calibration = Calibration(np.zeros(1), np.zeros((1, len(INPUTS))), *record, in_use=np.ones(1))
         return float(calibration.cutoffs(target_precision)[0])
@@ -76,5 +78,5 @@ def revisable(config: Config) -> list[str]:
 
 
 @cache
-def bundled_curve() -> OpinionCurve:
-    return OpinionCurve(**json.loads(CURVE_FILE.read_bytes()))
+def bundled_curve(path: Path = CURVE_FILE) -> OpinionCurve:
+    return OpinionCurve(**json.loads(path.read_bytes()))

@@ -13,17 +13,17 @@ from numpy.typing import NDArray
 from triage.support.errors import TriageError
 
 FORMAT_VERSION = 4
-_MOST_BYTES = 2_000_000_000  # that a model file may unpack to
+_MOST_BYTES = 2_000_000_000  # a model file that unpacks to more is refused
 # The endings of the arrays that hold text.
 _NAMES = ("linear.targets", "correction.targets", "traits", "encoder", "new_labels", "curves.names")
-_DIMENSIONS = {  # by its ending, of each array that has other than one
+# The endings of the arrays that have no dimension or two. All others have one.
+_DIMENSIONS = {
     0: ("scale", "encoder", "newest", "handled"),
     2: (
         *("_weights", "embedding.weights", "correction.weights", "coefficients", "predicted", "right"),
         *("vectors.values", "curves.unnamed", "curves.named"),
     ),
 }
-_CURE = "Run `triage learn` to make a new one."
 
 Array = NDArray[Any]
 Piece = TypeVar("Piece")
@@ -81,7 +81,7 @@ def require(holds: object, piece: str) -> None:
 
 
 def damaged(path: Path, cause: Exception) -> ModelError:
-    return ModelError(f"{path} is damaged or is not a model file ({cause}). {_CURE}")
+    return ModelError(f"{path} is damaged or is not a model file ({cause}). Run `triage learn` to make a new one.")
 
 
 def _checked(array: Array, name: str) -> Array:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from triage.evaluate import Evaluation
-from triage.evaluate.differences import Difference
+from triage.evaluate.comparison import Difference
 from triage.evaluate.figures import Miss
 from triage.evaluate.shares import Mean, Point, Share
 from triage.plan import Plan

@@ -1,23 +1,25 @@
 """Works on many issues at once: on several cores, or in threads while each waits for the network."""
 
 import os
+import signal
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_FIRST_ITEMS = 8  # are done here, so that the other processes inherit whatever the work loads
+_FIRST_ITEMS = 8  # these are done before forking, so that the other processes inherit whatever the work loads
 _LEAST_SHARE, _LARGEST_SHARE = 20, 300  # items for one process
 _MOST_PROCESSES = 4
 _MOST_CHARACTERS = 10_000_000  # in the items that are held at one time
+_worker = threading.local()  # in a forked process, this holds its work
 
 
 def on_every_core(
@@ -44,36 +46,32 @@ def on_every_core(
 
 
 def _shared(work: Callable[[Item], Result], items: list[Item], cores: int) -> list[Result]:
-    """The items are dealt out in turn, since costly ones often stand together."""
-    with ExitStack() as stack:
-        others = [_started(work, items[turn::cores], stack) for turn in range(1, cores)]
-        shares = [list(map(work, items[::cores])), *(results() for results in others)]
-    return [shares[place % cores][place // cores] for place in range(len(items))]
+    """Work through the items in forked processes, which inherit the work and the items, so only results are pickled."""
+    if cores > 1:
+        from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+        from multiprocessing import get_context
+
+        pool = ProcessPoolExecutor(cores, get_context("fork"), _start_worker, (lambda place: work(items[place]),))
+        with suppress(BrokenProcessPool), pool:  # if a process is killed for want of memory, the work is done here
+            return list(pool.map(_work_at, range(len(items)), chunksize=_LEAST_SHARE))
+    return list(map(work, items))
 
 
-def _started(work: Callable[[Item], Result], items: list[Item], stack: ExitStack) -> Callable[[], list[Result]]:
-    """Start a process on the items. If it fails, their work is done here, where its error can be raised."""
-    import multiprocessing
+def _start_worker(work: Callable[[int], Any]) -> None:
+    """Keep the work where `_work_at` finds it. A worker leaves Ctrl-C to its parent, and ends when that does."""
+    from multiprocessing import parent_process
 
-    def send() -> None:
-        receiver.close()
-        with suppress(BaseException):
-            sender.send(list(map(work, items)))
+    def end_with_parent() -> None:
+        parent_process().join()  # type: ignore[union-attr]
+        os._exit(1)
 
-    def results() -> list[Result]:
-        try:
-            return list(receiver.recv())
-        except (EOFError, OSError):
-            return list(map(work, items))
+    _worker.work = work
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
-    receiver, sender = multiprocessing.Pipe(duplex=False)
-    process = multiprocessing.get_context("fork").Process(target=send)
-    stack.enter_context(receiver)
-    with sender, suppress(OSError):
-        process.start()
-        stack.callback(process.join)
-        stack.callback(process.kill)
-    return results
+
+def _work_at(place: int) -> Any:
+    return _worker.work(place)
 
 
 def look_ahead(

@@ -17,8 +17,8 @@ from triage.classify.local import LocalClassifier, with_labels
 from triage.config import Config
 from triage.issue import Issue, Related
 from triage.model.duplicates.judging import confidences
+from triage.model.model import with_usage
 from triage.model.opinion import OpinionCurve, bundled_curve, revisable
-from triage.model.usage import with_usage
 from triage.read.facts import Facts
 
 

@@ -22,7 +22,7 @@ from triage.config import Config
 from triage.config.labels import Label
 from triage.issue import Related
 from triage.model.duplicates.judging import with_offers
-from triage.model.usage import NOT_IN_USE
+from triage.model.model import NOT_IN_USE
 from triage.read.facts import Facts
 
 _TASK = """\

@@ -1,19 +1,32 @@
-"""The issues that a new one is compared with: those in the index, and those seen since it was made."""
+"""The issues that a new one is compared with, from the index or seen since, and how their words and titles compare."""
 
-from dataclasses import dataclass, fields, replace
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import zip_longest
 from typing import Self
 
 import numpy as np
 
 from triage.issue import Issue, Related
 from triage.model.encoder import Encoder
-from triage.model.features import EVERYDAY_WORDS, Excerpt, Terms, Vocabulary, words
-from triage.model.index import BLOCKS, Index, error_key, places_of, storable, word_vector
+from triage.model.features import EVERYDAY_WORDS, Excerpt, Terms, Vocabulary, forms, words
+from triage.model.index import BLOCKS, NO_POINTERS, Index, error_key, places_of, storable, word_vector
 from triage.model.storage import Array
 
 MOST_RECENT = 2000  # issues held beside the index; beyond that, the one seen longest ago is dropped
 _RECOUNT_GROWTH = 1.25  # with no index, words are counted again once the candidates have grown by this factor
 _EVERYDAY_RARITY = 0.1  # of words such as "the", which a handful of issues cannot show to be common
+
+_TOKEN = re.compile(r"`?\w{1,200}(?:(?:\.|::|/)\w{1,200}){0,8}")
+# Code in backticks, a path, a symbol such as `a.b`, `a_b` or `aB`, or a type such as `float16`.
+_NAME = re.compile(r"^`|[_./:]|[a-z][A-Z]|[A-Za-z]\d")
+_CALLED = re.compile(r"\b(\w+)\(")
+_TEST = re.compile(r"test_?\w{4}")
+_FILE_ENDING = re.compile(r"\.(?:c|cc|cpp|go|h|java|js|md|py|rs|ts)$")
+_VERSION = re.compile(r"`?v?[\d.]+")
+_PLATFORMS = frozenset("android arm cpu cuda freebsd gpu ios linux macos mps rocm tpu wasm windows xpu".split())  # noqa: SIM905
+_SAME_PATTERN = 0.5  # the share of the longer title's words that two titles of one pattern have in common
 
 
 @dataclass(frozen=True)
@@ -44,10 +57,10 @@ class Matches:
     by_maintainer: Array
 
     def __getitem__(self, places: Array | slice) -> Self:
-        return type(self)(*(getattr(self, each.name)[places] for each in fields(self)))
+        return type(self)(*(column[places] for column in vars(self).values()))
 
     def __add__(self, other: Self) -> Self:
-        return type(self)(*(np.append(getattr(self, each.name), getattr(other, each.name)) for each in fields(self)))
+        return type(self)(*map(np.append, vars(self).values(), vars(other).values()))
 
 
 @dataclass
@@ -64,6 +77,7 @@ class Candidates:
 
     def __init__(self, index: Index | None) -> None:
         self._index = index
+        self.pointers = index.pointers if index else NO_POINTERS
         self._recent: dict[int, _Recent] = {}
         self._vocabulary = index.vocabulary if index else _vocabulary_of([])
         self._counted = 0  # with no index: the number of issues that the vocabulary was made from
@@ -159,3 +173,53 @@ def _vocabulary_of(issues: list[Terms]) -> Vocabulary:
     everyday = np.array(words(" ".join(EVERYDAY_WORDS)), dtype=np.uint32)
     keys, counts = np.unique(np.concatenate([everyday, *(np.unique(each.keys) for each in issues)]), return_counts=True)
     return Vocabulary(keys, np.where(np.isin(keys, everyday), _EVERYDAY_RARITY, np.log((len(issues) + 2) / counts)))
+
+
+@dataclass(frozen=True)
+class Title:
+    in_order: tuple[str, ...]  # its tokens, without everyday words
+    names: frozenset[str]  # the tokens that name a function, a test, a type or a platform
+    stems: frozenset[int]  # of the words, and of the pieces of identifiers
+
+    @cached_property
+    def tokens(self) -> frozenset[str]:
+        return frozenset(self.in_order)
+
+    def overlap(self, other: "Title") -> float:
+        """Measure the stems that two titles share, from 0 for none to 1 for all."""
+        return 2 * len(self.stems & other.stems) / (len(self.stems) + len(other.stems) or 1)
+
+    def names_something_else(self, other: "Title") -> bool:
+        """Whether each names a thing that the other does not. `linalg.svd` and `svd` are one thing."""
+        return bool(self.names - other.tokens) and bool(other.names - self.tokens)
+
+    def is_variant_of(self, other: "Title") -> bool:
+        """Whether both follow one pattern and fill it in differently, as the issues of a series do."""
+        shared = len(self.stems & other.stems) / (max(len(self.stems), len(other.stems)) or 1)
+        return shared >= _SAME_PATTERN and bool(self.tokens - other.tokens) and bool(other.tokens - self.tokens)
+
+    def is_sibling_of(self, other: "Title") -> bool:
+        """Whether it says the same of another function, test, type or platform."""
+        tests, their_tests = (set(filter(_TEST.match, title.names)) for title in (self, other))
+        if tests - their_tests and their_tests - tests:
+            return True
+        swaps = [pair for pair in zip_longest(self.in_order, other.in_order) if pair[0] != pair[1]]
+        one_name_swapped = len(swaps) == 1 and not (self.names | other.names).isdisjoint(swaps[0])
+        return self.is_variant_of(other) and (one_name_swapped or self.names_something_else(other))
+
+
+@lru_cache(maxsize=4096)
+def read_title(title: str, code: str = "") -> Title:
+    """Split a title into tokens, names and stems. A plain word is a name too if the issue's code calls it."""
+    written = [token for token in _TOKEN.findall(title) if token.lower() not in EVERYDAY_WORDS]
+    plain_names = _PLATFORMS.union(_CALLED.findall(code.lower()))
+    names = (token for token in written if _NAME.search(token) or token.lower() in plain_names)
+    return Title(
+        in_order=tuple(map(_last_part, written)),
+        names=frozenset(_last_part(name) for name in names if not _VERSION.fullmatch(name)),
+        stems=frozenset(stem for token in written for word in re.findall(r"\w+", token) for stem in forms(word)),
+    )
+
+
+def _last_part(token: str) -> str:
+    return re.split(r"[.:/`]", _FILE_ENDING.sub("", token))[-1].lower()

@@ -1,26 +1,22 @@
 """Offers candidates to a language model, and calibrates its opinion of them together with their local chances."""
 
-import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, Field, OnErrorOmit, TypeAdapter
 
+from triage.config.config import BUNDLED
 from triage.config.playbook import Playbook
 from triage.issue import Issue, Related
-from triage.model.calibration import log_odds, logistic
 from triage.model.duplicates.finder import LEAST_CHANCE, MOST_CHANCE
-from triage.model.opinion import LEAST_CONFIDENCE
-from triage.model.storage import Array
+from triage.model.opinion import OpinionCurve, bundled_curve
 from triage.read.facts import Facts
 
-CURVE_FILE = Path(__file__).parents[2] / "bundled" / "same_as.json"
+CURVE_FILE = BUNDLED / "same_as.json"
 MOST_OFFERED = 20
-_MOST_SAME = 3  # that one answer may name
+_MOST_SAME = 3  # issues that one answer may name
 _CLAIM = {"number": {"type": "integer"}, "confidence": {"type": "integer", "minimum": 0, "maximum": 100}}
 SCHEMA = {
     "type": "array",
@@ -45,27 +41,6 @@ class _Claim(BaseModel, defer_build=True):
     def probability(self) -> float:
         """A model may write 0.9 for 90 when the server does not enforce the schema."""
         return self.confidence if isinstance(self.confidence, float) and self.confidence <= 1 else self.confidence / 100
-
-
-@dataclass(frozen=True)
-class SameAsCurve:
-    """How often maintainers pointed to the issues that a language model named, and to those that it passed over."""
-
-    unnamed: list[float]  # a constant, and the weight of the local chance
-    named: list[float]  # the same, and the weight of the model's confidence
-
-    def chances(self, local: Array, confidence: Array) -> Array:
-        """The confidence in an issue that the model did not name is 0."""
-        ours, theirs = log_odds(local, LEAST_CHANCE), log_odds(confidence, LEAST_CONFIDENCE)
-        unnamed = self.unnamed[0] + self.unnamed[1] * ours
-        named = self.named[0] + self.named[1] * ours + self.named[2] * theirs
-        # To be named, however faintly, is never worse than to be passed over.
-        return logistic(np.where(confidence > 0, np.maximum(named, unnamed), unnamed))
-
-
-@cache
-def bundled_curve() -> SameAsCurve:
-    return SameAsCurve(**json.loads(CURVE_FILE.read_bytes()))
 
 
 def offers(related: Sequence[Related], playbook: Playbook) -> Iterator[tuple[int, str]]:
@@ -105,20 +80,19 @@ def confidences(same_as: Any, offered: Collection[int]) -> dict[int, float]:
     if not isinstance(same_as, list):
         return {}
     claims = TypeAdapter(list[OnErrorOmit[_Claim]]).validate_python(same_as)
-    surest = sorted((each for each in claims if each.number in offered), key=lambda each: each.probability)[
-        -_MOST_SAME:
-    ]
-    return dict.fromkeys(offered, 0.0) | {each.number: each.probability for each in surest}
+    ranked = sorted((each for each in claims if each.number in offered), key=lambda each: each.probability)
+    return dict.fromkeys(offered, 0.0) | {each.number: each.probability for each in ranked[-_MOST_SAME:]}
 
 
 def judged(
-    related: Sequence[Related], same_as: Mapping[int, float], curve: SameAsCurve | None = None
+    related: Sequence[Related], same_as: Mapping[int, float], curve: OpinionCurve | None = None
 ) -> Sequence[Related]:
     """The issues in their new order, with the model's opinion in the chance of each that it was offered."""
     if not same_as:
         return related
     theirs = np.array([same_as.get(other.number, 0) for other in related])
-    chances = (curve or bundled_curve()).chances(np.array([other.chance for other in related]), theirs)
+    ours = np.array([other.chance for other in related])
+    chances = (curve or bundled_curve(CURVE_FILE)).chances(ours, 1.0, theirs)
     revised = (
         replace(other, chance=chance, is_chosen=same_as[other.number] > 0) if other.number in same_as else other
         for other, chance in zip(related, chances.clip(LEAST_CHANCE, MOST_CHANCE).round(3).tolist(), strict=True)

@@ -1,8 +1,6 @@
 """Fits each target's curve, and counts its record, on issues later than those that the weights had seen."""
 
 import warnings
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
@@ -11,7 +9,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from triage.model.calibration import (
+from triage.model.features import Hint
+from triage.model.scorer import (
     BINS,
     INPUTS,
     RISING_HINTS,
@@ -22,51 +21,40 @@ from triage.model.calibration import (
     logistic,
     rising,
 )
-from triage.model.features import Hint
 from triage.model.storage import Array
 from triage.model.training.examples import Answers, Examples
 
 _RECENCY = 1.5  # the newest of the later issues counts e^1.5 times as much as the first
-_LEAST_ANSWERS = 10  # of yes and of no, below which a margin cannot be judged
+_LEAST_ANSWERS = 10  # a target's margin is judged only with this many answers of yes, and as many of no
 # How freely a target may differ from its group. At 1, a few issues can move it.
 _OWN_FREEDOM = {"constant": 0.15, "low_bend": 0.3, "TITLE": 0.7, "BODY": 0.5, "CUE": 0.8}
-_NEEDED_FREEDOM = 0.3  # the share of its own freedom that a target keeps where the playbook asks for more than habit
+_NEEDED_FREEDOM = 0.3  # a target that the playbook needs, whatever maintainers do, keeps this share of that freedom
 _BY_RARITY = ("constant", "low_bend", "TITLE")  # the inputs whose worth depends on how often a label is used
 _HOPELESS = -0.85  # nearly every margin is below this, so only a sample of those is used
 _HOPELESS_STRIDE = 10  # the sample has one in this many
 _LEAST_AUC = 0.6  # below it, history has taught little more than guessing
-_ODDS_OF_A_FALL = 0.003  # that maintainers began to give a label less often at any one issue
-_DEEP_FALL = 0.2  # a label that keeps more of its use is only drifting, which the curves follow
+_ODDS_OF_A_FALL = 0.003  # the odds, at any one issue, that maintainers begin to give a label less often
+_DEEP_FALL = 0.2  # a label that keeps more than this share of its use is only drifting, not being retired
 _SPARE_USES = 0.3  # added to those found and those expected, so that no share is 0
 _SPARE_CORRECTIONS = 5  # likewise for the bot's own uses, so that one removal changes little
-_SAME_TIME = 100  # neighbouring issues
+_SAME_TIME = 100  # this many neighbouring issues count as being of the same time
 
 
-@dataclass(frozen=True)
-class LaterIssues:
-    """The newest examples, with margins from weights that were learned before each arrived."""
+def calibrate(examples: Examples, rows: Array, margins: Array) -> tuple[Calibration, Array]:
+    """Return the calibration, and the scores that its curves give these rows of the examples.
 
-    examples: Examples
-    rows: Array
-    margins: Array
-
-    @cached_property
-    def answers(self) -> Answers:
-        return self.examples.answers[self.rows]
-
-
-def calibrate(later: LaterIssues) -> tuple[Calibration, Array]:
-    """Return the calibration, and the later issues' scores under its curves."""
-    examples, answers, groups = later.examples, later.answers, later.examples.targets.groups
-    importance = examples.importance[later.rows] * np.exp(np.linspace(0, _RECENCY, len(later.rows)))
+    Each row's margins must come from weights that were learned before that issue arrived.
+    """
+    answers, groups = examples.answers[rows], examples.targets.groups
+    importance = examples.importance[rows] * np.exp(np.linspace(0, _RECENCY, len(rows)))
     # People take off a bot's wrong labels and do not confirm its right ones, so neither can shape a curve.
     shares = _peoples_share(answers)
     weights = (answers.is_known & ~answers.taken_off) * importance[:, None] * shares
     weights *= shares.sum(axis=0) / (importance @ shares)  # so that an average issue of the people's counts once
     columns = {name: column for column, name in enumerate(examples.targets.names)}
-    features = [examples.features[row] for row in later.rows]
-    hints = np.array([each.hint_table(columns) for each in features]).reshape(*later.margins.shape, len(Hint))
-    inputs = curve_inputs(later.margins, hints, groups)
+    features = [examples.features[row] for row in rows]
+    hints = np.array([each.hint_table(columns) for each in features]).reshape(*margins.shape, len(Hint))
+    inputs = curve_inputs(margins, hints, groups)
     coefficients, uses = np.tile(TYPICAL_CURVE, (len(groups), 1)), examples.answers.given.sum(axis=0)
     for group in np.unique(groups):
         own = np.flatnonzero(groups == group)
@@ -84,12 +72,11 @@ def calibrate(later: LaterIssues) -> tuple[Calibration, Array]:
     return Calibration(groups, coefficients, predicted, right * standing[:, None], in_use), scores
 
 
-def is_predictable(later: LaterIssues, column: int) -> bool:
-    """Whether the later issues show that a target's margin is better than a guess."""
-    counted = later.answers.is_known[:, column]
-    given = later.answers.given[counted, column]
+def is_predictable(margins: Array, given: Array, is_known: Array) -> bool:
+    """Whether one target's margins foretell the answers better than a guess would."""
+    margins, given = margins[is_known], given[is_known]
     is_enough = min(given.sum(), (~given).sum()) >= _LEAST_ANSWERS
-    return bool(is_enough and roc_auc_score(given, later.margins[counted, column]) >= _LEAST_AUC)
+    return bool(is_enough and roc_auc_score(given, margins) >= _LEAST_AUC)
 
 
 def _peoples_share(answers: Answers) -> Array:

@@ -1,7 +1,11 @@
-"""What a history can teach: each issue's features, and its answer for each target."""
+"""What a history can teach: each issue's features, and its answer for each target: yes, no, or nothing.
+
+An issue is *handled* once a person has added a label to it, or it is closed. A handled issue is a yes for the labels
+that people gave it, and a no for the others. It says nothing of a label that its form or a bot had put on already.
+"""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cache
 from typing import Self
 
@@ -20,59 +24,13 @@ from triage.read.history import as_arrived, oldest_first
 from triage.support.parallel import on_every_core
 
 _CHUNK = 20_000  # issues counted at a time, which bounds the memory
-_BODY_WEIGHT = 3  # of an issue with a body among issues that mostly have none
+_BODY_WEIGHT = 3  # the weight of an issue with a body among issues that mostly have none
 _RARITY_POWER = 0.6  # softens the inverse document frequency
 
-
-def frequencies(issues: Sequence[Terms]) -> tuple[Array, Array]:
-    """Every key in ascending order, and the number of issues that have it."""
-    keys: Array = np.zeros(0, dtype=np.uint32)
-    counts: Array = np.zeros(0)
-    for start in range(0, len(issues), _CHUNK):
-        # Asking for the counts makes numpy sort, which is faster here than its hashing.
-        chunk = issues[start : start + _CHUNK]
-        found = np.concatenate([np.unique(terms.keys, return_counts=True)[0] for terms in chunk])
-        new_keys, new_counts = np.unique(found, return_counts=True)
-        keys, places = np.unique(np.concatenate([keys, new_keys]), return_inverse=True)
-        counts = np.bincount(places, np.concatenate([counts, new_counts]))
-    return keys, counts
-
-
-def most_used(counts: Array, least: int, most: int) -> Array:
-    """Return, in ascending order, the places of up to `most` of the highest counts that reach `least`."""
-    return np.sort(np.argsort(-counts, kind="stable")[: min(most, int((counts >= least).sum()))])
-
-
-def common_terms(issues: Sequence[Terms], most: int) -> Vocabulary | None:
-    """Make a vocabulary of the commonest terms. Returns None when no two issues share a term."""
-    keys, counts = frequencies(issues)
-    kept = most_used(counts, 2, most)
-    rarity = (np.log(len(issues) / counts[kept]) + 1) ** _RARITY_POWER
-    return Vocabulary(keys[kept], rarity.astype(np.float16)) if len(kept) else None
-
-
-def body_weights(has_body: Array) -> Array:
-    """Where most issues have only a title, those with a body count for more, because new issues will have one."""
-    return np.where(has_body & (has_body.mean() < 0.5), _BODY_WEIGHT, 1.0)
-
-
-def stack(vectors: Iterable[tuple[Array, Array]], width: int) -> csr_array:
-    columns, values = [np.zeros(0, dtype=np.int32)], [np.zeros(0, dtype=np.float32)]
-    for places, numbers in vectors:
-        columns.append(places.astype(np.int32))
-        values.append(numbers)
-    starts = np.cumsum(list(map(len, columns)), dtype=np.int32)
-    return csr_array((np.concatenate(values), np.concatenate(columns), starts), shape=(len(starts) - 1, width))
-
-
-def as_table(matrix: csr_array) -> SparseTable:
-    columns = matrix.indices.astype(np.min_scalar_type(matrix.shape[1]))
-    return SparseTable(matrix.indptr.astype(np.int32), columns, matrix.data)
-
-
-# What history says about each target of each issue: yes, no, or nothing.
-# An issue is *handled* once a person has added a label to it, or it is closed. A handled issue is a yes for the labels
-# that people gave it, and a no for the others. It says nothing of a label that its form or a bot had put on already.
+_RECENCY = 1.4  # the newest issue counts e^1.4, or four, times as much as the first
+_LONG_HISTORY = 3000  # issues; a shorter history needs its old issues, so recency counts for less
+_MACHINE_FILED = 0.4  # the weight of an issue that CI opened, since those are many and alike
+_SKEW_CORRECTION = 0.6  # how far the queues of issues with code are weighted towards those of all issues
 
 
 @dataclass(frozen=True)
@@ -86,12 +44,23 @@ class Answers:
 
     @classmethod
     def of(cls, issues: Sequence[Issue], config: Config, targets: Targets) -> Self:
-        as_rows = _TargetRows(config, targets)
-        theirs = as_rows([_with_type(each.peoples_labels, each.peoples_type) for each in issues])
-        arrived = as_rows([_with_type(each.opening_labels, each.opening_type) for each in issues])
-        guessed = as_rows([_with_type(each.history.unjudged_labels, each.history.bots_type) for each in issues])
-        removed = [_with_type(each.history.removed_labels, each.history.removed_type) for each in issues]
-        taken_off = as_rows(removed, implied=False) & ~arrived & ~theirs
+        columns = {name: column for column, name in enumerate(targets.names)}
+        meanings = cache(lambda label: meanings_of(label, config))
+
+        def table(marks: Iterable[tuple[Iterable[str], str | None]], *, implied: bool = True) -> Array:
+            """Turn each issue's labels and issue type into a row of the targets that they stand for."""
+            rows = np.zeros((len(issues), len(columns)), dtype=bool)
+            for row, (labels, issue_type) in enumerate(marks):
+                names = [*labels, issue_type_target(issue_type)] if issue_type else labels
+                meant = (target for name in names for target in meanings(name)[: None if implied else 1])
+                rows[row, [columns[target] for target in meant if target in columns]] = True
+            return rows
+
+        theirs = table((each.peoples_labels, each.peoples_type) for each in issues)
+        arrived = table((each.opening_labels, each.opening_type) for each in issues)
+        guessed = table((each.history.unjudged_labels, each.history.bots_type) for each in issues)
+        removed = table(((each.history.removed_labels, each.history.removed_type) for each in issues), implied=False)
+        taken_off = removed & ~arrived & ~theirs
         is_handled = np.array([issue.was_handled for issue in issues], dtype=bool)
         if GENERAL in targets.names:
             queues, general = targets.groups == Group.QUEUE, targets.names.index(GENERAL)
@@ -107,32 +76,7 @@ class Answers:
         return cls(given, is_known, was_open & guessed & ~given, taken_off)
 
     def __getitem__(self, place: Array | slice | tuple[slice, Array]) -> Self:
-        return type(self)(*(getattr(self, each.name)[place] for each in fields(self)))
-
-
-def _with_type(labels: Iterable[str], issue_type: str | None) -> list[str]:
-    return [*labels, *([issue_type_target(issue_type)] if issue_type else [])]
-
-
-class _TargetRows:
-    """Turns each issue's labels into a row of the targets that they stand for."""
-
-    def __init__(self, config: Config, targets: Targets) -> None:
-        self._columns = {name: column for column, name in enumerate(targets.names)}
-        self._meanings = cache(lambda label: meanings_of(label, config))
-
-    def __call__(self, labels: Sequence[Iterable[str]], *, implied: bool = True) -> Array:
-        marks = np.zeros((len(labels), len(self._columns)), dtype=bool)
-        for row, names in enumerate(labels):
-            meant = (target for name in names for target in self._meanings(name)[: None if implied else 1])
-            marks[row, [self._columns[target] for target in meant if target in self._columns]] = True
-        return marks
-
-
-_RECENCY = 1.4  # the newest issue counts e^1.4, or four, times as much as the first
-_LONG_HISTORY = 3000  # issues; a shorter history needs its old issues, so recency counts for less
-_MACHINE_FILED = 0.4  # the weight of an issue that CI opened, since those are many and alike
-_SKEW_CORRECTION = 0.6  # how far the queues of issues with code are weighted towards those of all issues
+        return type(self)(*(table[place] for table in vars(self).values()))
 
 
 @dataclass(frozen=True)
@@ -171,7 +115,9 @@ def _importance(issues: Sequence[Issue], features: Sequence[Features], queues: A
     machine_filed = [issue.title.startswith(config.playbook.project.protected_titles) for issue in issues]
     weights = np.exp(_RECENCY * newness) * np.where(machine_filed, _MACHINE_FILED, 1)
     weights *= _against_skew(features, queues, weights)
-    weights *= body_weights(np.array([each.has_body for each in features]))
+    has_body = np.array([each.has_body for each in features])
+    if has_body.mean() < 0.5:  # new issues will have a body, so the few old ones that do count for more
+        weights[has_body] *= _BODY_WEIGHT
     return np.asarray(weights / weights.mean(), dtype=np.float32)
 
 
@@ -188,3 +134,44 @@ def _against_skew(features: Sequence[Features], queues: Array, weights: Array) -
     overall = np.bincount(queue, weights) / weights.sum()
     there = (np.bincount(queue, weights * with_code) + 3) / (weights @ with_code)
     return np.where(with_code, (overall / there)[queue] ** _SKEW_CORRECTION, 1)
+
+
+def frequencies(issues: Sequence[Terms]) -> tuple[Array, Array]:
+    """Every key in ascending order, and the number of issues that have it."""
+    keys: Array = np.zeros(0, dtype=np.uint32)
+    counts: Array = np.zeros(0)
+    for start in range(0, len(issues), _CHUNK):
+        # Asking for the counts makes numpy sort, which is faster here than its hashing.
+        chunk = issues[start : start + _CHUNK]
+        found = np.concatenate([np.unique(terms.keys, return_counts=True)[0] for terms in chunk])
+        new_keys, new_counts = np.unique(found, return_counts=True)
+        keys, places = np.unique(np.concatenate([keys, new_keys]), return_inverse=True)
+        counts = np.bincount(places, np.concatenate([counts, new_counts]))
+    return keys, counts
+
+
+def most_used(counts: Array, least: int, most: int) -> Array:
+    """Return, in ascending order, the places of up to `most` of the highest counts that reach `least`."""
+    return np.sort(np.argsort(-counts, kind="stable")[: min(most, int((counts >= least).sum()))])
+
+
+def common_terms(issues: Sequence[Terms], most: int) -> Vocabulary | None:
+    """Make a vocabulary of the commonest terms. Returns None when no two issues share a term."""
+    keys, counts = frequencies(issues)
+    kept = most_used(counts, 2, most)
+    rarity = (np.log(len(issues) / counts[kept]) + 1) ** _RARITY_POWER
+    return Vocabulary(keys[kept], rarity.astype(np.float16)) if len(kept) else None
+
+
+def stack(vectors: Iterable[tuple[Array, Array]], width: int) -> csr_array:
+    columns, values = [np.zeros(0, dtype=np.int32)], [np.zeros(0, dtype=np.float32)]
+    for places, numbers in vectors:
+        columns.append(places.astype(np.int32))
+        values.append(numbers)
+    starts = np.cumsum(list(map(len, columns)), dtype=np.int32)
+    return csr_array((np.concatenate(values), np.concatenate(columns), starts), shape=(len(starts) - 1, width))
+
+
+def as_table(matrix: csr_array) -> SparseTable:
+    columns = matrix.indices.astype(np.min_scalar_type(matrix.shape[1]))
+    return SparseTable(matrix.indptr.astype(np.int32), columns, matrix.data)

@@ -17,9 +17,8 @@ from triage.model.model import title_key
 from triage.model.scorer import LEAST_HISTORY, EmbeddingWeights, Learned, LinearModel
 from triage.model.storage import Array
 from triage.model.targets import RISKS
-from triage.model.training.calibrating import LaterIssues, calibrate, is_predictable
+from triage.model.training.calibrating import calibrate, is_predictable
 from triage.model.training.examples import Examples, as_table, common_terms, most_used, stack
-from triage.model.training.measuring import Measure
 
 _RATE = 1.7  # the size of the first steps
 _DAMPING = 100.0  # keeps a rare term's first steps small, which is what regularises
@@ -28,55 +27,13 @@ _PASSES = 3  # over the issues; more would learn the accidents of what maintaine
 _LEAST_STEPS = 100  # for which a short history is passed over more often
 _LOG_ODDS_A_MARGIN = 4  # about the slope of the typical curve
 
-
-def descend(matrix: csr_array, goals: Array, importance: Array, rows: Array, weights: Array, bias: Array) -> None:
-    """Improve `weights` in place on those rows: AdaGrad on the squared hinge loss, with one rate a term.
-
-    A goal is the margin to reach: 1 for a yes and -1 for a no, both of which may be passed, or NaN for no answer.
-
-    scikit-learn's solver fits one target at a time and cannot leave out single answers. This one is as accurate and
-    several times as fast, and its time is linear in the number of issues.
-    """
-    random = np.random.default_rng(len(rows))
-    size = int(np.clip(len(rows) // 64, 32, 256))
-    passes = min(max(_PASSES, _LEAST_STEPS * size // len(rows)), 4 * _PASSES)
-    order = np.concatenate([random.permutation(rows) for _ in range(passes)])
-    squares = np.full(len(weights), _DAMPING, dtype=np.float32)
-    for start in range(0, len(order), size):
-        chosen = order[start : start + size]
-        terms, batch = _narrowed(matrix[chosen])
-        current = weights[terms]
-        goal = goals[chosen].astype(np.float32)
-        shortfall = goal - (batch @ current + bias)
-        shortfall[np.isnan(goal) | ((np.abs(goal) == 1) & (goal * shortfall < 0))] = 0
-        step = batch.T @ (shortfall * importance[chosen, None])
-        squares[terms] += np.einsum("ij,ij->i", step, step)
-        step *= (_RATE * (1 - (1 - _LAST_RATE) * start / len(order)) / np.sqrt(squares[terms]))[:, None]
-        step += current
-        weights[terms] = step
-
-
-def regress(matrix: csr_array, given: Array, importance: Array) -> tuple[Array, float]:
-    """The weights and the bias of a logistic regression, which ranks grave issues better than the hinge loss does."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # the last steps change nothing that matters
-        fitted = LogisticRegression(solver="liblinear", dual=True, random_state=0).fit(matrix, given, importance)
-    return fitted.coef_[0] / _LOG_ODDS_A_MARGIN, fitted.intercept_[0] / _LOG_ODDS_A_MARGIN
-
-
-def _narrowed(batch: csr_array) -> tuple[Array, csr_array]:
-    """The columns in use, and the batch with those alone."""
-    terms, columns = np.unique(batch.indices, return_inverse=True)
-    return terms, csr_array((batch.data, columns, batch.indptr), shape=(batch.shape[0], len(terms)))
-
-
 _MOST_TARGETS = 600  # the labels that are learned; the most used are kept
 _MOST_TERMS = 80_000  # in the vocabulary; the commonest are kept
 _MOST_TRAITS = 1000  # likewise
 _MOST_WEIGHTS = 1_200_000  # of terms that are stored; with the vocabulary they fit into 5 MB
-_MOST_CALIBRATED = 10_000  # the newest issues, on which it is calibrated
+_MOST_CALIBRATED = 10_000  # the curves are fitted to this many of the newest issues
 _FIRST_PERIOD = 1 / 4  # the share of the history that only teaches, since nothing came before it
-_PERIODS = 6  # into which those are divided; each is scored by weights that know only what came before it
+_PERIODS = 6  # the rest is cut into these, and each is scored by weights that know only what came before it
 _MOST_WITH_EMBEDDING = 10_000  # issues; from a longer history, the words learn as much without the encoder
 _EMBEDDING_SIZE = 0.6  # of the encoder's vector, beside a vector of terms of length one
 _FEW_CLAIMS = 10  # from this many titles with a label's keyword on, the learned weights speak for it alone
@@ -98,22 +55,23 @@ def fit(examples: Examples, encoder: Encoder | None = None) -> Fit | None:
         return None
     all_examples, examples = examples, _with_targets(examples, columns)
     matrix = _Matrix(examples, vocabulary, encoder if len(examples) <= _MOST_WITH_EMBEDDING else None)
-    later = _later_issues(examples, matrix)
-    calibration, scores = calibrate(later)
+    rows, margins = _later_margins(examples, matrix)
+    calibration, scores = calibrate(examples, rows, margins)
+    answers, is_kept = examples.answers[rows], np.ones(len(columns), dtype=bool)
     # A chance of gravity that is little better than a guess would flag issues at random.
-    is_needed = ~np.isin(calibration.groups, RISKS)
-    kept = np.array([place for place in range(len(columns)) if is_needed[place] or is_predictable(later, place)], int)
-    later_scores = np.zeros((len(later.rows), len(all_examples.targets.names)), dtype=np.float32)
+    for risk in np.flatnonzero(np.isin(calibration.groups, RISKS)):
+        is_kept[risk] = is_predictable(margins[:, risk], answers.given[:, risk], answers.is_known[:, risk])
+    kept = np.flatnonzero(is_kept)
+    later_scores = np.zeros((len(rows), len(all_examples.targets.names)), dtype=np.float32)
     later_scores[:, columns] = scores * calibration.in_use
-    measure = Measure.of(later_scores, all_examples, later.rows)
     learned = Learned(
         matrix.as_linear(*matrix.train(len(examples)), kept),
         replace(calibration, **{name: table[kept] for name, table in vars(calibration).items()}),
         _trusts_claims(examples)[kept],
         seen=np.unique(np.array([title_key(title) for title in examples.titles], dtype=np.uint32)),
-        measured=np.array([measure.overall, len(measure.by_issue)]),
+        measured=np.zeros(2),  # `Training` fills this in
     )
-    return Fit(learned, later.rows, later_scores) if len(kept) else None
+    return Fit(learned, rows, later_scores) if len(kept) else None
 
 
 def _with_targets(examples: Examples, columns: Array) -> Examples:
@@ -122,19 +80,19 @@ def _with_targets(examples: Examples, columns: Array) -> Examples:
     return replace(examples, targets=targets, answers=examples.answers[:, columns])
 
 
-def _later_issues(examples: Examples, matrix: "_Matrix") -> LaterIssues:
-    """Give the newest issues their margins, period by period, as a model of that time would have."""
+def _later_margins(examples: Examples, matrix: "_Matrix") -> tuple[Array, Array]:
+    """The rows of the newest issues, and the margins that a model of their own period would have given them."""
     rows = np.arange(_first_later_row(examples), len(examples))
     margins = np.zeros((len(rows), len(examples.targets.names)), dtype=np.float32)
     for start, end in pairwise(np.unique(np.linspace(0, len(rows), _PERIODS + 1).astype(int))):
         weights, bias = matrix.train(rows[start])
         margins[start:end] = matrix.rows[rows[start:end]] @ weights + bias
         matrix.hold(rows[start:end], margins[start:end])
-    return LaterIssues(examples, rows, margins)
+    return rows, margins
 
 
 def _first_later_row(examples: Examples) -> int:
-    """Only issues from before a bot took a label over show how often its high scores come true, so some are kept."""
+    """Where calibration starts. It reaches back to before a bot's first label, to see how people judged alone."""
     usual = max(int(_FIRST_PERIOD * len(examples)), len(examples) - _MOST_CALIBRATED)
     first_by_a_bot = min(np.flatnonzero(examples.answers.left_on.any(axis=1)), default=2 * usual)
     earliest = max(int(_FIRST_PERIOD * usual), len(examples) - 2 * _MOST_CALIBRATED, 1)
@@ -142,6 +100,7 @@ def _first_later_row(examples: Examples) -> int:
 
 
 def _trusts_claims(examples: Examples) -> Array:
+    """For each target, whether too few titles had its keyword to learn from, and those were mostly right."""
     columns = {name: column for column, name in enumerate(examples.targets.names)}
     claimed = np.array([each.hint_table(columns)[:, Hint.CLAIM] > 0 for each in examples.features])
     claimed &= examples.answers.is_known
@@ -192,11 +151,11 @@ class _Matrix:
         weights = np.zeros((self.rows.shape[1], len(bias)), dtype=np.float32)
         np.fill_diagonal(weights[len(self._vocabulary.keys) :], 1)  # until history says otherwise, a name speaks for it
         rows = np.flatnonzero(self._sources < end)
-        descend(self.rows, self._goals[self._sources], self._importance, rows, weights, bias)
+        _descend(self.rows, self._goals[self._sources], self._importance, rows, weights, bias)
         for column in np.flatnonzero(np.isin(self._examples.targets.groups, RISKS)):
             given, counted = answers.given[:, column], importance * answers.is_known[:, column]
             if 0 < counted @ given < counted.sum():
-                weights[:, column], bias[column] = regress(self.rows[:end], given, counted)
+                weights[:, column], bias[column] = _regress(self.rows[:end], given, counted)
         return weights, bias
 
     def as_linear(self, weights: Array, bias: Array, kept: Array) -> LinearModel:
@@ -235,6 +194,43 @@ class _Matrix:
             csr_array(_EMBEDDING_SIZE * (self._embeddings[chosen] - self._centre) * (only_mentions is None)),
         ]
         return hstack(blocks, format="csr", dtype=np.float32)
+
+
+def _descend(matrix: csr_array, goals: Array, importance: Array, rows: Array, weights: Array, bias: Array) -> None:
+    """Improve `weights` in place on those rows: AdaGrad on the squared hinge loss, with one rate a term.
+
+    A goal is the margin to reach: 1 for a yes and -1 for a no, both of which may be passed, or NaN for no answer.
+
+    scikit-learn's solver fits one target at a time and cannot leave out single answers. This one is as accurate and
+    several times as fast, and its time is linear in the number of issues.
+    """
+    random = np.random.default_rng(len(rows))
+    size = int(np.clip(len(rows) // 64, 32, 256))
+    passes = min(max(_PASSES, _LEAST_STEPS * size // len(rows)), 4 * _PASSES)
+    order = np.concatenate([random.permutation(rows) for _ in range(passes)])
+    squares = np.full(len(weights), _DAMPING, dtype=np.float32)
+    for start in range(0, len(order), size):
+        chosen = order[start : start + size]
+        batch = matrix[chosen]
+        terms, columns = np.unique(batch.indices, return_inverse=True)  # only the terms in use are worked on
+        batch = csr_array((batch.data, columns, batch.indptr), shape=(len(chosen), len(terms)))
+        current = weights[terms]
+        goal = goals[chosen].astype(np.float32)
+        shortfall = goal - (batch @ current + bias)
+        shortfall[np.isnan(goal) | ((np.abs(goal) == 1) & (goal * shortfall < 0))] = 0
+        step = batch.T @ (shortfall * importance[chosen, None])
+        squares[terms] += np.einsum("ij,ij->i", step, step)
+        step *= (_RATE * (1 - (1 - _LAST_RATE) * start / len(order)) / np.sqrt(squares[terms]))[:, None]
+        step += current
+        weights[terms] = step
+
+
+def _regress(matrix: csr_array, given: Array, importance: Array) -> tuple[Array, float]:
+    """The weights and the bias of a logistic regression, which ranks grave issues better than the hinge loss does."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # the last steps change nothing that matters
+        fitted = LogisticRegression(solver="liblinear", dual=True, random_state=0).fit(matrix, given, importance)
+    return fitted.coef_[0] / _LOG_ODDS_A_MARGIN, fitted.intercept_[0] / _LOG_ODDS_A_MARGIN
 
 
 def _quantised(weights: Array) -> tuple[csr_array, Array]:

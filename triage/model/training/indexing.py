@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from triage.issue import Issue
 from triage.model.duplicates import Finder
-from triage.model.encoder import Encoder
+from triage.model.encoder import Encoder, encode_all
 from triage.model.features import Excerpt, Terms, Vocabulary
 from triage.model.index import (
     BLOCKS,
@@ -27,15 +27,16 @@ from triage.model.index import (
     word_vector,
 )
 from triage.model.storage import Array
-from triage.model.training.encoding import encode_all
 from triage.model.training.examples import as_table, frequencies, stack
 from triage.read.references import cited_issues
 from triage.support.parallel import on_every_core
 
-_LEAST_POINTERS = 30  # to a shortlisted issue, below which a repository keeps the bundled weights
+_LEAST_POINTERS = 30  # with fewer pointers to shortlisted issues, a repository keeps the bundled weights
 _MOST_POINTING = 1500  # the newest issues with a pointer that are searched for
 _MOST_OTHERS = 1000  # and the sample of the issues between them, which stands for all of those
 _FREEDOM = 1.0  # how far a repository's own weights may leave the bundled ones
+
+_LONGEST_TITLE = 256  # GitHub's own limit
 
 
 @dataclass(frozen=True)
@@ -44,54 +45,7 @@ class Search:
 
     evidence: Array
     is_pointed_to: Array
-    stands_for: float  # this many issues
-
-
-def searches(finder: Finder, issues: Sequence[Issue], excerpts: Sequence[Excerpt]) -> list[Search]:
-    """Shortlist the candidates of issues with a pointer and of those without, since the chance is one among all."""
-    pointing = [place for place, issue in enumerate(issues) if issue.pointed_to][-_MOST_POINTING:]
-    others = [place for place in range(min(pointing, default=len(issues)), len(issues)) if not issues[place].pointed_to]
-    stride = len(others) // _MOST_OTHERS + 1
-    originals = {issue.number: issue.duplicate_of for issue in issues}
-
-    def search(place: int) -> Search:
-        issue, listed = issues[place], finder.shortlist(issues[place], excerpts[place])
-        wanted = {*issue.pointed_to, *map(originals.get, issue.pointed_to)}
-        named = cited_issues(issue.body)
-        rows = [row for row, other in enumerate(listed.issues) if other.number not in named]
-        is_pointed_to = np.array([listed.issues[row].number in wanted for row in rows], dtype=bool)
-        return Search(listed.evidence[rows], is_pointed_to, 1 if issue.pointed_to else stride)
-
-    return list(on_every_core(search, sorted([*pointing, *others[::stride]])))
-
-
-def own_weights(finder: Finder, issues: Sequence[Issue], excerpts: Sequence[Excerpt]) -> Array | None:
-    """The weights for this repository, if its history has enough pointers."""
-    if sum(bool(issue.pointed_to) for issue in issues) < _LEAST_POINTERS:
-        return None
-    found = searches(finder, issues, excerpts)
-    answers = np.concatenate([search.is_pointed_to for search in found])
-    return (
-        fit_weights(found, finder.weights, _FREEDOM)
-        if min(answers.sum(), (~answers).sum()) >= _LEAST_POINTERS
-        else None
-    )
-
-
-def fit_weights(found: Sequence[Search], usual: Array, freedom: float) -> Array:
-    """A logistic regression. The usual weights are an input of their own, so that few pointers only rescale them."""
-    evidence = np.concatenate([search.evidence for search in found])
-    regression = LogisticRegression(solver="newton-cholesky").fit(
-        np.column_stack([evidence @ usual[:-1], freedom * evidence]),
-        np.concatenate([search.is_pointed_to for search in found]),
-        np.concatenate([np.full(len(search.evidence), search.stands_for) for search in found]),
-    )
-    scale, *departures = regression.coef_[0]
-    weights: Array = np.append(scale * usual[:-1] + freedom * np.array(departures), regression.intercept_).round(3)
-    return weights
-
-
-_LONGEST_TITLE = 256  # GitHub's own limit
+    stands_for: float  # the number of issues that it represents in the sample
 
 
 def build_index(issues: Sequence[Issue], excerpts: Sequence[Excerpt], encoder: Encoder | None) -> Index | None:
@@ -119,7 +73,7 @@ def build_index(issues: Sequence[Issue], excerpts: Sequence[Excerpt], encoder: E
         vectors=encode_all(excerpts, encoder) if encoder else None,
     )
     index = replace(index, pointers=_pointers(issues, index, weights))
-    return replace(index, weights=own_weights(Finder(index, encoder), issues, excerpts))
+    return replace(index, weights=_own_weights(Finder(index, encoder), issues, excerpts))
 
 
 def _records(issues: Sequence[Issue], excerpts: Sequence[Excerpt]) -> Records:
@@ -156,3 +110,45 @@ def _pointers(issues: Sequence[Issue], index: Index, words: csr_array) -> Pointe
         lengths.append([np.linalg.norm(sums[target][0].data), np.linalg.norm(sums[target][1])])
     sources, targets = index.numbers[np.array(pairs, dtype=int).reshape(-1, 2).T]
     return Pointers(sources, targets, *np.maximum(np.reshape(lengths, (-1, 2)), 1).astype(np.float32).T)
+
+
+def _own_weights(finder: Finder, issues: Sequence[Issue], excerpts: Sequence[Excerpt]) -> Array | None:
+    """The weights for this repository, if its history has enough pointers."""
+    if sum(bool(issue.pointed_to) for issue in issues) < _LEAST_POINTERS:
+        return None
+    found = searches(finder, issues, excerpts)
+    answers = np.concatenate([search.is_pointed_to for search in found])
+    is_enough = min(answers.sum(), (~answers).sum()) >= _LEAST_POINTERS
+    return fit_weights(found, finder.weights, _FREEDOM) if is_enough else None
+
+
+def searches(finder: Finder, issues: Sequence[Issue], excerpts: Sequence[Excerpt]) -> list[Search]:
+    """Shortlist the candidates of issues with a pointer and of those without, since the chance is one among all."""
+    pointing = [place for place, issue in enumerate(issues) if issue.pointed_to][-_MOST_POINTING:]
+    others = [place for place in range(min(pointing, default=len(issues)), len(issues)) if not issues[place].pointed_to]
+    stride = len(others) // _MOST_OTHERS + 1
+    originals = {issue.number: issue.duplicate_of for issue in issues}
+
+    def search(place: int) -> Search:
+        issue = issues[place]
+        listed, evidence = finder.shortlist(issue, excerpts[place])
+        wanted = {*issue.pointed_to, *map(originals.get, issue.pointed_to)}
+        named = cited_issues(issue.body)
+        rows = [row for row, other in enumerate(listed) if other.number not in named]
+        is_pointed_to = np.array([listed[row].number in wanted for row in rows], dtype=bool)
+        return Search(evidence[rows], is_pointed_to, 1 if issue.pointed_to else stride)
+
+    return list(on_every_core(search, sorted([*pointing, *others[::stride]])))
+
+
+def fit_weights(found: Sequence[Search], usual: Array, freedom: float) -> Array:
+    """A logistic regression. The usual weights are an input of their own, so that few pointers only rescale them."""
+    evidence = np.concatenate([search.evidence for search in found])
+    regression = LogisticRegression(solver="newton-cholesky").fit(
+        np.column_stack([evidence @ usual[:-1], freedom * evidence]),
+        np.concatenate([search.is_pointed_to for search in found]),
+        np.concatenate([np.full(len(search.evidence), search.stands_for) for search in found]),
+    )
+    scale, *departures = regression.coef_[0]
+    weights: Array = np.append(scale * usual[:-1] + freedom * np.array(departures), regression.intercept_).round(3)
+    return weights

@@ -8,9 +8,8 @@ from scipy.optimize import minimize
 
 from triage.config import Config
 from triage.issue import Issue
-from triage.model.calibration import BINS
 from triage.model.opinion import OpinionCurve, revisable
-from triage.model.scorer import Scorer
+from triage.model.scorer import BINS, Scorer
 from triage.model.storage import Array
 from triage.read.history import as_arrived
 
@@ -24,7 +23,10 @@ _PRIOR_RECORD = 50  # the prior's record counts as this many named labels
 def rows_of(
     issue: Issue, config: Config, scorer: Scorer, chances: Mapping[str, float], named: Mapping[str, float]
 ) -> Iterator[tuple[float, ...]]:
-    """A row for each label that a handled issue could have been given, with the columns that `fit` names."""
+    """A row for each label that a handled issue could have been given.
+
+    It holds the issue's number, the three inputs of `OpinionCurve.chances`, whether it is a queue, and the answer.
+    """
     arrived = as_arrived(issue)
     for name in revisable(config):
         if not arrived.has_label(name):
@@ -40,20 +42,21 @@ def fit(rows: Array, prior: OpinionCurve | None = None) -> OpinionCurve:
     number, _, _, confidence, is_queue, given = rows.T
     scores, folds = np.zeros(len(rows)), number % _FOLDS
     for fold in range(_FOLDS):
-        scores[folds == fold] = _curve(rows[folds != fold], prior).chances(*rows[folds == fold, 1:4].T)
+        scores[folds == fold] = fit_weights(rows[folds != fold], prior).chances(*rows[folds == fold, 1:4].T)
     counted = (confidence > 0) & (is_queue == 0)  # no cut-off decides a queue
     record = np.array([np.histogram(scores[each], BINS, (0, 1))[0] for each in (counted, counted & (given > 0))])
     if prior:
         record = record + np.array([prior.predicted, prior.right]) * _PRIOR_RECORD / sum(prior.predicted)
     predicted, right = record.tolist()
-    return replace(_curve(rows, prior), predicted=predicted, right=right)
+    return replace(fit_weights(rows, prior), predicted=predicted, right=right)
 
 
-def _curve(rows: Array, prior: OpinionCurve | None) -> OpinionCurve:
+def fit_weights(rows: Array, prior: OpinionCurve | None = None) -> OpinionCurve:
+    """A curve with no record, fitted to rows like those of `rows_of`."""
     start = np.array([*prior.unnamed, *prior.named] if prior else _TRUSTING)
 
     def curve(weights: Array) -> OpinionCurve:
-        return OpinionCurve(weights[:2].tolist(), weights[2:].tolist(), [], [])
+        return OpinionCurve(weights[:2].tolist(), weights[2:].tolist())
 
     def loss(weights: Array) -> float:
         chances = curve(weights).chances(*rows[:, 1:4].T)

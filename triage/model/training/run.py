@@ -1,54 +1,42 @@
-"""One training on a history, and how its model compares with the present one."""
+"""One training on a history, how well its model does, and how that compares with the current model."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from triage.config import Config
 from triage.issue import Issue
-from triage.model.encoder import Encoder
+from triage.model.encoder import Encoder, encode_all
 from triage.model.features import Excerpt
 from triage.model.language import own_words
 from triage.model.model import Model
+from triage.model.scorer import Learned
 from triage.model.storage import Array
-from triage.model.training.encoding import Progress, encode_all
+from triage.model.targets import Group
 from triage.model.training.examples import Examples
 from triage.model.training.fitting import Fit, fit
 from triage.model.training.indexing import build_index
-from triage.model.training.measuring import FIGURES, Measure, is_worse, squared_errors
 from triage.read.facts import Facts
 from triage.read.history import as_arrived, oldest_first
+from triage.read.parts import Parts
 from triage.support.errors import Warn
 from triage.support.parallel import on_every_core
 
-
-class NewLabels(NamedTuple):
-    areas: list[str]  # these fit `labels.areas`, so the model takes them up
-    others: list[str]  # nothing says what these are for, so a person has to list them; the most used first
-
-
-def new_labels(issues: Sequence[Issue], config: Config) -> NewLabels:
-    """A label that was in use before is left alone, since somebody has taken it out of `labels.json`."""
-    first_use: dict[str, tuple[int, str]] = {}
-    for issue in oldest_first(issues):
-        for name in issue.labels:
-            first_use.setdefault(name.casefold(), (issue.number, name))
-    uses = Counter(name.casefold() for issue in issues for name in issue.labels)
-    # A file that does not say when it was written is no older than the newest label in it.
-    listed = [number for number, name in first_use.values() if config.label(name)]
-    written_at = max(listed, default=0) if config.newest_issue is None else config.newest_issue
-    names = [name for number, name in first_use.values() if number > written_at and config.is_unknown(name)]
-    names.sort(key=lambda name: -uses[name.casefold()])
-    return NewLabels(sorted(filter(config.is_area, names)), [name for name in names if not config.is_area(name)])
-
-
+_FIGURES = {
+    Group.AREA: "area",
+    Group.QUEUE: "queue",
+    Group.TYPE: "type label",
+    Group.ISSUE_TYPE: "issue type",
+    Group.OTHER: "label",
+}
 _LANGUAGE_SAMPLE = 1000  # the newest issues, which show what languages the repository is written in
 _LEAST_UNSEEN = 30  # issues new to the current model, below which a comparison on them says too little
 _SAME_TASK = 0.8  # the share of labels that two models must have in common for their figures to be comparable
 _MUCH_SHORTER = 0.5  # a history below this share of the last one, with little that is new, replaces nothing
+_DOUBT = 2.0  # standard errors by which a figure must fall before the fall is believed
+_NEGLIGIBLE = 0.01  # a fall of this size or less is ignored
 
 
 @dataclass(frozen=True)
@@ -56,76 +44,100 @@ class Training:
     model: Model
     examples: Examples
     fitted: Fit | None
+    figures: dict[str, tuple[float, int]]  # by the sort of label: the share of right best guesses, and their number
 
     @classmethod
-    def of(
-        cls, issues: Sequence[Issue], config: Config, index: bool, encoder: Encoder | None, progress: Progress
-    ) -> Self:
-        issues, areas = oldest_first(issues), new_labels(issues, config).areas
-        config = config.with_areas(areas)
-        arrivals = (Facts(as_arrived(each), config.playbook) for each in issues if index or encoder)
-        excerpts = list(on_every_core(lambda facts: Excerpt.of(facts.parts), arrivals))
+    def of(cls, issues: Sequence[Issue], config: Config, index: bool, encoder: Encoder | None, progress: Warn) -> Self:
+        issues = oldest_first(issues)
+
+        def parts(issue: Issue) -> Parts:
+            return Facts(as_arrived(issue), config.playbook).parts
+
+        excerpts = list(on_every_core(lambda issue: Excerpt.of(parts(issue)), issues)) if index or encoder else []
         if encoder and issues:
             encoder = encoder.reusing(encode_all(excerpts, encoder, progress))
         examples = Examples.of(issues, config, encoder)
         fitted = fit(examples, encoder)
-        related = build_index(issues, excerpts, encoder) if index else None
-        learned = fitted.learned if fitted else None
-        words = own_words([Facts(as_arrived(each), config.playbook).parts for each in issues[-_LANGUAGE_SAMPLE:]])
-        new_areas, own = np.array(areas) if areas else None, np.array(words, dtype=np.uint32) if words else None
-        model = Model(learned, related, new_areas, config, encoder, own, np.array(len(examples)))
-        return cls(model, examples, fitted)
-
-    @property
-    def figures(self) -> dict[str, tuple[float, int]]:
-        """For each sort of label, how often the best guess was right on later issues, and on how many."""
-        if self.fitted is None:
-            return {}
-        measure = Measure.of(self.fitted.later_scores, self.examples, self.fitted.later_rows)
-        return {FIGURES[group]: measure.share(group) for group in measure.hits}
+        hits = _hits(fitted, examples) if fitted else {}
+        words = own_words([parts(issue) for issue in issues[-_LANGUAGE_SAMPLE:]])
+        model = Model(
+            learned=replace(fitted.learned, measured=_overall(hits)) if fitted else None,
+            index=build_index(issues, excerpts, encoder) if index else None,
+            config=config,
+            encoder=encoder,
+            own_words=np.array(words, dtype=np.uint32) if words else None,
+            handled=np.array(len(examples)),
+        )
+        figures = {sort: (float(np.nanmean(each)), int(np.isfinite(each).sum())) for sort, each in hits.items()}
+        return cls(model, examples, fitted, figures)
 
     def is_worse_than(self, current: Model, note: Warn) -> bool:
         """Whether the current model is better, judged where possible on issues that neither learned from."""
-        fitted, examples = self.fitted, self.examples
-        if fitted is None or current.learned is None:
+        fitted, examples, learned = self.fitted, self.examples, self.model.learned
+        if not (fitted and learned and current.learned):
             note("This history teaches nothing that could replace the current model.")
             return True
         unseen = np.flatnonzero([not current.has_seen(examples.titles[row]) for row in fitted.later_rows])
         if len(unseen) >= _LEAST_UNSEEN:
             rows = fitted.later_rows[unseen]
-            new = squared_errors(fitted.later_scores[unseen], examples, rows)
-            old = squared_errors(self._scores_by(current, rows), examples, rows)
+            answers = examples.answers[rows]
+            new, old = (
+                ((scores - answers.given) ** 2 * answers.is_known).sum(axis=1)
+                for scores in (fitted.later_scores[unseen], self._scores_by(current, rows))
+            )
             note(
                 f"On the {len(unseen):,} newest issues that neither has seen, the squared error of the new model's "
                 f"scores is {new.mean():.3f}, and that of the current one's is {old.mean():.3f}."
             )
-            return is_worse(new, old)
-        share, count = current.learned.measured.tolist()
-        if not self._has_same_task(current):
+            return _is_real_fall((new - old).mean(), (new - old).var() / len(rows))
+        if not _have_same_task(current.learned, learned):
             return False
-        if len(examples) < _MUCH_SHORTER * len(current.learned.seen):
-            note(
-                f"The current model learned from {len(current.learned.seen):,} issues, and this history is far shorter."
-            )
+        if len(examples) < _MUCH_SHORTER * (seen := len(current.learned.seen)):
+            note(f"The current model learned from {seen:,} issues, and this history is far shorter.")
             return True
-        if not count:
+        (new_share, new_count), (old_share, old_count) = learned.measured, current.learned.measured
+        if not (new_count and old_count):
             return False
-        measure = Measure.of(fitted.later_scores, examples, fitted.later_rows)
         note(
             "Too few of the newest issues are new to the current model, so each is judged by its own history: "
-            f"the new model scores {measure.overall:.1%} and the current one {share:.1%}."
+            f"the new model scores {new_share:.1%} and the current one {old_share:.1%}."
         )
-        return measure.is_worse_than_recorded(share, count)
+        pooled = (old_share * old_count + new_share * new_count) / (old_count + new_count)
+        return _is_real_fall(old_share - new_share, pooled * (1 - pooled) * (1 / old_count + 1 / new_count))
 
     def _scores_by(self, other: Model, rows: Array) -> Array:
         scorer = replace(other, config=self.model.config).scorer
         scores = (scorer.score(self.examples.features[row]) for row in rows)
         return np.array([[each.get(name, 0) for name in self.examples.targets.names] for each in scores])
 
-    def _has_same_task(self, current: Model) -> bool:
-        """Whether the current model has much the same labels in the same roles, so that its figure is comparable."""
-        old, new = (
-            set(zip(each.linear.targets.tolist(), each.calibration.groups.tolist(), strict=True)) if each else set()
-            for each in (current.learned, self.model.learned)
-        )
-        return len(old & new) >= _SAME_TASK * max(len(old), len(new))
+
+def _hits(fitted: Fit, examples: Examples) -> dict[str, Array]:
+    """For each sort of label and each later issue: 1 if the best guess was right, 0 if not, NaN if it got none."""
+    answers, hits = examples.answers[fitted.later_rows], dict[str, Array]()
+    for group, sort in _FIGURES.items():
+        own = examples.targets.groups == group
+        given = answers.given[:, own]
+        if own.sum() > 1 and given.any() and not (group == Group.OTHER and hits):
+            best = np.where(answers.is_known[:, own], fitted.later_scores[:, own], -1).argmax(axis=1)
+            hits[sort] = np.where(given.any(axis=1), given[np.arange(len(best)), best], np.nan)
+    return hits
+
+
+def _overall(hits: dict[str, Array]) -> Array:
+    """The average issue's share of right guesses, and the number of issues that have any guess to judge."""
+    if not hits:
+        return np.zeros(2)
+    table = np.array(list(hits.values()))
+    shares = np.nanmean(table[:, np.isfinite(table).any(axis=0)], axis=0)
+    return np.array([shares.mean(), len(shares)])
+
+
+def _have_same_task(one: Learned, other: Learned) -> bool:
+    """Whether two models have much the same labels in the same roles, so that their figures are comparable."""
+    first, second = (set(zip(each.linear.targets, each.calibration.groups, strict=True)) for each in (one, other))
+    return len(first & second) >= _SAME_TASK * max(len(first), len(second))
+
+
+def _is_real_fall(fall: float, variance: float) -> bool:
+    """Whether a figure has fallen by more than chance explains."""
+    return bool(fall > max(_NEGLIGIBLE, _DOUBT * np.sqrt(variance)))

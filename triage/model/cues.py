@@ -1,10 +1,14 @@
-"""Weighs the configuration's cues against an issue. RE2 keeps the time linear whatever the patterns and the text."""
+"""Weighs cues against an issue. A cue is a pattern that speaks for or against a label, a signal or a transfer.
+
+Cues run on RE2, whose time is linear whatever the pattern and the text. Both are first brought into one plain form:
+lower case, without quotation marks.
+"""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, product
 from math import log10
 from typing import Any, Literal, NamedTuple, Self, get_args
 
@@ -15,7 +19,7 @@ from triage.config import Config, load_config
 from triage.config.config import BUNDLED
 from triage.config.cues import Cue, Evidence, Pattern, Place
 from triage.config.folder import PLAYBOOK_FILE, bundled_directory, load_file
-from triage.model.cues.patterns import is_cleared, is_denied, searchable_pattern, searchable_texts
+from triage.config.migration import retired_term
 from triage.read.parts import Parts
 from triage.support.errors import ConfigError
 
@@ -25,12 +29,41 @@ _PROSE = ("title", "prose")  # the places in which a sentence can deny a match
 _BODY = ("prose", "errors", "frame", "code")  # the places to which a cue's `body` weight applies
 _DENIABLE = frozenset({"bug", "feature", "from_fuzzer", *Severity})  # the signals that a "no" before them cancels
 _SHORT_BODY = 700  # characters; in a longer body a mention is more often in passing
-_MOST_MATCHES_TRIED = 8  # of one cue in one place, to find one that is not denied
+_MOST_MATCHES_TRIED = 8  # a cue's matches in one place that are tried, to find one that is not denied
 _LONGEST_QUOTE = 80  # bytes of a match that a report shows, before the last word is completed
 _SUREST = 0.99  # keeps the logarithm of a weight finite
 _NOT_FOUND = Finding()
 _LOOSE_ENDS = " .,:;([=/_-#>"
 _WORD_END = re.compile(rb"\W")
+
+_PART_LIMIT = 6000  # characters; of a longer part, the beginning and the end are read
+_ENVIRONMENT_LIMIT = 600  # characters; the operating system is named near the top of a dump
+_QUOTES = "'\"’`"
+_TYPOGRAPHY = dict.fromkeys(_QUOTES, "") | dict.fromkeys("\t\xa0\0", " ") | {"**": ""}
+_TERM = re.compile(r"(?<!\?P)<([a-z_]+)>")
+# In RE2's syntax, letter case has a meaning in escapes (\W, \p{Lu}) and in flags ((?U), (?P<name>).
+_PATTERN_PIECE = re.compile(
+    r"(\\[pP](?:\{[^}]*\}|.)|\\.|\(\?[A-Za-z-]+)"  # an escape or a flag
+    r"|(\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\])"  # a character class
+    rf"|[^\\\[({_QUOTES}]+|."
+)
+_ESCAPE_OR_TEXT = re.compile(r"(\\[pP](?:\{[^}]*\}|.)|\\.)|[^\\]+")
+
+_CLAUSE_LIMIT = 100  # bytes that are read on each side of a match
+_CLAUSE_END = re.compile(rb"[.!?;,:](?:\s|$)|\n| (?:but|while|whereas|however|although|though|and (?=fails|breaks))")
+# A negation right before the match, with only small words between them.
+_DENIED = re.compile(
+    rb"\b(?:no|not|nothing|never|without|nor|neither|(?:does|did|do|is|was|are|wo)nt|rather than|instead of)"
+    rb"(?: (?:an?|any|the|is|hit|had|even|really|actually|hard"
+    rb"|get|see|raise|throw|cause|be|errors? or|warnings? or))* ?$"
+)
+# A clause that says of its subject that it works, or that it has no part in the fault.
+_CLEARED = re.compile(
+    rb"(?<!not )(?<!nt )(?<!longer )\b(?:works?|worked|fine|ok|okay|succeeds?|unaffected|unrelated|irrelevant)\b"
+    rb"|\b(?:not|no|nt)\b.{0,30}\b(?:involved|related|needed|affected)"
+    rb"|\bnothing to do with|\b(?:just|only) an? (?:\w+ )?example"
+)
+_STILL_BLAMED = re.compile(rb"\b(?:fail|error|raise|crash|broke|break|wrong|slow|should|would|make|only works|used to)")
 
 
 @dataclass
@@ -136,10 +169,11 @@ class CueReader:
         self.cues: list[CompiledCue] = []
         self._by_place: dict[str, set[int]] = {place: set() for place in get_args(Place)}
         self._bundled = _bundled_label_cues(config)
-        for evidence in sources:
-            for table, target, cue in _cues(evidence):
+        for evidence, table in product(sources, get_args(Table)):
+            for target, cues in getattr(evidence, table).items():
                 if table != "labels" or config.label(target):
-                    self._add(table, config.canonical(target) if table == "labels" else target, cue)
+                    for cue in cues:
+                        self._add(table, config.canonical(target) if table == "labels" else target, cue)
         self._filter.Compile()
         bundled = (each for each in self.cues if each.table == "labels" and not each.is_users and each.cue.weight > 0)
         self._covered = {each.target for each in bundled}.intersection(config.playbook.queue_labels)
@@ -152,7 +186,7 @@ class CueReader:
 
     def matches(self, parts: Parts) -> list[CueMatch]:
         """Each cue that fires, once, with its weight in the place where it counts most."""
-        texts = searchable_texts(parts)
+        texts = _searchable_texts(parts)
         whole = b"\n".join(text for place, text in texts.items() if place not in ("form", "environment"))
         dilution = min(1.0, _SHORT_BODY / max(len(texts["prose"]) + len(texts["code"]), 1)) ** 0.5
         found: dict[CompiledCue, CueMatch] = {}
@@ -173,10 +207,10 @@ class CueReader:
     def _add(self, table: Table, target: str, cue: Cue) -> None:
         try:
             needs, unless = (
-                re2.compile(searchable_pattern(pattern, self._terms), self._options) if pattern else None
+                re2.compile(_searchable_pattern(pattern, self._terms), self._options) if pattern else None
                 for pattern in (cue.needs, cue.unless)
             )
-            self._filter.Add(searchable_pattern(cue.match, self._terms), self._options)
+            self._filter.Add(_searchable_pattern(cue.match, self._terms), self._options)
         except (re2.error, KeyError, RecursionError) as error:
             problem = f"there is no term {error}" if isinstance(error, KeyError) else "it is not valid RE2 syntax"
             raise ConfigError(
@@ -189,6 +223,7 @@ class CueReader:
 
 
 def _bundled_label_cues(config: Config) -> set[Cue]:
+    """The cues for labels that came with the bundled configuration, which the user has therefore not written."""
     if config.directory != bundled_directory():
         if config.playbook.extends is None:
             return set()
@@ -196,11 +231,48 @@ def _bundled_label_cues(config: Config) -> set[Cue]:
     return {cue for cues in config.playbook.evidence.labels.values() for cue in cues}
 
 
-def _cues(evidence: Evidence) -> Iterator[tuple[Table, str, Cue]]:
-    tables: tuple[Table, ...] = ("signals", "labels", "repositories")
-    for table in tables:
-        for target, cues in getattr(evidence, table).items():
-            yield from ((table, target, cue) for cue in cues)
+def _searchable_pattern(pattern: Pattern, terms: Mapping[str, Pattern]) -> bytes:
+    """The pattern as RE2 gets it. An unknown term raises `KeyError`, and one that names itself `RecursionError`."""
+    plain = _PATTERN_PIECE.sub(_plain_piece, _with_terms(pattern, terms).replace("\N{NO-BREAK SPACE}", " "))
+    return rf"(?m)(?:^|\b|[^a-z0-9]){plain}".encode()
+
+
+def _with_terms(pattern: Pattern, terms: Mapping[str, Pattern]) -> str:
+    text = pattern if isinstance(pattern, str) else "|".join(pattern)
+
+    def inserted(found: re.Match[str]) -> str:
+        return _with_terms(terms[found[1]] if found[1] in terms else retired_term(found[1]), terms)
+
+    return f"(?:{_TERM.sub(inserted, text)})"
+
+
+def _plain_piece(piece: re.Match[str]) -> str:
+    syntax, character_class = piece.groups()
+    if character_class:
+        return _ESCAPE_OR_TEXT.sub(lambda part: part[1] or part[0].lower(), character_class)
+    return syntax or ("(?:)" if piece[0] in _QUOTES else piece[0].lower())
+
+
+def _searchable_texts(parts: Parts) -> dict[Place, bytes]:
+    texts: dict[Place, str] = {
+        "title": parts.title,
+        "form": parts.form,
+        "prose": parts.prose,
+        "errors": "\n".join(parts.errors),
+        "frame": parts.frames[-1] if parts.frames else "",
+        "code": parts.code,
+        "output": parts.output,
+        "environment": parts.environment[:_ENVIRONMENT_LIMIT],
+    }
+    return {place: _plain_text(text) for place, text in texts.items()}
+
+
+def _plain_text(text: str) -> bytes:
+    if len(text) > _PART_LIMIT:
+        text = f"{text[: _PART_LIMIT * 2 // 3]}\n{text[-_PART_LIMIT // 3 :]}"
+    for mark, plain in _TYPOGRAPHY.items():
+        text = text.replace(mark, plain)
+    return text.lower().encode(errors="replace")
 
 
 def _quote(source: CompiledCue, text: bytes, *, is_prose: bool) -> str | None:
@@ -216,5 +288,23 @@ def _quote(source: CompiledCue, text: bytes, *, is_prose: bool) -> str | None:
 
 def _is_meant(source: CompiledCue, text: bytes, start: int, end: int) -> bool:
     if source.table == "signals":
-        return not (source.target in _DENIABLE and is_denied(text, start))
-    return not is_cleared(text, start, end)
+        return not (source.target in _DENIABLE and _is_denied(text, start))
+    return not _is_cleared(text, start, end)
+
+
+def _is_denied(text: bytes, start: int) -> bool:
+    """Whether a negation comes right before this place."""
+    return _DENIED.search(_clause_before(text, start)) is not None
+
+
+def _is_cleared(text: bytes, start: int, end: int) -> bool:
+    """Whether the clause around these words says that they are not at fault."""
+    words = text[start:end]
+    if _CLEARED.search(words):  # the cue itself is about what works
+        return False
+    clause = _clause_before(text, start) + words + _CLAUSE_END.split(text[end : end + _CLAUSE_LIMIT])[0]
+    return _CLEARED.search(clause) is not None and _STILL_BLAMED.search(clause) is None
+
+
+def _clause_before(text: bytes, start: int) -> bytes:
+    return _CLAUSE_END.split(text[max(start - _CLAUSE_LIMIT, 0) : start])[-1]
