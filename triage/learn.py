@@ -34,8 +34,8 @@ __all__ = ["LearningReport", "learn", "read_history", "train"]
 
 _MOST_LISTED = 20  # labels in one line of the report
 _MOST_ASKED = 200  # issues on which a language model is measured
-_LEAST_ANSWERED = 50
-_LEAST_NAMED = 25  # labels in those answers, below which the curve would be little but the bundled one
+_LEAST_ANSWERED = 50  # a curve is fitted only if it answers for this many
+_LEAST_NAMED = 25  # and names this many labels; with fewer, the curve would hardly differ from the bundled one
 _MOST_FAILURES = 10  # after these, a model that fails for half of the issues is not paid any longer
 _MOST_ASKING_SECONDS = 15 * 60  # a slow server must leave the workflow's hour enough time to save what was learned
 _NO_GRAVITY = "This history does not show which issues people find grave, so only plain statements of harm are flagged."
@@ -129,7 +129,7 @@ def learn(
     """Learn from the files, and store the model at `model_path`.
 
     Unless `force` is set, the current model is kept if it measures better. That is the one at `model_path`, or else the
-    configuration's. A language model in `settings` is measured, unless it has its own curve already.
+    configuration's. If `settings` names a language model that has no curve yet, one is fitted to its answers.
     """
     if model_path.exists() and any(path.exists() and model_path.samefile(path) for path in files):
         raise InputError(f"{model_path} is a history file, and the model would replace it. Choose another place.")

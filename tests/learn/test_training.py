@@ -9,24 +9,29 @@ import pytest
 from tests.learn.histories import TOPICS, chances, configure, history, plan, trained
 from triage.issue import History, Issue
 from triage.learn import train
+from triage.model.featuriser import Featuriser
 from triage.model.targets import GENERAL, kind_target
 from triage.model.training.run import Training
+from triage.read.facts import Facts
 
 
-def best_area(model, issue):
-    scores = chances(model, issue.title, issue.body)
+def best_area(scores):
     return max((scores[name], name) for name in TOPICS)
 
 
 def test_it_learns_areas_and_kinds():
-    assert all(best_area(trained(), issue)[1] in issue.labels for issue in history(50, first=1000))
+    for issue in history(50, first=1000):
+        assert best_area(chances(trained(), issue.title, issue.body))[1] in issue.labels
     assert chances(trained(), "Please add a journal")[kind_target("feature")] > 0.8
 
 
 def test_scores_are_as_high_as_they_are_right():
     """The noise in one history of this size moves the scores by some 0.03, so the mean of three is judged."""
     models = [train(history(900, first, noise=0.45), configure(), index=False) for first in (1, 2000, 4000)]
-    guesses = [(*best_area(each, issue), issue) for each in models for issue in history(300, first=9000, noise=0.45)]
+    config, later = configure(), history(300, first=9000, noise=0.45)
+    featuriser = Featuriser(config)
+    described = [(featuriser.describe(Facts(issue, config.playbook)).features, issue) for issue in later]
+    guesses = [(*best_area(each.scorer.score(features)), issue) for each in models for features, issue in described]
     right = mean(name in issue.labels for _, name, issue in guesses)
     assert mean(score for score, _, _ in guesses) == pytest.approx(right, abs=0.06)
 
@@ -121,7 +126,7 @@ def test_it_learns_from_corrections_and_not_from_its_own_guesses():
 def test_with_nothing_to_learn_it_falls_back_on_descriptions(issues):
     model = train(issues, configure(), index=True)
     assert model.learned is None
-    assert best_area(model, Issue(1, "The parser stops"))[1] == "area/parser"
+    assert best_area(chances(model, "The parser stops"))[1] == "area/parser"
 
 
 def test_a_label_on_every_issue_is_always_likely():

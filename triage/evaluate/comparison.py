@@ -13,7 +13,8 @@ from triage.plan import Plan
 Subject = Literal["area", "type"]
 _QUEUE_SCORE = 0.5  # when no queue scores this much, the general queue counts as the best-scored
 
-# These explain a plan or follow from the rest of it, and most move a little with any change of the model.
+# Plans are not compared by these fields. They explain a plan or follow from the rest of it,
+# and most move a little with any change of the model.
 _UNCOMPARED = {"outcome", "scores", "gravity", "related", "reasons", "suggestion_reasons", "deadline"}
 
 
@@ -79,7 +80,7 @@ class Comparison:
     unjudged: int  # how many of those are left out, because a bot had already put them on
     wanted: frozenset[str]  # the areas and types that people added after the issue had arrived
     wanted_type: str | None  # likewise, the issue type
-    was_labelled: bool | None  # whether they gave any of these; None if it is unhandled, or a bot spared them that
+    was_labelled: bool | None  # whether they gave any of these; None if it is unhandled, or a bot had done so first
 
     @property
     def typed(self) -> bool:

@@ -9,7 +9,7 @@ from pydantic import computed_field
 from triage.assessment import Frozen
 
 _Z = 1.959964  # standard deviations either side that make a 95% interval
-_LEAST_TELLING = 20  # trials
+_LEAST_TELLING = 20  # with fewer trials, no percentage is shown
 
 
 class Share(Frozen):

@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice, product
 from math import log10
 from typing import Any, Literal, NamedTuple, Self, get_args
@@ -155,8 +156,7 @@ class CueReader:
 
     def __init__(self, config: Config) -> None:
         self._source = config.directory / PLAYBOOK_FILE
-        general = [load_file(path, Evidence) for path in sorted((BUNDLED / "cues").glob("*.toml"))]
-        sources = (*general, config.playbook.evidence)
+        sources = (*_general_cues(), config.playbook.evidence)
         project = config.playbook.project
         # `<package>` is the project's own name, so that another program's version is not taken for the project's.
         self._terms: dict[str, Pattern] = {"package": tuple(map(re2.escape, project.packages or [project.name]))}
@@ -220,6 +220,11 @@ class CueReader:
             self._by_place[place].add(len(self.cues))
         is_users = table == "labels" and cue not in self._bundled
         self.cues.append(CompiledCue(table, target, cue, self._filter.re(len(self.cues)), needs, unless, is_users))
+
+
+@cache
+def _general_cues() -> list[Evidence]:
+    return [load_file(path, Evidence) for path in sorted((BUNDLED / "cues").glob("*.toml"))]
 
 
 def _bundled_label_cues(config: Config) -> set[Cue]:

@@ -12,8 +12,8 @@ from triage.model.keywords import Keywords, Phrases
 from triage.model.scorer import LinearModel
 from triage.model.storage import Array
 
-_MOST_WORDS = 3  # in one explanation
-_LEAST_SHARE = 0.35  # of the strongest word's pull, for another word to be shown
+_MOST_WORDS = 3  # words in one explanation
+_LEAST_SHARE = 0.35  # a word is shown if it has this share of the strongest word's effect on the score
 # A model may lean on these, but they tell a reader nothing: they are in issues about anything.
 _TOO_GENERAL = EVERYDAY_WORDS | frozenset(
     """module modules area component label bug describe description problem error errors code file line self def class
@@ -80,7 +80,7 @@ class Explainer:
         return shown, owners[found], entries[found]
 
     def _as_written(self, phrase: str) -> str:
-        """With the punctuation between its words, as in `os.path`."""
+        """Give a phrase back the punctuation that the issue has between its words, as in `os.path`."""
         if " " not in phrase:
             return phrase
         pattern = r"[\W_]{1,2}".join(map(re.escape, phrase.split()))

@@ -123,6 +123,11 @@ class Terms:
         entries, counts = np.unique(keys << 8 | numbers, return_counts=True)
         return cls((entries >> 8).astype(np.uint32), 1 + np.log(counts, dtype=np.float32), entries.astype(np.uint8))
 
+    @property
+    def distinct_keys(self) -> Array:
+        # Asking for the counts makes numpy sort, which is faster than its hashing and does not import `numpy.ma`.
+        return np.unique(self.keys, return_counts=True)[0]
+
 
 class TermBlock(NamedTuple):
     """One way of splitting one part of an issue into terms, with its share of the vector."""
@@ -183,7 +188,7 @@ class Features:
         table = np.zeros((len(columns), len(Hint)), dtype=np.float32)
         for (target, hint), value in self.hints.items():
             if target in columns:
-                table[columns[target], hint] = value
+                table[columns[target], int(hint)] = value  # numpy is slow to index by an enumeration
         return table
 
 

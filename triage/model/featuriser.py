@@ -28,7 +28,8 @@ KINDS_FILE = BUNDLED / "kinds.npz"
 KINDS = (Kind.BUG, Kind.FEATURE, Kind.DOCS, Kind.TASK, Kind.QUESTION)
 KIND_TARGETS = Targets(tuple(map(kind_target, KINDS)), np.full(len(KINDS), Group.KIND, dtype=np.uint8))
 
-# The size of each sort of trait, beside a vector of terms of length one. Replays of real histories chose them.
+# A trait is a named fact about an issue, such as a label that it arrived with. These are the values of each sort of
+# trait, beside a vector of terms of length one. Replays of real histories chose them.
 _ARRIVED_SIZE = 0.35
 _MAINTAINER_SIZE = 0.2
 _KIND_SIZE = 0.3
@@ -40,7 +41,7 @@ _CLOSEST_DESCRIPTIONS = 5  # this many areas get a hint from their description
 _DESCRIPTION_SCALE = 3  # brings that hint to about 1 for a description that fits the issue closely
 LEAST_KIND_CHANCE = 0.01  # what a `Hint.KIND` of 0 stands for
 _VERSIONS_FOR = 0.7  # the weight of stated versions that show a regression
-_VERSIONS_AGAINST = -0.5  # and of those that show a mended fault; the word "regression" outlasts it
+_VERSIONS_AGAINST = -0.5  # and of those that show a mended fault, which the word "regression" still outweighs
 
 _CALL = re.compile(r"(?<![\w.])((?:\w{1,40}\.){1,4})(\w{3,60})\(")
 _UNQUALIFIED_WORD = re.compile(r"(?<![\w.])\w+")

@@ -15,7 +15,7 @@ from triage.model.storage import Array, SparseTable, require
 
 LEVELS = 255  # a stored weight is a whole number of these steps
 STILL_OPEN = np.iinfo(np.int64).max
-_MOST_TERMS = 200  # of one issue; the most telling are kept
+_MOST_TERMS = 200  # the terms of one issue that are kept, the most telling first
 _TEST_NAME = re.compile(r"\btest_\w{1,200}")
 _VARYING = re.compile(r"\S*[\d/\\]\S*")  # paths, addresses and line numbers differ between reports of one error
 
@@ -88,7 +88,7 @@ class Pointers:
 
     sources: Array  # numbers, ascending
     targets: Array
-    word_lengths: Array  # of the target's sum, once this source has joined it
+    word_lengths: Array  # the length of the target's sum, once this source has joined it
     embedding_lengths: Array
 
     def __post_init__(self) -> None:
@@ -111,7 +111,7 @@ class Index:
     pointers: Pointers = NO_POINTERS
     newest: Array | None = None  # when its newest issue was opened, in seconds since 1970
     vectors: Vectors | None = None  # None when it was made without a sentence encoder
-    weights: Array | None = None  # of the evidence for a related issue, if its own history has taught them
+    weights: Array | None = None  # the weights of `finder.EVIDENCE`, if this history has taught its own
 
     def __post_init__(self) -> None:
         self.postings.check(len(self.vocabulary.keys), len(self.numbers), "index")
@@ -131,7 +131,7 @@ class Index:
         return self.postings.product(*in_vocabulary(keys, values, self.vocabulary), len(self.numbers)) / LEVELS
 
     def describe(self, number: int) -> Related:
-        """The issue as it was when the index was made. A history in which none is closed may lack the states."""
+        """The issue as it was when indexed. If no issue is closed, the history may lack states, so none is given."""
         place = int(np.searchsorted(self.numbers, number))
         title, labels = json.loads(self.entries[self.entry_starts[place] : self.entry_starts[place + 1]].tobytes())
         closed = bool(self.records.open_until[place] != STILL_OPEN) if self._shows_states else None

@@ -28,7 +28,7 @@ _FOR_PEOPLE = re.compile(
     r"|.*\b(?:priority|good first|wanted|accepted|approved|confirmed|in progress|on hold|waiting|awaiting)\b",
     re.IGNORECASE,
 )
-_NAME_BESIDE_KEYWORDS = 0.4  # the strength of the name of a label that has keywords; it may be an everyday word
+_NAME_BESIDE_KEYWORDS = 0.4  # a label with keywords may have an everyday word for a name, which then counts less
 _LONGEST_ANSWER = 80  # characters
 _SHORT_WORD = 4  # letters; a word this short never matches in two pieces, as "inf" would in "in f"
 _DESCRIPTION_WORD = 0.25  # the strength of a word that only this label's description has

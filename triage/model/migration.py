@@ -33,9 +33,9 @@ from triage.model.scorer import (
 from triage.model.storage import Array, require
 from triage.model.targets import GRAVE, UNREPRODUCIBLE, Group, Targets
 
-# These are format 2's own numbers. Stored weights depend on them, so they must not change.
+# Format 2 computed its correction with these numbers. Stored weights depend on them, so they must not change.
 _SPELLING_BITS = 12  # runs of characters are counted in 2 to this power buckets
-_FORM_SHARE = 0.55  # of the form's spelling beside the whole text's
+_FORM_SHARE = 0.55  # the weight of the form's spelling beside that of the whole text
 _LEAST_CHANCE = 1e-4  # keeps log-odds finite
 _KIND_POWER = 0.4  # how far other projects' view of the kind counts beside this project's own
 
@@ -47,7 +47,7 @@ _SIDE_MODELS = {"gravity": (GRAVE, Group.GRAVE), "reproduction": (UNREPRODUCIBLE
 _OLD_INDEX = ("index.errors", "index.originals", "index.closed", "index.ranking")
 _TRUSTED_CLAIM = 0.7  # format 2 stored how often a claim was right, and added the label from about this share on
 _ASSUMED_PER_BIN = 2.0  # perfectly calibrated predictions that format 2 added to a record before it chose a cut-off
-_LEAST_GIVEN = 2  # issues that a label needs in its record to get those, so that naming a rare label cannot set it
+_LEAST_GIVEN = 2  # only a label given this often gets those, so that naming a rare label cannot set it
 _OLD_TRAIT_SIZE = 0.4
 # A side model's last traits were the presence of six parts, and two lengths. These are an average issue's.
 _USUAL_LAST_TRAITS = np.array([1, 0.5, 0.3, 0.15, 0.3, 0.4, 0.9, 0.4])

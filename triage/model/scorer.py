@@ -13,7 +13,7 @@ from triage.model.features import SHARES, Features, Hint, Vocabulary
 from triage.model.storage import Array, SparseTable, require
 from triage.model.targets import ISSUE_TYPE, RIVALS, Targets
 
-BINS = 20  # equal ranges of scores, in which a label's record is counted
+BINS = 20  # a label's record counts its right and wrong predictions in this many equal ranges of scores
 UNLEARNED_MARGIN = -1.0  # the margin of a target that no issue of the history had
 # What a curve is computed from. Its coefficients have the same order.
 INPUTS = ("constant", "margin", "low_bend", "high_bend", "rival", *Hint.__members__)
@@ -23,7 +23,7 @@ SUREST = 0.99  # the highest chance, since no history proves more
 _GROUP_WORTH = 20  # the record of a label's group counts as this many of the label's own predictions
 _LEAST_FORETOLD = 2  # a label gets a cut-off only once maintainers have given it this often
 _FORETELLS = 0.3  # to an issue for which it had at least this score
-_LOWEST_CUTOFF = 0.75  # as a share of the target precision, so that a label's easy cases do not pay for wild guesses
+_LOWEST_CUTOFF = 0.75  # no cut-off is below this share of the target, or sure cases would make up for wild guesses
 
 LEAST_HISTORY = 40  # handled issues, below which nothing is learned
 SHORT_HISTORY = 300  # handled issues, below which a label that none of them got may well be given to the next
@@ -138,7 +138,7 @@ class Learned:
 
 
 class Scorer:
-    """Scores a list of targets. One that history has not taught goes by its hints alone, and has no cut-off."""
+    """Scores a list of targets. One that history has not taught is scored by its hints, and has no cut-off."""
 
     def __init__(self, learned: Learned | None, targets: Targets, handled: int = 0) -> None:
         """`handled` is the number of issues in the history that maintainers dealt with."""

@@ -11,7 +11,7 @@ from triage.config import Config
 from triage.config.labels import matches
 from triage.model.storage import Array
 
-# No label's name begins with a space.
+# The targets that are not labels begin with a space, which no label's name does.
 GENERAL = " general"
 GRAVE = " grave"
 UNREPRODUCIBLE = " unreproducible"
@@ -40,7 +40,7 @@ class Group(IntEnum):
     ISSUE_TYPE = 8
 
 
-RIVALS = (Group.AREA, Group.QUEUE, Group.SUB_QUEUE, Group.TYPE, Group.KIND, Group.ISSUE_TYPE)  # members compete
+RIVALS = (Group.AREA, Group.QUEUE, Group.SUB_QUEUE, Group.TYPE, Group.KIND, Group.ISSUE_TYPE)  # one member wins
 RISKS = (Group.GRAVE, Group.UNREPRODUCIBLE)  # no word foretells these, and many words each say a little
 
 
@@ -48,7 +48,7 @@ RISKS = (Group.GRAVE, Group.UNREPRODUCIBLE)  # no word foretells these, and many
 class Targets:
     names: tuple[str, ...]  # the labels first, in the order of `config.proposable`
     groups: Array
-    habits: tuple[Group, ...] = ()  # whose members fall silent when maintainers stop giving them
+    habits: tuple[Group, ...] = ()  # the groups whose members score low once maintainers stop giving them
 
     @classmethod
     def of(cls, config: Config, issue_types: Iterable[str] = ()) -> Self:

@@ -1,7 +1,6 @@
 """Works on many issues at once: on several cores, or in threads while each waits for the network."""
 
 import os
-import signal
 import sys
 import threading
 from collections import deque
@@ -16,7 +15,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _FIRST_ITEMS = 8  # these are done before forking, so that the other processes inherit whatever the work loads
-_LEAST_SHARE, _LARGEST_SHARE = 20, 300  # items for one process
+_LEAST_SHARE, _LARGEST_SHARE = 20, 300  # the items that are worth a process, and the most that one gets in a batch
 _MOST_PROCESSES = 4
 _MOST_CHARACTERS = 10_000_000  # in the items that are held at one time
 _worker = threading.local()  # in a forked process, this holds its work
@@ -59,6 +58,7 @@ def _shared(work: Callable[[Item], Result], items: list[Item], cores: int) -> li
 
 def _start_worker(work: Callable[[int], Any]) -> None:
     """Keep the work where `_work_at` finds it. A worker leaves Ctrl-C to its parent, and ends when that does."""
+    import signal
     from multiprocessing import parent_process
 
     def end_with_parent() -> None:

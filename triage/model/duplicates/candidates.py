@@ -16,7 +16,7 @@ from triage.model.storage import Array
 
 MOST_RECENT = 2000  # issues held beside the index; beyond that, the one seen longest ago is dropped
 _RECOUNT_GROWTH = 1.25  # with no index, words are counted again once the candidates have grown by this factor
-_EVERYDAY_RARITY = 0.1  # of words such as "the", which a handful of issues cannot show to be common
+_EVERYDAY_RARITY = 0.1  # the rarity given to words such as "the", which a handful of issues cannot show to be common
 
 _TOKEN = re.compile(r"`?\w{1,200}(?:(?:\.|::|/)\w{1,200}){0,8}")
 # Code in backticks, a path, a symbol such as `a.b`, `a_b` or `aB`, or a type such as `float16`.
@@ -106,7 +106,7 @@ class Candidates:
         matches = self._match_recent(keys, values, profile.embedding)
         if self._index:
             indexed = _match_indexed(self._index, number, keys, values, profile.embedding)
-            matches = indexed[~np.isin(indexed.numbers, matches.numbers)] + matches
+            matches = indexed[places_of(indexed.numbers, np.sort(matches.numbers)) < 0] + matches
         order = np.argsort(matches.numbers, kind="stable")
         return matches[order[: np.searchsorted(matches.numbers[order], number)]]
 
@@ -170,9 +170,10 @@ def _match_indexed(index: Index, number: int, keys: Array, values: Array, embedd
 
 
 def _vocabulary_of(issues: list[Terms]) -> Vocabulary:
-    everyday = np.array(words(" ".join(EVERYDAY_WORDS)), dtype=np.uint32)
-    keys, counts = np.unique(np.concatenate([everyday, *(np.unique(each.keys) for each in issues)]), return_counts=True)
-    return Vocabulary(keys, np.where(np.isin(keys, everyday), _EVERYDAY_RARITY, np.log((len(issues) + 2) / counts)))
+    everyday = np.sort(np.array(words(" ".join(EVERYDAY_WORDS)), dtype=np.uint32))
+    keys, counts = np.unique(np.concatenate([everyday, *(each.distinct_keys for each in issues)]), return_counts=True)
+    is_everyday = places_of(keys, everyday) >= 0
+    return Vocabulary(keys, np.where(is_everyday, _EVERYDAY_RARITY, np.log((len(issues) + 2) / counts)))
 
 
 @dataclass(frozen=True)

@@ -39,8 +39,8 @@ _CONSTANT = (-3.28, 3.1)
 
 MOST_RELATED = 5  # issues that a plan lists
 _MOST_NAMED = 2  # of those, the places for issues that the report itself names
-LEAST_CHANCE = 0.001  # since a chance of 0 means that none was worked out
-MOST_CHANCE = 0.99  # since no duplicate is ever certain
+LEAST_CHANCE = 0.001  # a chance is never lower, because 0 means that none was worked out
+MOST_CHANCE = 0.99  # nor higher, because no duplicate is ever certain
 _SHORTLIST = 50  # candidates whose evidence is measured
 _LEAST_WORDS = 0.05  # a candidate needs this similarity of words
 _LEAST_EMBEDDING = 0.35  # or this one of embeddings
@@ -136,9 +136,13 @@ def _shortlist(
     is_alike |= evidence["joined_embedding"] >= _LEAST_EMBEDDING
     is_alike[duplicates] = False
     promise = evidence["joined_words"] + sum(weight * evidence[name] for name, weight in _PROMISE.items())
-    named_places = places_of(np.array(named, dtype=np.int64), matches.numbers)
-    places = _most_promising(np.flatnonzero(is_alike), promise, evidence["words"])
-    places = np.union1d(places, named_places[named_places >= 0])
+    alike = np.flatnonzero(is_alike)
+    is_chosen = places_of(matches.numbers, np.sort(np.array(named, dtype=np.int64))) >= 0
+    if len(alike) > _SHORTLIST:
+        is_chosen[alike[evidence["words"][alike].argmax()]] = True  # so that age cannot hide a copy
+        alike = alike[np.argpartition(-promise[alike], _SHORTLIST)[:_SHORTLIST]]
+    is_chosen[alike] = True
+    places = np.flatnonzero(is_chosen)
 
     chosen, evidence = matches[places], {name: values[places] for name, values in evidence.items()}
     issues = [candidates.describe(int(other)) for other in chosen.numbers]
@@ -221,12 +225,3 @@ def _beyond_the_usual(cosines: Array) -> Array:
     usual = (cosines.sum() + _USUAL_EMBEDDING * _USUAL_EMBEDDING_ISSUES) / (len(cosines) + _USUAL_EMBEDDING_ISSUES)
     scaled: Array = (cosines - usual) / (1 - usual)
     return scaled
-
-
-def _most_promising(places: Array, promise: Array, words: Array) -> Array:
-    """The closest in words is always among them, so that age cannot hide a copy."""
-    if len(places) <= _SHORTLIST:
-        return places
-    return np.union1d(
-        places[np.argpartition(-promise[places], _SHORTLIST)[:_SHORTLIST]], places[words[places].argmax()]
-    )

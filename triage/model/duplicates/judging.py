@@ -29,7 +29,7 @@ _HEADING = (
 )
 _LONGEST_TITLE, _LONGEST_LABELS, _LONGEST_OPENING = 120, 100, 330  # characters
 _BODY_READ = 6000  # characters in which the opening is looked for
-# A section's tag and a chat template's markers begin with these, so a stranger's text can forge neither.
+# A section's tag and a chat template's markers begin with a bracket. We replace those, so that an issue forges neither.
 _BRACKETS = str.maketrans("<[]", "\u2039()")
 
 

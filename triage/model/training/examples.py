@@ -141,9 +141,7 @@ def frequencies(issues: Sequence[Terms]) -> tuple[Array, Array]:
     keys: Array = np.zeros(0, dtype=np.uint32)
     counts: Array = np.zeros(0)
     for start in range(0, len(issues), _CHUNK):
-        # Asking for the counts makes numpy sort, which is faster here than its hashing.
-        chunk = issues[start : start + _CHUNK]
-        found = np.concatenate([np.unique(terms.keys, return_counts=True)[0] for terms in chunk])
+        found = np.concatenate([terms.distinct_keys for terms in issues[start : start + _CHUNK]])
         new_keys, new_counts = np.unique(found, return_counts=True)
         keys, places = np.unique(np.concatenate([keys, new_keys]), return_inverse=True)
         counts = np.bincount(places, np.concatenate([counts, new_counts]))

@@ -20,22 +20,23 @@ from triage.model.targets import RISKS
 from triage.model.training.calibrating import calibrate, is_predictable
 from triage.model.training.examples import Examples, as_table, common_terms, most_used, stack
 
+# How the weights are found.
 _RATE = 1.7  # the size of the first steps
 _DAMPING = 100.0  # keeps a rare term's first steps small, which is what regularises
-_LAST_RATE = 0.05  # as a share of the first
-_PASSES = 3  # over the issues; more would learn the accidents of what maintainers happened to label
-_LEAST_STEPS = 100  # for which a short history is passed over more often
-_LOG_ODDS_A_MARGIN = 4  # about the slope of the typical curve
+_LAST_RATE = 0.05  # the size of the last steps, as a share of the first
+_PASSES = 3  # passes over the issues; more would learn the accidents of what maintainers happened to label
+_LEAST_STEPS = 100  # a short history gets more passes, to come near this many steps
+_LOG_ODDS_A_MARGIN = 4  # the log-odds that a margin of 1 is worth, about the slope of the typical curve
 
 _MOST_TARGETS = 600  # the labels that are learned; the most used are kept
-_MOST_TERMS = 80_000  # in the vocabulary; the commonest are kept
-_MOST_TRAITS = 1000  # likewise
-_MOST_WEIGHTS = 1_200_000  # of terms that are stored; with the vocabulary they fit into 5 MB
+_MOST_TERMS = 80_000  # the terms in the vocabulary; the commonest are kept
+_MOST_TRAITS = 1000  # the traits that are learned; the commonest are kept
+_MOST_WEIGHTS = 1_200_000  # the terms' weights that are stored; with the vocabulary they fit into 5 MB
 _MOST_CALIBRATED = 10_000  # the curves are fitted to this many of the newest issues
 _FIRST_PERIOD = 1 / 4  # the share of the history that only teaches, since nothing came before it
 _PERIODS = 6  # the rest is cut into these, and each is scored by weights that know only what came before it
 _MOST_WITH_EMBEDDING = 10_000  # issues; from a longer history, the words learn as much without the encoder
-_EMBEDDING_SIZE = 0.6  # of the encoder's vector, beside a vector of terms of length one
+_EMBEDDING_SIZE = 0.6  # the length of the encoder's vector, beside a vector of terms of length one
 _FEW_CLAIMS = 10  # from this many titles with a label's keyword on, the learned weights speak for it alone
 _SPARE_CLAIMS = 1  # below that, its keyword is trusted until it has been wrong this much more often than right
 

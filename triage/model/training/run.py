@@ -34,7 +34,7 @@ _FIGURES = {
 _LANGUAGE_SAMPLE = 1000  # the newest issues, which show what languages the repository is written in
 _LEAST_UNSEEN = 30  # issues new to the current model, below which a comparison on them says too little
 _SAME_TASK = 0.8  # the share of labels that two models must have in common for their figures to be comparable
-_MUCH_SHORTER = 0.5  # a history below this share of the last one, with little that is new, replaces nothing
+_MUCH_SHORTER = 0.5  # a history with few new issues must be this share of the last one to replace its model
 _DOUBT = 2.0  # standard errors by which a figure must fall before the fall is believed
 _NEGLIGIBLE = 0.01  # a fall of this size or less is ignored
 
