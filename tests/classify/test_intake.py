@@ -16,7 +16,7 @@ from triage.assessment import Kind, Severity
 from triage.classify.numerics import judge_numerics
 from triage.classify.question import prove_only_asks
 from triage.issue import Comment
-from triage.model.cues.reader import CueTotal
+from triage.model.cues import CueTotal
 from triage.read.facts import Facts
 from triage.read.parts import Parts
 from triage.read.versions import Release

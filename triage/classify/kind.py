@@ -6,7 +6,7 @@ from triage.assessment import Choice, Finding, Kind, Severity
 from triage.classify.clauses import COURTESY, GRAMMAR
 from triage.classify.question import request_for_advice
 from triage.config.labels import kind_named
-from triage.model.cues.reader import CueTotals
+from triage.model.cues import CueTotals
 from triage.read.facts import Facts
 from triage.read.parts import Parts
 

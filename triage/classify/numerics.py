@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from triage.assessment import Finding
 from triage.classify.clauses import GRAMMAR, NAME, NUMBER, clauses, word_classes
 from triage.classify.question import PROVEN, role_of, unless_unread
-from triage.model.cues.reader import CueTotals
+from triage.model.cues import CueTotals
 from triage.read.facts import Facts
 from triage.read.parts import Parts
 from triage.read.sentences import sentences

@@ -1,4 +1,8 @@
-"""Splits an issue's text into terms, and weighs them."""
+"""Splits an issue's text into terms, and weighs them.
+
+A term is a word, a piece of an identifier, a pair of neighbouring words or a run of characters. It is known only by
+its key, a 32-bit hash, so a model's weights come with no text.
+"""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -14,9 +18,6 @@ import numpy as np
 
 from triage.model.storage import Array, require
 from triage.read.parts import Parts
-
-# Splits text into terms: words, the pieces of identifiers, neighbouring pairs and runs of characters.
-# A term is known only by its key, a 32-bit hash, so a model's weights come with no text.
 
 WORD = re.compile(r"\w{1,60}(?:\+\+)?|\?")
 EVERYDAY_WORDS = frozenset(
@@ -74,9 +75,6 @@ def forms(word: str) -> tuple[int, ...]:
     return tuple({key_of(_ENDING.sub("", form)): None for form in (whole, *pieces(word))})
 
 
-BODY = ("prose", "code", "errors", "frames")  # the parts in which the reporter speaks of the problem
-
-
 @dataclass(frozen=True)
 class Excerpt:
     """What the model reads of an issue. The limits keep its cost flat, however long the body."""
@@ -105,7 +103,8 @@ class Excerpt:
 
     @property
     def body(self) -> str:
-        return "\n".join(getattr(self, part) for part in BODY)
+        """The parts in which the reporter speaks of the problem."""
+        return "\n".join([self.prose, self.code, self.errors, self.frames])
 
 
 @dataclass(frozen=True)
@@ -123,6 +122,11 @@ class Terms:
         keys = np.fromiter(chain.from_iterable(found), dtype=np.int64, count=len(numbers))
         entries, counts = np.unique(keys << 8 | numbers, return_counts=True)
         return cls((entries >> 8).astype(np.uint32), 1 + np.log(counts, dtype=np.float32), entries.astype(np.uint8))
+
+    @property
+    def distinct_keys(self) -> Array:
+        # Asking for the counts makes numpy sort, which is faster than its hashing and does not import `numpy.ma`.
+        return np.unique(self.keys, return_counts=True)[0]
 
 
 class TermBlock(NamedTuple):
@@ -157,7 +161,7 @@ BODY_SHARES = SHARES - TITLE_SHARES  # to read everything else
 
 
 class Hint(IntEnum):
-    """What speaks for one target in particular. It is worth much the same for each, so rare labels profit from it."""
+    """Evidence for one target in particular. Its worth is learned from all targets, which helps the rare ones."""
 
     CLAIM = 0  # the title has the label's keyword, or its name as a tag
     TITLE = 1  # how strongly the title names the label
@@ -184,7 +188,7 @@ class Features:
         table = np.zeros((len(columns), len(Hint)), dtype=np.float32)
         for (target, hint), value in self.hints.items():
             if target in columns:
-                table[columns[target], hint] = value
+                table[columns[target], int(hint)] = value  # numpy is slow to index by an enumeration
         return table
 
 
