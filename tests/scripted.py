@@ -9,6 +9,7 @@ from triage.config import load_config
 from triage.issue import History, Issue
 from triage.pipeline import Pipeline
 from triage.read.versions import Release
+from triage.support.names import Names
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 SURE = Finding(confidence=0.99, evidence="as scripted")
@@ -45,6 +46,7 @@ def says(*labels, kind="bug", kind_confidence=0.99, queue=None, queue_confidence
 
 def an_issue(body="It fails.", *, title="Something fails", **fields):
     history = {key: fields.pop(key) for key in list(fields) if key in History.__dataclass_fields__}
+    history |= {key: Names(names) for key, names in history.items() if key.endswith("_labels")}
     return Issue(number=7, title=title, body=body, history=History(**history), **fields)
 
 

@@ -6,9 +6,10 @@ from datetime import datetime
 from enum import StrEnum
 
 from triage.assessment import Frozen
+from triage.support.names import NO_NAMES, ByName, Names
 
 QUEUE_TITLE = "Triage queue"
-QUEUE_OPENING = "<!-- issue-triage-queue "  # of the hidden line in the queue's issue
+QUEUE_OPENING = "<!-- issue-triage-queue "  # how the hidden line in the queue's issue begins
 UNCLEAR_ORIGINAL = 0  # a command mentions an issue, but in passing, in a question or in another repository
 
 
@@ -45,17 +46,20 @@ class Fate(StrEnum):
 
 @dataclass(frozen=True)
 class Wait:
-    """A wait for the reporter, begun by our request (1b, 1.5c, 1.55, `ask`) or by anyone's `waiting.label`."""
+    """A wait for the reporter. It begins when we ask for more, or when anyone puts `waiting.label` on the issue.
+
+    `triage.timeline.wait` reads it from the timeline, and `triage.decide.waiting` says what the bot does about it.
+    """
 
     since: datetime
-    template: str = ""  # of our request; empty when only the label stands for the wait
+    template: str = ""  # the one that we asked with; empty if only the label stands for the wait
     answered_at: datetime | None = None
-    deleted: bool = False  # our request is gone, which ends the wait (W2)
-    is_over: bool = False  # it has been followed up, and only its label is left for a late answer to take off
+    deleted: bool = False  # someone has deleted our request, which ends the wait (W2)
+    is_over: bool = False  # we have acted on its end already, so a late answer only takes the label off
     by_maintainer: bool = False  # a maintainer's label or order began it
-    has_interest: bool = False  # a maintainer has done something to the issue since, other than ask
-    deadline: datetime | None = None  # for a close, as a comment of ours has stated it
-    labels: tuple[str, ...] = ()  # that come off with the answer
+    has_interest: bool = False  # a maintainer has worked on the issue since, so it is never closed for silence
+    deadline: datetime | None = None  # the day on which a comment of ours said that the issue would be closed
+    labels: tuple[str, ...] = ()  # the labels that come off with the answer
 
     @property
     def answered(self) -> bool:
@@ -71,9 +75,9 @@ class Order:
     command: str = ""
     original: int | None = None  # the issue that the command names, or `UNCLEAR_ORIGINAL`
     by: str = ""
-    comment_id: int = 0  # of the command
-    labels_then: tuple[str, ...] = ()
-    labels_changed: frozenset[str] = frozenset()  # case-folded
+    comment_id: int = 0  # of the comment that holds the command
+    labels_then: tuple[str, ...] = ()  # the labels that the issue had when the order was given
+    labels_changed: Names = NO_NAMES  # by anyone, since the order was given
     has_comment: bool = False  # we have posted what it asks for
     is_answered: bool = False  # the reporter has written or edited
     assignees_changed: bool = False
@@ -82,7 +86,7 @@ class Order:
 
     @property
     def key(self) -> str:
-        """What our comment's marker calls it."""
+        """The name under which our comment's marker records that the order was answered."""
         return f"{self.at.isoformat()} {self.label or '/' + self.command}"
 
 
@@ -115,7 +119,7 @@ class Tick:
 
 @dataclass(frozen=True)
 class Unfinished:
-    """The latest plan in our marker, less what has been done since. Someone may have tampered with it."""
+    """What is left of the plan in our latest comment. Anyone who can edit that comment may have altered the plan."""
 
     outcome: str
     templates: tuple[str, ...] = ()
@@ -136,13 +140,13 @@ class Unfinished:
 class History:
     """What GitHub's events and the bot's own comments tell of an issue's past. An issue from a file has none."""
 
-    removed_labels: frozenset[str] = frozenset()  # taken off by a person, or dismissed as a suggestion; case-folded
-    our_labels: frozenset[str] = frozenset()  # put on by us; case-folded
-    automated_labels: frozenset[str] = frozenset()  # put on by any bot; case-folded
-    maintainers_labels: frozenset[str] = frozenset()  # put on by a person after the issue had arrived; case-folded
+    removed_labels: Names = NO_NAMES  # taken off by a person, or dismissed as a suggestion
+    our_labels: Names = NO_NAMES  # put on by us
+    automated_labels: Names = NO_NAMES  # put on by any bot
+    maintainers_labels: Names = NO_NAMES  # put on by a person after the issue had arrived
     label_fates: Mapping[str, Fate] = field(default_factory=dict)  # in an export, by case-folded name
     templates_sent: frozenset[str] = frozenset()
-    ordered_off: frozenset[str] = frozenset()  # taken off by a rule on a maintainer's order; case-folded
+    ordered_off: Names = NO_NAMES  # taken off by a rule on a maintainer's order
     wait: Wait | None = None
     orders: tuple[Order, ...] = ()  # oldest first
     ticked: tuple[Box, ...] = ()  # the boxes that maintainers have ticked, and that are neither done nor stale
@@ -151,11 +155,11 @@ class History:
     unfinished: Unfinished | None = None
     reopened: bool = False
     transferred_in: bool = False
-    finished: bool = False  # it is owed no first pass
-    is_too_old: bool = False  # for this run to give it a first pass
-    was_undone: bool = False  # and this run does not take it up again
+    finished: bool = False  # it has had its first pass
+    is_too_old: bool = False  # it was opened too long ago for this run to give it a first pass
+    was_undone: bool = False  # `triage undo` took our work back, and this run is not one that starts afresh
     is_being_undone: bool = False
-    closed_by_us: bool = False  # and the close can still be appealed, or its appeal is not yet with a person
+    closed_by_us: bool = False  # we closed it, and no person has taken it over or been called to it since
     appealed: bool = False  # the reporter has replied to that close, or someone has reopened the issue (W3)
     comment_deleted: bool = False  # a comment of ours may be gone, so the steps post no other
     link_restored: bool = False  # a maintainer put a download link into the body, or back into it
@@ -164,7 +168,7 @@ class History:
     type_changed: bool = False  # GitHub's issue type has been set, changed or cleared
     bots_type: str | None = None  # the issue type, if we or another bot set it
     removed_type: str | None = None  # in an export, a bot's issue type that a person changed or cleared
-    mentioned: frozenset[str] = frozenset()  # named in our comments; case-folded
+    mentioned: Names = NO_NAMES  # named in our comments
     earlier_bodies: tuple[str, ...] = ()  # that the reporter has replaced since our last pass, oldest first
     edited_at: datetime | None = None  # when the last of those was replaced
 
@@ -180,12 +184,12 @@ class History:
         return self.comment_deleted or template in self.templates_sent
 
     @property
-    def bots_labels(self) -> frozenset[str]:
-        """The labels that we or any other bot put on; case-folded."""
+    def bots_labels(self) -> Names:
+        """The labels that we or any other bot put on."""
         return self.our_labels | self.automated_labels
 
     @property
-    def unjudged_labels(self) -> frozenset[str]:
+    def unjudged_labels(self) -> Names:
         """Those of the bots' labels that nobody took off, which does not show that anyone agrees."""
         return self.bots_labels - self.removed_labels
 
@@ -195,15 +199,16 @@ class RepositoryState:
     """What only the issue's repository can tell. Whatever has not been looked up is assumed to be in order."""
 
     name: str = ""
-    labels: Mapping[str, str | None] = field(default_factory=dict)  # by case-folded name; None if it cannot be added
+    labels: Mapping[str, str | None] = field(default_factory=ByName)  # each one's spelling; None if it cannot be added
     refusals: Mapping[tuple[str, str], str] = field(default_factory=dict)  # why, by the kind of write and its value
     missing_issues: frozenset[int] = frozenset()  # numbers that name no issue here
-    last_assigned: Mapping[str, datetime] = field(default_factory=dict)  # by case-folded login
-    originals: Mapping[int, tuple[int, ...]] = field(default_factory=dict)  # of a closed duplicate: its own, and so on
+    last_assigned: Mapping[str, datetime] = field(default_factory=ByName)  # by login
+    # For an issue that is closed as a duplicate: its original, then that one's original, and so on.
+    originals: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
 
     def spelling(self, label: str) -> str | None:
         """The label as the repository spells it, or None when it is missing or archived."""
-        return self.labels.get(label.casefold(), label)
+        return self.labels.get(label, label)
 
     def why_no_original(self, original: int, duplicate: int) -> str | None:
         """Why the one issue cannot be the original of the other, if that is so."""
@@ -247,12 +252,12 @@ class Issue:
 
     @property
     def looks_like_the_queue(self) -> bool:
-        """The title counts too, since someone may have deleted the hidden line."""
+        """Whether it has the queue's hidden line. A bot's title counts too, since someone may delete that line."""
         return QUEUE_OPENING in self.body or (self.title == QUEUE_TITLE and is_bot(self.author))
 
     @property
     def is_queue(self) -> bool:
-        """A reporter cannot hide an issue from triage by making it look like the queue."""
+        """Whether it is the queue. The author matters, or a reporter could hide from triage by imitating it."""
         return self.looks_like_the_queue and (is_bot(self.author) or self.by_maintainer)
 
     @property
@@ -263,7 +268,17 @@ class Issue:
     @property
     def peoples_labels(self) -> list[str]:
         """The labels from the issue's form or from a person. What a bot put on is no evidence."""
-        return [name for name in self.labels if name.casefold() not in self.history.bots_labels]
+        return [name for name in self.labels if name not in self.history.bots_labels]
+
+    @property
+    def maintainers_labels(self) -> list[str]:
+        """The labels that a person put on after the issue was opened."""
+        return [name for name in self.labels if name in self.history.maintainers_labels]
+
+    @property
+    def has_owner(self) -> bool:
+        """Whether it has an assignee whom a person chose."""
+        return self.history.assigned_by_a_person and bool(self.assignees)
 
     @property
     def peoples_type(self) -> str | None:
@@ -280,7 +295,7 @@ class Issue:
 
     def lost_label(self, name: str) -> bool:
         """Whether a person took it off, or had a rule do so (A4)."""
-        return name.casefold() in self.history.removed_labels or name.casefold() in self.history.ordered_off
+        return name in self.history.removed_labels or name in self.history.ordered_off
 
     def has_or_lost_label(self, name: str) -> bool:
         return self.has_label(name) or self.lost_label(name)

@@ -1,7 +1,7 @@
 """From an issue to its plan: read, classify, decide. Nothing here writes anywhere."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -49,6 +49,12 @@ class Verdict:
         }
 
 
+def skipped(issue: Issue, why: str | Reason) -> Verdict:
+    """The verdict on an issue that is left alone."""
+    reason = Reason(rule="0", text=why) if isinstance(why, str) else why
+    return Verdict(issue, Plan(number=issue.number, outcome=Outcome.SKIPPED, reasons=(reason,)))
+
+
 @dataclass(frozen=True)
 class Pipeline:
     config: Config
@@ -58,30 +64,30 @@ class Pipeline:
     checkout: Checkout | None = None
     workers: int = 1  # more than one pays only while a classifier waits on the network
     sends_precedents: bool = False  # the classifier sends related issues to a language model
-    screen_precedents: Callable[[Sequence[Related]], Sequence[Related]] = tuple  # those that it may be shown
-
-    def owed(self, issue: Issue, now: datetime | None = None) -> Duty | Reason:
-        """Say what is still to be done for the issue, or give the reason to skip it."""
-        return owed(issue, self.config, self.release, now or datetime.now(UTC))
 
     def plan(self, issue: Issue, now: datetime | None = None) -> Verdict:
         """Read, classify and decide one issue."""
         now = now or datetime.now(UTC)
-        duty = self.owed(issue, now)
+        duty = owed(issue, self.config, self.release, now)
         if isinstance(duty, Reason):
-            return Verdict(issue, Plan(number=issue.number, outcome=Outcome.SKIPPED, reasons=(duty,)))
-        return self.decide(self.classify(issue, duty, now))
+            return skipped(issue, duty)
+        case = self.read(issue, duty, now)
+        return self.decide(self.classify(case, case.related))
 
-    def classify(self, issue: Issue, duty: Duty, now: datetime) -> Case:
-        """Find the related issues and ask the classifier, if the duty needs that. Safe to call from several threads."""
+    def read(self, issue: Issue, duty: Duty, now: datetime) -> Case:
+        """Gather the facts for a classifier, with the related issues if the duty needs a classifier at all."""
         facts = Facts(issue, self.config.playbook, self.checkout)
-        if not needs_classifier(duty, issue, self.config.playbook):
-            return Case(facts, UNASSESSED, self.config, self.release, duty, now=now)
-        related = self.related(facts)
-        assessment = self.classifier.assess(facts, self.screen_precedents(related))
-        if self.sends_precedents:  # the finder has given more than a plan lists
-            related = first_few(judged(related, assessment.same_as))
-        return Case(facts, assessment, self.config, self.release, duty, related, now)
+        related = self.related(facts) if needs_classifier(duty, issue, self.config.playbook) else ()
+        return Case(facts, UNASSESSED, self.config, self.release, duty, related, now)
+
+    def classify(self, case: Case, precedents: Sequence[Related]) -> Case:
+        """Ask the classifier if the duty needs it, and show it these related issues. Threads may call this."""
+        if not needs_classifier(case.duty, case.issue, case.playbook):
+            return case
+        assessment = self.classifier.assess(case.facts, precedents)
+        # A language model is offered more related issues than a plan lists, and its answer picks among them.
+        related = first_few(judged(case.related, assessment.same_as)) if self.sends_precedents else case.related
+        return replace(case, assessment=assessment, related=related)
 
     def related(self, facts: Facts) -> tuple[Related, ...]:
         found = self.find_related(facts) if self.find_related else ()
@@ -89,11 +95,9 @@ class Pipeline:
 
     def decide(self, case: Case) -> Verdict:
         issue, plan = case.issue, decide(case)
-        has_own_reasons = (
-            plan.changes_issue or plan.ends_wait or case.duty & (WHOLE_PASSES | Duty.RELEASE_CHECK | Duty.TICKED)
-        )
-        if not has_own_reasons:
-            # Only its effects show that such a duty has been done, so it is often owed and then changes nothing.
+        is_reported = case.duty & (WHOLE_PASSES | Duty.RELEASE_CHECK | Duty.TICKED)
+        if not (is_reported or plan.changes_issue or plan.ends_wait):
+            # An order or an edit stays owed for two days, even once it is dealt with. Report that as a plain skip.
             plan = plan.model_copy(update={"reasons": (why_at_rest(issue, case.playbook),)})
         if case.assessment is UNASSESSED:
             return Verdict(issue, plan)

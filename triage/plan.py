@@ -8,7 +8,7 @@ from pydantic import Field
 
 from triage.assessment import Frozen
 
-RULE_PREFIX = "rule: "  # and then the rule's name, where a step's reason has its id
+RULE_PREFIX = "rule: "  # `Reason.rule` is this and a name for a repository's own rule, and an id for a step
 CloseReason = Literal["not planned", "completed", "duplicate"]
 
 
@@ -63,15 +63,18 @@ class Plan(Frozen):
     missing_labels: tuple[str, ...] = Field((), exclude=True)  # left out, because the repository lacks them
     duplicate_advice: tuple[str, ...] = Field((), exclude=True)  # the templates that follow the list of duplicates
     is_flagged: bool = Field(False, exclude=True)  # it adds the review label
-    # These are only for the marker.
+    # The hidden marker in our comment records these for later runs.
     ends_wait: bool = Field(False, exclude=True)
     can_be_appealed: bool = Field(False, exclude=True)
     for_maintainer: bool = Field(False, exclude=True)
-    orders: tuple[str, ...] = Field((), exclude=True)  # the keys of those that the comment answers
+    orders: tuple[str, ...] = Field((), exclude=True)  # the keys of the orders that the comment answers
 
     @property
     def changes_issue(self) -> bool:
-        labels = self.add_labels or self.remove_labels
-        fields = self.assignees or self.issue_type or self.new_body is not None
-        moves = self.close or self.reopen or self.transfer_to
-        return bool(labels or fields or moves or self.templates or self.mentions or self.other_writes)
+        return bool(self.add_labels or self.remove_labels or self.issue_type or self.reopen) or self.intervenes
+
+    @property
+    def intervenes(self) -> bool:
+        """Whether it does something that an issue which is only to be labelled must be spared (A11)."""
+        writes = self.templates or self.mentions or self.new_body is not None
+        return bool(writes or self.assignees or self.close or self.transfer_to or self.other_writes)

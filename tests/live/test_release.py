@@ -1,6 +1,5 @@
 import pytest
 
-from triage.live.connection import latest_release
 from triage.read.versions import Release
 
 
@@ -16,4 +15,4 @@ from triage.read.versions import Release
 def test_it_is_the_highest_final_release(bot, tags, expected):
     bot.repository.releases = tags
     with bot.connect() as repository:
-        assert latest_release(repository) == expected
+        assert repository.latest_release() == expected

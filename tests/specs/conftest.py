@@ -13,7 +13,6 @@ from triage.apply.writer import load_record
 from triage.config import load_config
 from triage.digest import build_digest
 from triage.live import diagnose, export_issues
-from triage.live.connection import latest_release
 
 PLAYBOOK = """extends = "pytorch"
 [[rules]]
@@ -69,7 +68,7 @@ def traffic(specs, tmp_path_factory):
         with bot.connect(token=PERSONAL_TOKEN) as repository:
             assert not any(reversal.error for reversal in undo(repository, record, apply=True))
             assert diagnose(repository, bot.config, create_labels=True).ok
-            assert latest_release(repository)
+            assert repository.latest_release()
             assert export_issues(repository, bot.config, bot.directory / "export.jsonl").issues
             _lose_one_of_many(bot, repository)
             assert build_digest(repository, bot.config, 30, None).complete

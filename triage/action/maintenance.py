@@ -8,7 +8,7 @@ from triage.action.job import Job
 from triage.config import Config
 from triage.config.config import MODEL_FILE
 from triage.github.repository import Repository
-from triage.live.connection import resolve_release
+from triage.live import resolve_release
 from triage.report.escape import json_line
 from triage.report.summary import lines_summary
 from triage.support.errors import InputError

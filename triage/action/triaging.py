@@ -12,8 +12,7 @@ from triage.assemble import assemble
 from triage.config import Config
 from triage.github.errors import GitHubError, OutOfBudget, Unavailable
 from triage.github.repository import Repository
-from triage.live import Event, Sweep, run
-from triage.live.connection import resolve_release
+from triage.live import Event, Sweep, resolve_release, run
 from triage.live.events import event_issue, skip_event
 from triage.live.selection import Failure, Result, RunReport, Selection
 from triage.plan import Outcome

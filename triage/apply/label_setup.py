@@ -44,9 +44,7 @@ def require_labels(lookups: Lookups, config: Config, *, writing: bool) -> None:
     if writing and config.creates_own_labels:
         create_own_labels(lookups, config)
     elif config.creates_own_labels:  # a dry run plans as if they had been created
-        lookups.spellings |= {
-            name.casefold(): lookups.usable_label(name) or name for name in config.playbook.own_labels
-        }
+        lookups.spellings.update({name: lookups.usable_label(name) or name for name in config.playbook.own_labels})
     if writing and (lacking := lacking_essentials(lookups, config)):
         raise ConfigError(
             f"{lookups.repository.name} has no usable label {' or '.join(map(repr, lacking))}. Run {create}."
@@ -60,7 +58,7 @@ def create_own_labels(lookups: Lookups, config: Config) -> None:
         names.review: "The triage bot calls for a person.",
     }
     for name in config.playbook.own_labels:
-        if not lookups.usable_label(name) and name.casefold() not in lookups.labels:
+        if not lookups.usable_label(name) and name not in lookups.labels:
             create_label(lookups, Label(name=name, description=meanings.get(name, "")))
 
 
@@ -69,7 +67,7 @@ def create_label(lookups: Lookups, label: Label) -> None:
     description = shorten(label.description, _LONGEST_DESCRIPTION, placeholder="…")
     fields = {"name": label.name, "color": "ededed", "description": description}
     lookups.repository.client.write("POST", f"{lookups.repository.path}/labels", fields)
-    lookups.spellings[label.name.casefold()] = label.name
+    lookups.spellings[label.name] = label.name
 
 
 def _telling_labels(config: Config) -> tuple[str, ...]:

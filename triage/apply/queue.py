@@ -47,7 +47,7 @@ def as_a_maintainers(writes: Sequence[Write], planned: Planned) -> list[Write]:
     sign, lookups = tick_label(planned.ledger.config.playbook.labels.signature), planned.lookups
     acts = [write for write in writes if not isinstance(write, RewriteMarker)]  # a marker would claim them as ours
     if planned.snapshot.issue.has_label(sign):  # an earlier run was cut off
-        put_on = (entry.at for entry in planned.snapshot.timeline if entry.label == sign.casefold())
+        put_on = (entry.at for entry in planned.snapshot.timeline if entry.is_about(sign))
         is_old = any(lookups.repository.client.server_time - at > ONE_TICK / 2 for at in list(put_on)[-1:])
         renewal = [RemoveLabel(label=sign), AddLabels(labels=(sign,))] if acts and is_old else []
         return [*renewal, *acts, RemoveLabel(label=sign)]

@@ -93,7 +93,7 @@ class _IssueUndo:
         """Only the account that put the undo label on counts as undoing, so another one puts it on afresh."""
         if not snapshot.issue.has_label(sign):
             return [AddLabels(labels=(sign,))]
-        signers = [entry.actor for entry in snapshot.timeline if entry.label == sign.casefold()]
+        signers = [entry.actor for entry in snapshot.timeline if entry.is_about(sign)]
         is_ours = signers[-1:] == [self.writer.repository.viewer]
         return [] if is_ours else [RemoveLabel(label=sign), AddLabels(labels=(sign,))]
 
@@ -103,14 +103,10 @@ class _IssueUndo:
         latest = {entry.topic: entry for entry in ledger.timeline}
         # An earlier run's only label may be one that this run took off. That run stands unless it was undone.
         follows_another = bool(ledger.signing_here) and made.keys().isdisjoint(ledger.signing_here)
-        others_stay = _other_work_stays(ledger, set(made)) or (follows_another and ledger.undos.count <= is_begun)
+        others_stay = _other_work_stays(ledger, set(made)) or (follows_another and len(ledger.undos.each) <= is_begun)
         for entry, change in made.items():
             reversal = change.reversal(entry)
-            if (
-                reversal is None
-                or entry.label == signature.casefold()
-                or (change.reverses_our_work and not others_stay)
-            ):
+            if reversal is None or entry.is_about(signature) or (change.reverses_our_work and not others_stay):
                 continue
             is_as_left = ledger.is_as_written(entry) if entry in ledger.markers else not entry.edited_at
             is_discussed = change.reverses_our_work and _has_comments_since(ledger, entry)
@@ -127,7 +123,7 @@ class _IssueUndo:
             others = tuple(each for each in noted.follow_ups if each.run != run)
             if others != noted.follow_ups and comment not in made:
                 yield "the note in our comment", RewriteMarker.keeping(comment, noted, others)
-        if (made or is_begun) and not others_stay and signature.casefold() in ledger.our_labels:
+        if (made or is_begun) and not others_stay and signature in ledger.our_labels:
             yield f"label {signature}", RemoveLabel(label=signature)
 
 
@@ -137,8 +133,8 @@ def _labels_in(write: Write) -> tuple[str, ...]:
 
 def _made_by(change: Write, ledger: Ledger) -> list[Entry]:
     """The entries that a recorded write left, known by their time and account. Only the first on each topic counts."""
-    signature = ledger.config.playbook.labels.signature.casefold()
-    marks = (entry for entry in ledger.snapshot.timeline if entry.did is Did.LABEL and entry.label == signature)
+    signature = ledger.signature
+    marks = (entry for entry in ledger.snapshot.timeline if entry.did is Did.LABEL and entry.is_about(signature))
     accounts = ledger.accounts or {entry.actor for entry in marks}  # an undo may have taken the signature off
     made = {
         entry.topic: entry
@@ -157,8 +153,8 @@ def _has_comments_since(ledger: Ledger, start: Entry) -> bool:
 
 def _other_work_stays(ledger: Ledger, made: set[Entry]) -> bool:
     """Whether a comment or label that may be ours will remain, in which case the signature remains too (6)."""
-    issue, signature = ledger.snapshot.issue, ledger.config.playbook.labels.signature.casefold()
+    issue, signature = ledger.snapshot.issue, ledger.signature
     labellings = (entry for entry in ledger.did(Did.LABEL) if entry.actor in ledger.accounts and entry not in made)
     later = (entry for entry in labellings if ledger.traces and entry.at >= ledger.traces[0])
-    has_labels = any(entry.label != signature and issue.has_label(entry.label) for entry in later)
+    has_labels = any(not entry.is_about(signature) and issue.has_label(entry.label) for entry in later)
     return has_labels or any(comment not in made or not ledger.is_as_written(comment) for comment in ledger.markers)

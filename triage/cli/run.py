@@ -10,8 +10,7 @@ from triage.assemble import ClassifierSettings, assemble
 from triage.cli import options
 from triage.cli.connection import open_repository
 from triage.github.repository import repository_name
-from triage.live import Numbers, Sweep, run
-from triage.live.connection import resolve_release
+from triage.live import Numbers, Sweep, resolve_release, run
 from triage.live.selection import Result, RunReport
 from triage.read.references import parse_issue_numbers
 from triage.report.escape import plain

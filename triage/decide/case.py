@@ -18,7 +18,7 @@ from triage.read.versions import Release
 
 # Only the distributed team's own triage (3d) flags these.
 _DISTRIBUTED_ONLY = frozenset({Severity.MULTI_NODE_HANG, Severity.CORRUPT_CHECKPOINT})
-# It stands in where no classifier is asked.
+# The assessment of an issue that no classifier has been asked about.
 UNASSESSED = Assessment(classifier="none", kind=Choice[Kind](value=Kind.UNCLEAR))
 
 
@@ -31,7 +31,7 @@ class Duty(Flag):
     APPEALED = auto()  # reopen it for a person (W3)
     RESUME = auto()  # finish the plan in our marker
     EDITED = auto()  # follow the form's new answers, and remove new links
-    RELEASE_CHECK = auto()  # 5b by itself
+    RELEASE_CHECK = auto()  # only flag it for the release manager (5b)
     ORDERED = auto()  # only what maintainers have ordered
     TICKED = auto()  # only what they have ticked in the queue; it is never owed together with another
 
@@ -75,7 +75,7 @@ class Case:
     def is_in_hand(self) -> bool:
         """Whether a maintainer labelled it, and assigned or answered it, before our first pass (0)."""
         issue, history = self.issue, self.issue.history
-        is_taken_up = self._has_owner or any(comment.by_maintainer for comment in issue.comments)
+        is_taken_up = issue.has_owner or any(comment.by_maintainer for comment in issue.comments)
         return self.duty is Duty.FIRST_PASS and bool(history.maintainers_labels) and is_taken_up
 
     @cached_property
@@ -83,22 +83,18 @@ class Case:
         """The label with which a maintainer has ruled on the issue, such as `wontfix` (A4)."""
         return verdict_on(self.issue, self.playbook)
 
-    @property
-    def _has_owner(self) -> bool:
-        return self.issue.history.assigned_by_a_person and bool(self.issue.assignees)
-
     @cached_property
     def may_close_or_transfer(self) -> bool:
         """Whether a step may close or transfer it: never once a person has taken it up (A4, A11) or after silence."""
         issue, names = self.issue, self.playbook.labels
         others_joined = any(not comment.by_bot and comment.author != issue.author for comment in issue.comments)
-        theirs = [name for name in issue.labels if name.casefold() not in issue.history.our_labels]
+        theirs = [name for name in issue.labels if name not in issue.history.our_labels]
         kept_here = (*names.forbidden, *names.areas, *names.types)
         judged = any(matches(name, kept_here) and not matches(name, names.kinds.get("question", ())) for name in theirs)
         overruled = self.labels_only or issue.history.reopened or issue.has_or_lost_label(names.review)
         overruled = overruled or self.verdict is not None
         is_typed = issue.peoples_type and self.config.kind_of_type(issue.peoples_type) != "question"
-        is_taken_up = self._has_owner or others_joined or judged or is_typed or issue.history.orders
+        is_taken_up = issue.has_owner or others_joined or judged or is_typed or issue.history.orders
         return not (overruled or is_taken_up or self.duty is Duty.UNANSWERED)
 
     @cached_property

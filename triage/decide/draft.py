@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Self
 
+from triage.issue import History
 from triage.plan import CloseReason, Reason
 
-TYPE_RULE = "4b"
+TYPE_RULE = "4b"  # the step that chooses a type, as opposed to a repository's rule that sets one
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,19 @@ class Action:
 
     @property
     def only_labels(self) -> bool:
-        """A learned issue type counts as a label."""
+        """Whether it only labels or flags the issue. An issue type that the classifier chose counts as a label."""
         sets_type = self.issue_type and self.reason.rule != TYPE_RULE
         return not (self.template or self.assignees or self.mentions or sets_type or self.other_write)
+
+    def is_unsaid(self, history: History) -> bool:
+        """Whether its comment may be posted. Each template is posted only once on an issue (A6)."""
+        return self.repeatable or not history.may_have_posted(self.template or "")
 
 
 @dataclass(frozen=True)
 class Draft:
+    """The actions that the steps have asked for so far, and what they have settled about the issue."""
+
     actions: tuple[Action, ...] = ()
     new_body: str | None = None
     close: CloseReason | None = None

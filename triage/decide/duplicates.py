@@ -13,8 +13,9 @@ from triage.plan import Reason
 _MOST_NAMED = 3  # likely duplicates of one issue
 _LIKELY_VULNERABILITY = 0.5  # from this confidence on, no comment draws attention to the issue (5a)
 _ADVICE = {"open": templates.ORIGINAL_OPEN, "closed as completed": templates.ORIGINAL_COMPLETED}
-_USUAL_CHANCE = 0.45
-_USUAL_CHANCE_IF_CHOSEN = 0.25  # maintainers point to fewer than half even of those that a model is sure of
+_USUAL_CHANCE = 0.45  # an issue is named from this chance on, unless `related.duplicate_chance` is set
+# Maintainers cite fewer than half even of the issues that a language model is sure of, so its choices need less.
+_USUAL_CHANCE_IF_CHOSEN = 0.25
 _LOWEST_THRESHOLD = 0.01  # so that a setting of 0 does not name an issue that nothing speaks for
 
 

@@ -12,6 +12,7 @@ from triage.decide.rules import apply_rules
 from triage.issue import Issue
 from triage.read.conditions import labels_given, labels_of, rules_for_answers, rules_that_apply
 from triage.read.links import find_downloads
+from triage.support.names import NO_NAMES, Names
 
 
 def is_unfollowed(issue: Issue, config: Config) -> bool:
@@ -61,20 +62,20 @@ def _newly_met(issue: Issue, config: Config) -> list[Rule]:
     return [rule for rule in rules_for_answers(issue.body, issue, config) if not all(rule in each for each in earlier)]
 
 
-def _withdrawn(issue: Issue, config: Config) -> set[str]:
-    """The labels, case-folded, that we added for an earlier answer and that the present answers do not give."""
-    given = {name for body in issue.history.earlier_bodies for name in labels_given(body, issue, config)}
-    return (given - labels_given(issue.body, issue, config)) & issue.history.our_labels if given else set()
+def _withdrawn(issue: Issue, config: Config) -> Names:
+    """The labels that we added for an earlier answer and that the present answers do not give."""
+    given = Names(name for body in issue.history.earlier_bodies for name in labels_given(body, issue, config))
+    return (given - labels_given(issue.body, issue, config)) & issue.history.our_labels if given else NO_NAMES
 
 
 def _outdated(case: Case) -> list[str]:
-    """A flag for review is for a person to lift, and a label that another rule still gives stays."""
+    """The withdrawn labels that come off. The review label stays, and so does one that another rule still gives."""
     issue, config = case.issue, case.config
     if not (withdrawn := _withdrawn(issue, config)):
         return []
-    conditions = case.conditions(name for name in issue.labels if name.casefold() not in withdrawn)
+    conditions = case.conditions(name for name in issue.labels if name not in withdrawn)
     wanted = (
         name for rule in rules_that_apply(case.playbook.pass_rules, conditions) for name in labels_of(rule, config)
     )
-    withdrawn -= {case.playbook.labels.review.casefold(), *map(str.casefold, wanted)}
-    return [name for name in issue.labels if name.casefold() in withdrawn]
+    withdrawn -= [case.playbook.labels.review, *wanted]
+    return [name for name in issue.labels if name in withdrawn]

@@ -1,4 +1,8 @@
-"""The guard that every plan passes, whatever a classifier said or a step did. It turns a draft into a plan."""
+"""The guard that turns a draft into a plan, and holds it to the standing rules whatever a classifier or a step did.
+
+It only takes things out of a draft, or calls a person in their place. `restrain` applies to the bot's own pass, and
+`guard` to the whole draft, with maintainers' orders.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,9 +16,9 @@ from triage.decide.waiting import may_close_for_silence
 from triage.issue import History, Issue
 from triage.plan import Outcome, Plan, Reason
 from triage.read.links import LONGEST_BODY, redacted
+from triage.support.names import NO_NAMES, Names
 
-# The guard that every plan passes: rules A1 to A7 and A11 hold whatever a classifier said or a step did.
-# It only takes things out of a draft, or calls a person in their place.
+_NO_CHANGE = "The issue needs no further change."
 
 
 def restrain(case: Case, draft: Draft) -> Draft:
@@ -39,9 +43,18 @@ def guard(case: Case, draft: Draft) -> Plan:
         draft = draft.keep(lambda action: action.template != templates.NUMERICS or bool(action.order))
     if case.is_in_hand:
         draft = draft.keep(lambda action: not action.review or bool(action.order))
-    plan = seal(issue, playbook, draft).model_copy(update={"missing_labels": missing})
+    plan = seal(issue, playbook, draft, _why_unchanged(case)).model_copy(update={"missing_labels": missing})
     refusal = issue.repository.refusals.get(("transfer", plan.transfer_to or ""))
     return refuse_transfer(plan, issue, playbook, refusal) if refusal else plan
+
+
+def _why_unchanged(case: Case) -> str:
+    """What to tell people if the plan turns out to change nothing."""
+    if case.duty is not Duty.FIRST_PASS or case.is_in_hand:
+        return _NO_CHANGE
+    return (
+        f"The bot is not sure of any {'further ' if case.issue.labels else ''}label, so it leaves the issue as it is."
+    )
 
 
 def _yielding_to_people(case: Case, draft: Draft) -> Draft:
@@ -68,7 +81,9 @@ def _with_allowed_edit(case: Case, draft: Draft) -> Draft:
         return replace(draft, new_body=None).note("A4", "A maintainer put a link back, so the body stays as it is.")
     if not templates.REQUESTS & history.templates_sent.union(() if history.comment_deleted else draft.templates):
         unexplained = draft.keep(lambda action: action.reason.rule != "1.5b")
-        return replace(unexplained, new_body=None).review("1.5b", "Links stay, since no comment can say why they go.")
+        return replace(unexplained, new_body=None).review(
+            "1.5b", "The links are left in, since the bot cannot post a comment that explains their removal."
+        )
     is_too_long = len(draft.new_body) > LONGEST_BODY
     return replace(draft, new_body=redacted(case.issue.body, case.playbook.downloads)) if is_too_long else draft
 
@@ -87,9 +102,8 @@ def _blocked_label(case: Case, draft: Draft) -> str | None:
 
 def _only_labels(draft: Draft) -> Draft:
     kept = replace(draft.keep(lambda action: action.only_labels), close=None, transfer_to=None, new_body=None)
-    return (
-        draft if kept == draft else kept.note("A11", "This issue is only labelled, so all other changes are left out.")
-    )
+    text = "A maintainer or CI looks after this issue, so it gets labels and nothing else."
+    return draft if kept == draft else kept.note("A11", text)
 
 
 def _may_close(case: Case, draft: Draft) -> bool:
@@ -114,13 +128,16 @@ def _without_missing_labels(issue: Issue, config: Config, draft: Draft, missing:
     return draft.review("A8", "Without that label the issue has no queue or area, so a person decides.")
 
 
-def seal(issue: Issue, playbook: Playbook, draft: Draft) -> Plan:
-    """Repeat nothing (A6), overrule nobody (A4), and mark any change as the bot's (6). The last reason is step 6's."""
+def seal(issue: Issue, playbook: Playbook, draft: Draft, if_unchanged: str = _NO_CHANGE) -> Plan:
+    """Make the plan: leave out what would repeat us (A6) or overrule a person (A4), and sign any change (6).
+
+    The last reason is always the one that says whether the issue changes.
+    """
     names, history = playbook.labels, issue.history
     draft = draft.keep(lambda action: not action.remove_labels or any(map(issue.has_label, action.remove_labels)))
     reasons = list(dict.fromkeys(_reason(action, issue, names.review) for action in draft.actions))
-    posting = [each for each in draft.actions if each.template and _is_unsaid(each, history)]
-    mentioning = [each for each in draft.actions if each.mentions and _is_unsaid(each, history)]
+    posting = [each for each in draft.actions if each.template and each.is_unsaid(history)]
+    mentioning = [each for each in draft.actions if each.mentions and each.is_unsaid(history)]
     plan = Plan(
         number=issue.number,
         outcome=Outcome.SKIPPED,
@@ -136,12 +153,7 @@ def seal(issue: Issue, playbook: Playbook, draft: Draft) -> Plan:
         transfer_to=draft.transfer_to,
         new_body=draft.new_body,
         assignees=_assignees(issue, draft),
-        mentions=_unique(
-            name
-            for each in mentioning
-            for name in each.mentions
-            if each.repeatable or name.casefold() not in history.mentioned
-        ),
+        mentions=_unique(name for each in mentioning for name in _not_yet_mentioned(each, history)),
         issue_type=_issue_type(issue, draft),
         other_writes=dict(action.other_write for action in draft.actions if action.other_write),
         comment_lists={each.template: each.listed for each in draft.actions if each.template and each.listed},
@@ -151,8 +163,8 @@ def seal(issue: Issue, playbook: Playbook, draft: Draft) -> Plan:
         orders=_unique(each.order for each in (*posting, *mentioning) if each.order),
     )
     if not plan.changes_issue:
-        return plan.model_copy(update={"reasons": (*reasons, Reason(rule="6", text="Nothing is left to change."))})
-    # The signature is listed even when it is there, since after any change it must be.
+        return plan.model_copy(update={"reasons": (*reasons, Reason(rule="6", text=if_unchanged))})
+    # The plan lists the signature even if the issue has it already, to show that every change comes with it.
     is_unsigned = draft.is_ticked or issue.lost_label(names.signature)
     signature = () if is_unsigned else (issue.repository.spelling(names.signature) or names.signature,)
     return plan.model_copy(
@@ -177,9 +189,9 @@ def refuse_transfer(plan: Plan, issue: Issue, playbook: Playbook, why: str) -> P
 def _reason(action: Action, issue: Issue, review_label: str) -> Reason:
     """The action's reason with the labels that it really adds, or the reason why a person's choice stands."""
     wanted = (review_label,) if action.review else action.reason.labels
-    # What an earlier order took off is no veto against a later one.
-    vetoed = issue.history.removed_labels | (frozenset() if action.order else issue.history.ordered_off)
-    if removed := [label for label in wanted if label.casefold() in vetoed]:
+    # A label that an order took off stays off for the bot, but a later order may put it back.
+    vetoed = issue.history.removed_labels | (NO_NAMES if action.order else issue.history.ordered_off)
+    if removed := [label for label in wanted if label in vetoed]:
         return Reason(rule="A4", text=f"A person took {', '.join(removed)} off, so it stays off.")
     if action.assignees and not _may_assign(action, issue):
         return Reason(rule="A4", text="The issue has or had an assignee, so nobody is assigned.")
@@ -189,8 +201,8 @@ def _reason(action: Action, issue: Issue, review_label: str) -> Reason:
     return action.reason.model_copy(update={"labels": labels})
 
 
-def _is_unsaid(action: Action, history: History) -> bool:
-    return action.repeatable or not history.may_have_posted(action.template or "")
+def _not_yet_mentioned(action: Action, history: History) -> list[str]:
+    return [name for name in action.mentions if action.repeatable or name not in history.mentioned]
 
 
 def _may_assign(action: Action, issue: Issue) -> bool:
@@ -220,7 +232,7 @@ def _outcome(draft: Draft, plan: Plan, triaged_label: str | None) -> Outcome:
         (draft.redirected, Outcome.REDIRECTED),
         (plan.asks, Outcome.WAITING),
         (draft.needs_review, Outcome.REVIEW),
-        (triaged_label and triaged_label.casefold() in map(str.casefold, plan.add_labels), Outcome.TRIAGED),
+        (triaged_label in Names(plan.add_labels), Outcome.TRIAGED),
     )
     return next((outcome for holds, outcome in ranked if holds), Outcome.LABELLED)
 

@@ -19,9 +19,7 @@ def spam_or_unreadable(case: Case, draft: Draft) -> Draft:
         is_spam = case.holds(found.spam)
         return draft.doubt("The issue reads as an advertisement.", found.spam.evidence) if is_spam else draft
     if found.is_own_language:
-        text = (
-            "The issue is in this repository's own language. Only its history can judge that, so it is only labelled."
-        )
+        text = "The issue is not in English, so it only gets the labels that this repository's history suggests."
         return replace(draft.note("A8", text), in_doubt=True)
     return draft.doubt("The issue is not in English, which is all that the classifier reads.", found.foreign.evidence)
 
@@ -132,7 +130,7 @@ def _may_comment(case: Case) -> bool:
 
 
 def _may_ask(case: Case) -> bool:
-    """What the classifier cannot read may well hold all that it would ask for."""
+    """Spam is never asked for more, nor is a report in another language, which may already say all that we need."""
     return _may_comment(case) and not (case.holds(case.assessment.foreign) or case.holds(case.assessment.spam))
 
 

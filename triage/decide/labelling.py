@@ -29,8 +29,8 @@ def label(case: Case, draft: Draft) -> Draft:
     if "labelling" in case.playbook.off:
         return draft
     stays_here = case.queue is None or case.in_compiler_queue
-    # Where no label says that triage is done, a maintainer's choice of an area says so.
-    is_placed = case.playbook.labels.triaged is None and any(map(case.config.is_area, _maintainers_labels(case)))
+    # In a repository without a `triaged` label, an area that a maintainer chose shows that triage is done.
+    is_placed = case.playbook.labels.triaged is None and any(map(case.config.is_area, case.issue.maintainers_labels))
     areas_apply = stays_here and case.queue_is_certain and not is_placed
     for chosen in chosen_labels(case):
         if areas_apply or not case.config.is_area(chosen.value):
@@ -93,7 +93,7 @@ def suggestions(case: Case, plan: Plan) -> tuple[Reason, ...]:
 def _may_suggest_type(case: Case, plan: Plan, name: str) -> bool:
     """A maintainer's type is never questioned, and a form's only when another is more likely than not."""
     config, issue = case.config, case.issue
-    is_chosen = not set(map(config.canonical, (*plan.add_labels, *_maintainers_labels(case)))).isdisjoint(config.types)
+    is_chosen = not set(map(config.canonical, (*plan.add_labels, *issue.maintainers_labels))).isdisjoint(config.types)
     if is_chosen or case.verdict or config.contradicts(name, issue.peoples_type or plan.issue_type):
         return False
     return not any(map(issue.has_label, config.types)) or case.assessment.scores.get(name, 0) > _MORE_LIKELY_THAN_NOT
@@ -103,10 +103,6 @@ def why_chosen(case: Case, choice: Choice[str]) -> str:
     """A percentage is given only for a label that rests on its score."""
     score = case.assessment.scores.get(choice.value, choice.confidence)
     return choice.because or f"`{choice.value}` is {min(score, 0.99):.0%} likely."
-
-
-def _maintainers_labels(case: Case) -> list[str]:
-    return [name for name in case.issue.labels if name.casefold() in case.issue.history.maintainers_labels]
 
 
 def _displaced(case: Case, added: Iterable[str]) -> set[str]:

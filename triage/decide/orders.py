@@ -1,6 +1,7 @@
 """Carries out maintainers' orders on any open issue: the rules with `added` or `command`, and ticks in the queue.
 
-An order is carried out once because each of its effects is left out when anyone has touched its subject since.
+Nothing records that an order is done. Instead, each of its effects is left out once anyone, we included, has touched
+that label, assignee, type or state since the order was given.
 """
 
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from triage.issue import Act, Box, Order
 from triage.plan import Reason
 from triage.read.conditions import Conditions, labels_of, rules_that_apply
 from triage.read.standing import RECENT
+from triage.support.names import Names
 
 _TICK_RULE = "queue"
 
@@ -61,13 +63,13 @@ def _why_not(case: Case, box: Box) -> str | None:
         return None
     if config.is_forbidden(box.value) or not issue.repository.spelling(box.value):
         return f"the bot may not add `{box.value}`, or the repository no longer has it"
-    chosen = (name for name in issue.labels if name.casefold() in issue.history.maintainers_labels)
-    if box.value in config.types and any(config.canonical(name) in config.types for name in chosen):
+    if box.value in config.types and any(config.canonical(name) in config.types for name in issue.maintainers_labels):
         return "a maintainer has chosen another type since"
     return None
 
 
 def standing_orders(case: Case) -> list[Order]:
+    """The orders that are recent enough to carry out."""
     return [order for order in case.issue.history.orders if case.now - order.at <= RECENT and not case.issue.closed]
 
 
@@ -111,17 +113,18 @@ def _labels_put_on(case: Case, action: Action) -> tuple[str, ...]:
 
 
 def _removals(case: Case, rule: Rule, order: Order, conditions: Conditions) -> Iterator[Action]:
-    """A pattern spares the labels that the order itself is or adds, so that one label can replace its siblings."""
-    spared = {order.label, *map(str.casefold, labels_of(rule, case.config))} - set(map(str.casefold, rule.remove))
+    """Take off the labels that `remove` names. A pattern spares the order's own, so one can replace its siblings."""
+    spared = Names([order.label, *labels_of(rule, case.config)]) - rule.remove
     for name in case.issue.labels:
-        if matches(name, rule.remove) and name.casefold() not in spared:
+        if matches(name, rule.remove) and name not in spared:
             yield Action(reason_for(rule, conditions)(f"takes `{name}` off"), remove_labels=(name,))
 
 
 def _is_settled(case: Case, action: Action, order: Order) -> bool:
+    """Whether this effect of the order has happened already, or someone has decided otherwise since."""
     labels = (*_labels_put_on(case, action), *action.remove_labels)
     return bool(
-        not order.labels_changed.isdisjoint(map(str.casefold, labels))
+        any(name in order.labels_changed for name in labels)
         or ((action.template or action.mentions) and order.has_comment)
         or (action.asks and order.is_answered)
         or (action.assignees and order.assignees_changed)
@@ -130,7 +133,7 @@ def _is_settled(case: Case, action: Action, order: Order) -> bool:
 
 
 def _named_original(rule: Rule, order: Order) -> int | None:
-    """The rule's own does not stand in for an unclear one, since the maintainer may have meant another issue."""
+    """The command's original, or else the rule's. An unclear one stays so: the maintainer may mean another issue."""
     return rule.original if order.original is None else order.original
 
 

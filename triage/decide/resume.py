@@ -13,7 +13,7 @@ _RESUMED = Reason(rule="6", text="An interrupted run is finished from the plan i
 
 
 def resume(case: Case) -> Draft:
-    """What is still owed. Only what the configuration itself allows is carried out."""
+    """Plan what is left. The marker may have been tampered with, so only what the configuration allows is done."""
     issue, rest, names = case.issue, case.issue.history.unfinished, case.playbook.labels
     assert rest is not None
     draft = _writes_left(case, rest)
@@ -30,7 +30,7 @@ def resume(case: Case) -> Draft:
 
 
 def with_resumed_outcome(case: Case, plan: Plan) -> Plan:
-    """The writes that are left may not show what the whole plan came to."""
+    """Report the outcome of the whole plan, which the remaining writes alone may not show."""
     rest, wait = case.issue.history.unfinished, case.issue.history.wait
     still_waits = rest and rest.outcome == Outcome.WAITING and not (wait and wait.answered)
     if plan.outcome is not Outcome.SKIPPED and still_waits:
@@ -45,7 +45,7 @@ def _writes_left(case: Case, rest: Unfinished) -> Draft:
     is_learned_type = not any(rule.type == rest.issue_type for rule in rules)
     issue_type = None if is_learned_type and "issue_types" in case.playbook.off else rest.issue_type
     why_typed = _RESUMED.model_copy(update={"rule": TYPE_RULE}) if is_learned_type else _RESUMED
-    ours = tuple(name for name in rest.remove_labels if name.casefold() in issue.history.our_labels)
+    ours = tuple(name for name in rest.remove_labels if name in issue.history.our_labels)
     new_body = redact(issue.body, case.playbook.downloads) if rest.redact else issue.body
     actions = (
         Action(_RESUMED, remove_labels=ours),
@@ -61,19 +61,18 @@ def _writes_left(case: Case, rest: Unfinished) -> Draft:
     )
     for name in rest.labels:
         if config.label(name) and not config.is_forbidden(name):
-            draft = draft.label("6", f"`{name}` is in the plan of our comment.", config.canonical(name))
+            draft = draft.label("6", f"`{name}` was planned by a run that was interrupted.", config.canonical(name))
     return draft
 
 
 def _configured_close(case: Case, rest: Unfinished) -> tuple[CloseReason, int | None] | None:
     """The reason and the original with which the configuration closes after that comment, if it still does."""
     issue, playbook = case.issue, case.playbook
+    closes_for_silence = playbook.waiting.close_after_days is not None and rest.was_warned and not issue.is_planned
     steps = {
         templates.FORUM: playbook.questions.close,
         templates.NUMERICS: playbook.numerics is not None and playbook.numerics.close,
-        templates.UNANSWERED: playbook.waiting.close_after_days is not None
-        and rest.was_warned
-        and not issue.is_planned,
+        templates.UNANSWERED: closes_for_silence,
     }
     if any(steps.get(template) for template in rest.templates):
         return "not planned", None

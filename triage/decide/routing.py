@@ -8,6 +8,7 @@ from triage.decide.case import Case
 from triage.decide.draft import Draft
 from triage.decide.escalation import SEVERITY_IN_WORDS, flag_for_review
 from triage.decide.labelling import chosen_labels, why_chosen
+from triage.support.names import same_name
 
 
 def transfer(case: Case, draft: Draft) -> Draft:
@@ -15,21 +16,17 @@ def transfer(case: Case, draft: Draft) -> Draft:
     home, targets = case.assessment.transfer, case.playbook.transfer.targets
     if home is None or not targets or not case.holds(home) or case.issue.history.transferred_in:
         return draft
-    target = next((name for name in targets if name.casefold() == home.value.casefold()), None)
+    target = next((name for name in targets if same_name(name, home.value)), None)
     evidence = f"{home.value}: {home.evidence}" if target is None else home.evidence
+    place = target or "another repository"
     if home.confidence < case.playbook.certainty.transfer or draft.needs_review or draft.in_doubt:
-        return draft.doubt(f"The issue may belong to {target or 'another repository'}.", evidence)
+        return draft.doubt(f"The issue may belong to {place}.", evidence)
     if not case.may_close_or_transfer:
-        return draft.doubt(
-            f"The issue seems to belong to {target or 'another repository'}, but only a person may move it.",
-            evidence,
-            "A11",
-        )
+        return draft.doubt(f"The issue seems to belong to {place}, but only a person may move it.", evidence, "A11")
     draft = draft.handed_over()
     if target is None:
-        return draft.review(
-            "2", "The issue belongs to a repository that `transfer.targets` does not list.", evidence
-        ).stop()
+        text = "The issue belongs to a repository that `transfer.targets` does not list."
+        return draft.review("2", text, evidence).stop()
     return replace(draft.note("2", f"The issue belongs to {target}.", evidence), transfer_to=target).stop()
 
 
@@ -38,9 +35,8 @@ def uncertain_queue(case: Case, draft: Draft) -> Draft:
     if case.queue_is_certain:
         return draft
     likeliest = f"`{case.queue}`" if case.queue else "the general queue"
-    return draft.doubt(
-        f"It is unclear which team should take the issue; the likeliest is {likeliest}.", case.assessment.queue.evidence
-    )
+    text = f"It is unclear which team should take the issue; the likeliest is {likeliest}."
+    return draft.doubt(text, case.assessment.queue.evidence)
 
 
 def compiler_queue(case: Case, draft: Draft) -> Draft:
@@ -58,9 +54,8 @@ def redirect(case: Case, draft: Draft) -> Draft:
     """Hand the issue to the team whose queue it is in, and stop (3a)."""
     if case.queue is None or case.in_compiler_queue or draft.in_doubt:
         return draft
-    draft = draft.handed_over().label(
-        "3a", f"The team behind `{case.queue}` takes the issue from here.", case.queue, case.assessment.queue.evidence
-    )
+    text = f"The team behind `{case.queue}` takes the issue from here."
+    draft = draft.handed_over().label("3a", text, case.queue, case.assessment.queue.evidence)
     return distributed_triage(case, replace(draft, redirected=True)).stop()
 
 

@@ -6,10 +6,9 @@ An issue decides only whether a rule applies. Every label, name and word that re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
 
 from triage.assessment import Severity
-from triage.config.rules import Condition, Rule
+from triage.config.rules import Rule
 from triage.decide.case import Case
 from triage.decide.draft import Action, Draft
 from triage.decide.intake import UNCLEAR_KIND
@@ -50,12 +49,10 @@ def actions_of(rule: Rule, conditions: Conditions, original: int | None) -> Iter
     """Each effect is an action of its own, so that the guard can drop one and keep the others."""
     reason, config = reason_for(rule, conditions), conditions.config
     for label in labels_of(rule, config):
-        is_review = label == config.playbook.labels.review
-        yield (
-            Action(reason("flags it for review"), review=True)
-            if is_review
-            else Action(reason(f"adds `{label}`", label))
-        )
+        if label == config.playbook.labels.review:
+            yield Action(reason("flags it for review"), review=True)
+        else:
+            yield Action(reason(f"adds `{label}`", label))
     if original:
         yield Action(reason(f"names #{original} as the original"), original=original)
     if rule.comment:
@@ -72,14 +69,14 @@ def actions_of(rule: Rule, conditions: Conditions, original: int | None) -> Iter
 
 
 def reason_for(rule: Rule, conditions: Conditions) -> Callable[..., Reason]:
-    """Makes the reason for one of the rule's effects, given in words, and then the labels that it adds."""
-    return partial(_reason, rule, rule.when and conditions.narrowed(rule.when))
-
-
-def _reason(rule: Rule, cause: Condition | None, effect: str, *labels: str) -> Reason:
+    """A function that words the reason for one of the rule's effects, given that effect and the labels that it adds."""
     subject = f'The rule "{rule.name}"' if rule.name else "A rule"
-    because = f", because {cause.describe()}" if cause else ""
-    return Reason(rule=f"{RULE_PREFIX}{rule.title}", text=f"{subject} {effect}{because}.", labels=labels)
+    because = f", because {conditions.narrowed(rule.when).describe()}" if rule.when else ""
+
+    def reason(effect: str, *labels: str) -> Reason:
+        return Reason(rule=f"{RULE_PREFIX}{rule.title}", text=f"{subject} {effect}{because}.", labels=labels)
+
+    return reason
 
 
 def _next_in_turn(rule: Rule, issue: Issue) -> tuple[str, ...]:
@@ -88,7 +85,7 @@ def _next_in_turn(rule: Rule, issue: Issue) -> tuple[str, ...]:
     people = [name for name in rule.assign if ("assign", name) not in known.refusals]
     if people and not known.last_assigned:
         return (people[issue.number % len(people)],)
-    return tuple(sorted(people, key=lambda name: known.last_assigned.get(name.casefold(), _NEVER))[:1])
+    return tuple(sorted(people, key=lambda name: known.last_assigned.get(name, _NEVER))[:1])
 
 
 def _with_action(case: Case, draft: Draft, action: Action) -> Draft:
@@ -102,7 +99,7 @@ def _with_action(case: Case, draft: Draft, action: Action) -> Draft:
 
 
 def _flag(draft: Draft, reason: Reason) -> Draft:
-    """An issue that a person is to look at is neither closed nor transferred (A8)."""
+    """Flag the issue, and call off any close or transfer, since a person is now to look at it (A8)."""
     if draft.close:  # its comment and its reason go too
         draft = draft.keep(lambda action: bool(action.reason.labels) or action.reason.is_from_a_rule)
     return replace(draft, close=None, transfer_to=None).add(Action(reason, review=True))

@@ -12,6 +12,7 @@ from triage.decide.orders import obey, obey_ticks
 from triage.decide.resume import resume, with_resumed_outcome
 from triage.plan import Plan
 from triage.read.standing import has_priority_from_a_person, left_to_people
+from triage.support.names import same_name
 
 STEPS: tuple[Callable[[Case, Draft], Draft], ...] = (
     intake.spam_or_unreadable,  # A8
@@ -36,7 +37,7 @@ def decide(case: Case) -> Plan:
     if case.duty is Duty.TICKED:
         return guard(case, obey_ticks(case))
     home = case.assessment.transfer
-    if home and home.value.casefold() == case.issue.repository.name.casefold():  # it is there already
+    if home and same_name(home.value, case.issue.repository.name):  # it is there already
         case = replace(case, assessment=case.assessment.model_copy(update={"transfer": None}))
     own_pass = _whole_pass(case) if case.duty in WHOLE_PASSES else _smaller_duties(case)
     draft = obey(case, restrain(case, own_pass))
@@ -61,7 +62,10 @@ def decide(case: Case) -> Plan:
 
 
 def _ends_wait(case: Case) -> bool:
-    """The answer to a request of ours ends the wait even where the issue is no longer ours to triage."""
+    """Whether our marker is to record the end of the wait.
+
+    If people have taken the issue over, it is not triaged again, but an answer still takes the waiting label off.
+    """
     wait = case.issue.history.wait
     if wait and wait.template and wait.answered and left_to_people(case.issue, case.playbook):
         return bool(wait.labels) or case.issue.has_label(case.playbook.waiting.label)
@@ -88,7 +92,7 @@ def _smaller_duties(case: Case) -> Draft:
 
 def _triage(case: Case, draft: Draft) -> Draft:
     draft = rules.close_by_rule(case, _own_rules(case, _run_steps(case, draft)))
-    # The answer to a rule's request may name the area.
+    # While a rule asks the reporter for more, nobody is called about a missing area, since the answer may name one.
     rule_asks = any(each.asks and each.reason.is_from_a_rule for each in draft.actions) and not case.labels_only
     if not (draft.stopped or rule_asks):
         draft = labelling.missing_area(case, draft)  # after the rules, since an area from a rule is certain
@@ -107,7 +111,7 @@ def _run_steps(case: Case, draft: Draft) -> Draft:
 
 
 def _release_flag_by_itself(case: Case, draft: Draft) -> Draft:
-    """Add the flag for a person's priority label (5b), which the next run would otherwise owe."""
+    """A person's priority label earns the release flag (5b) even when an earlier step has stopped the others."""
     return escalation.flag_for_release(case, draft) if has_priority_from_a_person(case.issue, case.playbook) else draft
 
 

@@ -1,4 +1,8 @@
-"""What the bot does about a wait and after a close: the waiting label, silence (W2) and the appeal (W3)."""
+"""What the bot does about a wait for the reporter, and about an appeal against a close.
+
+`triage.timeline.wait` reads the wait from the issue. An answer has the issue triaged again and takes the waiting label
+off (W1). Silence calls a person, or, with `waiting.close_after_days`, brings a warning and then a close (W2).
+"""
 
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -21,7 +25,8 @@ def is_silent(issue: Issue, playbook: Playbook, now: datetime) -> bool:
     if may_close_for_silence(issue, playbook):
         earliest = wait.since + playbook.waiting.time_to_answer
         return now >= (max(earliest, wait.deadline) if wait.deadline else earliest - NOTICE)
-    # Unless it is our own request, the review label is all that shows that the wait has been followed up.
+    # The end of our own request is recorded in its marker. For anyone else's wait, only the review label shows that a
+    # person has been called already.
     is_ours = wait.template and not wait.by_maintainer
     if not is_ours and (issue.has_or_lost_label(playbook.labels.review) or verdict_on(issue, playbook)):
         return False
@@ -35,23 +40,10 @@ def may_close_for_silence(issue: Issue, playbook: Playbook) -> bool:
         return False
     is_grave = any(matches(label, names.grave) for label in issue.labels)
     is_kept = wait.has_interest or wait.deleted or history.reopened or issue.is_planned or is_grave
-    # A maintainer who starts a wait knows what was said and done before it.
-    was_taken_up = not wait.by_maintainer and (
-        is_protected(issue, playbook)
-        or history.maintainers_labels
-        or (history.assigned_by_a_person and issue.assignees)
-        or issue.lost_label(names.review)
-    )
+    # What maintainers did before the wait keeps the issue open too, unless one of them began the wait knowing that.
+    was_labelled = history.maintainers_labels or issue.lost_label(names.review)
+    was_taken_up = not wait.by_maintainer and (was_labelled or issue.has_owner or is_protected(issue, playbook))
     return not (is_kept or was_taken_up or issue.has_label(names.review) or is_the_projects_own(issue, playbook))
-
-
-def appeal(case: Case, draft: Draft) -> Draft:
-    """Hand a contested close to a person, and reopen the issue if nobody has yet (W3)."""
-    if case.duty is not Duty.APPEALED:
-        return draft
-    how = "The reporter replied to our close" if case.issue.closed else "The issue was reopened after our close"
-    draft = replace(draft.doubt(f"{how}, so it is open for a person to decide.", rule="W3"), reopen=case.issue.closed)
-    return draft.stop() if left_to_people(case.issue, case.playbook) else draft
 
 
 def unanswered_request(case: Case, draft: Draft) -> Draft:
@@ -70,9 +62,8 @@ def unanswered_request(case: Case, draft: Draft) -> Draft:
         warning = Reason(rule="W2", text=f"{silence}, who is told the day on which it will be closed.")
         return draft.add(Action(warning, template=templates.WARNING, repeatable=True)).stop()
     closing = Reason(rule="W2", text=f"{silence}, who was warned, so it is closed.")
-    return replace(
-        draft.add(Action(closing, template=templates.UNANSWERED, repeatable=True)), close="not planned"
-    ).stop()
+    draft = draft.add(Action(closing, template=templates.UNANSWERED, repeatable=True))
+    return replace(draft, close="not planned").stop()
 
 
 def waiting_label(case: Case, draft: Draft) -> Draft:
@@ -88,7 +79,7 @@ def waiting_label(case: Case, draft: Draft) -> Draft:
 
 
 def stated_deadline(case: Case, draft: Draft) -> Draft:
-    """Settle the day that the comment names. It is a week ahead at least, unless the wait begins with that comment."""
+    """Choose the day of a close for silence, if the comment names one. A warning gives at least a week's notice."""
     texts = (case.config.templates[key].comment for key in draft.templates if key in case.config.templates)
     if templates.WARNING not in draft.templates and not any(templates.DEADLINE in text for text in texts):
         return draft
@@ -99,13 +90,21 @@ def stated_deadline(case: Case, draft: Draft) -> Draft:
     return replace(draft, deadline=wait.deadline or earliest)
 
 
+def appeal(case: Case, draft: Draft) -> Draft:
+    """Hand a contested close to a person, and reopen the issue if nobody has yet (W3)."""
+    if case.duty is not Duty.APPEALED:
+        return draft
+    how = "The reporter replied to our close" if case.issue.closed else "The issue was reopened after our close"
+    draft = replace(draft.doubt(f"{how}, so it is open for a person to decide.", rule="W3"), reopen=case.issue.closed)
+    return draft.stop() if left_to_people(case.issue, case.playbook) else draft
+
+
 def _asks(case: Case, draft: Draft) -> bool:
-    requests = (action for action in draft.actions if action.asks)
-    return any(each.repeatable or not case.issue.history.may_have_posted(each.template or "") for each in requests)
+    return any(action.asks and action.is_unsaid(case.issue.history) for action in draft.actions)
 
 
 def _leaves_our_reach(case: Case, draft: Draft) -> bool:
-    """Whether the issue goes to another repository or team (0), whose wait it is not for us to keep."""
+    """Whether the issue goes to another repository or team, where we could never take the label off again (0)."""
     compiler = case.playbook.compiler
     queues = (name for name in draft.labels if matches(name, case.playbook.labels.leave_alone))
     return draft.transfer_to is not None or any(compiler is None or name != compiler.queue for name in queues)

@@ -91,7 +91,7 @@ def as_first_met(handling: Handling, body: str) -> Issue:
     issue, playbook = handling.history.issue, handling.history.config.playbook
     ends_triage = (*playbook.own_labels, *playbook.labels.leave_alone)
     labels = tuple(name for name in handling.labels_before_the_bot if not matches(name, ends_triage))
-    history = History(removed_labels=issue.history.removed_labels.difference(map(str.casefold, playbook.own_labels)))
+    history = History(removed_labels=issue.history.removed_labels - playbook.own_labels)
     return replace(issue, body=body, labels=labels, closed=False, locked=False, history=history)
 
 

@@ -12,9 +12,10 @@ from triage.github.errors import Refused
 from triage.github.repository import Repository, RepositoryLabel
 from triage.github.snapshot import Snapshot, login_of
 from triage.issue import RepositoryState
+from triage.support.names import NO_NAMES, ByName, Names, same_name
 
 _FRESH_FOR = timedelta(seconds=1)  # deciding takes far less; a longer pause was a wait for a rate limit
-_REFUSALS_IF_OFF = 3  # listings of suggestions that are refused, with none answered, where the feature is off
+_REFUSALS_IF_OFF = 3  # after this many refused listings and no answered one, suggestions are taken to be off
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,10 @@ class OtherIssue:
 
 
 class Suggested(NamedTuple):
-    """The labels that have been put forward on one issue through GitHub's own suggestions, case-folded."""
+    """The labels that have been put forward on one issue through GitHub's own suggestions."""
 
-    ever: set[str]
-    dismissed: frozenset[str]
+    ever: Names
+    dismissed: Names
 
 
 class _Look(NamedTuple):
@@ -49,16 +50,16 @@ class _Look(NamedTuple):
 
 @dataclass
 class Lookups:
-    """Each answer is asked for once a run, apart from turns and originals, which the run itself changes."""
+    """Each answer is asked for once and then kept, until the run ends or `forget_what_runs_change` drops it."""
 
     repository: Repository
     warn_of_hidden_roles: Callable[[str], None] | None = None  # without it, a role that cannot be read is an error
     with_text: bool = False  # other issues are read with their bodies and labels
     roles: dict[str, bool] = field(default_factory=dict)  # by login: whether that person is a maintainer
-    spellings: dict[str, str | None] = field(default_factory=dict)  # by case-folded name; None if it cannot be added
+    spellings: ByName[str | None] = field(default_factory=ByName)  # of labels; None for one that cannot be added
     other_issues: dict[int, OtherIssue | None] = field(default_factory=dict)  # None if it is not here
-    originals: dict[int, tuple[int, ...]] = field(default_factory=dict)  # of a closed duplicate: its own, and so on
-    last_assigned: dict[str, datetime] = field(default_factory=dict)
+    originals: dict[int, tuple[int, ...]] = field(default_factory=dict)  # as `RepositoryState` has them
+    last_assigned: ByName[datetime] = field(default_factory=ByName)
     refusals: dict[tuple[str, str], str] = field(default_factory=dict)  # what GitHub would not do, and why
     suggested: dict[int, Suggested] = field(default_factory=dict)  # only for the issues that take suggestions
     sends_suggestions: bool = True  # until GitHub has refused ours
@@ -69,24 +70,27 @@ class Lookups:
     def state(self) -> RepositoryState:
         """What has been found so far, as an input to `decide`."""
         missing = frozenset(number for number, other in self.other_issues.items() if other is None)
-        known = dict(self.spellings), dict(self.refusals), missing, dict(self.last_assigned), dict(self.originals)
-        return RepositoryState(self.repository.name, *known)
+        name = self.repository.name
+        return RepositoryState(name, self.spellings, self.refusals, missing, self.last_assigned, self.originals)
 
     @property
     def our_account(self) -> str:
         return self.repository.viewer
 
     @cached_property
-    def labels(self) -> dict[str, RepositoryLabel]:
-        """Every label, by case-folded name."""
+    def labels(self) -> ByName[RepositoryLabel]:
         return self.repository.list_labels()
 
     def usable_label(self, name: str) -> str | None:
         """The repository's spelling of a label that can be added."""
-        if name.casefold() in self.spellings:
-            return self.spellings[name.casefold()]
-        label = self.labels.get(name.casefold())
+        if name in self.spellings:
+            return self.spellings[name]
+        label = self.labels.get(name)
         return label.name if label and not label.archived else None
+
+    def forget_what_runs_change(self) -> None:
+        """Drop whose turn it is and which issues are duplicates, since triaging one issue can change both."""
+        self.last_assigned, self.originals = ByName(), {}
 
     def look_up(
         self,
@@ -100,12 +104,13 @@ class Lookups:
 
         Labels are asked for by name the first time. A run that needs others too is better off with the whole list.
         If a request is needed, it also reads `with_issue` again, which spares `look_at` one of its own.
-        `originals` are read anew, and one that is itself closed as a duplicate is followed to the end.
+        For each of `originals` that is itself closed as a duplicate, the chain of originals is followed to its end.
         """
-        names = list({name.casefold(): name for name in labels if name.casefold() not in self.spellings}.values())
+        names = [name for name in dict.fromkeys(labels) if name not in self.spellings]
+        originals = [number for number in originals if number not in self.originals]
         numbers = sorted({*originals, *(number for number in issues if number not in self.other_issues)})
         if self.spellings or "labels" in vars(self):
-            self.spellings |= {name.casefold(): self.usable_label(name) for name in names}
+            self.spellings.update({name: self.usable_label(name) for name in names})
             names = []
         while names or numbers:
             self._ask(names, numbers[:PAGE_SIZE], with_issue)
@@ -115,7 +120,7 @@ class Lookups:
             self.originals[number] = self.repository.originals_of(number) if other and other.is_duplicate else ()
 
     def look_at(self, number: int) -> Snapshot:
-        """The issue as it is now. The latest request's reading serves, if no request and no wait has followed it."""
+        """The issue as it is now. If the very last request read it, and nothing has waited since, that is used."""
         repository, look = self.repository, self._look
         is_latest = look and (look.snapshot.issue.number, look.requests) == (number, repository.requests)
         if look and is_latest and repository.clock.now() - look.at < _FRESH_FOR:
@@ -123,13 +128,14 @@ class Lookups:
         return repository.snapshot(number)
 
     def look_up_turns(self, logins: Collection[str]) -> None:
-        """Find when each of these people was last assigned an issue. It is asked anew each time, as turns move on."""
+        """Find when each of these people was last assigned an issue."""
+        logins = [login for login in logins if login not in self.last_assigned]
         variables = {f"p{index}": login for index, login in enumerate(sorted(logins))}
         found = self.repository.query(queries.assignments(len(logins)), **variables) if logins else {}
         for key, login in variables.items():
             events = (event for issue in found[key]["nodes"] if issue for event in issue["timelineItems"]["nodes"])
-            theirs = (each for each in events if each and login_of(each["assignee"]).casefold() == login.casefold())
-            self.last_assigned[login.casefold()] = max(
+            theirs = (each for each in events if each and same_name(login_of(each["assignee"]), login))
+            self.last_assigned[login] = max(
                 (datetime.fromisoformat(event["createdAt"]) for event in theirs), default=datetime.fromtimestamp(0, UTC)
             )
 
@@ -145,9 +151,10 @@ class Lookups:
         return self.roles[login]
 
     def look_up_suggestions(self, number: int) -> None:
-        """Only some repositories have GitHub's suggestions, and their listing is refused elsewhere.
+        """Find which labels have been suggested on the issue, and which of those a person dismissed.
 
-        Once one listing has been answered, a refusal is an error: a label that was dismissed must not be added.
+        GitHub refuses the listing in a repository that lacks the feature. Once it has answered one, though, a refusal
+        is an error, because we could otherwise add a label that was dismissed.
         """
         if number in self.suggested or (self._refused_listings >= _REFUSALS_IF_OFF and not self.suggested):
             return
@@ -160,19 +167,17 @@ class Lookups:
             self._refused_listings += 1
             return
         names = {label.id: key for key, label in self.labels.items()} if found else {}
-        states = [
-            (names.get(each["target_id"]) or str(each["target_value"]).casefold(), each["state"]) for each in found
-        ]
-        dismissed = frozenset(name for name, state in states if state == "dismissed")
-        self.suggested[number] = Suggested({name for name, _ in states}, dismissed)
+        states = [(names.get(each["target_id"]) or str(each["target_value"]), each["state"]) for each in found]
+        dismissed = Names(name for name, state in states if state == "dismissed")
+        self.suggested[number] = Suggested(Names(name for name, _ in states), dismissed)
 
     def may_suggest(self, number: int, label: str) -> bool:
-        """Where the feature may be off, a suggestion might be taken for a plain label, so none is sent."""
+        """Suggest a label once, and only where the feature is on. Elsewhere GitHub might simply add it."""
         known = self.suggested.get(number)
-        return self.sends_suggestions and known is not None and label.casefold() not in known.ever
+        return self.sends_suggestions and known is not None and label not in known.ever
 
-    def dismissed(self, number: int) -> frozenset[str]:
-        return self.suggested[number].dismissed if number in self.suggested else frozenset()
+    def dismissed(self, number: int) -> Names:
+        return self.suggested[number].dismissed if number in self.suggested else NO_NAMES
 
     def _ask(self, names: list[str], numbers: list[int], with_issue: int | None) -> None:
         repository = self.repository
@@ -184,7 +189,7 @@ class Lookups:
         if with_issue is not None:
             document, variables["number"] = queries.with_snapshot(document, repository.more_events), with_issue
         found = repository.query(document, **variables)
-        self.spellings |= {name.casefold(): (found[f"l{place}"] or {}).get("name") for place, name in enumerate(names)}
+        self.spellings.update({name: (found[f"l{place}"] or {}).get("name") for place, name in enumerate(names)})
         self.other_issues |= {number: self._other_issue(found[f"n{place}"]) for place, number in enumerate(numbers)}
         if snapshot := repository.whole_snapshot(found.get("issue")):
             self._look = _Look(snapshot, repository.requests, repository.clock.now())

@@ -14,10 +14,13 @@ from triage.github.client import Client
 from triage.github.errors import Gone, NoRepository, NotFound, Unavailable
 from triage.github.snapshot import Snapshot, snapshot_from_graphql
 from triage.read.issues import parse_issue
+from triage.read.versions import Release
 from triage.support.errors import InputError
+from triage.support.names import ByName, same_name
 
 PUBLIC_API = "https://api.github.com"
 _NAME = re.compile(r"(?:https?://[^/]+/)?([\w-][\w.-]*/(?!\.+/?$)[\w.-]+?)(?:\.git)?/?", re.ASCII)
+_FINAL_TAG = re.compile(r"(?:[a-z_]+[-/])?v?(\d{1,9})\.(\d{1,9})(?:\.\d+)*(?:\.post\d+)?", re.IGNORECASE)
 _NO_REPOSITORY = "There is no repository {} that this token can see. Check both."
 
 
@@ -52,7 +55,7 @@ class Repository:
         return sum(client.requests for client in {self.client, self.transfer_client})
 
     def is_named(self, name: str) -> bool:
-        return name.casefold() == self.name.casefold()
+        return same_name(name, self.name)
 
     def without_foreign_original(self, node: dict[str, Any]) -> dict[str, Any]:
         """An issue as GraphQL gives it, with `duplicateOf` only if that names an issue of this repository."""
@@ -71,27 +74,33 @@ class Repository:
 
     @cached_property
     def viewer(self) -> str:
-        """The token's account. REST's /user refuses the workflow's token and an App's."""
+        """The token's account. It is asked of GraphQL, since REST's /user refuses a workflow's or an App's token."""
         login: str = self.client.query(queries.VIEWER)["viewer"]["login"]
         return login
 
-    def list_labels(self) -> dict[str, RepositoryLabel]:
-        """Every label, by case-folded name. Listing them takes a request for each hundred."""
+    def list_labels(self) -> ByName[RepositoryLabel]:
+        """Every label. Listing them takes a request for each hundred."""
         try:
             records = list(self.client.pages(f"{self.path}/labels"))
         except Gone:
             raise NoRepository(f"{self.name} has been renamed or moved. Give its present name.") from None
         except NotFound:
             raise NoRepository(_NO_REPOSITORY.format(self.name)) from None
-        return {
-            record["name"].casefold(): RepositoryLabel(
-                record["name"], record.get("description") or "", bool(record.get("archived_at")), record["id"]
-            )
-            for record in records
-        }
+        labels = (
+            RepositoryLabel(each["name"], each.get("description") or "", bool(each.get("archived_at")), each["id"])
+            for each in records
+        )
+        return ByName({label.name: label for label in labels})
+
+    def latest_release(self) -> Release | None:
+        """The highest published version. GitHub's own "latest" may be a patch to an older one."""
+        records = self.client.get(f"{self.path}/releases", per_page=30)
+        tags = (_FINAL_TAG.fullmatch(each["tag_name"]) for each in records if not (each["draft"] or each["prerelease"]))
+        newest = max(((int(tag[1]), int(tag[2])) for tag in tags if tag), default=None)
+        return Release(*newest) if newest else None
 
     def may_triage(self, login: str) -> bool:
-        """Whether the person is a maintainer. `author_association` takes private members for outsiders."""
+        """Whether the person is a maintainer. A comment's `author_association` misses private members."""
         try:
             found = self.client.get(f"{self.path}/collaborators/{quote(login, safe='')}/permission")
         except NotFound:

@@ -11,6 +11,7 @@ from triage.config.templates import OPENING
 from triage.issue import Act, Issue, is_bot
 from triage.read.issues import MAINTAINER_ASSOCIATIONS, parse_issue
 from triage.read.references import cited_issues
+from triage.support.names import Names, same_name
 
 
 class Did(StrEnum):
@@ -34,12 +35,12 @@ class Did(StrEnum):
     PLAN = "MilestonedEvent"
 
 
-_FIRST_REPLIES = 3  # of the maintainers, in which a pointer to an older issue counts
+_FIRST_REPLIES = 3  # a pointer to an older issue counts only in this many of the maintainers' first comments
 ONE_REQUEST = timedelta(seconds=2)  # the labels of one request are logged within this time
-ONE_PASS = timedelta(minutes=1)  # from our first write to our last
+ONE_PASS = timedelta(minutes=1)  # the longest time between the first and the last write of one plan
 ANSWERS = (Did.COMMENT, Did.EDIT, Did.RETITLE)  # the ways to answer a request
 TYPE_CHANGES = (Did.ADD_TYPE, Did.CHANGE_TYPE, Did.REMOVE_TYPE)
-_REPORTERS_MOMENT = timedelta(seconds=30)
+_REPORTERS_MOMENT = timedelta(seconds=30)  # what the reporter sets this soon after opening came with the issue
 _OVERRIDES: dict[str, str] = {Did.REOPEN: Did.CLOSE, Did.CHANGE_TYPE: Did.ADD_TYPE, Did.REMOVE_TYPE: Did.ADD_TYPE}
 
 
@@ -50,7 +51,7 @@ class Entry:
     did: str  # a `Did`, or an event that a kind of write has asked for
     actor: str  # empty for a deleted account, and where GitHub names the organisation in place of the person
     at: datetime
-    label: str = ""  # case-folded
+    label: str = ""  # case-folded; compare it with `is_about`
     account: str = ""  # who was assigned or unassigned, or whose comment was deleted
     body: str = ""  # of a comment, or of the issue after an edit
     earlier_body: str = ""  # of the issue before an edit
@@ -58,6 +59,10 @@ class Entry:
     by_member: bool = False
     edited_at: datetime | None = None  # when the comment was last changed
     editor: str = ""  # and by whom
+
+    def is_about(self, label: str | None) -> bool:
+        """Whether the act put this label on or took it off, in whatever letter case."""
+        return same_name(self.label, label)
 
     @property
     def subject(self) -> str:
@@ -79,14 +84,13 @@ class Snapshot:
     comment_count: int
     timeline: tuple[Entry, ...] = ()  # oldest first
     edited_at: datetime | None = None
-    close_reason: str = ""
 
     @property
     def opening_labellings(self) -> list[Entry]:
         return [entry for entry in self.timeline if entry.did is Did.LABEL and self.came_with_issue(entry)]
 
     def came_with_issue(self, entry: Entry) -> bool:
-        """GitHub logs a form's labels and type as the reporter's, a moment after the issue is opened."""
+        """Whether the form set it. GitHub logs a form's labels and type a moment after the issue is opened."""
         opened, is_reporters = self.issue.created_at, entry.actor == self.issue.author
         if opened is None or (is_bot(entry.actor) and not is_reporters):
             return False
@@ -95,7 +99,7 @@ class Snapshot:
     def times_changed(self, act: Act, value: str) -> int:
         """How often anyone has changed what such an act would change: that label, the type or the state."""
         if act in (Act.LABEL, Act.UNLABEL):
-            return sum(entry.label == value.casefold() for entry in self.timeline)
+            return sum(entry.is_about(value) for entry in self.timeline)
         changes = TYPE_CHANGES if act is Act.TYPE else (Did.CLOSE, Did.REOPEN)
         return sum(entry.did in changes for entry in self.timeline)
 
@@ -120,7 +124,7 @@ class Snapshot:
         """What differs between the two. The issue's own fields count too, since its timeline can lag behind them."""
         before, after = (Counter(tuple(vars(entry).values()) for entry in each.timeline) for each in (earlier, self))
         old, new, now = earlier.issue, self.issue, self.updated_at
-        old_labels, new_labels = (set(map(str.casefold, each.labels)) for each in (old, new))
+        old_labels, new_labels = Names(old.labels), Names(new.labels)
         implied = (
             (old.title != new.title, Did.RETITLE),
             (old.body != new.body, Did.EDIT),
@@ -152,7 +156,6 @@ def snapshot_from_graphql(node: dict[str, Any]) -> Snapshot:
         node["comments"]["totalCount"],
         tuple(sorted(entries, key=lambda entry: entry.at)),
         _moment(node.get("lastEditedAt")),
-        node.get("stateReason") or "",
     )
 
 

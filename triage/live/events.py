@@ -1,4 +1,9 @@
-"""Rules an issue out by what an event's payload or a listing shows of it, which spares reading its timeline."""
+"""Rules an issue out by what an event's payload or a sweep's listing shows, which spares reading its timeline.
+
+These tests may let through an issue that needs nothing, but must never rule out one that is owed something. GitHub
+keeps only one waiting run for an issue and cancels it when another event comes, so an event that needs nothing itself
+may have to stand in for an earlier one.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -11,27 +16,32 @@ from triage.config.playbook import Playbook
 from triage.config.templates import OPENING, WARNING
 from triage.github.snapshot import login_of
 from triage.issue import Issue, State, is_bot
-from triage.live.selection import Event, Result, RunReport, max_age, skipped
+from triage.live.selection import Event, Result, RunReport, max_age
+from triage.pipeline import skipped
 from triage.read.issues import MAINTAINER_ASSOCIATIONS, parse_issue
 from triage.read.links import find_downloads, redacted
 from triage.read.references import read_commands
 from triage.read.standing import lacks_release_flag, left_to_people, queues_of, untouchable
 from triage.support.errors import InputError
+from triage.support.names import same_name
 from triage.timeline.history import Trigger
 from triage.timeline.marker import read_marker
 
 QUIET_TIME = timedelta(minutes=15)  # an issue updated more recently is left to its own event's run
+_ACTIONS = {
+    "issues": {"opened", "reopened", "edited", "labeled", "unlocked"},
+    "issue_comment": {"created", "deleted"},
+}
 
 
 @dataclass(frozen=True)
 class Signs:
     """What may have happened to an issue, as far as can be seen."""
 
-    has_comments: bool  # one of which may be ours
-    has_edit: bool  # a recent one, that may have changed an answer or added a link
-    has_order: bool
-    has_reply: bool  # by the reporter, since it was closed
-    close_reason: str
+    has_comments: bool  # so one of them may be our request
+    has_edit: bool  # a recent edit may have changed a form's answer or added a link
+    has_order: bool  # a maintainer may have added a label or written a command that a rule names
+    has_reply: bool  # the reporter may have written since the issue was closed
 
 
 def may_hold_an_order(playbook: Playbook, labels: Collection[str], has_comments: bool) -> bool:
@@ -40,6 +50,7 @@ def may_hold_an_order(playbook: Playbook, labels: Collection[str], has_comments:
 
 
 def may_be_owed(issue: Issue, playbook: Playbook, signs: Signs, has_release: bool) -> bool:
+    """False only if no timeline that fits these labels and signs could call for any work."""
     names, is_signed = playbook.labels, issue.has_label(playbook.labels.signature)
     if issue.is_pull_request or issue.locked:
         return False
@@ -47,7 +58,7 @@ def may_be_owed(issue: Issue, playbook: Playbook, signs: Signs, has_release: boo
         return True
     if issue.closed:
         ours = {"not planned", *(rule.close for rule in playbook.pass_rules)}
-        return is_signed and signs.has_reply and signs.close_reason.lower().replace("_", " ") in ours
+        return is_signed and signs.has_reply and issue.close_reason.replace("_", " ") in ours
     if signs.has_order or issue.has_label(playbook.waiting.label):
         return True
     if has_release and lacks_release_flag(issue, playbook):
@@ -56,17 +67,11 @@ def may_be_owed(issue: Issue, playbook: Playbook, signs: Signs, has_release: boo
     if may_wait and (playbook.waiting.close_after_days or any(rule.ask and rule.is_order for rule in playbook.rules)):
         return True  # a maintainer's wait, and the appeal that may follow it, go on whatever the labels are
     queues = queues_of(issue, playbook)
-    if queues - ({playbook.compiler.queue.casefold()} if playbook.compiler and is_signed else set()):
+    if queues - [playbook.compiler.queue if playbook.compiler and is_signed else None]:
         return False
     if issue.has_label(names.triaged):
         return is_signed and signs.has_edit and not queues
     return not (is_signed and issue.has_label(names.review)) or may_wait or signs.has_edit
-
-
-_ACTIONS = {
-    "issues": {"opened", "reopened", "edited", "labeled", "unlocked"},
-    "issue_comment": {"created", "deleted"},
-}
 
 
 def skip_event(event: Event, config: Config, *, has_release: bool, now: datetime) -> RunReport | None:
@@ -82,7 +87,7 @@ def event_issue(event: Event) -> Issue:
 
 
 def reason_to_ignore(event: Event, playbook: Playbook, has_release: bool, now: datetime) -> str | None:
-    """Any event that passes gets all that is owed, since the runner may have dropped an earlier one in its favour."""
+    """Why the event can lead to nothing, or None if the issue has to be read."""
     issue, action = event_issue(event), _action(event)
     if issue.is_queue and (why := untouchable(issue)):
         return why
@@ -105,7 +110,6 @@ def reason_to_ignore(event: Event, playbook: Playbook, has_release: bool, now: d
         has_edit=action == "edited" and bool(reads_edit),
         has_order=has_order,
         has_reply=action in ("created", "edited") and is_reporters(event),
-        close_reason=str(_part(event.payload, "issue").get("state_reason")),
     )
     if may_be_owed(issue, playbook, signs, has_release):
         return None
@@ -123,7 +127,7 @@ def trigger_of(event: Event, playbook: Playbook, now: datetime) -> Trigger:
     return Trigger(
         too_old_before=None if is_any_age else now - max_age(event.max_age_days),
         request_was_deleted=_deletes_our_request(event),
-        raises_priority=priority is not None and _added_label(event) == priority.casefold(),
+        raises_priority=same_name(_added_label(event), priority),
         arrived_by_transfer=event_issue(event).history.transferred_in,
     )
 
@@ -143,7 +147,7 @@ def _may_be_an_order(event: Event, playbook: Playbook) -> bool:
 
 
 def _may_have_displaced_an_order(event: Event, issue: Issue, playbook: Playbook) -> bool:
-    """GitHub cancels an issue's waiting run for any later one, however idle. What the event brings is not earlier."""
+    """Whether this event may have cancelled the run for an order. Its own label or comment does not count."""
     if event.name not in _ACTIONS or _action(event) == "opened":
         return False
     added = _part(event.payload, "label").get("name") if _action(event) == "labeled" else None
@@ -155,7 +159,7 @@ def _has_other_comments(event: Event) -> bool:
 
 
 def _is_our_own(event: Event, issue: Issue, playbook: Playbook) -> bool:
-    """Under a personal token, our comment and our edit come from a person. It is never the reporter (A11)."""
+    """Whether we caused the event. Under a personal token, our comment or edit comes from a person's account."""
     if is_reporters(event):
         return False
     if event.name == "issue_comment":
@@ -165,9 +169,9 @@ def _is_our_own(event: Event, issue: Issue, playbook: Playbook) -> bool:
 
 
 def _added_label(event: Event) -> str:
-    """The label that a person has just added, case-folded."""
+    """The label that a person has just added."""
     is_added = _action(event) == "labeled" and not is_bot(_sender(event))
-    return str(_part(event.payload, "label").get("name")).casefold() if is_added else ""
+    return str(_part(event.payload, "label").get("name")) if is_added else ""
 
 
 def _action(event: Event) -> str:

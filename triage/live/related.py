@@ -1,4 +1,4 @@
-"""Brings in the candidates that only GitHub knows of: the issues since the index was made, or a search's results."""
+"""Related issues in a live run: finds those that the index lacks, and checks that the indexed ones still stand."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -7,11 +7,13 @@ from typing import Any
 
 from triage.config.playbook import Playbook
 from triage.decide.duplicates import likely
+from triage.github.client import PAGE_SIZE
 from triage.github.errors import GitHubError
 from triage.github.lookups import Lookups, OtherIssue
 from triage.github.queries import CANDIDATES
 from triage.github.repository import Repository
 from triage.issue import Issue, Related
+from triage.live.selection import RunReport
 from triage.model.duplicates import Finder
 from triage.model.features import EVERYDAY_WORDS
 from triage.pipeline import Pipeline, Verdict
@@ -20,7 +22,6 @@ from triage.read.issues import parse_issue
 from triage.read.references import cited_issues
 from triage.support.errors import Warn
 
-_PAGE = 100  # GitHub's limit
 _NEWEST_BESIDE_SEARCH = 25  # issues read when there is no index, because the search lags and misses other wordings
 _MOST_PAGES = 5  # that a sweep reads to catch up with the index
 _SEARCH_TERMS = 3  # the search wants every term, so it gets only the title's most telling ones
@@ -41,7 +42,7 @@ def with_live_candidates(pipeline: Pipeline, repository: Repository, warn: Warn,
 
 
 def stale_related(related: Iterable[Related]) -> list[int]:
-    """The numbers of those that only the index has told of."""
+    """The numbers of the related issues that come from the index, and that GitHub has not shown in this run."""
     return sorted({other.number for other in related if not other.is_current})
 
 
@@ -65,7 +66,7 @@ def with_originals(related: Iterable[Related], facts: Facts, lookups: Lookups) -
     """The related issues as they are now. A likely one that is closed as a duplicate gives way to its original."""
     issue, current = facts.issue, as_they_are_now(related, lookups.other_issues)
     repeats = [other.number for other in likely(current, facts.playbook.related) if other.close_reason == "duplicate"]
-    lookups.look_up(originals=[number for number in repeats if number not in lookups.originals])
+    lookups.look_up(originals=repeats)
     originals = {number: lookups.originals[number][-1] for number in repeats if lookups.originals[number]}
     lookups.look_up(issues=originals.values())
     found: dict[int, Related] = {}
@@ -93,6 +94,16 @@ def with_current_related(verdict: Verdict, current: Mapping[int, OtherIssue | No
     return replace(
         verdict, related=related, plan=verdict.plan.model_copy(update={"related": numbers, "duplicates": duplicates})
     )
+
+
+def refresh_related(report: RunReport, lookups: Lookups) -> None:
+    """Bring the related issues of every result up to date, with one look-up at the end of the run."""
+    try:
+        lookups.look_up(issues=stale_related(other for each in report.results for other in each.verdict.related))
+    except GitHubError as error:
+        report.warn(f"Related issues are left out, since they could not be looked up. {error}")
+    current = lookups.other_issues
+    report.results = [replace(each, verdict=with_current_related(each.verdict, current)) for each in report.results]
 
 
 @dataclass
@@ -125,7 +136,7 @@ class LiveFinder:
         index, (owner, name) = self.finder.index, self.repository.name.split("/")
         since = index.complete_until if index else None
         search = self._search(issue) if issue else ""
-        size = _NEWEST_BESIDE_SEARCH if self.single and not index else _PAGE
+        size = _NEWEST_BESIDE_SEARCH if self.single and not index else PAGE_SIZE
         variables: dict[str, Any] = {"owner": owner, "name": name, "size": size, "since": since and since.isoformat()}
         variables |= {"after": None, "withChanged": bool(index), "withSearch": bool(search), "search": search}
         seen: set[int] = set()
@@ -144,7 +155,9 @@ class LiveFinder:
     def _search(self, issue: Issue) -> str:
         """Write the search query. It is empty when the index and one page of new issues leave no gap."""
         index, terms = self.finder.index, _telling_words(issue.title)
-        if not (terms and self.playbook.related.search) or (index and issue.number - int(index.numbers[-1]) <= _PAGE):
+        if not (terms and self.playbook.related.search) or (
+            index and issue.number - int(index.numbers[-1]) <= PAGE_SIZE
+        ):
             return ""
         gap = [f"created:>={index.complete_until:%Y-%m-%d}"] if index and index.complete_until else []
         return " ".join([f"repo:{self.repository.name}", "is:issue", *gap, *terms])

@@ -5,9 +5,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
-from triage.issue import Issue
 from triage.pipeline import Verdict
-from triage.plan import Outcome, Plan, Reason
 from triage.support.errors import WarnOnce
 from triage.timeline.queue import Queue
 
@@ -87,8 +85,8 @@ class RunReport:
     left: Leftover | None = None
     requests: int = 0
     queue: Queue | None = None  # as it stood when its ticks were read
-    is_queue_read: bool = False
-    sweep_will_finish: bool = False  # every error is one that passes, such as a 502, and a sweep takes the issue up
+    is_queue_read: bool = False  # if so, a `queue` of None means that the repository has none yet
+    sweep_will_finish: bool = False  # every error was temporary, such as a 502, and a sweep will reach the issue
 
     @property
     def failed(self) -> bool:
@@ -101,8 +99,3 @@ class RunReport:
 
     def warn(self, message: str) -> None:
         WarnOnce(messages=self.warnings)(message)
-
-
-def skipped(issue: Issue, why: str | Reason) -> Verdict:
-    reason = Reason(rule="0", text=why) if isinstance(why, str) else why
-    return Verdict(issue, Plan(number=issue.number, outcome=Outcome.SKIPPED, reasons=(reason,)))

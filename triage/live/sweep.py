@@ -1,4 +1,4 @@
-"""Finds the issues that a sweep owes something, newest first, reading no more than it has to."""
+"""A sweep: finds the issues that may be owed something, reads no more than it must, and does the urgent first."""
 
 import random
 from collections.abc import Iterable, Iterator
@@ -6,23 +6,65 @@ from datetime import UTC, datetime, timedelta
 
 from triage.config import Config
 from triage.config.playbook import NOTICE
-from triage.decide import Duty
+from triage.decide import Case, Duty, decide
 from triage.github import queries
 from triage.github.budget import HOUR
-from triage.github.errors import Unavailable
+from triage.github.errors import GitHubError, OutOfBudget, Unavailable
 from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot, snapshot_from_graphql
 from triage.live.events import QUIET_TIME, Signs, may_be_owed, may_hold_an_order
 from triage.live.reconcile import Task
-from triage.live.selection import Sweep, max_age
+from triage.live.runner import Runner, Stop
+from triage.live.selection import Failure, Leftover, Sweep, max_age
 from triage.pipeline import Pipeline
 from triage.read.standing import RECENT
 
-SPARE = 0.2  # of each hourly limit, left to the runs for new issues
+_SPARE = 0.2  # the share of each hourly limit that a sweep leaves to the runs for new issues
 _APPEAL_TIME = timedelta(days=14)  # how far back a sweep looks for replies to our closes that no event's run took up
-_TIME_TO_NOTICE = timedelta(days=7)  # at least, for a sweep to come round once a wait has run out
+_TIME_TO_NOTICE = timedelta(days=7)  # a wait that has run out stays in the listing for at least this long
 _BATCH = 50  # issues read in one request
 _PAGES_A_BATCH = 20  # pages listed before a batch is read even though it is not full
+
+
+def take_backlog(runner: Runner, bounds: Sweep) -> None:
+    """Work through the backlog until it is done or a limit is reached, and report what is left."""
+    repository, pipeline = runner.repository, runner.reconciler.pipeline
+    backlog, budget, now = Backlog(repository, pipeline, bounds), repository.client.budget, repository.clock.now()
+    runner.unsettled, runner.max_issues = backlog.unsettled, bounds.max_issues
+    with budget.bounded(_SPARE, bounds.time_limit):
+        try:
+            if runner.reconciler.apply:
+                budget.assume_writes(repository.recent_writes(pipeline.config.playbook.labels.signature, now - HOUR))
+            tasks = _likely_changes_first(runner.tasks(backlog), pipeline.config, now)
+            for task in _shuffled(runner.work(tasks, can_wait=_gets_only_suggestions), now):
+                runner.finish(task)
+        except (Stop, GitHubError) as stop:
+            if not isinstance(stop, Stop | OutOfBudget):
+                runner.report.failures.append(Failure(None, str(stop)))
+            if backlog.unsettled or not backlog.is_listed:
+                runner.report.left = Leftover(str(stop), tuple(backlog.unsettled), more=not backlog.is_listed)
+
+
+def _likely_changes_first(tasks: Iterable[Task], config: Config, now: datetime) -> Iterator[Task]:
+    """Put last the issues that may need no change. Every sweep meets those again, so they must not use it up."""
+    names, postponed = config.playbook.labels, []
+    for task in tasks:
+        is_labelled_enough = names.triaged is None and any(map(config.label, task.issue.labels))
+        is_with_people = task.issue.has_label(names.review) or task.issue.history.removed_labels
+        if task.owed in (Duty.RELEASE_CHECK, Duty.EDITED) or is_with_people or is_labelled_enough:
+            postponed.append(task)
+        else:
+            yield task
+    yield from _shuffled(postponed, now)
+
+
+def _gets_only_suggestions(case: Case) -> bool:
+    return case.duty is Duty.FIRST_PASS and not decide(case).changes_issue
+
+
+def _shuffled(tasks: list[Task], now: datetime) -> list[Task]:
+    """Each sweep takes these in another order, so each is reached some time even if no sweep gets through them all."""
+    return random.Random(now.timestamp()).sample(tasks, len(tasks))
 
 
 class Backlog:
@@ -37,10 +79,6 @@ class Backlog:
         longest_wait = max(timedelta(days=max(waiting.days, waiting.close_after_days or 0)), NOTICE)
         # The start of a wait counts as a change, so this reaches every wait, however old its issue is.
         self._changed_since = self._now - longest_wait - max(self._max_age, _TIME_TO_NOTICE)
-
-    def count_earlier_writes(self) -> None:
-        signature = self._playbook.labels.signature
-        self._repository.client.budget.assume_writes(self._repository.recent_writes(signature, self._now - HOUR))
 
     def __iter__(self) -> Iterator[tuple[int, Snapshot | None]]:
         """Each number with its snapshot, or with None when that has to be read singly."""
@@ -67,14 +105,14 @@ class Backlog:
         yield self._noted(self._old_waits())
 
     def _old_waits(self) -> Iterator[Snapshot]:
-        """The issues that have had the waiting label since before any sweep, and that no person has been called to."""
+        """The issues that have had the waiting label for longer than the listing reaches, and are not flagged."""
         label, review = self._playbook.waiting.label, self._playbook.labels.review
         nodes = self._repository.with_label(label, datetime.fromtimestamp(0, UTC), "OPEN") if label else ()
         listed = map(snapshot_from_graphql, nodes)
         return (each for each in listed if each.updated_at < self._changed_since and not each.issue.has_label(review))
 
     def _closed_with_replies(self) -> Iterator[Snapshot]:
-        """The issues that may hold an appeal (W3): marked, and changed since the close or commented on by others."""
+        """The closed issues of ours that may hold an appeal (W3): a comment besides our own, or a later change."""
         for node in self._repository.with_label(self._playbook.labels.signature, self._now - _APPEAL_TIME, "CLOSED"):
             if node["comments"]["totalCount"] > int(node["updatedAt"] <= node["closedAt"]):
                 yield snapshot_from_graphql(node)
@@ -102,7 +140,6 @@ class Backlog:
             has_edit=snapshot.edited_at is not None and self._now - snapshot.edited_at <= RECENT,
             has_order=is_recent and may_hold_an_order(playbook, issue.labels, snapshot.comment_count > 0),
             has_reply=True,
-            close_reason=snapshot.close_reason,
         )
         is_young = self._now - (issue.created_at or self._now) <= self._max_age
         is_begun = issue.has_label(playbook.labels.signature) or issue.has_label(playbook.waiting.label)
@@ -111,16 +148,3 @@ class Backlog:
         is_in_reach = is_young or is_begun or may_be_begun or signs.has_order
         is_quiet = self._now - snapshot.updated_at >= QUIET_TIME
         return is_quiet and is_in_reach and may_be_owed(issue, playbook, signs, has_release)
-
-
-def may_change_nothing(task: Task, config: Config) -> bool:
-    """Whether the pass may leave no trace, so that every sweep meets it again. Such issues go last."""
-    issue, names = task.issue, config.playbook.labels
-    is_labelled_enough = names.triaged is None and any(map(config.label, issue.labels))
-    is_with_people = issue.has_label(names.review) or bool(issue.history.removed_labels)
-    return task.owed in (Duty.RELEASE_CHECK, Duty.EDITED) or is_with_people or is_labelled_enough
-
-
-def in_turn(tasks: list[Task], repository: Repository) -> list[Task]:
-    """Shuffle the tasks, so that each is reached some time even if no sweep gets through them all."""
-    return random.Random(repository.clock.now().timestamp()).sample(tasks, len(tasks))

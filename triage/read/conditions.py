@@ -10,18 +10,19 @@ from triage.config.labels import matches
 from triage.config.rules import Condition, Rule, fold
 from triage.issue import History, Issue, is_bot
 from triage.read.form import FormField, read_form
+from triage.support.names import NO_NAMES, Names
 
 _MOST_CHOICES = 100  # patterns are tried on this many choices of an answer, since anyone can type a longer list
 
 
 class Conditions:
-    """Each part of the issue is read once, however many rules ask about it."""
+    """Tests rules against one issue. Each part of the issue is read once, however many rules ask about it."""
 
     def __init__(self, issue: Issue, config: Config, labels: Iterable[str], form: str | None = None) -> None:
         """The answers are read from `form` if it is given, as when an earlier body is compared with the present one."""
         self.issue, self.config, self._form = issue, config, issue.body if form is None else form
         self.kinds: list[Kind] | None = None  # the one that is certain, if any; None until a classifier has said
-        self._labels: set[str] = set()
+        self._labels = NO_NAMES
         self._patterns_in_field: dict[str, set[str]] = {}
         self.add_labels(labels)
 
@@ -29,14 +30,14 @@ class Conditions:
         """Count these as on the issue, except any that a person has taken off, since it stays off (A4)."""
         issue = self.issue
         kept = (name for name in names if issue.has_label(name) or not issue.lost_label(name))
-        self._labels.update(self.config.canonical(name).casefold() for name in kept)
+        self._labels |= map(self.config.canonical, kept)
 
     def remove_labels(self, names: Iterable[str]) -> None:
         """Stop counting labels that the issue was to get."""
-        self._labels -= {name.casefold() for name in names if not self.issue.has_label(name)}
+        self._labels -= [name for name in names if not self.issue.has_label(name)]
 
     def allow(self, rule: Rule) -> bool:
-        """While the kind is not known, a rule applies if some kind would let it."""
+        """Whether the rule applies. While the issue's kind is not known, it does if some kind would let it."""
         wanted = rule.when is None or all(self._tests(rule.when))
         may_be_exempt = rule.unless and not (rule.unless.kind and self.kinds is None)
         return wanted and not (may_be_exempt and rule.unless and all(self._tests(rule.unless)))
@@ -54,11 +55,12 @@ class Conditions:
         """Whether each of the condition's keys holds, the cheapest first."""
         issue = self.issue
         if condition.author:
-            yield self._role in condition.author
+            role = "bot" if is_bot(issue.author) else "maintainer" if issue.by_maintainer else "outsider"
+            yield role in condition.author
         if condition.kind and self.kinds is not None:
             yield any(kind.value in condition.kind for kind in self.kinds)
         if condition.type:
-            yield (issue.issue_type or "").casefold() in map(str.casefold, condition.type)
+            yield issue.issue_type in Names(condition.type)
         if condition.added:
             yield any(condition.names(label=order.label) for order in issue.history.orders)
         if condition.command:
@@ -79,7 +81,7 @@ class Conditions:
     def _has_label(self, name: str) -> bool:
         if "*" in name:
             return any(matches(label, [name]) for label in self._labels)
-        return self.config.canonical(name).casefold() in self._labels
+        return self.config.canonical(name) in self._labels
 
     def _is_empty(self, name: str) -> bool:
         """A field that the issue lacks is not empty: the reporter used another form or none, and was never asked."""
@@ -98,11 +100,6 @@ class Conditions:
                 values = {*answer.choices[:_MOST_CHOICES], *(() if answer.unticked else [answer.text])}
             self._patterns_in_field[name] = set().union(*map(self.config.rule_index.in_fields.found_in, values))
         return self._patterns_in_field[name]
-
-    @cached_property
-    def _role(self) -> str:
-        issue = self.issue
-        return "bot" if is_bot(issue.author) else "maintainer" if issue.by_maintainer else "outsider"
 
     @cached_property
     def _answers(self) -> dict[str, FormField]:
@@ -128,7 +125,7 @@ class Conditions:
 
 
 def rules_that_apply(rules: Iterable[Rule], conditions: Conditions) -> Iterator[Rule]:
-    """In order, so that each rule sees the labels of those before it."""
+    """The rules that apply, in order. Each one sees the labels that those before it add."""
     for rule in rules:
         if conditions.allow(rule) and _has_its_original(rule, conditions.issue):
             conditions.add_labels(labels_of(rule, conditions.config))
@@ -140,23 +137,21 @@ def labels_of(rule: Rule, config: Config) -> list[str]:
     return list(dict.fromkeys([*map(config.canonical, rule.add), *review]))
 
 
-def labels_given(body: str, issue: Issue, config: Config) -> set[str]:
-    """The labels, case-folded, that the rules give for the answers in that body."""
-    return {
-        name.casefold() for rule in rules_for_answers(body, issue, config) for name in map(config.canonical, rule.add)
-    }
+def labels_given(body: str, issue: Issue, config: Config) -> Names:
+    """The labels that the rules give for the answers in that body."""
+    return Names(config.canonical(name) for rule in rules_for_answers(body, issue, config) for name in rule.add)
 
 
 def rules_for_answers(body: str, issue: Issue, config: Config) -> list[Rule]:
-    """The rules that apply with that body's answers. The labels that any answer can give are worked out afresh."""
+    """The rules that would apply with that body's answers. Labels that other answers gave do not count."""
     if not config.rule_index.fields:
         return []
     rules = config.playbook.pass_rules
-    from_answers = {name.casefold() for rule in rules if rule.fields for name in labels_of(rule, config)}
-    labels = (name for name in issue.labels if name.casefold() not in from_answers)
+    from_answers = Names(name for rule in rules if rule.fields for name in labels_of(rule, config))
+    labels = (name for name in issue.labels if name not in from_answers)
     return list(rules_that_apply(rules, Conditions(replace(issue, history=History()), config, labels, form=body)))
 
 
 def _has_its_original(rule: Rule, issue: Issue) -> bool:
-    """The original of a known issue fits its own rule, and is no duplicate."""
+    """A rule is passed over if its original is missing, or is this very issue, which fits its own rule."""
     return rule.original is None or not issue.repository.why_no_original(rule.original, issue.number)

@@ -14,6 +14,7 @@ from triage.read.issues import parse_issue
 from triage.read.parts import without_subscribers
 from triage.read.records import read_records
 from triage.support.errors import ConfigError, InputError, describe_invalid, refuse_newer_format
+from triage.support.names import Names
 
 FORMAT_VERSION = 4
 _FATES = TypeAdapter(dict[str, Fate])
@@ -94,8 +95,7 @@ def _parse_row(record: dict[str, Any], place: str, position: int) -> Issue:
     refuse_newer_format(record, place, FORMAT_VERSION)
     issue = parse_issue(record, place, default_number=position)
     ours, automated, removed = (
-        frozenset(map(str.casefold, _names(record, key, place)))
-        for key in ("bot_labels", "automated_labels", "removed_labels")
+        Names(_names(record, key, place)) for key in ("bot_labels", "automated_labels", "removed_labels")
     )
     return replace(
         issue,

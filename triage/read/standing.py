@@ -1,4 +1,4 @@
-"""What an issue's labels and people say of the bot's part in it: the bounds that step 0, A4 and A11 set."""
+"""Whether an issue is the bot's to work on, going by its labels and by who has taken part (0, A4, A11)."""
 
 import re
 from datetime import timedelta
@@ -6,6 +6,7 @@ from datetime import timedelta
 from triage.config.labels import matches, name_in_words
 from triage.config.playbook import Playbook
 from triage.issue import Issue
+from triage.support.names import Names
 
 RECENT = timedelta(days=2)  # an older order or edit starts nothing, so that a new rule does not replay history
 _VERDICT = re.compile(r"(?:(?:closed?|resolution|status|triage|[rs]) )?(?:invalid|won ?t ?fix|duplicate)")
@@ -22,16 +23,16 @@ def untouchable(issue: Issue) -> str | None:
     return "The issue is closed." if issue.closed and not issue.history.closed_by_us else None
 
 
-def queues_of(issue: Issue, playbook: Playbook) -> set[str]:
-    """Its labels that `labels.leave_alone` names, case-folded."""
-    return {label.casefold() for label in issue.labels if matches(label, playbook.labels.leave_alone)}
+def queues_of(issue: Issue, playbook: Playbook) -> Names:
+    """Its labels that `labels.leave_alone` names, each of which puts it in a team's queue."""
+    return Names(label for label in issue.labels if matches(label, playbook.labels.leave_alone))
 
 
 def is_in_a_queue(issue: Issue, playbook: Playbook) -> bool:
-    """Whether it is in a team's queue (0). The compiler's does not count while we are still following our own up."""
+    """Whether a team's queue has it (0). A compiler label of ours does not count during our own wait or close."""
     history, queues = issue.history, queues_of(issue, playbook)
     if playbook.compiler and (history.wait or history.closed_by_us):
-        queues -= history.our_labels & {playbook.compiler.queue.casefold()}
+        queues -= history.our_labels & {playbook.compiler.queue}
     return bool(queues)
 
 
@@ -58,17 +59,19 @@ def verdict_on(issue: Issue, playbook: Playbook) -> str | None:
 
 
 def is_the_projects_own(issue: Issue, playbook: Playbook) -> bool:
+    """Whether a maintainer opened it, or its title is one that `project.protected_titles` names."""
     return issue.by_maintainer or f"{issue.title.lstrip()} ".startswith(playbook.project.protected_titles)
 
 
 def has_priority_from_a_person(issue: Issue, playbook: Playbook) -> bool:
     label = playbook.release.priority_label if playbook.release else None
-    return label is not None and issue.has_label(label) and label.casefold() not in issue.history.automated_labels
+    return label is not None and issue.has_label(label) and label not in issue.history.automated_labels
 
 
 def lacks_release_flag(issue: Issue, playbook: Playbook) -> bool:
+    """Whether a person gave the issue priority, and the release manager's label is still to be added (5b)."""
     if playbook.release is None or not has_priority_from_a_person(issue, playbook):
         return False
-    is_request = any(map(issue.has_label, playbook.labels.kinds.get("feature", ())))  # 5c, without a classifier
+    is_request = any(map(issue.has_label, playbook.labels.kinds.get("feature", ())))  # a request is never flagged
     is_settled = issue.has_or_lost_label(playbook.release.label) or verdict_on(issue, playbook)
     return not (queues_of(issue, playbook) or is_request or is_settled)

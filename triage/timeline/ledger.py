@@ -1,4 +1,9 @@
-"""Tells our work on an issue from everyone else's, and from what an undo has taken back."""
+"""Tells our work on an issue from everyone else's, and from what an undo has taken back.
+
+The account proves nothing, because all workflows share one and a personal token's account is also a person's. An act is
+ours if it came in the request that added the signature label, if a marker in one of our comments announced it, or if a
+reporter's answer called for it.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,64 +19,13 @@ from triage.github.snapshot import ANSWERS, ONE_PASS, ONE_REQUEST, TYPE_CHANGES,
 from triage.issue import is_bot
 from triage.read.conditions import labels_given
 from triage.read.links import redacted
+from triage.support.names import ByName, Names
 from triage.timeline.marker import Marker, Pass, digest, read_marker, visible_text
-from triage.timeline.migration import first_release_undos
-
-
-@dataclass(frozen=True)
-class Undos:
-    timeline: Sequence[Entry]
-    signature: str  # case-folded
-
-    @property
-    def last_at(self) -> datetime | None:
-        return max((undo[-1].at for undo in self._undos), default=None)
-
-    @property
-    def count(self) -> int:
-        return len(self._undos)
-
-    def what_stands(self) -> tuple[Entry, ...]:
-        """The timeline without each undo and what it took back."""
-        undoing = {entry for undo in self._undos for entry in undo}
-        signers = {entry.actor for entry in self.timeline if entry.label == self.signature}
-        kept: list[Entry] = []
-        for entry in self.timeline:
-            if entry not in undoing:
-                kept.append(entry)
-            elif entry.label != undo_label(self.signature) and entry.did is not Did.DELETE_COMMENT:
-                last = next((other for other in reversed(kept) if other.topic == entry.topic), None)
-                if last and (is_bot(last.actor) or last.actor in {*signers, entry.actor}):
-                    kept.remove(last)
-                else:
-                    kept.append(entry)
-        return tuple(kept)
-
-    @cached_property
-    def _undos(self) -> list[Sequence[Entry]]:
-        """For each undo, what its account did from putting the undo label on until taking it off."""
-        signs = [entry for entry in self.timeline if entry.label == undo_label(self.signature)]
-        spans = pairwise([*signs, *self.timeline[-1:]])  # an interrupted undo has no end
-        signed = ((on, off) for on, off in spans if on.did is Did.LABEL)
-        return [self._undo(*span) for span in (*first_release_undos(self.timeline, self.signature), *signed)]
-
-    def _undo(self, first: Entry, last: Entry) -> Sequence[Entry]:
-        """What the account of the first entry did up to the last. GitHub may hide who deleted a comment."""
-        whole = self.timeline
-        edits = [entry for entry in whole if entry.did is Did.EDIT and entry.at == first.at]  # sorted before it
-        inside = (*edits, *whole[whole.index(first) : whole.index(last) + 1])
-        anonymous = {entry for entry in inside if entry.did is Did.DELETE_COMMENT and not entry.actor}
-        return [entry for entry in inside if entry.actor == first.actor or entry in anonymous]
-
-
-# Tells our work on an issue from everyone else's.
-# The account proves nothing: all workflows share one, and a personal token's is also a person's. Our work is what came
-# in the request that added the signature, what a marker of ours lists, and what an answer called for.
 
 WORKFLOW_ACCOUNT = "github-actions[bot]"
 ONE_TICK = timedelta(minutes=10)  # a tick label that has been on for longer was left by a run that was cut off
 _TICKED_ACTS = (Did.LABEL, Did.UNLABEL, Did.ADD_TYPE, Did.CLOSE)
-Acts = dict[str, str]  # what is to be done, by the `subject` of the entry that it leaves
+Acts = ByName[str]  # the `did` of each entry that we expect to leave, by its `subject`
 
 
 class People(Protocol):
@@ -111,27 +65,39 @@ class Recorded:
 
 @dataclass(frozen=True)
 class Ledger:
+    """One issue's timeline, with each entry put down to us, to another bot or to a person."""
+
     snapshot: Snapshot
     config: Config
     repository: str
     people: People
 
+    @property
+    def signature(self) -> str:
+        """The label that comes with every change of ours."""
+        return self.config.playbook.labels.signature
+
     @cached_property
-    def undos(self) -> Undos:
+    def waiting_label(self) -> str:
+        """`waiting.label` as entries name it, or empty if none is configured."""
+        return (self.config.playbook.waiting.label or "").casefold()
+
+    @cached_property
+    def undos(self) -> "Undos":
         return Undos(self.snapshot.timeline, self.signature)
 
     @cached_property
     def timeline(self) -> tuple[Entry, ...]:
         """Without each undo and what it took back, and without the tick label's coming and going."""
         sign = tick_label(self.signature)
-        return tuple(entry for entry in self.undos.what_stands() if entry.label != sign)
+        return tuple(entry for entry in self.undos.what_stands() if not entry.is_about(sign))
 
     @cached_property
     def ticked(self) -> frozenset[Entry]:
         """What our account did on a maintainer's tick in the queue. It counts as that person's work."""
         sign, begun, found = tick_label(self.signature), None, set()
         for entry in self.snapshot.timeline:
-            if entry.label == sign:
+            if entry.is_about(sign):
                 begun = entry if entry.did is Did.LABEL else None
             elif begun and entry.actor == begun.actor and entry.did in _TICKED_ACTS and entry.at - begun.at <= ONE_TICK:
                 found.add(entry)
@@ -147,7 +113,7 @@ class Ledger:
         return tuple(self.after(transfers[-1])) if (transfers := self.did(Did.TRANSFER)) else self.timeline
 
     def after(self, start: Entry | Recorded) -> list[Entry]:
-        """What followed an entry, or what a pass could not know: all that came after its last look."""
+        """The entries that follow an entry, or those that a pass had not seen when it was planned."""
         whole = self.snapshot.timeline
         if isinstance(start, Entry):
             later = set(whole[whole.index(start) + 1 :])
@@ -166,7 +132,7 @@ class Ledger:
 
     @cached_property
     def passes(self) -> list[Recorded]:
-        """Those that the markers record for the issue in this repository, oldest first."""
+        """The passes that our markers record for the issue in this repository, oldest first."""
         place = (self.repository, self.snapshot.issue.number, self.snapshot.node_id)
         here = ((comment, marker) for comment, marker in self.markers.items() if marker.belongs_to(*place))
         recorded = (Recorded(plan, comment) for comment, marker in here for plan in marker.passes)
@@ -174,7 +140,7 @@ class Ledger:
 
     @cached_property
     def standing(self) -> Recorded | None:
-        """The latest pass that names a state."""
+        """The pass that put the issue in its present state: waiting, closed by us, or done."""
         return next((each for each in reversed(self.passes) if each.plan.state), None)
 
     def is_as_written(self, comment: Entry) -> bool:
@@ -183,8 +149,11 @@ class Ledger:
 
     @cached_property
     def signings(self) -> list[list[Entry]]:
-        """The labels of each request that added the signature. Once a person has removed it, they put it back."""
-        marks = (entry for entry in self.timeline if entry.label == self.signature)
+        """The labellings of each request in which we added the signature.
+
+        After a person removes the signature, any later addition of it is theirs.
+        """
+        marks = (entry for entry in self.timeline if entry.is_about(self.signature))
         ours = takewhile(lambda entry: entry.did is Did.LABEL or is_bot(entry.actor), marks)
         labellings = [entry for entry in self.did(Did.LABEL) if not self.config.is_forbidden(entry.label)]
         return [
@@ -195,6 +164,7 @@ class Ledger:
 
     @cached_property
     def signing_here(self) -> list[Entry]:
+        """The first of those requests since the issue came to this repository."""
         return next((request for request in self.signings if request and request[0] in self.here), [])
 
     @cached_property
@@ -205,7 +175,7 @@ class Ledger:
 
     @cached_property
     def edits(self) -> list[Entry]:
-        """Our removals of links, which the text tells from anyone else's edit."""
+        """Our edits of the body. An edit is ours if it did nothing but remove the links that we would remove."""
         others = (edit for edit in self.did(Did.EDIT) if edit.actor != self.snapshot.issue.author)
         edits = (edit for edit in others if edit.actor in self.accounts or edit.body != edit.earlier_body)
         return [edit for edit in edits if redacted(edit.earlier_body, self.config.playbook.downloads) == edit.body]
@@ -215,15 +185,16 @@ class Ledger:
         """Every entry that is our work, apart from closing and reopening."""
         found = {*self.markers, *self.edits, *(entry for request in self.signings for entry in request)}
         found.update(self._after_answers())
-        announced, awaited = sorted(self._announced(), key=lambda pair: pair[0], reverse=True), dict[str, str]()
+        announced, awaited = sorted(self._announced(), key=lambda pair: pair[0], reverse=True), Acts()
         for entry in self.timeline:
             while announced and announced[-1][0] <= entry.at:
-                awaited |= announced.pop()[1]
+                awaited.update(announced.pop()[1])
             if awaited.pop(entry.subject, None) == entry.did and self._is_by_our_account(entry):
                 found.add(entry)
         return frozenset(found - self.ticked)
 
     def is_maintainers(self, entry: Entry) -> bool:
+        """Whether a maintainer made the entry. This may cost a request."""
         return self.is_known_maintainers(entry) or (bool(entry.actor) and self.people.is_maintainer(entry.actor))
 
     def is_known_maintainers(self, entry: Entry) -> bool:
@@ -235,20 +206,20 @@ class Ledger:
         return entry in self.ticked or (not is_bot(entry.actor) and entry not in self.ours)
 
     @cached_property
-    def latest(self) -> dict[str, Entry]:
-        """The last that was done with each label."""
-        return {entry.label: entry for entry in self.timeline if entry.label}
+    def latest(self) -> ByName[Entry]:
+        """For each label, the entry that last put it on or took it off."""
+        return ByName({entry.label: entry for entry in self.timeline if entry.label})
 
     @cached_property
-    def our_labels(self) -> frozenset[str]:
+    def our_labels(self) -> Names:
         """The labels that we put on and nobody has touched since."""
-        return frozenset(name for name, entry in self.latest.items() if entry.did is Did.LABEL and entry in self.ours)
+        return Names(name for name, entry in self.latest.items() if entry.did is Did.LABEL and entry in self.ours)
 
     @property
-    def automated_labels(self) -> frozenset[str]:
+    def automated_labels(self) -> Names:
         """The labels that we or any other bot put on."""
         latest = self.latest.items()
-        return frozenset(name for name, entry in latest if entry.did is Did.LABEL and not self.is_by_a_person(entry))
+        return Names(name for name, entry in latest if entry.did is Did.LABEL and not self.is_by_a_person(entry))
 
     @cached_property
     def type_is_a_bots(self) -> bool:
@@ -263,10 +234,10 @@ class Ledger:
         return not is_peoples and (is_signed or not self.is_by_a_person(change))
 
     @property
-    def removed_labels(self) -> frozenset[str]:
+    def removed_labels(self) -> Names:
         """The labels that a person took off and no person put back."""
         by_people = {entry.label: entry for entry in self.timeline if entry.label and self.is_by_a_person(entry)}
-        return frozenset(label for label, entry in by_people.items() if entry.did is Did.UNLABEL)
+        return Names(label for label, entry in by_people.items() if entry.did is Did.UNLABEL)
 
     @cached_property
     def traces(self) -> list[datetime]:
@@ -278,13 +249,12 @@ class Ledger:
         """Whether our latest act on the issue was an undo."""
         return self.undos.last_at is not None and all(at < self.undos.last_at for at in self.traces)
 
-    @cached_property
-    def waiting_label(self) -> str:
-        """As entries name it, or empty where there is none."""
-        return (self.config.playbook.waiting.label or "").casefold()
-
     def _marker_of(self, comment: Entry) -> Marker | None:
-        """Another bot may echo a reporter's words, so a bot's own edit does not explain a marker that has moved."""
+        """The comment's marker, if its author can be this bot.
+
+        A marker may stand further down only after a person's edit. Another bot may copy a reporter's words into its own
+        comment by editing it, and those words could imitate a marker.
+        """
         was_edited = comment.edited_at is not None and not (is_bot(comment.actor) and comment.editor == comment.actor)
         signers = {entry.actor for request in self.signings for entry in request}
         if comment.actor in {WORKFLOW_ACCOUNT, *signers}:
@@ -299,7 +269,7 @@ class Ledger:
 
     @cached_property
     def _labellers(self) -> set[str]:
-        """It takes a role to label another's issue."""
+        """The people who have changed labels on the issue. Anyone but its reporter needs a role to do that."""
         people = {entry.actor for entry in self.did(Did.LABEL, Did.UNLABEL) if not is_bot(entry.actor)}
         return people - {self.snapshot.issue.author, ""}
 
@@ -307,16 +277,16 @@ class Ledger:
         return entry.actor in self.accounts or is_bot(entry.actor)
 
     def _after_answers(self) -> Iterator[Entry]:
-        """The waiting label's removal after an answer, and the labels that follow it. That pass may have no comment."""
+        """What we did on an answer, where no marker records it: taking the waiting label off, and adding others."""
         if not self.waiting_label:
             return
         is_answered, removal = False, None
         for entry in self.timeline:
             if entry.did in ANSWERS and not is_bot(entry.actor) and entry not in self.markers:
                 is_answered, removal = True, None
-            elif entry.label == self.waiting_label and entry.did is Did.LABEL:
+            elif entry.is_about(self.waiting_label) and entry.did is Did.LABEL:
                 is_answered = False
-            elif entry.label == self.waiting_label and is_answered and self._is_by_our_account(entry):
+            elif entry.is_about(self.waiting_label) and is_answered and self._is_by_our_account(entry):
                 removal = entry
                 yield entry
             elif entry.did is Did.LABEL and removal and entry.actor == removal.actor:
@@ -325,22 +295,70 @@ class Ledger:
                     yield entry
 
     def _announced(self) -> Iterator[tuple[datetime, Acts]]:
-        """What we were about to do, and from when on."""
+        """The acts that we were about to make, each set with the time from which they may appear."""
         for recorded in self.passes:
             plan = recorded.plan
-            acts: Acts = {name.casefold(): Did.LABEL for name in plan.labels}
-            acts |= {name.casefold(): Did.UNLABEL for name in plan.remove_labels}
-            acts |= {f"@{login.casefold()}": Did.ASSIGN for login in plan.assignees}
-            yield recorded.at, acts | ({Did.ADD_TYPE: Did.ADD_TYPE} if plan.issue_type else {})
-        if len(self.signing_here) == 1:  # as before a transfer, which a refusal turns into a flag
-            yield self.signing_here[0].at, {self.config.playbook.labels.review.casefold(): Did.LABEL}
+            acts = Acts(dict.fromkeys(plan.labels, Did.LABEL))
+            acts.update(dict.fromkeys(plan.remove_labels, Did.UNLABEL))
+            acts.update({f"@{login}": Did.ASSIGN for login in plan.assignees})
+            acts.update({Did.ADD_TYPE: Did.ADD_TYPE} if plan.issue_type else {})
+            yield recorded.at, acts
+        # The signature goes on alone before a transfer. If GitHub then refuses the transfer, we add the review label.
+        if len(self.signing_here) == 1:
+            yield self.signing_here[0].at, Acts({self.config.playbook.labels.review: Did.LABEL})
         issue = self.snapshot.issue
         for edit in self.did(Did.EDIT) if self.traces and self.config.rule_index.fields else ():
             if edit.actor == issue.author and edit.at >= self.traces[0]:
                 old, new = (labels_given(body, issue, self.config) for body in (edit.earlier_body, edit.body))
-                yield edit.at, {name: Did.LABEL if name in new else Did.UNLABEL for name in old ^ new}
+                yield edit.at, Acts({name: Did.LABEL if name in new else Did.UNLABEL for name in old ^ new})
+
+
+@dataclass(frozen=True)
+class Undos:
+    """The times that `triage undo` has worked on an issue. Each shows as the undo label going on and coming off."""
+
+    timeline: Sequence[Entry]
+    signature: str
+
+    @property
+    def last_at(self) -> datetime | None:
+        return max((undo[-1].at for undo in self.each), default=None)
+
+    def what_stands(self) -> tuple[Entry, ...]:
+        """The timeline without each undo and what it took back."""
+        undoing = {entry for undo in self.each for entry in undo}
+        signers = {entry.actor for entry in self.timeline if entry.is_about(self.signature)}
+        kept: list[Entry] = []
+        for entry in self.timeline:
+            if entry not in undoing:
+                kept.append(entry)
+            elif not entry.is_about(undo_label(self.signature)) and entry.did is not Did.DELETE_COMMENT:
+                last = next((other for other in reversed(kept) if other.topic == entry.topic), None)
+                if last and (is_bot(last.actor) or last.actor in {*signers, entry.actor}):
+                    kept.remove(last)
+                else:
+                    kept.append(entry)
+        return tuple(kept)
 
     @cached_property
-    def signature(self) -> str:
-        """The label that comes with every change of ours, as entries name it."""
-        return self.config.playbook.labels.signature.casefold()
+    def each(self) -> list[Sequence[Entry]]:
+        """For each undo, what its account did from putting the undo label on until taking it off."""
+        signs = [entry for entry in self.timeline if entry.is_about(undo_label(self.signature))]
+        spans = pairwise([*signs, *self.timeline[-1:]])  # an interrupted undo has no end
+        signed = ((on, off) for on, off in spans if on.did is Did.LABEL)
+        return [self._undo(*span) for span in (*self._of_first_release(), *signed)]
+
+    def _undo(self, first: Entry, last: Entry) -> Sequence[Entry]:
+        """What the first entry's account did until the last entry, with any deletion whose author GitHub hides."""
+        whole = self.timeline
+        edits = [entry for entry in whole if entry.did is Did.EDIT and entry.at == first.at]  # sorted before `first`
+        inside = (*edits, *whole[whole.index(first) : whole.index(last) + 1])
+        anonymous = {entry for entry in inside if entry.did is Did.DELETE_COMMENT and not entry.actor}
+        return [entry for entry in inside if entry.actor == first.actor or entry in anonymous]
+
+    def _of_first_release(self) -> Iterator[tuple[Entry, Entry]]:
+        """That release had no undo label. It took the signature off, and then put it on and off within a moment."""
+        marks = [entry for entry in self.timeline if entry.is_about(self.signature)]
+        for first, on, off in zip(marks, marks[1:], marks[2:], strict=False):
+            if on.did is Did.LABEL and first.actor == on.actor == off.actor and off.at - on.at <= ONE_REQUEST:
+                yield first, off

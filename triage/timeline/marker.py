@@ -3,15 +3,15 @@
 import json
 import re
 from hashlib import sha256
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
-from triage.config.templates import OPENING
+from triage.config.templates import OPENING, REQUESTS
 from triage.issue import State
 from triage.plan import Outcome
 from triage.support.errors import refuse_newer_format
-from triage.timeline.migration import migrated_marker
+from triage.support.names import same_name
 
 _MARKER = re.compile(re.escape(OPENING) + r"(\{[^\n>]*\}) -->")
 
@@ -26,7 +26,7 @@ class Pass(BaseModel):
     templates: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
     redact: bool = False
-    close: bool = False  # in a way that can be appealed
+    close: bool = False  # it closes the issue in a way that can be appealed
     transfer_to: str | None = None
     seen: int | None = None  # how many entries the timeline had when the plan was made
     asks: tuple[str, ...] = ()
@@ -35,9 +35,9 @@ class Pass(BaseModel):
     assignees: tuple[str, ...] = ()
     issue_type: str | None = None
     other_writes: dict[str, str] = {}
-    at: AwareDatetime | None = None  # of a follow-up; the comment's own pass has the comment's time
-    state: State | None = None  # that it leaves the issue in; None if it changes none
-    waiting_label: str | None = None  # as it was called then
+    at: AwareDatetime | None = None  # when a follow-up was made; the first pass has the comment's own time
+    state: State | None = None  # the state that it leaves the issue in; None if that stays the same
+    waiting_label: str | None = None  # what `waiting.label` was at the time
     deadline: AwareDatetime | None = None
     orders: tuple[str, ...] = ()
     for_maintainer: bool = False
@@ -58,12 +58,12 @@ class Marker(Pass):
         return (self, *self.follow_ups)
 
     def above(self, text: str) -> str:
-        """The whole comment."""
+        """The whole comment: this marker, and then the text."""
         return f"{OPENING}{hidden_json(self)} -->\n\n{text}"
 
     def belongs_to(self, repository: str, number: int, node_id: str) -> bool:
         """Whether it was written for this issue. A comment travels with a transferred issue, but its plan must not."""
-        return self.issue == number and (self.repository.casefold() == repository.casefold() or self.node_id == node_id)
+        return self.issue == number and (same_name(self.repository, repository) or self.node_id == node_id)
 
 
 def hidden_json(fields: BaseModel) -> str:
@@ -72,14 +72,23 @@ def hidden_json(fields: BaseModel) -> str:
 
 
 def read_marker(comment: str, was_edited: bool = False) -> Marker | None:
-    """We put it at the very start. Only an edit can have moved it, so a comment that quotes a marker has none."""
+    """The comment's marker. It must open a comment that was never edited, so that a quoted marker does not count."""
     found = _MARKER.search(comment) if was_edited else _MARKER.match(comment)
     try:
         fields = json.loads(found[1]) if found else {}
         refuse_newer_format(fields, "Our comment there", readable=3)
-        return Marker.model_validate(migrated_marker(fields, "" if was_edited else digest(visible_text(comment))))
+        return Marker.model_validate(_migrated(fields, "" if was_edited else digest(visible_text(comment))))
     except (ValueError, TypeError, RecursionError):
         return None
+
+
+def _migrated(fields: dict[str, Any], text_digest: str) -> dict[str, Any]:
+    """Bring a marker of version 1 or 2 up to date. They name no state, and version 1 does not list its requests."""
+    if fields.get("format_version", 1) not in (1, 2):
+        return fields
+    asks = fields.get("asks") or [template for template in fields.get("templates", ()) if template in REQUESTS]
+    state = State.CLOSED_BY_US if fields.get("close") else State.WAITING if asks else None
+    return fields | {"format_version": 3, "asks": asks, "state": state, "text": text_digest}
 
 
 def visible_text(comment: str) -> str:

@@ -22,7 +22,7 @@ from triage.timeline.marker import digest, hidden_json
 
 _MARKER = re.compile(re.escape(QUEUE_OPENING) + r"(\{[^\n>]*\}) -->")
 _BOX = re.compile(r" *- \[(?P<tick>[ xX])\] (?P<words>.* <!-- (?P<box>\{[^>]*\}) -->)")
-_REVISIONS_READ = 100  # by a snapshot; GitHub keeps no more
+_REVISIONS_READ = 100  # a snapshot holds this many revisions of a body, and GitHub keeps no more
 
 SameAs = Mapping[int, Mapping[int, float]]  # by issue: a language model's confidence in each older one that it named
 
@@ -57,7 +57,7 @@ class Queue:
     snapshot: Snapshot
 
     def is_ours(self, people: People) -> bool:
-        """Anyone can open an issue that looks like the queue."""
+        """Whether this bot or a maintainer opened it, since anyone can open an issue that looks like the queue."""
         author = self.snapshot.issue.author
         if author in (WORKFLOW_ACCOUNT, people.our_account):
             return True
@@ -80,8 +80,9 @@ class Queue:
 
     def ticks(self) -> list[Tick]:
         """Every tick that nobody has taken back, oldest first, on the boxes that we wrote."""
-        written: dict[int, set[_BoxLine]] = {}  # by the number of each revision of ours
-        ticked: dict[int, set[_BoxLine]] = {}  # likewise, since a page that is out of date brings an older body back
+        written: dict[int, set[_BoxLine]] = {}  # the boxes in each revision of ours, by its number
+        # A tick on a page that is out of date brings an older body back, so ticks too are kept by revision.
+        ticked: dict[int, set[_BoxLine]] = {}
         found: dict[Box, Tick] = {}
         for revision in self._revisions:
             marker, boxes = _read_marker(revision.body), dict(_boxes(revision.body))
@@ -101,13 +102,13 @@ class Queue:
     @cached_property
     def _revisions(self) -> list[Entry]:
         issue, edits = self.snapshot.issue, [entry for entry in self.snapshot.timeline if entry.did is Did.EDIT]
-        if len(edits) + 1 >= _REVISIONS_READ:  # the oldest that was read may be anyone's
+        if len(edits) + 1 >= _REVISIONS_READ:  # the opening text is lost, and the oldest one read may be anyone's
             return edits
         opened_with = edits[0].earlier_body if edits else issue.body
         return [Entry(Did.EDIT, issue.author, issue.created_at or self.snapshot.updated_at, body=opened_with), *edits]
 
     def _as_we_wrote_it(self, revision: Entry) -> _QueueMarker | None:
-        """Under a personal token its owner's ticks come from our account too, so the digest has to match as well."""
+        """The revision's marker, if we wrote it. The digest tells that from a tick by a personal token's owner."""
         marker, text = _read_marker(revision.body), _text(revision.body)
         is_ours = revision.actor == self.snapshot.issue.author and marker and marker.text == digest(text)
         return marker if is_ours else None

@@ -1,4 +1,9 @@
-"""Reads a wait for the reporter from a timeline: when it began, and whether it has been answered."""
+"""Reads a wait for the reporter from a timeline: when it began, who began it, and whether it has been answered.
+
+A wait begins when a comment of ours asks for more, or when anyone puts the waiting label on. It lasts until a later
+pass records its end in our marker, which happens after an answer or a long silence. `triage.decide.owed` says when that
+pass is due, and `triage.decide.waiting` what it does.
+"""
 
 import re
 from collections.abc import Sequence
@@ -11,28 +16,22 @@ from triage.issue import Order, State, Wait, is_bot
 from triage.read.standing import left_to_people
 from triage.timeline.ledger import WORKFLOW_ACCOUNT, Ledger, Recorded
 
-_FEW = 7  # words
+_FEW = 7  # a bystander's comment of at most this many words, such as "+1", is no answer
 _NOT_ITS_WORDS = re.compile(r"^ {0,3}>.*|(?<!\w)@[\w/-]+|(?<!\w):[\w+-]+:", re.M)  # quotations, mentions and emoji
 _EVIDENCE = re.compile(r"`|~~~|^(?: {4}|\t)\S|https?://|\d\.\d", re.M)  # code, a link or attachment, or a version
 # Chinese and Japanese have no spaces, and about two characters to a word.
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|(?:[^\W\u3040-\u9fff]|['\u2019])+")
 
 
-def is_a_few_words(comment: str) -> bool:
-    own = _NOT_ITS_WORDS.sub("", comment)
-    return not _EVIDENCE.search(own) and len(_WORD.findall(own)) <= _FEW
-
-
-# The wait that an issue is in, read from our marker and the waiting label.
-# A wait begins with a request of ours, or with the waiting label, whoever puts that on. It ends with an answer, or when
-# a later pass has written its end into our marker. `triage.decide.waiting` says what the bot then does.
-
 Start = Recorded | Entry  # our request, or the putting on of the waiting label
 _TIME_TO_ASK = timedelta(hours=1)  # a maintainer usually puts the label on first, and then writes the question
 
 
 def read_wait(ledger: Ledger, orders: Sequence[Order], *, request_was_deleted: bool) -> Wait | None:
-    """`request_was_deleted` comes from the event, since only that shows what a deleted comment said."""
+    """The wait that the issue is in, if any.
+
+    The timeline does not show what a deleted comment said, so `request_was_deleted` comes from the event.
+    """
     standing, labelling = ledger.standing, _labelling(ledger)
     if standing and standing.plan.state is State.WAITING and not _is_withdrawn(ledger, standing):
         askers = {order.by: order.at for order in orders if order.key in standing.plan.orders}
@@ -47,9 +46,9 @@ def read_wait(ledger: Ledger, orders: Sequence[Order], *, request_was_deleted: b
 
 
 def answer_to(ledger: Ledger, start: Start, by_maintainer: bool = False) -> Entry | None:
-    """The first comment by the reporter, report by another who is no maintainer, or edit by a person.
+    """The entry that answers a wait: the reporter's comment, a bystander's report, or a person's edit.
 
-    A maintainer who starts a wait often tidies the issue too, so there only the reporter's edit counts.
+    A maintainer who starts a wait often tidies the issue too, so in their wait only the reporter's edit counts.
     """
     reporter = ledger.snapshot.issue.author
     for entry in filter(ledger.is_by_a_person, ledger.after(start)):
@@ -66,7 +65,7 @@ def lost_comments(ledger: Ledger) -> list[Entry]:
     GitHub does not tell what a deleted comment said. Other workflows share our account, so a deletion can be ours
     only once we have acted, or if the account is our App's alone.
     """
-    signed = (each for each in ledger.snapshot.timeline if each.label == ledger.signature)
+    signed = (each for each in ledger.snapshot.timeline if each.is_about(ledger.signature))
     acts = [*ledger.markers, *ledger.edits, *signed]
 
     def may_be_ours(deletion: Entry) -> bool:
@@ -85,10 +84,11 @@ def lost_comments(ledger: Ledger) -> list[Entry]:
 
 
 def left_after_undo(ledger: Ledger, wait: Wait) -> Wait | None:
-    """What an undo leaves of a wait. One that began later is untouched.
+    """What is left of a wait after `triage undo`.
 
-    An earlier wait goes on only if some work of ours still stands. The undone run may have been the one that followed
-    it up, so a wait that was due by then counts as over, and is not followed up a second time.
+    A wait that began after the undo is untouched. An earlier one is dropped if it had been answered, or if the undo
+    took back all of our work. Otherwise it goes on. But if its time had already run out, the undone run may be the one
+    that acted on that, so it counts as over and we do not act on it again.
     """
     undone_at = ledger.undos.last_at
     if undone_at is None or wait.since > undone_at:
@@ -100,7 +100,12 @@ def left_after_undo(ledger: Ledger, wait: Wait) -> Wait | None:
 
 
 def _is_a_bystanders_report(ledger: Ledger, comment: Entry) -> bool:
-    return not (is_a_few_words(comment.body) or ledger.is_maintainers(comment))
+    return not (_is_a_few_words(comment.body) or ledger.is_maintainers(comment))
+
+
+def _is_a_few_words(comment: str) -> bool:
+    own = _NOT_ITS_WORDS.sub("", comment)
+    return not _EVIDENCE.search(own) and len(_WORD.findall(own)) <= _FEW
 
 
 def _labelling(ledger: Ledger) -> Entry | None:
@@ -110,9 +115,13 @@ def _labelling(ledger: Ledger) -> Entry | None:
 
 
 def _is_withdrawn(ledger: Ledger, request: Recorded) -> bool:
-    """Whether a person took the label off before any answer. An issue that awaits its triage still waits."""
-    label = (request.plan.waiting_label or "").casefold()
-    removals = (each for each in ledger.after(request) if each.did is Did.UNLABEL and each.label == label)
+    """Whether a person called our request off, by taking the waiting label off before any answer.
+
+    That counts only for an ordered request or an issue that people have taken over. Any other issue still needs its
+    triage, which comes with the end of the wait.
+    """
+    label = request.plan.waiting_label
+    removals = (each for each in ledger.after(request) if each.did is Did.UNLABEL and each.is_about(label))
     removal = next(filter(ledger.is_by_a_person, removals), None)
     if not (removal and (request.plan.orders or left_to_people(ledger.snapshot.issue, ledger.config.playbook))):
         return False
@@ -121,14 +130,17 @@ def _is_withdrawn(ledger: Ledger, request: Recorded) -> bool:
 
 
 def _lost_request(ledger: Ledger, request_was_deleted: bool) -> Entry | None:
-    """The loss of our first comment, if the labels that came with it say that it was a request (W2)."""
+    """The entry that shows our only comment to be gone, if that comment seems to have been a request (W2).
+
+    Its marker went with it, so we go by what came with it: the waiting label, a removed link, or no `triaged`.
+    """
     names, signing = ledger.config.playbook.labels, ledger.signing_here
-    if not signing or ledger.passes or names.review.casefold() in ledger.latest:
+    if not signing or ledger.passes or names.review in ledger.latest:
         return None
     if not (losses := lost_comments(ledger)):
         return None
-    lacks_triaged = names.triaged is not None and names.triaged.casefold() not in ledger.latest
-    # A first pass adds neither label to an issue that a maintainer has in hand (0).
+    lacks_triaged = names.triaged is not None and names.triaged not in ledger.latest
+    # An issue that a maintainer had in hand gets no `triaged` either (0), so there its absence proves nothing.
     earlier = (entry for entry in ledger.did(Did.ASSIGN, Did.COMMENT) if entry.at < signing[0].at)
     was_with_people = any(entry.did is Did.ASSIGN or ledger.is_maintainers(entry) for entry in earlier)
     said_waiting = _labelling(ledger) in signing or ledger.edits or (lacks_triaged and not was_with_people)
@@ -136,7 +148,10 @@ def _lost_request(ledger: Ledger, request_was_deleted: bool) -> Entry | None:
 
 
 def _wait_by_label(ledger: Ledger, labelling: Entry, orders: Sequence[Order]) -> Wait:
-    """The wait that the label stands for. If our own request or close came with it, that wait is over by now."""
+    """The wait that the waiting label stands for, when no request of ours is open.
+
+    It is over already if the label came with an earlier request of ours, or if a person has been called since.
+    """
     playbook = ledger.config.playbook
     requests = (each for each in ledger.passes if each.plan.asks or each.plan.close)
     ours = [each for each in requests if labelling in ledger.ours or labelling.at <= each.at]
@@ -144,8 +159,9 @@ def _wait_by_label(ledger: Ledger, labelling: Entry, orders: Sequence[Order]) ->
     adding = [rule for rule in playbook.rules if rule.is_order and matches(labelling.label, rule.add)]
     may_be_ordered = not ours and bool(adding)
     is_theirs = not ledger.snapshot.came_with_issue(labelling) and (ledger.is_by_a_person(labelling) or may_be_ordered)
-    review = playbook.labels.review.casefold()
-    was_flagged = any(each.did is Did.LABEL and each.label == review for each in ledger.after(labelling))
+    was_flagged = any(
+        each.did is Did.LABEL and each.is_about(playbook.labels.review) for each in ledger.after(labelling)
+    )
     asking = (order for order in orders if any(rule.obeys(order.label, order.command) for rule in adding))
     askers = {order.by: order.at for order in asking if order.at <= labelling.at}
     if is_theirs and ledger.is_by_a_person(labelling):
@@ -181,14 +197,18 @@ def _has_interest(ledger: Ledger, start: Start, askers: dict[str, datetime]) -> 
 
     theirs = filter(ledger.is_by_a_person, ledger.after(start))
     acts = [each for each in theirs if each.actor != ledger.snapshot.issue.author and not is_part_of_request(each)]
-    # All but a comment takes a role. A commenter's role costs a request, and only a close depends on it.
+    # Only maintainers can do more than comment. Finding a commenter's role costs a request, so that is done only
+    # where the issue might be closed for silence.
     if any(each.did is not Did.COMMENT or ledger.is_known_maintainers(each) for each in acts):
         return True
     return ledger.config.playbook.waiting.close_after_days is not None and any(map(ledger.is_maintainers, acts))
 
 
 def _labels_to_take_off(ledger: Ledger, start: Start, answer: Entry | None) -> tuple[str, ...]:
-    """The waiting label, under its present name and its name then, unless someone put it on again after the answer."""
+    """The waiting label, as it is called now and as it was called when we asked.
+
+    It stays on if someone put it on again after the answer, since that begins a new wait.
+    """
     labelling = _labelling(ledger)
     is_later = answer and labelling not in ledger.ours and labelling in ledger.after(answer)
     if labelling and is_later and not answer_to(ledger, labelling, by_maintainer=True):

@@ -10,6 +10,7 @@ from triage.github.errors import Refused
 from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.github.snapshot import Did, Entry, Snapshot
+from triage.support.names import Names
 
 
 class EditBody(Write):
@@ -56,8 +57,8 @@ class Assign(Write):
     def send(self, repository: Repository, snapshot: Snapshot) -> None:
         """GitHub leaves out, without an error, anyone whom it cannot assign."""
         answer = self.request(repository, "POST", "/assignees", assignees=self.assignees)
-        taken = {user["login"].casefold() for user in answer.get("assignees") or ()}
-        self.dropped = tuple(name for name in self.assignees if name.casefold() not in taken)
+        taken = Names(user["login"] for user in answer.get("assignees") or ())
+        self.dropped = tuple(name for name in self.assignees if name not in taken)
         self.assignees = tuple(name for name in self.assignees if name not in self.dropped)
         if not self.assignees:
             raise Dropped
@@ -76,7 +77,7 @@ class Assign(Write):
         return bool(snapshot.issue.assignees)
 
     def explains(self, entry: Entry) -> bool:
-        return entry.did is Did.ASSIGN and entry.account.casefold() in map(str.casefold, self.assignees)
+        return entry.did is Did.ASSIGN and entry.account in Names(self.assignees)
 
     def reversal(self, entry: Entry) -> tuple[str, Write]:
         return f"the assignment of {entry.account}", Unassign(login=entry.account)

@@ -40,23 +40,22 @@ class AddLabels(Write):
         self.request(repository, "POST", "/labels", labels=[*self.labels, *self.suggestions])
 
     def note_answer(self, lookups: Lookups) -> None:
-        for suggestion in self.suggestions:
-            lookups.suggested[self.issue].ever.add(str(suggestion["name"]).casefold())
+        if known := lookups.suggested.get(self.issue):
+            lookups.suggested[self.issue] = known._replace(ever=known.ever | self._suggested)
+
+    @property
+    def _suggested(self) -> list[str]:
+        return [str(suggestion["name"]) for suggestion in self.suggestions]
 
     def learn_from(self, refusal: Refused, lookups: Lookups) -> bool:
-        """A look-up by name cannot tell that a label is archived. The whole list can."""
+        """GitHub refuses an archived label. A look-up by name does not show that one is, so all labels are listed."""
         if type(refusal) is not Refused:
             return False
-        lookups.spellings |= {key: None for key, label in lookups.labels.items() if label.archived}
+        lookups.spellings.update({name: None for name, label in lookups.labels.items() if label.archived})
         archived = [name for name in self.labels if not lookups.usable_label(name)]
-        lookups.refusals |= {
-            (self.kind, name): f"The label {name!r} is archived, so it was left out." for name in archived
-        }
-        if (
-            self.suggestions
-            and not archived
-            and all(lookups.usable_label(str(each["name"])) for each in self.suggestions)
-        ):
+        for name in archived:
+            lookups.refusals[self.kind, name] = f"The label {name!r} is archived, so it was left out."
+        if self.suggestions and not archived and all(map(lookups.usable_label, self._suggested)):
             lookups.sends_suggestions = False  # the labels must not fail for the sake of a suggestion
         return bool(archived or self.suggestions)
 
@@ -64,10 +63,10 @@ class AddLabels(Write):
         return all(map(snapshot.issue.has_label, self.labels))
 
     def explains(self, entry: Entry) -> bool:
-        return entry.did is Did.LABEL and entry.label in map(str.casefold, self.labels)
+        return entry.did is Did.LABEL and any(map(entry.is_about, self.labels))
 
     def reversal(self, entry: Entry) -> tuple[str, Write]:
-        name = next(name for name in self.labels if name.casefold() == entry.label)
+        name = next(filter(entry.is_about, self.labels))
         return f"label {name}", RemoveLabel(label=name)
 
 
@@ -91,10 +90,8 @@ class RemoveLabel(Write):
 
     @classmethod
     def carrying_out(cls, planned: Planned) -> Iterator[Self]:
-        return (
-            cls(label=name, was_ours=name.casefold() in planned.ledger.our_labels)
-            for name in planned.plan.remove_labels
-        )
+        for name in planned.plan.remove_labels:
+            yield cls(label=name, was_ours=name in planned.ledger.our_labels)
 
     def send(self, repository: Repository, snapshot: Snapshot) -> None:
         self.request(repository, "DELETE", f"/labels/{quote(self.label, safe='')}")
@@ -103,7 +100,7 @@ class RemoveLabel(Write):
         return not snapshot.issue.has_label(self.label)
 
     def explains(self, entry: Entry) -> bool:
-        return entry.did is Did.UNLABEL and entry.label == self.label.casefold()
+        return entry.did is Did.UNLABEL and entry.is_about(self.label)
 
     def reversal(self, entry: Entry) -> tuple[str, Write]:
         return f"the removal of label {self.label}", AddLabels(labels=(self.label,))
