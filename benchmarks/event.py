@@ -15,7 +15,7 @@ from benchmarks.figure import Figure
 from tests.action.harness import ROOT, example, read_outputs, step_environment
 from tests.fakes.github import FakeGitHub
 from tests.live.harness import label_names
-from triage.github.budget import SystemClock
+from triage.github.client import SystemClock
 
 REQUIRED_LIBRARIES = ("PyGithub", "openai", "pydantic", "actions-toolkit")
 LABELS = 600

@@ -134,7 +134,7 @@ def _cold_starts(directory: Path) -> Figure:
     from tests.action.harness import example, step_environment
     from tests.fakes.github import FakeGitHub
     from tests.live.harness import label_names
-    from triage.github.budget import SystemClock
+    from triage.github.client import SystemClock
 
     seconds: dict[bool, list[float]] = {False: [], True: []}
     with FakeGitHub(SystemClock()) as github:

@@ -19,7 +19,7 @@ from rich.text import Text
 from tests.action.harness import example, run_main
 from tests.fakes.github import FakeGitHub
 from tests.live.harness import label_names
-from triage.github.budget import SystemClock
+from triage.github.client import SystemClock
 
 ROOT = Path(__file__).parents[1]
 STYLE = """

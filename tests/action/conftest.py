@@ -5,7 +5,7 @@ import pytest
 from tests.action.harness import run_step
 from tests.fakes.github import FakeGitHub
 from tests.live.harness import label_names
-from triage.github.budget import SystemClock
+from triage.github.client import SystemClock
 
 
 @pytest.fixture

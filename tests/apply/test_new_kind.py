@@ -8,7 +8,7 @@ import pytest
 from tests.fakes.github import Fault, rest
 from tests.live.harness import plan_of
 from triage.apply.kinds import KINDS
-from triage.apply.kinds.labels import AddLabels
+from triage.apply.kinds.fields import AddLabels
 from triage.decide import steps
 from triage.report.actions import plan_in_words
 

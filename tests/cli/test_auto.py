@@ -11,7 +11,7 @@ import pytest
 from tests.cli.live import triage
 from tests.fakes.github import FakeGitHub, Fault
 from tests.scaffold.widget import NAME, add_history, add_widget
-from triage.github.budget import SystemClock
+from triage.github.client import SystemClock
 
 PLAYBOOK = ".github/triage/playbook.toml"
 RULE = '[[rules]]\nwhen = { title = "flag" }\nadd = "%s"\n'

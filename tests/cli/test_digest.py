@@ -6,7 +6,7 @@ from tests.cli.live import triage
 from tests.digest.support import labelled
 from tests.fakes.github import FakeGitHub, Fault
 from tests.live.harness import NAME
-from triage.github.budget import SystemClock
+from triage.github.client import SystemClock
 
 
 @pytest.fixture

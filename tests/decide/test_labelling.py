@@ -1,6 +1,6 @@
 import pytest
 
-from tests.scripted import an_issue, labels_of, plan_for, says
+from tests.scripted import an_issue, labels_of, plan_for, says, with_settings
 
 
 @pytest.mark.parametrize("specific", ["module: sdpa", "module: flex attention", "module: rnn"])
@@ -35,3 +35,11 @@ def test_4c_a_crash_and_a_regression_are_labelled():
 def test_4c_broken_docs_are_a_regression_but_not_one_for_5a():
     plan = plan_for(says(kind="docs", severity=["regression"]))
     assert labels_of(plan) == {"module: docs", "module: regression", "triaged"}
+
+
+@pytest.mark.parametrize(("labels", "words"), [((), "any label"), (("feature",), "any further label")])
+def test_a_new_issue_that_gets_nothing_is_told_that_no_label_is_sure(labels, words):
+    plan = plan_for(says(), an_issue(labels=labels), config=with_settings(labels={"triaged": None}))
+    assert [reason.text for reason in plan.reasons] == [
+        f"The bot is not sure of {words}, so it leaves the issue as it is."
+    ]

@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
-from tests.scripted import SURE, an_issue, labels_of, plan_for, pytorch_config, says, with_settings
+from tests.scripted import SURE, an_issue, labels_of, plan_for, says, with_settings
 from triage.assessment import Choice
-from triage.decide.guard import refuse_transfer
+from triage.issue import RepositoryState
 
 DISTRIBUTED, INFRA, PARALLELISMS = (
     "oncall: distributed",
@@ -23,7 +25,8 @@ def test_2_an_unlisted_repository_is_named_for_a_person():
 
 
 def test_2_a_refused_transfer_is_named_for_a_person():
-    refused = refuse_transfer(plan_for(says(transfer="pytorch/rl")), an_issue(), pytorch_config().playbook, "archived")
+    repository = RepositoryState(refusals={("transfer", "pytorch/rl"): "archived"})
+    refused = plan_for(says(transfer="pytorch/rl"), replace(an_issue(), repository=repository))
     assert (refused.outcome, refused.transfer_to, labels_of(refused)) == ("review", None, {"triage review"})
     assert any("pytorch/rl" in reason.text and reason.evidence == "archived" for reason in refused.reasons)
 

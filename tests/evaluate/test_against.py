@@ -12,7 +12,7 @@ from tests.fakes.github import FakeGitHub
 from tests.fakes.github.server import READ_ONLY_TOKEN
 from tests.scaffold.widget import add_history, add_widget
 from triage.cli.main import main
-from triage.github.budget import SystemClock
+from triage.github.client import SystemClock
 
 PLAYBOOK = ".github/triage/playbook.toml"
 HEAD = "c0ffee" * 6 + "1234"

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from tests.fakes.github import SimulatedClock
-from triage.github.budget import Budget
+from triage.github.client import Budget
 from triage.github.errors import OutOfBudget
 
 

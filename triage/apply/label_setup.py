@@ -1,4 +1,4 @@
-"""The labels that a repository must have: checks for them before anything is written, and creates a missing one."""
+"""The labels that a repository must have: checks for them before anything is written, and creates missing ones."""
 
 from textwrap import shorten
 
@@ -7,7 +7,7 @@ from triage.config.labels import Label
 from triage.github.lookups import Lookups
 from triage.support.errors import ConfigError
 
-_SAMPLED_LABELS = 5  # only if the repository has none of these are all of its labels listed
+_SAMPLED_LABELS = 5  # are looked up by name to see whether the configuration fits, which spares listing all labels
 _LONGEST_DESCRIPTION = 100  # characters that GitHub allows
 
 
@@ -63,7 +63,7 @@ def create_own_labels(lookups: Lookups, config: Config) -> None:
 
 
 def create_label(lookups: Lookups, label: Label) -> None:
-    """The one write that changes a repository and not an issue."""
+    """Add a label to the repository. This changes no issue, so it is not in the run record."""
     description = shorten(label.description, _LONGEST_DESCRIPTION, placeholder="…")
     fields = {"name": label.name, "color": "ededed", "description": description}
     lookups.repository.client.write("POST", f"{lookups.repository.path}/labels", fields)

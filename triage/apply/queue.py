@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from triage.apply.kinds.comment import RewriteMarker
-from triage.apply.kinds.labels import AddLabels, RemoveLabel
+from triage.apply.kinds.fields import AddLabels, RemoveLabel
 from triage.apply.label_setup import create_label
 from triage.apply.write import Planned, Write
 from triage.config.labels import Label, tick_label
@@ -47,8 +47,9 @@ def as_a_maintainers(writes: Sequence[Write], planned: Planned) -> list[Write]:
     sign, lookups = tick_label(planned.ledger.config.playbook.labels.signature), planned.lookups
     acts = [write for write in writes if not isinstance(write, RewriteMarker)]  # a marker would claim them as ours
     if planned.snapshot.issue.has_label(sign):  # an earlier run was cut off
-        put_on = (entry.at for entry in planned.snapshot.timeline if entry.is_about(sign))
-        is_old = any(lookups.repository.client.server_time - at > ONE_TICK / 2 for at in list(put_on)[-1:])
+        put_on = [entry.at for entry in planned.snapshot.timeline if entry.is_about(sign)]
+        # The label vouches only for what follows it within `ONE_TICK`, so an old one is put on afresh.
+        is_old = put_on and lookups.repository.client.server_time - put_on[-1] > ONE_TICK / 2
         renewal = [RemoveLabel(label=sign), AddLabels(labels=(sign,))] if acts and is_old else []
         return [*renewal, *acts, RemoveLabel(label=sign)]
     if acts and not lookups.usable_label(sign):

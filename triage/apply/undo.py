@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from triage.apply.kinds.comment import RewriteMarker
-from triage.apply.kinds.labels import AddLabels, RemoveLabel
-from triage.apply.kinds.state import TransferIssue
+from triage.apply.kinds.fields import AddLabels, RemoveLabel, TransferIssue
 from triage.apply.label_setup import create_label
 from triage.apply.write import Write
 from triage.apply.writer import Record, Writer
@@ -49,6 +48,8 @@ def undo(repository: Repository, record: Record, *, apply: bool) -> Iterator[Rev
 
 @dataclass
 class _IssueUndo:
+    """The undo of one issue. Its steps are worked out again whenever someone changes the issue meanwhile."""
+
     writer: Writer
     record: Record
     number: int
@@ -58,7 +59,7 @@ class _IssueUndo:
 
     @property
     def changes(self) -> list[Write]:
-        """The run's writes to this issue, without those that only kept its notes."""
+        """The run's writes to this issue, without its changes to our marker and to the tick label."""
         sign = tick_label(self.record.signature)
         writes = (each for each in self.record.changes if each.issue == self.number)
         return [each for each in writes if not isinstance(each, RewriteMarker) and sign not in _labels_in(each)]
@@ -69,9 +70,9 @@ class _IssueUndo:
                 return Reversal(self.number, error="The issue keeps changing. Run this again.")
         except Gone:
             target = next((change.target for change in self.changes if isinstance(change, TransferIssue)), None)
-            return Reversal(
-                self.number, [], [] if target else ["all: it has been transferred or deleted since"], target
-            )
+            if target:
+                return Reversal(self.number, transferred_to=target)
+            return Reversal(self.number, left_alone=["all: it has been transferred or deleted since"])
         return Reversal(self.number, [what for what, _ in self.steps], self.left_alone)
 
     def _writes(self, snapshot: Snapshot) -> list[Write]:
@@ -98,27 +99,25 @@ class _IssueUndo:
         return [] if is_ours else [RemoveLabel(label=sign), AddLabels(labels=(sign,))]
 
     def _steps(self, ledger: Ledger, is_begun: bool) -> Iterator[tuple[str, Write]]:
+        """The writes that take the run back, each with words for what it takes back. The signature comes off last."""
         signature, run = self.record.signature, self.record.run
         made = {entry: change for change in self.changes for entry in _made_by(change, ledger)}
         latest = {entry.topic: entry for entry in ledger.timeline}
-        # An earlier run's only label may be one that this run took off. That run stands unless it was undone.
+        # If an earlier run signed the issue, its work stays even where this run took its only label off. That does not
+        # hold once another undo has been here, since that one may have taken the earlier run back.
         follows_another = bool(ledger.signing_here) and made.keys().isdisjoint(ledger.signing_here)
         others_stay = _other_work_stays(ledger, set(made)) or (follows_another and len(ledger.undos.each) <= is_begun)
         for entry, change in made.items():
             reversal = change.reversal(entry)
             if reversal is None or entry.is_about(signature) or (change.reverses_our_work and not others_stay):
                 continue
+            what, write = reversal
             is_as_left = ledger.is_as_written(entry) if entry in ledger.markers else not entry.edited_at
             is_discussed = change.reverses_our_work and _has_comments_since(ledger, entry)
-            if (
-                latest[entry.topic] is entry
-                and is_as_left
-                and not is_discussed
-                and reversal[1].is_allowed(ledger.snapshot)
-            ):
+            if latest[entry.topic] is entry and is_as_left and not is_discussed and write.is_allowed(ledger.snapshot):
                 yield reversal
             else:
-                self.left_alone.append(f"{reversal[0]}: it has been changed since")
+                self.left_alone.append(f"{what}: it has been changed since")
         for comment, noted in ledger.markers.items():
             others = tuple(each for each in noted.follow_ups if each.run != run)
             if others != noted.follow_ups and comment not in made:

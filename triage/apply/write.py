@@ -49,7 +49,7 @@ class Write(BaseModel, ABC):
 
     @property
     def reverses_our_work(self) -> bool:
-        """If so, undoing it makes sense only while that work stands."""
+        """Whether it takes back earlier work of ours. It is then undone only while the rest of that work stands."""
         return False
 
     @classmethod
@@ -83,7 +83,7 @@ class Write(BaseModel, ABC):
         """Whether this write leaves such an entry in the timeline."""
 
     def reversal(self, entry: Entry) -> "tuple[str, Write] | None":
-        """What to call an entry that it left, and the write that takes that back."""
+        """For `triage undo`: words for an entry that this write left, and the write that takes it back."""
         return None
 
     def request(self, repository: Repository, verb: str, path: str = "", /, **fields: Any) -> Any:

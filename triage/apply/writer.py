@@ -31,20 +31,23 @@ from triage.support.files import MEGABYTE, check_size, display_name, parse, read
 
 _LARGEST_RECORD = 256 * MEGABYTE
 _CURE = "Give the record that the run wrote, or the artifact that holds it."
+_MOST_DECISIONS = 6  # for one issue in one run; an issue that changes more often is left to the next run
+_EVENT_LAG = timedelta(seconds=2)  # how long after a request its timeline entry may be dated, or first be shown
+_LATEST_EFFECT = timedelta(minutes=1)  # how late a write whose answer never came may still take effect
 
 
 def _of_its_kind(fields: Any) -> Write:
+    """Read a recorded change as the kind of write that it names."""
     kinds = {kind.model_fields["kind"].default: kind for kind in KINDS}
-    if (
-        not isinstance(fields, dict)
-        or str(fields.get("kind")) not in kinds
-        or not fields.keys() >= {"issue", "not_after"}
-    ):
+    is_complete = isinstance(fields, dict) and fields.keys() >= {"issue", "kind", "not_after"}
+    if not is_complete or str(fields["kind"]) not in kinds:
         raise ValueError(f"a change needs an issue, its times and one of the kinds {', '.join(kinds)}")
     return kinds[fields["kind"]].model_validate(fields)
 
 
 class Record(BaseModel):
+    """Every write of one run, which is all that `triage undo` needs."""
+
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
     format_version: Literal[1, 2, 3] = 3  # later versions only have more kinds of change, and more fields
@@ -64,46 +67,6 @@ class Record(BaseModel):
     def save(self, path: Path | None) -> None:
         if path is not None:
             write_atomically(path, self.model_dump_json(indent=1) + "\n")
-
-
-def load_record(path: Path) -> Record:
-    name = display_name(path)
-    try:
-        content = parse(_unzipped(path) if _is_zipped(path) else read_text(path, _LARGEST_RECORD), name)
-    except ValueError as error:
-        raise InputError(f"{name} is not valid JSON ({error}). {_CURE}") from None
-    refuse_newer_format(content, name, readable=3)
-    try:
-        return Record.model_validate(content)
-    except ValidationError as error:
-        raise InputError(f"{name} is not a run record ({describe_invalid(error)}). {_CURE}") from None
-
-
-def _is_zipped(path: Path) -> bool:
-    """Judged by its first bytes, so that a download that was cut short counts too."""
-    if not (path.is_file() and os.access(path, os.R_OK)):
-        return False
-    with path.open("rb") as stream:
-        return stream.read(2) == b"PK"
-
-
-def _unzipped(path: Path) -> bytes:
-    """GitHub delivers an artifact as a zip file."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            names = [name for name in archive.namelist() if name.endswith(".json") and "__MACOSX/" not in name]
-            if len(names) != 1:
-                raise InputError(f"{path} holds {len(names)} JSON files, not one. Unpack it, and give the record.")
-            check_size(archive.getinfo(names[0]).file_size, _LARGEST_RECORD, f"The record in {path}")
-            with archive.open(names[0]) as member:
-                return member.read(_LARGEST_RECORD)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"{path} is a zip file that cannot be read ({error}). Download it again.") from None
-
-
-_MOST_DECISIONS = 6  # for one issue in one run; an issue that changes more often is left to the next run
-_EVENT_LAG = timedelta(seconds=2)  # how long after a request its timeline entry may be dated, or first be shown
-_LATEST_EFFECT = timedelta(minutes=1)  # how late a write whose answer never came may still take effect
 
 
 @dataclass
@@ -149,7 +112,7 @@ class Writer:
         return None
 
     def _last_look(self, decided_on: Snapshot, sent: Sequence[Write]) -> Snapshot:
-        """Read the issue. A surprise is read again, since GitHub may not yet show our write, or all of a person's."""
+        """Read the issue. If it is not as expected, wait a moment and read again, since GitHub's timeline lags."""
         now = self.lookups.look_at(decided_on.issue.number)
         if _only_we_changed_it(decided_on, now, sent):
             return now
@@ -178,3 +141,38 @@ class Writer:
 def _only_we_changed_it(before: Snapshot, now: Snapshot, sent: Sequence[Write]) -> bool:
     is_explained = all(any(write.explains(entry) for write in sent) for entry in now.changes_since(before))
     return is_explained and all(write.is_done(now) for write in sent)
+
+
+def load_record(path: Path) -> Record:
+    name = display_name(path)
+    try:
+        content = parse(_unzipped(path) if _is_zipped(path) else read_text(path, _LARGEST_RECORD), name)
+    except ValueError as error:
+        raise InputError(f"{name} is not valid JSON ({error}). {_CURE}") from None
+    refuse_newer_format(content, name, readable=3)
+    try:
+        return Record.model_validate(content)
+    except ValidationError as error:
+        raise InputError(f"{name} is not a run record ({describe_invalid(error)}). {_CURE}") from None
+
+
+def _is_zipped(path: Path) -> bool:
+    """Judged by its first bytes, so that a download that was cut short counts too."""
+    if not (path.is_file() and os.access(path, os.R_OK)):
+        return False
+    with path.open("rb") as stream:
+        return stream.read(2) == b"PK"
+
+
+def _unzipped(path: Path) -> bytes:
+    """GitHub delivers an artifact as a zip file."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = [name for name in archive.namelist() if name.endswith(".json") and "__MACOSX/" not in name]
+            if len(names) != 1:
+                raise InputError(f"{path} holds {len(names)} JSON files, not one. Unpack it, and give the record.")
+            check_size(archive.getinfo(names[0]).file_size, _LARGEST_RECORD, f"The record in {path}")
+            with archive.open(names[0]) as member:
+                return member.read(_LARGEST_RECORD)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(f"{path} is a zip file that cannot be read ({error}). Download it again.") from None

@@ -99,6 +99,7 @@ class Case:
 
     @cached_property
     def queue(self) -> str | None:
+        """The team's queue that the classifier named, or None for the general one."""
         named = self.assessment.queue.value
         return self.config.queue_of(named) if named else None
 

@@ -18,8 +18,6 @@ from triage.plan import Outcome, Plan, Reason
 from triage.read.links import LONGEST_BODY, redacted
 from triage.support.names import NO_NAMES, Names
 
-_NO_CHANGE = "The issue needs no further change."
-
 
 def restrain(case: Case, draft: Draft) -> Draft:
     """Hold the bot's own pass to the standing rules. A maintainer's orders join it afterwards, and are not so bound."""
@@ -43,18 +41,10 @@ def guard(case: Case, draft: Draft) -> Plan:
         draft = draft.keep(lambda action: action.template != templates.NUMERICS or bool(action.order))
     if case.is_in_hand:
         draft = draft.keep(lambda action: not action.review or bool(action.order))
-    plan = seal(issue, playbook, draft, _why_unchanged(case)).model_copy(update={"missing_labels": missing})
-    refusal = issue.repository.refusals.get(("transfer", plan.transfer_to or ""))
-    return refuse_transfer(plan, issue, playbook, refusal) if refusal else plan
-
-
-def _why_unchanged(case: Case) -> str:
-    """What to tell people if the plan turns out to change nothing."""
-    if case.duty is not Duty.FIRST_PASS or case.is_in_hand:
-        return _NO_CHANGE
-    return (
-        f"The bot is not sure of any {'further ' if case.issue.labels else ''}label, so it leaves the issue as it is."
-    )
+    if refusal := issue.repository.refusals.get(("transfer", draft.transfer_to or "")):
+        text = f"GitHub refused the transfer to {draft.transfer_to}; a person has to move the issue."
+        draft = replace(draft, transfer_to=None).review("2", text, refusal)
+    return _signed(case, draft, _as_plan(issue, playbook, draft, missing))
 
 
 def _yielding_to_people(case: Case, draft: Draft) -> Draft:
@@ -128,17 +118,14 @@ def _without_missing_labels(issue: Issue, config: Config, draft: Draft, missing:
     return draft.review("A8", "Without that label the issue has no queue or area, so a person decides.")
 
 
-def seal(issue: Issue, playbook: Playbook, draft: Draft, if_unchanged: str = _NO_CHANGE) -> Plan:
-    """Make the plan: leave out what would repeat us (A6) or overrule a person (A4), and sign any change (6).
-
-    The last reason is always the one that says whether the issue changes.
-    """
+def _as_plan(issue: Issue, playbook: Playbook, draft: Draft, missing: tuple[str, ...]) -> Plan:
+    """The draft's actions, without those that would repeat us (A6) or overrule a person (A4)."""
     names, history = playbook.labels, issue.history
     draft = draft.keep(lambda action: not action.remove_labels or any(map(issue.has_label, action.remove_labels)))
     reasons = list(dict.fromkeys(_reason(action, issue, names.review) for action in draft.actions))
     posting = [each for each in draft.actions if each.template and each.is_unsaid(history)]
     mentioning = [each for each in draft.actions if each.mentions and each.is_unsaid(history)]
-    plan = Plan(
+    return Plan(
         number=issue.number,
         outcome=Outcome.SKIPPED,
         add_labels=_unique(label for reason in reasons for label in reason.labels),
@@ -161,9 +148,20 @@ def seal(issue: Issue, playbook: Playbook, draft: Draft, if_unchanged: str = _NO
         can_be_appealed=draft.close is not None and not draft.is_final,
         for_maintainer=draft.for_maintainer,
         orders=_unique(each.order for each in (*posting, *mentioning) if each.order),
+        reasons=tuple(reasons),
+        missing_labels=missing,
     )
+
+
+def _signed(case: Case, draft: Draft, plan: Plan) -> Plan:
+    """Mark any change as the bot's with the signature label (6), or say why there is none."""
+    issue, names = case.issue, case.playbook.labels
     if not plan.changes_issue:
-        return plan.model_copy(update={"reasons": (*reasons, Reason(rule="6", text=if_unchanged))})
+        unsure = (
+            f"The bot is not sure of any {'further ' if issue.labels else ''}label, so it leaves the issue as it is."
+        )
+        text = unsure if case.duty is Duty.FIRST_PASS and not case.is_in_hand else "The issue needs no further change."
+        return plan.model_copy(update={"reasons": (*plan.reasons, Reason(rule="6", text=text))})
     # The plan lists the signature even if the issue has it already, to show that every change comes with it.
     is_unsigned = draft.is_ticked or issue.lost_label(names.signature)
     signature = () if is_unsigned else (issue.repository.spelling(names.signature) or names.signature,)
@@ -171,19 +169,9 @@ def seal(issue: Issue, playbook: Playbook, draft: Draft, if_unchanged: str = _NO
         update={
             "outcome": _outcome(draft, plan, names.triaged),
             "add_labels": _unique((*plan.add_labels, *signature)),
-            "reasons": (*reasons, Reason(rule="6", text="The bot changed this issue.", labels=signature)),
+            "reasons": (*plan.reasons, Reason(rule="6", text="The bot changed this issue.", labels=signature)),
         }
     )
-
-
-def refuse_transfer(plan: Plan, issue: Issue, playbook: Playbook, why: str) -> Plan:
-    """The plan for an issue that GitHub will not transfer: a person has to move it (2)."""
-    text = f"GitHub refused the transfer to {plan.transfer_to}; a person has to move the issue."
-    flagged = seal(issue, playbook, Draft(tuple(map(Action, plan.reasons[:-1]))).review("2", text, why))
-    changes = {
-        name: getattr(flagged, name) for name in ("transfer_to", "outcome", "add_labels", "reasons", "is_flagged")
-    }
-    return plan.model_copy(update=changes)
 
 
 def _reason(action: Action, issue: Issue, review_label: str) -> Reason:

@@ -79,7 +79,7 @@ def suggestions(case: Case, plan: Plan) -> tuple[Reason, ...]:
         guesses = (each.value for each in (*case.proposals, *case.assessment.suggestions) if each.is_guess)
         settled.update(filter(config.is_area, guesses))
     reasons: dict[str, Reason] = {}
-    # A label that was sure enough may have been held back, as when the form has given the issue another type.
+    # Proposals count too, since a step may have held one back, as when the form gave the issue another type.
     for choice in sorted((*case.proposals, *case.assessment.suggestions), key=lambda choice: -choice.confidence):
         name = config.canonical(choice.value)
         spelling = issue.repository.spelling(name) if name in config.proposable else None
@@ -100,7 +100,7 @@ def _may_suggest_type(case: Case, plan: Plan, name: str) -> bool:
 
 
 def why_chosen(case: Case, choice: Choice[str]) -> str:
-    """A percentage is given only for a label that rests on its score."""
+    """The reason for a label. A percentage is given only if the label rests on its score."""
     score = case.assessment.scores.get(choice.value, choice.confidence)
     return choice.because or f"`{choice.value}` is {min(score, 0.99):.0%} likely."
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from triage.config import Config
 from triage.config.playbook import Playbook
 from triage.decide.case import WHOLE_PASSES, Duty
-from triage.decide.edits import is_unfollowed
+from triage.decide.rules import has_edit_to_follow
 from triage.decide.waiting import is_silent
 from triage.issue import Issue, State
 from triage.plan import Reason
@@ -79,7 +79,7 @@ def _due(issue: Issue, config: Config, release: Release | None, now: datetime) -
         Duty.UNANSWERED: wait and (is_ours or wait.by_maintainer) and is_silent(issue, playbook, now),
         Duty.APPEALED: history.appealed,
         Duty.RESUME: rest and (is_still_ours or rest.for_maintainer),
-        Duty.EDITED: is_still_ours and is_edited and is_unfollowed(issue, config),
+        Duty.EDITED: is_still_ours and is_edited and has_edit_to_follow(issue, config),
         Duty.RELEASE_CHECK: release and not history.was_undone and lacks_release_flag(issue, playbook),
         # On an issue that people have taken over, an answer only takes the waiting label off.
         Duty.ORDERED: any(now - order.at <= RECENT for order in history.orders) or (wait and wait.answered),

@@ -79,9 +79,9 @@ def distributed_triage(case: Case, draft: Draft) -> Draft:
     if sub_queue == settings.default and not has_module:
         draft = draft.review("3d", "None of the distributed team's modules is likely enough to add.")
     for harm, finding in case.severity.items():
-        if harm not in case.escalations:  # this team flags more than 5a does
+        if harm not in case.escalations:  # this team also flags hangs and corrupted checkpoints
             draft = draft.review("3d", f"The issue reports {SEVERITY_IN_WORDS[harm]}.", finding.evidence)
-    return flag_for_review(case, draft) if draft.redirected else draft  # otherwise step 5 is still to come
+    return flag_for_review(case, draft) if draft.redirected else draft  # a redirect skips the later steps
 
 
 def _distributed_labels(case: Case, draft: Draft, settings: Distributed) -> Draft:

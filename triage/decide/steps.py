@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from triage.config.templates import WARNING
-from triage.decide import duplicates, edits, escalation, intake, labelling, routing, rules, waiting
+from triage.decide import duplicates, escalation, intake, labelling, routing, rules, waiting
 from triage.decide.case import WHOLE_PASSES, Case, Duty
 from triage.decide.draft import Draft
 from triage.decide.guard import guard, restrain
@@ -75,7 +75,7 @@ def _ends_wait(case: Case) -> bool:
 def _whole_pass(case: Case) -> Draft:
     """A first pass, or the one that follows an answer, silence or an appeal."""
     draft = waiting.unanswered_request(case, waiting.appeal(case, Draft()))  # W2, W3
-    return draft if draft.stopped else edits.replacing_outdated_labels(case, lambda case: _triage(case, draft))
+    return draft if draft.stopped else rules.replacing_outdated_labels(case, lambda case: _triage(case, draft))
 
 
 def _smaller_duties(case: Case) -> Draft:
@@ -85,8 +85,8 @@ def _smaller_duties(case: Case) -> Draft:
         return resumed
     draft = resumed
     if Duty.EDITED in case.duty:
-        draft = edits.replacing_outdated_labels(case, lambda case: edits.rules_of_new_answers(case, resumed))
-        draft = intake.links_edited_in(case, draft) if edits.has_new_links(case.issue, case.config) else draft
+        draft = rules.replacing_outdated_labels(case, lambda case: rules.rules_of_new_answers(case, resumed))
+        draft = intake.links_edited_in(case, draft) if rules.has_new_links(case.issue, case.config) else draft
     return escalation.flag_for_release(case, draft) if Duty.RELEASE_CHECK in case.duty else draft
 
 

@@ -1,11 +1,17 @@
-"""Requests through PyGithub: reads are retried, writes are sent once, and no redirect is ever followed."""
+"""Sends requests to GitHub, and keeps a run inside its rate limits.
+
+Reads are retried, writes are sent once, and no redirect is ever followed.
+"""
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import Any, Protocol
 from urllib.parse import parse_qsl, urlsplit
 
 from github import Auth, Github
@@ -13,14 +19,13 @@ from github.Requester import HTTPRequestsConnectionClass, HTTPSRequestsConnectio
 from requests import RequestException, Response
 from requests.utils import parse_header_links
 
-from triage.github.budget import LONGEST_WAIT, Budget, Clock
 from triage.github.errors import Delayed, Denied, GitHubError, Gone, NotFound, OutOfBudget, Refused, Unavailable
 from triage.support.errors import InputError
 
 PAGE_SIZE = 100
 _ATTEMPTS = 3  # for a read that meets a server error or a rate limit
 _PAGE_DIVISOR = 4  # a page that times out is asked for again at a quarter of its size
-_PAGES_TO_FORGET = 50  # good ones in a row, after which a size that timed out is tried again
+_PAGES_TO_FORGET = 50  # after this many good pages in a row, a size that timed out is tried again
 _OLDEST_SERVER = "3.18"  # the first Enterprise Server that has issue types
 _PASSING_ERROR = re.compile(r"something went wrong|time.?d?.?out|try again|internal error", re.I)
 _GRAPHQL_STATUS = {
@@ -30,6 +35,28 @@ _GRAPHQL_STATUS = {
     "UNPROCESSABLE": 422,
     "INVALID_CURSOR_ARGUMENTS": 422,
 }
+HOUR = timedelta(hours=1)
+WRITES_AN_HOUR = 500  # GitHub's limit on requests that create content
+LONGEST_WAIT = timedelta(seconds=90)  # a rate limit that lasts longer ends the run
+_BURST = 10  # the most writes in one window
+_BURST_WINDOW = timedelta(seconds=10)  # so 60 writes a minute, where GitHub allows 80
+
+
+class Clock(Protocol):
+    def now(self) -> datetime: ...
+
+    def sleep(self, seconds: float) -> None: ...
+
+
+class SystemClock:
+    def now(self) -> datetime:
+        return datetime.now(UTC)
+
+    def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+
+SYSTEM_CLOCK = SystemClock()
 
 
 @dataclass(frozen=True)
@@ -112,7 +139,7 @@ class Client:
         size = min(size, lighter)
         while True:
             body = {"query": document, "variables": variables | {"first": size}}
-            answer = self._read("POST", self._requester.graphql_url, body=body, retry_server_errors=size == 1)
+            answer = self._read("POST", self._requester.graphql_url, body=body, can_shrink=size > 1)
             if answer.status < 500:
                 break
             self._clock.sleep(1)
@@ -134,26 +161,22 @@ class Client:
         return self.write("POST", self._requester.graphql_url, {"query": document, "variables": variables})["data"]
 
     def _read(
-        self,
-        verb: str,
-        path: str,
-        parameters: dict[str, Any] | None = None,
-        body: Any = None,
-        *,
-        retry_server_errors: bool = True,
+        self, verb: str, path: str, parameters: Any = None, body: Any = None, *, can_shrink: bool = False
     ) -> _Answer:
-        for attempt in range(1, _ATTEMPTS):
+        """Send a read, and repeat it after a rate limit or a server error.
+
+        A caller that `can_shrink` its request gets a server error back at once, and asks for less.
+        """
+        for attempt in range(1, _ATTEMPTS + 1):
             answer = self._send(verb, path, parameters, body)
+            if attempt == _ATTEMPTS or not (answer.is_rate_limit or answer.status >= 500):
+                break
             if answer.is_rate_limit:
                 self.budget.wait_out(answer.headers, self.longest_wait)
-            elif answer.status >= 500 and not retry_server_errors:
+            elif can_shrink:
                 return answer
-            elif answer.status >= 500:
-                self._clock.sleep(attempt)
             else:
-                break
-        else:
-            answer = self._send(verb, path, parameters, body)
+                self._clock.sleep(attempt)
         return self._checked(answer, f"{verb} {urlsplit(path).path}")
 
     def _send(self, verb: str, path: str, parameters: dict[str, Any] | None = None, body: Any = None) -> _Answer:
@@ -181,6 +204,84 @@ class Client:
         raise kind(f"GitHub: {request}: {answer.message.rstrip('.')}. {cure}".replace(self._token, "***").strip())
 
 
+@dataclass(frozen=True)
+class Quota:
+    limit: int
+    remaining: int
+    resets_at: datetime
+
+
+class Budget:
+    """Tracks the limits that GitHub's headers report, and the one on writes, which they do not."""
+
+    def __init__(self, clock: Clock) -> None:
+        self.quotas: dict[str, Quota] = {}
+        self._clock = clock
+        self._writes: list[datetime] = []
+        self._spare = 0.0
+        self._deadline: datetime | None = None
+
+    @contextmanager
+    def bounded(self, spare: float, duration: timedelta | None = None) -> Iterator[None]:
+        """Leave this share of every hourly limit to other runs, and start nothing once the time is up."""
+        self._spare, self._deadline = spare, None if duration is None else self._clock.now() + duration
+        try:
+            yield
+        finally:
+            self._spare, self._deadline = 0.0, None
+
+    def note_answer(self, headers: Mapping[str, str]) -> None:
+        try:
+            limit, remaining, reset = (int(headers[f"x-ratelimit-{key}"]) for key in ("limit", "remaining", "reset"))
+        except (KeyError, ValueError):  # an Enterprise Server may have its limits off
+            return
+        resource = headers.get("x-ratelimit-resource", "core")
+        self.quotas[resource] = Quota(limit, remaining, datetime.fromtimestamp(reset, UTC))
+
+    def note_write(self) -> None:
+        self._writes.append(self._clock.now())
+
+    def assume_writes(self, moments: Iterable[datetime]) -> None:
+        """Start from the writes that earlier runs made."""
+        self._writes = sorted(min(moment, self._clock.now()) for moment in moments)
+
+    def check(self) -> None:
+        """Raise unless there is time and quota to start more work."""
+        now = self._clock.now()
+        if self._deadline and now >= self._deadline:
+            raise OutOfBudget("The time limit is reached.")
+        for resource in ("core", "graphql"):
+            quota = self.quotas.get(resource)
+            if quota and now < quota.resets_at and quota.remaining <= quota.limit * self._spare:
+                raise OutOfBudget(f"This run's share of the hourly requests is used until {quota.resets_at:%H:%M} UTC.")
+
+    def make_room(self, writes: int) -> None:
+        """Wait until this many writes can go out at once, so that no wait comes between a re-read and its writes."""
+        self.check()
+        now = self._clock.now()
+        self._writes = [moment for moment in self._writes if now - moment <= HOUR]
+        if len(self._writes) + writes > WRITES_AN_HOUR * (1 - self._spare):
+            raise OutOfBudget("This run's share of the hourly writes is used.")
+        may_precede = max(_BURST - writes, 0)
+        if len(self._writes) > may_precede:
+            wait = self._writes[-may_precede - 1] + _BURST_WINDOW - now
+            self._clock.sleep(max(wait.total_seconds(), 0))
+
+    def wait_out(self, headers: Mapping[str, str], longest: timedelta = LONGEST_WAIT) -> None:
+        """Wait for as long as a rate limit's answer asks, or raise if that is too long."""
+        now = self._clock.now()
+        retry_after, reset = headers.get("retry-after", ""), headers.get("x-ratelimit-reset", "")
+        if retry_after.isdecimal():
+            wait = timedelta(seconds=int(retry_after))
+        elif headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
+            wait = datetime.fromtimestamp(int(reset) + 1, UTC) - now
+        else:
+            wait = timedelta(minutes=1)  # what GitHub asks for when it names no time
+        if wait > longest or (self._deadline and now + wait > self._deadline):
+            raise OutOfBudget(f"GitHub's rate limit holds until {now + wait:%H:%M} UTC.")
+        self._clock.sleep(max(wait.total_seconds(), 1))
+
+
 def _forget_redirect(response: Response, **_: Any) -> None:
     """PyGithub would follow a 301, and so repeat a write in the repository that an issue has moved to."""
     response.headers.pop("location", None)
@@ -204,9 +305,9 @@ def _graphql_answer(headers: Mapping[str, str], content: Any, is_mutation: bool)
         return _Answer(429, headers, content, message)
     if kind in _GRAPHQL_STATUS:
         return _Answer(_GRAPHQL_STATUS[kind], headers, content, message)
-    if not errors or _PASSING_ERROR.search(message) or kind in ("SERVICE_UNAVAILABLE", "INTERNAL"):
-        return _Answer(502, headers, content, message)
-    if kind and not is_mutation:  # such as a limit on what one query may use, which a smaller page may keep
+    is_passing = not errors or _PASSING_ERROR.search(message) or kind in ("SERVICE_UNAVAILABLE", "INTERNAL")
+    # Any other error of a query may be a limit on what one query can use, and then a smaller page gets through.
+    if is_passing or (kind and not is_mutation):
         return _Answer(502, headers, content, message)
     advice = f". This server rejects the query itself; an Enterprise Server needs release {_OLDEST_SERVER} or later"
     return _Answer(422, headers, content, message.rstrip(".") + advice * (not kind and not content.get("data")))

@@ -54,38 +54,30 @@ def look_up(labels: int, issues: int, *, with_issue: bool = False, with_text: bo
     With `with_issue` it also reads the issue `$number`, and has to go through `with_snapshot`.
     With `with_text` it reads the other issues' bodies and labels.
     """
-    variables = [*(f"$l{index}: String!" for index in range(labels)), *(f"$n{index}: Int!" for index in range(issues))]
+    variables = [*(f"$l{n}: String!" for n in range(labels)), *(f"$n{n}: Int!" for n in range(issues))]
     other = "number fullDatabaseId title closed stateReason isPinned repository { nameWithOwner }"
     other += " body labels(first: 20) { nodes { name } }" if with_text else ""
-    fields = [
-        *(f"l{index}: label(name: $l{index}) {{ name }}" for index in range(labels)),
-        *(f"n{index}: issue(number: $n{index}) {{ {other} }}" for index in range(issues)),
-    ]
+    fields = [f"l{n}: label(name: $l{n}) {{ name }}" for n in range(labels)]
+    fields += [f"n{n}: issue(number: $n{n}) {{ {other} }}" for n in range(issues)]
     if with_issue:
         variables.append("$number: Int!, $after: String")
         fields.append("issue(number: $number) { ...Snapshot }")
-    return f"""query LookUp($owner: String!, $name: String!, {", ".join(variables)}) {{
-  repository(owner: $owner, name: $name) {{ {" ".join(fields)} }}
-}}"""
+    return _of_repository("query LookUp", ", ".join(variables), " ".join(fields))
 
 
 def numbered_snapshots(count: int) -> str:
     """A query for the issues that the variables `$n0`, `$n1` and so on name. It has to go through `with_snapshot`."""
-    variables = ", ".join(f"$n{index}: Int!" for index in range(count))
-    fields = " ".join(f"n{index}: issue(number: $n{index}) {{ ...Snapshot }}" for index in range(count))
-    return f"""query Snapshots($owner: String!, $name: String!, $after: String, {variables}) {{
-  repository(owner: $owner, name: $name) {{ {fields} }}
-}}"""
+    variables = ", ".join(f"$n{n}: Int!" for n in range(count))
+    fields = " ".join(f"n{n}: issue(number: $n{n}) {{ ...Snapshot }}" for n in range(count))
+    return _of_repository("query Snapshots", f"$after: String, {variables}", fields)
 
 
 def assignments(count: int) -> str:
     """A query for the latest assignments of the people whom the variables `$p0`, `$p1` and so on name."""
-    variables = ", ".join(f"$p{index}: String!" for index in range(count))
+    variables = ", ".join(f"$p{n}: String!" for n in range(count))
     latest = "first: 20, orderBy: {field: UPDATED_AT, direction: DESC}"
     fields = " ".join(f"p{n}: issues({latest}, filterBy: {{assignee: $p{n}}}) {{ ...Assigned }}" for n in range(count))
-    return f"""query Assignments($owner: String!, $name: String!, {variables}) {{
-  repository(owner: $owner, name: $name) {{ {fields} }}
-}}
+    return f"""{_of_repository("query Assignments", variables, fields)}
 fragment Assigned on IssueConnection {{ nodes {{ timelineItems(last: 10, itemTypes: [ASSIGNED_EVENT]) {{
   nodes {{ __typename ... on AssignedEvent {{ createdAt assignee {{ ...Who }} }} }}
 }} }} }}
@@ -94,73 +86,61 @@ fragment Assigned on IssueConnection {{ nodes {{ timelineItems(last: 10, itemTyp
 
 def counts_since(count: int) -> str:
     """A query for how many issues have changed since each of the variables `$since0`, `$since1` and so on."""
-    names = [f"since{index}" for index in range(count)]
-    variables = ", ".join(f"${name}: DateTime!" for name in names)
-    fields = " ".join(f"{name}: issues(first: 1, filterBy: {{since: ${name}}}) {{ totalCount }}" for name in names)
-    return f"""query Counts($owner: String!, $name: String!, {variables}) {{
-  repository(owner: $owner, name: $name) {{ {fields} }}
-}}"""
+    variables = ", ".join(f"$since{n}: DateTime!" for n in range(count))
+    fields = (f"since{n}: issues(first: 1, filterBy: {{since: $since{n}}}) {{ totalCount }}" for n in range(count))
+    return _of_repository("query Counts", variables, " ".join(fields))
 
 
-ONE_SNAPSHOT = """query OneSnapshot($owner: String!, $name: String!, $number: Int!, $after: String) {
-  repository(owner: $owner, name: $name) { issue(number: $number) { ...Snapshot } }
-}"""
+def _of_repository(operation: str, variables: str, fields: str) -> str:
+    """A document that reads these fields of the repository that `$owner` and `$name` name."""
+    repository = f"repository(owner: $owner, name: $name) {{ {fields} }}"
+    return f"{operation}($owner: String!, $name: String!, {variables}) {{ {repository} }}"
 
-ORIGINAL = """query Original($owner: String!, $name: String!, $number: Int!) {
-  repository(owner: $owner, name: $name) {
-    issue(number: $number) { closed duplicateOf { number repository { nameWithOwner } } }
-  }
-}"""
+
+def _listing(operation: str, variables: str, arguments: str, fields: str) -> str:
+    """A document for `Repository.issue_pages`, which reads these fields of the issues that the arguments select."""
+    issues = f"issues(first: 100, after: $after, {arguments}) {{ {PAGE} nodes {{ {fields} }} }}"
+    document = _of_repository(operation, f"$after: String, {variables}", issues)
+    return f"{document} {LISTED}" if "...Listed" in fields else document
+
 
 VIEWER = "query Viewer { viewer { login } }"
-
-OPEN_ISSUES = f"""query OpenIssues($owner: String!, $name: String!, $after: String, $since: DateTime!) {{
-  repository(owner: $owner, name: $name) {{
-    issues(
-      first: 100, after: $after, states: [OPEN], filterBy: {{since: $since}},
-      orderBy: {{field: CREATED_AT, direction: DESC}}
-    ) {{
-      {PAGE} nodes {{ ...Listed }}
-    }}
-  }}
-}}
-{LISTED}"""
-
-WITH_LABEL = f"""query WithLabel(
-  $owner: String!, $name: String!, $after: String, $label: String!, $since: DateTime!, $states: [IssueState!]
-) {{
-  repository(owner: $owner, name: $name) {{
-    issues(first: 100, after: $after, states: $states, filterBy: {{labels: [$label], since: $since}}) {{
-      {PAGE} nodes {{ ...Listed closedAt lastComment: comments(last: 1) {{ nodes {{ createdAt }} }} }}
-    }}
-  }}
-}}
-{LISTED}"""
-
-OPENED_BY = f"""query OpenedBy($owner: String!, $name: String!, $after: String, $author: String!) {{
-  repository(owner: $owner, name: $name) {{
-    issues(
-      first: 100, after: $after, filterBy: {{createdBy: $author}}, orderBy: {{field: UPDATED_AT, direction: DESC}}
-    ) {{
-      {PAGE} nodes {{ number title body closed }}
-    }}
-  }}
-}}"""
-
-REPOSITORY = """query Repository($owner: String!, $name: String!) {
-  repository(owner: $owner, name: $name) { id nameWithOwner isArchived hasIssuesEnabled viewerPermission }
-}"""
-
-FOLDER = """query Folder($owner: String!, $name: String!, $folder: String!) {
-  repository(owner: $owner, name: $name) {
-    object(expression: $folder) {
+REPOSITORY = _of_repository("query Repository", "", "id nameWithOwner isArchived hasIssuesEnabled viewerPermission")
+ONE_SNAPSHOT = _of_repository(
+    "query OneSnapshot", "$number: Int!, $after: String", "issue(number: $number) { ...Snapshot }"
+)
+ORIGINAL = _of_repository(
+    "query Original",
+    "$number: Int!",
+    "issue(number: $number) { closed duplicateOf { number repository { nameWithOwner } } }",
+)
+FOLDER = _of_repository(
+    "query Folder",
+    "$folder: String!",
+    """object(expression: $folder) {
       __typename ... on Tree { entries { name object { __typename ... on Blob { text isTruncated } } } }
-    }
-  }
-}"""
+    }""",
+)
+OPEN_ISSUES = _listing(
+    "query OpenIssues",
+    "$since: DateTime!",
+    "states: [OPEN], filterBy: {since: $since}, orderBy: {field: CREATED_AT, direction: DESC}",
+    "...Listed",
+)
+WITH_LABEL = _listing(
+    "query WithLabel",
+    "$label: String!, $since: DateTime!, $states: [IssueState!]",
+    "states: $states, filterBy: {labels: [$label], since: $since}",
+    "...Listed closedAt lastComment: comments(last: 1) { nodes { createdAt } }",
+)
+OPENED_BY = _listing(
+    "query OpenedBy",
+    "$author: String!",
+    "filterBy: {createdBy: $author}, orderBy: {field: UPDATED_AT, direction: DESC}",
+    "number title body closed",
+)
 
-
-# One request serves all three sources, and unlike REST's listing it spends no room on pull requests.
+# The candidates for related issues: those newly opened, those newly changed, and a search's results, in one request.
 CANDIDATES = """
 query($owner: String!, $name: String!, $size: Int!, $after: String, $since: DateTime,
       $withChanged: Boolean!, $withSearch: Boolean!, $search: String!) {

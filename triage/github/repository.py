@@ -9,8 +9,7 @@ from typing import Any, Self
 from urllib.parse import quote
 
 from triage.github import queries
-from triage.github.budget import Clock
-from triage.github.client import Client
+from triage.github.client import Client, Clock
 from triage.github.errors import Gone, NoRepository, NotFound, Unavailable
 from triage.github.snapshot import Snapshot, snapshot_from_graphql
 from triage.read.issues import parse_issue
@@ -171,7 +170,7 @@ class Repository:
         return (node for page in pages for node in page["nodes"])
 
     def recent_writes(self, signature: str, since: datetime) -> Iterator[datetime]:
-        """When earlier runs may have written, judged by the issues that they marked. It errs towards too many."""
+        """When earlier runs may have written, judged by the issues that they signed. It may count too many."""
         for node in self.with_label(signature, since, "OPEN", "CLOSED"):
             comments = [comment["createdAt"] for comment in node["lastComment"]["nodes"] if comment]
             stamps = filter(None, [node["updatedAt"], node["closedAt"], node["lastEditedAt"], *comments])
@@ -186,7 +185,7 @@ class Repository:
             raise NoRepository(_NO_REPOSITORY.format(self.name)) from None
 
     def _not_here(self, number: int) -> Snapshot:
-        """GraphQL does not say why it has no such issue. REST tells a pull request, a move and a deletion apart."""
+        """Ask REST why GraphQL has no such issue: it may be a pull request, or have been moved or deleted."""
         try:
             record = self.client.get(f"{self.path}/issues/{number}")
         except Gone:

@@ -11,8 +11,7 @@ from uuid import uuid4
 from triage.apply.kinds import KINDS
 from triage.apply.writer import Record, Writer
 from triage.config.playbook import Playbook
-from triage.github.budget import SYSTEM_CLOCK, Clock
-from triage.github.client import Client
+from triage.github.client import SYSTEM_CLOCK, Client, Clock
 from triage.github.lookups import Lookups
 from triage.github.repository import Repository, repository_name
 from triage.live.events import event_issue, trigger_of

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from triage.apply.kinds import KINDS
-from triage.apply.kinds.comment import PostComment, RewriteMarker, has_reacted, react
+from triage.apply.kinds.comment import PostComment, RewriteMarker, react_once
 from triage.apply.label_setup import essential_labels, require_labels
 from triage.apply.queue import as_a_maintainers
 from triage.apply.write import Planned, Write
@@ -40,11 +40,11 @@ class Task:
 
     timeline: Timeline
     owed: Duty | Reason  # or the reason to leave it alone
-    maintainers: int  # how many the run knew of when it read the timeline
+    maintainers: int  # how many maintainers the run knew of when it read the timeline
     case: Case | None = None  # once it is read for the classifier
     verdict: Verdict | None = None  # once it is decided
     decided: list[tuple[Plan, list[Write]]] = field(default_factory=list)  # each plan so far, with its writes
-    faulty: list[tuple[Order, str]] = field(default_factory=list)  # the commands that the last plan left, and why
+    faulty: list[tuple[Order, str]] = field(default_factory=list)  # commands that cannot be obeyed, and why
 
     @property
     def issue(self) -> Issue:
@@ -57,6 +57,8 @@ class Task:
 
 @dataclass(frozen=True)
 class Reconciler:
+    """Takes a task through `begin`, `read`, `classify` and `finish`, in that order."""
+
     writer: Writer
     pipeline: Pipeline
     warn: Warn
@@ -140,7 +142,8 @@ class Reconciler:
                 return skipped(task.issue, task.owed)
             assert task.case
             case = _with_lookups(task.case, self.lookups, now)
-            if plan and likely_duplicates(case):  # they have been looked up by now, and some may be gone
+            # After the first round the likely duplicates have been looked up, and some may be gone or closed.
+            if plan and likely_duplicates(case):
                 case = replace(case, related=with_originals(case.related, case.facts, self.lookups))
             verdict = self.pipeline.decide(case)
             if verdict.plan == plan:
@@ -156,12 +159,8 @@ class Reconciler:
         if isinstance(task.owed, Reason):
             return
         is_wanted = needs_classifier(task.owed, task.issue, self.pipeline.config.playbook)
-        if (
-            is_wanted
-            and earlier
-            and earlier.assessment is not UNASSESSED
-            and _words(earlier.issue) == _words(task.issue)
-        ):
+        is_known = earlier and earlier.assessment is not UNASSESSED and _words(earlier.issue) == _words(task.issue)
+        if earlier and is_known and is_wanted:
             task.case = replace(earlier, facts=earlier.facts.about(task.issue), duty=task.owed)
         else:
             task.case = self.read(task)
@@ -187,19 +186,17 @@ class Reconciler:
         # This request comes last, because it also serves as the last look at the issue before a write.
         last_look = issue.number if self.apply else None
         lookups.look_up(_labels_to_check(case, plan), related, originals=[*filter(None, named)], with_issue=last_look)
-        require_labels(lookups, case.config, writing=self.apply)
+        if case.duty is not Duty.TICKED:  # a tick needs no label but its own
+            require_labels(lookups, case.config, writing=self.apply)
         for why in filter(None, (lookups.state.why_no_original(number, issue.number) for number in sorted(of_rules))):
             self.warn(f"{why}.")
 
     def _turn_down(self, issue: Issue, order: Order, why: str) -> None:
         """Warn of a command that cannot be obeyed, and react to its comment. The reaction keeps later runs quiet."""
-        repository = self.writer.repository
         warning = f"The command `/{order.command}` on #{issue.number} is not carried out: {why}."
         try:
-            if has_reacted(repository, order.comment_id):
+            if not react_once(self.writer.repository, order.comment_id, apply=self.apply):
                 return
-            if self.apply:
-                react(repository, order.comment_id)
         except GitHubError as error:
             warning += f" Its comment could not be given a reaction. {error}"
         self.warn(warning)
@@ -213,9 +210,10 @@ def _with_lookups(case: Case, lookups: Lookups, now: datetime) -> Case:
 
 
 def _people_to_check(case: Case, plan: Plan, rules: list[Rule]) -> list[str]:
-    """Those who would change the plan by being maintainers. GitHub shows a private member as an outsider."""
+    """The people whose role could change the plan. It must be asked for, as GitHub hides private members."""
     issue, history = case.issue, case.issue.history
-    oversteps = (  # on an issue that a maintainer has opened or commented on (A11)
+    # An issue that a maintainer has opened or commented on may only be labelled (A11).
+    oversteps = (
         plan.intervenes
         or Duty.RESUME in case.duty
         or (plan.is_flagged and history.wait)  # the flag may stand in for a second request

@@ -22,8 +22,8 @@ from triage.read.issues import parse_issue
 from triage.read.references import cited_issues
 from triage.support.errors import Warn
 
-_NEWEST_BESIDE_SEARCH = 25  # issues read when there is no index, because the search lags and misses other wordings
-_MOST_PAGES = 5  # that a sweep reads to catch up with the index
+_NEWEST_BESIDE_SEARCH = 25  # without an index this many are read too, since search lags and misses other wordings
+_MOST_PAGES = 5  # a sweep reads at most this many pages of the issues that are newer than the index
 _SEARCH_TERMS = 3  # the search wants every term, so it gets only the title's most telling ones
 _LONGEST_TERM = 60  # GitHub takes 256 characters of terms
 _WORD = re.compile(r"[^\W\d]\w{2,59}(?:\.\w{1,60}){0,4}")  # none can hold a qualifier or a quotation mark

@@ -13,14 +13,7 @@ from triage.github.snapshot import Snapshot
 from triage.issue import Issue, Tick, is_bot
 from triage.live import events
 from triage.live.reconcile import GONE, Reconciler, Task
-from triage.live.selection import (
-    Event,
-    Failure,
-    Result,
-    RunReport,
-    Selection,
-    max_age,
-)
+from triage.live.selection import Event, Failure, Result, RunReport, Selection, max_age
 from triage.pipeline import skipped
 from triage.plan import Reason
 from triage.read.standing import RECENT
@@ -51,6 +44,7 @@ class Runner:
         return self.reconciler.writer.repository
 
     def take_event(self, event: Event) -> None:
+        """Triage the event's issue, and note whether a sweep would make up for a failure."""
         issue, pipeline, now = events.event_issue(event), self.reconciler.pipeline, self.repository.clock.now()
         if reason := events.reason_to_ignore(event, pipeline.config.playbook, pipeline.release is not None, now):
             self._tell(Result(skipped(issue, reason)))
@@ -98,15 +92,19 @@ class Runner:
         with closing(ahead) as classified:
             for task, answer in classified:
                 self.repository.client.budget.check()
-                take = None
+                is_due = False
                 with self._contained(task.issue.number):
                     task.case = answer()
-                    take = postponed.append if can_wait(task.case) else self.finish
-                if take:
-                    take(task)
+                    if can_wait(task.case):
+                        postponed.append(task)
+                    else:
+                        is_due = True
+                if is_due:
+                    self.finish(task)
         return postponed
 
     def finish(self, task: Task) -> None:
+        """Decide and write one classified issue, and stop the run if that reaches its limit."""
         self.repository.client.budget.check()
         verdict = None
         with self._contained(task.issue.number, task):
@@ -119,6 +117,7 @@ class Runner:
             raise Stop(f"The limit of {self.changed:,} issue{'s' * (self.changed != 1)} is reached.")
 
     def _maintainers_ticks(self, selection: Selection) -> tuple[Tick, ...]:
+        """Read the queue into the report, and return the recent ticks that maintainers made in it."""
         repository, people = self.repository, self.reconciler.writer.lookups
         if isinstance(selection, Event):
             named = Queue(repository.snapshot(events.event_issue(selection).number))

@@ -8,7 +8,7 @@ from triage.config import Config
 from triage.config.playbook import NOTICE
 from triage.decide import Case, Duty, decide
 from triage.github import queries
-from triage.github.budget import HOUR
+from triage.github.client import HOUR
 from triage.github.errors import GitHubError, OutOfBudget, Unavailable
 from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot, snapshot_from_graphql

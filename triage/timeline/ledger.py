@@ -23,7 +23,7 @@ from triage.support.names import ByName, Names
 from triage.timeline.marker import Marker, Pass, digest, read_marker, visible_text
 
 WORKFLOW_ACCOUNT = "github-actions[bot]"
-ONE_TICK = timedelta(minutes=10)  # a tick label that has been on for longer was left by a run that was cut off
+ONE_TICK = timedelta(minutes=10)  # carrying out a tick takes less, so an older tick label is from an interrupted run
 _TICKED_ACTS = (Did.LABEL, Did.UNLABEL, Did.ADD_TYPE, Did.CLOSE)
 Acts = ByName[str]  # the `did` of each entry that we expect to leave, by its `subject`
 
@@ -88,7 +88,7 @@ class Ledger:
 
     @cached_property
     def timeline(self) -> tuple[Entry, ...]:
-        """Without each undo and what it took back, and without the tick label's coming and going."""
+        """The entries that count: all but undos, what they took back, and the tick label going on and off."""
         sign = tick_label(self.signature)
         return tuple(entry for entry in self.undos.what_stands() if not entry.is_about(sign))
 
@@ -101,7 +101,7 @@ class Ledger:
                 begun = entry if entry.did is Did.LABEL else None
             elif begun and entry.actor == begun.actor and entry.did in _TICKED_ACTS and entry.at - begun.at <= ONE_TICK:
                 found.add(entry)
-        # Another run of ours may have worked on the issue at the same time.
+        # Signed labels stay ours, since another run may have triaged the issue at the same time.
         return frozenset(found.difference(*self.signings))
 
     def did(self, *acts: Did) -> list[Entry]:

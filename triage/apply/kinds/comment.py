@@ -48,7 +48,7 @@ class PostComment(Write):
 
 
 class RewriteMarker(Write):
-    """It changes nothing that a reader sees, and notifies nobody."""
+    """Records a plan that has no comment in our latest one. Readers see no change, and nobody is notified."""
 
     plan_fields = ()
 
@@ -77,7 +77,7 @@ class RewriteMarker(Write):
         repository.client.write("PATCH", f"{repository.path}/issues/comments/{self.comment_id}", {"body": self.text})
 
     def learn_from(self, refusal: Refused, lookups: Lookups) -> bool:
-        """The rest of the plan matters more than its record."""
+        """Go on without the marker, since carrying the plan out matters more than recording it."""
         issue = str(self.issue)
         lookups.refusals[self.kind, issue] = f"Our comment on #{issue} could not be brought up to date. {refusal}"
         return True
@@ -104,6 +104,21 @@ class DeleteComment(Write):
         return entry.comment_id == self.comment_id or (entry.did is Did.DELETE_COMMENT and entry.account == self.author)
 
 
+def react_once(repository: Repository, comment_id: int, *, apply: bool) -> bool:
+    """Put a confused face on a command that cannot be obeyed. Returns False if we have done so before.
+
+    The command's author does not read the run's warnings. A reaction leaves the issue and its timeline as they are,
+    so it is no `Write`: it needs no last look, and it is not in the run record.
+    """
+    client, path = repository.client, f"{repository.path}/issues/comments/{comment_id}/reactions"
+    if any(login_of(each["user"]) == repository.viewer for each in client.pages(path, content="confused")):
+        return False
+    if apply:
+        client.budget.make_room(1)
+        client.write("POST", path, {"content": "confused"})
+    return True
+
+
 def comment_text(plan: Plan, config: Config, reporter: str) -> str:
     """The templates, each with its list, then the closing notice and the mentions. No word is the reporter's."""
     parts = []
@@ -118,7 +133,7 @@ def comment_text(plan: Plan, config: Config, reporter: str) -> str:
 
 
 def _filled(key: str, plan: Plan, config: Config, reporter: str) -> str:
-    """A user's file may lack the templates for closing or for duplicates, so the bundled ones stand in."""
+    """The template with its placeholders filled in. Where a user's file lacks it, the bundled one stands in."""
     template = config.templates.get(key)
     text = (template or load_file(bundled_directory() / TEMPLATES_FILE, templates.TemplatesFile).templates[key]).comment
     # To mention `renovate[bot]` would notify whoever is called `renovate`.
@@ -155,23 +170,3 @@ def _covers(recorded: Pass, new: Pass) -> bool:
     return all(set(getattr(new, name)) <= set(getattr(recorded, name)) for name in lists) and all(
         not getattr(new, name) or getattr(new, name) == getattr(recorded, name) for name in values
     )
-
-
-# Reacts to a command that cannot be carried out, since its author does not read the run's warnings.
-# A reaction leaves the issue and its timeline as they are, so it needs no last look and is not in the run record.
-
-_REACTION = "confused"
-
-
-def has_reacted(repository: Repository, comment_id: int) -> bool:
-    reactions = repository.client.pages(_path(repository, comment_id), content=_REACTION)
-    return any(login_of(each["user"]) == repository.viewer for each in reactions)
-
-
-def react(repository: Repository, comment_id: int) -> None:
-    repository.client.budget.make_room(1)
-    repository.client.write("POST", _path(repository, comment_id), {"content": _REACTION})
-
-
-def _path(repository: Repository, comment_id: int) -> str:
-    return f"{repository.path}/issues/comments/{comment_id}/reactions"
