@@ -39,7 +39,7 @@ def test_4c_broken_docs_are_a_regression_but_not_one_for_5a():
 
 @pytest.mark.parametrize(("labels", "words"), [((), "any label"), (("feature",), "any further label")])
 def test_a_new_issue_that_gets_nothing_is_told_that_no_label_is_sure(labels, words):
-    plan = plan_for(says(), an_issue(labels=labels), config=with_settings(labels={"triaged": None}))
+    plan = plan_for(says(), an_issue(labels=labels), config=with_settings("labels", triaged=None))
     assert [reason.text for reason in plan.reasons] == [
         f"The bot is not sure of {words}, so it leaves the issue as it is."
     ]

@@ -238,9 +238,11 @@ def _may_have_dismissals(case: Case) -> bool:
 def _labels_to_check(case: Case, plan: Plan) -> list[str]:
     """The plan's labels, and those that a second decision is likely to want, since they cost no further request."""
     config, found = case.config, case.assessment
-    proposed = (config.canonical(choice.value) for choice in (*found.labels, *found.suggestions))
-    for_ticks = [tick_label(case.playbook.labels.signature)] if case.duty is Duty.TICKED else []
-    return [*plan.add_labels, *plan.suggest_labels, *proposed, *for_ticks, *essential_labels(config)]
+    likely = [choice.value for choice in (*found.labels, *found.suggestions)]
+    likely += [*case.playbook.labels.signals.values(), *(name for rule in case.playbook.rules for name in rule.add)]
+    if case.duty is Duty.TICKED:
+        likely.append(tick_label(case.playbook.labels.signature))
+    return [*plan.add_labels, *plan.suggest_labels, *map(config.canonical, likely), *essential_labels(config)]
 
 
 def _words(issue: Issue) -> tuple[str, ...]:
