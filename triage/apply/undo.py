@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from triage.apply.kinds.comment import RewriteMarker
-from triage.apply.kinds.labels import AddLabels, RemoveLabel
-from triage.apply.kinds.state import TransferIssue
+from triage.apply.kinds.fields import AddLabels, RemoveLabel, TransferIssue
 from triage.apply.label_setup import create_label
 from triage.apply.write import Write
 from triage.apply.writer import Record, Writer
@@ -49,6 +48,8 @@ def undo(repository: Repository, record: Record, *, apply: bool) -> Iterator[Rev
 
 @dataclass
 class _IssueUndo:
+    """The undo of one issue. Its steps are worked out again whenever someone changes the issue meanwhile."""
+
     writer: Writer
     record: Record
     number: int
@@ -58,7 +59,7 @@ class _IssueUndo:
 
     @property
     def changes(self) -> list[Write]:
-        """The run's writes to this issue, without those that only kept its notes."""
+        """The run's writes to this issue, without its changes to our marker and to the tick label."""
         sign = tick_label(self.record.signature)
         writes = (each for each in self.record.changes if each.issue == self.number)
         return [each for each in writes if not isinstance(each, RewriteMarker) and sign not in _labels_in(each)]
@@ -69,9 +70,9 @@ class _IssueUndo:
                 return Reversal(self.number, error="The issue keeps changing. Run this again.")
         except Gone:
             target = next((change.target for change in self.changes if isinstance(change, TransferIssue)), None)
-            return Reversal(
-                self.number, [], [] if target else ["all: it has been transferred or deleted since"], target
-            )
+            if target:
+                return Reversal(self.number, transferred_to=target)
+            return Reversal(self.number, left_alone=["all: it has been transferred or deleted since"])
         return Reversal(self.number, [what for what, _ in self.steps], self.left_alone)
 
     def _writes(self, snapshot: Snapshot) -> list[Write]:
@@ -93,41 +94,35 @@ class _IssueUndo:
         """Only the account that put the undo label on counts as undoing, so another one puts it on afresh."""
         if not snapshot.issue.has_label(sign):
             return [AddLabels(labels=(sign,))]
-        signers = [entry.actor for entry in snapshot.timeline if entry.label == sign.casefold()]
+        signers = [entry.actor for entry in snapshot.timeline if entry.is_about(sign)]
         is_ours = signers[-1:] == [self.writer.repository.viewer]
         return [] if is_ours else [RemoveLabel(label=sign), AddLabels(labels=(sign,))]
 
     def _steps(self, ledger: Ledger, is_begun: bool) -> Iterator[tuple[str, Write]]:
+        """The writes that take the run back, each with words for what it takes back. The signature comes off last."""
         signature, run = self.record.signature, self.record.run
         made = {entry: change for change in self.changes for entry in _made_by(change, ledger)}
         latest = {entry.topic: entry for entry in ledger.timeline}
-        # An earlier run's only label may be one that this run took off. That run stands unless it was undone.
+        # If an earlier run signed the issue, its work stays even where this run took its only label off. That does not
+        # hold once another undo has been here, since that one may have taken the earlier run back.
         follows_another = bool(ledger.signing_here) and made.keys().isdisjoint(ledger.signing_here)
-        others_stay = _other_work_stays(ledger, set(made)) or (follows_another and ledger.undos.count <= is_begun)
+        others_stay = _other_work_stays(ledger, set(made)) or (follows_another and len(ledger.undos.each) <= is_begun)
         for entry, change in made.items():
             reversal = change.reversal(entry)
-            if (
-                reversal is None
-                or entry.label == signature.casefold()
-                or (change.reverses_our_work and not others_stay)
-            ):
+            if reversal is None or entry.is_about(signature) or (change.reverses_our_work and not others_stay):
                 continue
+            what, write = reversal
             is_as_left = ledger.is_as_written(entry) if entry in ledger.markers else not entry.edited_at
             is_discussed = change.reverses_our_work and _has_comments_since(ledger, entry)
-            if (
-                latest[entry.topic] is entry
-                and is_as_left
-                and not is_discussed
-                and reversal[1].is_allowed(ledger.snapshot)
-            ):
+            if latest[entry.topic] is entry and is_as_left and not is_discussed and write.is_allowed(ledger.snapshot):
                 yield reversal
             else:
-                self.left_alone.append(f"{reversal[0]}: it has been changed since")
+                self.left_alone.append(f"{what}: it has been changed since")
         for comment, noted in ledger.markers.items():
             others = tuple(each for each in noted.follow_ups if each.run != run)
             if others != noted.follow_ups and comment not in made:
                 yield "the note in our comment", RewriteMarker.keeping(comment, noted, others)
-        if (made or is_begun) and not others_stay and signature.casefold() in ledger.our_labels:
+        if (made or is_begun) and not others_stay and signature in ledger.our_labels:
             yield f"label {signature}", RemoveLabel(label=signature)
 
 
@@ -137,8 +132,8 @@ def _labels_in(write: Write) -> tuple[str, ...]:
 
 def _made_by(change: Write, ledger: Ledger) -> list[Entry]:
     """The entries that a recorded write left, known by their time and account. Only the first on each topic counts."""
-    signature = ledger.config.playbook.labels.signature.casefold()
-    marks = (entry for entry in ledger.snapshot.timeline if entry.did is Did.LABEL and entry.label == signature)
+    signature = ledger.signature
+    marks = (entry for entry in ledger.snapshot.timeline if entry.did is Did.LABEL and entry.is_about(signature))
     accounts = ledger.accounts or {entry.actor for entry in marks}  # an undo may have taken the signature off
     made = {
         entry.topic: entry
@@ -157,8 +152,8 @@ def _has_comments_since(ledger: Ledger, start: Entry) -> bool:
 
 def _other_work_stays(ledger: Ledger, made: set[Entry]) -> bool:
     """Whether a comment or label that may be ours will remain, in which case the signature remains too (6)."""
-    issue, signature = ledger.snapshot.issue, ledger.config.playbook.labels.signature.casefold()
+    issue, signature = ledger.snapshot.issue, ledger.signature
     labellings = (entry for entry in ledger.did(Did.LABEL) if entry.actor in ledger.accounts and entry not in made)
     later = (entry for entry in labellings if ledger.traces and entry.at >= ledger.traces[0])
-    has_labels = any(entry.label != signature and issue.has_label(entry.label) for entry in later)
+    has_labels = any(not entry.is_about(signature) and issue.has_label(entry.label) for entry in later)
     return has_labels or any(comment not in made or not ledger.is_as_written(comment) for comment in ledger.markers)

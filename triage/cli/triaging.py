@@ -14,9 +14,8 @@ from triage.cli import options
 from triage.cli.connection import connect_from_environment, open_repository
 from triage.digest import DEFAULT_DAYS, build_digest
 from triage.github.repository import repository_name
-from triage.live import Numbers, Sweep
+from triage.live import Numbers, Sweep, resolve_release
 from triage.live import run as run_live
-from triage.live.connection import resolve_release
 from triage.live.selection import Result, RunReport
 from triage.read.references import parse_issue_numbers
 from triage.report.digest import digest_document

@@ -1,4 +1,4 @@
-"""A repository's own `[[rules]]`, which run in order after the playbook's steps.
+"""A repository's own `[[rules]]`, which run in order after the playbook's steps, and again when a form is edited.
 
 An issue decides only whether a rule applies. Every label, name and word that results comes from the configuration.
 """
@@ -6,16 +6,19 @@ An issue decides only whether a rule applies. Every label, name and word that re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
 
 from triage.assessment import Severity
-from triage.config.rules import Condition, Rule
+from triage.config import Config
+from triage.config.rules import Rule
 from triage.decide.case import Case
 from triage.decide.draft import Action, Draft
 from triage.decide.intake import UNCLEAR_KIND
+from triage.decide.labelling import missing_area
 from triage.issue import Issue
 from triage.plan import RULE_PREFIX, Reason
-from triage.read.conditions import Conditions, labels_of, rules_that_apply
+from triage.read.conditions import Conditions, labels_given, labels_of, rules_for_answers, rules_that_apply
+from triage.read.links import find_downloads
+from triage.support.names import NO_NAMES, Names
 
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
@@ -50,12 +53,10 @@ def actions_of(rule: Rule, conditions: Conditions, original: int | None) -> Iter
     """Each effect is an action of its own, so that the guard can drop one and keep the others."""
     reason, config = reason_for(rule, conditions), conditions.config
     for label in labels_of(rule, config):
-        is_review = label == config.playbook.labels.review
-        yield (
-            Action(reason("flags it for review"), review=True)
-            if is_review
-            else Action(reason(f"adds `{label}`", label))
-        )
+        if label == config.playbook.labels.review:
+            yield Action(reason("flags it for review"), review=True)
+        else:
+            yield Action(reason(f"adds `{label}`", label))
     if original:
         yield Action(reason(f"names #{original} as the original"), original=original)
     if rule.comment:
@@ -72,14 +73,56 @@ def actions_of(rule: Rule, conditions: Conditions, original: int | None) -> Iter
 
 
 def reason_for(rule: Rule, conditions: Conditions) -> Callable[..., Reason]:
-    """Makes the reason for one of the rule's effects, given in words, and then the labels that it adds."""
-    return partial(_reason, rule, rule.when and conditions.narrowed(rule.when))
-
-
-def _reason(rule: Rule, cause: Condition | None, effect: str, *labels: str) -> Reason:
+    """A function that words the reason for one of the rule's effects, given that effect and the labels that it adds."""
     subject = f'The rule "{rule.name}"' if rule.name else "A rule"
-    because = f", because {cause.describe()}" if cause else ""
-    return Reason(rule=f"{RULE_PREFIX}{rule.title}", text=f"{subject} {effect}{because}.", labels=labels)
+    because = f", because {conditions.narrowed(rule.when).describe()}" if rule.when else ""
+
+    def reason(effect: str, *labels: str) -> Reason:
+        return Reason(rule=f"{RULE_PREFIX}{rule.title}", text=f"{subject} {effect}{because}.", labels=labels)
+
+    return reason
+
+
+def has_edit_to_follow(issue: Issue, config: Config) -> bool:
+    """Whether the reporter's edits since our last pass have added a link, or changed an answer that a rule reads."""
+
+    def lacks_effect(rule: Rule) -> bool:
+        return rule.does_more_than_label or not all(map(issue.has_or_lost_label, labels_of(rule, config)))
+
+    has_outdated_labels = any(map(issue.has_label, _withdrawn(issue, config)))
+    return has_outdated_labels or any(map(lacks_effect, _newly_met(issue, config))) or has_new_links(issue, config)
+
+
+def has_new_links(issue: Issue, config: Config) -> bool:
+    present, earlier = (
+        {link.address for link in find_downloads(body, config.playbook.downloads)}
+        for body in (issue.body, issue.history.earlier_bodies[0])
+    )
+    return not present <= earlier
+
+
+def replacing_outdated_labels(case: Case, plan: Callable[[Case], Draft]) -> Draft:
+    """Plan as if the labels that we gave for earlier answers were gone, and take off those that do not return."""
+    issue, outdated = case.issue, _outdated(case)
+    if not outdated:
+        return plan(case)
+    remaining = tuple(name for name in issue.labels if name not in outdated)
+    case = replace(case, facts=case.facts.about(replace(issue, labels=remaining)))
+    draft = plan(case)
+    if any(map(case.config.is_area, outdated)) and not (draft.requests or draft.needs_review or draft.stopped):
+        draft = missing_area(case, draft)
+    for name in outdated:
+        if case.config.canonical(name) not in draft.labels:
+            draft = draft.unlabel("A4", f"The reporter changed the answer that gave `{name}`, so it comes off.", name)
+    return draft
+
+
+def rules_of_new_answers(case: Case, draft: Draft) -> Draft:
+    """Run only the rules that an earlier body did not meet. An issue that is marked triaged is not asked for more."""
+    new = _newly_met(case.issue, case.config)
+    if case.issue.has_label(case.playbook.labels.triaged):
+        new = [rule.model_copy(update={"ask": None}) for rule in new]
+    return apply_rules(case, draft, new)
 
 
 def _next_in_turn(rule: Rule, issue: Issue) -> tuple[str, ...]:
@@ -88,7 +131,7 @@ def _next_in_turn(rule: Rule, issue: Issue) -> tuple[str, ...]:
     people = [name for name in rule.assign if ("assign", name) not in known.refusals]
     if people and not known.last_assigned:
         return (people[issue.number % len(people)],)
-    return tuple(sorted(people, key=lambda name: known.last_assigned.get(name.casefold(), _NEVER))[:1])
+    return tuple(sorted(people, key=lambda name: known.last_assigned.get(name, _NEVER))[:1])
 
 
 def _with_action(case: Case, draft: Draft, action: Action) -> Draft:
@@ -102,7 +145,7 @@ def _with_action(case: Case, draft: Draft, action: Action) -> Draft:
 
 
 def _flag(draft: Draft, reason: Reason) -> Draft:
-    """An issue that a person is to look at is neither closed nor transferred (A8)."""
+    """Flag the issue, and call off any close or transfer, since a person is now to look at it (A8)."""
     if draft.close:  # its comment and its reason go too
         draft = draft.keep(lambda action: bool(action.reason.labels) or action.reason.is_from_a_rule)
     return replace(draft, close=None, transfer_to=None).add(Action(reason, review=True))
@@ -144,3 +187,27 @@ def _without_overruled(case: Case, draft: Draft, label: str) -> Draft:
 def _labels_in(case: Case, draft: Draft) -> set[str]:
     """The labels that the draft adds, with the review label if it flags the issue."""
     return {*draft.labels, *([case.playbook.labels.review] if draft.needs_review else [])}
+
+
+def _newly_met(issue: Issue, config: Config) -> list[Rule]:
+    earlier = [rules_for_answers(body, issue, config) for body in issue.history.earlier_bodies]
+    return [rule for rule in rules_for_answers(issue.body, issue, config) if not all(rule in each for each in earlier)]
+
+
+def _withdrawn(issue: Issue, config: Config) -> Names:
+    """The labels that we added for an earlier answer and that the present answers do not give."""
+    given = Names(name for body in issue.history.earlier_bodies for name in labels_given(body, issue, config))
+    return (given - labels_given(issue.body, issue, config)) & issue.history.our_labels if given else NO_NAMES
+
+
+def _outdated(case: Case) -> list[str]:
+    """The withdrawn labels that come off. The review label stays, and so does one that another rule still gives."""
+    issue, config = case.issue, case.config
+    if not (withdrawn := _withdrawn(issue, config)):
+        return []
+    conditions = case.conditions(name for name in issue.labels if name not in withdrawn)
+    wanted = (
+        name for rule in rules_that_apply(case.playbook.pass_rules, conditions) for name in labels_of(rule, config)
+    )
+    withdrawn -= [case.playbook.labels.review, *wanted]
+    return [name for name in issue.labels if name in withdrawn]

@@ -9,15 +9,17 @@ from typing import Any, Self
 from urllib.parse import quote
 
 from triage.github import queries
-from triage.github.budget import Clock
-from triage.github.client import Client
+from triage.github.client import Client, Clock
 from triage.github.errors import Gone, NoRepository, NotFound, Unavailable
 from triage.github.snapshot import Snapshot, snapshot_from_graphql
 from triage.read.issues import parse_issue
+from triage.read.versions import Release
 from triage.support.errors import InputError
+from triage.support.names import ByName, same_name
 
 PUBLIC_API = "https://api.github.com"
 _NAME = re.compile(r"(?:https?://[^/]+/)?([\w-][\w.-]*/(?!\.+/?$)[\w.-]+?)(?:\.git)?/?", re.ASCII)
+_FINAL_TAG = re.compile(r"(?:[a-z_]+[-/])?v?(\d{1,9})\.(\d{1,9})(?:\.\d+)*(?:\.post\d+)?", re.IGNORECASE)
 _NO_REPOSITORY = "There is no repository {} that this token can see. Check both."
 
 
@@ -52,7 +54,7 @@ class Repository:
         return sum(client.requests for client in {self.client, self.transfer_client})
 
     def is_named(self, name: str) -> bool:
-        return name.casefold() == self.name.casefold()
+        return same_name(name, self.name)
 
     def without_foreign_original(self, node: dict[str, Any]) -> dict[str, Any]:
         """An issue as GraphQL gives it, with `duplicateOf` only if that names an issue of this repository."""
@@ -71,27 +73,33 @@ class Repository:
 
     @cached_property
     def viewer(self) -> str:
-        """The token's account. REST's /user refuses the workflow's token and an App's."""
+        """The token's account. It is asked of GraphQL, since REST's /user refuses a workflow's or an App's token."""
         login: str = self.client.query(queries.VIEWER)["viewer"]["login"]
         return login
 
-    def list_labels(self) -> dict[str, RepositoryLabel]:
-        """Every label, by case-folded name. Listing them takes a request for each hundred."""
+    def list_labels(self) -> ByName[RepositoryLabel]:
+        """Every label. Listing them takes a request for each hundred."""
         try:
             records = list(self.client.pages(f"{self.path}/labels"))
         except Gone:
             raise NoRepository(f"{self.name} has been renamed or moved. Give its present name.") from None
         except NotFound:
             raise NoRepository(_NO_REPOSITORY.format(self.name)) from None
-        return {
-            record["name"].casefold(): RepositoryLabel(
-                record["name"], record.get("description") or "", bool(record.get("archived_at")), record["id"]
-            )
-            for record in records
-        }
+        labels = (
+            RepositoryLabel(each["name"], each.get("description") or "", bool(each.get("archived_at")), each["id"])
+            for each in records
+        )
+        return ByName({label.name: label for label in labels})
+
+    def latest_release(self) -> Release | None:
+        """The highest published version. GitHub's own "latest" may be a patch to an older one."""
+        records = self.client.get(f"{self.path}/releases", per_page=30)
+        tags = (_FINAL_TAG.fullmatch(each["tag_name"]) for each in records if not (each["draft"] or each["prerelease"]))
+        newest = max(((int(tag[1]), int(tag[2])) for tag in tags if tag), default=None)
+        return Release(*newest) if newest else None
 
     def may_triage(self, login: str) -> bool:
-        """Whether the person is a maintainer. `author_association` takes private members for outsiders."""
+        """Whether the person is a maintainer. A comment's `author_association` misses private members."""
         try:
             found = self.client.get(f"{self.path}/collaborators/{quote(login, safe='')}/permission")
         except NotFound:
@@ -162,7 +170,7 @@ class Repository:
         return (node for page in pages for node in page["nodes"])
 
     def recent_writes(self, signature: str, since: datetime) -> Iterator[datetime]:
-        """When earlier runs may have written, judged by the issues that they marked. It errs towards too many."""
+        """When earlier runs may have written, judged by the issues that they signed. It may count too many."""
         for node in self.with_label(signature, since, "OPEN", "CLOSED"):
             comments = [comment["createdAt"] for comment in node["lastComment"]["nodes"] if comment]
             stamps = filter(None, [node["updatedAt"], node["closedAt"], node["lastEditedAt"], *comments])
@@ -177,7 +185,7 @@ class Repository:
             raise NoRepository(_NO_REPOSITORY.format(self.name)) from None
 
     def _not_here(self, number: int) -> Snapshot:
-        """GraphQL does not say why it has no such issue. REST tells a pull request, a move and a deletion apart."""
+        """Ask REST why GraphQL has no such issue: it may be a pull request, or have been moved or deleted."""
         try:
             record = self.client.get(f"{self.path}/issues/{number}")
         except Gone:
