@@ -180,9 +180,9 @@ runs:
         overwrite: true
 
     - name: Keep the run record, for undo
-      if: always() && inputs.config-dir == 'auto' && steps.triage.outputs.record-path != ''
+      if: always() && steps.triage.outputs.record-path != ''
       continue-on-error: true
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
-        name: triage-record-${{ github.run_attempt }}
+        name: triage-record-${{ github.job }}-${{ github.run_attempt }}
         path: ${{ steps.triage.outputs.record-path }}

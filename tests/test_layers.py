@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -39,3 +41,10 @@ def test_what_plans_an_issue_knows_nothing_of_github(pure):
 def test_a_timeline_is_read_from_a_snapshot_alone():
     used = {module for importer, module in IMPORTS if layer(importer) == "timeline" and layer(module) == "github"}
     assert used == {"github.snapshot"}
+
+
+def test_a_sweep_with_the_queue_needs_no_library_for_learning_or_for_pages():
+    """The action installs those only for the commands that use them."""
+    modules = "triage.action.main, triage.digest, triage.report.queue, triage.report.render"
+    code = f"import sys, {modules}; print(*sys.modules.keys() & {{'sklearn', 'scipy', 'jinja2', 'rich', 'click'}})"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "\n"

@@ -21,6 +21,7 @@ from triage.github.lookups import Lookups
 from triage.github.repository import Repository, RepositoryLabel, describe_repository
 from triage.scaffold.sources import find_forms, sources_for
 from triage.support.errors import TriageError, named
+from triage.support.names import Names, same_name
 from triage.timeline.ledger import WORKFLOW_ACCOUNT
 
 _named = partial(named, most=8)  # for one line of the report
@@ -168,7 +169,7 @@ def _wanted(config: Config) -> list[Label]:
 
 def _create_labels(lookups: Lookups, config: Config) -> Iterator[Check]:
     created, rejected = 0, []
-    pending = [label for label in _wanted(config) if label.name.casefold() not in lookups.labels]
+    pending = [label for label in _wanted(config) if label.name not in lookups.labels]
     while pending:
         try:
             lookups.repository.client.budget.make_room(1)
@@ -190,7 +191,7 @@ def _create_labels(lookups: Lookups, config: Config) -> Iterator[Check]:
 
 def _labels(lookups: Lookups, config: Config) -> Iterator[Check]:
     wanted = [label.name for label in _wanted(config)]
-    missing = [name for name in wanted if name.casefold() not in lookups.labels]
+    missing = [name for name in wanted if name not in lookups.labels]
     archived = [name for name in wanted if name not in missing and not lookups.usable_label(name)]
     if is_foreign(lookups, config):
         project = config.playbook.project.name
@@ -232,7 +233,7 @@ def _transfers(repository: Repository, config: Config) -> Iterator[Check]:
 
 
 def _obstacle(repository: Repository, target: str) -> str | None:
-    if target.split("/")[0].casefold() != repository.name.split("/")[0].casefold():
+    if not same_name(target.split("/")[0], repository.name.split("/")[0]):
         return "has another owner"
     try:
         found = describe_repository(repository.transfer_client, target)
@@ -253,7 +254,7 @@ def _rules(lookups: Lookups, config: Config) -> Iterator[Check]:
     if types := list(dict.fromkeys(rule.type for rule in rules if rule.type)):
         yield from _issue_types(repository, types)
     awaited = (name for rule in rules for each in rule.conditions for name in each.added if "*" not in name)
-    if unknown := [name for name in awaited if name.casefold() not in lookups.labels]:
+    if unknown := [name for name in awaited if name not in lookups.labels]:
         yield Check("orders", "warning", f"A rule waits for {unknown[0]!r}, and the repository has no such label.")
     if teams := list(dict.fromkeys(name for rule in rules for name in rule.mention if "/" in name)):
         detail = "The workflow's token cannot read the organisation's members, so it notifies no team"
@@ -319,6 +320,6 @@ def _issue_types(repository: Repository, wanted: list[str]) -> list[Check]:
     known = [each["name"] for each in listed if each.get("is_enabled", True)]
     if not listed:
         return [Check("issue types", "problem", "A rule sets one, but only an organisation's repositories have any.")]
-    unknown = (name for name in wanted if name.casefold() not in map(str.casefold, known))
+    unknown = (name for name in wanted if name not in Names(known))
     problems = (f"{repository.name} has no enabled issue type {name!r}.{suggestion(name, known)}" for name in unknown)
     return _verdict("issue types", problems, "Every type in the rules exists.")

@@ -33,6 +33,7 @@ class Verdict:
     assessment: Assessment | None = None  # None when the issue was not classified
     related: tuple[Related, ...] = ()
     tests: tuple[DecodedTest, ...] = ()
+    shows_step_ids: bool = False  # ids such as 4a mean something only to those who follow PyTorch's playbook
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -99,9 +100,10 @@ class Pipeline:
         if not (is_reported or plan.changes_issue or plan.ends_wait):
             # An order or an edit stays owed for two days, even once it is dealt with. Report that as a plain skip.
             plan = plan.model_copy(update={"reasons": (why_at_rest(issue, case.playbook),)})
+        is_pytorchs = bool(case.playbook.extends or case.playbook.model.bundled)
         if case.assessment is UNASSESSED:
-            return Verdict(issue, plan)
-        return Verdict(issue, plan, case.assessment, case.related, case.facts.tests)
+            return Verdict(issue, plan, shows_step_ids=is_pytorchs)
+        return Verdict(issue, plan, case.assessment, case.related, case.facts.tests, is_pytorchs)
 
     def plan_all(self, issues: Iterable[Issue]) -> Iterator[Verdict]:
         """Plan the issues in their order, holding only some in memory at a time."""

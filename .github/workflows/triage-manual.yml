@@ -47,8 +47,7 @@ jobs:
           path: ${{ runner.temp }}/triage-cache
           key: triage-encoder-
           restore-keys: triage-encoder-
-      - id: triage
-        uses: ./ # zizmor: ignore[self-repository] act and actionlint know only this form
+      - uses: ./ # zizmor: ignore[self-repository] act and actionlint know only this form
         with:
           issue-number: ${{ inputs.issue-numbers }}
           dry-run: ${{ inputs.dry-run }}
@@ -56,11 +55,3 @@ jobs:
           config-dir: ${{ vars.TRIAGE_CONFIG_DIR }}
           model-path: ${{ vars.TRIAGE_LEARN == 'true' && format('{0}/triage-model.npz', runner.temp) || '' }}
           openai-api-key: ${{ secrets.OPENAI_API_KEY }}
-      - name: Keep the run record, for undo
-        if: always() && steps.triage.outputs.record-path != ''
-        continue-on-error: true # Enterprise Server does not take this action's uploads
-        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
-        with:
-          name: triage-record-${{ github.run_attempt }}
-          path: ${{ steps.triage.outputs.record-path }}
-          if-no-files-found: ignore

@@ -46,14 +46,6 @@ jobs:
           config-dir: ${{ vars.TRIAGE_CONFIG_DIR }}
           model-path: ${{ vars.TRIAGE_LEARN == 'true' && format('{0}/triage-model.npz', runner.temp) || '' }}
           openai-api-key: ${{ secrets.OPENAI_API_KEY }}
-      - name: Keep the run record, for undo
-        if: always() && steps.triage.outputs.record-path != ''
-        continue-on-error: true # Enterprise Server does not take this action's uploads
-        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
-        with:
-          name: triage-record-${{ github.run_attempt }}
-          path: ${{ steps.triage.outputs.record-path }}
-          if-no-files-found: ignore
       - name: Keep a newly downloaded sentence encoder
         if: steps.triage.outputs.encoder-key != '' && steps.triage.outputs.encoder-key != steps.encoder.outputs.cache-matched-key
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5

@@ -28,6 +28,7 @@ from triage.model.opinion import OwnCurves
 from triage.read.history import read_history
 from triage.support.errors import ConfigError, InputError, TriageError, Warn
 from triage.support.files import write_atomically
+from triage.support.names import Names
 
 if TYPE_CHECKING:
     from triage.auto.deriving import Learning
@@ -179,8 +180,8 @@ class Cache:
             contents=_files_hash(self.folder, files),
             own_files=_own_files_hash(own_files),
             learned_at=repository.clock.now(),
-            known_labels=labels | set(map(str.casefold, config.playbook.own_labels + config.playbook.passing_labels)),
-            needed_labels=labels & {name.casefold() for name in config.proposable},
+            known_labels=labels | Names(config.playbook.own_labels + config.playbook.passing_labels),
+            needed_labels=labels & Names(config.proposable),
             had_whole_history=learning.had_whole_history,
             lacked_encoder=learning.lacked_encoder,
         )

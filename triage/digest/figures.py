@@ -115,9 +115,7 @@ def unknown_labels(issues: Sequence[Handling], since: datetime) -> tuple[str, ..
         for each in issues
         for name in each.issue.labels
         if each.history.config.is_unknown(name)
-        if any(
-            entry.label == name.casefold() and entry.at >= since and not is_bot(entry.actor) for entry in each.timeline
-        )
+        if any(entry.is_about(name) and entry.at >= since and not is_bot(entry.actor) for entry in each.timeline)
     )
     return tuple(name for name, _ in uses.most_common())
 

@@ -10,6 +10,7 @@ from triage.config.labels import matches
 from triage.digest.contents import Correction
 from triage.github.snapshot import Did, Entry
 from triage.issue import Issue
+from triage.support.names import Names, same_name
 from triage.timeline.history import Timeline
 from triage.timeline.marker import Marker
 
@@ -56,8 +57,8 @@ class Handling:
         if not self._our_acts:
             return self.issue.labels
         before = self.timeline[: self.timeline.index(self._our_acts[0])]
-        found = {entry.label for entry in before if entry.did is Did.LABEL}
-        return tuple(name for name in self.issue.labels if name.casefold() in found)
+        found = Names(entry.label for entry in before if entry.did is Did.LABEL)
+        return tuple(name for name in self.issue.labels if name in found)
 
     @property
     def first_label_after(self) -> timedelta | None:
@@ -82,7 +83,7 @@ class Handling:
         """The labels with which the bot said something about the issue, as opposed to those that track its state."""
         playbook = self.history.config.playbook
         of_state = (playbook.labels.signature, playbook.labels.review, playbook.waiting.label)
-        flags = {name.casefold() for name in (*of_state, playbook.release and playbook.release.label) if name}
+        flags = Names([*of_state, playbook.release.label if playbook.release else None])
         names = (self._spelled(entry.label) for entry in self.our_labellings if entry.label not in flags)
         return tuple(dict.fromkeys(names))
 
@@ -105,7 +106,7 @@ class Handling:
     def removed(self) -> tuple[str, ...]:
         """Those of `added` that a person took off, and that no person has put back."""
         by_people = self.history.ledger.removed_labels
-        gone = (name for name in self.added if name.casefold() in by_people and not self.issue.has_label(name))
+        gone = (name for name in self.added if name in by_people and not self.issue.has_label(name))
         return tuple(name for name in gone if not self._followed_the_form(name))
 
     @cached_property
@@ -147,10 +148,10 @@ class Handling:
         """Whether a person found it grave before the bot had flagged it."""
         if not self.found_grave:
             return False
-        review = self.history.config.playbook.labels.review.casefold()
+        review = self.history.config.playbook.labels.review
         first = next(entry for name, entry in self._added_by_people.items() if name in self.found_grave)
         before = self.timeline[: self.timeline.index(first)]
-        return not any(entry.did is Did.LABEL and entry.label == review for entry in before)
+        return not any(entry.did is Did.LABEL and entry.is_about(review) for entry in before)
 
     @cached_property
     def maintainers_acts(self) -> list[Entry]:
@@ -168,7 +169,7 @@ class Handling:
         return any(entry.actor not in own_acts or entry.at - moment > _ONE_VISIT for entry in later)
 
     def we_added(self, label: str) -> bool:
-        return any(entry.label == label.casefold() for entry in self.our_labellings)
+        return any(entry.is_about(label) for entry in self.our_labellings)
 
     @cached_property
     def _our_acts(self) -> list[Entry]:
@@ -197,7 +198,7 @@ class Handling:
         config = self.history.config
         if not any(rule.fields and label in map(config.canonical, rule.add) for rule in config.playbook.rules):
             return False
-        turns = [entry for entry in self.timeline if entry.label == label.casefold() or entry.did is Did.EDIT]
+        turns = [entry for entry in self.timeline if entry.is_about(label) or entry.did is Did.EDIT]
         return any(
             before.did is Did.EDIT and after.did is Did.UNLABEL and after.actor in self.history.ledger.accounts
             for before, after in pairwise(turns)
@@ -222,7 +223,7 @@ class Handling:
 
     def _spelled(self, label: str) -> str:
         listed = self.history.config.label(label)
-        on_issue = (name for name in self.issue.labels if name.casefold() == label)
+        on_issue = (name for name in self.issue.labels if same_name(name, label))
         return listed.name if listed else next(on_issue, label)
 
 

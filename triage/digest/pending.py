@@ -197,13 +197,13 @@ class Entry:
         issue, config, plan = self._issue, self._config, self.verdict.plan
         names = (name for name in (*plan.add_labels, *plan.suggest_labels) if name in config.proposable)
         dismissed = self.lookups.dismissed(issue.number)
-        lacking = (name for name in names if not issue.has_or_lost_label(name) and name.casefold() not in dismissed)
+        lacking = (name for name in names if not issue.has_or_lost_label(name) and name not in dismissed)
         usable = filter(self.lookups.usable_label, lacking)
         return tuple(name for name in usable if name not in config.types or self._may_be_its_type(name))[:_MOST_LABELS]
 
     def _may_be_its_type(self, name: str) -> bool:
         """Only a likely type may replace another, and never a maintainer's."""
-        is_chosen = any(each.casefold() in self._issue.history.maintainers_labels for each in self._replaced)
+        is_chosen = any(each in self._issue.history.maintainers_labels for each in self._replaced)
         return not is_chosen and (not self._replaced or self.verdict.plan.scores.get(name, 0) > _MORE_LIKELY_THAN_NOT)
 
     @cached_property
@@ -270,7 +270,7 @@ class Entry:
 
     @cached_property
     def _grave_by_people(self) -> list[str]:
-        return [name for name in self._grave_labels if name.casefold() not in self._issue.history.automated_labels]
+        return [name for name in self._grave_labels if name not in self._issue.history.automated_labels]
 
     @cached_property
     def _escalations(self) -> list[Reason]:
@@ -317,8 +317,8 @@ class Entry:
         handling, review = self.handling, self._config.playbook.labels.review
         if not self._issue.has_label(review):
             return Need.REVIEW, ""
-        if review.casefold() not in handling.history.ledger.our_labels:
-            flags = [entry for entry in handling.timeline if entry.label == review.casefold()]
+        if review not in handling.history.ledger.our_labels:
+            flags = [entry for entry in handling.timeline if entry.is_about(review)]
             who = "Another bot" if flags and is_bot(flags[-1].actor) else "A person"
             return Need.REVIEW, f"{who} flagged it for review."
         if transfer := self._refused_transfer():
@@ -355,5 +355,5 @@ def _as_one_value(label: str) -> str:
 
 
 def _labelled_at(handling: Handling, label: str, now: datetime) -> datetime:
-    moments = [entry.at for entry in handling.timeline if entry.did is Did.LABEL and entry.label == label.casefold()]
+    moments = [entry.at for entry in handling.timeline if entry.did is Did.LABEL and entry.is_about(label)]
     return moments[-1] if moments else handling.issue.created_at or now

@@ -9,6 +9,7 @@ from triage.config import Config
 from triage.issue import Issue
 from triage.pipeline import Verdict
 from triage.plan import Plan
+from triage.support.names import same_name
 
 Subject = Literal["area", "type"]
 _QUEUE_SCORE = 0.5  # when no queue scores this much, the general queue counts as the best-scored
@@ -50,9 +51,9 @@ class Judge:
         return {name: answer for name, answer in answers.items() if answer is not None}
 
     def issue_type(self, name: str | None) -> bool | None:
-        if name is None or not self._issue.was_handled or _is_same(name, self._issue.history.bots_type):
+        if name is None or not self._issue.was_handled or same_name(name, self._issue.history.bots_type):
             return None
-        return _is_same(name, self._issue.peoples_type)
+        return same_name(name, self._issue.peoples_type)
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class Comparison:
 
     @property
     def typed(self) -> bool:
-        return _is_same(self.verdict.plan.issue_type, self.wanted_type)
+        return same_name(self.verdict.plan.issue_type, self.wanted_type)
 
     @property
     def routed(self) -> bool:
@@ -129,7 +130,7 @@ class Comparer:
         was_labelled = bool(wanted or wanted_type)
         was_spared = not was_labelled and (by_bots.subjects or by_bots.types or labelled.history.bots_type)
         repeated = judge.left_on & by_bots.labels & {*plan.add_labels, *plan.suggest_labels}
-        unjudged = len(repeated) + _is_same(plan.issue_type, labelled.history.bots_type)
+        unjudged = len(repeated) + same_name(plan.issue_type, labelled.history.bots_type)
         return Comparison(
             verdict,
             labelled,
@@ -160,10 +161,6 @@ class Comparer:
             return None
         score = scores.get(best, 0)
         return Guess(score, best in theirs) if score >= _QUEUE_SCORE else Guess(1 - score, not theirs)
-
-
-def _is_same(issue_type: str | None, other: str | None) -> bool:
-    return issue_type is not None and other is not None and issue_type.casefold() == other.casefold()
 
 
 def _best(scores: dict[str, float], candidates: frozenset[str], theirs: frozenset[str]) -> Guess | None:

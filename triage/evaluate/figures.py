@@ -64,7 +64,7 @@ def agreement(compared: Sequence[Comparison]) -> dict[str, Share]:
 
 
 def headline(compared: Sequence[Comparison]) -> dict[str, Share | Mean]:
-    """Count the main figures. docs/evaluate.md says what each one means."""
+    """Count the main figures. docs/figures.md says what each one means."""
     plans = [each.verdict.plan for each in compared]
     labelled = [each for each in compared if each.labelled.labels]
     return {

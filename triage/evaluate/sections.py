@@ -18,6 +18,7 @@ from triage.read.conditions import rules_that_apply
 from triage.read.facts import Facts
 from triage.read.history import as_arrived
 from triage.read.parts import Parts
+from triage.support.names import Names
 
 Cell = str | int | float | Share | None
 
@@ -87,7 +88,7 @@ def _agreements(rule: Rule, issue: Issue, config: Config) -> list[bool]:
 
 
 def _overlap(ours: Iterable[str], theirs: Iterable[str]) -> bool:
-    return not set(map(str.casefold, ours)).isdisjoint(map(str.casefold, theirs))
+    return bool(Names(ours) & theirs)
 
 
 def cues_section(issues: Iterable[Issue], config: Config, model: Model) -> Section:
@@ -152,7 +153,7 @@ class _Truth:
         self._names = config.playbook.labels
         self._judge = Judge(issue, config)
         self._given = self._judge.given
-        self._folded = {name.casefold() for name in self._given}
+        self._folded = Names(self._given)
 
     def holds(self, cue: CompiledCue) -> bool | None:
         """Whether the cue's target is true of the issue. None when no label can tell."""
@@ -187,7 +188,7 @@ class _Truth:
         return meanings.get(signal, ())
 
     def _has_any(self, labels: Sequence[str]) -> bool:
-        return any(name.casefold() in self._folded for name in labels)
+        return any(name in self._folded for name in labels)
 
 
 def _actions(plan: Plan) -> object:

@@ -106,7 +106,7 @@ class _Exporter:
         lookups = Lookups(self.repository)
         learned = sorted(name for name in names if not self.config.is_forbidden(name))
         lookups.look_up(learned)
-        return any(not lookups.usable_label(name) and name.casefold() not in lookups.labels for name in learned)
+        return any(not lookups.usable_label(name) and name not in lookups.labels for name in learned)
 
     def _go_back_in_time(self) -> None:
         stored_cursor = self.file.older_after

@@ -11,6 +11,7 @@ from triage.github.snapshot import TYPE_CHANGES, Did, Snapshot, snapshot_from_gr
 from triage.issue import Fate, is_bot
 from triage.read.history import FORMAT_VERSION
 from triage.read.parts import without_subscribers
+from triage.support.names import ByName, Names
 from triage.timeline.ledger import Ledger, Strangers
 
 ISSUES_A_PAGE = 35  # with four lists in each issue, such a page still costs one point of the hourly limit
@@ -86,7 +87,7 @@ def row_from_graphql(node: Node, repository: Repository, config: Config) -> Expo
     entries = [*node["comments"]["nodes"], *label_events, *_events(node, *TYPE_CHANGES)]
     snapshot = snapshot_from_graphql(node | {"timelineItems": {"nodes": entries}})
     issue, ledger = snapshot.issue, Ledger(snapshot, config, repository.name, Strangers())
-    spelling = {event["label"]["name"].casefold(): event["label"]["name"] for event in label_events}
+    spelling = ByName({event["label"]["name"]: event["label"]["name"] for event in label_events})
     opening = {entry.label for entry in snapshot.opening_labellings}
     automated = ledger.automated_labels - ledger.our_labels - opening - _ordered_by_people(snapshot)
     by_bots = automated | ledger.our_labels
@@ -105,10 +106,10 @@ def row_from_graphql(node: Node, repository: Repository, config: Config) -> Expo
             "title": issue.title,
             "opening_title": renamings[0]["previousTitle"] if renamings else None,
             "body": without_giveaways(issue.body),
-            "labels": [name for name in issue.labels if name.casefold() not in by_bots],
+            "labels": [name for name in issue.labels if name not in by_bots],
             "opening_labels": sorted(spelling[name] for name in opening),
-            "automated_labels": [name for name in issue.labels if name.casefold() in automated],
-            "bot_labels": [name for name in issue.labels if name.casefold() in ledger.our_labels],
+            "automated_labels": [name for name in issue.labels if name in automated],
+            "bot_labels": [name for name in issue.labels if name in ledger.our_labels],
             "removed_labels": sorted(spelling[name] for name in ledger.removed_labels if not issue.has_label(name)),
             "label_fates": _label_fates(ledger),
             "assignees": _assigned_by_people(node),
@@ -139,7 +140,7 @@ def _label_fates(ledger: Ledger) -> dict[str, Fate]:
             if issue.closed and issue.closed_at and entry.at >= issue.closed_at - _MOMENT_OF_CLOSING:
                 fates[entry.label] = Fate.ADDED_AT_CLOSE
     ours = {entry.label for entry in ledger.ours if entry.did is Did.LABEL} - {ledger.waiting_label}
-    ours.update(map(str.casefold, ledger.config.playbook.passing_labels))
+    ours |= Names(ledger.config.playbook.passing_labels)
     return {label: fate for label, fate in fates.items() if label not in ours}
 
 

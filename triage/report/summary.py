@@ -10,7 +10,6 @@ from triage.report.escape import markdown, plain, prose
 
 _MAX_BYTES = 900_000  # the runner drops a summary of over 1 MiB
 _MOST_NOTES = 100  # errors or warnings shown
-_RULE_TABLE = ["| Rule | Adds | Why | Evidence |", "|---|---|---|---|"]
 
 
 def run_summary(
@@ -54,15 +53,15 @@ def _issue_section(result: Result, repository_url: str) -> Iterator[str]:
     done = ", ".join(map(markdown, [*plan.add_labels, *other_actions(plan)]))
     heading = f"not finished; the plan was {plan.outcome}" if result.error else plan.outcome
     yield f"**{heading}**{': ' * bool(done)}{done}\n"
-    yield from _RULE_TABLE
-    yield from map(_reason_row, plan.reasons)
+    rows = [["Rule", "Adds", "Why", "Evidence"], ["---"] * 4, *map(_reason_cells, plan.reasons)]
+    yield from (f"| {' | '.join(row if verdict.shows_step_ids else row[1:])} |" for row in rows)
     if plan.suggestion_reasons:
         yield "\nSuggested, but not added:\n"
         for reason in plan.suggestion_reasons:
             yield f"- {markdown(reason.labels[0])}: {prose(reason.text, 300)} {markdown(reason.evidence, 200)}".rstrip()
     for test in verdict.tests:
         first, *rest = (markdown(line, 600) for line in describe_test(test))
-        yield f"\n{first} (T2)\n"
+        yield f"\n{first}{' (T2)' * verdict.shows_step_ids}\n"
         yield from (f"- {line}" for line in rest)
     if verdict.related:
         yield "\nRelated issues:\n"
@@ -72,9 +71,9 @@ def _issue_section(result: Result, repository_url: str) -> Iterator[str]:
             yield f"- {link(other.number)} {markdown(other.title, 150)}{f' ({note})' * bool(note)}"
 
 
-def _reason_row(reason: Reason) -> str:
+def _reason_cells(reason: Reason) -> list[str]:
     labels = " ".join(map(markdown, reason.labels))
-    return f"| {prose(reason.rule, 300)} | {labels} | {prose(reason.text, 300)} | {markdown(reason.evidence, 200)} |"
+    return [prose(reason.rule, 300), labels, prose(reason.text, 300), markdown(reason.evidence, 200)]
 
 
 def _notes(kind: str, messages: Sequence[str]) -> list[str]:

@@ -59,13 +59,16 @@ class _TextPrinter:
 def _render(verdict: Verdict) -> "Text":
     from rich.text import Text
 
+    def step_id(rule: str) -> str:
+        return f" {rule.partition(':')[0]:<6}" if verdict.shows_step_ids else " "
+
     plan, colour = verdict.plan, _COLOURS[verdict.plan.outcome]
     text = Text.assemble((f"#{plan.number} {plain(verdict.issue.title, 100)}\n", "bold"))
     text.append(f" {plan.outcome} ", f"bold reverse {colour}")
     text.append(f"  {' · '.join(map(plain, [*plan.add_labels, *other_actions(plan)]))}".rstrip() + "\n", colour)
     reasons = [reason for reason in plan.reasons if reason.rule != "6" or not plan.changes_issue]
     for reason in (*reasons, *plan.suggestion_reasons):
-        text.append(f" {reason.rule.partition(':')[0]:<6}", "dim")
+        text.append(step_id(reason.rule), "dim")
         if reason in plan.suggestion_reasons:
             text.append(f"suggested: {plain(reason.labels[0])}  ", "italic")
         elif reason.labels:
@@ -74,7 +77,7 @@ def _render(verdict: Verdict) -> "Text":
         text.append(f"  ← {plain(reason.evidence, 150)}\n" if reason.evidence else "\n", "dim")
     for test in verdict.tests:
         first, *rest = describe_test(test)
-        text.append(f" {'T2':<6}", "dim").append(f"{first}\n" + "".join(f"{_MARGIN}{line}\n" for line in rest))
+        text.append(step_id("T2"), "dim").append(f"{first}\n" + "".join(f"{_MARGIN}{line}\n" for line in rest))
     if plan.related:
-        text.append(f" {'A10':<6}", "dim").append(f"Related: {related_in_words(plan)}\n")
+        text.append(step_id("A10"), "dim").append(f"Related: {related_in_words(plan)}\n")
     return text
