@@ -8,19 +8,16 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.action.conftest import github as real_time_github
 from tests.cli.live import triage
-from tests.fakes.github import FakeGitHub, Fault
+from tests.fakes.github import Fault
 from tests.scaffold.widget import NAME, add_history, add_widget
-from triage.github.client import SystemClock
 
 PLAYBOOK = ".github/triage/playbook.toml"
 RULE = '[[rules]]\nwhen = { title = "flag" }\nadd = "%s"\n'
 
 
-@pytest.fixture
-def github():
-    with FakeGitHub(SystemClock()) as server:
-        yield server
+github = real_time_github
 
 
 @pytest.fixture

@@ -6,13 +6,12 @@ from functools import partial
 import pytest
 from click.testing import CliRunner
 
+from tests.action.conftest import github as real_time_github
 from tests.action.harness import run_main
 from tests.evaluate.support import history, save
-from tests.fakes.github import FakeGitHub
 from tests.fakes.github.server import READ_ONLY_TOKEN
 from tests.scaffold.widget import add_history, add_widget
 from triage.cli.main import main
-from triage.github.client import SystemClock
 
 PLAYBOOK = ".github/triage/playbook.toml"
 HEAD = "c0ffee" * 6 + "1234"
@@ -65,10 +64,7 @@ def test_a_folder_that_only_adds_is_compared_with_what_the_history_alone_gives(t
     assert (found["trained_on"], [each["number"] for each in found["differences"]]) == (48, [59])
 
 
-@pytest.fixture
-def github():
-    with FakeGitHub(SystemClock()) as server:
-        yield server
+github = real_time_github
 
 
 @pytest.fixture

@@ -207,3 +207,11 @@ def test_a_maintainer_who_clears_away_the_label_of_a_cut_off_undo_is_not_taken_f
     issue.unlabel("bot-triaged", "bot-triaged-undo")
     bot.manual(issue)
     assert (issue.state, "bot-triaged" in issue.labels) == ("open", False)
+
+
+@pytest.mark.parametrize("by", ["maintainer", "insider"])
+def test_A11_rounding_that_a_maintainer_has_answered_is_only_labelled(bot, by):
+    issue = bot.open("rounding")
+    issue.comment("Looking.", by=by)
+    bot.event(issue)
+    assert (issue.state, "triaged" in issue.labels, "triage review" in issue.labels) == ("open", True, False)

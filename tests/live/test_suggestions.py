@@ -77,3 +77,12 @@ def test_900_issues_with_only_suggestions_do_not_keep_a_sweep_from_an_older_cras
     bot.sweep(max_issues=1)
     assert "triage review" in crash.labels
     assert len(bot.github.requests) < 60
+
+
+def test_a_suggestion_that_is_dismissed_within_minutes_is_not_added_after_an_edit(bot):
+    bot.repository.takes_suggestions = True
+    issue = bot.open("bug")
+    issue.suggest("module: cuda").state = "dismissed"
+    issue.retitle("cuda")
+    bot.event(issue, "edited", "reporter")
+    assert "bot-triaged" in issue.labels and "module: cuda" not in issue.labels

@@ -44,7 +44,7 @@ config_dir_or_auto = click.option(
     "playbook.toml and no labels.json adds to what is derived. Default: the bundled PyTorch one.",
 )
 model_path = click.option(
-    "--model-path", type=PATH, metavar="FILE", help="The model file, in place of the configuration folder's."
+    "--model-path", type=FILE, metavar="FILE", help="The model file, in place of the configuration folder's."
 )
 source_dir = click.option(
     "--source",

@@ -125,6 +125,7 @@ def trigger_of(event: Event, playbook: Playbook, now: datetime) -> Trigger:
     is_any_age = _action(event) in ("opened", "reopened") or is_reporters(event)
     priority = playbook.release.priority_label if playbook.release else None
     return Trigger(
+        is_opening=_action(event) == "opened",
         too_old_before=None if is_any_age else now - max_age(event.max_age_days),
         request_was_deleted=_deletes_our_request(event),
         raises_priority=same_name(_added_label(event), priority),

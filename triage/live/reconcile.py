@@ -175,7 +175,7 @@ class Reconciler:
             if issue.by_maintainer or (login and not is_bot(login) and lookups.is_maintainer(login)):
                 break  # one maintainer is enough to settle what the issue may get
         lookups.look_up_turns({login for rule in rules if rule.rotate and plan.assignees for login in rule.assign})
-        if plan.suggest_labels or (plan.add_labels and _may_have_dismissals(case)):
+        if plan.suggest_labels or (plan.add_labels and _may_have_dismissals(case, self.trigger)):
             lookups.look_up_suggestions(issue.number)
 
         of_rules = {rule.original for rule in rules if rule.original}
@@ -216,7 +216,8 @@ def _people_to_check(case: Case, plan: Plan, rules: list[Rule]) -> list[str]:
     oversteps = (
         plan.intervenes
         or Duty.RESUME in case.duty
-        or (plan.is_flagged and history.wait)  # the flag may stand in for a second request
+        # A flag may stand in for a second request, or for a close of expected rounding.
+        or (plan.is_flagged and (history.wait or case.holds(case.assessment.edge_case)))
         or any(rule.does_more_than_label and not rule.is_order for rule in rules)
     )
     may_be_in_hand = case.duty is Duty.FIRST_PASS and history.maintainers_labels
@@ -228,10 +229,10 @@ def _people_to_check(case: Case, plan: Plan, rules: list[Rule]) -> list[str]:
     return [issue.author] if tests_author and case.duty is not Duty.TICKED else []
 
 
-def _may_have_dismissals(case: Case) -> bool:
-    """An issue that has only just been opened has had no suggestion of ours to dismiss."""
+def _may_have_dismissals(case: Case, trigger: Trigger) -> bool:
+    """Only the prompt run for an issue's opening can be sure that no earlier run has made a suggestion."""
     created = case.issue.created_at
-    is_new = case.duty is Duty.FIRST_PASS and created and case.now - created < QUIET_TIME
+    is_new = trigger.is_opening and created and case.now - created < QUIET_TIME
     return bool(case.duty & (WHOLE_PASSES | Duty.EDITED)) and not is_new
 
 

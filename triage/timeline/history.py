@@ -34,6 +34,7 @@ class Trigger:
     """What the start of a run adds to an issue's timeline."""
 
     is_manual: bool = False  # such a run takes up again what an undo has taken back
+    is_opening: bool = False  # the run is for the event of the issue's opening
     is_sweep: bool = False  # a sweep leaves an issue that has only just changed to the run for that event
     too_old_before: datetime | None = None  # an issue that was opened earlier gets no first pass
     request_was_deleted: bool = False
