@@ -15,7 +15,7 @@ from triage.model.storage import Array, SparseTable, require
 
 LEVELS = 255  # a stored weight is a whole number of these steps
 STILL_OPEN = np.iinfo(np.int64).max
-_MOST_TERMS = 200  # the terms of one issue that are kept, the most telling first
+MOST_TERMS = 200  # the terms of one issue that are kept, the most telling first
 _TEST_NAME = re.compile(r"\btest_\w{1,200}")
 _VARYING = re.compile(r"\S*[\d/\\]\S*")  # paths, addresses and line numbers differ between reports of one error
 
@@ -52,7 +52,7 @@ def word_vector(terms: Terms, vocabulary: Vocabulary) -> tuple[Array, Array]:
     rows, known = vocabulary.find(terms.keys)
     rarity = np.where(known, vocabulary.rarity[rows], vocabulary.highest_rarity)
     keys, values = unit_vector(terms.keys, terms.strengths * _SHARES[terms.blocks] * rarity)
-    best = np.sort(np.argsort(-values, kind="stable")[:_MOST_TERMS])
+    best = np.sort(np.argsort(-values, kind="stable")[:MOST_TERMS])
     return unit_vector(keys[best], values[best])
 
 

@@ -4,19 +4,21 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import zip_longest
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from triage.issue import Issue, Related
 from triage.model.encoder import Encoder
 from triage.model.features import EVERYDAY_WORDS, Excerpt, Terms, Vocabulary, forms, words
-from triage.model.index import BLOCKS, NO_POINTERS, Index, error_key, places_of, storable, word_vector
+from triage.model.index import BLOCKS, MOST_TERMS, NO_POINTERS, Index, error_key, places_of, storable, word_vector
 from triage.model.storage import Array
 
 MOST_RECENT = 2000  # issues held beside the index; beyond that, the one seen longest ago is dropped
 _RECOUNT_GROWTH = 1.25  # with no index, words are counted again once the candidates have grown by this factor
 _EVERYDAY_RARITY = 0.1  # the rarity given to words such as "the", which a handful of issues cannot show to be common
+# What is compared of a recent issue, besides its words and its sentence vector.
+_RECORD = [("number", "i8"), ("error", "u4"), ("original", "i8"), ("is_open", "?"), ("by_maintainer", "?")]
 
 _TOKEN = re.compile(r"`?\w{1,200}(?:(?:\.|::|/)\w{1,200}){0,8}")
 # Code in backticks, a path, a symbol such as `a.b`, `a_b` or `aB`, or a type such as `float16`.
@@ -63,13 +65,11 @@ class Matches:
         return type(self)(*map(np.append, vars(self).values(), vars(other).values()))
 
 
-@dataclass
-class _Recent:
+class _Recent(NamedTuple):
     issue: Issue
     profile: Profile
-    keys: Array
-    values: Array
     embedding: Array | None  # centred as the index's are
+    row: int  # in the tables of `Candidates`
 
 
 class Candidates:
@@ -79,6 +79,9 @@ class Candidates:
         self._index = index
         self.pointers = index.pointers if index else NO_POINTERS
         self._recent: dict[int, _Recent] = {}
+        self._records = np.zeros(MOST_RECENT, _RECORD)
+        self._keys = np.zeros((MOST_RECENT, MOST_TERMS), np.uint32)  # each row is a `word_vector`, filled up with zeros
+        self._values = np.zeros((MOST_RECENT, MOST_TERMS), np.float32)
         self._vocabulary = index.vocabulary if index else _vocabulary_of([])
         self._counted = 0  # with no index: the number of issues that the vocabulary was made from
 
@@ -88,12 +91,13 @@ class Candidates:
         number = storable(issue.number)
         if self._index and (place := places_of(np.array(number), self._index.numbers)) >= 0:
             issue = replace(issue, duplicate_of=issue.duplicate_of or int(self._index.records.originals[place]))
-        self._recent.pop(number, None)
-        words = word_vector(profile.terms, self._vocabulary)
-        issue = replace(issue, duplicate_of=storable(issue.duplicate_of or 0))
-        self._recent[number] = _Recent(issue, profile, *words, self._centred(profile.embedding))
-        if len(self._recent) > MOST_RECENT:
-            del self._recent[next(iter(self._recent))]
+        row = len(self._recent)
+        if number in self._recent or row == MOST_RECENT:
+            row = self._recent.pop(number if number in self._recent else next(iter(self._recent))).row
+        self._recent[number] = _Recent(issue, profile, self._centred(profile.embedding), row)
+        original = storable(issue.duplicate_of or 0)
+        self._records[row] = number, profile.error, original, not issue.closed, issue.by_maintainer
+        self._store_words(row, profile.terms)
 
     def older_than(self, number: int, profile: Profile) -> Matches:
         """Compare an issue with the candidates that have a lower number, and return them in that order.
@@ -114,34 +118,37 @@ class Candidates:
         if self._index and number not in self._recent:
             return self._index.describe(number)
         issue = self._recent[number].issue
-        other = Related(number, title=issue.title, labels=issue.labels, body=issue.body, is_current=True)
-        return replace(other, closed=issue.closed, close_reason=issue.close_reason, is_pinned=issue.is_pinned)
+        return Related(
+            number,
+            title=issue.title,
+            labels=issue.labels,
+            body=issue.body,
+            is_current=True,
+            closed=issue.closed,
+            close_reason=issue.close_reason,
+            is_pinned=issue.is_pinned,
+        )
 
     def _match_recent(self, keys: Array, values: Array, embedding: Array | None) -> Matches:
-        recent = list(self._recent.values())
-        cosines: Array = np.zeros(len(recent))
-        if recent and len(keys):
-            their_keys = np.concatenate([each.keys for each in recent])
-            # Few keys are shared, and a table of their low bits rules the others out far sooner than a search.
-            may_be_shared = np.zeros(2**16, dtype=bool)
-            may_be_shared[keys.astype(np.uint16)] = True
-            kept = np.flatnonzero(may_be_shared[their_keys.astype(np.uint16)])
-            places = np.searchsorted(keys, their_keys[kept]) % len(keys)
-            products = np.concatenate([each.values for each in recent])[kept] * values[places]
-            owners = np.searchsorted(np.cumsum([len(each.keys) for each in recent]), kept, side="right")
-            cosines = np.bincount(owners, products * (keys[places] == their_keys[kept]), minlength=len(recent))
-        embeddings = np.zeros(len(recent))
+        size, recent = len(self._recent), self._recent.values()
+        their_keys, their_values = self._keys[:size].ravel(), self._values[:size].ravel()
+        # Few keys are shared, and a table of their low bits rules the others out far sooner than a search.
+        may_be_shared = np.zeros(2**16, dtype=bool)
+        may_be_shared[keys.astype(np.uint16)] = True
+        kept = np.flatnonzero(may_be_shared.take(their_keys.astype(np.uint16)))
+        places = places_of(their_keys[kept], keys)
+        kept, places = kept[places >= 0], places[places >= 0]
+        cosines = np.bincount(kept // MOST_TERMS, their_values[kept] * values[places], size).astype(float)
+        embeddings = np.zeros(size)
         if recent and embedding is not None:
-            embeddings = np.array([each.embedding for each in recent]) @ self._centred(embedding)
-        return Matches(
-            numbers=np.array(list(self._recent), dtype=np.int64),
-            words=cosines,
-            embeddings=embeddings,
-            errors=np.array([each.profile.error for each in recent], dtype=np.uint32),
-            originals=np.array([each.issue.duplicate_of for each in recent], dtype=np.int64),
-            is_open=np.array([not each.issue.closed for each in recent], dtype=bool),
-            by_maintainer=np.array([each.issue.by_maintainer for each in recent], dtype=bool),
-        )
+            theirs = np.array([each.embedding for each in recent])
+            embeddings = (theirs @ self._centred(embedding))[np.argsort([each.row for each in recent])]
+        numbers, *others = (self._records[name][:size] for name, _ in _RECORD)
+        return Matches(numbers, cosines, embeddings, *others)
+
+    def _store_words(self, row: int, terms: Terms) -> None:
+        for table, entries in zip((self._keys, self._values), word_vector(terms, self._vocabulary), strict=True):
+            table[row, : len(entries)], table[row, len(entries) :] = entries, 0
 
     def _centred(self, embedding: Array | None) -> Array | None:
         vectors = self._index.vectors if self._index else None
@@ -152,7 +159,7 @@ class Candidates:
         self._vocabulary = _vocabulary_of([each.profile.terms for each in self._recent.values()])
         self._counted = len(self._recent)
         for each in self._recent.values():
-            each.keys, each.values = word_vector(each.profile.terms, self._vocabulary)
+            self._store_words(each.row, each.profile.terms)
 
 
 def _match_indexed(index: Index, number: int, keys: Array, values: Array, embedding: Array | None) -> Matches:
