@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import dropwhile
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 
 def _words(text: str) -> frozenset[str]:
@@ -63,8 +63,7 @@ _LEADS_TO_A_QUESTION = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class WordClasses:
+class WordClasses(NamedTuple):
     """The lists of words.toml, which says what each is for."""
 
     sources: frozenset[str]

@@ -121,8 +121,7 @@ class LabelChooser:
 
     def issue_type(self, enough: float = inf) -> Choice[str] | None:
         """GitHub's issue type with the best score, if that reaches its cut-off or is `enough`."""
-        types = (name for name in self.scorer.taught if name.startswith(ISSUE_TYPE))
-        best = max(types, key=self.chances.__getitem__, default=None)
+        best = max(self.scorer.issue_types, key=self.chances.__getitem__, default=None)
         if best is None or self.chances[best] < min(self.cutoffs[best], enough):
             return None
         evidence = ", ".join(self.explain(best))

@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from triage.assessment import Finding
 from triage.classify.clauses import GRAMMAR, NAME, NUMBER, clauses, word_classes
@@ -88,18 +89,16 @@ _SINGLES_OUT_A_CASE = re.compile(r"(?:^(?:with|for|on|in|at|when|if|but)\b|(?:^|
 _A_COMPARISON = re.compile(r"[._](?:equal|\w*close)\b|==")  # the call by which the difference was found
 
 
-@dataclass(frozen=True)
-class Numerics:
+class Numerics(NamedTuple):
     """What a report says about its numbers."""
 
     edge_case: Finding  # it is about extreme values or precision (1.6a)
-    within_rounding: Finding = field(default_factory=Finding)  # the proof that closing needs (1.6c)
-    wrong_result: Finding = field(default_factory=Finding)  # a value that rounding cannot explain (5a)
+    within_rounding: Finding = Finding()  # the proof that closing needs (1.6c)
+    wrong_result: Finding = Finding()  # a value that rounding cannot explain (5a)
     states_results: bool = True  # one of those holds, so the issue reports a bug
 
 
-@dataclass(frozen=True)
-class _Statement:
+class _Statement(NamedTuple):
     """A sentence, or a line that the program printed, with the values in it."""
 
     text: str

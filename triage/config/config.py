@@ -60,9 +60,7 @@ class Config:
 
     def canonical(self, name: str) -> str:
         """A label in the catalogue's spelling, with an alias resolved. An unknown one comes back as it is."""
-        name = self._aliases.get(name.strip().casefold(), name)
-        label = self.label(name)
-        return label.name if label else name
+        return self._spellings.get(name.strip().casefold(), name)
 
     def queue_of(self, name: str) -> str | None:
         """The team's queue that a label puts an issue in. For a sub-queue, it is the queue above it."""
@@ -88,8 +86,7 @@ class Config:
 
     def kind_of(self, label: str) -> str | None:
         """The kind of issue that a label means, by `labels.kinds`."""
-        kinds = self.playbook.labels.kinds.items()
-        return next((kind for kind, names in kinds if self.canonical(label) in map(self.canonical, names)), None)
+        return self._kinds.get(self.canonical(label))
 
     def kind_of_type(self, issue_type: str) -> str | None:
         """The kind of issue that one of GitHub's issue types means."""
@@ -114,6 +111,17 @@ class Config:
     @cached_property
     def _aliases(self) -> dict[str, str]:
         return {old.casefold(): new for old, new in self.playbook.labels.aliases.items()}
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        own = {key: label.name for key, label in self.labels.items()}
+        return own | {old: own.get(new.strip().casefold(), new) for old, new in self._aliases.items()}
+
+    @cached_property
+    def _kinds(self) -> dict[str, str]:
+        """A label that is listed under several kinds means the first."""
+        kinds = reversed(self.playbook.labels.kinds.items())
+        return {self.canonical(name): kind for kind, names in kinds for name in names}
 
     @cached_property
     def _queues(self) -> dict[str, str]:

@@ -1,9 +1,9 @@
 """Auto mode: the repository's own files, laid over the configuration that was derived from its history."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from triage.config import folder
 from triage.config.advice import suggestion
@@ -17,8 +17,7 @@ OWN_FOLDER = Path(".github/triage")
 OWN_ENDINGS = (".toml", ".json")
 
 
-@dataclass(frozen=True)
-class OwnFiles:
+class OwnFiles(NamedTuple):
     """The files of a repository's own folder."""
 
     texts: Mapping[str, str]  # by name

@@ -133,8 +133,7 @@ class CueMatch(NamedTuple):
     quote: str
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """What the cues say of one issue, by target."""
 
     signals: CueTotals

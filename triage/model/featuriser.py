@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, cached_property
 from math import log
+from typing import NamedTuple
 
 import numpy as np
 
@@ -52,8 +53,7 @@ _IN_BODY = 0.3  # and of one in the body, which may only show a fault of the fea
 _NAME_SHARE = 0.65  # cues keep this share beside a test in the title, whose name need not say what is broken
 
 
-@dataclass(frozen=True)
-class Description:
+class Description(NamedTuple):
     """An issue's features, with the findings behind them that a plan quotes."""
 
     features: Features

@@ -96,12 +96,11 @@ class Keywords:
 
     def quote(self, label: str, phrases: Phrases) -> list[str]:
         """The label's name and keywords as the issue has them: the title's first, and the strongest first."""
-        return [
-            found[key]
-            for found in (phrases.title, phrases.body)
-            for key in sorted(found, key=lambda key: -self._strengths[key].get(label, 0))
-            if self._strengths[key].get(label, 0) > _DESCRIPTION_WORD
-        ]
+        quoted = []
+        for found in (phrases.title, phrases.body):
+            naming = (key for key in found if self._strengths[key].get(label, 0) > _DESCRIPTION_WORD)
+            quoted += [found[key] for key in sorted(naming, key=lambda key: -self._strengths[key][label])]
+        return quoted
 
     def _add(self, phrase: str, label: str, strength: float) -> None:
         """Register a phrase. Spacing and punctuation do not count: `cuda graph` and `CUDAGraphs` are one phrase."""

@@ -146,6 +146,7 @@ class Scorer:
         self._places = {name: place for place, name in enumerate(targets.names)}
         known = learned.linear.columns if learned else {}
         self.taught = {name: known[name.casefold()] for name in targets.names if name.casefold() in known}
+        self.issue_types = [name for name in self.taught if name.startswith(ISSUE_TYPE)]  # as targets
         self._taught_places = np.array([self._places[name] for name in self.taught], dtype=np.intp)
         self._columns = np.array([*self.taught.values()], dtype=np.intp)
         self._groups, self._coefficients = targets.groups.copy(), np.tile(UNLEARNED_CURVE, (len(targets.names), 1))

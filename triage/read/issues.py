@@ -15,7 +15,7 @@ from triage.support.errors import InputError, describe_invalid
 MAX_BODY_CHARACTERS = 1_000_000  # GitHub's own limit is 65,536
 MAINTAINER_ASSOCIATIONS = frozenset({"OWNER", "MEMBER", "COLLABORATOR"})
 _LAST_NUMBER = re.compile(r"(?:^|[#/]|^[A-Z]+-)(\d{1,9})(?:\.0)?$")
-_PROSE = re.compile(r"\s*(?:\S+\s+){4}\S|.{0,20}[\u3040-\ud7af]{8}")  # five words, or East Asian text without spaces
+_PROSE = r"\s*(?:\S+\s+){4}\S|.{0,20}[\u3040-\ud7af]{8}"  # five words, or East Asian text without spaces
 _CLOSED_STATES = ("closed", "merged", "done", "completed", "resolved", "fixed", "not planned", "duplicate")
 _OPEN_STATES = ("open", "opened", "reopened", "new", "todo", "to do", "backlog", "ready", "in progress", "in review")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
@@ -107,7 +107,7 @@ class _Post(BaseModel):
     def _under_any_name(cls, record: Any) -> Any:
         fields = with_usual_keys(record) if isinstance(record, dict) else {"body": record}
         for key, value in () if "body" in fields else fields.items():
-            is_text = isinstance(value, str) and _PROSE.match(value)
+            is_text = isinstance(value, str) and re.match(_PROSE, value)
             holds_text = key == "fields" and isinstance(value, dict) and "body" in with_usual_keys(value)  # as in Jira
             if (is_text or holds_text) and not field_named(key):
                 raise ValueError(f"it has no body, but text under {key[:40]!r}; name that body, or add an empty body")

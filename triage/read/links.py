@@ -9,8 +9,8 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from markdown_it.common.utils import normalizeReference
@@ -27,10 +27,9 @@ _ADDRESS_TAIL = re.compile(r"[^\s<>\"`\x00-\x1f\u2018-\u201f\u3000-\u303f\uff00-
 _DELIMITED_ADDRESS = re.compile(r"""(?<=\]\(<)[^<>\n]{1,2000}(?=>)|(?<=href=")[^<>"\n]{1,2000}(?=")""", re.I)
 _ADDRESS_PARTS = re.compile(r"(?:[a-z]+:)?(?://)?(?:[^/?#]*@)?([^/?#:]*)(?::\d*)?([^?#]*)(?:\?([^#]*))?")
 _UNSPACED = r"[\u0e00-\u109f\u1780-\u17ff\u2000-\U0010ffff]"  # scripts written without spaces, dashes and emoji
-_BREAKS = re.compile(
-    rf"[()\[\]|]|,(?=https?://)|(?<!&amp);|&&|(?P<unspaced>{_UNSPACED}+)|(?P<comma>,)"
-    r"|(?P<after_a_name>['&}]|\.\.\.|\\[nrt])",  # these end an address only straight after a file's name
-    re.I | re.A,
+_BREAKS = (  # slow to compile, so it stays a string until a body needs it
+    rf"(?ia)[()\[\]|]|,(?=https?://)|(?<!&amp);|&&|(?P<unspaced>{_UNSPACED}+)|(?P<comma>,)"
+    r"|(?P<after_a_name>['&}]|\.\.\.|\\[nrt])"  # these end an address only straight after a file's name
 )
 _REST_OF_NAME = re.compile(r"(?:[_-][a-z0-9]{1,30}|v?\d{1,9}){0,4}(?:/|\.[a-z]{2,11}(?![a-z]))", re.I)
 _GLUED_WORDS = re.compile(r"[^\W\d_](?:[^\W\d_]|[,'-]){0,60}\d{0,2}[.:;!?)\]*_]{0,5}(?![^\s<\"`])")
@@ -59,8 +58,7 @@ _REFERENCE = re.compile(
 )
 
 
-@dataclass(frozen=True, order=True)
-class Download:
+class Download(NamedTuple):
     """A stretch of the body that is one link: a bare address, or the whole Markdown link or HTML anchor."""
 
     start: int
@@ -143,7 +141,7 @@ def _address_end(body: str, start: re.Match[str], limit: int) -> int:
     """Find where an address ends. Parentheses belong to it only in pairs."""
     before = body[max(start.start() - 2, 0) : start.start()]
     opened: list[int] = []
-    for mark in _BREAKS.finditer(body, start.end(), limit):
+    for mark in re.compile(_BREAKS).finditer(body, start.end(), limit):
         if mark[0] == "(" and len(opened) < 3:
             opened.append(mark.start())
         elif mark[0] == ")" and opened:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cache
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from packaging.version import InvalidVersion, Version
 
@@ -107,14 +107,12 @@ class Release:
         return f"{self.major}.{self.minor}"
 
 
-@dataclass(frozen=True)
-class VersionChange:
+class VersionChange(NamedTuple):
     is_regression: bool  # the release that works is the earlier one; otherwise a later release has mended the fault
     words: str
 
 
-@dataclass(frozen=True)
-class _Mention:
+class _Mention(NamedTuple):
     version: Version
     stance: _Stance
     words: str
@@ -228,15 +226,18 @@ def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_
     names = "|".join(map(re.escape, packages))
     named_before = _named_before(names)
     named_after = re.compile(rf" (?:\w+ )?of (?:{names})\b")
-    for version, before, words, after in _releases_in(f"{parts.title}\n{parts.prose}", minor, names):
-        named = bool(named_before.search(before) or named_after.match(after))
-        if stance := _stance(before, after, names, named=named):
-            yield _Mention(version, stance, (_clause_before(before) + words + _clause_after(after)).strip())
+    for found, before, after in _numbers_in(f"{parts.title}\n{parts.prose}", minor):
+        if version := _release(found, before, after, names):
+            named = bool(named_before.search(before) or named_after.match(after))
+            if stance := _stance(before, after, names, named=named):
+                yield _Mention(version, stance, (_clause_before(before) + found[0] + _clause_after(after)).strip())
     dump = parts.environment.lower()
     # A dump's own version line outranks its package list, which may show a second, unused installation.
     has_version_line = _has_version_line(parts, packages)
     for text in (dump, parts.code, parts.output):
-        for version, before, words, after in _releases_in(text, minor, names, packages):
+        for found, before, after in _numbers_in(text, minor):
+            if before.strip(" v`-*\n") and not any(name in before for name in packages):
+                continue  # most versions in a dump or a log are other programs'
             line = before.rpartition("\n")[2]
             named = named_before.search(line) is not None
             if text is dump:
@@ -245,27 +246,26 @@ def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_
                 is_listed = named and line.strip(" =-").isidentifier()  # a row of `pip list` or `pip freeze`
                 is_printed = _PRINTS_VERSION.search(before) and named_before.search(before.rstrip("'\"\n"))
                 stated = bool(is_listed or is_printed or (named and _STATES_A_VERSION.search(line)))
-            if stated:
+            if stated and (version := _release(found, before, after, names)):
                 works = _says_it_works(_clause_before(line) + _clause_after(after)[:30])
                 in_use = _Stance.DUMPED if text is dump else _Stance.IN_USE
-                yield _Mention(version, _Stance.WORKS if works else in_use, (line[-40:] + words).strip())
+                yield _Mention(version, _Stance.WORKS if works else in_use, (line[-40:] + found[0]).strip())
 
 
-def _releases_in(
-    text: str, minor: str, names: str, after_one_of: tuple[str, ...] = ("",)
-) -> Iterator[tuple[Version, str, str, str]]:
-    """Each final release in the text whose number begins with `minor`, with what stands before and after it."""
+def _numbers_in(text: str, minor: str) -> Iterator[tuple[re.Match[str], str, str]]:
+    """Each number that looks like a version and begins with `minor`, with what stands before and after it."""
     text = text.lower().replace("’", "'") if minor in text else ""
     for found in islice((found for found in _VERSION.finditer(text) if found[1].startswith(minor)), _MOST_MENTIONS):
-        before = text[max(found.start() - _CONTEXT, 0) : found.start()]
-        if before.strip(" v`-*\n") and not any(name in before for name in after_one_of):
-            continue  # most versions in a dump or a log are other programs'
-        after = text[found.end() : found.end() + _CONTEXT]
-        version = _final_release(found)
-        if version is None or _NOT_A_VERSION.match(after) or _RANGE_BEFORE.search(before) or _RANGE_AFTER.match(after):
-            continue
-        if not (_UNRELEASED_AFTER.match(after) or _unreleased_before(names).search(before)):
-            yield version, before, found[0], after
+        start, end = found.span()
+        yield found, text[max(start - _CONTEXT, 0) : start], text[end : end + _CONTEXT]
+
+
+def _release(found: re.Match[str], before: str, after: str, names: str) -> Version | None:
+    """The version, if the words around it leave it one final release."""
+    if _NOT_A_VERSION.match(after) or _RANGE_AFTER.match(after) or _UNRELEASED_AFTER.match(after):
+        return None
+    version = _final_release(found)
+    return None if not version or _RANGE_BEFORE.search(before) or _unreleased_before(names).search(before) else version
 
 
 def _stance(before: str, after: str, names: str, *, named: bool) -> _Stance | None:

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from triage.testnames.pasted import tidy_path
 from triage.testnames.registry import registry
@@ -28,8 +28,7 @@ _KEYWORD = re.compile(r"[\w:+.\[\]/-]+", re.ASCII)  # what pytest's -k accepts a
 _BOOLEAN_WORDS = {"and", "or", "not"}  # -k reads these as logic, so it cannot search for them
 
 
-@dataclass(frozen=True)
-class CiJob:
+class CiJob(NamedTuple):
     name: str | None = None
     shard: str | None = None
     platforms: tuple[str, ...] = ()
@@ -73,8 +72,7 @@ def _platforms_in(text: str) -> list[str]:
     return [platform for word in words if (platform := _PLATFORM_ALIASES.get(word, word)) in _PLATFORMS]
 
 
-@dataclass(frozen=True)
-class TestToRun:
+class TestToRun(NamedTuple):
     """What must be known about a test to select it on a command line."""
 
     method: str

@@ -6,10 +6,9 @@ Inductor or export. For example, `MiscTests.test_a` becomes `DynamicShapesMiscTe
 
 import json
 import re
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 EntryKind = Literal["operator", "module", "optimizer"]
 
@@ -38,8 +37,7 @@ _WRAPPERS = (
 )
 
 
-@dataclass(frozen=True)
-class RegistryEntry:
+class RegistryEntry(NamedTuple):
     """An operator, module or optimizer: what torch calls an OpInfo, ModuleInfo or OptimizerInfo."""
 
     kind: EntryKind
@@ -57,8 +55,7 @@ class RegistryEntry:
         return {field: value for field, value in fields.items() if value}
 
 
-@dataclass(frozen=True)
-class Registry:
+class Registry(NamedTuple):
     dtypes: dict[str, str]  # maps each spelling to the one in test names, such as "half" to "float16"
     dtype_groups: dict[str, list[str]]  # the dtypes that `floating_types()` and the like return
     by_spelling: dict[EntryKind, dict[str, RegistryEntry]]  # each kind's entries, by their spelling in a test's name
@@ -93,8 +90,7 @@ def unlisted(kind: EntryKind, spelling: str) -> RegistryEntry:
     return RegistryEntry(kind, f"{namespace}.{spelling[len(namespace) + 1 :]}" if namespace else spelling)
 
 
-@dataclass(frozen=True)
-class DeviceSuffix:
+class DeviceSuffix(NamedTuple):
     """A method's name in three parts: `test_add_cuda_int8` has the stem `test_add`, a device and one dtype."""
 
     stem: str

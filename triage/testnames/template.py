@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from triage.testnames.checkout import MOST_ALIASES, Function, SourceClass, argument, last_name
 from triage.testnames.registry import EntryKind, RegistryEntry, registry, unlisted
@@ -47,8 +48,7 @@ class Cost(IntEnum):
     UNHEARD_OF = 6  # it is in neither the registry nor a parameter's complete list of values
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(NamedTuple):
     """The text that one decorator added to a name, and what it means."""
 
     text: str
@@ -57,8 +57,7 @@ class Piece:
     parameters: tuple[str, ...] = ()  # as they are shown to the user, such as "dim=0"
 
 
-@dataclass(frozen=True)
-class NamePart:
+class NamePart(NamedTuple):
     """All the texts that one decorator can add to a name."""
 
     listed: dict[str, Piece]  # the texts that its arguments spell out

@@ -31,8 +31,7 @@ _PLATFORMS = frozenset("android arm cpu cuda freebsd gpu ios linux macos mps roc
 _SAME_PATTERN = 0.5  # the share of the longer title's words that two titles of one pattern have in common
 
 
-@dataclass(frozen=True)
-class Profile:
+class Profile(NamedTuple):
     """What is compared of one issue."""
 
     excerpt: Excerpt
