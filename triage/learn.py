@@ -26,6 +26,7 @@ from triage.pipeline import Pipeline
 from triage.read.facts import Facts
 from triage.read.history import as_arrived, oldest_first, read_history, require_own_history
 from triage.support.errors import INSTALL_ADVICE, InputError, TriageError, Warn, named
+from triage.support.names import ByName
 
 if TYPE_CHECKING:
     from triage.model.training.run import Training
@@ -192,10 +193,10 @@ def encoder_for_learning(config: Config, model_path: Path | None, warn: Warn) ->
 
 def new_labels(issues: Sequence[Issue], config: Config) -> NewLabels:
     """The labels that came into use after `labels.json` was written. An older one was left out on purpose."""
-    first_use: dict[str, tuple[int, str]] = {}
+    first_use = ByName[tuple[int, str]]()
     for issue in oldest_first(issues):
         for name in issue.labels:
-            first_use.setdefault(name.casefold(), (issue.number, name))
+            first_use.setdefault(name, (issue.number, name))
     uses = Counter(name.casefold() for issue in issues for name in issue.labels)
     # A file that does not say when it was written is no older than the newest label in it.
     listed = [number for number, name in first_use.values() if config.label(name)]

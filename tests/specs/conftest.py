@@ -73,6 +73,7 @@ def traffic(specs, tmp_path_factory):
             _lose_one_of_many(bot, repository)
             assert build_digest(repository, bot.config, 30, None).complete
             _call_the_other_endpoints(bot, repository)
+        bot.keep_queue()
         issues[2].delete()
         waiting.lock()
         bot.manual(*bot.repository.issues.values())

@@ -11,6 +11,7 @@ from triage.config.labels import Label, kind_named, matches
 from triage.config.playbook import Playbook
 from triage.config.rules import RuleIndex
 from triage.config.templates import Template
+from triage.support.names import Names
 
 MODEL_FILE = "model.npz"
 BUNDLED = Path(__file__).parent.parent / "bundled"
@@ -69,8 +70,9 @@ class Config:
     @cached_property
     def proposable(self) -> dict[str, Label]:
         """The labels that a classifier may propose or score, by name: queues, areas, types and the rest."""
-        own = {name.casefold() for name in self.playbook.own_labels} | self._aliases.keys()
-        own |= {name.casefold() for name in (*self.labels_switched_off, *self.playbook.passing_labels)}
+        own = Names(
+            [*self.playbook.own_labels, *self.playbook.passing_labels, *self._aliases, *self.labels_switched_off]
+        )
         return {
             label.name: label for key, label in self.labels.items() if key not in own and not self.is_forbidden(key)
         }

@@ -20,6 +20,7 @@ from triage.config.playbook import Playbook
 from triage.config.templates import Template, TemplatesFile
 from triage.support.errors import ConfigError, TriageError, Warn, refuse_newer_format
 from triage.support.files import MEGABYTE, MOST_LEVELS, parse, read_text, too_deep
+from triage.support.names import ByName
 
 LABELS_FILE = "labels.json"
 TEMPLATES_FILE = "templates.json"
@@ -147,12 +148,12 @@ def _load_labels(directory: Path, written: Written, playbook: Playbook) -> Label
 
 
 def _with_step_labels(listed: list[Label], playbook: Playbook) -> dict[str, Label]:
-    labels = {label.name.casefold(): label for label in listed}
+    labels = ByName({label.name: label for label in listed})
     sub_queues = playbook.distributed.sub_queues if playbook.distributed else {}
     for name in playbook.step_labels:  # the steps' spelling wins, so that names compare exactly from here on
-        if name.casefold() in labels or name not in sub_queues:
-            labels[name.casefold()] = labels.get(name.casefold(), Label(name=name)).model_copy(update={"name": name})
-    return labels
+        if name in labels or name not in sub_queues:
+            labels[name] = labels.get(name, Label(name=name)).model_copy(update={"name": name})
+    return dict(labels)
 
 
 def _load_templates(directory: Path, written: Written, playbook: Playbook) -> dict[str, Template]:

@@ -8,6 +8,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
+from triage.support.names import ByName
+
 LabelName = Annotated[
     str,
     StringConstraints(strip_whitespace=True, min_length=1),
@@ -51,10 +53,10 @@ class LabelsFile(BaseModel):
 
 def inherit_labels(own: Iterable[Label], bundled: Iterable[Label]) -> list[Label]:
     """Fill what a user's entries leave out from the bundled entries of the same names. No label is added."""
-    known = {label.name.casefold(): label for label in bundled}
+    known = ByName({label.name: label for label in bundled})
 
     def completed(label: Label) -> Label:
-        base = known.get(label.name.casefold(), label)
+        base = known.get(label.name, label)
         unset = {key: getattr(base, key) for key in ("keywords", "displaces") if key not in label.model_fields_set}
         return label.model_copy(update=unset | {"description": label.description or base.description})
 

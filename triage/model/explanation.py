@@ -50,7 +50,7 @@ class Explainer:
         return tuple(chosen)
 
     def _pulling(self, label: str) -> list[str]:
-        if self.linear is None or (column := self.linear.columns.get(label.casefold())) is None:
+        if self.linear is None or (column := self.linear.columns.get(label)) is None:
             return []
         rows, values = self._vector
         candidates, owners, entries = self._sources

@@ -12,6 +12,7 @@ import numpy as np
 from triage.model.features import SHARES, Features, Hint, Vocabulary
 from triage.model.storage import Array, SparseTable, require
 from triage.model.targets import ISSUE_TYPE, RIVALS, Targets
+from triage.support.names import ByName
 
 BINS = 20  # a label's record counts its right and wrong predictions in this many equal ranges of scores
 UNLEARNED_MARGIN = -1.0  # the margin of a target that no issue of the history had
@@ -66,9 +67,9 @@ class LinearModel:
         require(not self.embedding or self.embedding.weights.shape == (*self.embedding.centre.shape, size), "weights")
 
     @cached_property
-    def columns(self) -> dict[str, int]:
-        """Each target's column, by its case-folded name."""
-        return {name.casefold(): column for column, name in enumerate(self.targets.tolist())}
+    def columns(self) -> ByName[int]:
+        """Each target's column, by its name."""
+        return ByName({name: column for column, name in enumerate(self.targets.tolist())})
 
     def margins(self, features: Features) -> Array:
         from_terms = self.weights.product(*self.vocabulary.weigh(features.terms, SHARES), len(self.targets))
@@ -145,7 +146,7 @@ class Scorer:
         self._learned = learned
         self._places = {name: place for place, name in enumerate(targets.names)}
         known = learned.linear.columns if learned else {}
-        self.taught = {name: known[name.casefold()] for name in targets.names if name.casefold() in known}
+        self.taught = {name: known[name] for name in targets.names if name in known}
         self.issue_types = [name for name in self.taught if name.startswith(ISSUE_TYPE)]  # as targets
         self._taught_places = np.array([self._places[name] for name in self.taught], dtype=np.intp)
         self._columns = np.array([*self.taught.values()], dtype=np.intp)

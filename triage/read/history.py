@@ -99,7 +99,7 @@ def _parse_row(record: dict[str, Any], place: str, position: int) -> Issue:
     )
     return replace(
         issue,
-        labels=tuple(name for name in issue.labels if name.casefold() not in ours | automated),
+        labels=tuple(name for name in issue.labels if name not in ours | automated),
         history=replace(
             issue.history,
             our_labels=ours,

@@ -6,6 +6,7 @@ from triage.config.rules import COMMAND_WORD
 from triage.issue import UNCLEAR_ORIGINAL
 from triage.read.markdown import LINE_BREAK, read_blocks
 from triage.support.errors import InputError
+from triage.support.names import same_name
 
 _CODE = re.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|`[^`\n]{1,200}`", re.M | re.S)
 # A number in front of an address, as in "#3 0x7f12", is a frame of a stack trace.
@@ -36,7 +37,7 @@ def cited_issues(text: str, repository: str = "") -> list[int]:
 
 def _is_here(found: re.Match[str], repository: str) -> bool:
     in_address = found["in_address"] if repository else None
-    return (found["named"] or in_address or repository).casefold() == repository.casefold()
+    return (named := found["named"] or in_address) is None or same_name(named, repository)
 
 
 def read_commands(comment: str, repository: str) -> dict[str, int | None]:
@@ -78,7 +79,7 @@ def parse_issue_numbers(text: str, repository: str = "") -> list[int]:
         if not (issue := _ISSUE.fullmatch(word)):
             raise InputError(f"{word[:80]!r} is not an issue. Give numbers such as 12, 15, or an issue's address.")
         named = repository_named_in(word)
-        if named and named.casefold() != repository.casefold():
+        if named and not same_name(named, repository):
             raise InputError(
                 f"{named}#{issue['number']} is not an issue of {repository or 'this repository'}. "
                 "A run works on one repository, so give only its issues."

@@ -21,6 +21,7 @@ from triage.scaffold.scheme import Scheme
 from triage.scaffold.sources import Source
 from triage.support.errors import InputError, describe_invalid
 from triage.support.files import parse_yaml
+from triage.support.names import ByName, Names
 
 _LONGEST_LINE = 110
 _NAMES_NOTHING = re.compile(r"yes|no|none|other|unknown|n a|not sure|unsure|i don t know|something else")
@@ -91,8 +92,8 @@ def choice_rules(
 def request_rule(forms: Sequence[IssueForm]) -> Proposal | None:
     """Ask for the fields that are required in every form that has them."""
     fields = [field for form in forms for field in form.fields]
-    optional = {field.label.casefold() for field in fields if not field.required}
-    required = {field.label.casefold(): field.label for field in fields if field.label.casefold() not in optional}
+    optional = Names(field.label for field in fields if not field.required)
+    required = ByName({field.label: field.label for field in fields if field.label not in optional})
     if not required:
         return None
     return Proposal(

@@ -6,6 +6,7 @@ from triage.assessment import Assessment, Choice, Finding, Kind
 from triage.classify.llm.grounding import UNQUOTED, doubted, names_repository
 from triage.config import Config, templates
 from triage.read.facts import Facts
+from triage.support.names import same_name
 
 _FIRM = 0.8  # a local kind of this confidence stands against the model
 _FIRM_QUEUE = 0.9  # a local queue of this confidence makes the model's other queue doubtful
@@ -68,7 +69,7 @@ def _transfer(view: Assessment, local: Assessment, config: Config) -> Choice[str
     if home is None:
         return None
     if ours and ours.confidence >= certainty.finding:
-        allowed = ours.value.casefold() == home.value.casefold()
+        allowed = same_name(ours.value, home.value)
     else:  # the quotation itself has to name the repository, and nothing may place the issue here
         places = (score for name, score in local.scores.items() if config.is_area(name) or config.queue_of(name))
         is_named = names_repository(home.evidence, home.value, config.playbook.project)
