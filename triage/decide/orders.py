@@ -54,10 +54,11 @@ def obey_ticks(case: Case) -> Draft:
 
 
 def _why_not(case: Case, box: Box) -> str | None:
+    """Why the tick on this box may not be carried out, or None if it may."""
     issue, config = case.issue, case.config
-    if box.act is Act.DUPLICATE and issue.history.is_close_contested:
-        return "another maintainer has taken the issue up since"
     if box.act is Act.DUPLICATE:
+        if issue.history.is_close_contested:
+            return "another maintainer has taken the issue up since"
         return issue.repository.why_no_original(int(box.value), issue.number)
     if box.act is not Act.LABEL:
         return None

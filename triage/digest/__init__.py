@@ -1,7 +1,7 @@
 """What needs a person now, how the bot did and what to change. It reads GitHub, and changes nothing there."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -14,7 +14,7 @@ from triage.digest import figures
 from triage.digest.advice import advise
 from triage.digest.contents import Correction, Digest, Repeat
 from triage.digest.handling import Handling
-from triage.digest.pending import Entry, duty_of, is_unattended, most_urgent_first, shown_needs
+from triage.digest.pending import Candidate, duty_of, is_unattended, most_urgent_first, shown_needs
 from triage.digest.planning import Planner
 from triage.digest.reading import read_bodies, read_issues
 from triage.evaluate.shares import Share
@@ -27,6 +27,7 @@ from triage.pipeline import Verdict
 from triage.read.standing import left_to_people, untouchable
 from triage.support.errors import WarnOnce
 from triage.timeline.history import Timeline
+from triage.timeline.queue import SameAs
 
 __all__ = ["DEFAULT_DAYS", "Digest", "build_digest"]
 
@@ -42,7 +43,7 @@ def build_digest(
     model_path: Path | None = None,
     *,
     settings: ClassifierSettings | None = None,
-    same_as: Mapping[int, Mapping[int, float]] | None = None,
+    same_as: SameAs | None = None,
 ) -> Digest:
     """The digest of the last `days`, or with 0, of the whole open backlog. The local model explains each issue.
 
@@ -66,11 +67,10 @@ def build_digest(
     candidates = [(each, needs, unattended) for each, needs, unattended in found if needs or unattended]
     to_plan = [each for each, _, _ in candidates]
     bodies, stopped = ({}, stopped) if stopped else read_bodies(repository, [each.history.snapshot for each in to_plan])
-    answers = {number: dict(named) for number, named in (same_as or {}).items()}
-    planner = Planner(lookups, model, config, settings or ClassifierSettings("local"), warn, answers)
-    verdicts = planner.plan(to_plan, bodies, now)
+    planner = Planner(lookups, model, config, settings or ClassifierSettings("local"), warn)
+    verdicts, answers = planner.plan(to_plan, bodies, same_as or {}, now)
     entries = [
-        Entry(each, needs, unattended, verdicts[each.issue.number], lookups, now)
+        Candidate(each, needs, unattended, verdicts[each.issue.number], lookups, now)
         for each, needs, unattended in candidates
         if each.issue.number in verdicts
     ]
@@ -123,7 +123,7 @@ def build_digest(
         mistakes=figures.mistakes(handled),
         advice=advise(counted, labels, config),
         requests=repository.requests,
-        same_as=planner.same_as,
+        same_as=answers,
     )
 
 
@@ -135,7 +135,8 @@ def _assumed_roles(snapshots: Sequence[Snapshot]) -> dict[str, bool]:
     """Take members, and whoever has labelled another's issue, for maintainers. Asking would cost a request each."""
     acts = [(entry, each.issue.author) for each in snapshots for entry in each.timeline]
     maintainers = {entry.actor for entry, author in acts if entry.by_member or (entry.label and entry.actor != author)}
-    return {entry.actor: entry.actor in maintainers - {""} and not is_bot(entry.actor) for entry, _ in acts}
+    actors = {entry.actor for entry, _ in acts}
+    return {login: bool(login) and login in maintainers and not is_bot(login) for login in actors}
 
 
 def _is_overdue(handling: Handling, verdict: Verdict, since: datetime, now: datetime) -> bool:

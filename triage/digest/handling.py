@@ -14,7 +14,7 @@ from triage.support.names import Names, same_name
 from triage.timeline.history import Timeline
 from triage.timeline.marker import Marker
 
-_ONE_VISIT = timedelta(hours=1)
+_ONE_VISIT = timedelta(hours=1)  # what one maintainer does to an issue within this time counts as one act
 
 
 @dataclass(frozen=True)
@@ -163,7 +163,10 @@ class Handling:
         ]
 
     def was_attended_after(self, moment: datetime) -> bool:
-        """What a maintainer does just after flagging or reopening an issue is part of that act."""
+        """Whether a maintainer has acted on the issue since that moment.
+
+        What one does just after flagging or reopening an issue is part of that act, and does not count.
+        """
         own_acts = {entry.actor for entry in self.maintainers_acts if entry.at == moment}
         later = (entry for entry in self.maintainers_acts if entry.at > moment)
         return any(entry.actor not in own_acts or entry.at - moment > _ONE_VISIT for entry in later)

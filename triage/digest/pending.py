@@ -86,12 +86,13 @@ def _is_an_outsiders(issue: Issue) -> bool:
     return not (issue.by_maintainer or is_bot(issue.author))
 
 
-def most_urgent_first(entries: Iterable["Entry"]) -> tuple[PendingIssue, ...]:
-    return tuple(each.pending_issue() for each in sorted((each for each in entries if each.needs), key=Entry.rank))
+def most_urgent_first(entries: Iterable["Candidate"]) -> tuple[PendingIssue, ...]:
+    in_need = (each for each in entries if each.needs)
+    return tuple(each.pending_issue() for each in sorted(in_need, key=Candidate.rank))
 
 
 @dataclass(frozen=True)
-class Entry:
+class Candidate:
     """An issue that may need a person, with its plan."""
 
     handling: Handling
@@ -111,7 +112,7 @@ class Entry:
 
     @cached_property
     def needs(self) -> Needs:
-        """Those that the issue shows, and those that its plan finds."""
+        """What a person is needed for: what the issue itself shows, and what its plan finds."""
         is_unseen = not self.handling.flagged and not self._issue.has_or_lost_label(self._config.playbook.labels.review)
         found = {
             Need.REVIEW: is_unseen and self._escalations,  # as on an issue that was too old for a sweep
@@ -186,7 +187,7 @@ class Entry:
 
     @cached_property
     def _originals(self) -> tuple[int, ...]:
-        """Whoever has reopened an issue has ruled that it stays open."""
+        """The issues that it may be closed as a duplicate of. A reopened issue has none, since it is to stay open."""
         is_open_to_it = self.is_unattended and _is_an_outsiders(self._issue) and not self._issue.history.reopened
         listed = {other.number for other in self.verdict.related[:MOST_RELATED]}
         return tuple(number for number in self.verdict.plan.duplicates if is_open_to_it and number in listed)
@@ -345,7 +346,7 @@ class Entry:
 
 
 def _silence(asked_at: datetime) -> str:
-    """It names a day and not an age, or the queue would change every day."""
+    """The sentence for an unanswered request. With an age in place of its date, the queue would change daily."""
     return f"The reporter has not answered the bot's request of {asked_at.day} {asked_at:%B %Y}."
 
 

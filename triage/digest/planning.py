@@ -1,7 +1,7 @@
 """Plans again each issue that may need a person, since the bot leaves no word of why it did what it did."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from triage.assemble import ClassifierSettings, assemble_around
@@ -14,65 +14,68 @@ from triage.digest.handling import Handling
 from triage.github.errors import GitHubError
 from triage.github.lookups import Lookups
 from triage.issue import History, Issue, Related
-from triage.live.related import as_they_are_now, stale_related, with_current_related, with_live_candidates
+from triage.live.related import (
+    as_they_are_now,
+    leaving_out_related_on_failure,
+    stale_related,
+    with_current_related,
+    with_live_candidates,
+)
 from triage.model import Model
-from triage.model.duplicates.judging import MOST_OFFERED
-from triage.pipeline import Pipeline, Verdict
+from triage.model.duplicates.judging import to_offer
+from triage.pipeline import Verdict
 from triage.read.facts import Facts
 from triage.support.errors import Warn
+from triage.timeline.queue import SameAs
 
 MOST_RELATED = 3  # that an entry names
 _MOST_JUDGED = 50  # of the newest issues; each costs one request to the language model and one to GitHub
 _MOST_ASKED_ABOUT = 30  # issues whose dismissed suggestions are looked up, at a request each
 
 
-@dataclass
+@dataclass(frozen=True)
 class Planner:
     lookups: Lookups
     model: Model
     config: Config
     settings: ClassifierSettings
     warn: Warn
-    # By issue: a language model's confidence in each older one that it named. It is asked about an issue only once.
-    same_as: dict[int, dict[int, float]] = field(default_factory=dict)
 
-    def plan(self, issues: Sequence[Handling], bodies: dict[int, str], now: datetime) -> dict[int, Verdict]:
-        """The verdict on each issue but the queue's own. Without any body, GitHub is asked nothing more."""
-        pipeline, repository = self._pipeline(sorted(bodies)), self.lookups.repository
+    def plan(
+        self, issues: Sequence[Handling], bodies: dict[int, str], known: SameAs, now: datetime
+    ) -> tuple[dict[int, Verdict], dict[int, dict[int, float]]]:
+        """The verdict on each issue but the queue's own, and the language model's answers about the newest.
+
+        The language model is not asked again for an answer that is `known`. Without any body, GitHub is asked nothing.
+        """
+        pipeline = replace(assemble_around(self.model, self.config, self.settings, None, self.warn), workers=1)
+        if bodies:
+            pipeline = with_live_candidates(pipeline, self.lookups.repository, self.warn, single=False)
+        same_as: dict[int, dict[int, float]] = {}
+        if self.settings.uses_language_model:
+            newest = sorted(bodies)[-_MOST_JUDGED:]
+            same_as = {number: dict(known[number]) for number in newest if number in known}
+            self.lookups.with_text = True
+            judge = _Judge(LocalClassifier(self.config, self.model), pipeline.classifier, self.lookups, newest, same_as)
+            pipeline = replace(pipeline, classifier=judge)
         verdicts = [pipeline.plan(_as_first_met(each, bodies.get(each.issue.number, "")), now) for each in issues]
         if bodies:
             self._look_up(verdicts)
         for warning in (warning for verdict in verdicts for warning in verdict.warnings):
             self.warn(warning)
-        return {
-            issue.number: with_current_related(verdict, self.lookups.other_issues)
-            for verdict in verdicts
-            if not (
-                (issue := verdict.issue).is_queue or (issue.looks_like_the_queue and issue.author == repository.viewer)
-            )
-        }
+        listed = (each for each in verdicts if not self._is_the_queue(each.issue))
+        return {each.issue.number: with_current_related(each, self.lookups.other_issues) for each in listed}, same_as
 
-    def _pipeline(self, numbers: list[int]) -> Pipeline:
-        pipeline = replace(assemble_around(self.model, self.config, self.settings, None, self.warn), workers=1)
-        if numbers:
-            pipeline = with_live_candidates(pipeline, self.lookups.repository, self.warn, single=False)
-        newest = numbers[-_MOST_JUDGED:] if self.settings.uses_language_model else []
-        self.same_as = {number: self.same_as[number] for number in newest if number in self.same_as}
-        if not self.settings.uses_language_model:
-            return pipeline
-        self.lookups.with_text = True
-        local = LocalClassifier(self.config, self.model)
-        return replace(pipeline, classifier=_Judge(local, pipeline.classifier, self.lookups, newest, self.same_as))
+    def _is_the_queue(self, issue: Issue) -> bool:
+        return issue.is_queue or (issue.looks_like_the_queue and issue.author == self.lookups.our_account)
 
     def _look_up(self, verdicts: Sequence[Verdict]) -> None:
         """Read the related issues as they are now, and find out which suggestions people have dismissed."""
         stale = stale_related(other for each in verdicts for other in each.related[:MOST_RELATED])
-        try:
+        with leaving_out_related_on_failure(self.warn):
             self.lookups.look_up(issues=stale)
             for number in [each.plan.number for each in verdicts if each.plan.suggest_labels][-_MOST_ASKED_ABOUT:]:
                 self.lookups.look_up_suggestions(number)
-        except GitHubError as error:
-            self.warn(f"Related issues are left out, since they could not be looked up. {error}")
 
 
 def _as_first_met(handling: Handling, body: str) -> Issue:
@@ -91,8 +94,8 @@ class _Judge:
     local: Classifier
     language_model: Classifier
     lookups: Lookups
-    numbers: Collection[int]
-    same_as: dict[int, dict[int, float]]
+    numbers: Collection[int]  # of the issues that the language model may be asked about
+    same_as: dict[int, dict[int, float]]  # its answers so far, to which each new one is added
 
     def assess(self, facts: Facts, precedents: Sequence[Related] = ()) -> Assessment:
         found, number = self.local.assess(facts, precedents), facts.issue.number
@@ -100,7 +103,7 @@ class _Judge:
             found = found.model_copy(update={"warnings": self._ask(facts, precedents)})
         if number not in self.same_as:
             return found
-        passed_over = dict.fromkeys([other.number for other in precedents if not other.is_named][:MOST_OFFERED], 0.0)
+        passed_over = {other.number: 0.0 for other in to_offer(precedents)}
         return found.model_copy(update={"same_as": passed_over | self.same_as[number]})
 
     def _ask(self, facts: Facts, precedents: Sequence[Related]) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -96,12 +97,19 @@ def with_current_related(verdict: Verdict, current: Mapping[int, OtherIssue | No
     )
 
 
+@contextmanager
+def leaving_out_related_on_failure(warn: Warn) -> Iterator[None]:
+    """Turn a failed look-up into a warning. An issue that was not looked up is then simply not shown."""
+    try:
+        yield
+    except GitHubError as error:
+        warn(f"Related issues are left out, since they could not be looked up. {error}")
+
+
 def refresh_related(report: RunReport, lookups: Lookups) -> None:
     """Bring the related issues of every result up to date, with one look-up at the end of the run."""
-    try:
+    with leaving_out_related_on_failure(report.warn):
         lookups.look_up(issues=stale_related(other for each in report.results for other in each.verdict.related))
-    except GitHubError as error:
-        report.warn(f"Related issues are left out, since they could not be looked up. {error}")
     current = lookups.other_issues
     report.results = [replace(each, verdict=with_current_related(each.verdict, current)) for each in report.results]
 

@@ -66,8 +66,7 @@ class Queue:
     @property
     def same_as(self) -> SameAs:
         """What a language model has said of the listed issues, which spares asking it again."""
-        ours = (marker for revision in reversed(self._revisions) if (marker := self._as_we_wrote_it(revision)))
-        return next((marker.same_as for marker in ours), {})
+        return self._our_markers[-1].same_as if self._our_markers else {}
 
     def rewritten(self, body: str) -> str | None:
         """The body to write in place of the present one, or None if that says the same already."""
@@ -75,7 +74,7 @@ class Queue:
         assert marker
         if (marker.same_as, _text(body).split()) == (self.same_as, _text(present).split()) and _read_marker(present):
             return None
-        latest = max((each.revision for each in map(self._as_we_wrote_it, self._revisions) if each), default=0)
+        latest = max((each.revision for each in self._our_markers), default=0)
         return f"{QUEUE_OPENING}{hidden_json(marker.model_copy(update={'revision': latest + 1}))} -->{_text(body)}"
 
     def ticks(self) -> list[Tick]:
@@ -89,7 +88,7 @@ class Queue:
             if marker and marker.revision in written:
                 before = ticked[marker.revision]
                 now = ticked[marker.revision] = {line for line in written[marker.revision] if boxes.get(line)}
-                new = [line.box for line in boxes if line in now - before]
+                new = [line.box for line in boxes if line in now and line not in before]
                 # Whoever ticks a box on a page that is out of date does not mean to take back another's tick.
                 for box in found.keys() & {line.box for line in before - now}:
                     if not new or found[box].by == revision.actor:
@@ -106,6 +105,11 @@ class Queue:
             return edits
         opened_with = edits[0].earlier_body if edits else issue.body
         return [Entry(Did.EDIT, issue.author, issue.created_at or self.snapshot.updated_at, body=opened_with), *edits]
+
+    @cached_property
+    def _our_markers(self) -> list[_QueueMarker]:
+        """The marker of each revision that we wrote, oldest first."""
+        return [marker for marker in map(self._as_we_wrote_it, self._revisions) if marker]
 
     def _as_we_wrote_it(self, revision: Entry) -> _QueueMarker | None:
         """The revision's marker, if we wrote it. The digest tells that from a tick by a personal token's owner."""

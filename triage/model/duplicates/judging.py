@@ -43,9 +43,14 @@ class _Claim(BaseModel, defer_build=True):
         return self.confidence if isinstance(self.confidence, float) and self.confidence <= 1 else self.confidence / 100
 
 
+def to_offer(related: Sequence[Related]) -> list[Related]:
+    """The issues that a model may name. None is one that the report cites."""
+    return [other for other in related if not other.is_named][:MOST_OFFERED]
+
+
 def offers(related: Sequence[Related], playbook: Playbook) -> Iterator[tuple[int, str]]:
-    """The number and the prompt's line of each issue that a model may name. None is one that the report cites."""
-    for other in [other for other in related if not other.is_named][:MOST_OFFERED]:
+    """The number and the prompt's line of each issue that is offered."""
+    for other in to_offer(related):
         parts = Facts(Issue(other.number, other.title, other.body[:_BODY_READ]), playbook).parts
         fields = (
             f"#{other.number} {other.state or 'state unknown'}",
