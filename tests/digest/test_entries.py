@@ -7,6 +7,7 @@ import pytest
 
 from tests.classify.llm.support import other_repository
 from tests.digest.support import CRASH, digest_of, labelled, needs
+from tests.fakes.github import Fault
 from triage.digest import build_digest
 from triage.issue import Issue
 from triage.learn import train
@@ -117,3 +118,14 @@ def test_a_repository_without_the_configurations_labels_is_refused(bot):
     bot.github.add_repository("acme/other", ["bug"]).open_issue("torch.compile is slow")
     with bot.connect("acme/other") as repository, pytest.raises(ConfigError, match="do not fit"):
         build_digest(repository, bot.config)
+
+
+def test_a_failed_look_up_of_the_issues_that_are_pointed_to_is_a_warning(bot):
+    bot.open("Known fault").close(by="maintainer")
+    for _ in range(2):
+        labelled(bot, "Crash", "triaged", body=CRASH).comment("See #1.", by="maintainer")
+    assert [each.number for each in digest_of(bot).repeats] == [1]
+    bot.github.faults.append(Fault(502, matches=lambda request: "n0: issue" in str(request.body), times=99))
+    digest = digest_of(bot)
+    assert digest.repeats == ()
+    assert any("could not be looked up" in warning for warning in digest.warnings)

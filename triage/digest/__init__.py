@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -18,14 +17,14 @@ from triage.digest.pending import Candidate, duty_of, is_unattended, most_urgent
 from triage.digest.planning import Planner
 from triage.digest.reading import read_bodies, read_issues
 from triage.evaluate.shares import Share
-from triage.github.errors import GitHubError
 from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot
 from triage.issue import State, is_bot
+from triage.live.related import leaving_out_related_on_failure
 from triage.pipeline import Verdict
 from triage.read.standing import left_to_people, untouchable
-from triage.support.errors import WarnOnce
+from triage.support.errors import Warn, WarnOnce
 from triage.timeline.history import Timeline
 from triage.timeline.queue import SameAs
 
@@ -90,6 +89,7 @@ def build_digest(
         )
 
     url = snapshots[0].issue.url.rpartition("/issues/")[0] if snapshots else ""
+    repeats = () if stopped else _repeats(snapshots, lookups, since, url, warn)
     handled = [each for each in issues if each.is_handled and each.at >= since]
     counted = [*handled, *figures.passed_over(issues, since)]
     labels = figures.by_label(counted)
@@ -104,7 +104,7 @@ def build_digest(
         complete=stopped is None,
         warnings=tuple(warn.messages),
         needs_person=most_urgent_first(entries),
-        repeats=() if stopped else _repeats(snapshots, lookups, since, url),
+        repeats=repeats,
         unknown_labels=figures.unknown_labels(issues, since),
         waiting_for_reporter=sum(_waits_for_reporter(each, now) for each in issues),
         unhandled=tuple(overdue),
@@ -155,10 +155,15 @@ def _waits_for_reporter(handling: Handling, now: datetime) -> bool:
     return is_waiting and duty_of(handling, now) not in (Duty.ANSWERED, Duty.UNANSWERED)
 
 
-def _repeats(snapshots: Sequence[Snapshot], lookups: Lookups, since: datetime, url: str) -> tuple[Repeat, ...]:
-    """Only those that GitHub shows now are named, since a title may have been deleted for what it disclosed."""
+def _repeats(
+    snapshots: Sequence[Snapshot], lookups: Lookups, since: datetime, url: str, warn: Warn
+) -> tuple[Repeat, ...]:
+    """The issues that maintainers keep pointing to.
+
+    Only those that GitHub shows now are named, since a title may have been deleted for what it disclosed.
+    """
     reported = figures.reported_again(snapshots, lookups.repository.name, since)
-    with suppress(GitHubError):
+    with leaving_out_related_on_failure(warn):
         lookups.look_up(issues=reported)
     return tuple(
         Repeat(number=number, title=issue.title, url=f"{url}/issues/{number}", closed=issue.closed, reports=reports)
