@@ -373,6 +373,29 @@ def test_5a_a_fault_that_a_later_version_brings_is_a_regression(prose):
     assert flags_on_2_13(prose) == {"module: regression", "release triage"}
 
 
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Now, the previously created tensor is passed in.",
+        "I have used Keras before. Right now, I am porting a model.",
+        "It raises in the latest version. We need this since we train on empty shards.",
+    ],
+)
+def test_5a_words_of_time_that_tell_of_no_change_are_no_regression(prose):
+    assert "module: regression" not in flags_on_2_13(prose)
+
+
+@pytest.mark.parametrize("prose", ["Previously this ran; now it raises.", "It previously worked, but it fails now."])
+def test_5a_a_before_and_an_after_are_a_regression(prose):
+    assert "module: regression" in flags_on_2_13(prose)
+
+
+def test_5a_a_failed_comparison_with_eager_mode_is_a_wrong_result():
+    body = "The compiled function and eager mode disagree.\n\n```\nAssertionError: Tensor-likes are not close!\n```"
+    reasons = triage("Inductor with `.data` assignment", body).plan.reasons
+    assert "The issue reports a wrong result that comes with no error." in [reason.text for reason in reasons]
+
+
 PIECES = "how I do not is the and by 0 1e999 -inf nan [ ] [1,2] ( ) , . ? % ` \n # true gives differs CPU 模型 e"
 
 
