@@ -75,9 +75,10 @@ class WordClasses(NamedTuple):
     materials: frozenset[str]
     outcomes: frozenset[str]
     trouble: frozenset[str]
-    rounding: frozenset[str]
+    comparing: frozenset[str]
+    expecting: frozenset[str]
     computing: frozenset[str]
-    gross: frozenset[str]
+    digressing: frozenset[str]
     rewritten: dict[re.Pattern[str], str]
 
 

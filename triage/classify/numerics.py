@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from triage.assessment import Finding
-from triage.classify.clauses import GRAMMAR, NAME, NUMBER, clauses, word_classes
+from triage.classify.clauses import COURTESY, GRAMMAR, NAME, NUMBER, Clause, clauses, word_classes
 from triage.classify.question import PROVEN, role_of, unless_unread
 from triage.model.cues import CueTotals
 from triage.read.facts import Facts
@@ -26,9 +26,8 @@ _TOLERANCES = {
 _UNKNOWN_SCALE = 10  # an absolute error may be this many times a relative one, since the values may exceed 1
 _LARGEST_ROUNDING = 0.02  # no absolute error above this is taken for rounding, whatever the dtype
 _SURELY_WRONG = 0.85  # the confidence that a difference far beyond rounding is a wrong result
-_PERHAPS_WRONG = 0.55  # just enough to put the issue in front of a person
+_PERHAPS = 0.55  # just enough to put the issue in front of a person
 _BESIDE_A_WRONG_VALUE = 0.6  # the share of their weight that the cues for an edge case keep beside a wrong value
-_MOST_NEW_WORDS = 1  # in a clause about the rounding, beside those of the title and of the stated difference
 _SHORT_PROSE = 400  # characters; a longer report has values for many other reasons
 _LONGEST_STATEMENT = 160  # characters; in a longer line nobody can tell what each number is
 _MOST_READ = 3000  # characters of each part
@@ -84,9 +83,17 @@ _ANOTHER_COMPLAINT = re.compile(
 _DENIAL = re.compile(r"\b(?:no|without|nothing)\b[^.,;\n]{0,40}")  # such as "no error or warning"
 _AS_A_REFERENCE = re.compile(r"\b(?:against|than|from|to|vs\.?|compared with)(?: an?| the)? \w+|\.double\(\)")
 _WHOLE_NUMBERS = re.compile(r"\bu?int(?:\d+|egers?)\b|\bbool|\.long\(")
-# "With more rows they differ" tells of a second difference, which nobody has measured.
-_SINGLES_OUT_A_CASE = re.compile(r"(?:^(?:with|for|on|in|at|when|if|but)\b|(?:^|\s)\d+\s).*\b(?:differs?|not?)\b")
-_A_COMPARISON = re.compile(r"[._](?:equal|\w*close)\b|==")  # the call by which the difference was found
+_REMARK_IN_CODE = re.compile(r"""(?:#|//)(.*)|["']([^"'\n]*\w \w[^"'\n]*)["']""")  # a comment, or a printed sentence
+_HOLDS_FOR_EVERY_VERSION = re.compile(
+    r"\b(?:every|all|any|old|older|several|two|three|depend on the) (?:version|release)|\btried \d[\d.]+ and \d", re.I
+)
+# The plain words of a clause that names the set-up, tells how the difference was found, or asks what it means.
+_SAYS_NOTHING_NEW = re.compile(
+    r"(?:the )?same (?:<name> )?(?:seed|inputs?|weights|data)|(?:py)?torch <number>"
+    r"|(?:\w+ |(?:the dtype|this) is )?<name>(?: tensors?| inputs?)?"
+    r"|(?:<name> |allclose |equal )?(?:passes|(?:is|returns|gives) (?:true|false))|it is (?:reproducible|red)"
+    r"|(?:why )?is (?:it|this|that)(?: a bug| normal| rounding)?|why|please fix(?: it| this| the precision)?"
+)
 
 
 class Numerics(NamedTuple):
@@ -114,6 +121,7 @@ class _Difference:
 
 
 def judge_numerics(facts: Facts, signals: CueTotals) -> Numerics:
+    """Judge the stated differences. One of the size of rounding is also added to the signals, as a cue would be."""
     parts, edge_case = facts.parts, signals["edge_case"].finding()
     if facts.playbook.numerics is None:  # in such a project, a stated number is a version, a date or a size
         return Numerics(edge_case, states_results=False)
@@ -126,7 +134,10 @@ def judge_numerics(facts: Facts, signals: CueTotals) -> Numerics:
         wrong_result = Finding(confidence=_SURELY_WRONG, evidence=wrong.text[:120])
         return Numerics(signals["edge_case"].finding(_BESIDE_A_WRONG_VALUE), wrong_result=wrong_result)
     proof = unless_unread(_prove_rounding(differences, parts), facts)
-    if proof.confidence:  # a difference that the docs expect is a matter of precision, whatever words it is told in
+    if small := next((difference for difference in differences if difference.is_rounding), None):
+        # That is a matter of precision in whatever words it is told. Without the proof, a person reads the rest.
+        signals["expected_numerics"].add(_PERHAPS, small.text[:120])
+    if small or proof.confidence:
         expected = signals["expected_numerics"].finding()
         return Numerics(max(edge_case, expected, key=lambda finding: finding.confidence), proof)
     if is_about_precision:
@@ -189,7 +200,8 @@ def _stated_difference(statement: _Statement, parts: Parts) -> _Difference:
     rounding, wrong = _tolerances(statement.text, parts)
     sizes = [abs(number) for value in statement.values for number in value]
     scale = 1 if re.search(r"\brel|%", statement.text.lower()) else _UNKNOWN_SCALE
-    is_rounding = all(size <= min(rounding * scale, _LARGEST_ROUNDING) for size in sizes)
+    # Of several values, one may be the size of the results, beside which the difference is no longer small.
+    is_rounding = len(statement.values) == 1 and 0 < max(sizes) <= min(rounding * scale, _LARGEST_ROUNDING)
     return _Difference(statement.text, is_rounding, is_wrong=max(sizes) > wrong * scale)
 
 
@@ -251,22 +263,30 @@ def _digits_that_agree(sentence: str) -> list[int]:
 
 def _other_matters(parts: Parts, measured: list[str]) -> Iterator[str]:
     """The sentences that may tell of more than rounding. `measured` are those whose differences have been judged."""
-    english = word_classes()
-    already_said = {word for text in (parts.title, *measured) for clause in clauses(text) for word in clause.words}
-    familiar = GRAMMAR | english.rounding | english.computing | already_said | {NAME, "not"}
-    if english.gross.intersection(re.findall(r"\w+", parts.title.lower())):
-        yield parts.title
-    for sentence in sentences(parts.prose):
-        if _SINGLES_OUT_A_CASE.search(sentence.lower()) and not any(sentence in each for each in measured):
+    remarks = "\n".join([parts.prose, *map("".join, _REMARK_IN_CODE.findall(parts.code)), parts.output])
+    for sentence in (parts.title, *sentences(remarks)):
+        is_measured = sentence == parts.title or any(sentence in each for each in measured)
+        if not all(_keeps_to_rounding(clause, sentence, is_measured) for clause in clauses(sentence)):
             yield sentence
-        compares = _A_COMPARISON.search(sentence) is not None and len(sentence) <= 120
-        for clause in clauses(sentence):
-            # One word such as "same" is not enough: "The weights stay the same after a step" reports another fault.
-            is_familiar = len(set(clause.words) - familiar) <= _MOST_NEW_WORDS
-            is_on_topic = NUMBER in clause.words or compares or (is_familiar and english.rounding & set(clause.words))
-            says_little = set(clause.words) <= GRAMMAR | {NAME, "not", "why"}
-            if english.gross.intersection(clause.words) or not (is_on_topic or says_little or role_of(clause)):
-                yield sentence
+    comparing = word_classes().comparing
+    yield from (line for line in parts.environment.splitlines() if comparing.intersection(re.findall(r"\w+", line)))
+
+
+def _keeps_to_rounding(clause: Clause, sentence: str, is_measured: bool) -> bool:
+    """Whether the clause states the measured difference, what was expected, how it was found, or harmless background.
+
+    Any other clause that compares results tells of a second difference, which nobody has measured.
+    """
+    english, words = word_classes(), {word for word in (clause.joiner, *clause.words) if len(word) > 1}
+    known = GRAMMAR | COURTESY | english.comparing | english.expecting | english.computing | {NAME, NUMBER}
+    is_known, compares = words <= known - english.digressing, not words.isdisjoint(english.comparing)
+    if is_measured or _HOLDS_FOR_EVERY_VERSION.search(sentence) or _SAYS_NOTHING_NEW.fullmatch(clause.text):
+        return is_known
+    if NUMBER in words:
+        return False
+    if not english.expecting.isdisjoint(re.findall(r"\w+", sentence.lower())) or ("?" in sentence and compares):
+        return is_known
+    return not compares and clause.setting == "statement" and role_of(clause) is not None
 
 
 def _complaint(statements: list[_Statement], parts: Parts) -> Finding:
@@ -277,5 +297,5 @@ def _complaint(statements: list[_Statement], parts: Parts) -> Finding:
         return Finding()
     for statement in statements:
         if _TELLS_OF_A_RESULT.search(statement.text.lower()) or _NAMES_THE_RIGHT_VALUE.search(statement.text.lower()):
-            return Finding(confidence=_PERHAPS_WRONG, evidence=statement.text[:120])
+            return Finding(confidence=_PERHAPS, evidence=statement.text[:120])
     return Finding()

@@ -39,6 +39,7 @@ PROVEN = 0.95  # the confidence of a proof
 _LONGEST_PROSE = 1200  # characters; a longer text is worth a person's look, and is not read
 # Without one of these, "Add docs and examples" would pass for a request for an example.
 _SIGN_OF_ASKING = re.compile(r"\?|\b(?:how|what'?s?|which|whether|way|advice|tips|vs)\b", re.I)
+_VERSION = re.compile(r"(?<![\d.])[1-9]\.\d+")
 _CODE_COMMENT = re.compile(r"(?:^|\s)(?:#|//)")
 # What is left out of an issue's prose may tell of a fault: a picture, an attachment, a quotation or "Works on GPU: no".
 _LEFT_OUT = re.compile(r"!\[|<img|<video|/user-attachments/|/files/\d|^ {0,3}>|[:?][ *]{0,4}no\b\W{0,4}$", re.I)
@@ -119,6 +120,8 @@ def prove_only_asks(parts: Parts) -> Finding:
         return Finding(evidence="it is long" if parts.prose else "it says nothing below its title")
     if not _SIGN_OF_ASKING.search(f"{parts.title} {parts.prose}"):
         return Finding(evidence="it does not ask for advice")
+    if len(set(_VERSION.findall(f"{parts.title} {parts.prose}"))) > 1:
+        return Finding(evidence="it names two versions, so something may have changed between them")
     first: dict[Role, str] = {}
     for sentence, is_title in _sentences(parts):
         for role in map(role_of, clauses(sentence, is_title=is_title)):
@@ -182,7 +185,7 @@ def _breaks_a_rule(clause: Clause) -> bool:
     return bool(
         word_classes().trouble.intersection(words)
         or _IMPLIES_A_FAULT_OR_A_WISH.search(clause.text)
-        or _NEGATIONS.intersection(words[3 if is_personal else 1 :])
+        or _NEGATIONS.intersection(words[3 if is_personal else 0 if clause.joiner == "but" else 1 :])
         or (setting == "title" and words[0] == "add")
         or (setting != "question" and _TELLS_WHAT_HAPPENED.search(clause.text))
     )
