@@ -6,6 +6,7 @@ from typing import Annotated, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
+MORE_LIKELY_THAN_NOT = 0.5
 Probability = Annotated[float, Field(ge=0, le=1)]
 T = TypeVar("T")
 

@@ -20,8 +20,9 @@ from triage.github.errors import Delayed, Denied, GitHubError, NotFound, OutOfBu
 from triage.github.lookups import Lookups
 from triage.github.repository import Repository, RepositoryLabel, describe_repository
 from triage.scaffold.sources import find_forms, sources_for
-from triage.support.errors import TriageError, named
+from triage.support.errors import TriageError
 from triage.support.names import Names, same_name
+from triage.support.wording import named
 from triage.timeline.ledger import WORKFLOW_ACCOUNT
 
 _named = partial(named, most=8)  # for one line of the report
@@ -306,8 +307,7 @@ def _unassignable(repository: Repository, logins: list[str]) -> Iterator[str]:
         try:
             repository.client.get(f"{repository.path}/assignees/{quote(login, safe='')}")
         except NotFound:
-            people = [person["login"] for person in repository.client.pages(f"{repository.path}/assignees")]
-            yield f"{login!r} cannot be assigned in {repository.name}.{suggestion(login, people)}"
+            yield f"{login!r} cannot be assigned in {repository.name}.{suggestion(login, repository.assignable())}"
 
 
 def _issue_types(repository: Repository, wanted: list[str]) -> list[Check]:

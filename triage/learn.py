@@ -25,8 +25,9 @@ from triage.model.targets import GRAVE
 from triage.pipeline import Pipeline
 from triage.read.facts import Facts
 from triage.read.history import as_arrived, oldest_first, read_history, require_own_history
-from triage.support.errors import INSTALL_ADVICE, InputError, TriageError, Warn, named
+from triage.support.errors import INSTALL_ADVICE, InputError, TriageError, Warn
 from triage.support.names import ByName
+from triage.support.wording import named
 
 if TYPE_CHECKING:
     from triage.model.training.run import Training

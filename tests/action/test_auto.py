@@ -11,6 +11,7 @@ from tests.action.harness import run_main
 from tests.fakes.github import Fault
 from tests.fakes.openai_server import FakeOpenAI
 from tests.learn.test_opinion import naming, title_in
+from tests.live.harness import tick
 from tests.scaffold.widget import EXAMPLE, add_history, add_widget, bug_report
 
 PLAYBOOK = ".github/triage/playbook.toml"
@@ -129,3 +130,33 @@ def test_the_playbook_that_the_summary_prints_can_be_committed_alone(step, githu
     (plan,) = json.loads(done.outputs["plans"])
     assert sum("area: cli" in reason["labels"] for reason in plan["reasons"]) == 1
     assert step("schedule").code == 0
+
+
+def queue_of_misfiled_requests(step, repository, labels):
+    """Maintainers call such issues enhancements, and a dozen new ones have arrived with other labels."""
+    repository.add_label("question")
+    add_history(repository)
+    for number in range(92):
+        title, age = f"Add support for {('yaml', 'toml', 'xml')[number % 3]} output", timedelta(days=95 - number)
+        issue = repository.open_issue(title, f"Please add this feature, for case {'ab' * number}.", age=age)
+        if number < 80:
+            issue.attach(["enhancement"], "maintainer", issue.created_at + timedelta(hours=1))
+            issue.state, issue.closed_at = "closed", issue.created_at + timedelta(days=1)
+    issue = repository.open_issue("Add support for json output", "It would be nice to have.", age=timedelta(hours=3))
+    issue.attach(labels, issue.author, issue.created_at)
+    assert step("schedule", queue="true").code == 0
+    return issue, next(each for each in repository.issues.values() if each.title == "Triage queue")
+
+
+def test_the_queue_names_a_command_that_works_and_every_label_that_a_box_takes_off(step, repository):
+    _, queue = queue_of_misfiled_requests(step, repository, ["bug", "question"])
+    assert "Add `enhancement` in place of `bug` and `question`" in queue.body
+    assert "`triage digest acme/widget --days 30 --config auto` lists them all" in queue.body
+
+
+def test_a_tick_does_not_go_against_an_issue_type_that_a_maintainer_has_set_since(step, github, repository):
+    issue, queue = queue_of_misfiled_requests(step, repository, ["bug"])
+    issue.set_type("Bug", by="operator")
+    tick(queue, "in place of")
+    done = step(payload=github.payload("edited", queue, "maintainer"), queue="true")
+    assert (done.code, issue.labels, "chosen another type" in done.log) == (0, ["bug"], True)

@@ -107,3 +107,9 @@ def test_a_tick_in_a_queue_of_format_4_is_carried_out(step, github, repository):
     tick(queue, "Take `triage review` off")
     step("issues", github.payload("edited", queue, "maintainer"))
     assert flagged.labels == []
+
+
+def test_a_bot_that_closes_the_queue_brings_a_warning(step, repository):
+    step()
+    queues(repository)[0].close(by="stale[bot]")
+    assert "::warning::The queue is off" in step().log

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.digest.support import CRASH, configured, digest_of, labelled, needs, triaged
 from tests.fakes.github import WORKFLOW_TOKEN
 from tests.scaffold.widget import EXAMPLE, bug_report
@@ -6,7 +8,7 @@ from triage.config import load_config
 
 def test_a_flagged_issue_has_its_reason_age_and_link_even_from_before_the_period(bot):
     issue = triaged(bot, "crash in a convolution", CRASH)
-    issue.assign("maintainer")
+    issue.assign("maintainer", by="rota[bot]")
     bot.github.clock.advance(days=90)
     digest = digest_of(bot, days=7)
     (found,) = digest.needs_person
@@ -104,3 +106,49 @@ def test_a_flag_is_explained_with_the_labels_that_the_bot_found(bot, tmp_path):
     bot.config = configured(tmp_path, '[[rules]]\nwhen = { label = "feature" }\nreview = true')
     triaged(bot, "bug", labels=["feature"])
     assert "A rule flags it for review, because it is labelled feature." in digest_of(bot).needs_person[0].why
+
+
+@pytest.mark.parametrize("act", ["retitle", "edit", "delete a comment"])
+def test_tidying_a_flagged_crash_does_not_take_it_off_the_list(bot, act):
+    issue = triaged(bot, "crash in a convoluton", CRASH)
+    spam = issue.comment("Buy now", by="passer-by")
+    bot.github.clock.advance(hours=2)
+    {
+        "retitle": lambda: issue.retitle("crash in a convolution", by="maintainer"),
+        "edit": lambda: issue.edit(f"{CRASH}\n", by="maintainer"),
+        "delete a comment": lambda: issue.delete_comment(spam),
+    }[act]()
+    assert needs(digest_of(bot)) == {issue.number: ["review"]}
+
+
+def test_a_crash_that_had_an_owner_before_the_first_pass_is_listed_only_if_it_is_flagged_again(bot):
+    issue = bot.open("crash in a convolution", CRASH)
+    issue.assign("maintainer")
+    bot.github.clock.advance(days=1)
+    bot.event(issue)
+    assert ("triage review" in issue.labels, needs(digest_of(bot))) == (True, {})
+    issue.unlabel("triage review")
+    bot.github.clock.advance(days=1)
+    issue.label("triage review")
+    assert needs(digest_of(bot)) == {issue.number: ["review"]}
+
+
+def test_an_issue_whose_form_gave_it_a_grave_label_is_listed_as_grave(bot):
+    issue = bot.open("The window goes away", "I type, and it is gone.")
+    issue.attach(["module: crash"], issue.author, issue.created_at)
+    (found,) = digest_of(bot).needs_person
+    assert (found.section, found.grave) == ("grave", True)
+
+
+def test_a_private_member_counts_as_a_maintainer(bot):
+    answered = triaged(bot, "crash in a convolution", CRASH)
+    bot.open("Plan the next release", "Some notes on what is left to do.", author="operator")
+    bot.github.clock.advance(days=3)
+    answered.comment("I am on it.", by="operator")
+    assert not {"review", "no_reply"} & {need for found in needs(digest_of(bot)).values() for need in found}
+
+
+@pytest.mark.parametrize(("by", "judged"), [("reporter", False), ("stale[bot]", False), ("insider", True)])
+def test_only_a_maintainers_close_shows_that_labels_were_left_on(bot, by, judged):
+    triaged(bot, "bug").close(by=by)
+    assert bool(digest_of(bot).left_on.total) == judged

@@ -29,7 +29,7 @@ def test_a_correction_at_the_end_of_a_long_timeline_is_found(bot):
         issue.comment("Same here.")
         deleted.comment("Same here.")
     issue.unlabel("module: nn")
-    bot.github.before_request.append(lambda request: "DigestTimelines" in request.body["query"] and deleted.delete())
+    bot.github.before_request.append(lambda request: "DigestTimelines" in str(request.body) and deleted.delete())
     assert digest_of(bot).corrected == 1
 
 

@@ -318,3 +318,53 @@ def _off_and_on(issue, label):
 
 def _with_ticks(line, ticked):
     return line.replace("[ ]", "[x]", 1) if any(words in line for words in ticked) else line
+
+
+@pytest.mark.parametrize("change", ["milestone", "pin", "new body", "new title", "reporter's comment"])
+def test_a_close_yields_to_what_has_happened_since_the_queue_was_written(scene, change):
+    {
+        "milestone": lambda: setattr(scene.copy, "milestone", 3),
+        "pin": lambda: setattr(scene.copy, "pinned", True),
+        "new body": lambda: scene.copy.edit("I pasted the wrong text. It ends in a segmentation fault."),
+        "new title": lambda: scene.copy.retitle("nothing It corrupts my files"),
+        "reporter's comment": lambda: scene.copy.comment("It is not the same as the older one."),
+    }[change]()
+    tick(scene.queue, CLOSE)
+    scene.event()
+    assert scene.copy.state == "open"
+
+
+def test_a_copy_of_a_duplicate_is_closed_against_the_final_original(bot):
+    first, second = bot.open("nothing Ghost images in the editor", "Old glyphs stay on the screen."), bot.open(*COPY)
+    first.label("triaged")
+    second.close_as_duplicate(first)
+    third = bot.open(*COPY, author="another")
+    queue = bot.keep_queue()
+    tick(queue, CLOSE)
+    bot.event(queue, "edited", "maintainer")
+    assert third.duplicate_of is first
+
+
+def test_an_issue_that_is_filed_again_is_no_duplicate_of_the_one_that_its_reporter_withdrew(bot):
+    bot.open(*COPY).close(by="reporter")
+    bot.open(*COPY)
+    assert CLOSE + "[#2]" not in bot.keep_queue().body
+
+
+def test_another_workflows_issue_with_the_same_title_is_left_alone(bot):
+    theirs = bot.open("Triage queue", "This week's rota.", author="github-actions[bot]")
+    assert bot.keep_queue() is not theirs
+    assert theirs.body == "This week's rota."
+
+
+def test_a_queue_that_was_edited_too_often_to_be_read_says_so(scene):
+    for count in range(100):
+        scene.queue.edit(f"{scene.queue.body}{count}", by="maintainer")
+    assert any("edited too often" in warning for warning in scene.event().warnings)
+
+
+def test_a_security_label_keeps_the_reason_out_of_the_queue(bot):
+    bot.repository.add_label("security")
+    labelled(bot, "nothing A long header", "triage review", "security", body=CRASH)
+    body = bot.keep_queue().body
+    assert "[#1]" in body and "security" not in body and "Segmentation" not in body

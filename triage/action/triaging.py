@@ -111,9 +111,11 @@ def _keep_queue(job: Job, inputs: Inputs, config: Config, repository: Repository
     from triage.report.queue import queue_text
 
     if queue and queue.snapshot.issue.closed:
-        job.log(f"The queue is off, because #{queue.snapshot.issue.number} is closed. Reopen it to turn it on.")
+        tell = job.warn if queue.was_closed_by_a_bot else job.log  # then nobody has chosen to turn it off
+        tell(f"The queue is off, because #{queue.snapshot.issue.number} is closed. Reopen it to turn it on.")
         return True
     days = inputs.max_age_days if inputs.days is None else inputs.days
+    config_dir = "auto" if inputs.is_auto else inputs.config_dir
     # A dry run could not keep a language model's answers, and would pay for them again each time.
     settings = None if inputs.dry_run else inputs.classifier_settings(job.workspace)
     try:
@@ -122,9 +124,9 @@ def _keep_queue(job: Job, inputs: Inputs, config: Config, repository: Repository
         )
         job.warn(*digest.warnings)
         if inputs.dry_run:
-            job.summarise(f"## The queue would read\n\n{queue_text(digest)}")
+            job.summarise(f"## The queue would read\n\n{queue_text(digest, config_dir)}")
         elif digest.complete:  # a part of the list would look like the whole
-            number = write_queue(repository, queue, queue_text(digest))
+            number = write_queue(repository, queue, queue_text(digest, config_dir))
             job.log(f"The queue is #{number}. Issues that need a person: {len(digest.needs_person):,}.")
     except GitHubError as error:
         job.error(f"The queue could not be brought up to date. {error}")

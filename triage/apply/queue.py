@@ -9,7 +9,7 @@ from triage.apply.write import Planned, Write
 from triage.config.labels import Label, tick_label
 from triage.github import queries
 from triage.github.repository import Repository
-from triage.issue import QUEUE_OPENING, QUEUE_TITLE, is_bot
+from triage.issue import QUEUE_OPENING, QUEUE_TITLE
 from triage.timeline.ledger import ONE_TICK
 from triage.timeline.queue import Queue
 
@@ -21,11 +21,12 @@ _TICK_LABEL_DESCRIPTION = (
 def find_queue(repository: Repository) -> Queue | None:
     """The queue among the issues that our account has opened. A closed one counts, since it turns the queue off."""
     for page in repository.issue_pages(queries.OPENED_BY, author=repository.viewer):
-        # A person's account may have opened an issue of that title for another purpose.
-        titled = (node for node in page["nodes"] if node["title"] == QUEUE_TITLE and is_bot(repository.viewer))
-        found = [*(node for node in page["nodes"] if QUEUE_OPENING in node["body"]), *titled]
-        if found:
-            return Queue(repository.snapshot(min(found, key=lambda node: node["closed"])["number"]))
+        alike = (node for node in page["nodes"] if QUEUE_OPENING in node["body"] or node["title"] == QUEUE_TITLE)
+        for node in sorted(alike, key=lambda node: node["closed"]):
+            queue = Queue(repository.snapshot(node["number"]))
+            # Someone may have deleted our hidden line. But whoever shares our account may also have used that title.
+            if QUEUE_OPENING in node["body"] or queue.has_our_text:
+                return queue
     return None
 
 

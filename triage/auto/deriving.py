@@ -27,7 +27,8 @@ from triage.report.evaluation import first_summary, next_target, seldom_labels
 from triage.report.render import as_markdown
 from triage.scaffold.folder import Automation, find_automation, write_configuration
 from triage.scaffold.sources import ApiSource
-from triage.support.errors import Warn, named
+from triage.support.errors import Warn
+from triage.support.wording import named
 
 TEST_SHARE = "0.2"  # the newest issues, on which `evaluate` tests
 _EXPORT_TIME_LIMIT = timedelta(minutes=25)  # leaves most of the job's time to learning and to saving the caches

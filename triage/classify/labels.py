@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import filterfalse
 from math import inf
 
-from triage.assessment import Choice, Kind, Severity
+from triage.assessment import MORE_LIKELY_THAN_NOT, Choice, Kind, Severity
 from triage.config import Config
 from triage.config.labels import matches
 from triage.model.cues import CueTotal
@@ -24,7 +24,6 @@ _LEAST_SUGGESTED = 0.28  # from here on, maintainers take about four suggestions
 _LEAST_GUESSED = 0.18  # where there is little history, a guess from a label's name is suggested from here on
 _LEAST_NEEDED_AREA = 0.35  # where a triaged issue must have an area, the likeliest is added from this score on
 _LEAST_COMPONENT = 0.18  # a compiler issue with no other area gets its likeliest component from this score on
-_MORE_LIKELY_THAN_NOT = 0.5
 _UNCONFIRMED = 0.5  # the share of its confidence that a queue keeps when none of its bundled cues is found
 _SEVERITIES = frozenset(Severity)
 _NO_CUE = CueTotal()
@@ -77,7 +76,7 @@ class LabelChooser:
         is_unconfirmed = bool(ranked) and self._cue(ranked[0]).is_covered and not self._cue(ranked[0]).support
         if is_unconfirmed and chance < playbook.certainty.queue:
             chance *= _UNCONFIRMED
-        if chance < _MORE_LIKELY_THAN_NOT:
+        if chance < MORE_LIKELY_THAN_NOT:
             return Choice[str | None](value=None, confidence=1 - chance)
         confidence = min(chance, _odds(chance) / (_odds(chance) + _odds(rival)))
         if is_unconfirmed and ranked[0] in playbook.queues.redirects:  # a redirect is hard to take back

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from textwrap import shorten
 
-from triage.assessment import Assessment, Choice, Finding, Kind, Severity
+from triage.assessment import MORE_LIKELY_THAN_NOT, Assessment, Choice, Finding, Kind, Severity
 from triage.classify.kind import judge_kind, judge_spam
 from triage.classify.labels import LabelChooser
 from triage.classify.numerics import Numerics, judge_numerics
@@ -129,7 +129,7 @@ def with_labels(found: Assessment, chooser: LabelChooser) -> Assessment:
     """Add the parts of an assessment that depend on the cut-offs."""
     labels = chooser.to_add(found.kind, found.queue.value)
     issue_type = chooser.issue_type()
-    types = {"issue_type": issue_type, "likely_type": issue_type or chooser.issue_type(enough=0.5)}
+    types = {"issue_type": issue_type, "likely_type": issue_type or chooser.issue_type(enough=MORE_LIKELY_THAN_NOT)}
     chosen = {"labels": labels, "suggestions": chooser.to_suggest(labels), **types}
     return found.model_copy(update={**chosen, "scores": chooser.shown(labels), "named": dict(chooser.named)})
 

@@ -21,8 +21,8 @@ from triage.read.history import Export, read_export, read_history
 from triage.report.escape import json_line, plain
 from triage.scaffold import folder
 from triage.scaffold.sources import sources_for
-from triage.support.errors import named
 from triage.support.files import write_atomically
+from triage.support.wording import named
 
 _HISTORY_FILE = "history.jsonl.gz"
 _MOST_NAMED = 20  # labels of each role, in what `init` prints

@@ -7,7 +7,8 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from triage.support.errors import MOST_PROBLEMS_SHOWN, key_path, named
+from triage.support.errors import MOST_PROBLEMS_SHOWN, key_path
+from triage.support.wording import named
 
 _SLIP = 0.8  # difflib's likeness from which a name is taken for a slip of the fingers
 _UNLIKE = 0.6  # below this likeness the nearest name is a poor guess, so all the names are listed too

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable
 
-from triage.assessment import Choice, Severity
+from triage.assessment import MORE_LIKELY_THAN_NOT, Choice, Severity
+from triage.config import Config
 from triage.decide.case import WHOLE_PASSES, Case
 from triage.decide.draft import TYPE_RULE, Action, Draft
 from triage.decide.escalation import SEVERITY_IN_WORDS
+from triage.issue import Issue
 from triage.plan import Outcome, Plan, Reason
+from triage.read.standing import overrules_chosen_type
+from triage.support.wording import percent
 
 _MOST_SUGGESTED = 3
-_MORE_LIKELY_THAN_NOT = 0.5
 
 
 def chosen_labels(case: Case) -> list[Choice[str]]:
@@ -73,8 +76,13 @@ def suggestions(case: Case, plan: Plan) -> tuple[Reason, ...]:
     leaves = plan.close or plan.transfer_to or plan.outcome is Outcome.REDIRECTED
     if "labelling" in case.playbook.off or leaves or case.duty not in WHOLE_PASSES:
         return ()
-    settled = {*map(config.canonical, plan.add_labels), *_displaced(case, plan.add_labels)}
-    settled.update(name for name in config.types if not _may_suggest_type(case, plan, name))
+    settled = set(map(config.canonical, plan.add_labels))
+    is_typed = case.verdict or not settled.isdisjoint(config.types)
+    for name in config.types:
+        is_open = may_suggest_type(name, issue, config, case.assessment.scores.get(name, 0))
+        if is_typed or not is_open or config.contradicts(name, plan.issue_type):
+            settled.add(name)
+    settled |= _displaced(case, plan.add_labels)
     if any(config.is_area(name) for each in plan.reasons if each.is_from_a_rule for name in each.labels):
         guesses = (each.value for each in (*case.proposals, *case.assessment.suggestions) if each.is_guess)
         settled.update(filter(config.is_area, guesses))
@@ -90,19 +98,16 @@ def suggestions(case: Case, plan: Plan) -> tuple[Reason, ...]:
     return tuple(reasons.values())[:_MOST_SUGGESTED]
 
 
-def _may_suggest_type(case: Case, plan: Plan, name: str) -> bool:
+def may_suggest_type(name: str, issue: Issue, config: Config, score: float) -> bool:
     """A maintainer's type is never questioned, and a form's only when another is more likely than not."""
-    config, issue = case.config, case.issue
-    is_chosen = not set(map(config.canonical, (*plan.add_labels, *issue.maintainers_labels))).isdisjoint(config.types)
-    if is_chosen or case.verdict or config.contradicts(name, issue.peoples_type or plan.issue_type):
-        return False
-    return not any(map(issue.has_label, config.types)) or case.assessment.scores.get(name, 0) > _MORE_LIKELY_THAN_NOT
+    is_typed = any(map(issue.has_label, config.types))
+    return not overrules_chosen_type(name, issue, config) and (not is_typed or score > MORE_LIKELY_THAN_NOT)
 
 
 def why_chosen(case: Case, choice: Choice[str]) -> str:
     """The reason for a label. A percentage is given only if the label rests on its score."""
     score = case.assessment.scores.get(choice.value, choice.confidence)
-    return choice.because or f"`{choice.value}` is {min(score, 0.99):.0%} likely."
+    return choice.because or f"`{choice.value}` is {percent(score)} likely."
 
 
 def _displaced(case: Case, added: Iterable[str]) -> set[str]:

@@ -16,7 +16,7 @@ from triage.decide.rules import actions_of, reason_for
 from triage.issue import Act, Box, Order
 from triage.plan import Reason
 from triage.read.conditions import Conditions, labels_of, rules_that_apply
-from triage.read.standing import RECENT
+from triage.read.standing import RECENT, overrules_chosen_type
 from triage.support.names import Names
 
 _TICK_RULE = "queue"
@@ -57,16 +57,16 @@ def _why_not(case: Case, box: Box) -> str | None:
     """Why the tick on this box may not be carried out, or None if it may."""
     issue, config = case.issue, case.config
     if box.act is Act.DUPLICATE:
-        if issue.history.is_close_contested:
+        if issue.history.is_close_contested or issue.is_planned:
             return "another maintainer has taken the issue up since"
         return issue.repository.why_no_original(int(box.value), issue.number)
-    if box.act is not Act.LABEL:
-        return None
-    if config.is_forbidden(box.value) or not issue.repository.spelling(box.value):
+    if box.act is Act.LABEL and (config.is_forbidden(box.value) or not issue.repository.spelling(box.value)):
         return f"the bot may not add `{box.value}`, or the repository no longer has it"
-    if box.value in config.types and any(config.canonical(name) in config.types for name in issue.maintainers_labels):
-        return "a maintainer has chosen another type since"
-    return None
+    is_overruled = {
+        Act.LABEL: overrules_chosen_type(box.value, issue, config),
+        Act.TYPE: any(config.contradicts(name, box.value) for name in issue.maintainers_labels),
+    }
+    return "a maintainer has chosen another type since" if is_overruled.get(box.act) else None
 
 
 def standing_orders(case: Case) -> list[Order]:

@@ -1,7 +1,7 @@
 """What needs a person now, how the bot did and what to change. It reads GitHub, and changes nothing there."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -58,7 +58,7 @@ def build_digest(
     since = _now(repository) - timedelta(days=days or DEFAULT_DAYS)
     snapshots, stopped = read_issues(repository, config.playbook, since, whole_backlog=not days)
     now = max([_now(repository), *(each.updated_at for each in snapshots)])  # this machine's clock may be slow
-    lookups.roles |= _assumed_roles(snapshots)
+    lookups.roles |= _assumed_roles(snapshots, () if stopped else repository.assignable())
     issues = [Handling(Timeline(each, config, repository.name, lookups)) for each in snapshots]
 
     opened_since = since if days else datetime.min.replace(tzinfo=UTC)
@@ -68,8 +68,9 @@ def build_digest(
     bodies, stopped = ({}, stopped) if stopped else read_bodies(repository, [each.history.snapshot for each in to_plan])
     planner = Planner(lookups, model, config, settings or ClassifierSettings("local"), warn)
     verdicts, answers = planner.plan(to_plan, bodies, same_as or {}, now)
+    withdrawn = {each.issue.number for each in issues if each.is_withdrawn}
     entries = [
-        Candidate(each, needs, unattended, verdicts[each.issue.number], lookups, now)
+        Candidate(each, needs, unattended, verdicts[each.issue.number], lookups, withdrawn, now)
         for each, needs, unattended in candidates
         if each.issue.number in verdicts
     ]
@@ -131,12 +132,15 @@ def _now(repository: Repository) -> datetime:
     return repository.clock.now().astimezone(UTC).replace(microsecond=0)
 
 
-def _assumed_roles(snapshots: Sequence[Snapshot]) -> dict[str, bool]:
-    """Take members, and whoever has labelled another's issue, for maintainers. Asking would cost a request each."""
+def _assumed_roles(snapshots: Sequence[Snapshot], assignable: Iterable[str]) -> dict[str, bool]:
+    """Tell who is a maintainer without a request for each person.
+
+    Those are members, whoever has labelled another's issue, and whoever can be assigned, as a private member can.
+    """
     acts = [(entry, each.issue.author) for each in snapshots for entry in each.timeline]
     maintainers = {entry.actor for entry, author in acts if entry.by_member or (entry.label and entry.actor != author)}
-    actors = {entry.actor for entry, _ in acts}
-    return {login: bool(login) and login in maintainers and not is_bot(login) for login in actors}
+    known = {login: True for login in (*maintainers, *assignable) if login and not is_bot(login)}
+    return {entry.actor: False for entry, _ in acts} | known
 
 
 def _is_overdue(handling: Handling, verdict: Verdict, since: datetime, now: datetime) -> bool:

@@ -95,7 +95,8 @@ class Handling:
     @cached_property
     def was_checked(self) -> bool:
         """Whether maintainers have handled it: they added a label, closed it or corrected the bot."""
-        return bool(self._added_by_people or (self.issue.closed and not self.closed) or self.corrections)
+        is_closed = self.issue.closed and any(entry.did is Did.CLOSE for entry in self.maintainers_acts)
+        return bool(self._added_by_people or (is_closed and not self.closed) or self.corrections)
 
     @cached_property
     def left_on(self) -> tuple[str, ...]:
@@ -156,11 +157,14 @@ class Handling:
     @cached_property
     def maintainers_acts(self) -> list[Entry]:
         """What maintainers have done to the issue since it arrived, their ticks in the queue included."""
-        ledger, snapshot = self.history.ledger, self.history.snapshot
-        by_people = (entry for entry in self.timeline if ledger.is_by_a_person(entry))
-        return [
-            entry for entry in by_people if ledger.is_known_maintainers(entry) and not snapshot.came_with_issue(entry)
-        ]
+        return list(filter(self.history.ledger.is_known_maintainers, self.history.ledger.peoples_work))
+
+    @property
+    def is_withdrawn(self) -> bool:
+        """Whether its reporter closed it before any maintainer had dealt with it, as one does to file it again."""
+        closes = [entry for entry in self.timeline if entry.did is Did.CLOSE]
+        is_by_reporter = any(entry.actor == self.issue.author for entry in closes[-1:])
+        return self.issue.closed and is_by_reporter and not self.maintainers_acts
 
     def was_attended_after(self, moment: datetime) -> bool:
         """Whether a maintainer has acted on the issue since that moment.

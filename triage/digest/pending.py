@@ -1,15 +1,17 @@
 """Which issues need a person now, why, what the bot proposes for each, and in what order."""
 
+import re
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 
-from triage.assessment import Severity
+from triage.assessment import MORE_LIKELY_THAN_NOT, Severity
 from triage.config import Config
 from triage.config.labels import matches
 from triage.decide import Duty, owed
+from triage.decide.labelling import may_suggest_type
 from triage.decide.waiting import may_close_for_silence
 from triage.digest.contents import Need, PendingIssue, RelatedIssue, Section
 from triage.digest.handling import Handling
@@ -27,7 +29,7 @@ _TIME_TO_REPLY = timedelta(days=2)
 _ESCALATION_RULE = "5a"
 _MOST_REASONS = 2  # of the classifier's, for one issue
 _MOST_LABELS = 3  # that are proposed for one issue
-_MORE_LIKELY_THAN_NOT = 0.5
+_NAMES_A_VULNERABILITY = re.compile(r"secur|vulnerab|\bcve\b", re.I)  # as a label
 _DELETED = "A person deleted the bot's request, so the reporter is no longer asked."
 _SECTIONS = {Need.DUPLICATE: Section.DUPLICATES, Need.NO_REPLY: Section.NO_REPLY, Need.LABELS: Section.LABELS}
 
@@ -47,7 +49,10 @@ def shown_needs(handling: Handling, since: datetime, now: datetime) -> Needs:
     is_flagged = issue.has_label(playbook.labels.review) and not issue.closed
     if duty is Duty.APPEALED or (handling.reopening and is_flagged):
         needs[Need.APPEAL] = handling.reopening.at if handling.reopening else handling.timeline[-1].at
-    if is_flagged:
+    # A first pass flags a grave issue even if it has an owner already, who needs no reminder.
+    ledger = handling.history.ledger
+    was_owned = handling.history.issue.has_owner and ledger.latest.get(playbook.labels.review) in ledger.signing_here
+    if is_flagged and not was_owned:
         needs[Need.REVIEW] = _labelled_at(handling, playbook.labels.review, now)
     wait = handling.history.issue.history.wait
     if wait and duty is Duty.UNANSWERED and not may_close_for_silence(handling.history.issue, playbook):
@@ -100,6 +105,7 @@ class Candidate:
     is_unattended: bool
     verdict: Verdict
     lookups: Lookups
+    withdrawn: Set[int]  # the issues that their own reporters have closed
     now: datetime
 
     @property
@@ -115,7 +121,8 @@ class Candidate:
         """What a person is needed for: what the issue itself shows, and what its plan finds."""
         is_unseen = not self.handling.flagged and not self._issue.has_or_lost_label(self._config.playbook.labels.review)
         found = {
-            Need.REVIEW: is_unseen and self._escalations,  # as on an issue that was too old for a sweep
+            # It may have been too old for a sweep, or its form may have given it a grave label.
+            Need.REVIEW: is_unseen and (self._escalations or self._grave_by_people),
             Need.DUPLICATE: self._originals,
             Need.LABELS: not self.shown_needs and (self._labels or self._type),
         }
@@ -189,7 +196,7 @@ class Candidate:
     def _originals(self) -> tuple[int, ...]:
         """The issues that it may be closed as a duplicate of. A reopened issue has none, since it is to stay open."""
         is_open_to_it = self.is_unattended and _is_an_outsiders(self._issue) and not self._issue.history.reopened
-        listed = {other.number for other in self.verdict.related[:MOST_RELATED]}
+        listed = {other.number for other in self.verdict.related[:MOST_RELATED]} - self.withdrawn
         return tuple(number for number in self.verdict.plan.duplicates if is_open_to_it and number in listed)
 
     @cached_property
@@ -200,12 +207,8 @@ class Candidate:
         dismissed = self.lookups.dismissed(issue.number)
         lacking = (name for name in names if not issue.has_or_lost_label(name) and name not in dismissed)
         usable = filter(self.lookups.usable_label, lacking)
-        return tuple(name for name in usable if name not in config.types or self._may_be_its_type(name))[:_MOST_LABELS]
-
-    def _may_be_its_type(self, name: str) -> bool:
-        """Only a likely type may replace another, and never a maintainer's."""
-        is_chosen = any(each in self._issue.history.maintainers_labels for each in self._replaced)
-        return not is_chosen and (not self._replaced or self.verdict.plan.scores.get(name, 0) > _MORE_LIKELY_THAN_NOT)
+        barred = [name for name in config.types if not may_suggest_type(name, issue, config, plan.scores.get(name, 0))]
+        return tuple(name for name in usable if name not in barred)[:_MOST_LABELS]
 
     @cached_property
     def _replaced(self) -> tuple[str, ...]:
@@ -259,11 +262,12 @@ class Candidate:
     def _is_grave(self) -> bool:
         """A gravity that is enough for review may be well below a half, and that is not called grave."""
         reports_harm = self._escalations and self._reported_harms
-        return bool(self._grave_labels or reports_harm or (self.verdict.plan.gravity or 0) > _MORE_LIKELY_THAN_NOT)
+        return bool(self._grave_labels or reports_harm or (self.verdict.plan.gravity or 0) > MORE_LIKELY_THAN_NOT)
 
     @property
     def _is_vulnerability(self) -> bool:
-        return Severity.VULNERABILITY in self._reported_harms
+        is_labelled_so = any(map(_NAMES_A_VULNERABILITY.search, self._issue.labels))
+        return Severity.VULNERABILITY in self._reported_harms or is_labelled_so
 
     @cached_property
     def _grave_labels(self) -> list[str]:

@@ -10,6 +10,7 @@ from triage.classify import Classifier
 from triage.classify.local import LocalClassifier
 from triage.config import Config
 from triage.config.labels import matches
+from triage.decide import Case, Duty
 from triage.digest.handling import Handling
 from triage.github.errors import GitHubError
 from triage.github.lookups import Lookups
@@ -20,6 +21,7 @@ from triage.live.related import (
     stale_related,
     with_current_related,
     with_live_candidates,
+    with_originals,
 )
 from triage.model import Model
 from triage.model.duplicates.judging import to_offer
@@ -58,24 +60,27 @@ class Planner:
             self.lookups.with_text = True
             judge = _Judge(LocalClassifier(self.config, self.model), pipeline.classifier, self.lookups, newest, same_as)
             pipeline = replace(pipeline, classifier=judge)
-        verdicts = [pipeline.plan(_as_first_met(each, bodies.get(each.issue.number, "")), now) for each in issues]
-        if bodies:
-            self._look_up(verdicts)
+        first_met = (_as_first_met(each, bodies.get(each.issue.number, "")) for each in issues)
+        read = (pipeline.read(issue, Duty.FIRST_PASS, now) for issue in first_met if not self._is_the_queue(issue))
+        cases = [pipeline.classify(case, case.related) for case in read]
+        verdicts = [pipeline.decide(case) for case in (self._with_originals(cases) if bodies else cases)]
+        with leaving_out_related_on_failure(self.warn):
+            suggesting = [each.plan.number for each in verdicts if bodies and each.plan.suggest_labels]
+            for number in suggesting[-_MOST_ASKED_ABOUT:]:
+                self.lookups.look_up_suggestions(number)  # to leave out those that people have dismissed
         for warning in (warning for verdict in verdicts for warning in verdict.warnings):
             self.warn(warning)
-        listed = (each for each in verdicts if not self._is_the_queue(each.issue))
-        return {each.issue.number: with_current_related(each, self.lookups.other_issues) for each in listed}, same_as
+        return {each.issue.number: with_current_related(each, self.lookups.other_issues) for each in verdicts}, same_as
 
     def _is_the_queue(self, issue: Issue) -> bool:
         return issue.is_queue or (issue.looks_like_the_queue and issue.author == self.lookups.our_account)
 
-    def _look_up(self, verdicts: Sequence[Verdict]) -> None:
-        """Read the related issues as they are now, and find out which suggestions people have dismissed."""
-        stale = stale_related(other for each in verdicts for other in each.related[:MOST_RELATED])
+    def _with_originals(self, cases: list[Case]) -> list[Case]:
+        """Read the related issues as they are now. One that is closed as a duplicate gives way to its original."""
         with leaving_out_related_on_failure(self.warn):
-            self.lookups.look_up(issues=stale)
-            for number in [each.plan.number for each in verdicts if each.plan.suggest_labels][-_MOST_ASKED_ABOUT:]:
-                self.lookups.look_up_suggestions(number)
+            self.lookups.look_up(issues=stale_related(other for case in cases for other in case.related[:MOST_RELATED]))
+            return [replace(case, related=with_originals(case.related, case.facts, self.lookups)) for case in cases]
+        return [replace(case, related=()) for case in cases]
 
 
 def _as_first_met(handling: Handling, body: str) -> Issue:

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import islice
 from typing import Any, Self
 from urllib.parse import quote
 
 from triage.github import queries
 from triage.github.client import Client, Clock
-from triage.github.errors import Gone, NoRepository, NotFound, Unavailable
+from triage.github.errors import GitHubError, Gone, NoRepository, NotFound, Unavailable
 from triage.github.snapshot import Snapshot, snapshot_from_graphql
 from triage.read.issues import parse_issue
 from triage.read.versions import Release
@@ -20,6 +21,7 @@ from triage.support.names import ByName, same_name
 PUBLIC_API = "https://api.github.com"
 _NAME = re.compile(r"(?:https?://[^/]+/)?([\w-][\w.-]*/(?!\.+/?$)[\w.-]+?)(?:\.git)?/?", re.ASCII)
 _FINAL_TAG = re.compile(r"(?:[a-z_]+[-/])?v?(\d{1,9})\.(\d{1,9})(?:\.\d+)*(?:\.post\d+)?", re.IGNORECASE)
+_MOST_ASSIGNABLE = 1000  # a large organisation may have tens of thousands
 _NO_REPOSITORY = "There is no repository {} that this token can see. Check both."
 
 
@@ -107,6 +109,13 @@ class Repository:
         # A custom role may have any name. The older `permission` calls the triage role "read".
         may_triage = ((found.get("user") or {}).get("permissions") or {}).get("triage")
         return bool(may_triage or found.get("role_name") == "triage" or found.get("permission") in ("write", "admin"))
+
+    def assignable(self) -> list[str]:
+        """The people who can be assigned, as far as a few requests list them. Nobody, if GitHub does not say."""
+        try:
+            return [each["login"] for each in islice(self.client.pages(f"{self.path}/assignees"), _MOST_ASSIGNABLE)]
+        except GitHubError:
+            return []
 
     def snapshot(self, number: int) -> Snapshot:
         """The issue as it is now. REST would need three requests for it, with time for a change between them."""

@@ -97,11 +97,16 @@ class Snapshot:
         return entry.at - opened <= (_REPORTERS_MOMENT if is_reporters else ONE_REQUEST)
 
     def times_changed(self, act: Act, value: str) -> int:
-        """How often anyone has changed what such an act would change: that label, the type or the state."""
+        """How often anyone has changed what such an act would change: that label, the type or the state.
+
+        A close rests on what the reporter has written, so for that their edits and comments count too.
+        """
         if act in (Act.LABEL, Act.UNLABEL):
             return sum(entry.is_about(value) for entry in self.timeline)
-        changes = TYPE_CHANGES if act is Act.TYPE else (Did.CLOSE, Did.REOPEN)
-        return sum(entry.did in changes for entry in self.timeline)
+        if act is Act.TYPE:
+            return sum(entry.did in TYPE_CHANGES for entry in self.timeline)
+        words = (entry for entry in self.timeline if entry.did in ANSWERS and entry.actor == self.issue.author)
+        return len([*words, *(entry for entry in self.timeline if entry.did in (Did.CLOSE, Did.REOPEN))])
 
     def citations(self, repository: str) -> list[int]:
         """The older issues that maintainers named in their first comments, and that the report itself did not name.

@@ -19,6 +19,7 @@ from triage.plan import Reason
 from triage.read.standing import RECENT
 from triage.support.errors import ConfigError, TriageError
 from triage.support.parallel import look_ahead
+from triage.support.wording import counted
 from triage.timeline.history import Trigger
 from triage.timeline.queue import Queue
 
@@ -114,7 +115,7 @@ class Runner:
             is_idle = not (verdict.plan.changes_issue or verdict.assessment or task.sent)
             self._tell(Result(verdict), is_idle)
         if self._room() == 0:
-            raise Stop(f"The limit of {self.changed:,} issue{'s' * (self.changed != 1)} is reached.")
+            raise Stop(f"The limit of {counted(self.changed, 'issue')} is reached.")
 
     def _maintainers_ticks(self, selection: Selection) -> tuple[Tick, ...]:
         """Read the queue into the report, and return the recent ticks that maintainers made in it."""
@@ -127,6 +128,10 @@ class Runner:
         self.report.queue, self.report.is_queue_read = queue, True
         if queue is None or queue.snapshot.issue.closed:
             return ()
+        if not queue.has_our_text:
+            self.report.warn(
+                "The queue has been edited too often for its ticks to be read. The next sweep rewrites it."
+            )
         recent = (tick for tick in queue.ticks() if repository.clock.now() - tick.at <= RECENT)
         return tuple(tick for tick in recent if tick.by and not is_bot(tick.by) and people.is_maintainer(tick.by))
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from triage.pipeline import Verdict
 from triage.support.errors import WarnOnce
+from triage.support.wording import counted
 from triage.timeline.queue import Queue
 
 MAX_AGE_DAYS = 30
@@ -72,7 +73,7 @@ class Leftover:
     more: bool = False  # older issues have not been listed
 
     def __str__(self) -> str:
-        seen = [f"{len(self.numbers):,} issue{'s' * (len(self.numbers) != 1)} seen"] if self.numbers else []
+        seen = [f"{counted(len(self.numbers), 'issue')} seen"] if self.numbers else []
         rest = " and ".join([*seen, *(["any older ones"] if self.more else [])])
         return f"{self.reason} Left for the next run: {rest}." if rest else self.reason
 

@@ -3,6 +3,7 @@
 import re
 from datetime import timedelta
 
+from triage.config import Config
 from triage.config.labels import matches, name_in_words
 from triage.config.playbook import Playbook
 from triage.issue import Issue
@@ -56,6 +57,12 @@ def verdict_on(issue: Issue, playbook: Playbook) -> str | None:
         if _VERDICT.fullmatch(name_in_words(name)) or matches(name, playbook.labels.verdicts)
     )
     return next(ruling, None)
+
+
+def overrules_chosen_type(label: str, issue: Issue, config: Config) -> bool:
+    """Whether the label would go against the issue type that a person set, or replace a maintainer's type (A4)."""
+    is_chosen = any(config.canonical(name) in config.types for name in issue.maintainers_labels)
+    return config.contradicts(label, issue.peoples_type) or (is_chosen and label in config.types)
 
 
 def is_the_projects_own(issue: Issue, playbook: Playbook) -> bool:

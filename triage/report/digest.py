@@ -20,10 +20,9 @@ from triage.report.document import (
     Piece,
     Span,
     Table,
-    counted,
     issue_link,
-    percent,
 )
+from triage.support.wording import counted, percent
 
 _MOST_LABELS = 15  # that one sentence names
 _MOST_EXAMPLES = 8  # issues that one problem links to

@@ -110,15 +110,6 @@ def share_in_words(share: Share) -> str:
     return "-" if share.value is None else f"{share.value:.0%} ({share.interval_text})"
 
 
-def percent(chance: float) -> str:
-    """No guess is ever certain."""
-    return f"{min(chance, 0.99):.0%}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def _is_empty(block: Block) -> bool:
     match block:
         case Table(rows=[]) | Chart(dots=[]) | Paragraph(text=""):

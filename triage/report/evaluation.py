@@ -21,9 +21,9 @@ from triage.report.document import (
     Piece,
     Span,
     Table,
-    counted,
     issue_link,
 )
+from triage.support.wording import counted
 
 _MEANINGS = {
     "agreed": "labels that the bot adds, which the maintainers gave too",

@@ -1,13 +1,14 @@
 """The digest as the body of the queue's issue: a short list, with a box for each act that the bot proposes."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from triage.digest.contents import Digest, IssueLink, Need, PendingIssue, RelatedIssue, Section
 from triage.issue import Act, Box
 from triage.read.links import LONGEST_BODY
-from triage.report.document import counted, percent
 from triage.report.escape import markdown, prose
+from triage.support.wording import counted, percent
 from triage.timeline.queue import box_line, queue_body
 
 _MOST_ENTRIES = 10  # of one section, so that the whole queue takes about five minutes
@@ -29,13 +30,15 @@ _ENDING = (
 )
 
 
-def queue_text(digest: Digest) -> str:
+def queue_text(digest: Digest, config_dir: str = "") -> str:
     """The whole body. If long names make it too long for GitHub, each section gets fewer entries."""
-    bodies = (queue_body(_text(digest, most), digest.same_as) for most in range(_MOST_ENTRIES, -1, -1))
+    options = ["--days", str(digest.days), *(["--config", config_dir] if config_dir else [])]
+    command = markdown(shlex.join(["triage", "digest", digest.repository, *options]))
+    bodies = (queue_body(_text(digest, most, command), digest.same_as) for most in range(_MOST_ENTRIES, -1, -1))
     return next(body for body in bodies if len(body) <= LONGEST_BODY - _ROOM_FOR_REVISION)
 
 
-def _text(digest: Digest, most: int) -> str:
+def _text(digest: Digest, most: int, command: str) -> str:
     blocks = [_INTRODUCTION if digest.needs_person else "Nothing needs a person right now."]
     for section, heading in _HEADINGS.items():
         issues = [each for each in digest.needs_person if each.section is section]
@@ -44,8 +47,7 @@ def _text(digest: Digest, most: int) -> str:
         if issues:
             blocks += [f"### {heading} ({len(issues):,})", "\n".join(lines)]
         if left_out := len(issues) - len(shown):
-            command = f"triage digest {digest.repository} --days {digest.days}"
-            blocks.append(f"{left_out:,} more will move up as you clear these. `{command}` lists them all.")
+            blocks.append(f"{left_out:,} more will move up as you clear these. {command} lists them all.")
     return "\n\n".join(filter(None, [*blocks, "---", "<br>\n".join(_record(digest)), f"<sub>{_ENDING}</sub>"])) + "\n"
 
 
@@ -80,7 +82,7 @@ def _box(issue: PendingIssue, box: Box) -> str:
     name = markdown(box.value)
     match box.act:
         case Act.LABEL:
-            words = " in place of ".join([f"Add {name}", *map(markdown, box.replaces[:1])])
+            words = " in place of ".join(filter(None, [f"Add {name}", " and ".join(map(markdown, box.replaces))]))
             return box_line(words + _percent(issue.chances.get(box.value)), box)
         case Act.TYPE:
             return box_line(f"Set the type {name}{_percent(issue.chances.get(f'type: {box.value}'))}", box)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from pydantic import ValidationError
 
+from triage.support.wording import named
+
 MOST_PROBLEMS_SHOWN = 5  # in one message about an invalid file
 
 # The project is on no package index, so installing it by name would fetch a stranger's package.
@@ -23,13 +25,6 @@ class InputError(TriageError):
 
 class ConfigError(TriageError):
     """The configuration folder is invalid, or does not fit the repository."""
-
-
-def named(names: Iterable[str], most: int, separator: str = ", ") -> str:
-    """List the first `most` names and count the rest, as in "a, b and 3 more"."""
-    names = list(names)
-    shown = separator.join(names[:most])
-    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
 
 def describe_invalid(error: ValidationError) -> str:

@@ -126,10 +126,8 @@ class Timeline:
         The queue proposes a close only for an issue that no maintainer has dealt with, so any such act came later.
         """
         ledger = self.ledger
-        acts = (each for each in ledger.here if each not in ledger.ticked and not self.snapshot.came_with_issue(each))
-        return any(
-            each.actor != tick.by and ledger.is_by_a_person(each) and ledger.is_maintainers(each) for each in acts
-        )
+        acts = (each for each in ledger.peoples_work if each not in ledger.ticked)
+        return any(each.actor != tick.by and ledger.is_maintainers(each) for each in acts)
 
     def _without_what_was_undone(self, history: History) -> History:
         """After an undo, only later orders and what is left of a wait are taken up."""

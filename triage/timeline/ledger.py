@@ -24,6 +24,8 @@ from triage.timeline.marker import Marker, Pass, digest, read_marker, visible_te
 
 WORKFLOW_ACCOUNT = "github-actions[bot]"
 ONE_TICK = timedelta(minutes=10)  # carrying out a tick takes less, so an older tick label is from an interrupted run
+# Tidying an issue does not show that a maintainer has dealt with it.
+_HOUSEKEEPING = (Did.EDIT, Did.RETITLE, Did.DELETE_COMMENT, Did.TRANSFER)
 _TICKED_ACTS = (Did.LABEL, Did.UNLABEL, Did.ADD_TYPE, Did.CLOSE)
 Acts = ByName[str]  # the `did` of each entry that we expect to leave, by its `subject`
 
@@ -206,6 +208,12 @@ class Ledger:
         return entry in self.ticked or (not is_bot(entry.actor) and entry not in self.ours)
 
     @cached_property
+    def peoples_work(self) -> list[Entry]:
+        """What people have done about the issue since it arrived. If a maintainer did it, they have dealt with it."""
+        acts = (entry for entry in self.here if entry.did not in _HOUSEKEEPING and self.is_by_a_person(entry))
+        return [entry for entry in acts if not self.snapshot.came_with_issue(entry)]
+
+    @cached_property
     def latest(self) -> ByName[Entry]:
         """For each label, the entry that last put it on or took it off."""
         return ByName({entry.label: entry for entry in self.timeline if entry.label})
@@ -269,8 +277,8 @@ class Ledger:
 
     @cached_property
     def _labellers(self) -> set[str]:
-        """The people who have changed labels on the issue. Anyone but its reporter needs a role to do that."""
-        people = {entry.actor for entry in self.did(Did.LABEL, Did.UNLABEL) if not is_bot(entry.actor)}
+        """The people who have labelled or closed the issue. Anyone but its reporter needs a role to do that."""
+        people = {entry.actor for entry in self.did(Did.LABEL, Did.UNLABEL, Did.CLOSE) if not is_bot(entry.actor)}
         return people - {self.snapshot.issue.author, ""}
 
     def _is_by_our_account(self, entry: Entry) -> bool:

@@ -64,6 +64,16 @@ class Queue:
         return bool(author) and not is_bot(author) and people.is_maintainer(author)
 
     @property
+    def has_our_text(self) -> bool:
+        """Whether we wrote any of the revisions that GitHub still has. Without one, no tick can be read."""
+        return bool(self._our_markers)
+
+    @property
+    def was_closed_by_a_bot(self) -> bool:
+        closes = [entry for entry in self.snapshot.timeline if entry.did is Did.CLOSE]
+        return any(is_bot(entry.actor) for entry in closes[-1:])
+
+    @property
     def same_as(self) -> SameAs:
         """What a language model has said of the listed issues, which spares asking it again."""
         return self._our_markers[-1].same_as if self._our_markers else {}

@@ -7,6 +7,7 @@ from urllib.parse import quote
 from pydantic import Field
 
 from triage.apply.write import Dropped, Planned, Write
+from triage.assessment import MORE_LIKELY_THAN_NOT
 from triage.github.errors import Denied, Refused
 from triage.github.lookups import Lookups
 from triage.github.repository import Repository, describe_repository
@@ -14,7 +15,6 @@ from triage.github.snapshot import Did, Entry, Snapshot
 from triage.plan import CloseReason, Plan, Reason
 from triage.support.names import Names
 
-_MORE_LIKELY_THAN_NOT = 0.5
 TRANSFER = """mutation Transfer($issue: ID!, $target: ID!) {
   transferIssue(input: {issueId: $issue, repositoryId: $target}) { issue { url } }
 }"""
@@ -77,7 +77,7 @@ class AddLabels(Write):
 def _suggestion(reason: Reason, plan: Plan) -> dict[str, str | bool]:
     """The reason's evidence is left out, since it holds the reporter's words and GitHub may render them."""
     (name,) = reason.labels
-    confidence = "medium" if plan.scores.get(name, 0) >= _MORE_LIKELY_THAN_NOT else "low"
+    confidence = "medium" if plan.scores.get(name, 0) >= MORE_LIKELY_THAN_NOT else "low"
     return {"name": name, "suggest": True, "rationale": reason.text, "confidence": confidence}
 
 
