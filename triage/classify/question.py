@@ -43,6 +43,7 @@ _VERSION = re.compile(r"(?<![\d.])[1-9]\.\d+")
 _CODE_COMMENT = re.compile(r"(?:^|\s)(?:#|//)")
 # What is left out of an issue's prose may tell of a fault: a picture, an attachment, a quotation or "Works on GPU: no".
 _LEFT_OUT = re.compile(r"!\[|<img|<video|/user-attachments/|/files/\d|^ {0,3}>|[:?][ *]{0,4}no\b\W{0,4}$", re.I)
+_REMARK_AMONG_VERSIONS = re.compile(r"^(?![^\n]*[:=])[A-Za-z]\S*(?: [a-z]+){3}.*", re.M)
 _WORDS_OF_FORMS = re.compile(
     r"\b(?:describe|bug|issue|problem|fix|error|logs|feature|motivation|pitch|alternatives|additional|context|versions)\b",
     re.I,
@@ -143,6 +144,8 @@ def unless_unread(proof: Finding, facts: Facts) -> Finding:
     lines = (line for text in texts for line in text.splitlines())
     if any(_LEFT_OUT.search(line) and line.strip() not in facts.parts.environment for line in lines):
         return Finding(evidence="it holds a picture, a quotation or an answer that was not read")
+    if remark := _REMARK_AMONG_VERSIONS.search(facts.parts.environment):
+        return Finding(evidence=f"it also says: {remark[0][:100]}")
     for heading in facts.parts.form.splitlines():
         if not all(map(role_of, clauses(_WORDS_OF_FORMS.sub("", heading), is_title=True))):
             return Finding(evidence=f"it also says: {heading}")
