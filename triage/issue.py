@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from typing import NamedTuple
 
 from triage.assessment import Frozen
 from triage.support.names import NO_NAMES, ByName, Names
@@ -110,8 +111,7 @@ class Box(Frozen):
     seen: int = 0
 
 
-@dataclass(frozen=True)
-class Tick:
+class Tick(NamedTuple):
     box: Box
     by: str
     at: datetime

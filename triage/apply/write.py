@@ -2,8 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import AwareDatetime, BaseModel, Field
 
@@ -19,8 +18,7 @@ class Dropped(Refused):
     """GitHub answered with success, but left out the value that was sent; or a look-up has ruled the write out."""
 
 
-@dataclass(frozen=True)
-class Planned:
+class Planned(NamedTuple):
     """A plan, with all else that it takes to turn it into writes."""
 
     plan: Plan

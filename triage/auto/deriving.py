@@ -117,7 +117,7 @@ def _drafted(export: Export, automation: Automation) -> Iterator[Path]:
 def _automation(repository: Repository, warn: Warn) -> Automation:
     """A form may still name a label that has been deleted. GitHub ignores that name, and so does the bot."""
     found, lookups = find_automation([ApiSource(repository)], warn), Lookups(repository)
-    forms = [replace(form, labels=tuple(filter(lookups.usable_label, form.labels))) for form in found.forms]
+    forms = [form._replace(labels=tuple(filter(lookups.usable_label, form.labels))) for form in found.forms]
     return replace(found, forms=forms)
 
 

@@ -9,6 +9,8 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from triage.support.patterns import regex
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -48,15 +50,15 @@ Setting = Literal["question", "phrase", "title", "statement"]
 NAME = "<name>"  # stands for a piece of code, an identifier or an address
 NUMBER = "<number>"
 
-_CODE = re.compile(r"`[^`\s]{1,80}`|https?://\S+|(?<![\w.])[\w.]{1,80}\([^()\n]{0,80}\)")
-_TOKEN = re.compile(r"<name>|[^\W_][\w]*(?:[.=/]\w+|,\d{3}\b)*|[,;:()]| -+ |[—–]")
-_NAME_MARK = re.compile(r"[._=\d]")
-_SHAPE = re.compile(r"\(\w{1,9},(?: ?\w{1,9},?){0,6}\)")
-_CAMEL_CASE = re.compile(r"\b[A-Z][a-z]*[A-Z]+[a-z]{2}\w*")
-_TAGS = re.compile(r"^(?:\s*\[[^\]]{0,40}\])*")
+_CODE = regex(r"`[^`\s]{1,80}`|https?://\S+|(?<![\w.])[\w.]{1,80}\([^()\n]{0,80}\)")
+_TOKEN = regex(r"<name>|[^\W_][\w]*(?:[.=/]\w+|,\d{3}\b)*|[,;:()]| -+ |[—–]")
+_NAME_MARK = regex(r"[._=\d]")
+_SHAPE = regex(r"\(\w{1,9},(?: ?\w{1,9},?){0,6}\)")
+_CAMEL_CASE = regex(r"\b[A-Z][a-z]*[A-Z]+[a-z]{2}\w*")
+_TAGS = regex(r"^(?:\s*\[[^\]]{0,40}\])*")
 _SUBJECTS = PEOPLE | PRONOUNS | {NAME, "the", "a", "an", "this", "that", "these", "my", "our", "your"}
 # The words after which a question needs no question mark, as in "I wonder how" and "Advice on which".
-_LEADS_TO_A_QUESTION = re.compile(
+_LEADS_TO_A_QUESTION = regex(
     r"\b(?:know|understand|(?<!does )(?<!is )unsure|wonder(?:ing)?|curious|confused|ask(?:ing)?|learn|decide"
     r"|to (?:see|figure out|find out)|(?:tell|show|teach) me|(?:please|you|someone) explain"
     r"|question|advice|tips|guidance)(?: (?:about|on|of|as to|is))?$"

@@ -1,7 +1,5 @@
 """Tells what an issue is (step 1): a bug, a request, a question, unclear, or spam."""
 
-import re
-
 from triage.assessment import Choice, Finding, Kind, Severity
 from triage.classify.clauses import COURTESY, GRAMMAR
 from triage.classify.question import request_for_advice
@@ -9,6 +7,7 @@ from triage.config.labels import kind_named
 from triage.model.cues import CueTotals
 from triage.read.facts import Facts
 from triage.read.parts import Parts
+from triage.support.patterns import regex
 
 _SURE = 0.9  # the confidence in a kind whose label is on the issue, and that an issue which names nothing is unclear
 _BY_ITS_WORDING = 0.6  # the confidence that an issue is a question when only its wording says so
@@ -17,12 +16,12 @@ _PLAIN_CUE = 0.8  # a failure in the title or a stated wish reaches this, and th
 _LEAST_WORDS = 3  # an issue with fewer telling words is unclear
 _SHORT_REPORT = 9  # so is a vague complaint with fewer than these
 
-_WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|[^\W\d_][\w.]*")
-_ASKS_HOW = re.compile(
+_WORD = regex(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|[^\W\d_][\w.]*")
+_ASKS_HOW = regex(
     r"(?:\[[^\]]*\]|question|[^\w\[])*(?:how|what|whats|which|where|(?:best|right|correct|proper) (?:way|usage)"
     r"|(?:any |some |need )?(?:tips|advice|tricks?|guidance|pointers)) "
 )
-_ASKS_WHETHER = re.compile(r"\W*(?:(?:is|are|does|can) (?!not)|(?:am|do|should|will|why|any\w*) .*\?)")
+_ASKS_WHETHER = regex(r"\W*(?:(?:is|are|does|can) (?!not)|(?:am|do|should|will|why|any\w*) .*\?)")
 # Beside grammar and courtesy, these words say nothing about what the issue is.
 _EMPTY_WORDS = frozenset(
     """again asap bug cant code doesnt dont error errors fail failed fails fix get getting got happen happening happens
@@ -35,24 +34,20 @@ _EMPTY_WORDS = frozenset(
 _SPAM_CONFIDENCE = 0.8
 _MOST_READ = 2000  # characters of prose
 # Spam sends the reader somewhere else, and shows at least two of the signs below.
-_WAY_OUT = re.compile(r"https?://(?![\w.]*github)|www\.|@(?<=\w@)\w+\.\w|\+\d[\d -]{8}|whatsapp|telegram")
+_WAY_OUT = regex(r"https?://(?![\w.]*github)|www\.|@(?<=\w@)\w+\.\w|\+\d[\d -]{8}|whatsapp|telegram")
 _SIGNS_OF_SPAM = (
     # It flatters, or speaks to the owner of the project.
-    re.compile(
-        r"\byour (?:\S+ )?(?:project|repo|readme|doc|(?:web)?site|business|brand|wallet|listing)|congratulations"
-    ),
+    regex(r"\byour (?:\S+ )?(?:project|repo|readme|doc|(?:web)?site|business|brand|wallet|listing)|congratulations"),
     # It speaks for a seller.
-    re.compile(r"\bwe (?:offer|provide|help|noticed|are an?)\b|\bour (?:\S+ ){0,2}(?:service|platform|site|agency)"),
-    re.compile(r"\b(?:(?:listed|featured|selected|ranked) (?:in|on|for)|our (?:\S+ )?(?:director|newsletter|list))"),
-    re.compile(r"\bour (?:\S+ )?(?:sales|experts|specialists|consultants)\b"),
+    regex(r"\bwe (?:offer|provide|help|noticed|are an?)\b|\bour (?:\S+ ){0,2}(?:service|platform|site|agency)"),
+    regex(r"\b(?:(?:listed|featured|selected|ranked) (?:in|on|for)|our (?:\S+ )?(?:director|newsletter|list))"),
+    regex(r"\bour (?:\S+ )?(?:sales|experts|specialists|consultants)\b"),
     # It calls for action.
-    re.compile(
-        r"\b(?:claim|buy|sign up|subscribe|visit|contact us|(?:order|call|join|apply|register) (?:now|today))\b"
-    ),
-    re.compile(r"\b(?:hire|free (?:quote|estimate|consultation)|(?:affordable|unbeatable|competitive) (?:rate|price))"),
+    regex(r"\b(?:claim|buy|sign up|subscribe|visit|contact us|(?:order|call|join|apply|register) (?:now|today))\b"),
+    regex(r"\b(?:hire|free (?:quote|estimate|consultation)|(?:affordable|unbeatable|competitive) (?:rate|price))"),
     # It names a reward or a ware.
-    re.compile(r"\b(?:discount|cheap|for free|free trial|bonus|exclusive|earn|prize|pay\b)|[$€]\d|\d% off"),
-    re.compile(r"\b(?:casino|seo|airdrop|followers|backlinks?|badge|sponsor\w*|promot\w+|traffic)\b"),
+    regex(r"\b(?:discount|cheap|for free|free trial|bonus|exclusive|earn|prize|pay\b)|[$€]\d|\d% off"),
+    regex(r"\b(?:casino|seo|airdrop|followers|backlinks?|badge|sponsor\w*|promot\w+|traffic)\b"),
 )
 
 

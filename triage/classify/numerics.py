@@ -13,6 +13,7 @@ from triage.model.cues import CueTotals
 from triage.read.facts import Facts
 from triage.read.parts import Parts
 from triage.read.sentences import sentences
+from triage.support.patterns import regex
 
 # For each dtype, coarsest first: the largest relative error that rounding explains, and the one from which a result
 # is wrong. Between the two, a person decides.
@@ -33,13 +34,13 @@ _LONGEST_STATEMENT = 160  # characters; in a longer line nobody can tell what ea
 _MOST_READ = 3000  # characters of each part
 
 # Finding the values in a line.
-_MAY_HOLD_A_VALUE = re.compile(r"\d|inf|nan|true|false")  # a quick test that most lines fail
-_NUMBER = re.compile(r"[-+]?(?:\d{1,40}(?:\.\d{0,40})?(?:e[-+]?\d{1,3})?|inf|nan)")
-_VALUE = re.compile(rf"(?<![\w.=/#*^-])(?:\[[-+\d\s.,e\[\]]{{1,300}}\]|{_NUMBER.pattern}%?)(?![\w/*^]|\.\d|-\w)")
-_OTHER_NOTATION = re.compile(r"(?<![\w.])(?:\.\d|\d+(?:[/^]\d|x\b))")  # as in ".5", "1/2", "10^3" and "2x"
-_ABOUT_EQUALITY = re.compile(r"close|equal\b|=|available")  # here, True and False are no results
+_MAY_HOLD_A_VALUE = regex(r"\d|inf|nan|true|false")  # a quick test that most lines fail
+_NUMBER = regex(r"[-+]?(?:\d{1,40}(?:\.\d{0,40})?(?:e[-+]?\d{1,3})?|inf|nan)")
+_VALUE = regex(rf"(?<![\w.=/#*^-])(?:\[[-+\d\s.,e\[\]]{{1,300}}\]|{_NUMBER.pattern}%?)(?![\w/*^]|\.\d|-\w)")
+_OTHER_NOTATION = regex(r"(?<![\w.])(?:\.\d|\d+(?:[/^]\d|x\b))")  # as in ".5", "1/2", "10^3" and "2x"
+_ABOUT_EQUALITY = regex(r"close|equal\b|=|available")  # here, True and False are no results
 # Addresses, the arguments of calls, versions, sizes and counts such as "8 rows" hold no results.
-_NO_RESULT = re.compile(
+_NO_RESULT = regex(
     r"https?://\S+|(?<=\w)(?<!tensor)(?<!array)\([^()]{0,200}\)|, (?:device|dtype|grad_fn)=[^)]{0,80}"
     r"|\b(?:in|on|with|python|versions?|release|tried|since):? [123]\.\d\d?(?:\.\d+)?\b(?! of)"
     r"(?:(?:,| and) \d\.\d\d?\b)*"
@@ -48,51 +49,51 @@ _NO_RESULT = re.compile(
 )
 
 # Telling from its words what the values in a line are.
-_PLATFORM = re.compile(r"\b(?:cpu|gpu|cuda|mps|rocm|xpu|numpy|scipy|eager|compiled)\b")
+_PLATFORM = regex(r"\b(?:cpu|gpu|cuda|mps|rocm|xpu|numpy|scipy|eager|compiled)\b")
 # As in "they differ by 1e-7", "the largest gap is about 0.5" and "they are 17 apart".
-_SAYS_BY_HOW_MUCH = re.compile(
+_SAYS_BY_HOW_MUCH = regex(
     r"\b(?:(?:differ|off|deviat|disagree|var[yi])\w* .{0,40}\bby|agree to|(?:relative|absolute|max) error"
     r"|(?:differences?|diff|gap|discrepancy|deviation)\b(?:.{0,40}(?:\b(?:is|are|was|of|to)|[:=]))?)"
     r"(?:\W|is|of|about|around|roughly|only|just|up to|at most|usually|tensor){0,12}\d|\d apart"
 )
-_GOES_ON = re.compile(r"\bit (?:is|was|\w+ to|reaches) (?:about )?\d")  # "The gap is 1e-7. With more rows it is 4.2."
-_TAKES_A_DIFFERENCE = re.compile(r"\babs\b|\bdiff|\bdist\b")
-_LISTED = re.compile(r"[^:|]{1,30}[:|] [-+.\de]+")  # a row such as "n=9: 1.4", which repeats what the code printed
-_PRINTED = re.compile(r"\s*(?:(?:tensor|array)\(|[-\[\d])")  # a line of output that is pasted among the code
-_LAST_DIGITS = re.compile(r"\b(?:last|final)[ -](?:\w+ )?(?:digit|bit|decimal|place)|\b(?:one|an?|few|two) ulps?\b")
-_NTH_DIGIT = re.compile(r"(?<!last )\b([a-z]{3,7})(?: significant| decimal)? (?:digit|decimal|place)")
+_GOES_ON = regex(r"\bit (?:is|was|\w+ to|reaches) (?:about )?\d")  # "The gap is 1e-7. With more rows it is 4.2."
+_TAKES_A_DIFFERENCE = regex(r"\babs\b|\bdiff|\bdist\b")
+_LISTED = regex(r"[^:|]{1,30}[:|] [-+.\de]+")  # a row such as "n=9: 1.4", which repeats what the code printed
+_PRINTED = regex(r"\s*(?:(?:tensor|array)\(|[-\[\d])")  # a line of output that is pasted among the code
+_LAST_DIGITS = regex(r"\b(?:last|final)[ -](?:\w+ )?(?:digit|bit|decimal|place)|\b(?:one|an?|few|two) ulps?\b")
+_NTH_DIGIT = regex(r"(?<!last )\b([a-z]{3,7})(?: significant| decimal)? (?:digit|decimal|place)")
 _COUNTS = ("one|first", "two|second", "three|third", "four", "five|fifth", "six", "seven", "eigh", "nin")
 _BEFORE_A_VALUE = r"(?:\W|tensor|array|about|only){0,12}(?:\d|nan)"
-_NAMES_THE_RIGHT_VALUE = re.compile(
+_NAMES_THE_RIGHT_VALUE = regex(
     rf"(?:expect\w*|should \w+|(?:must|to) be|instead of|, not|(?:answer|correct \w+) is){_BEFORE_A_VALUE}"
 )
-_TELLS_OF_A_RESULT = re.compile(
+_TELLS_OF_A_RESULT = regex(
     r"\b(?:(?:give|return|print|output|produce|yield|say|get|see|show)s?|gave|got|actual|out as|tensor)"
     rf"{_BEFORE_A_VALUE}|\d (?:on|with) (?:the )?{_PLATFORM.pattern}"
 )
 # The numbers in such a sentence are costs, bounds or errors of two methods, which no tolerance can judge.
-_ABOUT_SOMETHING_ELSE = re.compile(
+_ABOUT_SOMETHING_ELSE = regex(
     r"(?<!at a )\btim(?:e|ing)\b|seconds|slow|fast|speed|memory|\d ?(?:m?s\b|[gm]i?b\b|ulp|digit)|allowed|toleran"
     r"|(?:error|distance|drift) (?:against|from|vs|compared|code)"
 )
 
 # Judging the report as a whole.
-_ANOTHER_COMPLAINT = re.compile(
+_ANOTHER_COMPLAINT = regex(
     r"error|exception|rais|throw|warn|fail|crash|hang|support|refus|reject|slow|fast|second|memory|recompil|graph.break"
 )
-_DENIAL = re.compile(r"\b(?:no|without|nothing)\b[^.,;\n]{0,40}")  # such as "no error or warning"
-_AS_A_REFERENCE = re.compile(r"\b(?:against|than|from|to|vs\.?|compared with)(?: an?| the)? \w+|\.double\(\)")
-_WHOLE_NUMBERS = re.compile(r"\bu?int(?:\d+|egers?)\b|\bbool|\.long\(")
-_REMARK_IN_CODE = re.compile(r"""(?:#|//)(.*)|["']([^"'\n]*\w \w[^"'\n]*)["']""")  # a comment, or a printed sentence
-_CHECKS_SOMETHING_ELSE = re.compile(r"^\s*assert |\.(?:shape|dtype|device|stride)\b.*#|\bjit\b")
-_RESTATES_THE_DIFFERENCE = re.compile(  # as in "The sum is slightly different on CPU and CUDA."
+_DENIAL = regex(r"\b(?:no|without|nothing)\b[^.,;\n]{0,40}")  # such as "no error or warning"
+_AS_A_REFERENCE = regex(r"\b(?:against|than|from|to|vs\.?|compared with)(?: an?| the)? \w+|\.double\(\)")
+_WHOLE_NUMBERS = regex(r"\bu?int(?:\d+|egers?)\b|\bbool|\.long\(")
+_REMARK_IN_CODE = regex(r"""(?:#|//)(.*)|["']([^"'\n]*\w \w[^"'\n]*)["']""")  # a comment, or a printed sentence
+_CHECKS_SOMETHING_ELSE = regex(r"^\s*assert |\.(?:shape|dtype|device|stride)\b.*#|\bjit\b")
+_RESTATES_THE_DIFFERENCE = regex(  # as in "The sum is slightly different on CPU and CUDA."
     r"^(?=.*\b(?:slight|tiny|not bitwise|not exactly)).*\b(?:cpu (?:and|vs) (?:gpu|cuda)|batch|order|devices)", re.I
 )
-_HOLDS_FOR_EVERY_VERSION = re.compile(
+_HOLDS_FOR_EVERY_VERSION = regex(
     r"\b(?:every|all|any|old|older|several|two|three|depend on the) (?:version|release)|\btried \d[\d.]+ and \d", re.I
 )
 # The plain words of a clause that names the set-up, tells how the difference was found, or asks what it means.
-_SAYS_NOTHING_NEW = re.compile(
+_SAYS_NOTHING_NEW = regex(
     r"(?:the )?same (?:<name> )?(?:seed|inputs?|weights|data)|(?:py)?torch <number>"
     r"|(?:\w+ |(?:the dtype|this) is )?<name>(?: tensors?| inputs?)?"
     r"|(?:<name> |allclose |equal )?(?:passes|(?:is|returns|gives) (?:true|false))|it is (?:reproducible|red)"

@@ -34,22 +34,23 @@ from triage.model.features import key_of
 from triage.read.facts import Facts
 from triage.read.parts import Parts
 from triage.read.sentences import sentences
+from triage.support.patterns import regex
 
 PROVEN = 0.95  # the confidence of a proof
 _LONGEST_PROSE = 1200  # characters; a longer text is worth a person's look, and is not read
 # Without one of these, "Add docs and examples" would pass for a request for an example.
-_SIGN_OF_ASKING = re.compile(r"\?|\b(?:how|what'?s?|which|whether|way|advice|tips|vs)\b", re.I)
-_VERSION = re.compile(r"(?<![\d.])[1-9]\.\d+")
-_CODE_COMMENT = re.compile(r"(?:^|\s)(?:#|//)")
+_SIGN_OF_ASKING = regex(r"\?|\b(?:how|what'?s?|which|whether|way|advice|tips|vs)\b", re.I)
+_VERSION = regex(r"(?<![\d.])[1-9]\.\d+")
+_CODE_COMMENT = regex(r"(?:^|\s)(?:#|//)")
 # What is left out of an issue's prose may tell of a fault: a picture, an attachment, a quotation or "Works on GPU: no".
-_LEFT_OUT = re.compile(r"!\[|<img|<video|/user-attachments/|/files/\d|^ {0,3}>|[:?][ *]{0,4}no\b\W{0,4}$", re.I)
-_REMARK_AMONG_VERSIONS = re.compile(r"^(?![^\n]*[:=])[A-Za-z]\S*(?: [a-z]+){3}.*", re.M)
-_WORDS_OF_FORMS = re.compile(
+_LEFT_OUT = regex(r"!\[|<img|<video|/user-attachments/|/files/\d|^ {0,3}>|[:?][ *]{0,4}no\b\W{0,4}$", re.I)
+_REMARK_AMONG_VERSIONS = regex(r"^(?![^\n]*[:=])[A-Za-z]\S*(?: [a-z]+){3}.*", re.M)
+_WORDS_OF_FORMS = regex(
     r"\b(?:describe|bug|issue|problem|fix|error|logs|feature|motivation|pitch|alternatives|additional|context|versions)\b",
     re.I,
 )
 
-_NOTHING_IS_WRONG = re.compile(
+_NOTHING_IS_WRONG = regex(
     r"(?:(?:this|it) is |there (?:is|are) |i (?:am|have|get) )?(?:not|no) (?:really |reporting )?(?:an? )?"
     r"(?:bug|error|problem|issue|fix|feature|request)s?(?: report| request| here| sorry| now| to| at all)*"
     r"|nothing (?:is )?(?:broken|wrong|fails|crashes)(?: here)?|(?:i )?have not (?:hit|had|seen) any \w+"
@@ -57,7 +58,7 @@ _NOTHING_IS_WRONG = re.compile(
     r"|(?:this is )?(?:more of )?a (?:\w+ )?question (?:rather )?than a bug(?: report)?"
 )
 # "CPU works fine" and "2.1 runs well" hint that something else does not, so such subjects are ruled out.
-_IT_WORKS = re.compile(
+_IT_WORKS = regex(
     r"(?!.*\b(?:not?|never|nothing|none|only|cpu|gpu|old\w*|previous|number)\b)(?:\S+ ){0,5}"
     r"(?:(?:work|run|train|converge|compile|learn|goe|went|ran)(?:s|ed|n?ing)? "
     r"(?:just |perfectly )?(?:fine|well|great|ok|okay|nicely|correctly|perfectly|smoothly)"
@@ -65,7 +66,7 @@ _IT_WORKS = re.compile(
     r"(?: for me| here| now| on my (?:pc|laptop|machine)| with the \w+ below)?"
 )
 # "How do I make it finish?" and "How do I keep it from rebooting?" take a fault for granted. "Can we" is a wish.
-_IMPLIES_A_FAULT_OR_A_WISH = re.compile(
+_IMPLIES_A_FAULT_OR_A_WISH = regex(
     r"(?<!^i )\b(?:make|makes|making) (?!an? |predictions?\b|my own|sense|more sense|use)|\bgoing on|\bdo about"
     r"|\bget (?:\S+ ){1,4}(?:(?<!respect )to|working|running)\b|\b(?:keep|stop|prevent) (?:\S+ ){1,3}from \w+ing"
     r"|\bnormal (?:for|to)\b|^is (?:it|this|that) normal|\bmeant to\b|\bsame (?:result|output|value|number|answer)"
@@ -73,7 +74,7 @@ _IMPLIES_A_FAULT_OR_A_WISH = re.compile(
     r"|\b(?:can|could) we\b|^we (?:could|should)\b|\b(?:useful|new|this) feature\b|\bwork around|\bhow come"
 )
 # "I get 7", "it is 7", "torch.ones gives a long tensor" and "as soon as I run it" tell what happened.
-_TELLS_WHAT_HAPPENED = re.compile(
+_TELLS_WHAT_HAPPENED = regex(
     r"\b(?:i|we) (?:am |are |keep |would |\w+ly )?"
     r"(?:(?:expect|notic|receiv|observ)\w*|get(?:ting)?|see(?:ing)?|los[et]|given|handed)\b"
     r"|(?<!size )(?<!rate )(?<!length )\b(?:is|are|was|have|gives?|says|returns) <number>(?:$| (?:for|now|on|in)\b)"
@@ -81,12 +82,12 @@ _TELLS_WHAT_HAPPENED = re.compile(
     r"|\b(?:the moment|as soon as|whatever|wherever|had to|end\w* up with|0)\b"
 )
 # "I need an example" and "Any tips welcome" ask for one, but "I tried the example" does not.
-_WANTS = re.compile(
+_WANTS = regex(
     r"^(?:(?:i|we|am|are|would|just|\w+ly) )*(?:want|need|like|love|appreciate|(?:look|hop)ing for|after|any)\b"
     r"|\b(?:welcome|appreciated|would (?:be|help))\b"
 )
 # A title that is no question asks only if it begins with what is sought. "It uses way more" and "CPU vs GPU" do not.
-_NAMES_ADVICE = re.compile(
+_NAMES_ADVICE = regex(
     r"(?:(?:the|any|some|need|looking for) )*(?:advice|tips|guidance|pointers|recommendations?|choosing"
     r"|(?:best|right|correct|proper|recommended|idiomatic|preferred|usual|standard) (?:way|practices?|approach))\b"
 )
@@ -104,7 +105,7 @@ _PARTS_OF_SPEECH = {
     "FILLERS": FILLERS,
 }
 _CLASSES = ("trouble", "outcomes", "wanting", "knowing", "advice", "choice", "sources", "materials", "working")
-_ENDING = re.compile(r"(?:ing|ed|ly|s|)$")
+_ENDING = regex(r"(?:ing|ed|ly|s|)$")
 
 
 class Role(Enum):

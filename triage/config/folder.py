@@ -1,7 +1,6 @@
 """Loads a configuration folder."""
 
 import json
-import re
 import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -21,6 +20,7 @@ from triage.config.templates import Template, TemplatesFile
 from triage.support.errors import ConfigError, TriageError, Warn, refuse_newer_format
 from triage.support.files import MEGABYTE, MOST_LEVELS, parse, read_text, too_deep
 from triage.support.names import ByName
+from triage.support.patterns import regex
 
 LABELS_FILE = "labels.json"
 TEMPLATES_FILE = "templates.json"
@@ -28,7 +28,7 @@ PLAYBOOK_FILE = "playbook.toml"
 TEXT_FILES = (PLAYBOOK_FILE, LABELS_FILE, TEMPLATES_FILE)
 LARGEST_FILE = 5 * MEGABYTE
 # tomllib's memory grows with the square of a dotted key's length, so such a key is refused before it is parsed.
-_TOO_DEEP_KEY = re.compile(rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MOST_LEVELS}}}""")
+_TOO_DEEP_KEY = regex(rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MOST_LEVELS}}}""")
 
 FileModel = TypeVar("FileModel", bound=BaseModel)
 Written = dict[str, dict[str, Any]]  # what the folder's own files hold, by file name

@@ -1,9 +1,8 @@
 """Reads a repository's issue forms. Without them, a field's prefilled text would look like the reporter's answer."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from triage.support.errors import InputError, Warn
 from triage.support.files import MEGABYTE, parse_yaml, read_text
@@ -13,8 +12,7 @@ FORMS_FOLDER = f".github/{FORMS_NAME}"
 LONGEST_FILE = MEGABYTE  # which is also the most that GitHub's contents API sends
 
 
-@dataclass(frozen=True)
-class FieldDefinition:
+class FieldDefinition(NamedTuple):
     """One field, as the form's file declares it."""
 
     label: str  # the heading that it gets in an issue's body
@@ -25,8 +23,7 @@ class FieldDefinition:
     prefilled: str = ""  # text that arrives unchanged if the reporter leaves it alone
 
 
-@dataclass(frozen=True)
-class IssueForm:
+class IssueForm(NamedTuple):
     path: str
     labels: tuple[str, ...]  # which GitHub itself adds
     fields: tuple[FieldDefinition, ...]

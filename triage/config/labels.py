@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
 from triage.support.names import ByName
+from triage.support.patterns import regex
 
 LabelName = Annotated[
     str,
@@ -19,12 +20,12 @@ LabelName = Annotated[
 _LONGEST_LABEL = 50  # characters that GitHub allows in a name
 
 KIND_NAMES = {  # the most specific first, as `labels.types` wants
-    "question": re.compile(r"question|support|usage(?: question)?|how to"),
-    "docs": re.compile(r"(?:\w+ )?(?:docs?|documentation)"),
-    "feature": re.compile(r"(?:new )?feature(?: request)?|feat|enhancement|improvement|proposal|suggestion|idea"),
-    "bug": re.compile(r"bug(?: report)?|defect"),
+    "question": regex(r"question|support|usage(?: question)?|how to"),
+    "docs": regex(r"(?:\w+ )?(?:docs?|documentation)"),
+    "feature": regex(r"(?:new )?feature(?: request)?|feat|enhancement|improvement|proposal|suggestion|idea"),
+    "bug": regex(r"bug(?: report)?|defect"),
 }
-EMOJI_CODE = re.compile(r"(?<![\w:]):[\w+-]+: ?")  # such as `:bulb:`, which GitHub shows as a picture
+EMOJI_CODE = regex(r"(?<![\w:]):[\w+-]+: ?")  # such as `:bulb:`, which GitHub shows as a picture
 
 
 class Label(BaseModel):

@@ -8,10 +8,9 @@ import re
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 from urllib.parse import parse_qsl, urlsplit
 
 from github import Auth, Github
@@ -21,13 +20,14 @@ from requests.utils import parse_header_links
 
 from triage.github.errors import Delayed, Denied, GitHubError, Gone, NotFound, OutOfBudget, Refused, Unavailable
 from triage.support.errors import InputError
+from triage.support.patterns import regex
 
 PAGE_SIZE = 100
 _ATTEMPTS = 3  # for a read that meets a server error or a rate limit
 _PAGE_DIVISOR = 4  # a page that times out is asked for again at a quarter of its size
 _PAGES_TO_FORGET = 50  # after this many good pages in a row, a size that timed out is tried again
 _OLDEST_SERVER = "3.18"  # the first Enterprise Server that has issue types
-_PASSING_ERROR = re.compile(r"something went wrong|time.?d?.?out|try again|internal error", re.I)
+_PASSING_ERROR = regex(r"something went wrong|time.?d?.?out|try again|internal error", re.I)
 _GRAPHQL_STATUS = {
     "NOT_FOUND": 404,
     "FORBIDDEN": 403,
@@ -59,8 +59,7 @@ class SystemClock:
 SYSTEM_CLOCK = SystemClock()
 
 
-@dataclass(frozen=True)
-class _Answer:
+class _Answer(NamedTuple):
     status: int
     headers: Mapping[str, str]
     content: Any
@@ -204,8 +203,7 @@ class Client:
         raise kind(f"GitHub: {request}: {answer.message.rstrip('.')}. {cure}".replace(self._token, "***").strip())
 
 
-@dataclass(frozen=True)
-class Quota:
+class Quota(NamedTuple):
     limit: int
     remaining: int
     resets_at: datetime

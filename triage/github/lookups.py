@@ -18,8 +18,7 @@ _FRESH_FOR = timedelta(seconds=1)  # deciding takes far less; a longer pause was
 _REFUSALS_IF_OFF = 3  # after this many refused listings and no answered one, suggestions are taken to be off
 
 
-@dataclass(frozen=True)
-class OtherIssue:
+class OtherIssue(NamedTuple):
     """Another issue, as it is now."""
 
     id: int

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 from urllib.parse import quote
 
 from triage.github import queries
@@ -17,16 +16,16 @@ from triage.read.issues import parse_issue
 from triage.read.versions import Release
 from triage.support.errors import InputError
 from triage.support.names import ByName, same_name
+from triage.support.patterns import regex
 
 PUBLIC_API = "https://api.github.com"
-_NAME = re.compile(r"(?:https?://[^/]+/)?([\w-][\w.-]*/(?!\.+/?$)[\w.-]+?)(?:\.git)?/?", re.ASCII)
-_FINAL_TAG = re.compile(r"(?:[a-z_]+[-/])?v?(\d{1,9})\.(\d{1,9})(?:\.\d+)*(?:\.post\d+)?", re.IGNORECASE)
+_NAME = regex(r"(?:https?://[^/]+/)?([\w-][\w.-]*/(?!\.+/?$)[\w.-]+?)(?:\.git)?/?", re.ASCII)
+_FINAL_TAG = regex(r"(?:[a-z_]+[-/])?v?(\d{1,9})\.(\d{1,9})(?:\.\d+)*(?:\.post\d+)?", re.IGNORECASE)
 _MOST_ASSIGNABLE = 1000  # a large organisation may have tens of thousands
 _NO_REPOSITORY = "There is no repository {} that this token can see. Check both."
 
 
-@dataclass(frozen=True)
-class RepositoryLabel:
+class RepositoryLabel(NamedTuple):
     name: str
     description: str = ""
     archived: bool = False

@@ -6,9 +6,8 @@ may have to stand in for an earlier one.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from triage.config import Config
 from triage.config.labels import tick_label
@@ -34,8 +33,7 @@ _ACTIONS = {
 }
 
 
-@dataclass(frozen=True)
-class Signs:
+class Signs(NamedTuple):
     """What may have happened to an issue, as far as can be seen."""
 
     has_comments: bool  # so one of them may be our request

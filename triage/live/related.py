@@ -1,6 +1,5 @@
 """Related issues in a live run: finds those that the index lacks, and checks that the indexed ones still stand."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -22,13 +21,14 @@ from triage.read.facts import Facts
 from triage.read.issues import parse_issue
 from triage.read.references import cited_issues
 from triage.support.errors import Warn
+from triage.support.patterns import regex
 
 _NEWEST_BESIDE_SEARCH = 25  # without an index this many are read too, since search lags and misses other wordings
 _MOST_PAGES = 5  # a sweep reads at most this many pages of the issues that are newer than the index
 _SEARCH_TERMS = 3  # the search wants every term, so it gets only the title's most telling ones
 _LONGEST_TERM = 60  # GitHub takes 256 characters of terms
-_WORD = re.compile(r"[^\W\d]\w{2,59}(?:\.\w{1,60}){0,4}")  # none can hold a qualifier or a quotation mark
-_SAYS_NOTHING = re.compile("bug|cannot|doesn|error|fail(ed|ing|s)?|feature|unexpected|while|why|without|work(ing|s)?")
+_WORD = regex(r"[^\W\d]\w{2,59}(?:\.\w{1,60}){0,4}")  # none can hold a qualifier or a quotation mark
+_SAYS_NOTHING = regex("bug|cannot|doesn|error|fail(ed|ing|s)?|feature|unexpected|while|why|without|work(ing|s)?")
 
 
 def with_live_candidates(pipeline: Pipeline, repository: Repository, warn: Warn, *, single: bool) -> Pipeline:

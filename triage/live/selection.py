@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from triage.pipeline import Verdict
 from triage.support.errors import WarnOnce
@@ -53,8 +53,7 @@ class Result:
     error: str | None = None
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(NamedTuple):
     """An issue that could not be read or classified. Without a number, the listing failed."""
 
     number: int | None
@@ -64,8 +63,7 @@ class Failure:
         return self.error if self.number is None else f"#{self.number}: {self.error}"
 
 
-@dataclass(frozen=True)
-class Leftover:
+class Leftover(NamedTuple):
     """Why a run stopped early, and what the next one will find."""
 
     reason: str

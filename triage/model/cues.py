@@ -23,6 +23,7 @@ from triage.config.folder import PLAYBOOK_FILE, bundled_directory, load_file
 from triage.config.migration import retired_term
 from triage.read.parts import Parts
 from triage.support.errors import ConfigError
+from triage.support.patterns import regex
 
 Table = Literal["signals", "labels", "repositories"]
 
@@ -35,36 +36,36 @@ _LONGEST_QUOTE = 80  # bytes of a match that a report shows, before the last wor
 _SUREST = 0.99  # keeps the logarithm of a weight finite
 _NOT_FOUND = Finding()
 _LOOSE_ENDS = " .,:;([=/_-#>"
-_WORD_END = re.compile(rb"\W")
+_WORD_END = regex(rb"\W")
 
 _PART_LIMIT = 6000  # characters; of a longer part, the beginning and the end are read
 _ENVIRONMENT_LIMIT = 600  # characters; the operating system is named near the top of a dump
 _QUOTES = "'\"’`"
 _TYPOGRAPHY = dict.fromkeys(_QUOTES, "") | dict.fromkeys("\t\xa0\0", " ") | {"**": ""}
-_TERM = re.compile(r"(?<!\?P)<([a-z_]+)>")
+_TERM = regex(r"(?<!\?P)<([a-z_]+)>")
 # In RE2's syntax, letter case has a meaning in escapes (\W, \p{Lu}) and in flags ((?U), (?P<name>).
-_PATTERN_PIECE = re.compile(
+_PATTERN_PIECE = regex(
     r"(\\[pP](?:\{[^}]*\}|.)|\\.|\(\?[A-Za-z-]+)"  # an escape or a flag
     r"|(\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\])"  # a character class
     rf"|[^\\\[({_QUOTES}]+|."
 )
-_ESCAPE_OR_TEXT = re.compile(r"(\\[pP](?:\{[^}]*\}|.)|\\.)|[^\\]+")
+_ESCAPE_OR_TEXT = regex(r"(\\[pP](?:\{[^}]*\}|.)|\\.)|[^\\]+")
 
 _CLAUSE_LIMIT = 100  # bytes that are read on each side of a match
-_CLAUSE_END = re.compile(rb"[.!?;,:](?:\s|$)|\n| (?:but|while|whereas|however|although|though|and (?=fails|breaks))")
+_CLAUSE_END = regex(rb"[.!?;,:](?:\s|$)|\n| (?:but|while|whereas|however|although|though|and (?=fails|breaks))")
 # A negation right before the match, with only small words between them.
-_DENIED = re.compile(
+_DENIED = regex(
     rb"\b(?:no|not|nothing|never|without|nor|neither|(?:does|did|do|is|was|are|wo)nt|rather than|instead of)"
     rb"(?: (?:an?|any|the|is|hit|had|even|really|actually|hard"
     rb"|get|see|raise|throw|cause|be|errors? or|warnings? or))* ?$"
 )
 # A clause that says of its subject that it works, or that it has no part in the fault.
-_CLEARED = re.compile(
+_CLEARED = regex(
     rb"(?<!not )(?<!nt )(?<!longer )\b(?:works?|worked|fine|ok|okay|succeeds?|unaffected|unrelated|irrelevant)\b"
     rb"|\b(?:not|no|nt)\b.{0,30}\b(?:involved|related|needed|affected)"
     rb"|\bnothing to do with|\b(?:just|only) an? (?:\w+ )?example"
 )
-_STILL_BLAMED = re.compile(rb"\b(?:fail|error|raise|crash|broke|break|wrong|slow|should|would|make|only works|used to)")
+_STILL_BLAMED = regex(rb"\b(?:fail|error|raise|crash|broke|break|wrong|slow|should|would|make|only works|used to)")
 
 
 @dataclass

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -18,8 +17,9 @@ from triage.config import Config
 from triage.model.features import Excerpt
 from triage.model.storage import Array, require
 from triage.support.errors import INSTALL_ADVICE, Warn
+from triage.support.patterns import regex
 
-_HUB_MODEL = re.compile(r"([\w.-]+/[\w.-]+)@([0-9a-f]{40})")
+_HUB_MODEL = regex(r"([\w.-]+/[\w.-]+)@([0-9a-f]{40})")
 _TOKENIZER_FILE = "tokenizer.json"
 _NETWORK_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _MOST_TOKENS = 128  # tokens of one text that are read, since the time to encode it grows with them

@@ -4,7 +4,6 @@ A term is a word, a piece of an identifier, a pair of neighbouring words or a ru
 its key, a 32-bit hash, so a model's weights come with no text.
 """
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -18,16 +17,17 @@ import numpy as np
 
 from triage.model.storage import Array, require
 from triage.read.parts import Parts
+from triage.support.patterns import regex
 
-WORD = re.compile(r"\w{1,60}(?:\+\+)?|\?")
+WORD = regex(r"\w{1,60}(?:\+\+)?|\?")
 EVERYDAY_WORDS = frozenset(
     """about all an and any are as at be been but by can do does for from has have how if in into is issue issues it its
     more no not of on only or other our pull related relating request requests should such than that the their them
     there this to use used using was we what when where which will with""".split()  # noqa: SIM905
 )
-_PIECE = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]{2,}|[\u3040-\u9fff\uac00-\ud7af]{2}")
-_NUMBER = re.compile(r"\d{3,}|0x[0-9a-f]+")
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$")
+_PIECE = regex(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]{2,}|[\u3040-\u9fff\uac00-\ud7af]{2}")
+_NUMBER = regex(r"\d{3,}|0x[0-9a-f]+")
+_ENDING = regex(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$")
 MIXER = 0x9E3779B1  # an odd multiplier that spreads numbers evenly over 32 bits
 _RUN = 4  # the number of characters in a run
 
@@ -75,8 +75,7 @@ def forms(word: str) -> tuple[int, ...]:
     return tuple({key_of(_ENDING.sub("", form)): None for form in (whole, *pieces(word))})
 
 
-@dataclass(frozen=True)
-class Excerpt:
+class Excerpt(NamedTuple):
     """What the model reads of an issue. The limits keep its cost flat, however long the body."""
 
     title: str
@@ -107,8 +106,7 @@ class Excerpt:
         return "\n".join([self.prose, self.code, self.errors, self.frames])
 
 
-@dataclass(frozen=True)
-class Terms:
+class Terms(NamedTuple):
     """An issue's terms as parallel arrays, with an entry for each term of each block, in the order of the keys."""
 
     keys: Array

@@ -1,6 +1,5 @@
 """Describes an issue to the scorer: its terms, its cues, its hints and its likely kind."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
@@ -23,6 +22,7 @@ from triage.model.targets import Group, Targets, issue_type_target, kind_target,
 from triage.read.facts import Facts
 from triage.read.parts import Parts
 from triage.read.versions import compare_versions
+from triage.support.patterns import regex
 
 # A scorer of kinds that learned from several public projects. `python -m benchmarks.general_model CORPUS` builds it.
 KINDS_FILE = BUNDLED / "kinds.npz"
@@ -44,8 +44,8 @@ LEAST_KIND_CHANCE = 0.01  # what a `Hint.KIND` of 0 stands for
 _VERSIONS_FOR = 0.7  # the weight of stated versions that show a regression
 _VERSIONS_AGAINST = -0.5  # and of those that show a mended fault, which the word "regression" still outweighs
 
-_CALL = re.compile(r"(?<![\w.])((?:\w{1,40}\.){1,4})(\w{3,60})\(")
-_UNQUALIFIED_WORD = re.compile(r"(?<![\w.])\w+")
+_CALL = regex(r"(?<![\w.])((?:\w{1,40}\.){1,4})(\w{3,60})\(")
+_UNQUALIFIED_WORD = regex(r"(?<![\w.])\w+")
 _CODE_LIMIT = 4000  # characters of code that are searched for calls
 
 _IN_TITLE = 0.85  # the weight of a test that the title names: the issue is about that test

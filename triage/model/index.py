@@ -1,7 +1,6 @@
 """The index of a repository's issues: their words in an inverted table, and what else tells a duplicate."""
 
 import json
-import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -12,12 +11,13 @@ from triage.issue import Related
 from triage.model.encoder import Vectors
 from triage.model.features import Excerpt, TermBlock, Terms, Vocabulary, key_of, pairs, runs, unit_vector, words
 from triage.model.storage import Array, SparseTable, require
+from triage.support.patterns import regex
 
 LEVELS = 255  # a stored weight is a whole number of these steps
 STILL_OPEN = np.iinfo(np.int64).max
 MOST_TERMS = 200  # the terms of one issue that are kept, the most telling first
-_TEST_NAME = re.compile(r"\btest_\w{1,200}")
-_VARYING = re.compile(r"\S*[\d/\\]\S*")  # paths, addresses and line numbers differ between reports of one error
+_TEST_NAME = regex(r"\btest_\w{1,200}")
+_VARYING = regex(r"\S*[\d/\\]\S*")  # paths, addresses and line numbers differ between reports of one error
 
 
 def _test_templates(text: str) -> list[int]:

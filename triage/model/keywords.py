@@ -9,19 +9,20 @@ from typing import NamedTuple
 
 from triage.config.labels import EMOJI_CODE, Label
 from triage.model.features import EVERYDAY_WORDS, Excerpt, Hint, pieces
+from triage.support.patterns import regex
 
-_TOKEN = re.compile(r"[^\W_]{1,60}(?:\+\+|#)?")
-_TAG = re.compile(r"(?:\s*\[[^\]]{1,30}\])+|[\w ./(),-]{1,25}:")  # "[parser] ..." or "parser: ..."
-_TAG_END = re.compile(r"\]")
-_TAG_PART_END = re.compile(r"[\],/(]")  # "[cli, docs] ..." and "fix(cli): ..." have two tags each
-_PREFIX = re.compile(
+_TOKEN = regex(r"[^\W_]{1,60}(?:\+\+|#)?")
+_TAG = regex(r"(?:\s*\[[^\]]{1,30}\])+|[\w ./(),-]{1,25}:")  # "[parser] ..." or "parser: ..."
+_TAG_END = regex(r"\]")
+_TAG_PART_END = regex(r"[\],/(]")  # "[cli, docs] ..." and "fix(cli): ..." have two tags each
+_PREFIX = regex(
     r"(?:\[[^\]]{1,24}\]|[^:/]{1,24}:+) *(?=[^\s:])"  # [Type] Bug, module: nn
     r"|(?:[A-Z]{1,2}|(?i:[a-z]|area|comp|component|issue|kind|type|topic|team|os)) ?[-_.] ?(?=\w)"  # A-parser
     r"|[A-Z][a-z]{2,15}-(?=[A-Z][A-Za-z])"  # Product-FancyZones
     r"|[^:/]{1,24}/ *(?=[^\s:])"  # area/api, but not the slash in Area-Setup/Install
 )
 # Labels of effort, priority and status record what a person decided, which no word in an issue can tell.
-_FOR_PEOPLE = re.compile(
+_FOR_PEOPLE = regex(
     r"(?:tiny|small|medium|large|huge|easy|hard|low|high|major|minor|trivial|critical|important|urgent"
     r"|new|done|fixed|closed|duplicate|invalid|stale|spam|skipped|blocked|newcomer|wontfix)$"
     r"|(?:effort|size|difficulty|status|needs?)\W"

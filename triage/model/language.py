@@ -14,6 +14,7 @@ from triage.assessment import Finding
 from triage.config.config import BUNDLED
 from triage.model.features import key_of
 from triage.read.parts import Parts
+from triage.support.patterns import regex
 
 LEXICON_FILE = BUNDLED / "english.npy"  # hashes of words; `python -m benchmarks.general_model` builds it
 _CONFIDENCE = 0.8
@@ -28,13 +29,12 @@ _LEAST_OWN_SHARE = 0.1  # if this share of a history is not in English, its othe
 _LEAST_USES = 0.01  # the share of the issues, and two at least, in which a word of that language must stand
 _FOREIGN_SHARE = 0.65  # a text is not English if this share of its words is unknown
 
-_NOT_PROSE = re.compile(r"`[^`\n]*`|(?<!\S)[!-~]*[_/\\=(\d][!-~]*|(?<!\S)[!-~]+\.[a-z][!-~]*")
-_ONLY_IN_ENGLISH = re.compile(r"\b(?:the|and|with|should|this|that|not|from)\b")
+_NOT_PROSE = regex(r"`[^`\n]*`|(?<!\S)[!-~]*[_/\\=(\d][!-~]*|(?<!\S)[!-~]+\.[a-z][!-~]*")
+_ONLY_IN_ENGLISH = regex(r"\b(?:the|and|with|should|this|that|not|from)\b")
 # Scripts that put no space between words count two characters as one word.
-# These patterns are slow to compile, so they stay strings until an issue needs them.
 _UNSPACED = r"[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]"
-_WORD = rf"{_UNSPACED}{{1,2}}|(?:(?!{_UNSPACED})[^\W\d_]){{2,}}"
-_ASCII_WORD = r"[A-Za-z]{2,}"
+_WORD = regex(rf"{_UNSPACED}{{1,2}}|(?:(?!{_UNSPACED})[^\W\d_]){{2,}}")
+_ASCII_WORD = regex(r"[A-Za-z]{2,}")  # the same for plain Latin letters, and much quicker
 
 
 def is_english(word: str) -> bool:
@@ -77,7 +77,7 @@ def _keys(word: str) -> list[int]:
 
 def _words(text: str) -> list[str]:
     """The words that can show a language. Code, names in mixed case and very short words cannot."""
-    found = re.findall(_ASCII_WORD if text.isascii() else _WORD, _NOT_PROSE.sub(" ", text))
+    found = (_ASCII_WORD if text.isascii() else _WORD).findall(_NOT_PROSE.sub(" ", text))
     words = [word.lower() for word in found if word[1:] == word[1:].lower()]
     return [word for word in words if len(word) > _SHARED_LENGTH or not word.isascii()]
 

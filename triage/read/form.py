@@ -1,21 +1,21 @@
 """Reads the fields of an issue form, which GitHub writes into the body as `### Name`, a blank line and the answer."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from triage.config.forms import FieldDefinition
 from triage.read.markdown import LINE_BREAK, Block, read_blocks, without_comments
+from triage.support.patterns import regex
 
 NO_RESPONSE = "_No response_"
 _NOTHING_PICKED = "None"  # what GitHub writes for a dropdown
-_BOLD_LINE = re.compile(r"\*\*([^*\n]{2,80})\*\*:?[ \t]*(?:\n|$)")
+_BOLD_LINE = regex(r"\*\*([^*\n]{2,80})\*\*:?[ \t]*(?:\n|$)")
 _FORM_LEVEL = 3  # GitHub writes a form's field names as headings of this level
 _BOLD_LEVEL = 7  # a bold line ranks below every real heading
 
 
-@dataclass(frozen=True)
-class FormField:
+class FormField(NamedTuple):
     name: str
     text: str  # without HTML comments and the fence that `render:` adds
     ticked: tuple[str, ...] = ()
@@ -65,8 +65,7 @@ class FormField:
         return f", {wanted}, " in listed
 
 
-@dataclass(frozen=True)
-class Form:
+class Form(NamedTuple):
     fields: tuple[FormField, ...] = ()
 
     def get(self, name: str) -> FormField | None:

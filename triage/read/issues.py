@@ -11,14 +11,15 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, Validati
 from triage.issue import Comment, History, Issue, is_bot
 from triage.read.records import field_named, names_in, read_records, with_usual_keys
 from triage.support.errors import InputError, describe_invalid
+from triage.support.patterns import regex
 
 MAX_BODY_CHARACTERS = 1_000_000  # GitHub's own limit is 65,536
 MAINTAINER_ASSOCIATIONS = frozenset({"OWNER", "MEMBER", "COLLABORATOR"})
-_LAST_NUMBER = re.compile(r"(?:^|[#/]|^[A-Z]+-)(\d{1,9})(?:\.0)?$")
+_LAST_NUMBER = regex(r"(?:^|[#/]|^[A-Z]+-)(\d{1,9})(?:\.0)?$")
 _PROSE = r"\s*(?:\S+\s+){4}\S|.{0,20}[\u3040-\ud7af]{8}"  # five words, or East Asian text without spaces
 _CLOSED_STATES = ("closed", "merged", "done", "completed", "resolved", "fixed", "not planned", "duplicate")
 _OPEN_STATES = ("open", "opened", "reopened", "new", "todo", "to do", "backlog", "ready", "in progress", "in review")
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_LONE_SURROGATE = regex("[\ud800-\udfff]")
 
 
 def _text(value: Any) -> Any:

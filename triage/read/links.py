@@ -17,25 +17,26 @@ from markdown_it.common.utils import normalizeReference
 
 from triage.config.playbook import Downloads
 from triage.read.markdown import CODE_SPAN, LINE_BREAK, read_blocks
+from triage.support.patterns import regex
 
 LONGEST_BODY = 65_536  # characters
 _SHORTER_NOTICES = ("[Link removed]", "…")
 
 # Where an address ends, and what it leads to.
-_ADDRESS_TAIL = re.compile(r"[^\s<>\"`\x00-\x1f\u2018-\u201f\u3000-\u303f\uff00-\uff0f\uff1a-\uff1f]*")
+_ADDRESS_TAIL = regex(r"[^\s<>\"`\x00-\x1f\u2018-\u201f\u3000-\u303f\uff00-\uff0f\uff1a-\uff1f]*")
 # Between the marks of `[text](<address>)` or `href="address"`, an address may hold spaces.
-_DELIMITED_ADDRESS = re.compile(r"""(?<=\]\(<)[^<>\n]{1,2000}(?=>)|(?<=href=")[^<>"\n]{1,2000}(?=")""", re.I)
-_ADDRESS_PARTS = re.compile(r"(?:[a-z]+:)?(?://)?(?:[^/?#]*@)?([^/?#:]*)(?::\d*)?([^?#]*)(?:\?([^#]*))?")
+_DELIMITED_ADDRESS = regex(r"""(?<=\]\(<)[^<>\n]{1,2000}(?=>)|(?<=href=")[^<>"\n]{1,2000}(?=")""", re.I)
+_ADDRESS_PARTS = regex(r"(?:[a-z]+:)?(?://)?(?:[^/?#]*@)?([^/?#:]*)(?::\d*)?([^?#]*)(?:\?([^#]*))?")
 _UNSPACED = r"[\u0e00-\u109f\u1780-\u17ff\u2000-\U0010ffff]"  # scripts written without spaces, dashes and emoji
-_BREAKS = (  # slow to compile, so it stays a string until a body needs it
+_BREAKS = regex(
     rf"(?ia)[()\[\]|]|,(?=https?://)|(?<!&amp);|&&|(?P<unspaced>{_UNSPACED}+)|(?P<comma>,)"
     r"|(?P<after_a_name>['&}]|\.\.\.|\\[nrt])"  # these end an address only straight after a file's name
 )
-_REST_OF_NAME = re.compile(r"(?:[_-][a-z0-9]{1,30}|v?\d{1,9}){0,4}(?:/|\.[a-z]{2,11}(?![a-z]))", re.I)
-_GLUED_WORDS = re.compile(r"[^\W\d_](?:[^\W\d_]|[,'-]){0,60}\d{0,2}[.:;!?)\]*_]{0,5}(?![^\s<\"`])")
-_FILE_ENDING = re.compile(r"/[^/]*\.[a-z]{2,11}\Z", re.I)
+_REST_OF_NAME = regex(r"(?:[_-][a-z0-9]{1,30}|v?\d{1,9}){0,4}(?:/|\.[a-z]{2,11}(?![a-z]))", re.I)
+_GLUED_WORDS = regex(r"[^\W\d_](?:[^\W\d_]|[,'-]){0,60}\d{0,2}[.:;!?)\]*_]{0,5}(?![^\s<\"`])")
+_FILE_ENDING = regex(r"/[^/]*\.[a-z]{2,11}\Z", re.I)
 _LONGEST_NAME = 200  # characters before a break in which a file's name is looked for
-_HUB_FILE = re.compile(r"(?:/(?:datasets|spaces))?(?:/[^/]+){1,2}/(?:resolve|blob|tree|raw)/")
+_HUB_FILE = regex(r"(?:/(?:datasets|spaces))?(?:/[^/]+){1,2}/(?:resolve|blob|tree|raw)/")
 _HUB_PAGES = ("/docs/", "/papers/", "/blog/", "/learn/")
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".bmp", ".heic")
 _LOGS = (".txt", ".log", ".out", ".err")
@@ -45,14 +46,14 @@ _READABLE_IN_A_BROWSER = _IMAGES + _LOGS + _SOURCE_PAGES + _C_SOURCE_PAGES
 
 # The markup around an address.
 _TRAILING_PUNCTUATION = ".,;:!?*_~'\\"
-_BRACKET = re.compile(r"\\.|[\[\]]|\n[ \t\r]*\n")
-_INLINE_END = re.compile(r""">?\s{0,20}(?:(?:"[^"]{0,500}"|'[^']{0,500}'|\([^()]{0,500}\))\s{0,20})?\)""")
-_ANCHOR = re.compile(r"<a\s[^<>]{0,4000}>|</a\s{0,20}>", re.I)
-_IMAGE_SOURCE = re.compile(r"""<img\s[^<>]*\bsrc=["']?\Z|!\[[^\[\]]*\]\(<?\Z""", re.I)
+_BRACKET = regex(r"\\.|[\[\]]|\n[ \t\r]*\n")
+_INLINE_END = regex(r""">?\s{0,20}(?:(?:"[^"]{0,500}"|'[^']{0,500}'|\([^()]{0,500}\))\s{0,20})?\)""")
+_ANCHOR = regex(r"<a\s[^<>]{0,4000}>|</a\s{0,20}>", re.I)
+_IMAGE_SOURCE = regex(r"""<img\s[^<>]*\bsrc=["']?\Z|!\[[^\[\]]*\]\(<?\Z""", re.I)
 _LONGEST_IMAGE_OPENING = 300  # characters from `<img` or `![` to the address
-_LINE_PREFIX = re.compile(r"^[ \t>]{0,20}\[([^\[\]\n]{1,200})\]:", re.M)
+_LINE_PREFIX = regex(r"^[ \t>]{0,20}\[([^\[\]\n]{1,200})\]:", re.M)
 # A bracket that follows a name, `(` or `=` belongs to code that was pasted without a fence.
-_REFERENCE = re.compile(
+_REFERENCE = regex(
     rf"{CODE_SPAN}|!?(?<![A-Za-z0-9_)\]=(\\])(?<!= )"
     r"\[(?P<text>(?:[^\[\]]|\[[^\[\]]{0,100}\]){1,300})\](?:\[(?P<name>[^\[\]]{0,200})\]|(?![(\[]))"
 )
@@ -141,7 +142,7 @@ def _address_end(body: str, start: re.Match[str], limit: int) -> int:
     """Find where an address ends. Parentheses belong to it only in pairs."""
     before = body[max(start.start() - 2, 0) : start.start()]
     opened: list[int] = []
-    for mark in re.compile(_BREAKS).finditer(body, start.end(), limit):
+    for mark in _BREAKS.finditer(body, start.end(), limit):
         if mark[0] == "(" and len(opened) < 3:
             opened.append(mark.start())
         elif mark[0] == ")" and opened:

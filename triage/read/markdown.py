@@ -22,22 +22,24 @@ from markdown_it.common.utils import normalizeReference
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
-LINE_BREAK = re.compile(r"\r\n?|\n")
+from triage.support.patterns import regex
+
+LINE_BREAK = regex(r"\r\n?|\n")
 _DEEPEST_NESTING = 12  # of quotations and lists; the parser reads each line again at every level
 _MOST_BLOCKS, _MOST_TOKENS = 1000, 4000  # the rest of a body with more is read as plain lines
 _LONGEST_PARAGRAPH = 1000  # lines; in a longer one, no line is taken to begin a list or the like
 _LONGEST_DEFINITION = 3  # lines of one `[name]: address "title"`; without a bound the parser is quadratic
 _LONGEST_TABLE = 150  # rows; later ones are read as text, which bounds the search for the table's end
 _BODIES_KEPT = 16  # the parts, the form and the links of one body share one parse
-_UNDERLINE = re.compile(r"\n[ \t>]*[=-]+[ \t]*\n")
-_TASK_BOX = re.compile(r"\[([ xX])\](?:\s+|$)")
+_UNDERLINE = regex(r"\n[ \t>]*[=-]+[ \t]*\n")
+_TASK_BOX = regex(r"\[([ xX])\](?:\s+|$)")
 
 LINK, IMAGE = "[link]", "[image]"
 CODE_SPAN = r"(?<!`)(?P<ticks>`{1,3})(?!`)[^\n]{1,1000}?(?<!`)(?P=ticks)(?!`)"
 _TAGS_THAT_END_A_LINE = r"br|hr|p|div|li|[ou]l|tr|h[1-6]|details|summary|table|thead|tbody|pre"
 _TAGS_WITHIN_A_LINE = r"a|b|i|u|em|strong|code|kbd|tt|span|su[bp]|img|video|source|picture|font|center|t[dh]|samp"
 _ATTRIBUTES = r"(?:\s[^<>=]{0,40}=[^<>]{0,2000}|\s+open|\s*/)?\s?"
-_MARKUP = re.compile(
+_MARKUP = regex(
     rf"(?=[`<!\[~&])(?:(?P<code>{CODE_SPAN})"
     r"|!\[[^\[\]]{0,300}\]\([^()]{0,2000}\)"  # an image
     r"|(?<!~)~~[^~\s][^~\n]{0,500}~~(?!~)|<(?:del|s|strike)>[^<]{0,500}</\w{1,6}>"  # struck out, and so taken back
@@ -48,7 +50,7 @@ _MARKUP = re.compile(
     r"|(?P<entity>&(?:\w{2,8}|#\w{1,7});))",
     re.I,
 )
-_ADDRESS = re.compile(r"<?\b(?:(?:https?|ftp)://|www\.)[!#-&(-;=?-_a-~]*(?<![.,;:!?)\]])>?", re.I | re.A)
+_ADDRESS = regex(r"<?\b(?:(?:https?|ftp)://|www\.)[!#-&(-;=?-_a-~]*(?<![.,;:!?)\]])>?", re.I | re.A)
 
 BlockKind = Literal["heading", "paragraph", "fence", "indented", "html", "row", "definition"]
 _KINDS: dict[str, BlockKind] = {"fence": "fence", "code_block": "indented", "html_block": "html"}

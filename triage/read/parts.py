@@ -17,41 +17,42 @@ from triage.read.sentences import (
     tells_of_the_problem,
     without_colour,
 )
+from triage.support.patterns import regex
 
 _LONGEST_FIELD_NAME = 60  # a longer heading is a sentence that the reporter set in large type
 _LONGEST_QUESTION = 150  # characters of a heading that a reader is shown
 _LONGEST_REMARK = 800  # a longer line under an Environment heading is a whole dump that lost its line breaks
-_ENVIRONMENT_HEADING = re.compile(
+_ENVIRONMENT_HEADING = regex(
     r"\W*(versions?|environment( info\w*| details)?|system (info\w*|details|environment))\W*$", re.I
 )
-_FORM_INSTRUCTION = re.compile(r"\W*(?:Please|You can|\(or fill)\b")
-_SCRIPT_LINE = re.compile(r"(?:from [\w.]+ )?import \w|\w+ = [\w.]+\(")
-_FRAME = re.compile(r'File "([^"]{1,300})", line \d+')
+_FORM_INSTRUCTION = regex(r"\W*(?:Please|You can|\(or fill)\b")
+_SCRIPT_LINE = regex(r"(?:from [\w.]+ )?import \w|\w+ = [\w.]+\(")
+_FRAME = regex(r'File "([^"]{1,300})", line \d+')
 # A commented-out statement, which was not run. It is kept if it has a remark of its own, such as "# fails".
-_COMMENTED_OUT = re.compile(
+_COMMENTED_OUT = regex(
     r"\s{0,40}(?:#|//) {0,20}"
     r"(?:[\w.]{1,60} = [\w.]{1,80}\(|(?:from [\w.]{1,80} )?import \w|@\w|(?:\w{1,40}\.){1,5}[a-z]\w{0,60}\()"
     r"(?!.*(?:#|//|->|=>))"
 )
-_NO_BREAK_SPACE = re.compile(r"\xa0(?<=\S\xa0)")  # after a word; as an indent, a space would turn prose into code
+_NO_BREAK_SPACE = regex(r"\xa0(?<=\S\xa0)")  # after a word; as an indent, a space would turn prose into code
 _OUTPUT_LANGUAGES = frozenset({"log", "logs", "output", "pytb", "traceback"})
 # A bot appends this line after labelling, to tell each label's subscribers, so it gives the labels away.
-_SUBSCRIBERS = re.compile(r"\s*cc:?(?: +@[\w/-]+,?)+\s*$", re.I)
+_SUBSCRIBERS = regex(r"\s*cc:?(?: +@[\w/-]+,?)+\s*$", re.I)
 
 # Some exports join a body into one line. These find where its breaks were: before a block, and after its opening.
 _SHORTEST_JOINED_BODY = 200  # a shorter line may well have been typed as one line
-_LOST_BREAK = re.compile(
+_LOST_BREAK = regex(
     r" (?=#{2,4} |```|~~~ |Traceback \(most|File \"|cc @|[-*] \[[ xX]\] |_No response_"
     r"|(?:[a-z_.]{1,60}\.)?[A-Z]\w{0,60}(?:Error|Exception): )"
 )
-_JOINED_HEADING = re.compile(
+_JOINED_HEADING = regex(
     r"^(#{2,4} (?:\S{1,2} )?(?:Describe the bug|The feature, motivation and pitch|The doc issue|Versions|Alternatives"
     r"|Additional context|Error logs|Minified repro|[A-Z][\w ,'-]{1,80}\?"
     r"|[A-Z][\w-]{1,30}(?: [a-z][\w-]{0,30}){0,3}(?= [A-Z`]))) ",
     re.M,
 )
-_JOINED_FENCE = re.compile(r"^((?:`{3,}|~~~)(?:python3?|py|bash|shell|sh|cpp|console|text)?) ", re.M)
-_JOINED_TASK = re.compile(r"^([-*] \[[ xX]\] .{1,120}?(?:[.?!](?= [A-Z])|(?<=.{120})(?= ))) ", re.M)
+_JOINED_FENCE = regex(r"^((?:`{3,}|~~~)(?:python3?|py|bash|shell|sh|cpp|console|text)?) ", re.M)
+_JOINED_TASK = regex(r"^([-*] \[[ xX]\] .{1,120}?(?:[.?!](?= [A-Z])|(?<=.{120})(?= ))) ", re.M)
 
 
 @dataclass(frozen=True)

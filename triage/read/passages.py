@@ -15,11 +15,12 @@ from markdown_it.common.utils import normalizeReference
 from triage.read.form import NO_RESPONSE
 from triage.read.markdown import LINE_BREAK, Block, read_blocks, visible_text, with_placeholders, without_comments
 from triage.read.sentences import is_code, is_error, is_output, last_sentence
+from triage.support.patterns import regex
 
 _TEXT = ("paragraph", "html", "row")  # the blocks in which GitHub shows links and images
-_BOLD_HEADING = re.compile(r"\*\*([^*]{2,120})\*\*:?\s*$")
-_BOX = re.compile(r"\s*(?:[-*] ?)?(?:(?P<unticked>\[ ?\](?= \w)|☐)|\[[xX]\](?= \w)|☑|☒)\s*")
-_LANGUAGE = re.compile(r"[\w+#-]*")
+_BOLD_HEADING = regex(r"\*\*([^*]{2,120})\*\*:?\s*$")
+_BOX = regex(r"\s*(?:[-*] ?)?(?:(?P<unticked>\[ ?\](?= \w)|☐)|\[[xX]\](?= \w)|☑|☒)\s*")
+_LANGUAGE = regex(r"[\w+#-]*")
 
 # Answers to questions.
 _NO = (
@@ -31,46 +32,46 @@ _NO = (
 _YES = r"(?:yes|yep|yeah|✅|✔️?|✓)"
 _ANSWER = rf"[\s*_`]{{0,6}}(?:(?P<no>{_NO})|{_YES})[*_`]{{0,3}}(?:\s{{0,3}}$|[.,;!]+(?:\s+|$)| [-–—] | (?=\())"
 _ANSWER_LABEL = r"[\s*_]{0,6}(?:a|ans|answer)\d{0,2}[*_]{0,2}:"  # as in "Q: Any crash?" followed by "A: No."
-_BARE_ANSWER = re.compile(rf"(?:{_ANSWER_LABEL})?{_ANSWER}", re.I)
-_SEPARATOR_AND_ANSWER = re.compile(rf"(?=[?:]| [-–—])(?:\?[*_]{{0,2}}:?|(?<!:):| [-–—](?= )| ->){_ANSWER}", re.I)
+_BARE_ANSWER = regex(rf"(?:{_ANSWER_LABEL})?{_ANSWER}", re.I)
+_SEPARATOR_AND_ANSWER = regex(rf"(?=[?:]| [-–—])(?:\?[*_]{{0,2}}:?|(?<!:):| [-–—](?= )| ->){_ANSWER}", re.I)
 _SEPARATORS = frozenset("?:-–—")
-_BOLD_QUESTION = re.compile(r"\*\*[^*]{2,120}\?\*\*:? +(?=\S)")
+_BOLD_QUESTION = regex(r"\*\*[^*]{2,120}\?\*\*:? +(?=\S)")
 # In "Output: None" and "x.grad: None" the word is what the program gave, and no denial.
-_NAMES_A_VALUE = re.compile(
+_NAMES_A_VALUE = regex(
     r"\b(?:result|output|actual|expected|got|get|return|print|value|grad)\w*\W*$|\w[._]\w+\W*$", re.I
 )
 # "Does it work on the GPU? No" reports a failure, where "Did it work before? No" reports nothing.
-_ASKS_WHETHER_IT_WORKS = re.compile(r"\b(?:works?|correct|match(?:es)?)\b(?!.around)", re.I)
-_ASKS_ABOUT_THE_PAST = re.compile(r"\b(?:did|used|ever|before|earlier|previous\w*|older|last)\b", re.I)
+_ASKS_WHETHER_IT_WORKS = regex(r"\b(?:works?|correct|match(?:es)?)\b(?!.around)", re.I)
+_ASKS_ABOUT_THE_PAST = regex(r"\b(?:did|used|ever|before|earlier|previous\w*|older|last)\b", re.I)
 _LONGEST_QUESTION = 160  # characters; a no after a longer text is not taken to answer all of it
 
 # Quotations, and what is told of other issues.
 _CONTEXT = 120  # characters either side of a quotation in which its source is looked for
-_ANOTHER_SOURCE = re.compile(
+_ANOTHER_SOURCE = regex(
     r"\b(?:wr[io]tes?|told|claim\w*|replie[sd]|according to|quot\w+|comment(?:ed)?|doc(?:s|string|umentation|umented)?"
     r"|readme|faq|tutorial|guide|manual|blog|(?:web)?site|page|paper|changelog|release notes?|forum|ticket|bot|pr"
     r"|maintainers?|someone|somebody|colleague|(?:an?other|old|older|earlier|previous) (?:issue|report|user|bug))\b"
     r"|[#@]\w",
     re.I,
 )
-_OWN_RUN = re.compile(
+_OWN_RUN = regex(
     r"\b(?:errors?|exceptions?|warnings?|messages?|outputs?|results?|logs?|trace\w*|print\w*|g[eo]t(?:s|ting)?|gives?"
     r"|fail\w*|rais\w+|throws?|crash\w*|die[sd]|shows?|returns?|run(?:s|ning)?|ran|see|happens?)\b",
     re.I,
 )
-_HAS_THE_SAME = re.compile(
+_HAS_THE_SAME = regex(
     r"(?<!not )(?<!n't )(?<!not the )\b(?:same (?:here|for me|thing|problem|issue|error|crash|happens)|me too"
     r"|(?:i|we)(?: a[mr]e?| can| have|'m|'ve)?(?: also| still| too)? (?:confirm|reproduce|(?:see|hit|get|got|have)\w* "
     r"(?:this|that|it|the same|exactly))|(?:happens|happening) (?:to|for|on|here)"
     r"|still (?:happens|true|the case|broken|occurs)|originally posted by)",
     re.I,
 )
-_NOTE = re.compile(r"\[!\w+\]|\**(?:note|warning|edit|update|tl;?dr)\b", re.I)
-_LOG_LOOK = re.compile(r"\w::\w|\w\.\w{1,4}:\d|0x[0-9a-f]{4}|\bSIG[A-Z]{3,4}\b|\w(?:Error|Warning)\b|^Killed|Bus error")
-_QUOTED_PHRASE = re.compile(r'["“](?<![\w=(\[`].)([^"“”\s]{1,60} [^"“”\n]{1,240})["”](?![\w`])')
+_NOTE = regex(r"\[!\w+\]|\**(?:note|warning|edit|update|tl;?dr)\b", re.I)
+_LOG_LOOK = regex(r"\w::\w|\w\.\w{1,4}:\d|0x[0-9a-f]{4}|\bSIG[A-Z]{3,4}\b|\w(?:Error|Warning)\b|^Killed|Bus error")
+_QUOTED_PHRASE = regex(r'["“](?<![\w=(\[`].)([^"“”\s]{1,60} [^"“”\n]{1,240})["”](?![\w`])')
 _REFERENCE = r"(?:(?:issue|bug|pr) )?(?:[\w.-]{1,40}/[\w.-]{1,60})?#\d{1,9}"
 # A clause that opens by pointing to another issue, with what it goes on to tell of that one. "Same as #1" is none.
-_OF_ANOTHER_ISSUE = re.compile(
+_OF_ANOTHER_ISSUE = regex(
     r"(?:^|(?<=[.;!?,] )|(?<=\())(?:(?:this|it)(?: is|'s| may be| might be| looks| seems)? )?"
     r"(?:(?:possibly|maybe|perhaps|probably|not|also) )?"
     r"(?:(?:(?:un)?related(?: to|:)|similar to|unlike|different from|see(?: also)?:?|cf\.?|compare(?: with)?) "

@@ -28,6 +28,7 @@ from triage.support.files import (
     parse,
     too_deep,
 )
+from triage.support.patterns import regex
 
 Records = Iterator[tuple[str, dict[str, Any]]]  # each record comes with its place, such as "issues.jsonl, line 3"
 
@@ -42,11 +43,11 @@ _HEAD = 10_000  # bytes that show a file's format
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252", "cp1251", "gb18030", "cp932", "cp949")
 _JSON_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson"})
 _CSV_SUFFIXES = frozenset({".csv", ".tsv"})
-_JSON_START = re.compile(r"\s*(\{|\[\s*([\[{\]]|$))")
-_BETWEEN_VALUES = re.compile(r"[\s\ufeff]*")
-_ONE_LINE_RECORD = re.compile(r'\{[^\n]+\n\s*\{"')  # a record that begins on one line, with the next record below it
+_JSON_START = regex(r"\s*(\{|\[\s*([\[{\]]|$))")
+_BETWEEN_VALUES = regex(r"[\s\ufeff]*")
+_ONE_LINE_RECORD = regex(r'\{[^\n]+\n\s*\{"')  # a record that begins on one line, with the next record below it
 # What `gh issue list` and `gh issue view` print into a pipe, and what the first shows on a terminal.
-_GH_PLAIN_TEXT = re.compile(
+_GH_PLAIN_TEXT = regex(
     r"\d+\t(?:OPEN|CLOSED)\t|title:\t|Showing \d+ of \d+ .*issues? in |ID +TITLE +LABELS|#\d+  .*  .* ago$", re.M
 )
 
@@ -56,8 +57,8 @@ _LONGEST_HEADER = 5000  # characters
 _LONGEST_LIST = 100_000  # characters
 _LISTS = ("labels", "assignees", "opening_labels", "bot_labels", "automated_labels", "removed_labels")
 _NO_VALUE = frozenset({"", "null", "none", "nan", "n/a", "#n/a", "na", "-", "false"})
-_WITHOUT_HEADER = re.compile(r'sep=.$|"?\d+"?[,;\t]".*"[,;\t]')
-_WHOLE_NUMBER = re.compile(r"[#']?(\d{1,3}(?:[,.' \u00a0\u202f]\d{3}){1,5}|\d{1,18})(?:[.,]0{1,2})?")
+_WITHOUT_HEADER = regex(r'sep=.$|"?\d+"?[,;\t]".*"[,;\t]')
+_WHOLE_NUMBER = regex(r"[#']?(\d{1,3}(?:[,.' \u00a0\u202f]\d{3}){1,5}|\d{1,18})(?:[.,]0{1,2})?")
 
 # The other names of each field, as a JSON key or a column.
 # Where a record has several names for one field, the first in this table counts.

@@ -7,23 +7,24 @@ from triage.issue import UNCLEAR_ORIGINAL
 from triage.read.markdown import LINE_BREAK, read_blocks
 from triage.support.errors import InputError
 from triage.support.names import same_name
+from triage.support.patterns import regex
 
-_CODE = re.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|`[^`\n]{1,200}`", re.M | re.S)
+_CODE = regex(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|`[^`\n]{1,200}`", re.M | re.S)
 # A number in front of an address, as in "#3 0x7f12", is a frame of a stack trace.
-_REFERENCE = re.compile(
+_REFERENCE = regex(
     r"(?:https?://[^/\s]{1,100}/(?P<in_address>[\w.-]{1,100}/[\w.-]{1,100})/issues/"
     r"|(?<![\w/&#.-])(?P<named>[\w.-]{1,100}/[\w.-]{1,100})?#)(?P<number>[1-9]\d{0,8})\b(?! +0x)"
 )
 
-_COMMAND = re.compile(rf" {{0,3}}/({COMMAND_WORD})(?:[\s:,](.*))?")
+_COMMAND = regex(rf" {{0,3}}/({COMMAND_WORD})(?:[\s:,](.*))?")
 # Code, a comment or a quotation that begins inside a paragraph, and may run over several of its lines.
-_NOT_PROSE = re.compile(r"(`+)(?!`).*?(?<!`)\1(?!`)|<!--.*?-->|<(code|pre|blockquote)\b.*?(?:</\2>|\Z)", re.S | re.I)
-_BEFORE_ORIGINAL = re.compile(r"[\s:]*(?:of[\s:]+)?[(\[<*]*", re.I)  # brackets and emphasis are not words
-_QUESTION_MARK = re.compile(r"[?\uff1f\u061f](?!\w+=)")  # but not the one that begins an address's query
+_NOT_PROSE = regex(r"(`+)(?!`).*?(?<!`)\1(?!`)|<!--.*?-->|<(code|pre|blockquote)\b.*?(?:</\2>|\Z)", re.S | re.I)
+_BEFORE_ORIGINAL = regex(r"[\s:]*(?:of[\s:]+)?[(\[<*]*", re.I)  # brackets and emphasis are not words
+_QUESTION_MARK = regex(r"[?\uff1f\u061f](?!\w+=)")  # but not the one that begins an address's query
 
 # An issue as people type it in an input or an argument.
 _REPOSITORY = r"[\w.-]+/[\w.-]+"
-_ISSUE = re.compile(
+_ISSUE = regex(
     rf"(?:(?:https?://)?[\w.:-]+/(?:repos/)?(?P<in_address>{_REPOSITORY})/(?:issues|pull)/|(?P<named>{_REPOSITORY})#|#?)"
     r"(?P<number>[1-9][0-9]{0,8})(?(in_address)(?:[/?#].*)?)"
 )

@@ -3,31 +3,33 @@
 import re
 from functools import lru_cache
 
+from triage.support.patterns import regex
+
 # A mark inside a name, as in `torch.add` or `v2.1`, ends no sentence.
-_SENTENCE = re.compile(r"(?:[^.?!\n]+|[.?!](?=[\w(]))++[.?!]*")
-_ABBREVIATION = re.compile(r"\b(vs|e\.g|i\.e|etc|approx)\.", re.I)
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,20}m")
+_SENTENCE = regex(r"(?:[^.?!\n]+|[.?!](?=[\w(]))++[.?!]*")
+_ABBREVIATION = regex(r"\b(vs|e\.g|i\.e|etc|approx)\.", re.I)
+_COLOUR_CODE = regex(r"\x1b\[[0-9;]{0,20}m")
 
 LINE_HEAD = 400  # a line's nature shows in its beginning; looking no further keeps the time linear
-_ERROR = re.compile(
+_ERROR = regex(
     r"\b(?:[A-Z]\w{0,60}(?:Error|Exception|Failed|Failure)|Exception|Unsupported\w{0,30}|GuardOn\w{1,40}): "
     r"|\b(?:fatal error|error|ERROR|Error)(?: ?\[?[A-Z]{1,3}\d+\]?)?: "
 )
-_FATAL = re.compile("Segmentation fault|core dumped|ASSERT FAILED|panicked at|terminate called|Fatal Python error")
-_MENTIONS_ERROR = re.compile(r"\s*(?:print\(|raise |except |assert |log\w*\.)")
-_OUTPUT = re.compile(r"\s*(?:Traceback \(|File \"|frame #\d|#\d+ +0x|at [\w$.<>]+ ?\(|\[rank\d+\]|[WEI]\d{4} )")
-_CODE = re.compile(
+_FATAL = regex("Segmentation fault|core dumped|ASSERT FAILED|panicked at|terminate called|Fatal Python error")
+_MENTIONS_ERROR = regex(r"\s*(?:print\(|raise |except |assert |log\w*\.)")
+_OUTPUT = regex(r"\s*(?:Traceback \(|File \"|frame #\d|#\d+ +0x|at [\w$.<>]+ ?\(|\[rank\d+\]|[WEI]\d{4} )")
+_CODE = regex(
     r"\s*(?:>>> |\$ |In \[\d|import \w|from [\w.]+ import |def \w+\(|class \w+[(:]|#include|@[\w.]+(?:\(|$)|return\b"
     r"|(?:for|with|if|while) .*:\s*$|[\w.]+\(.*\)\s*$"
     r"|(?:\w{1,20} )?[\w.\[\]]{1,60}(?:, ?[\w.\[\]]{1,60}){0,9} {1,9}[-+*]?= \S)"  # but not "then I set x = 1"
 )
-_DUMP = re.compile(r"\s*$|\s*[\[/]|[\s*-]*[\w /()\[\].,`-]{1,60}[:=]|\s*\w+$")
-_NARRATION = re.compile(
+_DUMP = regex(r"\s*$|\s*[\[/]|[\s*-]*[\w /()\[\].,`-]{1,60}[:=]|\s*\w+$")
+_NARRATION = regex(
     r"(?<![\w./-])(?:I|[Ww]e|[Ii]t|[Mm]y|[Oo]ur|[Tt]h(?:e|is|en|ere)|[Ww]hen(?:ever)?|[Bb]ut|[Aa]fter|[Aa]lways|an?)"
     r" (?!following)[a-z`]"
     r"|^[A-Z][a-z]+(?: [\w`'.()]+,?)* [a-z]+[.!?]$|[\u3040-\ud7af]{6}"
 )
-_SYMPTOM = re.compile(
+_SYMPTOM = regex(
     r"\b(?:crash|seg(?:mentation )?fault|sig(?:segv|abrt|bus|ill|fpe)|bus error|hang(?:s|ing)?\b|free?ze|wrong"
     r"|incorrect|illegal|aborts|aborted|killed|fails)",
     re.I,

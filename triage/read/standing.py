@@ -1,6 +1,5 @@
 """Whether an issue is the bot's to work on, going by its labels and by who has taken part (0, A4, A11)."""
 
-import re
 from datetime import timedelta
 
 from triage.config import Config
@@ -8,9 +7,10 @@ from triage.config.labels import matches, name_in_words
 from triage.config.playbook import Playbook
 from triage.issue import Issue
 from triage.support.names import Names
+from triage.support.patterns import regex
 
 RECENT = timedelta(days=2)  # an older order or edit starts nothing, so that a new rule does not replay history
-_VERDICT = re.compile(r"(?:(?:closed?|resolution|status|triage|[rs]) )?(?:invalid|won ?t ?fix|duplicate)")
+_VERDICT = regex(r"(?:(?:closed?|resolution|status|triage|[rs]) )?(?:invalid|won ?t ?fix|duplicate)")
 
 
 def untouchable(issue: Issue) -> str | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 from functools import cache
 from itertools import islice
@@ -12,40 +12,39 @@ from packaging.version import InvalidVersion, Version
 
 from triage.read.parts import Parts
 from triage.support.errors import InputError
+from triage.support.patterns import regex
 
 # What is a version, and what only looks like one.
 # A pattern that begins with a digit, and looks behind afterwards, is searched for several times faster.
 _NUMBER = r"\d(?<![\d.]\d)\d{0,3}\.\d{1,4}(?:\.(?:\d{1,4}|[x*]))?"
-_VERSION = re.compile(rf"({_NUMBER})((?:[.-]?(?:a|b|rc|dev|post)\d{{0,12}}){{0,2}})(\+[a-z0-9.]{{0,40}})?")
-_UNKNOWN = re.compile(r"unknown|unavailable|not (?:known|available)|(?:could ?n[o']t|failed to|unable to) \w+")
+_VERSION = regex(rf"({_NUMBER})((?:[.-]?(?:a|b|rc|dev|post)\d{{0,12}}){{0,2}})(\+[a-z0-9.]{{0,40}})?")
+_UNKNOWN = regex(r"unknown|unavailable|not (?:known|available)|(?:could ?n[o']t|failed to|unable to) \w+")
 _CONTEXT = 120  # how far either side of a version its meaning is looked for
 _MOST_MENTIONS = 200  # of the release in one text; more would only cost time
 # `pip show` and `conda search --info` give a package's name and version on two lines.
-_NAME_THEN_VERSION = re.compile(r"[Nn](?<!\w.)(?i:ame *: *([\w.-]{1,60})\s{1,20}version *:)")
-_STATES_A_VERSION = re.compile(r"\binstall(?:ed|ing)? |version|#")  # in a line of code or output
-_PRINTS_VERSION = re.compile(r"__version__\)?\n['\"]?$")  # at Python's prompt, with the answer on the next line
+_NAME_THEN_VERSION = regex(r"[Nn](?<!\w.)(?i:ame *: *([\w.-]{1,60})\s{1,20}version *:)")
+_STATES_A_VERSION = regex(r"\binstall(?:ed|ing)? |version|#")  # in a line of code or output
+_PRINTS_VERSION = regex(r"__version__\)?\n['\"]?$")  # at Python's prompt, with the answer on the next line
 # What makes a number something other than one released version: a unit, a pre-release or a range.
-_NOT_A_VERSION = re.compile(r"\.?\d|\.?[a-z_]|\s?(?:%|[mnµu]?s\b|sec|[kmg]i?b\b|times\b|x\b)")
+_NOT_A_VERSION = regex(r"\.?\d|\.?[a-z_]|\s?(?:%|[mnµu]?s\b|sec|[kmg]i?b\b|times\b|x\b)")
 _UNRELEASED = r"(?:nightl(?:y|ies)|rc\d*\b|release.candidate|pre-?release|dev\b|alpha|beta|main\b|master\b|branch)"
-_UNRELEASED_AFTER = re.compile(rf"[\s(`'s-]{{0,4}}{_UNRELEASED}")
-_RANGE_BEFORE = re.compile(r"(?:[<>≥≤]=?|[~!]=|\^|at least|before|older than|prior to|up to)\s*v?$")
-_RANGE_AFTER = re.compile(r"\s*(?:or|and) (?:later|newer|above|higher|up|earlier|older|below)")
+_UNRELEASED_AFTER = regex(rf"[\s(`'s-]{{0,4}}{_UNRELEASED}")
+_RANGE_BEFORE = regex(r"(?:[<>≥≤]=?|[~!]=|\^|at least|before|older than|prior to|up to)\s*v?$")
+_RANGE_AFTER = regex(r"\s*(?:or|and) (?:later|newer|above|higher|up|earlier|older|below)")
 
 # What the clause around a version says of it.
-_CLAUSE_END = re.compile(
-    r"[.!?;(](?:\s|$)|(?<!\d), |, (?!v?\d|$)|\n| (?:but|while|whereas|however|yet|although|though) "
-)
+_CLAUSE_END = regex(r"[.!?;(](?:\s|$)|(?<!\d), |, (?!v?\d|$)|\n| (?:but|while|whereas|however|yet|although|though) ")
 # A number with no package before it is the project's version only after words like these, and no other subject.
-_BARE_BEFORE = re.compile(
+_BARE_BEFORE = regex(
     r"(?:^|(?:[(\[:,→]|->)\s*|\b(?:in|on|with|since|to|from|and|or|under|using|the|of|release|stable|as)\s+)"
     r"[`*]*(?:version\s+|v)?$"
 )
 _OTHER_SOFTWARE = "python|cuda|glibc|nccl|cudnn|rocm|numpy|triton|gcc|driver|transformers"
-_FAILS = re.compile(
+_FAILS = regex(
     r"fail|broke|break|crash|segfault|error|rais|throw|hang|slow|regress|wrong|incorrect|reproduc|repros?\b|happen|occur"
     r"|persist|affect|\bsince\b|start|(?:not|n't|no longer|stopped|never) work|\bbug\b|\bsame\b|\bsee[ns]?\b|\bhit\b"
 )
-_WORKS = re.compile(
+_WORKS = regex(
     r"(?<!not )(?<!n't )(?<!longer )(?<!never )"
     r"\b(?:work(?:s|ed)?|fine|ok(?:ay)?|pass(?:es|ed)|succeed\w*|correct(?:ly)?|good)\b"
     r"|without (?:\w+ )?(?:trouble|problem|error|issue|complaint)|gets? \w+ right|all (?:is|was) well"
@@ -56,36 +55,36 @@ _WORKS = re.compile(
 _MENDED = (
     r"(?:fix(?:e[sd])?|(?:re)?solve[sd]|addresse[sd]|patched|repaired|corrected|cure[sd]|mended|gone|disappear\w*)"
 )
-_SAID_TO_BE_MENDED = re.compile(
+_SAID_TO_BE_MENDED = regex(
     rf"(?<!\ba )\b{_MENDED}\b(?![ -](?:seed|size|shape|length|point))"
     r"|no longer (?:\w+ ){0,2}(?:present|there|an? |occur|happen|fail|crash|rais)"
 )
-_NOT_MENDED = re.compile(rf"(?:not|n't|never|no)\s(?:\w+\s){{0,3}}{_MENDED}\b|\bun(?:fixed|(?:re)?solved)|\bstill\b")
+_NOT_MENDED = regex(rf"(?:not|n't|never|no)\s(?:\w+\s){{0,3}}{_MENDED}\b|\bun(?:fixed|(?:re)?solved)|\bstill\b")
 # A guess, a plan or hearsay: the reporter has not run this version.
-_UNTRIED = re.compile(
+_UNTRIED = regex(
     r"(?:not|n't|never|cannot|unable to)\s(?:\w+\s){0,2}(?:tr[yi]|test|check|upgrad|updat|install|know|sure)"
     r"|\bwill\b|\bwould\b|\bmay\b|\bmight\b|probably|presum|\bguess|\bplease\b|\bhope|\bplan|\bship|backport"
     r"|supposed|\bhear[ds]?\b|\btold\b|reportedly|said to|changelog|release notes"
     r"|cherry|milestone|\bdocs?\b|documentation|\bif\b"
 )
 # "Slower than 2.12" and "from 2.12 to 2.13" name the version that was good.
-_CONTRASTED = re.compile(r"\b(?:from|than|vs\.?|relative to|not (?:on|in|with)|compared (?:to|with))\s+(?:\w+\s+)?v?$")
-_USING = re.compile(
+_CONTRASTED = regex(r"\b(?:from|than|vs\.?|relative to|not (?:on|in|with)|compared (?:to|with))\s+(?:\w+\s+)?v?$")
+_USING = regex(
     r"\b(?:i'?m|i am|we'?re|we are) on|\bus(?:e|ing)\b|running|installed|tested"
     r"|(?:upgrad|updat|mov)\w+ .{0,40}to\b|→|->|\b(?:on|under) v?$"
 )
 # What has ceased decides: "the problem no longer shows" is a cure, and "the plot no longer shows" is a fault.
 _FAULT = r"\b(?:problem|issue|bug|error|exception|crash|segfault|failure|hang|leak)s?"
 _CEASED = r"(?:no longer|stop(?:s|ped))"
-_FAULT_ENDS = re.compile(
+_FAULT_ENDS = regex(
     rf"{_FAULT} (?:(?:is|are|was|has) )?(?:{_CEASED}|gone|(?:go|goes|went) away|disappear|vanish|fixed|(?:re)?solved)"
     rf"|(?:{_FAULT}|\bit|\bthis) (?:does not|doesn't|{_CEASED}) (?:show|appear|manifest|arise)"
     rf"|{_CEASED} (?:be )?(?:happen|occur|fail|crash|segfault|hang|leak|raises|reproduc|(?:\w+ ){{1,2}}{_FAULT})"
     rf"|(?<!not )(?<!n't )(?:fixe[sd]|(?:re)?solve[sd]) (?:it\b|this\b|the {_FAULT})"
 )
-_FAULT_BEGINS = re.compile(r"no longer|\b(?:is|came) back\b|reappear")
-_LEFT_BEHIND = re.compile(r"\b(?:upgrad|updat|downgrad|mov|go|went|switch)\w* (?:\w+ )?from (?:\w+ )?v?$")
-_RUN_BY_THE_REPORTER = re.compile(r"\b(?:i|we) (?:still )?(?:use|run) v?$")
+_FAULT_BEGINS = regex(r"no longer|\b(?:is|came) back\b|reappear")
+_LEFT_BEHIND = regex(r"\b(?:upgrad|updat|downgrad|mov|go|went|switch)\w* (?:\w+ )?from (?:\w+ )?v?$")
+_RUN_BY_THE_REPORTER = regex(r"\b(?:i|we) (?:still )?(?:use|run) v?$")
 
 
 class _Stance(Enum):
@@ -96,8 +95,7 @@ class _Stance(Enum):
     NAMED = auto()  # it is spoken of, with no verdict
 
 
-@dataclass(frozen=True)
-class Release:
+class Release(NamedTuple):
     """The latest released minor version."""
 
     major: int

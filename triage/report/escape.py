@@ -3,10 +3,12 @@
 import json
 import re
 
+from triage.support.patterns import regex
+
 # Control characters, and the invisible ones that reorder or hide what a reader sees.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
+_UNPRINTABLE = regex("[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 # Whatever GitHub might read as Markdown, a link, a mention or an emoji.
-_MARKUP = re.compile(r"[^\w .,:;'\"()%/-]|_|//|www\.|:(?!\d\d )\S|GH-")
+_MARKUP = regex(r"[^\w .,:;'\"()%/-]|_|//|www\.|:(?!\d\d )\S|GH-")
 
 
 def plain(text: str, limit: int | None = None) -> str:

@@ -16,14 +16,15 @@ from pathlib import Path
 
 from triage.support.errors import TriageError
 from triage.support.files import read_text
+from triage.support.patterns import regex
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
-_DEFINITION = re.compile(r"def (test\w*)|class (\w+)")
-_INSTANTIATION = re.compile(r"instantiate_device_type_tests\(\s*(\w+)")  # captures the template class
+_DEFINITION = regex(r"def (test\w*)|class (\w+)")
+_INSTANTIATION = regex(r"instantiate_device_type_tests\(\s*(\w+)")  # captures the template class
 # A string that may be a wrapper's part of a class name: "DynamicShapes", or f"{name}WithCompiledAutograd".
-_WRAPPER_PREFIX = re.compile(r"""["'}]([A-Z][A-Za-z]+)["'{]""")
-_WRAPPER_ENDING = re.compile(r"""["'](_\w+)["']""")  # a string that may end a wrapped method: "_dynamic_shapes"
+_WRAPPER_PREFIX = regex(r"""["'}]([A-Z][A-Za-z]+)["'{]""")
+_WRAPPER_ENDING = regex(r"""["'](_\w+)["']""")  # a string that may end a wrapped method: "_dynamic_shapes"
 # A file that holds one of these words makes wrapped copies of test classes.
 _SIGNS_OF_WRAPPING = (
     "make_test_cls_with_patches",
@@ -36,7 +37,7 @@ _SKIPPED_FOLDERS = {"third_party", "node_modules", "site-packages", "__pycache__
 _LONGEST_FILE = 8_000_000  # bytes; a longer file is skipped
 _PARSED_FILES_KEPT = 32  # syntax trees in the cache
 MOST_ALIASES = 5  # assignments that are followed from a name to the class or decorator that it stands for
-_OWNERS = re.compile(r"^# ?Owner\(s\): *\[([^\]]*)\]", re.MULTILINE)
+_OWNERS = regex(r"^# ?Owner\(s\): *\[([^\]]*)\]", re.MULTILINE)
 _FILE_NAME = "<test template>"  # given to the parser, so that its warnings can be filtered by this name
 
 

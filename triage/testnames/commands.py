@@ -4,27 +4,28 @@ import re
 import shlex
 from typing import NamedTuple
 
+from triage.support.patterns import regex
 from triage.testnames.pasted import tidy_path
 from triage.testnames.registry import registry
 
 # A job's full name is like `trunk / linux-jammy-rocm-py3.10 / test (default, 2, 6, linux.rocm.gpu)`. _STEP matches from
 # ` / test` on, and _BEFORE_STEP matches the workflow and the build before that.
-_STEP = re.compile(r" / (?:test|build)[\w-]{0,30}(?![\w./])(?: \((?P<matrix>[\w .,-]{1,200})\))?", re.ASCII)
-_BEFORE_STEP = re.compile(r"(?<![\w.-])(?:[\w.-]+ / )?(?=[\w.]*-)[\w.-]+\Z", re.ASCII)
+_STEP = regex(r" / (?:test|build)[\w-]{0,30}(?![\w./])(?: \((?P<matrix>[\w .,-]{1,200})\))?", re.ASCII)
+_BEFORE_STEP = regex(r"(?<![\w.-])(?:[\w.-]+ / )?(?=[\w.]*-)[\w.-]+\Z", re.ASCII)
 # A build that is named without a step, such as `macos-py3-arm64`.
-_BUILD_ALONE = re.compile(r"(?<![\w./-])(?:linux|win|macos)-[\w.-]{0,60}?py3[\w.-]{0,60}(?<!\.)", re.ASCII)
-_SHARD_IN_MATRIX = re.compile(r", (\d{1,3}), (\d{1,3})\b")  # the `, 2, 6` in the job's name above
-_SHARD_IN_PROSE = re.compile(r"\b[Ss]hard (\d{1,3}) ?(?:/|of) ?(\d{1,3})\b")
+_BUILD_ALONE = regex(r"(?<![\w./-])(?:linux|win|macos)-[\w.-]{0,60}?py3[\w.-]{0,60}(?<!\.)", re.ASCII)
+_SHARD_IN_MATRIX = regex(r", (\d{1,3}), (\d{1,3})\b")  # the `, 2, 6` in the job's name above
+_SHARD_IN_PROSE = regex(r"\b[Ss]hard (\d{1,3}) ?(?:/|of) ?(\d{1,3})\b")
 # The next two match lines in the body of a DISABLED issue: `Platforms: linux, rocm` and `Test file path: test_nn.py`.
-_PLATFORMS_LINE = re.compile(r"(?:^|\n)[ *]{0,8}Platforms?\*{0,2}:[ *]{0,8}((?:\w{1,20}, ?){0,20}\w{1,20})", re.I)
-_FILE_LINE = re.compile(r"Test file path: `?([\w./-]{1,200}\.py)", re.ASCII)
-_SWITCH = re.compile(r"PYTORCH_(?:TEST_WITH_[A-Z_]{1,30}|TEST_CUDA_MEM_LEAK_CHECK)=1\b")
+_PLATFORMS_LINE = regex(r"(?:^|\n)[ *]{0,8}Platforms?\*{0,2}:[ *]{0,8}((?:\w{1,20}, ?){0,20}\w{1,20})", re.I)
+_FILE_LINE = regex(r"Test file path: `?([\w./-]{1,200}\.py)", re.ASCII)
+_SWITCH = regex(r"PYTORCH_(?:TEST_WITH_[A-Z_]{1,30}|TEST_CUDA_MEM_LEAK_CHECK)=1\b")
 _PLATFORM_ALIASES = {"win": "windows", "macos": "mac", "osx": "mac"}
 _PLATFORMS = {"linux", "windows", "mac", "rocm", "xpu", "asan", "s390x", "aarch64", "dynamo", "inductor", "slow"}
 _SWITCHED_PLATFORMS = ("rocm", "asan", "dynamo", "inductor", "slow")  # each has a PYTORCH_TEST_WITH_ variable
 _MOST_SWITCHES = 5  # environment variables that are copied into a rerun command
 _LONGEST_BEFORE_STEP = 160  # characters that are searched for a job's workflow and build
-_KEYWORD = re.compile(r"[\w:+.\[\]/-]+", re.ASCII)  # what pytest's -k accepts as one word
+_KEYWORD = regex(r"[\w:+.\[\]/-]+", re.ASCII)  # what pytest's -k accepts as one word
 _BOOLEAN_WORDS = {"and", "or", "not"}  # -k reads these as logic, so it cannot search for them
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from triage.read.sentences import without_colour
+from triage.support.patterns import regex
 from triage.testnames.checkout import Checkout
 from triage.testnames.commands import CiJob, TestToRun, read_job, rerun_commands
 from triage.testnames.pasted import TestReference, failing_tests, parse
@@ -22,23 +23,23 @@ from triage.testnames.registry import (
 from triage.testnames.trace import home_of_class, trace
 
 # Classes that Inductor fills with `copy_tests`, such as CpuTests and AOTInductorTestABICompatibleGpu.
-_COPIED_CLASS = re.compile(r"(?:Cpu|CPU|Cuda|Gpu|GPU|Xpu|Mps)Tests?$|^AOTInductorTest|^DynamicShapes|Wrapper")
+_COPIED_CLASS = regex(r"(?:Cpu|CPU|Cuda|Gpu|GPU|Xpu|Mps)Tests?$|^AOTInductorTest|^DynamicShapes|Wrapper")
 # PyTorch's test classes whose templates run once for each operator.
-_OPERATOR_SUITE = re.compile(
+_OPERATOR_SUITE = regex(
     r"OpInfo|Ufuncs$|Gradients$|DTensorOps$|^Test(?:Common|Meta|Decomp|Operators|CompositeCompliance|MathBits"
     r"|FakeTensor|Foreach|Consistency|Jit|HOP|Tags|Reductions|NormalizeOperators|DeviceUtils|ForwardADWithScalars)$"
 )
 # Templates that are known to run once for each operator. They are often pasted without their class.
-_OPERATOR_TEMPLATE = re.compile(
+_OPERATOR_TEMPLATE = regex(
     r"test_(?:out(?:_warning)?|dtypes|errors|comprehensive|quick|compare_cpu|noncontiguous_samples|output(?:_grad)?_match"
     r"|variant_consistency_\w+|python_ref\w*|(?:fn|inplace)_(?:grad|gradgrad|fwgrad_bwgrad)|\w*meta_(?:in|out)place"
     r"|\w+_exhaustive\w*|reference_numerics_\w+|(?:conj|neg)_view|forward_mode_AD|\w*(?:opinfo|op_db))"
 )
-_BOOLEAN_PARAMETER = re.compile(r"_[a-z][a-z0-9]*_(?:True|False)(?![^_])")  # as in _bias_True
+_BOOLEAN_PARAMETER = regex(r"_[a-z][a-z0-9]*_(?:True|False)(?![^_])")  # as in _bias_True
 # A parameter with a number, as in _dim_-1 or _batch_size_8.
-_NUMERIC_PARAMETER = re.compile(r"(?:_(?:batch|block|seq|head|num))?_[a-z]+_-?\d+(?![^_])")
+_NUMERIC_PARAMETER = regex(r"(?:_(?:batch|block|seq|head|num))?_[a-z]+_-?\d+(?![^_])")
 # A word that `def` could not have written, such as `_2d/3d` or `[0]`, so it must come from a parameter.
-_NOT_IN_AN_IDENTIFIER = re.compile(r"_[^_\W]*[^\w[]|\[")
+_NOT_IN_AN_IDENTIFIER = regex(r"_[^_\W]*[^\w[]|\[")
 _MOST_WORDS = 12  # words in a registered name that is looked for in the middle of a test's name
 
 

@@ -8,13 +8,14 @@ import ast
 import re
 from collections.abc import Iterator
 
+from triage.support.patterns import regex
 from triage.testnames.checkout import last_name
 from triage.testnames.template import TemplateMethod
 
 _FLOAT_ONLY_FUNCTIONS = ("randn", "rand", "randn_like", "rand_like")
-_CUDA = re.compile(r"cuda(?::\d+)?")
-_ABOUT_DTYPE = re.compile("dtype|floating|complex")
-_ABOUT_DEVICE = re.compile("device|cuda", re.IGNORECASE)
+_CUDA = regex(r"cuda(?::\d+)?")
+_ABOUT_DTYPE = regex("dtype|floating|complex")
+_ABOUT_DEVICE = regex("device|cuda", re.IGNORECASE)
 # Functions in which a positional "cuda" chooses the device, as in `x.to("cuda")`.
 _TAKE_A_DEVICE = ("to", "device", "make_tensor", "set_default_device", "Generator", "autocast")
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from triage.read.sentences import without_colour
+from triage.support.patterns import regex
 from triage.testnames.registry import has_device, split_device
 
 _MOST_TESTS = 5  # tests that are decoded for one issue
@@ -18,40 +19,40 @@ _LOOK_BEHIND = 300  # characters before a method that are searched for its class
 
 # A method, such as `test_add`, `testAdd` or `test_dim_-1`, that is not the end of a longer word or a path. The literal
 # "test" comes before the look-behind so that the search skips quickly through text without it.
-_METHOD = re.compile(r"test(?<![\w/\\-]test)(?:_|(?=[A-Z0-9]))(?:\w|(?<=_)-(?=\w))++", re.ASCII)
-_HYPHENATED = re.compile(r"(?:-\w+)+", re.ASCII)
+_METHOD = regex(r"test(?<![\w/\\-]test)(?:_|(?=[A-Z0-9]))(?:\w|(?<=_)-(?=\w))++", re.ASCII)
+_HYPHENATED = regex(r"(?:-\w+)+", re.ASCII)
 _PATH = r"(?P<file>(?<![\w./\\-])[\w./\\-]+\.py)"
 # What can stand before a method: `jit.test_freezing.TestA.` or `TestA::`, and `test_nn.py::` or `test_nn.py -v -k `.
-_CLASS_BEFORE = re.compile(r"(?<![\w.])(?P<module>(?:\w+\.)*)(?P<test_class>_?[A-Z]\w*)(?:\.|::)$", re.ASCII)
-_FILE_BEFORE = re.compile(rf"{_PATH}(?:::|(?: +-{{1,2}}[a-z]+)* +[\"']?)\Z", re.ASCII)
+_CLASS_BEFORE = regex(r"(?<![\w.])(?P<module>(?:\w+\.)*)(?P<test_class>_?[A-Z]\w*)(?:\.|::)$", re.ASCII)
+_FILE_BEFORE = regex(rf"{_PATH}(?:::|(?: +-{{1,2}}[a-z]+)* +[\"']?)\Z", re.ASCII)
 # unittest writes the class after the method: ` (__main__.TestA)` or ` (__main__.TestA.test_a)`.
-_CLASS_AFTER = re.compile(r" ?\((?P<module>(?:\w+\.)*?)(?P<test_class>_?[A-Z]\w*)(?:\)|\.test[^\s()]*)", re.ASCII)
-_PYTEST_PARAMETERS = re.compile(r"\[[^\]\n]{1,200}\]")
+_CLASS_AFTER = regex(r" ?\((?P<module>(?:\w+\.)*?)(?P<test_class>_?[A-Z]\w*)(?:\)|\.test[^\s()]*)", re.ASCII)
+_PYTEST_PARAMETERS = regex(r"\[[^\]\n]{1,200}\]")
 # What follows a `test_...` that is really a file, a folder or a module.
-_NOT_A_METHOD = re.compile(r"\.(?:py|cpp|cu|sh|txt|log|xml|json|yml)\b|[/\\](?!\d)|\.\w*[A-Z]\w*(?:\.|::)test|\.test_")
+_NOT_A_METHOD = regex(r"\.(?:py|cpp|cu|sh|txt|log|xml|json|yml)\b|[/\\](?!\d)|\.\w*[A-Z]\w*(?:\.|::)test|\.test_")
 # What follows a name in a title or a log line: its class, pytest's message, or the result.
-_END_OF_NAME = re.compile(r" \((?:\w+\.)*_?[A-Z]\w*(?:\.test.*)?\)| - | <- | \.\.\.| (?:FAILED|ERROR|PASSED)\b|[\n`]|$")
-_K_OPTION = re.compile(r""" -k[ =](?P<expression>"[^"]*"|'[^']*'|\S+)""")
-_INCLUDE_OPTION = re.compile(r" (?:-i|--include) ([\w./]+)", re.ASCII)  # how run_test.py is given a file
-_CLASS = re.compile(r"_?[A-Z]\w*", re.ASCII)
+_END_OF_NAME = regex(r" \((?:\w+\.)*_?[A-Z]\w*(?:\.test.*)?\)| - | <- | \.\.\.| (?:FAILED|ERROR|PASSED)\b|[\n`]|$")
+_K_OPTION = regex(r""" -k[ =](?P<expression>"[^"]*"|'[^']*'|\S+)""")
+_INCLUDE_OPTION = regex(r" (?:-i|--include) ([\w./]+)", re.ASCII)  # how run_test.py is given a file
+_CLASS = regex(r"_?[A-Z]\w*", re.ASCII)
 
 # The title of an issue that disables a test. With a slash after the word, it names a whole job instead.
-_CI_TITLE = re.compile(r"\s*(?:DISABLED|UNSTABLE) test\w+(?! ?/)")
-_FAILURE = re.compile(r"\b(?:fail|flak|broken|tim(?:es?|ing) ?out|segfault|hangs|crash)", re.I)
+_CI_TITLE = regex(r"\s*(?:DISABLED|UNSTABLE) test\w+(?! ?/)")
+_FAILURE = regex(r"\b(?:fail|flak|broken|tim(?:es?|ing) ?out|segfault|hangs|crash)", re.I)
 # Names that are common in users' training code, such as `test_loader`.
-_EVERYDAY_NAME = re.compile(
+_EVERYDAY_NAME = regex(
     r"test_(?:step|epoch(?:_end)?|(?:data_?)?loader|data|(?:data)?set|loss|acc|accuracy|model|size|batch|input"
     r"|tensor|fn|func|function|script|case|mode|loop|time|x|y)s?(?:_(?:cpu|cuda|mps|xpu))?"
 )
-_DEFINITION = re.compile(r"(?:def|class) (\w+)")
-_USED_AS_CODE = re.compile(r"\(| ?=|\.\w|\[")  # follows a name that is called, assigned, or has a member read
+_DEFINITION = regex(r"(?:def|class) (\w+)")
+_USED_AS_CODE = regex(r"\(| ?=|\.\w|\[")  # follows a name that is called, assigned, or has a member read
 # A log says that a test passed or was skipped either after its name or before it.
-_DID_NOT_FAIL_AFTER = re.compile(r"(?: <- \S{1,200})?(?: \.\.\.)? {1,8}(?:PASSED|SKIPPED|XFAIL|ok\b|skipped)")
-_DID_NOT_FAIL_BEFORE = re.compile(r"(?:^|\n|\] )(?:PASSED|SKIPPED|XFAIL) (?:\[[\w.]+\] )?\S*\Z")
+_DID_NOT_FAIL_AFTER = regex(r"(?: <- \S{1,200})?(?: \.\.\.)? {1,8}(?:PASSED|SKIPPED|XFAIL|ok\b|skipped)")
+_DID_NOT_FAIL_BEFORE = regex(r"(?:^|\n|\] )(?:PASSED|SKIPPED|XFAIL) (?:\[[\w.]+\] )?\S*\Z")
 # Text just before a name which shows that it is being quoted, run or reported as failing.
 _CITING_PREFIXES = ("`", "-k ", '-k "', "-k '", "FAILED ", "FAIL: ", "ERROR: ")
 # A path unlike PyTorch's `test/.../test_*.py`, such as `tests/test_bert.py` or `train.py`.
-_OTHER_PROJECT = re.compile(r"(?:^|/)(?:tests|testing|unittests?|site-packages)/|(?:^|/)(?!test_)[^/]*$")
+_OTHER_PROJECT = regex(r"(?:^|/)(?:tests|testing|unittests?|site-packages)/|(?:^|/)(?!test_)[^/]*$")
 
 
 @dataclass(frozen=True)

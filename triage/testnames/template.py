@@ -15,6 +15,7 @@ from enum import IntEnum
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from triage.support.patterns import regex
 from triage.testnames.checkout import MOST_ALIASES, Function, SourceClass, argument, last_name
 from triage.testnames.registry import EntryKind, RegistryEntry, registry, unlisted
 
@@ -25,8 +26,8 @@ _REGISTRY_DECORATORS: dict[str, tuple[EntryKind, str]] = {
     "optims": ("optimizer", "optim_info_iterable"),
 }
 # An unknown decorator with a name like these may add text to a test's name.
-_MAY_ADD_A_PART = re.compile(r"param|(?:^|_)ops$|for_?each|sweep", re.IGNORECASE)
-_WELL_KNOWN = re.compile(r"only|dtypes|(?:parametrize|ops|modules|optims)$")  # torch's own decorators
+_MAY_ADD_A_PART = regex(r"param|(?:^|_)ops$|for_?each|sweep", re.IGNORECASE)
+_WELL_KNOWN = regex(r"only|dtypes|(?:parametrize|ops|modules|optims)$")  # torch's own decorators
 # How to show the `@only...` decorators that name a group of devices.
 _CONFINEMENTS = {"onlyAccelerator": "accelerators", "onlyNativeDeviceTypes": "native device types"}
 _MODULE_MODES = ("train_mode", "eval_mode")  # `@modules` may add one of these after the module's name

@@ -10,7 +10,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from triage.testnames.checkout import Checkout, SourceClass, SourceFile, argument, last_name
 from triage.testnames.commands import TestToRun
@@ -43,8 +43,7 @@ class Derivation:
         return strings(argument(self.instantiation, 3, "only_for")) if self.instantiation else []
 
 
-@dataclass(frozen=True)
-class _Candidate:
+class _Candidate(NamedTuple):
     """A template that could have made the name, with the pieces that its decorators would have added."""
 
     derivation: Derivation

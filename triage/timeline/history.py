@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
+from typing import NamedTuple
 
 from triage.config import Config
 from triage.config.labels import matches, tick_label, undo_label
@@ -19,8 +20,7 @@ from triage.timeline.ledger import WORKFLOW_ACCOUNT, Ledger, People, Recorded
 from triage.timeline.wait import left_after_undo, lost_comments, read_wait
 
 
-@dataclass(frozen=True)
-class OurClose:
+class OurClose(NamedTuple):
     """A close of ours that the reporter can appeal against (W3)."""
 
     announcement: Recorded  # the pass whose comment says that it closes

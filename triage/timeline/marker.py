@@ -12,8 +12,9 @@ from triage.issue import State
 from triage.plan import Outcome
 from triage.support.errors import refuse_newer_format
 from triage.support.names import same_name
+from triage.support.patterns import regex
 
-_MARKER = re.compile(re.escape(OPENING) + r"(\{[^\n>]*\}) -->")
+_MARKER = regex(re.escape(OPENING) + r"(\{[^\n>]*\}) -->")
 
 
 class Pass(BaseModel):

@@ -10,18 +10,19 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
 from triage.github.snapshot import Did, Entry, Snapshot
 from triage.issue import QUEUE_OPENING, Box, Tick, is_bot
 from triage.support.errors import refuse_newer_format
+from triage.support.patterns import regex
 from triage.timeline.ledger import WORKFLOW_ACCOUNT, People
 from triage.timeline.marker import digest, hidden_json
 
-_MARKER = re.compile(re.escape(QUEUE_OPENING) + r"(\{[^\n>]*\}) -->")
-_BOX = re.compile(r" *- \[(?P<tick>[ xX])\] (?P<words>.* <!-- (?P<box>\{[^>]*\}) -->)")
+_MARKER = regex(re.escape(QUEUE_OPENING) + r"(\{[^\n>]*\}) -->")
+_BOX = regex(r" *- \[(?P<tick>[ xX])\] (?P<words>.* <!-- (?P<box>\{[^>]*\}) -->)")
 _REVISIONS_READ = 100  # a snapshot holds this many revisions of a body, and GitHub keeps no more
 
 SameAs = Mapping[int, Mapping[int, float]]  # by issue: a language model's confidence in each older one that it named
@@ -34,8 +35,7 @@ class _QueueMarker(BaseModel):
     same_as: dict[int, dict[int, float]] = {}
 
 
-@dataclass(frozen=True)
-class _BoxLine:
+class _BoxLine(NamedTuple):
     """A box as a reader sees it. One that has been reworded, or moved to another entry, is not the same."""
 
     entry: str

@@ -14,13 +14,14 @@ from triage.config.labels import matches
 from triage.github.snapshot import ONE_PASS, ONE_REQUEST, Did, Entry
 from triage.issue import Order, State, Wait, is_bot
 from triage.read.standing import left_to_people
+from triage.support.patterns import regex
 from triage.timeline.ledger import WORKFLOW_ACCOUNT, Ledger, Recorded
 
 _FEW = 7  # a bystander's comment of at most this many words, such as "+1", is no answer
-_NOT_ITS_WORDS = re.compile(r"^ {0,3}>.*|(?<!\w)@[\w/-]+|(?<!\w):[\w+-]+:", re.M)  # quotations, mentions and emoji
-_EVIDENCE = re.compile(r"`|~~~|^(?: {4}|\t)\S|https?://|\d\.\d", re.M)  # code, a link or attachment, or a version
+_NOT_ITS_WORDS = regex(r"^ {0,3}>.*|(?<!\w)@[\w/-]+|(?<!\w):[\w+-]+:", re.M)  # quotations, mentions and emoji
+_EVIDENCE = regex(r"`|~~~|^(?: {4}|\t)\S|https?://|\d\.\d", re.M)  # code, a link or attachment, or a version
 # Chinese and Japanese have no spaces, and about two characters to a word.
-_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|(?:[^\W\u3040-\u9fff]|['\u2019])+")
+_WORD = regex(r"[\u3040-\u9fff]{1,2}|(?:[^\W\u3040-\u9fff]|['\u2019])+")
 
 
 Start = Recorded | Entry  # our request, or the putting on of the waiting label

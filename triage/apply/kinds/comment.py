@@ -15,9 +15,10 @@ from triage.github.repository import Repository
 from triage.github.snapshot import Did, Entry, Snapshot, login_of
 from triage.issue import State
 from triage.plan import Plan
+from triage.support.patterns import regex
 from triage.timeline.marker import Marker, Pass, digest, read_marker, visible_text
 
-_LOGIN = re.compile(r"[\w-]+", re.ASCII)
+_LOGIN = regex(r"[\w-]+", re.ASCII)
 
 
 class PostComment(Write):

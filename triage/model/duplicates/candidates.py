@@ -13,6 +13,7 @@ from triage.model.encoder import Encoder
 from triage.model.features import EVERYDAY_WORDS, Excerpt, Terms, Vocabulary, forms, words
 from triage.model.index import BLOCKS, MOST_TERMS, NO_POINTERS, Index, error_key, places_of, storable, word_vector
 from triage.model.storage import Array
+from triage.support.patterns import regex
 
 MOST_RECENT = 2000  # issues held beside the index; beyond that, the one seen longest ago is dropped
 _RECOUNT_GROWTH = 1.25  # with no index, words are counted again once the candidates have grown by this factor
@@ -20,13 +21,13 @@ _EVERYDAY_RARITY = 0.1  # the rarity given to words such as "the", which a handf
 # What is compared of a recent issue, besides its words and its sentence vector.
 _RECORD = [("number", "i8"), ("error", "u4"), ("original", "i8"), ("is_open", "?"), ("by_maintainer", "?")]
 
-_TOKEN = re.compile(r"`?\w{1,200}(?:(?:\.|::|/)\w{1,200}){0,8}")
+_TOKEN = regex(r"`?\w{1,200}(?:(?:\.|::|/)\w{1,200}){0,8}")
 # Code in backticks, a path, a symbol such as `a.b`, `a_b` or `aB`, or a type such as `float16`.
-_NAME = re.compile(r"^`|[_./:]|[a-z][A-Z]|[A-Za-z]\d")
-_CALLED = re.compile(r"\b(\w+)\(")
-_TEST = re.compile(r"test_?\w{4}")
-_FILE_ENDING = re.compile(r"\.(?:c|cc|cpp|go|h|java|js|md|py|rs|ts)$")
-_VERSION = re.compile(r"`?v?[\d.]+")
+_NAME = regex(r"^`|[_./:]|[a-z][A-Z]|[A-Za-z]\d")
+_CALLED = regex(r"\b(\w+)\(")
+_TEST = regex(r"test_?\w{4}")
+_FILE_ENDING = regex(r"\.(?:c|cc|cpp|go|h|java|js|md|py|rs|ts)$")
+_VERSION = regex(r"`?v?[\d.]+")
 _PLATFORMS = frozenset("android arm cpu cuda freebsd gpu ios linux macos mps rocm tpu wasm windows xpu".split())  # noqa: SIM905
 _SAME_PATTERN = 0.5  # the share of the longer title's words that two titles of one pattern have in common
 
