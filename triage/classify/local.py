@@ -82,7 +82,7 @@ class LocalClassifier:
             queue=queue,
             sub_queue=chooser.sub_queue(queue.value),
             demanded=chooser.demanded_by_the_user(),
-            severity={harm: _quoting(each, facts.parts) for harm, each in _severity(signals, numerics).items()},
+            severity={harm: self._quoting(each, facts.parts) for harm, each in _severity(signals, numerics).items()},
             gravity=self._gravity(chances[GRAVE], precedents) if GRAVE in taught else None,
             transfer=_other_repository(issue.cues.repositories),
             lacks_reproduction=self._lacks_reproduction(facts, signals, unreproducible),
@@ -104,6 +104,20 @@ class LocalClassifier:
             name for each in fields for answer in each.choices for name in self._featuriser.keywords.named_in(answer)
         )
         return frozenset(name for name in named if self._config.is_area(name) and name not in self.model.scorer.taught)
+
+    def _quoting(self, finding: Finding, parts: Parts) -> Finding:
+        """Quote the sentence that holds the cues' words. Nobody can judge a report by "previously; now"."""
+        if finding.confidence < self._config.playbook.certainty.finding:  # then no plan shows it
+            return finding
+        cued = finding.evidence.lower().split("; ")
+        said = sentences("\n".join([parts.title, parts.prose, *parts.errors, parts.output]))
+        sentence = max(said, key=lambda sentence: sum(words in sentence.lower() for words in cued), default="")
+        places = [place for words in cued if words and (place := sentence.lower().find(words)) >= 0]
+        if not places:
+            return finding
+        start = sentence.rfind(" ", 0, max(min(places) - _LONGEST_QUOTATION // 3, 0)) + 1
+        quotation = shorten(sentence[start:], _LONGEST_QUOTATION, placeholder="…")
+        return Finding(confidence=finding.confidence, evidence="…" * bool(start) + quotation)
 
     def _gravity(self, chance: float, precedents: Sequence[Related]) -> Finding:
         """The evidence is a similar issue that people found grave, since no single word lets a person judge this."""
@@ -140,19 +154,6 @@ def _severity(signals: CueTotals, numerics: Numerics) -> dict[Severity, Finding]
     called_wrong = signals[Severity.SILENTLY_WRONG].finding(1 - numerics.edge_case.confidence / 2)
     found[Severity.SILENTLY_WRONG] = max(called_wrong, numerics.wrong_result, key=lambda finding: finding.confidence)
     return {criterion: finding for criterion, finding in found.items() if finding.confidence}
-
-
-def _quoting(finding: Finding, parts: Parts) -> Finding:
-    """Quote the sentence that holds the cues' words. Nobody can judge a report by "previously; now"."""
-    cued = finding.evidence.lower().split("; ")
-    said = sentences("\n".join([parts.title, parts.prose, *parts.errors, parts.output]))
-    sentence = max(said, key=lambda sentence: sum(words in sentence.lower() for words in cued), default="")
-    places = [place for words in cued if words and (place := sentence.lower().find(words)) >= 0]
-    if not places:
-        return finding
-    start = sentence.rfind(" ", 0, max(min(places) - _LONGEST_QUOTATION // 3, 0)) + 1
-    quotation = shorten(sentence[start:], _LONGEST_QUOTATION, placeholder="…")
-    return Finding(confidence=finding.confidence, evidence="…" * bool(start) + quotation)
 
 
 def _other_repository(repositories: CueTotals) -> Choice[str] | None:

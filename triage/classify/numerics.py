@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from triage.assessment import Finding
-from triage.classify.clauses import COURTESY, GRAMMAR, NAME, NUMBER, Clause, clauses, word_classes
-from triage.classify.question import PROVEN, Role, role_of, unless_unread
+from triage.classify.question import PROVEN, unless_unread
+from triage.classify.rounding import compares, other_matters
 from triage.model.cues import CueTotals
 from triage.read.facts import Facts
 from triage.read.parts import Parts
@@ -84,21 +84,6 @@ _ANOTHER_COMPLAINT = regex(
 _DENIAL = regex(r"\b(?:no|without|nothing)\b[^.,;\n]{0,40}")  # such as "no error or warning"
 _AS_A_REFERENCE = regex(r"\b(?:against|than|from|to|vs\.?|compared with)(?: an?| the)? \w+|\.double\(\)")
 _WHOLE_NUMBERS = regex(r"\bu?int(?:\d+|egers?)\b|\bbool|\.long\(")
-_REMARK_IN_CODE = regex(r"""(?:#|//)(.*)|["']([^"'\n]*\w \w[^"'\n]*)["']""")  # a comment, or a printed sentence
-_CHECKS_SOMETHING_ELSE = regex(r"^\s*assert |\.(?:shape|dtype|device|stride)\b.*#|\bjit\b")
-_RESTATES_THE_DIFFERENCE = regex(  # as in "The sum is slightly different on CPU and CUDA."
-    r"^(?=.*\b(?:slight|tiny|not bitwise|not exactly)).*\b(?:cpu (?:and|vs) (?:gpu|cuda)|batch|order|devices)", re.I
-)
-_HOLDS_FOR_EVERY_VERSION = regex(
-    r"\b(?:every|all|any|old|older|several|two|three|depend on the) (?:version|release)|\btried \d[\d.]+ and \d", re.I
-)
-# The plain words of a clause that names the set-up, tells how the difference was found, or asks what it means.
-_SAYS_NOTHING_NEW = regex(
-    r"(?:the )?same (?:<name> )?(?:seed|inputs?|weights|data)|(?:py)?torch <number>"
-    r"|(?:\w+ |(?:the dtype|this) is )?<name>(?: tensors?| inputs?)?"
-    r"|(?:<name> |allclose |equal )?(?:passes|(?:is|returns|gives) (?:true|false))|it is (?:reproducible|red)"
-    r"|(?:why )?is (?:it|this|that)(?: a bug| normal| rounding)?|why|please fix(?: it| this| the precision)?"
-)
 
 
 class Numerics(NamedTuple):
@@ -139,7 +124,7 @@ def judge_numerics(facts: Facts, signals: CueTotals) -> Numerics:
         wrong_result = Finding(confidence=_SURELY_WRONG, evidence=wrong.text[:120])
         return Numerics(signals["edge_case"].finding(_BESIDE_A_WRONG_VALUE), wrong_result=wrong_result)
     proof = unless_unread(_prove_rounding(differences, parts), facts)
-    compared = (difference for difference in differences if _compares(f"{parts.title} {difference.text}"))
+    compared = (difference for difference in differences if compares(f"{parts.title} {difference.text}"))
     if small := next((difference for difference in compared if difference.is_rounding), None):
         # That is a matter of precision in whatever words it is told. Without the proof, a person reads the rest.
         signals["expected_numerics"].add(_PERHAPS, small.text[:120])
@@ -256,7 +241,7 @@ def _prove_rounding(differences: list[_Difference], parts: Parts) -> Finding:
             measured.append(sentence)
     if not measured or _WHOLE_NUMBERS.search(f"{parts.title} {parts.prose}".lower()):
         return Finding(evidence="it states no difference that rounding explains")
-    if other_matter := next(_other_matters(parts, measured), None):
+    if other_matter := next(other_matters(parts, measured), None):
         return Finding(evidence=f"it also says: {other_matter[:120]}")
     return Finding(confidence=PROVEN, evidence=measured[0][:120])
 
@@ -265,44 +250,6 @@ def _digits_that_agree(sentence: str) -> list[int]:
     """The counts in words such as "they agree to six digits" or "the third digit differs"."""
     words = _NTH_DIGIT.findall(sentence.lower())
     return [count for count, names in enumerate(_COUNTS, 1) for word in words if re.match(names, word)]
-
-
-def _other_matters(parts: Parts, measured: list[str]) -> Iterator[str]:
-    """The sentences that may tell of more than rounding. `measured` are those whose differences have been judged."""
-    remarks = "\n".join([parts.prose, *map("".join, _REMARK_IN_CODE.findall(parts.code)), parts.output])
-    if not _compares(parts.title):
-        yield parts.title
-    yield from (line for line in parts.code.splitlines() if _CHECKS_SOMETHING_ELSE.search(line))
-    for sentence in (parts.title, *sentences(remarks)):
-        is_measured = sentence == parts.title or any(sentence in each for each in measured)
-        if not all(_keeps_to_rounding(clause, sentence, is_measured) for clause in clauses(sentence)):
-            yield sentence
-    yield from (line for line in parts.environment.splitlines() if _compares(line))
-
-
-def _compares(text: str) -> bool:
-    """Whether the text says that something agrees or differs."""
-    return not word_classes().comparing.isdisjoint(re.findall(r"\w+", text.lower()))
-
-
-def _keeps_to_rounding(clause: Clause, sentence: str, is_measured: bool) -> bool:
-    """Whether the clause states the measured difference, what was expected, how it was found, or harmless background.
-
-    Any other clause that compares results tells of a second difference, which nobody has measured.
-    """
-    english, words = word_classes(), set(re.findall(r"[\w<>]{2,}", f"{clause.joiner} {clause.text}"))
-    known = GRAMMAR | COURTESY | english.comparing | english.expecting | english.computing | {NAME, NUMBER}
-    is_known, compares = words <= known - english.digressing, _compares(clause.text)
-    if is_measured or (_RESTATES_THE_DIFFERENCE.search(sentence) and NUMBER not in words):
-        return is_known and "dtype" not in words  # a dtype that differs is no rounding
-    if _HOLDS_FOR_EVERY_VERSION.search(sentence) or _SAYS_NOTHING_NEW.fullmatch(clause.text):
-        return is_known
-    if NUMBER in words:
-        return False
-    if not english.expecting.isdisjoint(re.findall(r"\w+", sentence.lower())) or ("?" in sentence and compares):
-        return is_known
-    role = role_of(clause) if clause.setting == "statement" and not compares else None
-    return role is Role.WORKS or (role is not None and is_known)
 
 
 def _complaint(statements: list[_Statement], parts: Parts) -> Finding:

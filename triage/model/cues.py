@@ -22,6 +22,7 @@ from triage.config.cues import Cue, Evidence, Pattern, Place
 from triage.config.folder import PLAYBOOK_FILE, bundled_directory, load_file
 from triage.config.migration import retired_term
 from triage.read.parts import Parts
+from triage.read.sentences import CLAUSE_END
 from triage.support.errors import ConfigError
 from triage.support.patterns import regex
 
@@ -52,7 +53,7 @@ _PATTERN_PIECE = regex(
 _ESCAPE_OR_TEXT = regex(r"(\\[pP](?:\{[^}]*\}|.)|\\.)|[^\\]+")
 
 _CLAUSE_LIMIT = 100  # bytes that are read on each side of a match
-_CLAUSE_END = regex(rb"[.!?;,:](?:\s|$)|\n| (?:but|while|whereas|however|although|though|and (?=fails|breaks))")
+_CLAUSE_END = regex(rf"{CLAUSE_END}|[:,](?:\s|$)| and (?=fails|breaks)".encode())
 # A negation right before the match, with only small words between them.
 _DENIED = regex(
     rb"\b(?:no|not|nothing|never|without|nor|neither|(?:does|did|do|is|was|are|wo)nt|rather than|instead of)"

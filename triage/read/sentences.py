@@ -7,6 +7,8 @@ from triage.support.patterns import regex
 
 # A mark inside a name, as in `torch.add` or `v2.1`, ends no sentence.
 _SENTENCE = regex(r"(?:[^.?!\n]+|[.?!](?=[\w(]))++[.?!]*")
+# A comma between two versions, as in "2.11, 2.12", ends no clause.
+CLAUSE_END = r"[.!?;(](?:\s|$)|(?<!\d), |, (?!v?\d|$)|\n| (?:but|while|whereas|however|yet|although|though) "
 _ABBREVIATION = regex(r"\b(vs|e\.g|i\.e|etc|approx)\.", re.I)
 _COLOUR_CODE = regex(r"\x1b\[[0-9;]{0,20}m")
 

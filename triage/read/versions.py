@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from packaging.version import InvalidVersion, Version
 
 from triage.read.parts import Parts
+from triage.read.sentences import CLAUSE_END
 from triage.support.errors import InputError
 from triage.support.patterns import regex
 
@@ -33,7 +34,7 @@ _RANGE_BEFORE = regex(r"(?:[<>≥≤]=?|[~!]=|\^|at least|before|older than|prio
 _RANGE_AFTER = regex(r"\s*(?:or|and) (?:later|newer|above|higher|up|earlier|older|below)")
 
 # What the clause around a version says of it.
-_CLAUSE_END = regex(r"[.!?;(](?:\s|$)|(?<!\d), |, (?!v?\d|$)|\n| (?:but|while|whereas|however|yet|although|though) ")
+_CLAUSE_END = regex(CLAUSE_END)
 # A number with no package before it is the project's version only after words like these, and no other subject.
 _BARE_BEFORE = regex(
     r"(?:^|(?:[(\[:,→]|->)\s*|\b(?:in|on|with|since|to|from|and|or|under|using|the|of|release|stable|as)\s+)"

@@ -7,7 +7,7 @@ left without its device, dtypes and wrappers, here `test_out_add`.
 Start at `decoding`. It uses the other modules in this order:
 
     pasted    finds the names in an issue, a log line or a command
-    registry  knows the devices, dtypes, operators and wrappers that a name can hold; `regenerate` renews its lists
+    registry  knows the devices, dtypes, operators and wrappers that a name can hold
     checkout  finds and parses the source of a class, and never runs it
     template  reads what a test method's decorators add to its name
     trace     chooses the template that explains a name best

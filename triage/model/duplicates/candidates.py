@@ -68,7 +68,6 @@ class Matches:
 class _Recent(NamedTuple):
     issue: Issue
     profile: Profile
-    embedding: Array | None  # centred as the index's are
     row: int  # in the tables of `Candidates`
 
 
@@ -82,6 +81,7 @@ class Candidates:
         self._records = np.zeros(MOST_RECENT, _RECORD)
         self._keys = np.zeros((MOST_RECENT, MOST_TERMS), np.uint32)  # each row is a `word_vector`, filled up with zeros
         self._values = np.zeros((MOST_RECENT, MOST_TERMS), np.float32)
+        self._embeddings = np.zeros((MOST_RECENT, 0), np.float32)  # the first embedding sets the width
         self._vocabulary = index.vocabulary if index else _vocabulary_of([])
         self._counted = 0  # with no index: the number of issues that the vocabulary was made from
 
@@ -94,7 +94,11 @@ class Candidates:
         row = len(self._recent)
         if number in self._recent or row == MOST_RECENT:
             row = self._recent.pop(number if number in self._recent else next(iter(self._recent))).row
-        self._recent[number] = _Recent(issue, profile, self._centred(profile.embedding), row)
+        self._recent[number] = _Recent(issue, profile, row)
+        if profile.embedding is not None:
+            if not self._embeddings.size:
+                self._embeddings = np.zeros((MOST_RECENT, len(profile.embedding)), np.float32)
+            self._embeddings[row] = self._centred(profile.embedding)
         original = storable(issue.duplicate_of or 0)
         self._records[row] = number, profile.error, original, not issue.closed, issue.by_maintainer
         self._store_words(row, profile.terms)
@@ -130,7 +134,7 @@ class Candidates:
         )
 
     def _match_recent(self, keys: Array, values: Array, embedding: Array | None) -> Matches:
-        size, recent = len(self._recent), self._recent.values()
+        size = len(self._recent)
         their_keys, their_values = self._keys[:size].ravel(), self._values[:size].ravel()
         # Few keys are shared, and a table of their low bits rules the others out far sooner than a search.
         may_be_shared = np.zeros(2**16, dtype=bool)
@@ -139,10 +143,9 @@ class Candidates:
         places = places_of(their_keys[kept], keys)
         kept, places = kept[places >= 0], places[places >= 0]
         cosines = np.bincount(kept // MOST_TERMS, their_values[kept] * values[places], size).astype(float)
-        embeddings = np.zeros(size)
-        if recent and embedding is not None:
-            theirs = np.array([each.embedding for each in recent])
-            embeddings = (theirs @ self._centred(embedding))[np.argsort([each.row for each in recent])]
+        embeddings: Array = np.zeros(size)
+        if size and embedding is not None:
+            embeddings = self._embeddings[:size] @ self._centred(embedding)
         numbers, *others = (self._records[name][:size] for name, _ in _RECORD)
         return Matches(numbers, cosines, embeddings, *others)
 
@@ -150,9 +153,9 @@ class Candidates:
         for table, entries in zip((self._keys, self._values), word_vector(terms, self._vocabulary), strict=True):
             table[row, : len(entries)], table[row, len(entries) :] = entries, 0
 
-    def _centred(self, embedding: Array | None) -> Array | None:
+    def _centred(self, embedding: Array) -> Array:
         vectors = self._index.vectors if self._index else None
-        return vectors.centred(embedding) if vectors and embedding is not None else embedding
+        return vectors.centred(embedding) if vectors else embedding
 
     def _count_words(self) -> None:
         """With no index, the issues at hand must show which words are common, such as those of an issue form."""

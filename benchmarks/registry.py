@@ -1,10 +1,11 @@
-"""Rewrites registry.json from the installed torch. Run it by path, with a Python that has torch and expecttest."""
+"""Rewrites the names of torch's operators and dtypes in the registry. It needs torch, numpy and expecttest."""
 
 import importlib
 import json
 from pathlib import Path
 from typing import Any
 
+_REGISTRY = Path(__file__).parents[1] / "triage" / "testnames" / "registry.json"
 _OPERATOR_MODULES = ("common_methods_invocations", "hop_db", "custom_op_db", "autograd_function_db")
 
 
@@ -43,4 +44,4 @@ def describe_torch() -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    Path(__file__).with_name("registry.json").write_text(json.dumps(describe_torch(), indent=0) + "\n", "utf-8")
+    _REGISTRY.write_text(json.dumps(describe_torch(), indent=0) + "\n", "utf-8")
