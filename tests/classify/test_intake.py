@@ -393,7 +393,7 @@ def test_5a_a_before_and_an_after_are_a_regression(prose):
 def test_5a_a_failed_comparison_with_eager_mode_is_a_wrong_result():
     body = "The compiled function and eager mode disagree.\n\n```\nAssertionError: Tensor-likes are not close!\n```"
     reasons = triage("Inductor with `.data` assignment", body).plan.reasons
-    assert "The issue reports a wrong result that comes with no error." in [reason.text for reason in reasons]
+    assert "The issue reports a wrong result or lost data, with no error." in [reason.text for reason in reasons]
 
 
 PIECES = "how I do not is the and by 0 1e999 -inf nan [ ] [1,2] ( ) , . ? % ` \n # true gives differs CPU 模型 e"

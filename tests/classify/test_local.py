@@ -45,6 +45,53 @@ def test_1_6c_a_difference_from_eager_is_never_expected():
     assert not plan("sum differs slightly", body.format("torch.compile(torch.sum)")).close
 
 
+def test_1_6_a_small_difference_that_may_be_a_defect_reaches_a_person():
+    body = "It looks like float32 rounding, but one kernel adds eps inside the square root and the other outside."
+    assert "triage review" in plan("Fused and plain Adam differ by 1e-7 per step", body).add_labels
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("torchaudio Spectrogram drops a frame", "torchaudio.transforms.Spectrogram does, and so does torch.stft."),
+        ("torchrl GAE raises", "torchrl.objectives.GAE says: Batching rule not implemented for aten::unfold."),
+        ("collect_env does not list torchao", "Please add torchao to the packages that the script prints."),
+        ("Tutorial uses a removed torchtext API", "It imports torchtext.datasets.WikiText2, which is gone."),
+    ],
+    ids=range(4),
+)
+def test_2_an_issue_that_may_be_about_the_core_is_not_transferred(title, body):
+    assert plan(title, body).transfer_to is None
+
+
+def test_2_a_dtype_is_no_sign_of_the_core():
+    body = "torchaudio.transforms.Spectrogram rejects a window of torch.float64."
+    assert plan("torchaudio Spectrogram rejects my window", body).transfer_to == "pytorch/audio"
+
+
+def test_3a_executorch_is_not_the_mobile_teams():
+    assert "oncall: mobile" not in plan("ExecuTorch Android demo app fails to build", "Gradle stops.").add_labels
+
+
+@pytest.mark.parametrize(
+    ("body", "harm"),
+    [
+        ("It takes me back to the shell with status 139.", "a crash"),
+        ("This means data loss on a full disk.", "a wrong result"),
+        ("It deleted my project folder.", "a wrong result"),
+        ("It overwrites the original checkpoint.", "a wrong result"),
+        ("It extracts files outside the cache directory.", "a security vulnerability"),
+        ("It leaks my token after a redirect.", "a security vulnerability"),
+        ("It starts a program. I can share the details privately.", "a security vulnerability"),
+        ("I deleted the folder and tried again.", None),
+        ("The data loader pads each token.", None),
+    ],
+)
+def test_5a_harm_counts_when_it_is_told_by_its_effect(body, harm):
+    said = " ".join(reason.text for reason in plan("torch.hub.load misbehaves", body).reasons)
+    assert f"reports {harm}" in said if harm else "reports" not in said
+
+
 def test_A9_T1_a_rocm_jobs_cuda_test_is_rocm():
     title = "DISABLED test_out_linalg_cross_cuda_float32 (__main__.TestCommonCUDA)"
     on_rocm, on_linux = (labels_of(plan(title, f"Platforms: {platform}")) for platform in ("rocm", "linux"))

@@ -28,6 +28,7 @@ _UNKNOWN_SCALE = 10  # an absolute error may be this many times a relative one, 
 _LARGEST_ROUNDING = 0.02  # no absolute error above this is taken for rounding, whatever the dtype
 _SURELY_WRONG = 0.85  # the confidence that a difference far beyond rounding is a wrong result
 _PERHAPS = 0.55  # just enough to put the issue in front of a person
+_LIKELY_ROUNDING = 0.75  # too little to close, yet enough to reach a person even when a cue speaks against it
 _BESIDE_A_WRONG_VALUE = 0.6  # the share of their weight that the cues for an edge case keep beside a wrong value
 _SHORT_PROSE = 400  # characters; a longer report has values for many other reasons
 _LONGEST_STATEMENT = 160  # characters; in a longer line nobody can tell what each number is
@@ -127,7 +128,7 @@ def judge_numerics(facts: Facts, signals: CueTotals) -> Numerics:
     compared = (difference for difference in differences if compares(f"{parts.title} {difference.text}"))
     if small := next((difference for difference in compared if difference.is_rounding), None):
         # That is a matter of precision in whatever words it is told. Without the proof, a person reads the rest.
-        signals["expected_numerics"].add(_PERHAPS, small.text[:120])
+        signals["expected_numerics"].add(_LIKELY_ROUNDING, small.text[:120])
     if small or proof.confidence:
         expected = signals["expected_numerics"].finding()
         return Numerics(max(edge_case, expected, key=lambda finding: finding.confidence), proof)

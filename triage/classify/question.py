@@ -65,13 +65,16 @@ _IT_WORKS = regex(
     r"|(?<!to )(?<!at )works?|converges|gives good \w+|(?:everything|accuracy|results?) (?:is|are) (?:fine|good))"
     r"(?: for me| here| now| on my (?:pc|laptop|machine)| with the \w+ below)?"
 )
-# "How do I make it finish?" and "How do I keep it from rebooting?" take a fault for granted. "Can we" is a wish.
+# "How do I make it finish?" and "How do I keep it from rebooting?" take a fault for granted. "Can we" is a wish,
+# and so is "How can I do the same for dropout?", since the other function may lack what the first has.
 _IMPLIES_A_FAULT_OR_A_WISH = regex(
     r"(?<!^i )\b(?:make|makes|making) (?!an? |predictions?\b|my own|sense|more sense|use)|\bgoing on|\bdo about"
     r"|\bget (?:\S+ ){1,4}(?:(?<!respect )to|working|running)\b|\b(?:keep|stop|prevent) (?:\S+ ){1,3}from \w+ing"
     r"|\bnormal (?:for|to)\b|^is (?:it|this|that) normal|\bmeant to\b|\bsame (?:result|output|value|number|answer)"
     r"|\bshould (?:i|we) (?:be )?(?:get|see|expect|worr)|\b(?:each|every) (?:time|call|run)\b|\b(?:it|them) \w+ing\b"
     r"|\b(?:can|could) we\b|^we (?:could|should)\b|\b(?:useful|new|this) feature\b|\bwork around|\bhow come"
+    r"|\b(?:roadmap|parity|documented)\b|\b(?:do|for) the same (?:for|on|in|with)\b"
+    r"|\b(?:for|have) this .*\b(?:too|as well)$"
 )
 # "I get 7", "it is 7", "torch.ones gives a long tensor" and "as soon as I run it" tell what happened.
 _TELLS_WHAT_HAPPENED = regex(

@@ -15,6 +15,15 @@ from triage.support.patterns import regex
 
 _REMARK_IN_CODE = regex(r"""(?:#|//)(.*)|["']([^"'\n]*\w \w[^"'\n]*)["']""")  # a comment, or a printed sentence
 _CHECKS_SOMETHING_ELSE = regex(r"^\s*assert |\.(?:shape|dtype|device|stride)\b.*#|\bjit\b")
+# Beside tiny values, a small difference may be a large error.
+_SCALES_THE_INPUT_DOWN = regex(r"^[^#]*(?:\* ?[\d.]+e-\d|/ ?[\d.]+e\+?\d)")
+# These only pick or move values, so they cannot round.
+_EXACT_OPERATION = regex(
+    r"(?<![a-z])(?:flip|roll|sort|argsort|topk|a?max|a?min|arg(?:max|min)|median|gather|cat|stack|where|clamp|relu|pad"
+    r"|permute|transpose|reshape|index_select|embedding|max_?pool\w*)\b"
+    r"(?! (?:abs|rel|diff|differences?|error|absolute|relative)\b)",
+    re.I,
+)
 _RESTATES_THE_DIFFERENCE = regex(  # as in "The sum is slightly different on CPU and CUDA."
     r"^(?=.*\b(?:slight|tiny|not bitwise|not exactly)).*\b(?:cpu (?:and|vs) (?:gpu|cuda)|batch|order|devices)", re.I
 )
@@ -33,9 +42,10 @@ _SAYS_NOTHING_NEW = regex(
 def other_matters(parts: Parts, measured: list[str]) -> Iterator[str]:
     """The sentences that may tell of more than rounding. `measured` are those whose differences have been judged."""
     remarks = "\n".join([parts.prose, *map("".join, _REMARK_IN_CODE.findall(parts.code)), parts.output])
-    if not compares(parts.title):
+    if not compares(parts.title) or _EXACT_OPERATION.search(parts.title):
         yield parts.title
     yield from (line for line in parts.code.splitlines() if _CHECKS_SOMETHING_ELSE.search(line))
+    yield from filter(_SCALES_THE_INPUT_DOWN.search, parts.code.splitlines())
     for sentence in (parts.title, *sentences(remarks)):
         is_measured = sentence == parts.title or any(sentence in each for each in measured)
         if not all(_keeps_to_rounding(clause, sentence, is_measured) for clause in clauses(sentence)):

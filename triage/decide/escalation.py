@@ -8,7 +8,7 @@ from triage.read.versions import stated_failure_on
 
 SEVERITY_IN_WORDS = {
     Severity.CRASH: "a crash",
-    Severity.SILENTLY_WRONG: "a wrong result that comes with no error",
+    Severity.SILENTLY_WRONG: "a wrong result or lost data, with no error",
     Severity.REGRESSION: "that something used to work",
     Severity.INTERNAL_ASSERT: "a failed internal assertion",
     Severity.VULNERABILITY: "a security vulnerability",
