@@ -9,6 +9,7 @@ from triage.issue import History
 from triage.plan import CloseReason, Reason
 
 TYPE_RULE = "4b"  # the step that chooses a type, as opposed to a repository's rule that sets one
+_ONLY_IN_THIS_QUEUE = ("1.6b", "W1", "W2")  # the steps that label an edge case, or flag in place of another request
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,6 @@ class Action:
     issue_type: str | None = None
     remove_labels: tuple[str, ...] = ()
     other_write: tuple[str, str] | None = None  # the name of a kind of write, and its value
-    provisional: bool = False  # dropped if the issue is handed to another team or repository
     original: int | None = None  # the issue that this one repeats
     order: str = ""  # the key of the maintainer's order that it carries out
     repeatable: bool = False  # it may do again what we have done before, such as post its template
@@ -98,9 +98,8 @@ class Draft:
         return replace(self.review(rule, text, evidence), in_doubt=True)
 
     def give_up_asking(self, rule: str, text: str, evidence: str = "") -> Self:
-        """Flag the issue in place of another request. A team that takes the issue over needs no such flag."""
-        flag = Action(Reason(rule=rule, text=text, evidence=evidence), review=True, provisional=True)
-        return replace(self.add(flag), already_asked=True)
+        """Flag the issue in place of another request, and keep later steps from asking."""
+        return replace(self.review(rule, text, evidence), already_asked=True)
 
     def write(self, rule: str, text: str, kind: str, value: str = "") -> Self:
         """Ask for a kind of write that has no field of its own in a plan."""
@@ -109,14 +108,9 @@ class Draft:
     def unlabel(self, rule: str, text: str, label: str) -> Self:
         return self.add(Action(Reason(rule=rule, text=text), remove_labels=(label,)))
 
-    def provisional(self, earlier: "Draft") -> Self:
-        """Mark the actions added since `earlier` as ones that `handed_over` drops, except for a flag for review."""
-        added = (replace(action, provisional=not action.review) for action in self.actions[len(earlier.actions) :])
-        return replace(self, actions=(*earlier.actions, *added))
-
     def handed_over(self) -> Self:
-        """Drop the actions that only make sense while the issue stays in this queue."""
-        return self.keep(lambda action: not action.provisional)
+        """Drop the actions that make no sense once another team or repository takes the issue."""
+        return self.keep(lambda action: action.reason.rule not in _ONLY_IN_THIS_QUEUE)
 
     def keep(self, is_wanted: Callable[[Action], bool]) -> Self:
         return replace(self, actions=tuple(filter(is_wanted, self.actions)))

@@ -80,12 +80,10 @@ def no_reproduction(case: Case, draft: Draft) -> Draft:
 
 
 def edge_cases(case: Case, draft: Draft) -> Draft:
-    """Handle a bug about numerics (1.6). What this adds is dropped if a later step hands the issue to another team."""
-    return _label_edge_case(case, draft).provisional(draft)
+    """Label a bug about extreme values or precision, and link the note on numerical accuracy (1.6a, 1.6b).
 
-
-def _label_edge_case(case: Case, draft: Draft) -> Draft:
-    """Label a bug about extreme values or precision, and link the note on numerical accuracy (1.6a, 1.6b)."""
+    Both are dropped if a later step hands the issue to another team.
+    """
     settings, found = case.playbook.numerics, case.assessment
     is_numerical, from_fuzzer = case.holds(found.edge_case), case.holds(found.from_fuzzer)
     if settings is None or case.kind is not Kind.BUG or not (is_numerical or from_fuzzer):

@@ -160,7 +160,7 @@ def _ask(case: Case, draft: Draft, request: Action) -> Draft:
         return draft
     if case.issue.history.may_have_posted(request.template or ""):
         text = f"{request.reason.text} The reporter has been asked already, so a person decides."
-        return replace(draft.review(request.reason.rule, text), already_asked=True)
+        return draft.give_up_asking(request.reason.rule, text)
     earlier = (name for action in draft.actions if action.template == request.template for name in action.listed)
     return draft.add(replace(request, listed=tuple(dict.fromkeys([*earlier, *request.listed]))))
 
