@@ -36,6 +36,10 @@ class Action:
         sets_type = self.issue_type and self.reason.rule != TYPE_RULE
         return not (self.template or self.assignees or self.mentions or sets_type or self.other_write)
 
+    def labels(self, review_label: str) -> tuple[str, ...]:
+        """The labels that it puts on, given what the review label is called."""
+        return (review_label,) if self.review else self.reason.labels
+
     def is_unsaid(self, history: History) -> bool:
         """Whether its comment may be posted. Each template is posted only once on an issue (A6)."""
         return self.repeatable or not history.may_have_posted(self.template or "")

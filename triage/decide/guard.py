@@ -122,33 +122,34 @@ def _as_plan(issue: Issue, playbook: Playbook, draft: Draft, missing: tuple[str,
     """The draft's actions, without those that would repeat us (A6) or overrule a person (A4)."""
     names, history = playbook.labels, issue.history
     draft = draft.keep(lambda action: not action.remove_labels or any(map(issue.has_label, action.remove_labels)))
-    reasons = list(dict.fromkeys(_reason(action, issue, names.review) for action in draft.actions))
-    posting = [each for each in draft.actions if each.template and each.is_unsaid(history)]
-    mentioning = [each for each in draft.actions if each.mentions and each.is_unsaid(history)]
+    actions = [_as_allowed(action, issue, names.review) for action in draft.actions]
+    posting = [each for each in actions if each.template and each.is_unsaid(history)]
+    mentioning = [each for each in actions if each.mentions and each.is_unsaid(history)]
+    issue_types = (each.issue_type for each in actions if each.issue_type)
     return Plan(
         number=issue.number,
         outcome=Outcome.SKIPPED,
-        add_labels=_unique(label for reason in reasons for label in reason.labels),
-        remove_labels=_unique(name for each in draft.actions for name in each.remove_labels if issue.has_label(name)),
+        add_labels=_unique(label for each in actions for label in each.reason.labels),
+        remove_labels=_unique(name for each in actions for name in each.remove_labels if issue.has_label(name)),
         templates=_unique(each.template or "" for each in posting),
         asks=_unique(each.template or "" for each in posting if each.asks),
         close=draft.close is not None,
         close_reason=draft.close,
-        original=next((each.original for each in reversed(draft.actions) if each.original), None),
+        original=next((each.original for each in reversed(actions) if each.original), None),
         deadline=draft.deadline,
         reopen=draft.reopen,
         transfer_to=draft.transfer_to,
         new_body=draft.new_body,
-        assignees=_assignees(issue, draft),
+        assignees=_assignees(actions, issue),
         mentions=_unique(name for each in mentioning for name in _not_yet_mentioned(each, history)),
-        issue_type=_issue_type(issue, draft),
-        other_writes=dict(action.other_write for action in draft.actions if action.other_write),
-        comment_lists={each.template: each.listed for each in draft.actions if each.template and each.listed},
+        issue_type=next((name for name in issue_types if ("type", name) not in issue.repository.refusals), None),
+        other_writes=dict(each.other_write for each in actions if each.other_write),
+        comment_lists={each.template: each.listed for each in actions if each.template and each.listed},
         is_flagged=draft.needs_review and not issue.has_or_lost_label(names.review),
         can_be_appealed=draft.close is not None and not draft.is_final,
         for_maintainer=draft.for_maintainer,
         orders=_unique(each.order for each in (*posting, *mentioning) if each.order),
-        reasons=tuple(reasons),
+        reasons=tuple(dict.fromkeys(each.reason for each in actions)),
         missing_labels=missing,
     )
 
@@ -174,43 +175,30 @@ def _signed(case: Case, draft: Draft, plan: Plan) -> Plan:
     )
 
 
-def _reason(action: Action, issue: Issue, review_label: str) -> Reason:
-    """The action's reason with the labels that it really adds, or the reason why a person's choice stands."""
-    wanted = (review_label,) if action.review else action.reason.labels
+def _as_allowed(action: Action, issue: Issue, review_label: str) -> Action:
+    """The action with the labels that it really adds, or only a note of why a person's choice stands (A4)."""
+    wanted, history = action.labels(review_label), issue.history
     # A label that an order took off stays off for the bot, but a later order may put it back.
-    vetoed = issue.history.removed_labels | (NO_NAMES if action.order else issue.history.ordered_off)
+    vetoed = history.removed_labels | (NO_NAMES if action.order else history.ordered_off)
     if removed := [label for label in wanted if label in vetoed]:
-        return Reason(rule="A4", text=f"A person took {', '.join(removed)} off, so it stays off.")
-    if action.assignees and not _may_assign(action, issue):
-        return Reason(rule="A4", text="The issue has or had an assignee, so nobody is assigned.")
-    if action.issue_type and not _may_set_type(action, issue):
-        return Reason(rule="A4", text="The issue has or had a type, so none is set.")
+        return Action(Reason(rule="A4", text=f"A person took {', '.join(removed)} off, so it stays off."))
+    if action.assignees and (issue.assignees or (history.assignees_changed and not action.repeatable)):
+        return Action(Reason(rule="A4", text="The issue has or had an assignee, so nobody is assigned."))
+    if action.issue_type and (issue.issue_type or (history.type_changed and not action.repeatable)):
+        return Action(Reason(rule="A4", text="The issue has or had a type, so none is set."))
     labels = tuple(issue.repository.spelling(label) or label for label in wanted if not issue.has_label(label))
-    return action.reason.model_copy(update={"labels": labels})
+    return replace(action, reason=action.reason.model_copy(update={"labels": labels}))
 
 
 def _not_yet_mentioned(action: Action, history: History) -> list[str]:
     return [name for name in action.mentions if action.repeatable or name not in history.mentioned]
 
 
-def _may_assign(action: Action, issue: Issue) -> bool:
-    return not issue.assignees and (action.repeatable or not issue.history.assignees_changed)
-
-
-def _may_set_type(action: Action, issue: Issue) -> bool:
-    return not issue.issue_type and (action.repeatable or not issue.history.type_changed)
-
-
-def _assignees(issue: Issue, draft: Draft) -> tuple[str, ...]:
+def _assignees(actions: list[Action], issue: Issue) -> tuple[str, ...]:
     """Those of the first action that names someone whom GitHub has not refused."""
-    refused, allowed = issue.repository.refusals, (each for each in draft.actions if _may_assign(each, issue))
-    choices = (tuple(name for name in each.assignees if ("assign", name) not in refused) for each in allowed)
+    refused = issue.repository.refusals
+    choices = (tuple(name for name in each.assignees if ("assign", name) not in refused) for each in actions)
     return next(filter(None, choices), ())
-
-
-def _issue_type(issue: Issue, draft: Draft) -> str | None:
-    named = (action.issue_type for action in draft.actions if action.issue_type and _may_set_type(action, issue))
-    return next((name for name in named if ("type", name) not in issue.repository.refusals), None)
 
 
 def _outcome(draft: Draft, plan: Plan, triaged_label: str | None) -> Outcome:

@@ -106,11 +106,7 @@ def _carry_out(case: Case, rule: Rule, order: Order, conditions: Conditions, dra
 def _is_overtaken(case: Case, action: Action, rule: Rule) -> bool:
     """Whether an earlier order, or a first pass that comes late, would put on what this rule takes off."""
     is_earlier = action.order or case.duty is Duty.FIRST_PASS
-    return bool(is_earlier) and any(matches(name, rule.remove) for name in _labels_put_on(case, action))
-
-
-def _labels_put_on(case: Case, action: Action) -> tuple[str, ...]:
-    return (case.playbook.labels.review,) if action.review else action.reason.labels
+    return bool(is_earlier) and any(matches(name, rule.remove) for name in action.labels(case.playbook.labels.review))
 
 
 def _removals(case: Case, rule: Rule, order: Order, conditions: Conditions) -> Iterator[Action]:
@@ -123,7 +119,7 @@ def _removals(case: Case, rule: Rule, order: Order, conditions: Conditions) -> I
 
 def _is_settled(case: Case, action: Action, order: Order) -> bool:
     """Whether this effect of the order has happened already, or someone has decided otherwise since."""
-    labels = (*_labels_put_on(case, action), *action.remove_labels)
+    labels = (*action.labels(case.playbook.labels.review), *action.remove_labels)
     return bool(
         any(name in order.labels_changed for name in labels)
         or ((action.template or action.mentions) and order.has_comment)
