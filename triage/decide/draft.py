@@ -55,7 +55,6 @@ class Draft:
     is_final: bool = False  # a maintainer ordered the close, so it cannot be appealed
     deadline: datetime | None = None
     for_maintainer: bool = False  # it follows up only their order or their wait, so A11 does not hold it back
-    is_ticked: bool = False  # it carries out their ticks in the queue, so it is not signed as our work
     reopen: bool = False
     transfer_to: str | None = None
     redirected: bool = False

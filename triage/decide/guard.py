@@ -164,11 +164,12 @@ def _signed(case: Case, draft: Draft, plan: Plan) -> Plan:
         text = unsure if case.duty is Duty.FIRST_PASS and not case.is_in_hand else "The issue needs no further change."
         return plan.model_copy(update={"reasons": (*plan.reasons, Reason(rule="6", text=text))})
     # The plan lists the signature even if the issue has it already, to show that every change comes with it.
-    is_unsigned = draft.is_ticked or issue.lost_label(names.signature)
+    # Ticks in the queue are the maintainers' work, so they are not signed as ours.
+    is_unsigned = case.duty is Duty.TICKED or issue.lost_label(names.signature)
     signature = () if is_unsigned else (issue.repository.spelling(names.signature) or names.signature,)
     return plan.model_copy(
         update={
-            "outcome": _outcome(draft, plan, names.triaged),
+            "outcome": _outcome(case, draft, plan),
             "add_labels": _unique((*plan.add_labels, *signature)),
             "reasons": (*plan.reasons, Reason(rule="6", text="The bot changed this issue.", labels=signature)),
         }
@@ -201,14 +202,19 @@ def _assignees(actions: list[Action], issue: Issue) -> tuple[str, ...]:
     return next(filter(None, choices), ())
 
 
-def _outcome(draft: Draft, plan: Plan, triaged_label: str | None) -> Outcome:
+def _outcome(case: Case, draft: Draft, plan: Plan) -> Outcome:
+    """An interrupted run gets the outcome of its whole plan, which the remaining writes alone may not show."""
+    names, wait = case.playbook.labels, case.issue.history.wait
+    resumed = case.issue.history.unfinished if Duty.RESUME in case.duty else None
     ranked = (
+        (resumed and resumed.outcome == Outcome.WAITING and not (wait and wait.answered), Outcome.WAITING),
         (plan.close, Outcome.CLOSED),
         (plan.transfer_to, Outcome.TRANSFERRED),
         (draft.redirected, Outcome.REDIRECTED),
         (plan.asks, Outcome.WAITING),
         (draft.needs_review, Outcome.REVIEW),
-        (triaged_label in Names(plan.add_labels), Outcome.TRIAGED),
+        (names.triaged in Names(plan.add_labels), Outcome.TRIAGED),
+        (resumed and case.issue.has_label(names.review), Outcome.REVIEW),
     )
     return next((outcome for holds, outcome in ranked if holds), Outcome.LABELLED)
 

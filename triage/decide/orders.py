@@ -34,7 +34,7 @@ def obey(case: Case, draft: Draft) -> Draft:
 
 def obey_ticks(case: Case) -> Draft:
     """Do what maintainers have ticked, unless the issue or the configuration has ruled it out since."""
-    issue, draft = case.issue, Draft(for_maintainer=True, is_ticked=True)
+    issue, draft = case.issue, Draft(for_maintainer=True)
     for box in () if issue.closed else issue.history.ticked:
         if why := _why_not(case, box):
             draft = draft.note(_TICK_RULE, f"A maintainer's tick is not carried out: {why}.")

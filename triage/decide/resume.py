@@ -6,7 +6,7 @@ from triage.config import templates
 from triage.decide.case import Case
 from triage.decide.draft import TYPE_RULE, Action, Draft
 from triage.issue import Unfinished
-from triage.plan import CloseReason, Outcome, Plan, Reason
+from triage.plan import CloseReason, Outcome, Reason
 from triage.read.links import redact
 
 _RESUMED = Reason(rule="6", text="An interrupted run is finished from the plan in its comment.")
@@ -27,16 +27,6 @@ def resume(case: Case) -> Draft:
     if not is_contested and not rest.transfer_to and (close := _configured_close(case, rest)):
         return replace(draft.add(Action(_RESUMED, original=close[1])), close=close[0])
     return draft.review("A8", "The issue has changed since our comment, so a person decides.")
-
-
-def with_resumed_outcome(case: Case, plan: Plan) -> Plan:
-    """Report the outcome of the whole plan, which the remaining writes alone may not show."""
-    rest, wait = case.issue.history.unfinished, case.issue.history.wait
-    still_waits = rest and rest.outcome == Outcome.WAITING and not (wait and wait.answered)
-    if plan.outcome is not Outcome.SKIPPED and still_waits:
-        return plan.model_copy(update={"outcome": Outcome.WAITING})
-    is_flagged = plan.outcome is Outcome.LABELLED and case.issue.has_label(case.playbook.labels.review)
-    return plan.model_copy(update={"outcome": Outcome.REVIEW}) if is_flagged else plan
 
 
 def _writes_left(case: Case, rest: Unfinished) -> Draft:

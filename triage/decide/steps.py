@@ -9,7 +9,7 @@ from triage.decide.case import WHOLE_PASSES, Case, Duty
 from triage.decide.draft import Draft
 from triage.decide.guard import guard, restrain
 from triage.decide.orders import obey, obey_ticks
-from triage.decide.resume import resume, with_resumed_outcome
+from triage.decide.resume import resume
 from triage.plan import Plan
 from triage.read.standing import has_priority_from_a_person, left_to_people
 from triage.support.names import same_name
@@ -42,8 +42,6 @@ def decide(case: Case) -> Plan:
     own_pass = _whole_pass(case) if case.duty in WHOLE_PASSES else _smaller_duties(case)
     draft = obey(case, restrain(case, own_pass))
     plan = guard(case, waiting.stated_deadline(case, waiting.waiting_label(case, draft)))
-    if Duty.RESUME in case.duty:
-        plan = with_resumed_outcome(case, plan)
     gravity = round(case.assessment.gravity.confidence, 4) if case.assessment.gravity else None
     related = tuple(other.number for other in case.related)
     suggested = labelling.suggestions(case, plan)
