@@ -11,27 +11,12 @@ from triage.github.client import PAGE_SIZE
 from triage.github.errors import Refused
 from triage.github.repository import Repository, RepositoryLabel
 from triage.github.snapshot import Snapshot, login_of
-from triage.issue import RepositoryState
+from triage.issue import Issue, RepositoryState
+from triage.read.issues import parse_issue
 from triage.support.names import NO_NAMES, ByName, Names, same_name
 
 _FRESH_FOR = timedelta(seconds=1)  # deciding takes far less; a longer pause was a wait for a rate limit
 _REFUSALS_IF_OFF = 3  # after this many refused listings and no answered one, suggestions are taken to be off
-
-
-class OtherIssue(NamedTuple):
-    """Another issue, as it is now."""
-
-    id: int
-    title: str
-    closed: bool
-    close_reason: str  # in lower case, and empty while it is open
-    is_pinned: bool
-    body: str = ""  # this and the labels are read only for a language model
-    labels: tuple[str, ...] | None = None
-
-    @property
-    def is_duplicate(self) -> bool:
-        return self.close_reason == "duplicate"
 
 
 class Suggested(NamedTuple):
@@ -56,7 +41,8 @@ class Lookups:
     with_text: bool = False  # other issues are read with their bodies and labels
     roles: dict[str, bool] = field(default_factory=dict)  # by login: whether that person is a maintainer
     spellings: ByName[str | None] = field(default_factory=ByName)  # of labels; None for one that cannot be added
-    other_issues: dict[int, OtherIssue | None] = field(default_factory=dict)  # None if it is not here
+    other_issues: dict[int, Issue | None] = field(default_factory=dict)  # as they are now; None if it is not here
+    ids: dict[int, int] = field(default_factory=dict)  # GitHub's own id for each of those, by its number
     originals: dict[int, tuple[int, ...]] = field(default_factory=dict)  # as `RepositoryState` has them
     last_assigned: ByName[datetime] = field(default_factory=ByName)
     refusals: dict[tuple[str, str], str] = field(default_factory=dict)  # what GitHub would not do, and why
@@ -116,7 +102,8 @@ class Lookups:
             names, numbers = [], numbers[PAGE_SIZE:]
         for number in originals:
             other = self.other_issues[number]
-            self.originals[number] = self.repository.originals_of(number) if other and other.is_duplicate else ()
+            is_duplicate = other and other.close_reason == "duplicate"
+            self.originals[number] = self.repository.originals_of(number) if is_duplicate else ()
 
     def look_at(self, number: int) -> Snapshot:
         """The issue as it is now. If the very last request read it, and nothing has waited since, that is used."""
@@ -189,14 +176,10 @@ class Lookups:
             document, variables["number"] = queries.with_snapshot(document, repository.more_events), with_issue
         found = repository.query(document, **variables)
         self.spellings.update({name: (found[f"l{place}"] or {}).get("name") for place, name in enumerate(names)})
-        self.other_issues |= {number: self._other_issue(found[f"n{place}"]) for place, number in enumerate(numbers)}
+        for place, number in enumerate(numbers):
+            self.other_issues[number] = None
+            if repository.holds(node := found[f"n{place}"]):
+                self.other_issues[number] = parse_issue(node, "GitHub's answer")
+                self.ids[number] = int(node["fullDatabaseId"])
         if snapshot := repository.whole_snapshot(found.get("issue")):
             self._look = _Look(snapshot, repository.requests, repository.clock.now())
-
-    def _other_issue(self, node: dict[str, Any] | None) -> OtherIssue | None:
-        if not (node and self.repository.is_named(node["repository"]["nameWithOwner"])):
-            return None
-        state = node["closed"], (node["stateReason"] or "").lower() if node["closed"] else "", node["isPinned"]
-        labels = tuple(each["name"] for each in node["labels"]["nodes"] if each) if node.get("labels") else None
-        text = node.get("body") or "", labels
-        return OtherIssue(int(node["fullDatabaseId"]), node["title"], *state, *text)

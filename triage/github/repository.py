@@ -57,17 +57,20 @@ class Repository:
     def is_named(self, name: str) -> bool:
         return same_name(name, self.name)
 
+    def holds(self, node: dict[str, Any] | None) -> bool:
+        """Whether GraphQL has found the issue, and in this repository. It also finds one that has been transferred."""
+        return node is not None and self.is_named(node["repository"]["nameWithOwner"])
+
     def without_foreign_original(self, node: dict[str, Any]) -> dict[str, Any]:
         """An issue as GraphQL gives it, with `duplicateOf` only if that names an issue of this repository."""
-        is_here = node["duplicateOf"] and self.is_named(node["duplicateOf"]["repository"]["nameWithOwner"])
-        return node if is_here else node | {"duplicateOf": None}
+        return node if self.holds(node["duplicateOf"]) else node | {"duplicateOf": None}
 
     def originals_of(self, number: int) -> tuple[int, ...]:
         """The issue that this one is closed as a duplicate of, then that one's original, and so on. A request each."""
         chain = [number]
         while (node := self.query(queries.ORIGINAL, number=chain[-1])["issue"]) and node["closed"]:
-            original = self.without_foreign_original(node)["duplicateOf"]
-            if not original or original["number"] in chain:
+            original = node["duplicateOf"]
+            if not self.holds(original) or original["number"] in chain:
                 break
             chain.append(original["number"])
         return tuple(chain[1:])
@@ -121,7 +124,7 @@ class Repository:
         document, items, after = queries.with_snapshot(queries.ONE_SNAPSHOT, self.more_events), [], None
         while True:
             node = self.query(document, number=number, after=after)["issue"]
-            if node is None or not self.is_named(node["repository"]["nameWithOwner"]):
+            if not self.holds(node):
                 return self._not_here(number)
             items += node["timelineItems"]["nodes"]
             if not node["timelineItems"]["pageInfo"]["hasNextPage"]:
@@ -136,8 +139,7 @@ class Repository:
 
     def whole_snapshot(self, node: dict[str, Any] | None) -> Snapshot | None:
         """The snapshot in an answer, unless the issue has left or its timeline goes on over another page."""
-        is_here = node and self.is_named(node["repository"]["nameWithOwner"])
-        is_whole = node and is_here and not node["timelineItems"]["pageInfo"]["hasNextPage"]
+        is_whole = node and self.holds(node) and not node["timelineItems"]["pageInfo"]["hasNextPage"]
         return snapshot_from_graphql(node) if node and is_whole else None
 
     def files_in(

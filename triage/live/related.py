@@ -9,7 +9,7 @@ from triage.config.playbook import Playbook
 from triage.decide.duplicates import likely
 from triage.github.client import PAGE_SIZE
 from triage.github.errors import GitHubError
-from triage.github.lookups import Lookups, OtherIssue
+from triage.github.lookups import Lookups
 from triage.github.queries import CANDIDATES
 from triage.github.repository import Repository
 from triage.issue import Issue, Related
@@ -47,7 +47,7 @@ def stale_related(related: Iterable[Related]) -> list[int]:
     return sorted({other.number for other in related if not other.is_current})
 
 
-def as_they_are_now(related: Iterable[Related], current: Mapping[int, OtherIssue | None]) -> tuple[Related, ...]:
+def as_they_are_now(related: Iterable[Related], current: Mapping[int, Issue | None]) -> tuple[Related, ...]:
     """Only those related issues that GitHub has shown in this run, under their present titles.
 
     The index may hold one that has since been deleted or renamed, perhaps for what its title disclosed.
@@ -57,9 +57,8 @@ def as_they_are_now(related: Iterable[Related], current: Mapping[int, OtherIssue
         if other.is_current:
             found.append(other)
         elif now := current.get(other.number):
-            labels = other.labels if now.labels is None else now.labels
-            shown = replace(other, title=now.title, labels=labels, closed=now.closed, body=now.body, is_current=True)
-            found.append(replace(shown, close_reason=now.close_reason, is_pinned=now.is_pinned))
+            shown = replace(other, title=now.title, labels=now.labels, closed=now.closed, body=now.body)
+            found.append(replace(shown, close_reason=now.close_reason, is_pinned=now.is_pinned, is_current=True))
     return tuple(found)
 
 
@@ -75,7 +74,7 @@ def with_originals(related: Iterable[Related], facts: Facts, lookups: Lookups) -
         number = originals.get(other.number, other.number)
         if number != other.number:
             is_named = number in cited_issues(issue.body, lookups.repository.name)
-            original = replace(other, number=number, labels=(), times_cited=0, is_named=is_named, is_current=False)
+            original = replace(other, number=number, times_cited=0, is_named=is_named, is_current=False)
             found[number] = original
         else:
             found.setdefault(number, other)
@@ -83,7 +82,7 @@ def with_originals(related: Iterable[Related], facts: Facts, lookups: Lookups) -
     return as_they_are_now(found.values(), lookups.other_issues)
 
 
-def with_current_related(verdict: Verdict, current: Mapping[int, OtherIssue | None]) -> Verdict:
+def with_current_related(verdict: Verdict, current: Mapping[int, Issue | None]) -> Verdict:
     """The verdict with its related issues as they are now, in its plan too.
 
     Maintainers cite a pinned notice from issues of every kind, so it stays only if it is likely the original.

@@ -237,9 +237,9 @@ class Close(Write):
 
     @classmethod
     def carrying_out(cls, planned: Planned) -> Iterator[Self]:
-        plan, others = planned.plan, planned.lookups.other_issues
-        if plan.close_reason == "duplicate" and plan.original and (original := others.get(plan.original)):
-            yield cls(reason="duplicate", original_id=original.id, pair=(plan.number, plan.original))
+        plan, ids = planned.plan, planned.lookups.ids
+        if plan.close_reason == "duplicate" and plan.original and plan.original in ids:
+            yield cls(reason="duplicate", original_id=ids[plan.original], pair=(plan.number, plan.original))
         elif plan.close_reason:
             yield cls(reason=plan.close_reason)
 
