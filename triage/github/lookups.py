@@ -19,13 +19,6 @@ _FRESH_FOR = timedelta(seconds=1)  # deciding takes far less; a longer pause was
 _REFUSALS_IF_OFF = 3  # after this many refused listings and no answered one, suggestions are taken to be off
 
 
-class Suggested(NamedTuple):
-    """The labels that have been put forward on one issue through GitHub's own suggestions."""
-
-    ever: Names
-    dismissed: Names
-
-
 class _Look(NamedTuple):
     snapshot: Snapshot
     requests: int  # that had been sent by then
@@ -46,7 +39,9 @@ class Lookups:
     originals: dict[int, tuple[int, ...]] = field(default_factory=dict)  # as `RepositoryState` has them
     last_assigned: ByName[datetime] = field(default_factory=ByName)
     refusals: dict[tuple[str, str], str] = field(default_factory=dict)  # what GitHub would not do, and why
-    suggested: dict[int, Suggested] = field(default_factory=dict)  # only for the issues that take suggestions
+    # For each issue that takes GitHub's suggestions: the labels that have been put forward, and those dismissed.
+    suggested: dict[int, Names] = field(default_factory=dict)
+    _dismissed: dict[int, Names] = field(default_factory=dict)
     sends_suggestions: bool = True  # until GitHub has refused ours
     _refused_listings: int = 0
     _look: _Look | None = None
@@ -154,16 +149,15 @@ class Lookups:
             return
         names = {label.id: key for key, label in self.labels.items()} if found else {}
         states = [(names.get(each["target_id"]) or str(each["target_value"]), each["state"]) for each in found]
-        dismissed = Names(name for name, state in states if state == "dismissed")
-        self.suggested[number] = Suggested(Names(name for name, _ in states), dismissed)
+        self.suggested[number] = Names(name for name, _ in states)
+        self._dismissed[number] = Names(name for name, state in states if state == "dismissed")
 
     def may_suggest(self, number: int, label: str) -> bool:
         """Suggest a label once, and only where the feature is on. Elsewhere GitHub might simply add it."""
-        known = self.suggested.get(number)
-        return self.sends_suggestions and known is not None and label not in known.ever
+        return self.sends_suggestions and number in self.suggested and label not in self.suggested[number]
 
     def dismissed(self, number: int) -> Names:
-        return self.suggested[number].dismissed if number in self.suggested else NO_NAMES
+        return self._dismissed.get(number, NO_NAMES)
 
     def _ask(self, names: list[str], numbers: list[int], with_issue: int | None) -> None:
         repository = self.repository

@@ -44,8 +44,8 @@ class AddLabels(Write):
         self.request(repository, "POST", "/labels", labels=[*self.labels, *self.suggestions])
 
     def note_answer(self, lookups: Lookups) -> None:
-        if known := lookups.suggested.get(self.issue):
-            lookups.suggested[self.issue] = known._replace(ever=known.ever | self._suggested)
+        if self.suggestions:
+            lookups.suggested[self.issue] |= self._suggested
 
     @property
     def _suggested(self) -> list[str]:
