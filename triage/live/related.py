@@ -36,10 +36,7 @@ def with_live_candidates(pipeline: Pipeline, repository: Repository, warn: Warn,
     playbook, finder = pipeline.config.playbook, pipeline.find_related or Finder(None)
     if not isinstance(finder, Finder) or not (finder.index or playbook.related.search):
         return pipeline
-    live = LiveFinder(finder, repository, playbook, warn, single)
-    if not single and pipeline.workers > 1:  # the threads that call it must not share the client
-        live.catch_up(None)
-    return replace(pipeline, find_related=live)
+    return replace(pipeline, find_related=LiveFinder(finder, repository, playbook, warn, single))
 
 
 def stale_related(related: Iterable[Related]) -> list[int]:
@@ -115,7 +112,7 @@ def refresh_related(report: RunReport, lookups: Lookups) -> None:
 
 @dataclass
 class LiveFinder:
-    """A finder that reads GitHub once, when it is first asked."""
+    """A finder that reads GitHub once, when it is first asked. If that fails, it warns and goes on without."""
 
     finder: Finder
     repository: Repository
@@ -125,24 +122,19 @@ class LiveFinder:
     has_read: bool = False
 
     def __call__(self, facts: Facts) -> tuple[Related, ...]:
-        self.catch_up(facts.issue if self.single else None)
+        if not self.has_read:
+            self.has_read = True
+            try:
+                for other in self._read(facts.issue):
+                    self.finder.add(Facts(other, self.playbook))
+            except GitHubError as error:
+                self.warn(f"The search for related issues among the newest failed, so some may be missed. {error}")
         return self.finder(facts)
 
-    def catch_up(self, issue: Issue | None) -> None:
-        """Add GitHub's candidates to the finder, once. If that fails, warn and go on without them."""
-        if self.has_read:
-            return
-        self.has_read = True
-        try:
-            for other in self._read(issue):
-                self.finder.add(Facts(other, self.playbook))
-        except GitHubError as error:
-            self.warn(f"The search for related issues among the newest failed, so some may be missed. {error}")
-
-    def _read(self, issue: Issue | None) -> Iterator[Issue]:
+    def _read(self, issue: Issue) -> Iterator[Issue]:
         index, (owner, name) = self.finder.index, self.repository.name.split("/")
         since = index.complete_until if index else None
-        search = self._search(issue) if issue else ""
+        search = self._search(issue) if self.single else ""
         size = _NEWEST_BESIDE_SEARCH if self.single and not index else PAGE_SIZE
         variables: dict[str, Any] = {"owner": owner, "name": name, "size": size, "since": since and since.isoformat()}
         variables |= {"after": None, "withChanged": bool(index), "withSearch": bool(search), "search": search}
