@@ -1,6 +1,6 @@
 """The one loop through which every change reaches an issue, and the record that it keeps for an undo."""
 
-import os
+import io
 import zipfile
 import zlib
 from collections.abc import Callable, Sequence
@@ -27,7 +27,7 @@ from triage.github.lookups import Lookups
 from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot
 from triage.support.errors import InputError, describe_invalid, refuse_newer_format
-from triage.support.files import MEGABYTE, check_size, display_name, parse, read_text, write_atomically
+from triage.support.files import MEGABYTE, check_size, display_name, open_bytes, parse, write_atomically
 
 _LARGEST_RECORD = 256 * MEGABYTE
 _CURE = "Give the record that the run wrote, or the artifact that holds it."
@@ -145,8 +145,10 @@ def _only_we_changed_it(before: Snapshot, now: Snapshot, sent: Sequence[Write]) 
 
 def load_record(path: Path) -> Record:
     name = display_name(path)
+    with open_bytes(path, _LARGEST_RECORD) as stream:
+        stored = stream.read()
     try:
-        content = parse(_unzipped(path) if _is_zipped(path) else read_text(path, _LARGEST_RECORD), name)
+        content = parse(_unzipped(stored, name) if stored.startswith(b"PK") else stored, name)
     except ValueError as error:
         raise InputError(f"{name} is not valid JSON ({error}). {_CURE}") from None
     refuse_newer_format(content, name, readable=3)
@@ -156,23 +158,15 @@ def load_record(path: Path) -> Record:
         raise InputError(f"{name} is not a run record ({describe_invalid(error)}). {_CURE}") from None
 
 
-def _is_zipped(path: Path) -> bool:
-    """Judged by its first bytes, so that a download that was cut short counts too."""
-    if not (path.is_file() and os.access(path, os.R_OK)):
-        return False
-    with path.open("rb") as stream:
-        return stream.read(2) == b"PK"
-
-
-def _unzipped(path: Path) -> bytes:
+def _unzipped(stored: bytes, name: str) -> bytes:
     """GitHub delivers an artifact as a zip file."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            names = [name for name in archive.namelist() if name.endswith(".json") and "__MACOSX/" not in name]
-            if len(names) != 1:
-                raise InputError(f"{path} holds {len(names)} JSON files, not one. Unpack it, and give the record.")
-            check_size(archive.getinfo(names[0]).file_size, _LARGEST_RECORD, f"The record in {path}")
-            with archive.open(names[0]) as member:
+        with zipfile.ZipFile(io.BytesIO(stored)) as archive:
+            files = [each for each in archive.namelist() if each.endswith(".json") and "__MACOSX/" not in each]
+            if len(files) != 1:
+                raise InputError(f"{name} holds {len(files)} JSON files, not one. Unpack it, and give the record.")
+            check_size(archive.getinfo(files[0]).file_size, _LARGEST_RECORD, f"The record in {name}")
+            with archive.open(files[0]) as member:
                 return member.read(_LARGEST_RECORD)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"{path} is a zip file that cannot be read ({error}). Download it again.") from None
+        raise InputError(f"{name} is a zip file that cannot be read ({error}). Download it again.") from None
