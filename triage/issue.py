@@ -166,6 +166,7 @@ class History:
     assignees_changed: bool = False  # someone has been assigned or unassigned
     assigned_by_a_person: bool = False
     type_changed: bool = False  # GitHub's issue type has been set, changed or cleared
+    has_maintainers_type: bool = False  # a person set the issue type after the issue had arrived
     bots_type: str | None = None  # the issue type, if we or another bot set it
     removed_type: str | None = None  # in an export, a bot's issue type that a person changed or cleared
     mentioned: Names = NO_NAMES  # named in our comments
@@ -203,6 +204,7 @@ class RepositoryState:
     refusals: Mapping[tuple[str, str], str] = field(default_factory=dict)  # why, by the kind of write and its value
     missing_issues: frozenset[int] = frozenset()  # numbers that name no issue here
     last_assigned: Mapping[str, datetime] = field(default_factory=ByName)  # by login
+    opened: Mapping[int, datetime | None] = field(default_factory=dict)  # when each issue that is known was opened
     # For an issue that is closed as a duplicate: its original, then that one's original, and so on.
     originals: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
 
@@ -210,8 +212,10 @@ class RepositoryState:
         """The label as the repository spells it, or None when it is missing or archived."""
         return self.labels.get(label, label)
 
-    def why_no_original(self, original: int, duplicate: int) -> str | None:
+    def why_no_original(self, original: int, duplicate: int, named_at: datetime | None = None) -> str | None:
         """Why the one issue cannot be the original of the other, if that is so."""
+        if named_at and (self.opened.get(original) or named_at) > named_at:
+            return f"#{original} did not exist when it was named as the original"
         if original == duplicate:
             return f"#{original} cannot be its own original"
         if original in self.missing_issues:
@@ -238,7 +242,8 @@ class Issue:
     history: History = History()
     assignees: tuple[str, ...] = ()
     issue_type: str | None = None
-    is_planned: bool = False  # it has a milestone, a pin or a linked open pull request
+    is_planned: bool = False  # it has a milestone, a pin, a linked open pull request, a parent or a status
+    hides_pull_requests: bool = False  # the token may not read them, so one may be linked
     # Only a history file records these.
     opening_title: str | None = None  # if it has been renamed since
     opening_labels: tuple[str, ...] = ()  # those that it arrived with

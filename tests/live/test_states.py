@@ -106,6 +106,8 @@ INTEREST = {
     "label": lambda issue: issue.label("confirmed", by="insider"),
     "milestone": lambda issue: setattr(issue, "milestone", 1),
     "pin": lambda issue: setattr(issue, "pinned", True),
+    "parent": lambda issue: setattr(issue, "parent", 1),
+    "status": lambda issue: setattr(issue, "status", "Planned"),
     "pull request": lambda issue: setattr(issue, "linked_pull_requests", 1),
     "version in the title": lambda issue: issue.retitle("vague on 2.12"),
 }

@@ -68,7 +68,7 @@ def traffic(specs, tmp_path_factory):
         with bot.connect(token=PERSONAL_TOKEN) as repository:
             assert not any(reversal.error for reversal in undo(repository, record, apply=True))
             assert diagnose(repository, bot.config, create_labels=True).ok
-            assert repository.latest_release()
+            assert repository.latest_release() and not repository.has_parent_or_status(waiting.number)
             assert export_issues(repository, bot.config, bot.directory / "export.jsonl").issues
             _lose_one_of_many(bot, repository)
             assert build_digest(repository, bot.config, 30, None).complete

@@ -118,6 +118,9 @@ class _IssueUndo:
                 yield reversal
             else:
                 self.left_alone.append(f"{what}: it has been changed since")
+        for name in (name for change in self.changes if change.confirmed for name in _labels_in(change)):
+            if not any(entry.is_about(name) for entry in ledger.snapshot.timeline):
+                self.left_alone.append(f"label {name}: it has been renamed or deleted since")
         for comment, noted in ledger.markers.items():
             others = tuple(each for each in noted.follow_ups if each.run != run)
             if others != noted.follow_ups and comment not in made:

@@ -83,19 +83,32 @@ class Case:
         """The label with which a maintainer has ruled on the issue, such as `wontfix` (A4)."""
         return verdict_on(self.issue, self.playbook)
 
-    @cached_property
+    @property
     def may_close_or_transfer(self) -> bool:
-        """Whether a step may close or transfer it: never once a person has taken it up (A4, A11) or after silence."""
+        """Whether a step may close or transfer it. A label or a type that says what it is rules that out."""
         issue, names = self.issue, self.playbook.labels
-        others_joined = any(not comment.by_bot and comment.author != issue.author for comment in issue.comments)
         theirs = [name for name in issue.labels if name not in issue.history.our_labels]
         kept_here = (*names.forbidden, *names.areas, *names.types)
         judged = any(matches(name, kept_here) and not matches(name, names.kinds.get("question", ())) for name in theirs)
-        overruled = self.labels_only or issue.history.reopened or issue.has_or_lost_label(names.review)
-        overruled = overruled or self.verdict is not None
         is_typed = issue.peoples_type and self.config.kind_of_type(issue.peoples_type) != "question"
-        is_taken_up = issue.has_owner or others_joined or judged or is_typed or issue.history.orders
-        return not (overruled or is_taken_up or self.duty is Duty.UNANSWERED)
+        return not (judged or is_typed or self._is_left_open)
+
+    @property
+    def may_close_by_rule(self) -> bool:
+        """A form gives its label or type to every report, so only what a maintainer has chosen holds a rule back."""
+        issue = self.issue
+        is_judged = issue.maintainers_labels or issue.history.has_maintainers_type
+        has_priority = any(matches(name, self.playbook.labels.grave) for name in issue.labels)
+        return self.may_close_or_transfer or not (is_judged or has_priority or self._is_left_open)
+
+    @property
+    def _is_left_open(self) -> bool:
+        """Whether a person has taken the issue up (A4, A11), its wait has run out, or a close could not be appealed."""
+        issue, names = self.issue, self.playbook.labels
+        others_joined = any(not comment.by_bot and comment.author != issue.author for comment in issue.comments)
+        overruled = self.labels_only or issue.history.reopened or issue.has_or_lost_label(names.review) or self.verdict
+        is_taken_up = issue.has_owner or issue.is_planned or others_joined or issue.history.orders
+        return bool(overruled or is_taken_up or self.duty is Duty.UNANSWERED or issue.lost_label(names.signature))
 
     @cached_property
     def queue(self) -> str | None:

@@ -102,9 +102,10 @@ def _may_close(case: Case, draft: Draft) -> bool:
         return True
     if draft.templates == (templates.UNANSWERED,):
         return case.duty is Duty.UNANSWERED and may_close_for_silence(case.issue, case.playbook)
-    closing = {templates.FORUM, templates.NUMERICS, *(rule.comment for rule in case.playbook.pass_rules if rule.close)}
+    of_steps = [templates.FORUM, templates.NUMERICS] if case.may_close_or_transfer else []
+    of_rules = [rule.comment for rule in case.playbook.pass_rules if rule.close and case.may_close_by_rule]
     is_new = not any(map(case.issue.history.may_have_posted, draft.templates))
-    return case.may_close_or_transfer and is_new and len(draft.templates) == 1 and draft.templates[0] in closing
+    return is_new and len(draft.templates) == 1 and draft.templates[0] in (*of_steps, *of_rules)
 
 
 def _without_missing_labels(issue: Issue, config: Config, draft: Draft, missing: tuple[str, ...]) -> Draft:

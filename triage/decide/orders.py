@@ -6,6 +6,7 @@ that label, assignee, type or state since the order was given.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import timedelta
 
 from triage.config.labels import matches
 from triage.config.rules import Rule
@@ -20,6 +21,7 @@ from triage.read.standing import RECENT, overrules_chosen_type
 from triage.support.names import Names
 
 _TICK_RULE = "queue"
+_PICKED_TOGETHER = timedelta(seconds=2)  # GitHub logs the labels of one request one by one
 
 
 def obey(case: Case, draft: Draft) -> Draft:
@@ -82,7 +84,7 @@ def faulty_commands(case: Case) -> Iterator[tuple[Order, str]]:
             # A rule never applies with a faulty original of its own, so its conditions are tested without that.
             if any(rules_that_apply([rule.model_copy(update={"original": None})], case.conditions(order.labels_then))):
                 number = _named_original(rule, order)
-                why = number and case.issue.repository.why_no_original(number, case.issue.number)
+                why = number and case.issue.repository.why_no_original(number, case.issue.number, order.at)
                 usage = f"`/{order.command} #N`, with an issue of this repository and no question mark"
                 yield order, why or f"it names no original. Write {usage}"
                 break
@@ -110,8 +112,9 @@ def _is_overtaken(case: Case, action: Action, rule: Rule) -> bool:
 
 
 def _removals(case: Case, rule: Rule, order: Order, conditions: Conditions) -> Iterator[Action]:
-    """Take off the labels that `remove` names. A pattern spares the order's own, so one can replace its siblings."""
-    spared = Names([order.label, *labels_of(rule, case.config)]) - rule.remove
+    """Take off the labels that `remove` names. A pattern spares those just ordered, so they replace their siblings."""
+    ordered = (each.label for each in case.issue.history.orders if abs(each.at - order.at) <= _PICKED_TOGETHER)
+    spared = Names([*ordered, *labels_of(rule, case.config)]) - rule.remove
     for name in case.issue.labels:
         if matches(name, rule.remove) and name not in spared:
             yield Action(reason_for(rule, conditions)(f"takes `{name}` off"), remove_labels=(name,))
@@ -136,7 +139,8 @@ def _named_original(rule: Rule, order: Order) -> int | None:
 
 def _original(case: Case, rule: Rule, order: Order) -> int | None:
     number = _named_original(rule, order)
-    return number if number and not case.issue.repository.why_no_original(number, case.issue.number) else None
+    known = case.issue.repository
+    return number if number and not known.why_no_original(number, case.issue.number, order.at) else None
 
 
 def _lacks_original(case: Case, rule: Rule, order: Order) -> bool:

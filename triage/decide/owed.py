@@ -12,13 +12,14 @@ from triage.plan import Reason
 from triage.read.standing import RECENT, is_in_a_queue, lacks_release_flag, left_to_people, untouchable
 from triage.read.versions import Release
 
+_SMALLER = (Duty.RESUME, Duty.EDITED, Duty.RELEASE_CHECK, Duty.ORDERED)
 # The duties that each state can have. The first whole pass that is due does the work of all that follow it here, while
 # the smaller duties are done together.
 _DUTIES = {
     State.NEW: (Duty.FIRST_PASS, Duty.RELEASE_CHECK, Duty.ORDERED),
-    State.WAITING: (Duty.ANSWERED, Duty.UNANSWERED, Duty.FIRST_PASS, Duty.RESUME, Duty.RELEASE_CHECK, Duty.ORDERED),
+    State.WAITING: (Duty.ANSWERED, Duty.UNANSWERED, Duty.FIRST_PASS, *_SMALLER),
     State.CLOSED_BY_US: (Duty.APPEALED,),
-    State.DONE: (Duty.ANSWERED, Duty.RESUME, Duty.EDITED, Duty.RELEASE_CHECK, Duty.ORDERED),
+    State.DONE: (Duty.ANSWERED, *_SMALLER),
 }
 
 

@@ -41,7 +41,7 @@ def close_by_rule(case: Case, draft: Draft) -> Draft:
     if rule is None or draft.close or draft.transfer_to or case.labels_only:
         return draft
     reason = reason_for(rule, conditions)
-    if draft.needs_review or draft.in_doubt or case.looks_grave or not case.may_close_or_transfer:
+    if draft.needs_review or draft.in_doubt or case.looks_grave or not case.may_close_by_rule:
         return draft.add(Action(reason("would close it, but leaves that to a person"), review=True))
     labelled = draft.keep(lambda action: action.only_labels and action.reason.rule != "1.5b")
     closing = (action for action in actions_of(rule, conditions, rule.original) if not action.only_labels)

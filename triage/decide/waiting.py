@@ -39,7 +39,9 @@ def may_close_for_silence(issue: Issue, playbook: Playbook) -> bool:
     if wait is None or playbook.waiting.close_after_days is None:
         return False
     is_grave = any(matches(label, names.grave) for label in issue.labels)
-    is_kept = wait.has_interest or wait.deleted or history.reopened or issue.is_planned or is_grave
+    may_be_planned = issue.is_planned or issue.hides_pull_requests
+    has_no_appeal = issue.lost_label(names.signature)  # a reply to our close is found by that label
+    is_kept = wait.has_interest or wait.deleted or history.reopened or may_be_planned or is_grave or has_no_appeal
     # What maintainers did before the wait keeps the issue open too, unless one of them began the wait knowing that.
     was_labelled = history.maintainers_labels or issue.lost_label(names.review)
     was_taken_up = not wait.by_maintainer and (was_labelled or issue.has_owner or is_protected(issue, playbook))

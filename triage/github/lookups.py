@@ -37,6 +37,7 @@ class Lookups:
     other_issues: dict[int, Issue | None] = field(default_factory=dict)  # as they are now; None if it is not here
     ids: dict[int, int] = field(default_factory=dict)  # GitHub's own id for each of those, by its number
     originals: dict[int, tuple[int, ...]] = field(default_factory=dict)  # as `RepositoryState` has them
+    planned: dict[int, bool] = field(default_factory=dict)  # by number: whether the issue has a parent or a status
     last_assigned: ByName[datetime] = field(default_factory=ByName)
     refusals: dict[tuple[str, str], str] = field(default_factory=dict)  # what GitHub would not do, and why
     # For each issue that takes GitHub's suggestions: the labels that have been put forward, and those dismissed.
@@ -50,8 +51,9 @@ class Lookups:
     def state(self) -> RepositoryState:
         """What has been found so far, as an input to `decide`."""
         missing = frozenset(number for number, other in self.other_issues.items() if other is None)
+        opened = {number: other.created_at for number, other in self.other_issues.items() if other}
         name = self.repository.name
-        return RepositoryState(name, self.spellings, self.refusals, missing, self.last_assigned, self.originals)
+        return RepositoryState(name, self.spellings, self.refusals, missing, self.last_assigned, opened, self.originals)
 
     @property
     def our_account(self) -> str:
@@ -119,6 +121,10 @@ class Lookups:
             self.last_assigned[login] = max(
                 (datetime.fromisoformat(event["createdAt"]) for event in theirs), default=datetime.fromtimestamp(0, UTC)
             )
+
+    def look_up_planning(self, number: int) -> None:
+        if number not in self.planned:
+            self.planned[number] = self.repository.has_parent_or_status(number)
 
     def is_maintainer(self, login: str) -> bool:
         if login not in self.roles:

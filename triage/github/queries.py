@@ -55,7 +55,7 @@ def look_up(labels: int, issues: int, *, with_issue: bool = False, with_text: bo
     With `with_text` it reads the other issues' bodies and labels.
     """
     variables = [*(f"$l{n}: String!" for n in range(labels)), *(f"$n{n}: Int!" for n in range(issues))]
-    other = "number fullDatabaseId title closed stateReason isPinned repository { nameWithOwner }"
+    other = "number fullDatabaseId createdAt title closed stateReason isPinned repository { nameWithOwner }"
     other += " body labels(first: 20) { nodes { name } }" if with_text else ""
     fields = [f"l{n}: label(name: $l{n}) {{ name }}" for n in range(labels)]
     fields += [f"n{n}: issue(number: $n{n}) {{ {other} }}" for n in range(issues)]
@@ -114,6 +114,8 @@ ORIGINAL = _of_repository(
     "$number: Int!",
     "issue(number: $number) { closed duplicateOf { number repository { nameWithOwner } } }",
 )
+PARENT = _of_repository("query Planning", "$number: Int!", "issue(number: $number) { parent { number } }")
+PARENT_AND_STATUS = PARENT.replace("parent {", "status { name } parent {")
 FOLDER = _of_repository(
     "query Folder",
     "$folder: String!",

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from triage.github import queries
 from triage.github.client import Client, Clock
-from triage.github.errors import GitHubError, Gone, NoRepository, NotFound, Unavailable
+from triage.github.errors import GitHubError, Gone, NoRepository, NotFound, Refused, Unavailable
 from triage.github.snapshot import Snapshot, snapshot_from_graphql
 from triage.read.issues import parse_issue
 from triage.read.versions import Release
@@ -64,6 +64,14 @@ class Repository:
     def without_foreign_original(self, node: dict[str, Any]) -> dict[str, Any]:
         """An issue as GraphQL gives it, with `duplicateOf` only if that names an issue of this repository."""
         return node if self.holds(node["duplicateOf"]) else node | {"duplicateOf": None}
+
+    def has_parent_or_status(self, number: int) -> bool:
+        """A snapshot leaves these out, because a server without statuses would refuse that whole query."""
+        try:
+            found = self.query(queries.PARENT_AND_STATUS, number=number)
+        except Refused:
+            found = self.query(queries.PARENT, number=number)
+        return any((found["issue"] or {}).values())
 
     def originals_of(self, number: int) -> tuple[int, ...]:
         """The issue that this one is closed as a duplicate of, then that one's original, and so on. A request each."""

@@ -150,12 +150,11 @@ class Snapshot:
 def snapshot_from_graphql(node: dict[str, Any]) -> Snapshot:
     """Read the answer to any query for an issue. What the query did not ask for stays empty."""
     issue = parse_issue({"title": "", **node}, "GitHub's answer")
-    # GitHub gives no count to a token that may not read pull requests, and then there may be one.
     linked = node.get("closedByPullRequestsReferences", {"totalCount": 0})
-    is_planned = bool(node.get("milestone") or node.get("isPinned") or linked is None or linked["totalCount"])
+    is_planned = bool(node.get("milestone") or node.get("isPinned") or (linked and linked["totalCount"]))
     entries = [*_edits(node), *map(_entry, _nodes(node.get("timelineItems")))]
     return Snapshot(
-        replace(issue, is_planned=is_planned),
+        replace(issue, is_planned=is_planned, hides_pull_requests=linked is None),
         node["id"],
         datetime.fromisoformat(node["updatedAt"]),
         node["comments"]["totalCount"],

@@ -54,9 +54,8 @@ def may_be_owed(issue: Issue, playbook: Playbook, signs: Signs, has_release: boo
         return False
     if issue.has_label(tick_label(names.signature)):
         return True
-    if issue.closed:
-        ours = {"not planned", *(rule.close for rule in playbook.pass_rules)}
-        return is_signed and signs.has_reply and issue.close_reason.replace("_", " ") in ours
+    if issue.closed:  # for whatever reason, since the rule that closed it may be gone
+        return is_signed and signs.has_reply
     if signs.has_order or issue.has_label(playbook.waiting.label):
         return True
     if has_release and lacks_release_flag(issue, playbook):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from triage.apply.kinds import KINDS
+from triage.apply.kinds import writes_for
 from triage.apply.kinds.comment import PostComment, RewriteMarker, react_once
 from triage.apply.label_setup import essential_labels, require_labels
 from triage.apply.queue import as_a_maintainers
@@ -118,7 +118,7 @@ class Reconciler:
         for name in plan.missing_labels:
             self.warn(f"{self.writer.repository.name} has no usable label {name!r}. See `triage doctor`.")
         planned = Planned(plan, task.timeline.ledger, self.lookups, self.writer.record.run)
-        writes = [write for kind in KINDS for write in kind.carrying_out(planned)] if self.apply else []
+        writes = writes_for(planned) if self.apply else []
         if self.apply and task.owed is Duty.TICKED:
             writes = as_a_maintainers(writes, planned)
         noted = (write for write in task.sent if isinstance(write, PostComment | RewriteMarker))
@@ -177,6 +177,8 @@ class Reconciler:
         lookups.look_up_turns({login for rule in rules if rule.rotate and plan.assignees for login in rule.assign})
         if plan.suggest_labels or (plan.add_labels and _may_have_dismissals(case, self.trigger)):
             lookups.look_up_suggestions(issue.number)
+        if case.duty is Duty.UNANSWERED and plan.templates:  # it is about to be warned, or closed for silence
+            lookups.look_up_planning(issue.number)
 
         of_rules = {rule.original for rule in rules if rule.original}
         ticked = (int(box.value) for box in issue.history.ticked if box.act is Act.DUPLICATE)
@@ -206,7 +208,9 @@ def _with_lookups(case: Case, lookups: Lookups, now: datetime) -> Case:
     """The case with all that the run has found out. A dismissed suggestion counts as a label that was taken off."""
     issue, history = case.issue, case.issue.history
     history = replace(history, removed_labels=history.removed_labels | lookups.dismissed(issue.number))
-    return replace(case, facts=case.facts.about(replace(issue, history=history, repository=lookups.state)), now=now)
+    is_planned = issue.is_planned or lookups.planned.get(issue.number, False)
+    issue = replace(issue, history=history, is_planned=is_planned, repository=lookups.state)
+    return replace(case, facts=case.facts.about(issue), now=now)
 
 
 def _people_to_check(case: Case, plan: Plan, rules: list[Rule]) -> list[str]:

@@ -110,6 +110,7 @@ class Timeline:
             assignees_changed=bool(ledger.did(Did.ASSIGN, Did.UNASSIGN)),
             assigned_by_a_person=any(map(ledger.is_by_a_person, assignments)),
             type_changed=bool(ledger.did(*TYPE_CHANGES)),
+            has_maintainers_type=any(entry.did in TYPE_CHANGES for entry in ledger.peoples_work),
             bots_type=self.snapshot.issue.issue_type if ledger.type_is_a_bots else None,
             mentioned=Names(name for marker in ledger.markers.values() for name in marker.mentions),
             earlier_bodies=tuple(edit.earlier_body for edit in edits),
@@ -131,18 +132,22 @@ class Timeline:
 
     def _without_what_was_undone(self, history: History) -> History:
         """After an undo, only later orders and what is left of a wait are taken up."""
-        undone_at, wait = self.ledger.undos.last_at, history.wait
+        undone_at, wait, own_labels = self.ledger.undos.last_at, history.wait, self.config.playbook.own_labels
         if undone_at is None:
             return history
         history = replace(history, orders=tuple(order for order in history.orders if order.at > undone_at))
-        if self.trigger.is_manual or not self.ledger.undone:
+        if self.trigger.is_manual:
+            return history
+        # That holds even once a later order has signed the issue again.
+        taken_back = Names(name for name in self.ledger.undos.labels_taken_off if not matches(name, own_labels))
+        history = replace(history, finished=True, ordered_off=history.ordered_off | taken_back)
+        if not self.ledger.undone:
             return history
         return replace(
             history,
             wait=wait and left_after_undo(self.ledger, wait),
             was_undone=not self.trigger.raises_priority,
             unfinished=None,
-            finished=True,
             closed_by_us=False,
             appealed=False,
             edited_at=None,
@@ -166,7 +171,6 @@ class Timeline:
         # Only a close or a transfer is sent after the labels, so once they are on, all other writes are done.
         is_labelled = any(entry.did is Did.LABEL and entry in ledger.ours for entry in since)
         is_given_up = self.snapshot.issue.has_label(review) or review in touched
-        rewritten = [each for each in ledger.did(Did.COMMENT) if each.edited_at and each.edited_at >= latest.at]
         issue, wanted = self.snapshot.issue, (name for name in plan.labels if name not in touched)
         rest = Unfinished(
             outcome=plan.outcome,
@@ -181,14 +185,10 @@ class Timeline:
             transfer_to=None if is_given_up else plan.transfer_to,
             for_maintainer=plan.for_maintainer,
             was_warned=any(each.plan.deadline for each in ledger.passes),
-            people_acted=any(map(ledger.is_by_a_person, since)) or any(map(self._was_reworded, rewritten)),
+            people_acted=any(map(ledger.is_by_a_person, since)) or bool(ledger.reworded(latest.at)),
         )
         changes = (rest.labels, rest.remove_labels, rest.assignees, rest.issue_type, rest.other_writes, rest.redact)
         return rest if any(changes) or rest.close or rest.transfer_to else None
-
-    def _was_reworded(self, comment: Entry) -> bool:
-        """Whether the edit of this comment is a person's. We edit our own too, but only its marker."""
-        return not self.ledger.is_as_written(comment) if comment in self.ledger.markers else not is_bot(comment.actor)
 
     def _ordered_off(self, orders: tuple[Order, ...]) -> Names:
         """The labels that an order has taken off. The bot's own may return, as when an answer reports a crash."""
@@ -226,6 +226,10 @@ def _read_close(ledger: Ledger) -> OurClose | None:
     # We never close a flagged issue, so such a close is someone else's.
     if any(entry.is_about(review) for entry in since[: since.index(close)]):
         return None
+    closing = [rule for rule in ledger.config.playbook.rules if rule.close]
+    orders = (order for order in _read_orders(ledger) if announcement.at <= order.at <= close.at)
+    if any(rule.obeys(order.label, order.command) for order in orders for rule in closing):
+        return None  # our own close had failed, and this one carries out a maintainer's order
     if not (is_bot(close.actor) or close.actor in ledger.accounts or close.actor == ledger.people.our_account):
         return None
     reporter = ledger.snapshot.issue.author
@@ -268,9 +272,15 @@ def _orders_in(entry: Entry, ledger: Ledger) -> Iterator[Order]:
         # A label that has come off again is no order, unless its own rule takes it off.
         again = [each for each in ledger.after(entry) if each.label == entry.label]
         rules = (rule for rule in ledger.config.playbook.rules if rule.obeys(label=entry.label))
-        is_spent = any(entry.label in Names(rule.remove) for rule in rules)
-        if not again or (is_spent and len(again) == 1):
+        is_spent = len(again) == 1 and any(entry.label in Names(rule.remove) for rule in rules)
+        if not again or (is_spent and not _takes_back(again[0], entry, ledger)):
             yield Order(entry.at, label=entry.label, by=entry.actor)
+
+
+def _takes_back(removal: Entry, labelling: Entry, ledger: Ledger) -> bool:
+    """Whether a person took the label off. With no marker, we look like the owner of our personal token."""
+    may_be_ours = removal.actor != labelling.actor and removal.actor in ledger.accounts
+    return ledger.is_by_a_person(removal) and not may_be_ours
 
 
 def _may_be_our_flag(entry: Entry, ledger: Ledger) -> bool:
@@ -297,12 +307,15 @@ def _with_what_followed(order: Order, entry: Entry, ledger: Ledger) -> Order:
     # An account that deletes its own comment leaves no entry. A waiting label of ours still proves that we asked.
     our_labels = {each.label for each in since if each.did is Did.LABEL and each.actor in ledger.accounts}
     has_asked = ledger.waiting_label in our_labels
+    was_reworded = any(each.actor in ledger.accounts and each in since for each in ledger.reworded(order.at))
+    # The key ends in the label's name, which may have changed since.
+    is_recorded = any(key.startswith(order.at.isoformat()) for each in ledger.passes for key in each.plan.orders)
     reporters_acts = {each.did for each in since if each.actor == ledger.snapshot.issue.author}
     return replace(
         order,
         labels_then=(*now, *(name for name, did in first_change.items() if did is Did.UNLABEL)),
         labels_changed=Names(first_change),
-        has_comment=may_be_deleted or has_asked or any(order.key in each.plan.orders for each in ledger.passes),
+        has_comment=is_recorded or may_be_deleted or was_reworded or has_asked,
         is_answered=not reporters_acts.isdisjoint(ANSWERS),
         assignees_changed=not acts.isdisjoint((Did.ASSIGN, Did.UNASSIGN)),
         type_changed=not acts.isdisjoint(TYPE_CHANGES),

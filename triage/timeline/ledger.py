@@ -149,6 +149,15 @@ class Ledger:
         """Whether nobody has changed the words of a comment of ours."""
         return self.markers[comment].text == digest(visible_text(comment.body))
 
+    def reworded(self, since: datetime) -> list[Entry]:
+        """The comments that a person has edited since then. We edit our own too, but only its marker."""
+        edited = (each for each in self.did(Did.COMMENT) if each.edited_at and each.edited_at >= since)
+        return [
+            each
+            for each in edited
+            if (not self.is_as_written(each) if each in self.markers else not is_bot(each.editor or each.actor))
+        ]
+
     @cached_property
     def signings(self) -> list[list[Entry]]:
         """The labellings of each request in which we added the signature.
@@ -288,19 +297,19 @@ class Ledger:
         """What we did on an answer, where no marker records it: taking the waiting label off, and adding others."""
         if not self.waiting_label:
             return
-        is_answered, removal = False, None
+        answer = None
         for entry in self.timeline:
             if entry.did in ANSWERS and not is_bot(entry.actor) and entry not in self.markers:
-                is_answered, removal = True, None
+                answer = answer or entry
             elif entry.is_about(self.waiting_label) and entry.did is Did.LABEL:
-                is_answered = False
-            elif entry.is_about(self.waiting_label) and is_answered and self._is_by_our_account(entry):
-                removal = entry
+                answer = None
+            elif entry.is_about(self.waiting_label) and answer and self._is_by_our_account(entry):
                 yield entry
-            elif entry.did is Did.LABEL and removal and entry.actor == removal.actor:
-                follows = entry.at - removal.at <= ONE_PASS and not self.config.is_forbidden(entry.label)
-                if follows and entry.actor in self.accounts and not self.passes:
-                    yield entry
+                if entry.actor in self.accounts and not self.passes:
+                    near = (each for each in self.after(answer) if abs(each.at - entry.at) <= ONE_PASS)
+                    added = (each for each in near if each.did is Did.LABEL and each.actor == entry.actor)
+                    others = (each for each in added if not each.is_about(self.waiting_label))
+                    yield from (each for each in others if not self.config.is_forbidden(each.label))
 
     def _announced(self) -> Iterator[tuple[datetime, Acts]]:
         """The acts that we were about to make, each set with the time from which they may appear."""
@@ -331,6 +340,10 @@ class Undos:
     @property
     def last_at(self) -> datetime | None:
         return max((undo[-1].at for undo in self.each), default=None)
+
+    @property
+    def labels_taken_off(self) -> Names:
+        return Names(entry.label for undo in self.each for entry in undo if entry.did is Did.UNLABEL)
 
     def what_stands(self) -> tuple[Entry, ...]:
         """The timeline without each undo and what it took back."""

@@ -87,14 +87,19 @@ def lost_comments(ledger: Ledger) -> list[Entry]:
 def left_after_undo(ledger: Ledger, wait: Wait) -> Wait | None:
     """What is left of a wait after `triage undo`.
 
-    A wait that began after the undo is untouched. An earlier one is dropped if it had been answered, or if the undo
-    took back all of our work. Otherwise it goes on. But if its time had already run out, the undone run may be the one
-    that acted on that, so it counts as over and we do not act on it again.
+    A wait that began after the undo is untouched. An earlier request of ours is dropped if it had been answered, or if
+    the undo took back all of our work. Any other wait goes on. But if its time had already run out, the undone run may
+    be the one that acted on that, so it counts as over and we do not act on it again.
     """
     undone_at = ledger.undos.last_at
     if undone_at is None or wait.since > undone_at:
         return wait
-    if not ledger.traces or (wait.answered_at and wait.answered_at <= undone_at):
+    is_peoples = wait.by_maintainer and not wait.template
+    was_answered = wait.answered_at and wait.answered_at <= undone_at
+    if was_answered and is_peoples:  # the undo has put their label back, and a new answer takes it off
+        answer = answer_to(ledger, ledger.undos.each[-1][-1], by_maintainer=True)
+        return replace(wait, is_over=True, answered_at=answer.at if answer else None)
+    if was_answered or not (ledger.traces or is_peoples):
         return None
     was_due = undone_at >= wait.since + ledger.config.playbook.waiting.first_follow_up
     return replace(wait, is_over=wait.is_over or was_due)
@@ -116,15 +121,15 @@ def _labelling(ledger: Ledger) -> Entry | None:
 
 
 def _is_withdrawn(ledger: Ledger, request: Recorded) -> bool:
-    """Whether a person called our request off, by taking the waiting label off before any answer.
+    """Whether our request was called off, by a person or their order taking the waiting label off before any answer.
 
-    That counts only for an ordered request or an issue that people have taken over. Any other issue still needs its
-    triage, which comes with the end of the wait.
+    That counts only for an ordered request, an issue that people have taken over, or one on which they have begun a
+    new wait. Any other issue still needs its triage, which comes with the end of the wait.
     """
     label = request.plan.waiting_label
     removals = (each for each in ledger.after(request) if each.did is Did.UNLABEL and each.is_about(label))
-    removal = next(filter(ledger.is_by_a_person, removals), None)
-    if not (removal and (request.plan.orders or left_to_people(ledger.snapshot.issue, ledger.config.playbook))):
+    removal, is_theirs = next(removals, None), left_to_people(ledger.snapshot.issue, ledger.config.playbook)
+    if not (removal and (request.plan.orders or is_theirs or _labelling(ledger))):
         return False
     answer = answer_to(ledger, request, bool(request.plan.orders))
     return answer is None or answer in ledger.after(removal)
@@ -163,11 +168,15 @@ def _wait_by_label(ledger: Ledger, labelling: Entry, orders: Sequence[Order]) ->
     was_flagged = any(
         each.did is Did.LABEL and each.is_about(playbook.labels.review) for each in ledger.after(labelling)
     )
-    asking = (order for order in orders if any(rule.obeys(order.label, order.command) for rule in adding))
+    asking = [order for order in orders if any(rule.obeys(order.label, order.command) for rule in adding)]
+    commands = {order.comment_id for order in asking if order.command}
     askers = {order.by: order.at for order in asking if order.at <= labelling.at}
     if is_theirs and ledger.is_by_a_person(labelling):
         askers[labelling.actor] = labelling.at
     by_maintainer = is_theirs or any(each.plan.orders for each in ours[-1:])
+    # A command to add the label while it is still on begins a new wait.
+    if again := [each for each in ledger.after(labelling) if each.comment_id in commands]:
+        return _wait_from(ledger, again[-1], {again[-1].actor: again[-1].at}, by_maintainer=True)
     wait = _wait_from(ledger, labelling, askers, by_maintainer)
     return replace(wait, is_over=bool(ours) or was_flagged)
 
@@ -188,7 +197,12 @@ def _wait_from(ledger: Ledger, start: Start, askers: dict[str, datetime], by_mai
 
 
 def _has_interest(ledger: Ledger, start: Start, askers: dict[str, datetime]) -> bool:
-    """Whether a maintainer has done anything to the issue since the wait began, that is not part of the request."""
+    """Whether a maintainer has done anything to the issue since the wait began, that is not part of the request.
+
+    It also counts if the reporter has edited a comment, which may be an answer, or if a person has edited ours.
+    """
+    if any(each.actor in (ledger.snapshot.issue.author, *ledger.accounts) for each in ledger.reworded(start.at)):
+        return True
 
     def is_part_of_request(entry: Entry) -> bool:
         if entry.actor in askers and entry.at - askers[entry.actor] <= _TIME_TO_ASK:
@@ -208,10 +222,11 @@ def _has_interest(ledger: Ledger, start: Start, askers: dict[str, datetime]) -> 
 def _labels_to_take_off(ledger: Ledger, start: Start, answer: Entry | None) -> tuple[str, ...]:
     """The waiting label, as it is called now and as it was called when we asked.
 
-    It stays on if someone put it on again after the answer, since that begins a new wait.
+    It stays on if someone put it on again after the answer or after our close, since that begins a new wait.
     """
     labelling = _labelling(ledger)
-    is_later = answer and labelling not in ledger.ours and labelling in ledger.after(answer)
+    end = answer or next(reversed(ledger.did(Did.CLOSE)), None)
+    is_later = end and labelling not in ledger.ours and labelling in ledger.after(end)
     if labelling and is_later and not answer_to(ledger, labelling, by_maintainer=True):
         return ()
     names = (ledger.config.playbook.waiting.label, start.plan.waiting_label if isinstance(start, Recorded) else None)

@@ -239,8 +239,12 @@ class Execution:
             "number": issue.number,
             "fullDatabaseId": str(issue.id),
             "milestone": issue.milestone and {"number": issue.milestone},
+            "parent": issue.parent and {"number": issue.parent},
+            "status": issue.status and {"name": issue.status},
             "isPinned": issue.pinned,
-            "closedByPullRequestsReferences": {"totalCount": issue.linked_pull_requests},
+            "closedByPullRequestsReferences": None
+            if issue.linked_pull_requests is None
+            else {"totalCount": issue.linked_pull_requests},
             "title": issue.title,
             "body": body,
             "url": shapes.web_url(issue),

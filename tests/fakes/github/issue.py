@@ -71,7 +71,9 @@ class Issue:
     duplicate_of: "Issue | None" = field(default=None, repr=False)  # set by closing it as a duplicate
     milestone: int | None = None
     pinned: bool = False
-    linked_pull_requests: int = 0  # that are open
+    parent: int | None = None
+    status: str | None = None
+    linked_pull_requests: int | None = 0  # that are open; None if the token may not read them
     weight: int = 1  # how much of a GraphQL query's time it takes; see graph.HEAVIEST_QUERY
     timeline: list = field(default_factory=list, repr=False)
     revisions: list = field(default_factory=list, repr=False)

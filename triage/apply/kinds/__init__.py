@@ -6,7 +6,8 @@ them.
 """
 
 from triage.apply.kinds import comment, fields
-from triage.apply.write import Write
+from triage.apply.write import Planned, Write
+from triage.support.names import same_name
 
 KINDS: list[type[Write]] = [
     comment.PostComment,
@@ -20,3 +21,12 @@ KINDS: list[type[Write]] = [
     fields.Close,
     fields.TransferIssue,
 ]
+
+
+def writes_for(planned: Planned) -> list[Write]:
+    """The plan's writes. Where no marker records a wait, only its label shows that work is owed, so that goes last."""
+    writes = [write for kind in KINDS for write in kind.carrying_out(planned)]
+    if planned.ledger.passes or planned.plan.close or planned.plan.transfer_to:
+        return writes
+    waiting = planned.ledger.waiting_label
+    return sorted(writes, key=lambda write: isinstance(write, fields.RemoveLabel) and same_name(write.label, waiting))
