@@ -1,5 +1,6 @@
 """`queue: true` through the action."""
 
+import re
 from datetime import timedelta
 from pathlib import Path
 
@@ -113,3 +114,15 @@ def test_a_bot_that_closes_the_queue_brings_a_warning(step, repository):
     step()
     queues(repository)[0].close(by="stale[bot]")
     assert "::warning::The queue is off" in step().log
+
+
+@pytest.mark.parametrize("inputs", [{}, {"dry_run": "true"}, {"command": "digest"}])
+def test_no_summary_log_or_page_points_out_a_vulnerability(step, repository, inputs):
+    """On a public repository anyone can read these. An output goes only to the workflow, so it keeps the reason."""
+    report = "A crafted checkpoint gives remote code execution in torch.load, which is a security vulnerability."
+    repository.open_issue("Loading", report, age=AN_HOUR)
+    done = step(**inputs)
+    page = Path(done.outputs["report-path"]).read_text("utf-8") if "command" in inputs else ""
+    assert "It may be grave." in done.summary
+    assert not re.search("vulnerab|execution|[Ss]uggested", done.summary + done.log + page)
+    assert "a security vulnerability" in done.outputs["digest" if "command" in inputs else "plans"]

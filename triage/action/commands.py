@@ -87,7 +87,7 @@ def digest(job: Job, inputs: Inputs, config: Config, repository: Repository) -> 
 
     found = build_digest(repository, config, DEFAULT_DAYS if inputs.days is None else inputs.days, inputs.model_path)
     job.warn(*found.warnings)
-    _publish(job, digest_document(found), "digest.html")
+    _publish(job, digest_document(found, is_public=True), "digest.html")
     fields = found.model_dump(mode="json")
     job.output("digest", json_line(fields | {name: fields[name][:_MOST_LISTED] for name in _LONG_LISTS}))
     return found.complete

@@ -17,7 +17,7 @@ from triage.live.selection import Failure, Result, RunReport, Selection
 from triage.plan import Outcome
 from triage.read.versions import parse_release_context
 from triage.report.actions import plan_in_words
-from triage.report.summary import run_summary
+from triage.report.summary import public_verdict, run_summary
 from triage.timeline.queue import Queue
 
 _MAX_OUTPUT_CHARACTERS = 400_000  # a job's outputs may total 1 MB, counted as UTF-16
@@ -70,7 +70,7 @@ def _run(
     job: Job, inputs: Inputs, config: Config, repository: Repository, selection: Selection, record_path: Path | None
 ) -> RunReport:
     def log(result: Result) -> None:
-        plan = result.verdict.plan
+        plan = public_verdict(result.verdict).plan
         if not result.error:
             job.log(f"#{plan.number} {plan.outcome}{' (dry run)' * inputs.dry_run}: {plan_in_words(plan)}")
         job.warn(*result.verdict.warnings)

@@ -4,6 +4,8 @@ from triage.plan import Plan
 from triage.report.escape import plain
 from triage.testnames import DecodedTest
 
+MAY_BE_GRAVE = "It may be grave."  # all that is said of a vulnerability wherever anyone can read it
+
 
 def other_actions(plan: Plan) -> list[str]:
     """What the plan does besides labelling."""

@@ -5,7 +5,7 @@ from math import ceil
 
 from triage.digest.contents import Advice, Digest, IssueLink, PendingIssue, Week
 from triage.evaluate.shares import Share
-from triage.report.actions import standing
+from triage.report.actions import MAY_BE_GRAVE, standing
 from triage.report.document import (
     NEW_LINE,
     Block,
@@ -30,14 +30,15 @@ _MOST_WEEK_NAMES = 6  # under the chart
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))  # in seconds
 
 
-def digest_document(digest: Digest) -> Document:
+def digest_document(digest: Digest, *, is_public: bool = False) -> Document:
+    """A public document, such as a job summary, lists a vulnerability without its reason or its labels."""
     days = counted(digest.figures_days, "day")
     period = f"The {days}" if digest.days else f"The whole open backlog, with figures for the {days}"
     blocks: list[Block] = [
         Paragraph(f"{period} to {digest.until.day} {digest.until:%B %Y, %H:%M} UTC."),
         *(Paragraph(warning, is_warning=True) for warning in digest.warnings),
         Heading(f"Needs a person ({len(digest.needs_person):,})"),
-        *_needs_person(digest),
+        *_needs_person(digest, is_public),
         Heading("How the bot did"),
         *(_performance(digest) if digest.handled else [Paragraph("The bot handled no issue in this period.")]),
         Heading("What to change"),
@@ -46,13 +47,14 @@ def digest_document(digest: Digest) -> Document:
     return Document(f"Triage digest: {digest.repository}", blocks)
 
 
-def _needs_person(digest: Digest) -> Iterator[Block]:
+def _needs_person(digest: Digest, is_public: bool) -> Iterator[Block]:
     issues = digest.needs_person
     yield Paragraph("The most urgent first." if issues else "Nothing needs a person right now.")
     if digest.waiting_for_reporter:
         yield Paragraph(f"The bot is waiting for the reporter on {counted(digest.waiting_for_reporter, 'issue')}.")
     columns = ("Need", "Issue", "Labels", "Waiting")
-    yield Table("", "", columns, list(map(_pending, issues)), list(map(_tags, issues)), shown=25)
+    rows = [_pending(each, is_public) for each in issues]
+    yield Table("", "", columns, rows, list(map(_tags, issues)), shown=25)
     repeats: list[list[Cell]] = [
         [_link(each), "closed" if each.closed else "open", f"{len(each.reports):,}", _numbers(each.reports, digest)]
         for each in digest.repeats
@@ -64,8 +66,12 @@ def _tags(issue: PendingIssue) -> list[str]:
     return [*(["Grave"] if issue.grave else []), *(need.capitalize() for need in issue.needs)]
 
 
-def _pending(issue: PendingIssue) -> list[Cell]:
+def _pending(issue: PendingIssue, is_public: bool) -> list[Cell]:
     """All that it takes to settle the issue from the digest."""
+    need = Span(_tags(issue)[0].replace("_", " "), "wrong" if issue.grave else "label")
+    age = duration(issue.age_days * 86_400) if issue.age_days >= 1 / 24 else "just now"
+    if is_public and issue.is_vulnerability:
+        return [need, [*_link(issue), NEW_LINE, MAY_BE_GRAVE], [], age]
     about = [*_link(issue), NEW_LINE, issue.why]
     about += [NEW_LINE, "Assigned to", Span(", ".join(issue.assignees))] if issue.assignees else []
     about += [NEW_LINE, "Evidence:", Span(issue.evidence)] if issue.evidence else []
@@ -81,8 +87,7 @@ def _pending(issue: PendingIssue) -> list[Cell]:
     labels += [NEW_LINE, "Suggested:"] if suggested else []
     for name in suggested:
         labels += [Span(name, "missed"), *([percent(issue.chances[name])] if name in issue.chances else [])]
-    age = duration(issue.age_days * 86_400) if issue.age_days >= 1 / 24 else "just now"
-    return [Span(_tags(issue)[0].replace("_", " "), "wrong" if issue.grave else "label"), about, labels, age]
+    return [need, about, labels, age]
 
 
 def _performance(digest: Digest) -> Iterator[Block]:

@@ -7,13 +7,13 @@ from urllib.parse import quote
 from triage.digest.contents import Digest, IssueLink, Need, PendingIssue, RelatedIssue, Section
 from triage.issue import Act, Box
 from triage.read.links import LONGEST_BODY
+from triage.report.actions import MAY_BE_GRAVE
 from triage.report.escape import markdown, prose
 from triage.support.wording import counted, percent
 from triage.timeline.queue import box_line, queue_body
 
 _MOST_ENTRIES = 10  # of one section, so that the whole queue takes about five minutes
 _ROOM_FOR_REVISION = 30  # characters, for the number that the hidden line gets when it is written
-_MAY_BE_GRAVE = "It may be grave."
 _LONGEST_TITLE = 90
 _CLOSEST = 2  # older issues that are shown for an unanswered one
 _HEADINGS = {
@@ -53,14 +53,14 @@ def _text(digest: Digest, most: int, command: str) -> str:
 
 def _entry(issue: PendingIssue) -> Iterator[str]:
     if issue.is_vulnerability:  # anyone can read the queue, so neither a reason nor a label may draw their eye
-        yield f"- {_named(issue)}<br>{_MAY_BE_GRAVE}"
+        yield f"- {_named(issue)}<br>{MAY_BE_GRAVE}"
         yield from (_box(issue, box) for box in issue.boxes if box.act is Act.UNLABEL)
         return
     notes = []
     if issue.section in (Section.GRAVE, Section.DECISIONS):
         quotation = "" if issue.evidence in issue.title else markdown(issue.evidence, 160)
         is_guess = issue.section is Section.GRAVE and not issue.grave and issue.needs == (Need.REVIEW,)
-        notes.append(f"{_MAY_BE_GRAVE if is_guess else prose(issue.why)} {quotation}".strip())
+        notes.append(f"{MAY_BE_GRAVE if is_guess else prose(issue.why)} {quotation}".strip())
     if issue.section is Section.NO_REPLY:
         notes += (f"Closest: {_with_state(other)}" for other in issue.related[:_CLOSEST])
     yield "<br>".join([f"- {_named(issue)}", *notes])

@@ -2,14 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from triage.assessment import Severity
 from triage.live.selection import Result, RunReport
+from triage.pipeline import Verdict
 from triage.plan import Reason
-from triage.report.actions import describe_test, other_actions, standing
+from triage.report.actions import MAY_BE_GRAVE, describe_test, other_actions, standing
 from triage.report.escape import markdown, plain, prose
 
 _MAX_BYTES = 900_000  # the runner drops a summary of over 1 MiB
 _MOST_NOTES = 100  # errors or warnings shown
+_HARMLESS_STEPS = ("2", "6")  # their reasons name only the target of a transfer, and the signature label
 
 
 def run_summary(
@@ -43,8 +47,20 @@ def failure_summary(message: str) -> str:
     return _joined(["## Issue triage failed", markdown(message, 2000)])
 
 
+def public_verdict(verdict: Verdict) -> Verdict:
+    """The verdict for a summary or a log, which anyone may read. Of a vulnerability it tells only what was changed."""
+    if verdict.assessment is None or Severity.VULNERABILITY not in verdict.assessment.severity:
+        return verdict
+    plan = verdict.plan
+    reasons = [Reason(rule="5a", text=MAY_BE_GRAVE)] if plan.is_flagged else []
+    reasons += [each.model_copy(update={"evidence": ""}) for each in plan.reasons if each.rule in _HARMLESS_STEPS]
+    plan = plan.model_copy(update={"reasons": tuple(reasons), "suggest_labels": (), "suggestion_reasons": ()})
+    return replace(verdict, plan=plan, related=())
+
+
 def _issue_section(result: Result, repository_url: str) -> Iterator[str]:
-    verdict, plan = result.verdict, result.verdict.plan
+    verdict = public_verdict(result.verdict)
+    plan = verdict.plan
 
     def link(number: int) -> str:
         return f"[#{number}]({repository_url}/issues/{number})"
