@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from triage.action.job import Inputs, Job
 from triage.action.triaging import triage
+from triage.assemble import ClassifierSettings
 from triage.config import Config
 from triage.config.config import MODEL_FILE
 from triage.github.repository import Repository
@@ -85,7 +86,8 @@ def digest(job: Job, inputs: Inputs, config: Config, repository: Repository) -> 
     from triage.digest import DEFAULT_DAYS, build_digest
     from triage.report.digest import digest_document
 
-    found = build_digest(repository, config, DEFAULT_DAYS if inputs.days is None else inputs.days, inputs.model_path)
+    days = DEFAULT_DAYS if inputs.days is None else inputs.days
+    found = build_digest(repository, config, days, ClassifierSettings("local", model_path=inputs.model_path))
     job.warn(*found.warnings)
     _publish(job, digest_document(found, is_public=True), "digest.html")
     fields = found.model_dump(mode="json")

@@ -7,7 +7,7 @@ from uuid import uuid4
 from triage.action.job import Inputs, Job, select_issues
 from triage.apply.queue import write_queue
 from triage.apply.writer import Record
-from triage.assemble import assemble
+from triage.assemble import ClassifierSettings, assemble
 from triage.config import Config
 from triage.github.errors import GitHubError, OutOfBudget, Unavailable
 from triage.github.repository import Repository
@@ -116,12 +116,11 @@ def _keep_queue(job: Job, inputs: Inputs, config: Config, repository: Repository
         return True
     days = inputs.max_age_days if inputs.days is None else inputs.days
     config_dir = "auto" if inputs.is_auto else inputs.config_dir
-    # A dry run could not keep a language model's answers, and would pay for them again each time.
-    settings = None if inputs.dry_run else inputs.classifier_settings(job.workspace)
+    settings = inputs.classifier_settings(job.workspace)
+    if inputs.dry_run:  # it could not keep a language model's answers, and would pay for them again each time
+        settings = ClassifierSettings("local", model_path=inputs.model_path)
     try:
-        digest = build_digest(
-            repository, config, days, inputs.model_path, settings=settings, same_as=queue.same_as if queue else None
-        )
+        digest = build_digest(repository, config, days, settings, queue.same_as if queue else None)
         job.warn(*digest.warnings)
         if inputs.dry_run:
             job.summarise(f"## The queue would read\n\n{queue_text(digest, config_dir)}")

@@ -126,7 +126,7 @@ def digest(
     """Show what needs a person now, how the bot did, and what to change. It changes nothing on GitHub."""
     local = ClassifierSettings("local", model_path=model_path)
     with open_repository(name, config_dir, local) as (repository, config, settings):
-        found = build_digest(repository, config, days, settings.model_path)
+        found = build_digest(repository, config, days, settings)
     options.warn(*found.warnings)
     options.print_report(found, digest_document(found), output_format, html)
     if not found.complete:

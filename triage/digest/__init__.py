@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 from triage.apply.label_setup import essential_labels, require_labels
 from triage.assemble import ClassifierSettings, choose_model
@@ -13,7 +12,7 @@ from triage.digest import figures
 from triage.digest.advice import advise
 from triage.digest.contents import Correction, Digest, Repeat
 from triage.digest.handling import Handling
-from triage.digest.pending import Candidate, duty_of, is_unattended, most_urgent_first, shown_needs
+from triage.digest.pending import Candidate, is_unattended, shown_needs
 from triage.digest.planning import Planner
 from triage.digest.reading import read_bodies, read_issues
 from triage.evaluate.shares import Share
@@ -25,7 +24,6 @@ from triage.live.related import leaving_out_related_on_failure
 from triage.pipeline import Verdict
 from triage.read.standing import left_to_people, untouchable
 from triage.support.errors import Warn, WarnOnce
-from triage.timeline.history import Timeline
 from triage.timeline.queue import SameAs
 
 __all__ = ["DEFAULT_DAYS", "Digest", "build_digest"]
@@ -39,8 +37,6 @@ def build_digest(
     repository: Repository,
     config: Config,
     days: int = DEFAULT_DAYS,
-    model_path: Path | None = None,
-    *,
     settings: ClassifierSettings | None = None,
     same_as: SameAs | None = None,
 ) -> Digest:
@@ -52,33 +48,27 @@ def build_digest(
     repository.client.longest_wait = _LONGEST_WAIT
     lookups.look_up(essential_labels(config))
     require_labels(lookups, config, writing=False)
-    model = choose_model(config, model_path, warn)
+    settings = settings or ClassifierSettings("local")
+    model = choose_model(config, settings.model_path, warn)
     config = model.config or config  # with the areas that the model has taken up
 
     since = _now(repository) - timedelta(days=days or DEFAULT_DAYS)
     snapshots, stopped = read_issues(repository, config.playbook, since, whole_backlog=not days)
     now = max([_now(repository), *(each.updated_at for each in snapshots)])  # this machine's clock may be slow
     lookups.roles |= _assumed_roles(snapshots, () if stopped else repository.assignable())
-    issues = [Handling(Timeline(each, config, repository.name, lookups)) for each in snapshots]
+    issues = [Handling(each, config, repository.name, lookups, now=now) for each in snapshots]
 
     opened_since = since if days else datetime.min.replace(tzinfo=UTC)
-    found = ((each, shown_needs(each, opened_since, now), is_unattended(each, opened_since)) for each in issues)
-    candidates = [(each, needs, unattended) for each, needs, unattended in found if needs or unattended]
-    to_plan = [each for each, _, _ in candidates]
-    bodies, stopped = ({}, stopped) if stopped else read_bodies(repository, [each.history.snapshot for each in to_plan])
-    planner = Planner(lookups, model, config, settings or ClassifierSettings("local"), warn)
-    verdicts, answers = planner.plan(to_plan, bodies, same_as or {}, now)
+    to_plan = [each for each in issues if is_unattended(each, opened_since) or shown_needs(each, opened_since)]
+    bodies, stopped = ({}, stopped) if stopped else read_bodies(repository, [each.snapshot for each in to_plan])
+    verdicts, answers = Planner(lookups, model, config, settings, warn).plan(to_plan, bodies, same_as or {}, now)
+    planned = [(each, verdicts[each.issue.number]) for each in to_plan if each.issue.number in verdicts]
     withdrawn = {each.issue.number for each in issues if each.is_withdrawn}
-    entries = [
-        Candidate(each, needs, unattended, verdicts[each.issue.number], lookups, withdrawn, now)
-        for each, needs, unattended in candidates
-        if each.issue.number in verdicts
-    ]
+    candidates = (Candidate(each, opened_since, verdict, lookups, withdrawn) for each, verdict in planned)
+    most_urgent_first = sorted((each for each in candidates if each.needs), key=Candidate.rank)
 
-    read_whole = (each for each in entries if each.handling.issue.number in bodies)
-    overdue = [
-        each.handling.issue.number for each in read_whole if _is_overdue(each.handling, each.verdict, since, now)
-    ]
+    untouched = (each.issue.number for each, verdict in planned if _is_overdue(each, verdict, since))
+    overdue = [number for number in untouched if number in bodies]  # a plan made without the body shows nothing
     if stopped:
         warn(f"The digest is incomplete, because not every issue could be read. {stopped}")
     elif withheld := len(to_plan) - len(bodies):
@@ -104,10 +94,10 @@ def build_digest(
         until=now,
         complete=stopped is None,
         warnings=tuple(warn.messages),
-        needs_person=most_urgent_first(entries),
+        needs_person=tuple(each.pending_issue() for each in most_urgent_first),
         repeats=repeats,
         unknown_labels=figures.unknown_labels(issues, since),
-        waiting_for_reporter=sum(_waits_for_reporter(each, now) for each in issues),
+        waiting_for_reporter=sum(map(_waits_for_reporter, issues)),
         unhandled=tuple(overdue),
         handled=len(handled),
         corrected=sum(bool(each.corrections) for each in handled),
@@ -143,20 +133,20 @@ def _assumed_roles(snapshots: Sequence[Snapshot], assignable: Iterable[str]) -> 
     return {entry.actor: False for entry, _ in acts} | known
 
 
-def _is_overdue(handling: Handling, verdict: Verdict, since: datetime, now: datetime) -> bool:
+def _is_overdue(handling: Handling, verdict: Verdict, since: datetime) -> bool:
     """Whether the bot should have changed this new issue by now, which shows that it has stopped running."""
     opened = handling.issue.created_at
-    if not (opened and since <= opened <= now - _OVERDUE) or handling.is_handled or handling.history.ledger.undone:
+    if not (opened and since <= opened <= handling.now - _OVERDUE) or handling.is_handled or handling.ledger.undone:
         return False
-    return duty_of(handling, now) is Duty.FIRST_PASS and bool(verdict.plan.add_labels)
+    return handling.duty is Duty.FIRST_PASS and bool(verdict.plan.add_labels)
 
 
-def _waits_for_reporter(handling: Handling, now: datetime) -> bool:
-    issue, playbook = handling.history.issue, handling.history.config.playbook
+def _waits_for_reporter(handling: Handling) -> bool:
+    issue, playbook = handling.issue, handling.config.playbook
     if not handling.our_comments or untouchable(issue) or left_to_people(issue, playbook):
         return False
     is_waiting = issue.history.state is State.WAITING and not issue.history.was_undone
-    return is_waiting and duty_of(handling, now) not in (Duty.ANSWERED, Duty.UNANSWERED)
+    return is_waiting and handling.duty not in (Duty.ANSWERED, Duty.UNANSWERED)
 
 
 def _repeats(

@@ -20,7 +20,7 @@ _MOST_LISTED = 20
 def passed_over(issues: Sequence[Handling], since: datetime) -> list[Handling]:
     """The new issues to which the bot added nothing. It leaves no trace there, so they count from its first act on."""
     start = max(since, min((each.at for each in issues if each.is_handled), default=datetime.max.replace(tzinfo=UTC)))
-    untraced = (each for each in issues if not (each.is_handled or each.history.ledger.undone))
+    untraced = (each for each in issues if not (each.is_handled or each.ledger.undone))
     return [each for each in untraced if each.issue.created_at and each.issue.created_at >= start]
 
 
@@ -114,7 +114,7 @@ def unknown_labels(issues: Sequence[Handling], since: datetime) -> tuple[str, ..
         name
         for each in issues
         for name in each.issue.labels
-        if each.history.config.is_unknown(name)
+        if each.config.is_unknown(name)
         if any(entry.is_about(name) and entry.at >= since and not is_bot(entry.actor) for entry in each.timeline)
     )
     return tuple(name for name, _ in uses.most_common())

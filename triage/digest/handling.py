@@ -7,49 +7,48 @@ from itertools import pairwise
 
 from triage.config import templates
 from triage.config.labels import matches
+from triage.decide import Duty, owed
 from triage.digest.contents import Correction
 from triage.github.snapshot import Did, Entry
-from triage.issue import Issue
+from triage.plan import Reason
 from triage.support.names import Names, same_name
 from triage.timeline.history import Timeline
-from triage.timeline.marker import Marker
 
 _ONE_VISIT = timedelta(hours=1)  # what one maintainer does to an issue within this time counts as one act
 
 
-@dataclass(frozen=True)
-class Handling:
-    """One issue's timeline, read for the digest. Whatever an undo took back is left out of it."""
+@dataclass(frozen=True, kw_only=True)
+class Handling(Timeline):
+    """One issue's timeline, with the digest's questions about it. Whatever an undo took back is left out."""
 
-    history: Timeline
+    now: datetime
 
-    @property
-    def issue(self) -> Issue:
-        return self.history.snapshot.issue
+    @cached_property
+    def duty(self) -> Duty | Reason:
+        """What the bot itself still owes the issue, or why it owes nothing."""
+        return owed(self.issue, self.config, None, self.now)
 
     @property
     def is_handled(self) -> bool:
-        return bool(self._our_acts) and not self.history.ledger.undone
+        return bool(self._our_acts) and not self.ledger.undone
 
     @property
     def at(self) -> datetime:
         """When the bot first acted on a handled issue."""
         return self._our_acts[0].at
 
-    @cached_property
+    @property
     def timeline(self) -> tuple[Entry, ...]:
         """What has happened since the issue came to this repository."""
-        return self.history.ledger.here
+        return self.ledger.here
 
     @cached_property
     def our_labellings(self) -> list[Entry]:
-        return [entry for entry in self.timeline if entry.did is Did.LABEL and entry in self.history.ledger.ours]
+        return [entry for entry in self.timeline if entry.did is Did.LABEL and entry in self.ledger.ours]
 
     @cached_property
-    def our_comments(self) -> dict[Entry, Marker]:
-        return {
-            entry: self.history.ledger.markers[entry] for entry in self.timeline if entry in self.history.ledger.markers
-        }
+    def our_comments(self) -> list[Entry]:
+        return [entry for entry in self.timeline if entry in self.ledger.markers]
 
     @property
     def labels_before_the_bot(self) -> tuple[str, ...]:
@@ -67,21 +66,21 @@ class Handling:
 
     @property
     def flagged(self) -> bool:
-        return self.we_added(self.history.config.playbook.labels.review)
+        return any(entry.is_about(self.config.playbook.labels.review) for entry in self.our_labellings)
 
     @property
     def closed(self) -> bool:
-        return self.history.our_close is not None
+        return self.our_close is not None
 
     @cached_property
     def reopening(self) -> Entry | None:
         """The first reopening after our close, whether a person did it or we did for the reporter."""
-        return self.history.our_close.reopening if self.history.our_close else None
+        return self.our_close.reopening if self.our_close else None
 
     @cached_property
     def added(self) -> tuple[str, ...]:
         """The labels with which the bot said something about the issue, as opposed to those that track its state."""
-        playbook = self.history.config.playbook
+        playbook = self.config.playbook
         of_state = (playbook.labels.signature, playbook.labels.review, playbook.waiting.label)
         flags = Names([*of_state, playbook.release.label if playbook.release else None])
         names = (self._spelled(entry.label) for entry in self.our_labellings if entry.label not in flags)
@@ -90,7 +89,7 @@ class Handling:
     @cached_property
     def guesses(self) -> tuple[str, ...]:
         """Those of `added` that say what the issue is about."""
-        return tuple(name for name in self.added if name != self.history.config.playbook.labels.triaged)
+        return tuple(name for name in self.added if name != self.config.playbook.labels.triaged)
 
     @cached_property
     def was_checked(self) -> bool:
@@ -106,14 +105,14 @@ class Handling:
     @cached_property
     def removed(self) -> tuple[str, ...]:
         """Those of `added` that a person took off, and that no person has put back."""
-        by_people = self.history.ledger.removed_labels
+        by_people = self.ledger.removed_labels
         gone = (name for name in self.added if name in by_people and not self.issue.has_label(name))
         return tuple(name for name in gone if not self._followed_the_form(name))
 
     @cached_property
     def missed(self) -> tuple[str, ...]:
         """The areas, types and queues that people had to add."""
-        config = self.history.config
+        config = self.config
         names = dict.fromkeys(map(config.canonical, self._added_by_people))
         return tuple(
             name
@@ -132,14 +131,14 @@ class Handling:
             found[Correction.QUEUE_CHANGED] = f"A person moved it to {_listed(queues)}."
         if self._close_was_overruled():
             found[Correction.CLOSE_REOPENED] = "The bot closed it, and it was reopened."
-        if marks := self._people_added(self.history.config.playbook.labels.mislabeled):
+        if marks := self._people_added(self.config.playbook.labels.mislabeled):
             found[Correction.MARKED_WRONG] = f"A person marked it {_listed(marks)}."
         return found
 
     @cached_property
     def found_grave(self) -> tuple[str, ...]:
         """The grave labels that people added afterwards, unless the bot had handed the issue to another team."""
-        playbook = self.history.config.playbook
+        playbook = self.config.playbook
         stays = playbook.compiler is not None and playbook.compiler.queue in self.added
         is_redirected = not stays and any(name in playbook.queue_labels for name in self.added)
         return () if is_redirected else self._people_added(playbook.labels.grave)
@@ -149,7 +148,7 @@ class Handling:
         """Whether a person found it grave before the bot had flagged it."""
         if not self.found_grave:
             return False
-        review = self.history.config.playbook.labels.review
+        review = self.config.playbook.labels.review
         first = next(entry for name, entry in self._added_by_people.items() if name in self.found_grave)
         before = self.timeline[: self.timeline.index(first)]
         return not any(entry.did is Did.LABEL and entry.is_about(review) for entry in before)
@@ -157,7 +156,7 @@ class Handling:
     @cached_property
     def maintainers_acts(self) -> list[Entry]:
         """What maintainers have done to the issue since it arrived, their ticks in the queue included."""
-        return list(filter(self.history.ledger.is_known_maintainers, self.history.ledger.peoples_work))
+        return list(filter(self.ledger.is_known_maintainers, self.ledger.peoples_work))
 
     @property
     def is_withdrawn(self) -> bool:
@@ -175,9 +174,6 @@ class Handling:
         later = (entry for entry in self.maintainers_acts if entry.at > moment)
         return any(entry.actor not in own_acts or entry.at - moment > _ONE_VISIT for entry in later)
 
-    def we_added(self, label: str) -> bool:
-        return any(entry.is_about(label) for entry in self.our_labellings)
-
     @cached_property
     def _our_acts(self) -> list[Entry]:
         ours = {*self.our_labellings, *self.our_comments}
@@ -186,13 +182,12 @@ class Handling:
     @cached_property
     def _added_by_people(self) -> dict[str, Entry]:
         """The labels that people added after the bot's first act, if any, and that are still on, in their order."""
-        snapshot = self.history.snapshot
-        since_opening = [entry for entry in self.timeline if not snapshot.came_with_issue(entry)]
+        since_opening = [entry for entry in self.timeline if not self.snapshot.came_with_issue(entry)]
         later = self.timeline[self.timeline.index(self._our_acts[0]) :] if self._our_acts else since_opening
         return {
             self._spelled(entry.label): entry
             for entry in later
-            if entry.did is Did.LABEL and self.history.ledger.is_by_a_person(entry)
+            if entry.did is Did.LABEL and self.ledger.is_by_a_person(entry)
             if self.issue.has_label(entry.label)
         }
 
@@ -201,19 +196,22 @@ class Handling:
         return tuple(name for name in self._added_by_people if self._our_acts and matches(name, patterns))
 
     def _followed_the_form(self, label: str) -> bool:
-        """Whether our own account took a rule's label off after an edit. The ledger would need the bodies to tell."""
-        config = self.history.config
+        """Whether the bot took a rule's label off itself, because the reporter had changed an answer in the form.
+
+        The ledger tells that from the earlier bodies, which the digest does not read, so it blames a person.
+        """
+        config = self.config
         if not any(rule.fields and label in map(config.canonical, rule.add) for rule in config.playbook.rules):
             return False
         turns = [entry for entry in self.timeline if entry.is_about(label) or entry.did is Did.EDIT]
         return any(
-            before.did is Did.EDIT and after.did is Did.UNLABEL and after.actor in self.history.ledger.accounts
+            before.did is Did.EDIT and after.did is Did.UNLABEL and after.actor in self.ledger.accounts
             for before, after in pairwise(turns)
         )
 
     def _other_queues(self) -> tuple[str, ...]:
         """The queues that people chose against the bot. Choosing one where it had asked them to is no correction."""
-        config = self.history.config
+        config = self.config
         ours = {config.queue_of(name) for name in self.added} - {None}
         if not ours and (self.flagged or not self.added):
             return ()
@@ -222,14 +220,14 @@ class Handling:
 
     def _close_was_overruled(self) -> bool:
         """A reporter's late answer, which reopens an issue that was closed for silence, overrules nothing."""
-        close = self.history.our_close
+        close = self.our_close
         if close is None or close.reopening is None:
             return False
         was_for_silence = templates.UNANSWERED in close.announcement.plan.templates
         return not was_for_silence or close.reopening.actor != close.entry.actor
 
     def _spelled(self, label: str) -> str:
-        listed = self.history.config.label(label)
+        listed = self.config.label(label)
         on_issue = (name for name in self.issue.labels if same_name(name, label))
         return listed.name if listed else next(on_issue, label)
 

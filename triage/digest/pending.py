@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -10,7 +10,7 @@ from functools import cached_property
 from triage.assessment import MORE_LIKELY_THAN_NOT, Severity
 from triage.config import Config
 from triage.config.labels import matches
-from triage.decide import Duty, owed
+from triage.decide import Duty
 from triage.decide.labelling import may_suggest_type
 from triage.decide.waiting import may_close_for_silence
 from triage.digest.contents import Need, PendingIssue, RelatedIssue, Section
@@ -36,31 +36,25 @@ _SECTIONS = {Need.DUPLICATE: Section.DUPLICATES, Need.NO_REPLY: Section.NO_REPLY
 Needs = dict[Need, datetime]  # each with the time when it began
 
 
-def duty_of(handling: Handling, now: datetime) -> Duty | Reason:
-    """What the bot itself still owes the issue."""
-    return owed(handling.history.issue, handling.history.config, None, now)
-
-
-def shown_needs(handling: Handling, since: datetime, now: datetime) -> Needs:
+def shown_needs(handling: Handling, since: datetime) -> Needs:
     """What the issue waits for, as far as its labels and timeline tell. A maintainer's later act settles each."""
-    issue, playbook = handling.issue, handling.history.config.playbook
+    issue, playbook, now = handling.issue, handling.config.playbook, handling.now
     needs = {}
-    duty = duty_of(handling, now) if handling.is_handled else None
+    duty = handling.duty if handling.is_handled else None
     is_flagged = issue.has_label(playbook.labels.review) and not issue.closed
     if duty is Duty.APPEALED or (handling.reopening and is_flagged):
         needs[Need.APPEAL] = handling.reopening.at if handling.reopening else handling.timeline[-1].at
     # A first pass flags a grave issue even if it has an owner already, who needs no reminder.
-    ledger = handling.history.ledger
-    was_owned = handling.history.issue.has_owner and ledger.latest.get(playbook.labels.review) in ledger.signing_here
+    was_owned = issue.has_owner and handling.ledger.latest.get(playbook.labels.review) in handling.ledger.signing_here
     if is_flagged and not was_owned:
-        needs[Need.REVIEW] = _labelled_at(handling, playbook.labels.review, now)
-    wait = handling.history.issue.history.wait
-    if wait and duty is Duty.UNANSWERED and not may_close_for_silence(handling.history.issue, playbook):
+        needs[Need.REVIEW] = _labelled_at(handling, playbook.labels.review)
+    wait = issue.history.wait
+    if wait and duty is Duty.UNANSWERED and not may_close_for_silence(issue, playbook):
         needs[Need.UNANSWERED] = min(wait.since + timedelta(days=playbook.waiting.days), now)
     needs = {need: began for need, began in needs.items() if not handling.was_attended_after(began)}
     # This label is the release manager's own list, which other maintainers' work does not settle.
     if playbook.release and issue.has_label(playbook.release.label) and not issue.closed:
-        needs[Need.RELEASE] = _labelled_at(handling, playbook.release.label, now)
+        needs[Need.RELEASE] = _labelled_at(handling, playbook.release.label)
     if issue.created_at and now - issue.created_at >= _TIME_TO_REPLY and _awaits_a_reply(handling, since):
         needs[Need.NO_REPLY] = issue.created_at
     return needs
@@ -72,7 +66,7 @@ def is_unattended(handling: Handling, since: datetime) -> bool:
 
 
 def _is_open_to_triage(handling: Handling, since: datetime) -> bool:
-    issue, playbook = handling.history.issue, handling.history.config.playbook
+    issue, playbook = handling.issue, handling.config.playbook
     is_settled = issue.closed or issue.locked or issue.is_planned or verdict_on(issue, playbook)
     is_triaged = playbook.labels.triaged in issue.peoples_labels  # our own does not show that anyone has looked
     is_elsewhere = is_triaged or is_in_a_queue(issue, playbook) or issue.history.state is State.WAITING
@@ -81,8 +75,8 @@ def _is_open_to_triage(handling: Handling, since: datetime) -> bool:
 
 def _awaits_a_reply(handling: Handling, since: datetime) -> bool:
     """A label is enough to show that a report has been seen, but a question needs words."""
-    issue, acts = handling.history.issue, handling.maintainers_acts
-    is_question = "question" in map(handling.history.config.kind_of, issue.labels)
+    issue, acts = handling.issue, handling.maintainers_acts
+    is_question = "question" in map(handling.config.kind_of, issue.labels)
     is_answered = any(entry.did is Did.COMMENT for entry in acts) if is_question else bool(acts)
     return _is_an_outsiders(issue) and _is_open_to_triage(handling, since) and not is_answered
 
@@ -91,43 +85,39 @@ def _is_an_outsiders(issue: Issue) -> bool:
     return not (issue.by_maintainer or is_bot(issue.author))
 
 
-def most_urgent_first(entries: Iterable["Candidate"]) -> tuple[PendingIssue, ...]:
-    in_need = (each for each in entries if each.needs)
-    return tuple(each.pending_issue() for each in sorted(in_need, key=Candidate.rank))
-
-
 @dataclass(frozen=True)
 class Candidate:
     """An issue that may need a person, with its plan."""
 
     handling: Handling
-    shown_needs: Needs
-    is_unattended: bool
+    since: datetime  # an issue that was opened earlier is listed only for a flag, an appeal or a silent reporter
     verdict: Verdict
     lookups: Lookups
     withdrawn: Set[int]  # the issues that their own reporters have closed
-    now: datetime
 
     @property
     def _issue(self) -> Issue:
-        return self.handling.history.issue
+        return self.handling.issue
 
     @property
     def _config(self) -> Config:
-        return self.handling.history.config
+        return self.handling.config
 
     @cached_property
     def needs(self) -> Needs:
         """What a person is needed for: what the issue itself shows, and what its plan finds."""
+        shown = shown_needs(self.handling, self.since)
+        if not is_unattended(self.handling, self.since):
+            return shown
         is_unseen = not self.handling.flagged and not self._issue.has_or_lost_label(self._config.playbook.labels.review)
         found = {
-            # It may have been too old for a sweep, or its form may have given it a grave label.
+            # A grave issue may lack the flag because it was too old for a sweep, or got its grave label from a form.
             Need.REVIEW: is_unseen and (self._escalations or self._grave_by_people),
             Need.DUPLICATE: self._originals,
-            Need.LABELS: not self.shown_needs and (self._labels or self._type),
+            Need.LABELS: not shown and (self._labels or self._type),
         }
-        opened = self._issue.created_at or self.now
-        return {need: opened for need, holds in found.items() if holds and self.is_unattended} | self.shown_needs
+        opened = self._issue.created_at or self.handling.now
+        return {need: opened for need, holds in found.items() if holds} | shown
 
     def rank(self) -> tuple[object, ...]:
         """In the first sections the gravest lead, and then the longest waiting. In the others the newest do."""
@@ -138,12 +128,9 @@ class Candidate:
         gravity = (self.verdict.plan.gravity or 0) if self._escalations else 0
         urgency = min(map(list(Need).index, self._sentences))
         # An old report that was never flagged has not been waiting for anyone, so of those the newest lead too.
-        waiting = (0, min(self.needs.values()).timestamp()) if self._was_called_for else (1, -self._issue.number)
+        was_called_for = shown_needs(self.handling, self.since).keys() - {Need.NO_REPLY}
+        waiting = (0, min(self.needs.values()).timestamp()) if was_called_for else (1, -self._issue.number)
         return section, not is_confirmed, not self._is_grave, -gravity, urgency, waiting
-
-    @property
-    def _was_called_for(self) -> bool:
-        return bool(self.shown_needs.keys() - {Need.NO_REPLY})
 
     def pending_issue(self) -> PendingIssue:
         issue, since = self._issue, min(self.needs.values())
@@ -159,7 +146,7 @@ class Candidate:
             gravity=self.verdict.plan.gravity,
             evidence=next((reason.evidence for reason in self._escalations), ""),
             since=since,
-            age_days=round(max((self.now - since) / _DAY, 0), 2),
+            age_days=round(max((self.handling.now - since) / _DAY, 0), 2),
             assignees=issue.assignees,
             labels=issue.labels,
             suggest_labels=self._labels,
@@ -188,16 +175,18 @@ class Candidate:
             *([(Act.UNLABEL, review)] if issue.has_label(review) else []),
         ]
         for act, value in () if issue.closed or issue.locked else acts:
-            seen = self.handling.history.snapshot.times_changed(act, value)
+            seen = self.handling.snapshot.times_changed(act, value)
             replaces = self._replaced if act is Act.LABEL and value in self._config.types else ()
             yield Box(number=issue.number, act=act, value=value, replaces=replaces, seen=seen)
 
     @cached_property
     def _originals(self) -> tuple[int, ...]:
         """The issues that it may be closed as a duplicate of. A reopened issue has none, since it is to stay open."""
-        is_open_to_it = self.is_unattended and _is_an_outsiders(self._issue) and not self._issue.history.reopened
+        may_be_closed = _is_an_outsiders(self._issue) and not self._issue.history.reopened
+        if not (may_be_closed and is_unattended(self.handling, self.since)):
+            return ()
         listed = {other.number for other in self.verdict.related[:MOST_RELATED]} - self.withdrawn
-        return tuple(number for number in self.verdict.plan.duplicates if is_open_to_it and number in listed)
+        return tuple(number for number in self.verdict.plan.duplicates if number in listed)
 
     @cached_property
     def _labels(self) -> tuple[str, ...]:
@@ -222,9 +211,8 @@ class Candidate:
         is_off = "issue_types" in self._config.playbook.off or self._issue.history.type_changed
         if not likely or is_off or self._issue.issue_type:
             return None
-        return (
-            None if any(self._config.contradicts(name, likely.value) for name in self._issue.labels) else likely.value
-        )
+        is_contradicted = any(self._config.contradicts(name, likely.value) for name in self._issue.labels)
+        return None if is_contradicted else likely.value
 
     def _chances(self) -> dict[str, float]:
         """What a rule demands, or only a label's name speaks for, has no percentage."""
@@ -233,9 +221,9 @@ class Candidate:
             return {}
         scored = (each.value for each in (*found.labels, *found.suggestions) if not each.because)
         chances = {name: scores[name] for name in scored if name in self._labels and name in scores}
-        return chances | (
-            {f"type: {self._type}": found.likely_type.confidence} if self._type and found.likely_type else {}
-        )
+        if self._type and found.likely_type:
+            chances[f"type: {self._type}"] = found.likely_type.confidence
+        return chances
 
     def _command_to_accept(self) -> str:
         issue = self._issue
@@ -322,15 +310,15 @@ class Candidate:
         handling, review = self.handling, self._config.playbook.labels.review
         if not self._issue.has_label(review):
             return Need.REVIEW, ""
-        if review not in handling.history.ledger.our_labels:
+        if review not in handling.ledger.our_labels:
             flags = [entry for entry in handling.timeline if entry.is_about(review)]
             who = "Another bot" if flags and is_bot(flags[-1].actor) else "A person"
             return Need.REVIEW, f"{who} flagged it for review."
         if transfer := self._refused_transfer():
             return Need.TRANSFER, f"The transfer to {transfer} was refused, so a person has to move it."
-        for request in reversed(handling.history.ledger.passes):
+        for request in reversed(handling.ledger.passes):
             if request.plan.asks and review not in request.plan.labels:
-                if answer_to(handling.history.ledger, request) is None:
+                if answer_to(handling.ledger, request) is None:
                     return Need.UNANSWERED, _silence(request.at)
                 return Need.REVIEW, "The reporter answered the bot's request, and a person has to judge the answer."
         if self._grave_labels or self._escalations:
@@ -341,11 +329,11 @@ class Candidate:
     def _refused_transfer(self) -> str | None:
         """Where the bot meant to move the issue. Before a transfer it adds no label but its signature."""
         handling = self.handling
-        if named := [each.plan.transfer_to for each in handling.history.ledger.passes if each.plan.transfer_to]:
+        if named := [each.plan.transfer_to for each in handling.ledger.passes if each.plan.transfer_to]:
             return named[-1]
         if handling.added or handling.our_comments:
             return None
-        was_tried = len(handling.history.ledger.signing_here) == 1
+        was_tried = len(handling.ledger.signing_here) == 1
         return self.verdict.plan.transfer_to or ("another repository" if was_tried else None)
 
 
@@ -359,6 +347,6 @@ def _as_one_value(label: str) -> str:
     return '"{}"'.format(label.replace('"', '""')) if "," in label or '"' in label else label
 
 
-def _labelled_at(handling: Handling, label: str, now: datetime) -> datetime:
+def _labelled_at(handling: Handling, label: str) -> datetime:
     moments = [entry.at for entry in handling.timeline if entry.did is Did.LABEL and entry.is_about(label)]
-    return moments[-1] if moments else handling.issue.created_at or now
+    return moments[-1] if moments else handling.issue.created_at or handling.now

@@ -85,7 +85,7 @@ class Planner:
 
 def _as_first_met(handling: Handling, body: str) -> Issue:
     """The issue without what has been done to it, so that planning it gives the reasons of a first pass."""
-    issue, playbook = handling.history.issue, handling.history.config.playbook
+    issue, playbook = handling.issue, handling.config.playbook
     ends_triage = (*playbook.own_labels, *playbook.labels.leave_alone)
     labels = tuple(name for name in handling.labels_before_the_bot if not matches(name, ends_triage))
     history = History(removed_labels=issue.history.removed_labels - playbook.own_labels)
