@@ -7,9 +7,8 @@ from tests.evaluate.support import history, replay
 from tests.fakes.openai_server import FakeOpenAI, claim
 from triage.assemble import ClassifierSettings
 from triage.evaluate.shares import Share
-from triage.report.document import Chart, Document, Dot
 from triage.report.evaluation import evaluation_document
-from triage.report.render import as_page
+from triage.report.render import Chart, Document, Dot, as_page
 
 HOSTILE = '</td><script>alert(1)</script><img src="x" onerror="alert(1)">'
 

@@ -17,7 +17,7 @@ from triage.support.errors import InputError
 from triage.support.files import write_atomically
 
 if TYPE_CHECKING:
-    from triage.report.document import Document
+    from triage.report.render import Document
 
 _MOST_PAID_REQUESTS = 200  # to a language model, in one evaluation
 _MOST_LISTED = 50  # issues of each list in the digest's output, since all of a job's outputs may total 1 MB

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
 
     from triage.config import Config
-    from triage.report.document import Document
+    from triage.report.render import Document
 
 AUTO = Path("auto")
 

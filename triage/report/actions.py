@@ -36,10 +36,6 @@ def standing(*, closed: bool | None, times_cited: int, is_likely_duplicate: bool
     return ", ".join(filter(None, [state, cited, "likely duplicate" * is_likely_duplicate]))
 
 
-def related_in_words(plan: Plan) -> str:
-    return ", ".join(f"#{number}{' (likely duplicate)' * (number in plan.duplicates)}" for number in plan.related)
-
-
 def plan_in_words(plan: Plan) -> str:
     """What the plan does or, when that is nothing, why."""
     done = " · ".join([*plan.add_labels, *other_actions(plan)]) or " ".join(reason.text for reason in plan.reasons)

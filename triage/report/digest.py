@@ -6,7 +6,7 @@ from math import ceil
 from triage.digest.contents import Advice, Digest, IssueLink, PendingIssue, Week
 from triage.evaluate.shares import Share
 from triage.report.actions import MAY_BE_GRAVE, standing
-from triage.report.document import (
+from triage.report.render import (
     NEW_LINE,
     Block,
     Card,

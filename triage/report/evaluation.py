@@ -8,7 +8,7 @@ from triage.evaluate.figures import Miss
 from triage.evaluate.shares import Mean, Point, Share
 from triage.plan import Plan
 from triage.report.actions import other_actions
-from triage.report.document import (
+from triage.report.render import (
     NEW_LINE,
     Block,
     Card,

@@ -1,29 +1,115 @@
-"""Shows a report as lines for a terminal, as a job summary in Markdown, or as one HTML page."""
+"""A report as data, and its three forms: lines for a terminal, Markdown for a job summary, and one HTML page."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, groupby
+from typing import Literal, NamedTuple
 from urllib.parse import quote
 
 from triage.evaluate.shares import Share
-from triage.report.document import (
-    NEW_LINE,
-    Card,
-    Command,
-    Document,
-    Heading,
-    Paragraph,
-    Piece,
-    Span,
-    Table,
-    share_in_words,
-)
 from triage.report.escape import markdown, plain, prose
 
 _WIDEST_CELL = 80  # characters, of a table that is set in columns
 # Each table in a job summary is cut short, since the runner drops a summary of over 1 MiB.
 _MOST_ROWS = 100
 _MOST_BYTES = 100_000
+_PERCENTAGES = {fifth / 5: f"{fifth / 5:.0%}" for fifth in range(6)}
+
+
+class Span(NamedTuple):
+    """Words from an issue, a model or a configuration, which every form shows as they are."""
+
+    text: str
+    style: Literal["title", "quote", "label", "wrong", "missed", "number", "break"] = "quote"
+    url: str = ""
+
+    @property
+    def link(self) -> str:
+        return self.url if self.url.startswith(("https://", "http://")) else ""
+
+
+class Command(NamedTuple):
+    """Lines to paste into a shell or a configuration."""
+
+    text: str
+
+    @property
+    def lines(self) -> list[str]:
+        return [plain(line, 500) for line in self.text.split("\n")]
+
+
+NEW_LINE = Span("", "break")
+Piece = str | Span | Command | Share  # a string is the bot's own sentence, with code in backticks
+Cell = Piece | list[Piece]
+
+
+class Heading(NamedTuple):
+    text: str
+
+
+class Paragraph(NamedTuple):
+    text: str
+    is_warning: bool = False
+
+
+class Card(NamedTuple):
+    """A figure that a report opens with."""
+
+    name: str
+    value: str
+    detail: str
+    is_alarming: bool = False
+
+
+class Table(NamedTuple):
+    title: str
+    note: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]  # the most telling first, since only the page has room for all
+    tags: Sequence[Sequence[str]] = ()  # for each row, the words by which the page can filter it
+    shown: int = 15  # rows that a terminal shows, and a page before it is unfolded
+
+    @property
+    def cells(self) -> list[list[list[Piece]]]:
+        return [[cell if isinstance(cell, list) else [cell] for cell in row] for row in self.rows]
+
+
+class Dot(NamedTuple):
+    across: float  # from 0 to 1
+    share: Share
+    tooltip: str
+    mark: str = ""  # words beside it
+
+
+class Chart(NamedTuple):
+    """A line through the dots, in the band of their confidence intervals. Only the page draws it."""
+
+    title: str
+    across: str
+    dots: Sequence[Dot]
+    ticks: dict[float, str] = _PERCENTAGES  # the words under the chart, by their place across it
+
+
+Block = Heading | Paragraph | Card | Table | Chart
+
+
+class Document:
+    """A report's blocks in their order. Those that have nothing to show are left out."""
+
+    def __init__(self, title: str, blocks: Iterable[Block]) -> None:
+        self.title = title
+        self.blocks = [block for block in blocks if not _is_empty(block)]
+
+
+def _is_empty(block: Block) -> bool:
+    match block:
+        case Table(rows=[]) | Chart(dots=[]) | Paragraph(text=""):
+            return True
+    return False
+
+
+def issue_link(number: int, title: str, url: str) -> list[Piece]:
+    return [Span(f"#{number}", "number", url), Span(title, "title")]
 
 
 def as_text(document: Document) -> Iterator[str]:
@@ -77,7 +163,9 @@ def _line(pieces: list[Piece]) -> str:
 def _words(piece: Piece) -> str:
     if isinstance(piece, Span):
         return f"[{piece.text}]" if piece.style in ("label", "wrong", "missed") else piece.text[:400]
-    return share_in_words(piece) if isinstance(piece, Share) else str(piece)
+    if isinstance(piece, Share):
+        return "-" if piece.value is None else f"{piece.value:.0%} ({piece.interval_text})"
+    return str(piece)
 
 
 def as_markdown(document: Document) -> str:
@@ -116,7 +204,7 @@ def _row(cells: Iterable[str]) -> str:
 def _piece(piece: Piece) -> str:
     match piece:
         case Share():
-            return share_in_words(piece)
+            return _words(piece)
         case Span(style="number") if piece.link:
             return f"[{piece.text}]({quote(piece.link, safe=':/')})"
         case Command():

@@ -3,16 +3,12 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from triage.pipeline import Verdict
 from triage.plan import Outcome
-from triage.report.actions import describe_test, other_actions, related_in_words
+from triage.report.actions import describe_test, other_actions
 from triage.report.escape import json_line, plain
 from triage.support.errors import WarnOnce
-
-if TYPE_CHECKING:
-    from rich.text import Text
 
 _COLOURS = {
     Outcome.SKIPPED: "bright_black",
@@ -31,32 +27,20 @@ def print_verdicts(verdicts: Iterable[Verdict], output_format: str) -> None:
     """Each plan as it comes. Warnings go to standard error, each once."""
     outcomes: Counter[Outcome] = Counter()
     warn = WarnOnce(lambda warning: print(f"Warning: {plain(warning)}", file=sys.stderr))
-    show = _print_json if output_format == "json" else _TextPrinter()
     for verdict in verdicts:
-        for warning in verdict.warnings:
-            warn(warning)
+        warn(*verdict.warnings)
         outcomes[verdict.plan.outcome] += 1
-        show(verdict)
+        if output_format == "json":
+            print(json_line(verdict.as_json()))
+        else:
+            _print_text(verdict)
     if output_format != "json" and outcomes.total() != 1:
         tally = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common())
         print(f"{outcomes.total()} issues: {tally}" if tally else "No issues.")
 
 
-def _print_json(verdict: Verdict) -> None:
-    print(json_line(verdict.as_json()))
-
-
-class _TextPrinter:
-    def __init__(self) -> None:
-        from rich.console import Console
-
-        self._console = Console(highlight=False, soft_wrap=True)
-
-    def __call__(self, verdict: Verdict) -> None:
-        self._console.print(_render(verdict))
-
-
-def _render(verdict: Verdict) -> "Text":
+def _print_text(verdict: Verdict) -> None:
+    from rich import get_console  # here, so that JSON is printed without the time that this takes
     from rich.text import Text
 
     def step_id(rule: str) -> str:
@@ -79,5 +63,6 @@ def _render(verdict: Verdict) -> "Text":
         first, *rest = describe_test(test)
         text.append(step_id("T2"), "dim").append(f"{first}\n" + "".join(f"{_MARGIN}{line}\n" for line in rest))
     if plan.related:
-        text.append(step_id("A10"), "dim").append(f"Related: {related_in_words(plan)}\n")
-    return text
+        related = (f"#{number}{' (likely duplicate)' * (number in plan.duplicates)}" for number in plan.related)
+        text.append(step_id("A10"), "dim").append(f"Related: {', '.join(related)}\n")
+    get_console().print(text, soft_wrap=True)
