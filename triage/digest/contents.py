@@ -50,7 +50,7 @@ class IssueLink(Frozen):
 
 class RelatedIssue(IssueLink):
     closed: bool
-    times_cited: int  # earlier issues that maintainers pointed to it
+    times_cited: int  # the number of earlier issues in which maintainers pointed to this one
     is_likely_duplicate: bool
 
 
@@ -58,7 +58,7 @@ class Repeat(IssueLink):
     """An issue that keeps being reported again."""
 
     closed: bool
-    reports: tuple[int, ...]  # the period's issues that maintainers pointed to it
+    reports: tuple[int, ...]  # the period's issues in which maintainers pointed to this one
 
 
 class PendingIssue(IssueLink):

@@ -13,7 +13,7 @@ from triage.evaluate.shares import Share
 from triage.github.snapshot import Snapshot
 from triage.issue import is_bot
 
-_LEAST_REPORTS = 2  # that maintainers have pointed to an issue, for it to count as reported again
+_LEAST_REPORTS = 2  # an issue counts as reported again once maintainers have pointed to it this often
 _MOST_LISTED = 20
 
 
@@ -96,7 +96,7 @@ def _monday(moment: datetime) -> date:
 
 
 def reported_again(snapshots: Sequence[Snapshot], repository: str, since: datetime) -> dict[int, tuple[int, ...]]:
-    """For each such issue, the ones opened since then that were pointed to it. The most reported comes first."""
+    """The issues that maintainers keep pointing to, the commonest first, each with the new issues that repeat it."""
     reports: dict[int, list[int]] = defaultdict(list)
     for snapshot in snapshots:
         issue = snapshot.issue

@@ -65,7 +65,10 @@ def read_issues(
 
 
 def read_bodies(repository: Repository, issues: Sequence[Snapshot]) -> tuple[dict[int, str], str | None]:
-    """Bodies by issue number, and why the reading stopped early, if it did. A single one may be too heavy to read."""
+    """Return the bodies by issue number, and why the reading stopped early, if it did.
+
+    One heavy issue makes its whole request time out, so a request that fails is split until that issue stands alone.
+    """
     bodies: dict[int, str] = {}
     batches = _batches([each.node_id for each in issues], PAGE_SIZE)
     unreadable = 0
