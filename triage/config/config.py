@@ -24,8 +24,8 @@ class Config:
     templates: dict[str, Template]
     playbook: Playbook
     warnings: tuple[str, ...] = ()  # mistakes that do not stop it from loading, to be shown once a run
-    labels_switched_off: frozenset[str] = frozenset()  # those of the steps that are off, which nothing may propose
-    newest_issue: int | None = None  # its number, at the time when `labels.json` was made
+    labels_switched_off: frozenset[str] = frozenset()  # labels of the steps that are off; nothing may propose them
+    newest_issue: int | None = None  # the number of the newest issue when `labels.json` was made
     form_fields: tuple[FieldDefinition, ...] = ()  # of the issue forms, if a rule asks whether one is empty
     creates_own_labels: bool = False  # a run creates the labels of the bot's own that the repository lacks
 

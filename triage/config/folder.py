@@ -12,12 +12,12 @@ from pydantic import BaseModel, ValidationError
 from triage.config import agreement
 from triage.config.advice import describe_mistakes, slip_for, syntax_advice
 from triage.config.config import BUNDLED, MODEL_FILE, Config
-from triage.config.forms import FieldDefinition, forms_beside
+from triage.config.forms import forms_beside
 from triage.config.labels import Label, LabelsFile, inherit_labels
 from triage.config.migration import migrated
 from triage.config.playbook import Playbook
 from triage.config.templates import Template, TemplatesFile
-from triage.support.errors import ConfigError, TriageError, Warn, refuse_newer_format
+from triage.support.errors import ConfigError, TriageError, refuse_newer_format
 from triage.support.files import MEGABYTE, MOST_LEVELS, parse, read_text, too_deep
 from triage.support.names import ByName
 from triage.support.patterns import regex
@@ -51,9 +51,7 @@ def load_config(directory: Path | None = None) -> Config:
     config = config_from(directory, written)
     if directory == bundled_directory():
         return config
-    warnings = list(find_warnings(config, written, sorted(path.name for path in directory.iterdir())))
-    fields = form_fields(config, directory, warnings.append)
-    return replace(config, warnings=tuple(warnings), form_fields=fields)
+    return with_warnings_and_forms(config, written, sorted(path.name for path in directory.iterdir()), directory)
 
 
 def names_an_encoder(directory: Path) -> bool:
@@ -88,7 +86,15 @@ def config_from(directory: Path, written: Written) -> Config:
     return config
 
 
-def find_warnings(config: Config, written: Written, file_names: Iterable[str]) -> Iterator[str]:
+def with_warnings_and_forms(config: Config, written: Written, file_names: Iterable[str], beside: Path) -> Config:
+    """Add the warnings about a user's files, and the fields of the issue forms that lie beside that folder."""
+    warnings = [*config.warnings, *_find_warnings(config, written, file_names)]
+    needs_forms = any(condition.empty for rule in config.playbook.rules for condition in rule.conditions)
+    forms = forms_beside(beside, warnings.append) if needs_forms else []
+    return replace(config, warnings=tuple(warnings), form_fields=tuple(each for form in forms for each in form.fields))
+
+
+def _find_warnings(config: Config, written: Written, file_names: Iterable[str]) -> Iterator[str]:
     checks = {
         PLAYBOOK_FILE: agreement.playbook_warnings,
         LABELS_FILE: agreement.labels_warnings,
@@ -107,11 +113,6 @@ def find_warnings(config: Config, written: Written, file_names: Iterable[str]) -
     for name in file_names:
         if meant := slip_for(name, absent):
             yield f"{config.directory / name} is not read. The nearest name that is read is {meant!r}."
-
-
-def form_fields(config: Config, directory: Path, warn: Warn) -> tuple[FieldDefinition, ...]:
-    needs_forms = any(condition.empty for rule in config.playbook.rules for condition in rule.conditions)
-    return tuple(each for form in forms_beside(directory, warn) for each in form.fields) if needs_forms else ()
 
 
 def _load_playbook(path: Path, settings: dict[str, Any]) -> Playbook:

@@ -52,11 +52,10 @@ def lay_over(derived: Path, own_files: OwnFiles) -> Config:
         config = folder.config_from(directory, own if LABELS_FILE in own else folder.read_folder(derived) | own)
     else:
         config = _combined(derived, directory, own)
-    warnings = [*config.warnings, *folder.find_warnings(config, own, texts)]
+    config = folder.with_warnings_and_forms(config, own, texts, beside=derived)
     unread = (name for name in texts if name.endswith(".toml") and name not in own)
-    warnings += (f"{directory / name} is not read. Put its lines into {PLAYBOOK_FILE}." for name in unread)
-    fields = folder.form_fields(config, derived, warnings.append)
-    return replace(config, warnings=tuple(warnings), form_fields=fields, creates_own_labels=True)
+    warnings = (f"{directory / name} is not read. Put its lines into {PLAYBOOK_FILE}." for name in unread)
+    return replace(config, warnings=(*config.warnings, *warnings), creates_own_labels=True)
 
 
 def _combined(derived: Path, directory: Path, own: Written) -> Config:
