@@ -5,10 +5,11 @@ from collections.abc import Mapping
 
 from triage.action.commands import run_command
 from triage.action.job import ISSUE_EVENTS, Inputs, Job, read_inputs
+from triage.action.triaging import set_outputs
 from triage.config import load_config
 from triage.github.repository import PUBLIC_API, Repository
 from triage.live import connect
-from triage.plan import Outcome
+from triage.live.selection import RunReport
 from triage.report.summary import failure_summary, lines_summary
 from triage.support.errors import ConfigError, InputError, TriageError
 
@@ -60,5 +61,4 @@ def _configure_and_run(job: Job, inputs: Inputs, repository: Repository) -> bool
 def _leave_issue(job: Job, reason: str) -> None:
     job.warn(f"This run leaves the issue as it is. {reason}")
     job.summarise(lines_summary("Issue triage", ["The issue was not triaged."], job.warnings))
-    for name, value in {"outcome": Outcome.SKIPPED, "labels": "[]", "plans": "[]"}.items():
-        job.output(name, value)
+    set_outputs(job, RunReport())

@@ -36,7 +36,7 @@ def triage(job: Job, inputs: Inputs, config: Config, repository: Repository) -> 
         (job.warn if stays_green else job.error)(error)
     if report.left:
         job.log(str(report.left))
-    _set_outputs(job, report)
+    set_outputs(job, report)
     url = f"{job.environ.get('GITHUB_SERVER_URL') or 'https://github.com'}/{repository.name}"
     warnings = [warning for warning in job.warnings if warning not in report.errors]
     job.summarise(run_summary(report, url, warnings, dry_run=inputs.dry_run, is_sweep=isinstance(selection, Sweep)))
@@ -91,7 +91,7 @@ def _run(
     )
 
 
-def _set_outputs(job: Job, report: RunReport) -> None:
+def set_outputs(job: Job, report: RunReport) -> None:
     verdicts = [result.verdict for result in report.results if not result.error]
     outcomes = {str(verdict.plan.outcome) for verdict in verdicts} | ({"failed"} if report.failed else set())
     job.output("outcome", "mixed" if len(outcomes) > 1 else next(iter(outcomes), Outcome.SKIPPED))

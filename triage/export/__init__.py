@@ -154,27 +154,23 @@ class _Exporter:
             self.saved_at = self.repository.clock.now()
 
     def _pages(self, direction: str, since: str | None = None, after: str | None = None) -> Iterator[Page]:
+        budget = self.repository.client.budget
         while True:
-            self._check_budget()
+            budget.check()
+            if (quota := budget.quotas.get("graphql")) and quota.remaining < self.points_to_leave:
+                raise OutOfBudget("The export's share of the hourly requests is used.")
             page = self._page(direction=direction, since=since, after=after)
             yield page
             if (after := _next_cursor(page)) is None:
                 return
 
-    def _check_budget(self) -> None:
-        budget = self.repository.client.budget
-        budget.check()
-        if (quota := budget.quotas.get("graphql")) and quota.remaining < self.points_to_leave:
-            raise OutOfBudget("The export's share of the hourly requests is used.")
-
     def _page(self, **position: str | None) -> Page:
         """The next issues. One that GitHub cannot serve even alone is stepped over, or it would block every export."""
         owner, name = self.repository.name.split("/")
+        variables = {"owner": owner, "name": name, **position}
 
         def ask(size: int, whole: bool) -> Page:
-            data = self.repository.client.query_page(
-                EXPORT_QUERY, size, owner=owner, name=name, whole=whole, **position
-            )
+            data = self.repository.client.query_page(EXPORT_QUERY, size, whole=whole, **variables)
             self.on_github = data["repository"]["all"]["totalCount"]
             return dict(data["repository"]["issues"])
 
@@ -198,7 +194,8 @@ def _gone_among(repository: Repository, rows: Sequence[ExportRow], until: dateti
 
     GitHub tells how many issues have changed since any moment. Where it counts fewer than the export holds between two
     moments, one has gone. That span is then divided until it is short enough to look each issue up.
-    The rows must be up to date, sorted by their last change, and without gaps.
+    The rows must be up to date, sorted by their last change, and without gaps. `until` is the moment at which their
+    span ends, and is None for the newest rows.
     """
     times = [row.updated_at for row in rows]
     starts = sorted({bisect_left(times, moment) for moment in times[:: len(rows) // _SPANS + 1]})

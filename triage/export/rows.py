@@ -7,7 +7,7 @@ from typing import Any
 from triage.config import Config
 from triage.export.file import ExportRow
 from triage.github.repository import Repository
-from triage.github.snapshot import TYPE_CHANGES, Did, Snapshot, snapshot_from_graphql
+from triage.github.snapshot import TYPE_CHANGES, Did, Snapshot, login_of, snapshot_from_graphql
 from triage.issue import Fate, is_bot
 from triage.read.history import FORMAT_VERSION
 from triage.read.parts import without_subscribers
@@ -156,7 +156,7 @@ def _assigned_by_people(node: Node) -> list[str]:
         event["assignee"]["login"]: event["actor"] for event in _events(node, "AssignedEvent") if event["assignee"]
     }
     logins = (assignee["login"] for assignee in node["assignees"]["nodes"] if assignee)
-    return [login for login in logins if not _is_bot(assigner.get(login))]
+    return [login for login in logins if not is_bot(login_of(assigner.get(login)))]
 
 
 def _issue_types(node: Node, ledger: Ledger) -> dict[str, str | None]:
@@ -183,7 +183,7 @@ def _original(node: Node, repository: Repository) -> int | None:
 
     findings: list[tuple[str, int | None]] = []  # each with its time; None takes the earlier ones back
     for comment in node["comments"]["nodes"] if node["state"] == "CLOSED" else ():
-        said = comment and not _is_bot(comment["author"]) and _DUPLICATE_OF.search(comment["body"])
+        said = comment and not is_bot(login_of(comment["author"])) and _DUPLICATE_OF.search(comment["body"])
         if said and repository.is_named(said["repository"] or repository.name):
             findings.append((comment["createdAt"], int(said["number"])))
     for event in _events(node, "MarkedAsDuplicateEvent", "UnmarkedAsDuplicateEvent", "ReopenedEvent"):
@@ -197,7 +197,3 @@ def _original(node: Node, repository: Repository) -> int | None:
 
 def _events(node: Node, *kinds: str) -> list[Node]:
     return [event for event in node["timelineItems"]["nodes"] if event and event["__typename"] in kinds]
-
-
-def _is_bot(actor: Node | None) -> bool:
-    return actor is not None and actor["__typename"] == "Bot"
