@@ -42,17 +42,17 @@ boom
 
 @pytest.mark.parametrize("line_break", ["\n", "\r\n"])
 def test_each_kind_of_field_is_read(line_break):
-    form = read_form(BODY.replace("\n", line_break), ["Steps", "Version"])
-    assert [field.name for field in form.fields] == ["Component", "Version", "Steps", "Logs", "Checks", "Extras"]
-    assert [field.name for field in form.fields if field.is_unanswered()] == ["Version", "Extras"]
-    assert form.get("steps").text == "### First\n\nRun it.\n### Then\nIt stops."
-    assert form.get("Logs").text == "boom\n\n### Version\n\n1.0"
-    assert (form.get("Checks").choices, form.get("Checks").unticked) == (("I searched, twice",), ("It used to work",))
-    assert form.get("Absent") is None
+    form = read_form(BODY.replace("\n", line_break), ["steps", "version"])
+    assert list(form) == ["component", "version", "steps", "logs", "checks", "extras"]
+    assert [name for name, field in form.items() if field.is_unanswered()] == ["version", "extras"]
+    assert form["steps"].text == "### First\n\nRun it.\n### Then\nIt stops."
+    assert form["logs"].text == "boom\n\n### Version\n\n1.0"
+    assert (form["checks"].choices, form["checks"].unticked) == (("I searched, twice",), ("It used to work",))
+    assert "absent" not in form
 
 
 def test_a_choice_may_hold_a_comma():
-    field = read_form(BODY).get("Component")
+    field = read_form(BODY)["component"]
     assert field.has("cli")
     assert field.has("Import, export and sync")
     assert not field.has("sync")
@@ -60,30 +60,19 @@ def test_a_choice_may_hold_a_comma():
 
 
 def test_an_unticked_box_is_no_choice():
-    assert not read_form(BODY).get("Checks").has("It used to work")
-
-
-def test_a_field_name_typed_inside_an_earlier_answer_is_not_the_field():
-    body = "### What\n\nSee:\n\n### Area\n\nAPI\n\n### Version\n\n1\n\n### Area\n\nCLI"
-    form = read_form(body, ["What", "Version", "Area"], complete=True)
-    assert (form.get("Area").text, form.get("What").text) == ("CLI", "See:\n\n### Area\n\nAPI")
-
-
-def test_with_every_name_known_no_other_heading_starts_a_field():
-    form = read_form("### Steps\n\nOne\n\n### Two\n\nMore\n\n### Version\n\n1", ["Steps", "Version"], complete=True)
-    assert form.get("Steps").text == "One\n\n### Two\n\nMore"
+    assert not read_form(BODY)["checks"].has("It used to work")
 
 
 @pytest.mark.parametrize("later", ["none", "```\nlog\n```", "```text\nlog\n```"])
 def test_a_fence_left_open_does_not_swallow_the_next_fields(later):
     form = read_form(f"### Steps\n\n```py\nf()\n\n### Area\n\nCLI\n\n### Logs\n\n{later}")
-    assert form.get("Area").text == "CLI"
+    assert form["area"].text == "CLI"
 
 
 @pytest.mark.parametrize("answer", ["", "```shell\n\n```", "<!-- Say which. -->"])
 def test_ways_to_leave_a_field_unanswered(answer):
-    form = read_form(f"### Version\n\n{answer}\n\n### Area\n\nCLI", ["Version", "Area"])
-    assert form.get("Version").is_unanswered()
+    form = read_form(f"### Version\n\n{answer}\n\n### Area\n\nCLI", ["version", "area"])
+    assert form["version"].is_unanswered()
 
 
 TEXT = FieldDefinition("Field", prefilled="1. Go to <!-- where? --> 2. Click")
@@ -110,15 +99,15 @@ TERMS = FieldDefinition("Field", choices=("One", "Two"), compulsory=("Two",))
     ],
 )
 def test_what_counts_as_an_answer_depends_on_how_the_form_declares_the_field(answer, definitions, is_unanswered):
-    assert read_form(f"### Field\n\n{answer}").get("Field").is_unanswered(definitions) is is_unanswered
+    assert read_form(f"### Field\n\n{answer}")["field"].is_unanswered(definitions) is is_unanswered
 
 
 def test_a_markdown_template_has_fields_too():
     form = read_form("**Version:**\n1.2\n\n**Steps**\n\n## Area\nCLI\n#### Detail\nmore")
-    assert [(field.name, field.text) for field in form.fields[:2]] == [("Version:", "1.2"), ("Steps", "")]
-    assert form.get("area").text == "CLI\n#### Detail\nmore"
+    assert [(name, field.text) for name, field in form.items()][:2] == [("version", "1.2"), ("steps", "")]
+    assert form["area"].text == "CLI\n#### Detail\nmore"
 
 
-def test_with_names_in_no_order_the_first_heading_of_a_name_is_the_field():
+def test_the_first_heading_of_a_name_is_the_field():
     body = "### Area\n\nCLI\n\n### Version\n\n1\n\n### Steps\n\nSee:\n\n### Area\n\nAPI"
-    assert read_form(body, ["Version", "Area"]).get("Area").text == "CLI"
+    assert read_form(body, ["version", "area"])["area"].text == "CLI"

@@ -99,10 +99,8 @@ class LocalClassifier:
         """The areas that the reporter chose in a form field such as "Component", unless history has taught them."""
         if not self._area_fields.search(facts.parts.form):
             return frozenset()
-        fields = (each for each in read_form(facts.issue.body).fields if self._area_fields.search(each.name))
-        named = (
-            name for each in fields for answer in each.choices for name in self._featuriser.keywords.named_in(answer)
-        )
+        fields = (field for name, field in read_form(facts.issue.body).items() if self._area_fields.search(name))
+        named = (name for each in fields for text in each.choices for name in self._featuriser.keywords.named_in(text))
         return frozenset(name for name in named if self._config.is_area(name) and name not in self.model.scorer.taught)
 
     def _quoting(self, finding: Finding, parts: Parts) -> Finding:

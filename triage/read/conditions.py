@@ -104,9 +104,7 @@ class Conditions:
     @cached_property
     def _answers(self) -> dict[str, FormField]:
         """By folded name. Only the body counts: a reply is no part of the form."""
-        names = self.config.rule_index.fields
-        form = read_form(self._form, names)
-        return {name: answer for name in names if (answer := form.get(name))}
+        return read_form(self._form, self.config.rule_index.fields)
 
     @cached_property
     def _folded_answers(self) -> dict[str, str]:

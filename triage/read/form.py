@@ -1,10 +1,10 @@
 """Reads the fields of an issue form, which GitHub writes into the body as `### Name`, a blank line and the answer."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from triage.config.forms import FieldDefinition
+from triage.config.rules import fold
 from triage.read.markdown import LINE_BREAK, Block, read_blocks, without_comments
 from triage.support.patterns import regex
 
@@ -16,7 +16,6 @@ _BOLD_LEVEL = 7  # a bold line ranks below every real heading
 
 
 class FormField(NamedTuple):
-    name: str
     text: str  # without HTML comments and the fence that `render:` adds
     ticked: tuple[str, ...] = ()
     unticked: tuple[str, ...] = ()
@@ -65,47 +64,30 @@ class FormField(NamedTuple):
         return f", {wanted}, " in listed
 
 
-class Form(NamedTuple):
-    fields: tuple[FormField, ...] = ()
-
-    def get(self, name: str) -> FormField | None:
-        """The field of that name, ignoring case, or None if the body has no such field."""
-        wanted = _name_key(name)
-        return next((field for field in self.fields if _name_key(field.name) == wanted), None)
-
-
-@dataclass(frozen=True)
-class _Heading:
-    name: str
+class _Heading(NamedTuple):
+    name: str  # folded
     level: int
-    index: int  # of its block
+    block: int  # its place among the body's blocks
     start: int  # its first line
     end: int  # the line after it
     as_github_writes: bool  # at the form's level, between blank lines
 
 
-def read_form(body: str, names: Sequence[str] = (), *, complete: bool = False) -> Form:
-    """The body's fields. `names` tell a field from a heading typed inside an answer.
-
-    With `complete`, the names are all that the form has, in its order, so that no other heading starts a field.
-    """
+def read_form(body: str, names: Container[str] = ()) -> dict[str, FormField]:
+    """The body's fields, by folded name. The folded `names` tell a field from a heading typed inside an answer."""
     blocks, lines = read_blocks(body), LINE_BREAK.split(body)
-    order = {key: place for place, key in enumerate(dict.fromkeys(map(_name_key, names)))}
     starts: list[_Heading] = []
-    for heading in _without_repeats(_headings(blocks, lines), order if complete else {}):
-        if _name_key(heading.name) in order or (not complete and _starts_unknown_field(heading, starts, order)):
+    for heading in _without_repeats(_headings(blocks, lines)):
+        if heading.name in names or not starts or _ends_the_answer(heading, starts[-1], names):
             starts.append(heading)
-    ends = [*((heading.index, heading.start) for heading in starts[1:]), (len(blocks), len(lines))]
-    return Form(
-        tuple(
-            _field(heading.name, blocks[heading.index + 1 : end_block], lines[heading.end : end_line])
-            for heading, (end_block, end_line) in zip(starts, ends, strict=False)
-        )
-    )
+    ends = [*((heading.block, heading.start) for heading in starts[1:]), (len(blocks), len(lines))]
+    return {
+        heading.name: _field(blocks[heading.block + 1 : end_block], lines[heading.end : end_line])
+        for heading, (end_block, end_line) in zip(starts, ends, strict=False)
+    }
 
 
-def _headings(blocks: Sequence[Block], lines: list[str]) -> list[_Heading]:
-    headings = []
+def _headings(blocks: Sequence[Block], lines: list[str]) -> Iterator[_Heading]:
     for index, block in enumerate(blocks):
         if block.quoted or block.listed:
             continue
@@ -113,46 +95,34 @@ def _headings(blocks: Sequence[Block], lines: list[str]) -> list[_Heading]:
             level = {"=": 1, "-": 2}.get(block.info, len(block.info))
             around = lines[max(block.start - 1, 0) : block.start] + lines[block.end : block.end + 1]
             is_form_like = level == _FORM_LEVEL and not "".join(around).strip()
-            headings.append(_Heading(block.text, level, index, block.start, block.end, is_form_like))
+            yield _Heading(fold(block.text), level, index, block.start, block.end, is_form_like)
         elif block.kind == "paragraph" and (bold := _BOLD_LINE.match(block.text)):
-            headings.append(_Heading(bold[1], _BOLD_LEVEL, index, block.start, block.start + 1, False))
-    return headings
+            yield _Heading(fold(bold[1]), _BOLD_LEVEL, index, block.start, block.start + 1, False)
 
 
-def _without_repeats(headings: list[_Heading], order: dict[str, int]) -> list[_Heading]:
-    """Of several headings with one name, keep the one that is likeliest to be the form's own."""
-    best: dict[str, tuple[tuple[bool, bool], _Heading]] = {}
-    first_seen = {_name_key(heading.name): heading.index for heading in reversed(headings)}
-    earlier_fields_start, latest = {}, -1
-    for key in order:
-        earlier_fields_start[key], latest = latest, max(latest, first_seen.get(key, -1))
-    for heading in headings:
-        key = _name_key(heading.name)
-        merit = (heading.as_github_writes, heading.index > earlier_fields_start.get(key, -1))
-        if key not in best or merit > best[key][0]:
-            best[key] = (merit, heading)
-    return sorted((heading for _, heading in best.values()), key=lambda heading: heading.index)
+def _without_repeats(headings: Iterable[_Heading]) -> list[_Heading]:
+    """Of several headings with one name, keep the first that looks as GitHub writes them, or else the very first."""
+    kept: dict[str, _Heading] = {}
+    for heading in sorted(headings, key=lambda heading: not heading.as_github_writes):
+        kept.setdefault(heading.name, heading)
+    return sorted(kept.values(), key=lambda heading: heading.block)
 
 
-def _starts_unknown_field(heading: _Heading, starts: list[_Heading], order: dict[str, int]) -> bool:
-    """Whether a heading that is not among the known names starts a field, or is part of an answer."""
-    if not starts:
-        return True
-    current = starts[-1]
+def _ends_the_answer(heading: _Heading, current: _Heading, names: Container[str]) -> bool:
+    """Whether a heading that is not among the known names starts a field, or is part of the current one's answer."""
     if not current.as_github_writes:  # a Markdown template, whose sections end at a heading of their own rank
         return heading.as_github_writes or heading.level <= current.level
     # GitHub never leaves an answer blank, so a heading straight after a field's name is the start of its answer.
-    opens_the_answer = heading.index == current.index + 1 and _name_key(current.name) in order
+    opens_the_answer = heading.block == current.block + 1 and current.name in names
     return heading.as_github_writes and not opens_the_answer
 
 
-def _field(name: str, blocks: Sequence[Block], lines: list[str]) -> FormField:
+def _field(blocks: Sequence[Block], lines: list[str]) -> FormField:
     text = without_comments("\n".join(lines)).strip()
     if len(blocks) == 1 and blocks[0].kind == "fence" and text.startswith(("```", "~~~")):
         text = blocks[0].text.strip()
     boxes = [block for block in blocks if block.ticked is not None and not block.quoted]
     return FormField(
-        name=name,
         text="" if text == NO_RESPONSE else text,
         ticked=tuple(box.text for box in boxes if box.ticked),
         unticked=tuple(box.text for box in boxes if not box.ticked),
@@ -162,7 +132,3 @@ def _field(name: str, blocks: Sequence[Block], lines: list[str]) -> FormField:
 
 def _key(text: str) -> str:
     return " ".join(text.casefold().split())
-
-
-def _name_key(name: str) -> str:
-    return _key(name).rstrip(": ")
