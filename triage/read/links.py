@@ -46,9 +46,14 @@ _READABLE_IN_A_BROWSER = _IMAGES + _LOGS + _SOURCE_PAGES + _C_SOURCE_PAGES
 
 # The markup around an address.
 _TRAILING_PUNCTUATION = ".,;:!?*_~'\\"
-_BRACKET = regex(r"\\.|[\[\]]|\n[ \t\r]*\n")
-_INLINE_END = regex(r""">?\s{0,20}(?:(?:"[^"]{0,500}"|'[^']{0,500}'|\([^()]{0,500}\))\s{0,20})?\)""")
-_ANCHOR = regex(r"<a\s[^<>]{0,4000}>|</a\s{0,20}>", re.I)
+_BRACKET = regex(  # a `!` belongs to a link as the mark of an image, unless it ends a word
+    r"\\.|(?P<opening>(?<!\S)!\[|\[)|(?P<closing>\](?P<to_address>\(\s{0,17}<?)?)|(?P<blank_line>\n[ \t\r]*\n)"
+)
+_PAST_PUNCTUATION = rf"[{re.escape(_TRAILING_PUNCTUATION)}]{{0,20}}"
+_TITLE = r"""(?:"[^"]{0,500}"|'[^']{0,500}'|\([^()]{0,500}\))"""
+_INLINE_END = regex(rf"{_PAST_PUNCTUATION}+>?\s{{0,20}}(?:{_TITLE}\s{{0,20}})?\)")
+_ANGLE_END = regex(f"{_PAST_PUNCTUATION}>")
+_ANCHOR = regex(r"(?P<tag><a\s[^<>]{0,4000}>)(?:(?:(?!<a\s).)*?</a\s{0,20}>)?", re.I | re.S)
 _IMAGE_SOURCE = regex(r"""<img\s[^<>]*\bsrc=["']?\Z|!\[[^\[\]]*\]\(<?\Z""", re.I)
 _LONGEST_IMAGE_OPENING = 300  # characters from `<img` or `![` to the address
 _LINE_PREFIX = regex(r"^[ \t>]{0,20}\[([^\[\]\n]{1,200})\]:", re.M)
@@ -74,7 +79,8 @@ def find_downloads(body: str, settings: Downloads) -> tuple[Download, ...]:
     addresses = [link for link in _addresses(body, settings) if _is_download(link, body, settings)]
     if not addresses:
         return ()
-    return _merged([*map(_Markup(body).whole_link, addresses), *_reference_links(body, addresses)])
+    links = [*_inline_links(body, addresses), *_tagged_links(body, addresses), *_reference_links(body, addresses)]
+    return _merged([*addresses, *links])
 
 
 def redact(body: str, settings: Downloads) -> str:
@@ -156,19 +162,18 @@ def _address_end(body: str, start: re.Match[str], limit: int) -> int:
 def _ends_address(body: str, start: int, mark: re.Match[str], before: str) -> bool:
     """Whether one of `_BREAKS` ends the address that begins at `start`, after the characters `before`."""
     so_far = body[max(start, mark.start() - _LONGEST_NAME) : mark.start()]
+    follows_a_name = "?" not in so_far and _FILE_ENDING.search(so_far) is not None
     if mark["after_a_name"]:
         closes_quotation = mark[0] == "'" and before.endswith("'")
-        return closes_quotation or ("?" not in so_far and _FILE_ENDING.search(so_far) is not None)
+        return closes_quotation or follows_a_name
     if not (mark["unspaced"] or mark["comma"]):
         return True
     if before.endswith(("](", '="', "='")):
         return False
     if mark["comma"]:  # an address may hold one too, as in `?ids=1,2` or `/a,b/c.zip`
-        follows_a_name = "?" not in so_far and _FILE_ENDING.search(so_far) is not None
         return follows_a_name or _GLUED_WORDS.match(body, mark.end()) is not None
     # Chinese, say, runs on straight after an address. It is part of it only inside a folder's or a file's name.
-    is_complete = "?" in so_far or _FILE_ENDING.search(so_far) is not None
-    return is_complete or _REST_OF_NAME.match(body, mark.end()) is None
+    return follows_a_name or "?" in so_far or _REST_OF_NAME.match(body, mark.end()) is None
 
 
 def _is_download(link: Download, body: str, settings: Downloads) -> bool:
@@ -222,76 +227,40 @@ def _reference_links(body: str, addresses: Sequence[Download]) -> Iterator[Downl
     definitions: dict[str, Download] = {}
     for block, start, end in spans:
         name = normalizeReference(block.text) if block.kind == "definition" else ""
-        if name and prefixes[name] <= 1:  # a name that opens several lines is a log's prefix, such as `[rank0]:`
-            first = bisect_right(addresses, start, key=lambda address: address.start)
-            if first < len(addresses) and addresses[first].start < end:
-                typed_end = start + len(body[start:end].rstrip())
-                definitions[name] = Download(body.index("[", start), typed_end, addresses[first].address)
+        # A name that opens several lines is a log's prefix, such as `[rank0]:`.
+        if name and prefixes[name] <= 1 and (address := _first_between(addresses, start, end)):
+            definitions[name] = Download(body.index("[", start), start + len(body[start:end].rstrip()), address)
     for block, start, end in spans if definitions else ():
-        for use in _REFERENCE.finditer(body, start, end) if block.kind in ("paragraph", "heading", "row") else ():
+        for use in _REFERENCE.finditer(body, start, end) if block.kind in ("paragraph", "heading", "table") else ():
             if use["text"] and (definition := definitions.get(normalizeReference(use["name"] or use["text"]))):
                 yield from (definition, Download(use.start(), use.end(), definition.address))
 
 
-class _Markup:
-    """The brackets and anchors of a body, paired once, so that each address finds its link at once."""
-
-    def __init__(self, body: str) -> None:
-        self._body = body
-        self._opener = _pair_brackets(body)
-        self._anchors = list(_anchors(body))
-
-    def whole_link(self, link: Download) -> Download:
-        span = self._anchor(link) or self._inline(link) or self._angle_brackets(link)
-        return Download(*span, link.address) if span else link
-
-    def _anchor(self, link: Download) -> tuple[int, int] | None:
-        index = bisect_right(self._anchors, (link.start,)) - 1
-        if index < 0:
-            return None
-        start, tag_end, end = self._anchors[index]
-        return (start, end) if link.end <= tag_end else None
-
-    def _inline(self, link: Download) -> tuple[int, int] | None:
-        before = self._body[max(link.start - 20, 0) : link.start]
-        lead = before.removesuffix("<").rstrip()
-        if not lead.endswith("]("):
-            return None
-        start = self._opener.get(link.start - (len(before) - len(lead)) - 2)
-        end = _INLINE_END.match(self._body, self._past_punctuation(link.end))
-        if start is None or end is None:
-            return None
-        # A `!` belongs to the link as the mark of an image, unless it ends a word.
-        is_image = self._body[max(start - 2, 0) : start].lstrip() == "!"
-        return start - is_image, end.end()
-
-    def _angle_brackets(self, link: Download) -> tuple[int, int] | None:
-        end = self._past_punctuation(link.end)
-        enclosed = self._body[link.start - 1 : link.start] == "<" and self._body.startswith(">", end)
-        return (link.start - 1, end + 1) if enclosed else None
-
-    def _past_punctuation(self, position: int) -> int:
-        following = self._body[position : position + 20]
-        return position + len(following) - len(following.lstrip(_TRAILING_PUNCTUATION))
-
-
-def _pair_brackets(body: str) -> dict[int, int]:
-    """Map the position of each `]` to that of its `[`. A link does not span paragraphs."""
-    opener: dict[int, int] = {}
-    stack: list[int] = []
+def _inline_links(body: str, addresses: Sequence[Download]) -> Iterator[Download]:
+    """Find `[text](address)` and `![text](address)`. The text may hold brackets, but does not span paragraphs."""
+    by_start = {link.start: link for link in addresses}
+    opened: list[int] = []
     for mark in _BRACKET.finditer(body):
-        if mark[0] == "[":
-            stack.append(mark.start())
-        elif mark[0] == "]" and stack:
-            opener[mark.start()] = stack.pop()
-        elif mark[0].startswith("\n"):
-            stack.clear()
-    return opener
+        if mark["opening"]:
+            opened.append(mark.start())
+        elif mark["blank_line"]:
+            opened.clear()
+        elif mark["closing"] and opened:
+            start, link = opened.pop(), by_start.get(mark.end())
+            if mark["to_address"] and link and (end := _INLINE_END.match(body, link.end)):
+                yield Download(start, end.end(), link.address)
 
 
-def _anchors(body: str) -> Iterator[tuple[int, int, int]]:
-    """Yield each anchor's start, the end of its opening tag, and its end. An unclosed one ends with its tag."""
-    tags = list(_ANCHOR.finditer(body))
-    for tag, following in zip(tags, [*tags[1:], None], strict=False):
-        if tag[0][1] != "/":
-            yield tag.start(), tag.end(), following.end() if following and following[0][1] == "/" else tag.end()
+def _tagged_links(body: str, addresses: Sequence[Download]) -> Iterator[Download]:
+    """Find `<address>` and `<a href="address">text</a>`. An anchor that is not closed ends with its opening tag."""
+    for link in addresses:
+        if body.endswith("<", 0, link.start) and (end := _ANGLE_END.match(body, link.end)):
+            yield Download(link.start - 1, end.end(), link.address)
+    for anchor in _ANCHOR.finditer(body):
+        if address := _first_between(addresses, *anchor.span("tag")):
+            yield Download(*anchor.span(), address)
+
+
+def _first_between(addresses: Sequence[Download], start: int, end: int) -> str | None:
+    first = bisect_right(addresses, start, key=lambda link: link.start)
+    return addresses[first].address if first < len(addresses) and addresses[first].start < end else None

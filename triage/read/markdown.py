@@ -11,11 +11,10 @@ Its inline parser is not used. It is slow, takes quadratic time on some runs of 
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Container, Iterator
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from html import unescape
-from itertools import accumulate
-from typing import Any, Literal
+from itertools import accumulate, groupby, takewhile
+from typing import Any, Literal, NamedTuple
 
 from markdown_it import MarkdownIt, rules_block
 from markdown_it.common.utils import normalizeReference
@@ -52,17 +51,16 @@ _MARKUP = regex(
 )
 _ADDRESS = regex(r"<?\b(?:(?:https?|ftp)://|www\.)[!#-&(-;=?-_a-~]*(?<![.,;:!?)\]])>?", re.I | re.A)
 
-BlockKind = Literal["heading", "paragraph", "fence", "indented", "html", "row", "definition"]
+BlockKind = Literal["heading", "paragraph", "fence", "indented", "html", "table", "definition"]
 _KINDS: dict[str, BlockKind] = {"fence": "fence", "code_block": "indented", "html_block": "html"}
 
 
-@dataclass(frozen=True, slots=True)
-class Block:
+class Block(NamedTuple):
     kind: BlockKind
-    text: str  # without the marks of the block and of those around it; a row's cells are joined by tabs
+    text: str  # without the marks of the block and of those around it; a table's cells are joined by tabs
     start: int  # the number of its first line, counted from 0
     end: int  # the number of the line after its last
-    info: str = ""  # a heading's marks, a fence's language, a definition's address, or "head" for a table's first row
+    info: str = ""  # a heading's marks, a fence's language or a definition's address
     quoted: bool = False
     listed: bool = False
     ticked: bool | None = None  # None unless it is the text of a task-list item
@@ -82,33 +80,27 @@ def without_comments(text: str) -> str:
     return first + "".join(piece.partition("-->")[2] if "-->" in piece else piece for piece in rest)
 
 
-def visible_text(text: str, link_names: Container[str] = ()) -> str:
-    """Reduce each link to its text, and drop images, tags and struck-out words.
+def visible_text(text: str, link_names: Container[str] = (), *, placeholders: bool = False) -> str:
+    """Reduce each link to its text, and drop comments, images, tags and struck-out words.
 
-    `link_names` are the names that the body defines for reference links.
+    `link_names` are the names that the body defines for reference links. With `placeholders`, a word such as `[image]`
+    shows where each image or link was.
     """
 
     def shown(mark: re.Match[str]) -> str:
         if mark["code"]:
             return mark[0]
-        if mark["name"] is not None and normalizeReference(mark["name"] or mark["text"]) not in link_names:
-            return mark[0]
+        if mark["name"] is not None:
+            return mark["text"] if normalizeReference(mark["name"] or mark["text"]) in link_names else mark[0]
         if mark["entity"]:
             return unescape(mark[0])
-        return ": " if mark["cells"] else "\n" if mark["line_end"] else mark["text"] or ""
-
-    return _MARKUP.sub(shown, text)
-
-
-def with_placeholders(text: str) -> str:
-    """Put a placeholder for each image, and after each link's text, that `visible_text` leaves standing."""
-
-    def marked(mark: re.Match[str]) -> str:
-        if mark[0].lower().startswith(("![", "<img", "<video")):
+        if placeholders and mark[0].lower().startswith(("![", "<img", "<video")):
             return f" {IMAGE} " if mark.start() else f"{IMAGE} "
-        return f"{mark[0]} {LINK}" if mark["text"] is not None and mark["name"] is None else mark[0]
+        if mark["text"] is not None:
+            return f"{mark['text']} {LINK}" if placeholders else mark["text"]
+        return ": " if mark["cells"] else "\n" if mark["line_end"] else ""
 
-    return _MARKUP.sub(marked, text)
+    return _MARKUP.sub(shown, without_comments(text))
 
 
 def without_addresses(text: str, placeholder: str = "") -> str:
@@ -118,33 +110,36 @@ def without_addresses(text: str, placeholder: str = "") -> str:
 
 def _blocks(tokens: list[Token]) -> Iterator[Block]:
     depth = {"blockquote": 0, "li": 0}
-    cells: list[str] = []
     for index, token in enumerate(tokens):
         if token.tag in depth:
             depth[token.tag] += token.nesting
             continue
-        opener = tokens[index - 1]
         text, info, ticked = token.content, "", None
         kind: BlockKind
-        if token.type == "inline" and opener.tag in ("th", "td"):
-            cells.append(text.replace("\t", " "))
-            if tokens[index + 2].type != "tr_close":
-                continue
-            kind, text, info, cells = "row", "\t".join(cells), "head" if opener.tag == "th" else "", []
-        elif token.type == "inline" and opener.type == "heading_open":
-            kind, info = "heading", opener.markup
-        elif token.type == "inline":
-            kind = "paragraph"
-            if tokens[index - 2].type == "list_item_open" and (box := _TASK_BOX.match(text)):
+        if token.type == "heading_open":
+            kind, text, info = "heading", tokens[index + 1].content, token.markup
+        elif token.type == "paragraph_open":
+            kind, text = "paragraph", tokens[index + 1].content
+            if tokens[index - 1].type == "list_item_open" and (box := _TASK_BOX.match(text)):
                 text, ticked = text[box.end() :], box[1] != " "
+        elif token.type == "table_open":
+            kind, text = "table", "\n".join(_rows(tokens[index:]))
         elif token.type == "definition":
             kind, text, info = "definition", token.meta["label"], token.meta["url"]
         elif token.type in _KINDS:
             kind, text, info = _KINDS[token.type], text.removesuffix("\n"), token.info.strip()
         else:
             continue
-        start, end = (opener.map if kind == "heading" else token.map) or (0, 0)
+        start, end = token.map or (0, 0)
         yield Block(kind, text, start, end, info, depth["blockquote"] > 0, depth["li"] > 0, ticked)
+
+
+def _rows(tokens: list[Token]) -> Iterator[str]:
+    """Yield the rows of the table with which the tokens begin."""
+    table = takewhile(lambda token: token.type != "table_close", tokens)
+    for between_rows, row in groupby(table, lambda token: token.tag in ("table", "thead", "tbody", "tr")):
+        if not between_rows:
+            yield "\t".join(token.content.replace("\t", " ") for token in row if token.type == "inline")
 
 
 class _Parser(MarkdownIt):
@@ -291,8 +286,8 @@ def _paragraph(state: _State, start: int, end: int, silent: bool) -> bool:
 
 
 def _plain_lines(state: _State, start: int, end: int) -> bool:
-    state.push("paragraph_open", "p", 1)
-    lines, state.line = state.push("inline", "", 0), end
-    lines.content, lines.map = state.src[state.bMarks[start] : state.eMarks[end - 1]], [start, end]
+    state.push("paragraph_open", "p", 1).map = [start, end]
+    state.push("inline", "", 0).content = state.src[state.bMarks[start] : state.eMarks[end - 1]]
     state.push("paragraph_close", "p", -1)
+    state.line = end
     return True

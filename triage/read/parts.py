@@ -74,9 +74,10 @@ def read_parts(title: str, body: str, environment_markers: Sequence[str] = (), *
     help a reader but would mislead a cue.
     """
     body = without_subscribers(_with_line_breaks_restored(_as_shown(body)))
-    sorter = (_HeadedSorter if for_reader else _Sorter)(tuple(environment_markers))
+    sorter = _Sorter(tuple(environment_markers), for_reader)
     for passage in read_passages(body, placeholders=for_reader):
         sorter.add(passage)
+    sorter.end_section()
     output = "\n".join(sorter.output)
     return Parts(
         title=" ".join(_as_shown(title).split()),
@@ -113,15 +114,14 @@ def _with_line_breaks_restored(body: str) -> str:
 class _Sorter:
     """Collects the lines of each part, from passages given in the body's order."""
 
-    _placeholder = ""  # of a web address
-
-    def __init__(self, dump_markers: tuple[str, ...]) -> None:
+    def __init__(self, dump_markers: tuple[str, ...], for_reader: bool) -> None:
         self.form: list[str] = []
         self.prose: list[str] = []
         self.code: list[str] = []
         self.output: list[str] = []
         self.environment: list[str] = []
-        self._dump_markers = dump_markers
+        self._dump_markers, self._for_reader = dump_markers, for_reader
+        self._shown_heading = ""  # the heading of the present section, if a reader is shown it
         self._previous = self.prose  # the part that took the last line
         self._in_dump = False
         self._under_environment_heading = False
@@ -135,13 +135,24 @@ class _Sorter:
         else:
             self._add_block(passage)
 
+    def end_section(self) -> None:
+        """Take the section's heading out of each part that got no line from under it."""
+        for part in (self.prose, self.code, self.output):
+            if part and part[-1] is self._shown_heading:
+                part.pop()
+
     def _add_heading(self, name: str) -> None:
+        self.end_section()
         self._previous, self._in_dump = self.prose, False
         self._under_environment_heading = _ENVIRONMENT_HEADING.match(name[:_LONGEST_FIELD_NAME]) is not None
         if name:
             self.form.append(name[:LINE_HEAD])
-        if _is_a_statement(name):
+        if is_error(name) or (len(name) > _LONGEST_FIELD_NAME and not asks(name)):  # a statement in large type
             self._add_prose(name)
+        elif name and self._for_reader:  # each part repeats it, so that expected and actual output stay apart
+            self._shown_heading = f"## {without_addresses(name, LINK)[:_LONGEST_QUESTION]}"
+            for part in (self.prose, self.code, self.output):
+                part.append(self._shown_heading)
 
     def _take_environment(self, line: str) -> bool:
         """Put the line into the environment if it belongs there, and say whether it belongs nowhere else."""
@@ -170,7 +181,7 @@ class _Sorter:
             self._previous.append(line)
 
     def _add_prose(self, line: str) -> None:
-        line = asserted_in(without_addresses(line, self._placeholder))
+        line = asserted_in(without_addresses(line, LINK if self._for_reader else ""))
         if line.strip():
             self.prose.append(line)
 
@@ -202,33 +213,3 @@ class _Sorter:
         else:
             self.code += lines[:turn]
             self.output += lines[turn:]
-
-
-class _HeadedSorter(_Sorter):
-    """Repeats a heading in each part that takes lines from under it, so that expected and actual stay apart."""
-
-    _placeholder = LINK
-
-    def __init__(self, dump_markers: tuple[str, ...]) -> None:
-        super().__init__(dump_markers)
-        self._owed: list[tuple[list[str], str]] = []  # the parts that have not had the last heading yet
-
-    def add(self, passage: Passage) -> None:
-        sizes = [len(part) for part, _ in self._owed]
-        super().add(passage)
-        if passage.kind == "heading":
-            is_shown = passage.text and not _is_a_statement(passage.text)
-            heading = f"## {without_addresses(passage.text, LINK)[:_LONGEST_QUESTION]}"
-            self._owed = [(part, heading) for part in (self.prose, self.code, self.output) if is_shown]
-            return
-        still_owed = []
-        for (part, heading), size in zip(self._owed, sizes, strict=True):
-            if len(part) > size:
-                part.insert(size, heading)
-            else:
-                still_owed.append((part, heading))
-        self._owed = still_owed
-
-
-def _is_a_statement(heading: str) -> bool:
-    return is_error(heading) or (len(heading) > _LONGEST_FIELD_NAME and not asks(heading))

@@ -5,19 +5,18 @@ answers: "Regression: no" is dropped, while "Is this a regression?" followed by 
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import groupby
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from markdown_it.common.utils import normalizeReference
 
 from triage.read.form import NO_RESPONSE
-from triage.read.markdown import LINE_BREAK, Block, read_blocks, visible_text, with_placeholders, without_comments
+from triage.read.markdown import LINE_BREAK, Block, read_blocks, visible_text, without_comments
 from triage.read.sentences import is_code, is_error, is_output, last_sentence
 from triage.support.patterns import regex
 
-_TEXT = ("paragraph", "html", "row")  # the blocks in which GitHub shows links and images
 _BOLD_HEADING = regex(r"\*\*([^*]{2,120})\*\*:?\s*$")
 _BOX = regex(r"\s*(?:[-*] ?)?(?:(?P<unticked>\[ ?\](?= \w)|☐)|\[[xX]\](?= \w)|☑|☒)\s*")
 _LANGUAGE = regex(r"[\w+#-]*")
@@ -46,6 +45,8 @@ _ASKS_ABOUT_THE_PAST = regex(r"\b(?:did|used|ever|before|earlier|previous\w*|old
 _LONGEST_QUESTION = 160  # characters; a no after a longer text is not taken to answer all of it
 
 # Quotations, and what is told of other issues.
+# Tags that enclose a fence are passed over, since they may belong to two different samples of code.
+_HTML_QUOTATION = regex(r"<blockquote(?<!`<blockquote)[^<>]{0,200}>((?:(?!<blockquote|```).)*?)</blockquote>", re.S)
 _CONTEXT = 120  # characters either side of a quotation in which its source is looked for
 _ANOTHER_SOURCE = regex(
     r"\b(?:wr[io]tes?|told|claim\w*|replie[sd]|according to|quot\w+|comment(?:ed)?|doc(?:s|string|umentation|umented)?"
@@ -82,8 +83,7 @@ _OF_ANOTHER_ISSUE = regex(
 )
 
 
-@dataclass(slots=True)
-class Passage:
+class Passage(NamedTuple):
     kind: Literal["heading", "line", "fenced", "indented"]
     text: str
     language: str = ""
@@ -91,22 +91,17 @@ class Passage:
 
 
 def read_passages(body: str, *, placeholders: bool = False) -> list[Passage]:
-    """With `placeholders`, a word such as `[image]` stands for each link and image."""
+    """With `placeholders`, a word such as `[image]` stands for each link and image.
+
+    A `<blockquote>` is first rewritten with Markdown's `>`, so that both kinds of quotation are read alike.
+    """
+    body = _HTML_QUOTATION.sub(lambda quotation: LINE_BREAK.sub("\n> ", f"\n{quotation[1]}") + "\n", body)
     blocks, source = read_blocks(body), LINE_BREAK.split(body)
-    if placeholders:
-        blocks = tuple(
-            replace(each, text=with_placeholders(each.text)) if each.kind in _TEXT else each for each in blocks
-        )
     link_names = {normalizeReference(block.text) for block in blocks if block.kind == "definition"}
-    passages: list[Passage] = []
-    for is_table, run in groupby(blocks, lambda block: block.kind == "row"):
-        if is_table:
-            passages += _tables(list(run), link_names)
-        else:
-            passages += (passage for block in run for passage in _passages(block, source, link_names))
-    passages = [passage for passage in passages if passage.kind != "line" or passage.text.strip()]
-    passages = _with_html_quotations(passages) if "<blockquote" in body else passages
-    return _with_answers_applied(_without_others_quotations(passages))
+    shown = partial(visible_text, link_names=link_names, placeholders=placeholders)
+    passages = (passage for block in blocks for passage in _passages(block, source, shown))
+    with_text = [passage for passage in passages if passage.kind != "line" or passage.text.strip()]
+    return _with_answers_applied(_without_others_quotations(with_text))
 
 
 def asserted_in(line: str) -> str:
@@ -116,7 +111,7 @@ def asserted_in(line: str) -> str:
     return line if is_error(line) else _without_denials(_QUOTED_PHRASE.sub(_unless_anothers, line))
 
 
-def _passages(block: Block, source: Sequence[str], link_names: set[str]) -> Iterator[Passage]:
+def _passages(block: Block, source: Sequence[str], shown: Callable[[str], str]) -> Iterator[Passage]:
     if source[block.start].lstrip().startswith(">>>") and block.quoted:  # Python's prompt, not a quotation
         yield from (Passage("line", line) for line in source[block.start : block.end])
     elif block.kind == "fence":
@@ -126,24 +121,27 @@ def _passages(block: Block, source: Sequence[str], link_names: set[str]) -> Iter
     elif block.kind == "indented":
         yield Passage("indented", without_comments(block.text), quoted=block.quoted)
     elif block.kind == "html" and block.text.lstrip().startswith("<pre"):
-        yield Passage("fenced", visible_text(block.text), quoted=block.quoted)
+        yield Passage("fenced", shown(block.text), quoted=block.quoted)
+    elif block.kind == "table":
+        head, *rows = ([" ".join(shown(cell).split()) for cell in row.split("\t")] for row in block.text.split("\n"))
+        yield from (Passage("line", line, quoted=block.quoted) for line in _table_lines(head, rows))
     elif block.kind == "definition":
         if "/" not in block.info:  # a line of a log, such as `[rank0]: Killed`
             yield from (Passage("line", line, quoted=block.quoted) for line in source[block.start : block.end])
     elif block.kind == "heading" and block.info.startswith("#") and not block.quoted:
-        yield Passage("heading", visible_text(without_comments(block.text), link_names).strip())
+        yield Passage("heading", shown(block.text).strip())
     elif block.kind == "heading" and not block.quoted and re.fullmatch(r"\w[\w ?]{1,40}", block.text):
         yield Passage("heading", block.text)  # an underlined title; anything longer is a log with a rule under it
     else:
-        yield from _lines(block, source, link_names)
+        yield from _lines(block, source, shown)
 
 
-def _lines(block: Block, source: Sequence[str], link_names: set[str]) -> Iterator[Passage]:
+def _lines(block: Block, source: Sequence[str], shown: Callable[[str], str]) -> Iterator[Passage]:
     text = block.text
     if block.ticked is False:  # an unindented line after a task is no part of it to the reporter
         lines = text.split("\n")
         text = "\n".join(line for n, line in enumerate(lines) if n and not source[block.start + n][:1].isspace())
-    for line in visible_text(without_comments(text), link_names).split("\n"):
+    for line in shown(text).split("\n"):
         box = _BOX.match(line)
         if line.strip() in ("", NO_RESPONSE) or (box and box["unticked"]):
             continue
@@ -151,16 +149,6 @@ def _lines(block: Block, source: Sequence[str], link_names: set[str]) -> Iterato
             yield Passage("heading", bold[1])
         else:
             yield Passage("line", line[box.end() :] if box else line, quoted=block.quoted)
-
-
-def _tables(rows: list[Block], link_names: set[str]) -> Iterator[Passage]:
-    heads = [index for index, row in enumerate(rows) if row.info == "head"]
-    for start, end in zip(heads, [*heads[1:], len(rows)], strict=True):
-        head, *body = (
-            [" ".join(visible_text(without_comments(cell), link_names).split()) for cell in row.text.split("\t")]
-            for row in rows[start:end]
-        )
-        yield from (Passage("line", line, quoted=rows[start].quoted) for line in _table_lines(head, body))
 
 
 def _table_lines(head: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
@@ -175,22 +163,6 @@ def _table_lines(head: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator
             yield from (f"{name}: {cell}" for name, cell in zip(head, row, strict=True))
         else:
             yield from (f"{row[0]} {name}: {cell}" for name, cell in zip(head[1:], row[1:], strict=True) if cell)
-
-
-def _with_html_quotations(passages: list[Passage]) -> list[Passage]:
-    """Mark what stands between `<blockquote>` tags as quoted."""
-    marked, inside = [], False
-    for passage in passages:
-        if passage.kind != "line":
-            inside = inside and passage.kind != "heading"
-            marked.append(replace(passage, quoted=passage.quoted or inside))
-            continue
-        for index, piece in enumerate(re.split(r"<(/?)blockquote[^<>]{0,200}>", passage.text)):
-            if index % 2:
-                inside = not piece
-            elif piece.strip():
-                marked.append(Passage("line", piece, quoted=passage.quoted or inside))
-    return marked
 
 
 def _is_anothers(introduction: str, reply: str) -> bool:

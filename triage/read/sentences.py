@@ -38,13 +38,9 @@ _SYMPTOM = regex(
 )
 
 
-def sentences(text: str) -> list[str]:
-    """Return the sentences of a text. A line break ends one, and abbreviations such as "e.g." lose their dots."""
-    return list(_split(text))
-
-
 @lru_cache(maxsize=8)  # the prose of one issue is asked for several times
-def _split(text: str) -> tuple[str, ...]:
+def sentences(text: str) -> tuple[str, ...]:
+    """Return the sentences of a text. A line break ends one, and abbreviations such as "e.g." lose their dots."""
     whole = _ABBREVIATION.sub(lambda found: found[1].replace(".", ""), text)
     return tuple(sentence.strip() for sentence in _SENTENCE.findall(whole) if any(map(str.isalnum, sentence)))
 
@@ -59,13 +55,10 @@ def without_colour(text: str) -> str:
     return _COLOUR_CODE.sub("", text)
 
 
+@lru_cache(maxsize=256)  # each line of an issue is asked about several times
 def is_error(line: str) -> bool:
     """Whether the line reports an error, as opposed to being code that raises or prints one."""
-    return _reports_error(line[:LINE_HEAD])
-
-
-@lru_cache(maxsize=256)  # each line of an issue is asked about several times
-def _reports_error(head: str) -> bool:
+    head = line[:LINE_HEAD]
     is_named = (": " in head and _ERROR.search(head)) or _FATAL.search(head)
     return bool(is_named) and _MENTIONS_ERROR.match(head) is None
 
