@@ -3,21 +3,20 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from triage.config import Config
 from triage.config.labels import Label
 from triage.issue import Fate, Issue
-from triage.read.issues import parse_issue
+from triage.read.issues import LabelNames, parse_issue
 from triage.read.parts import without_subscribers
 from triage.read.records import read_records
 from triage.support.errors import ConfigError, InputError, describe_invalid, refuse_newer_format
 from triage.support.names import Names
 
 FORMAT_VERSION = 4
-_FATES = TypeAdapter(dict[str, Fate])
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,15 @@ class Export:
     issues: list[Issue]
     labels: list[Label]
     repository: str  # OWNER/REPO, or empty
+
+
+class _Row(BaseModel, defer_build=True):
+    """What a row of an export tells beside the issue itself."""
+
+    bot_labels: LabelNames = ()
+    automated_labels: LabelNames = ()
+    removed_labels: LabelNames = ()
+    label_fates: Annotated[dict[str, Fate], BeforeValidator(lambda fates: fates or {})] = {}
 
 
 def read_history(files: Iterable[Path]) -> list[Issue]:
@@ -57,12 +65,13 @@ def read_export(files: Iterable[Path]) -> Export:
     repository = ""
     for path in files:
         for position, (place, record) in enumerate(read_records(path, may_be_empty=True), start=1):
-            issue = _parse_row(record, place, position)
+            row = _parse_row(record, place)
+            issue = _with_history(parse_issue(record, place, default_number=position), row)
             if issue.is_pull_request or issue.looks_like_the_queue:
                 continue
             issues[issue.number, issue.created_at or issue.title] = issue
-            others = (*_names(record, "automated_labels", place), *_names(record, "removed_labels", place))
-            names |= {name.casefold(): name for name in (*others, *issue.opening_labels, *issue.labels) if name}
+            spellings = (*row.automated_labels, *row.removed_labels, *issue.opening_labels, *issue.labels)
+            names |= {name.casefold(): name for name in spellings if name}
             names |= {key: key for key in issue.history.label_fates.keys() - names.keys() - issue.history.our_labels}
             descriptions |= _descriptions(record.get("labels"))
             if isinstance(record.get("repository"), str):
@@ -91,30 +100,25 @@ def as_arrived(issue: Issue) -> Issue:
     )
 
 
-def _parse_row(record: dict[str, Any], place: str, position: int) -> Issue:
+def _parse_row(record: dict[str, Any], place: str) -> _Row:
     refuse_newer_format(record, place, FORMAT_VERSION)
-    issue = parse_issue(record, place, default_number=position)
-    ours, automated, removed = (
-        Names(_names(record, key, place)) for key in ("bot_labels", "automated_labels", "removed_labels")
+    try:
+        return _Row.model_validate(record)
+    except ValidationError as error:
+        raise InputError(f"{place} is not a row of an export ({describe_invalid(error)}). Export it again.") from None
+
+
+def _with_history(issue: Issue, row: _Row) -> Issue:
+    history = replace(
+        issue.history,
+        our_labels=Names(row.bot_labels),
+        automated_labels=Names(row.automated_labels),
+        removed_labels=Names(row.removed_labels),
+        label_fates=row.label_fates,
     )
     return replace(
-        issue,
-        labels=tuple(name for name in issue.labels if name not in ours | automated),
-        history=replace(
-            issue.history,
-            our_labels=ours,
-            automated_labels=automated,
-            removed_labels=removed,
-            label_fates=_fates(record.get("label_fates") or {}, place),
-        ),
+        issue, labels=tuple(name for name in issue.labels if name not in history.bots_labels), history=history
     )
-
-
-def _fates(value: Any, place: str) -> dict[str, Fate]:
-    try:
-        return _FATES.validate_python(value)
-    except ValidationError as error:
-        raise InputError(f"{place} has bad label_fates ({describe_invalid(error)}). Export it again.") from None
 
 
 def _descriptions(labels: Any) -> dict[str, str]:
@@ -125,7 +129,3 @@ def _descriptions(labels: Any) -> dict[str, str]:
         for label in objects
         if isinstance(label.get("description"), str)
     }
-
-
-def _names(record: dict[str, Any], key: str, place: str) -> tuple[str, ...]:
-    return parse_issue({"title": "", "labels": record[key]}, f"{place}, {key}").labels if record.get(key) else ()

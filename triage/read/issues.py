@@ -41,9 +41,9 @@ def _login(user: Any) -> Any:
 def _logins(value: Any) -> list[str]:
     """Read the assignees' logins unchanged, and pass over anything that is not a login."""
     users = value.replace(",", " ").split() if isinstance(value, str) else _items(value)
-    logins = (
-        (user.get("login") if isinstance(user, dict) else user for user in users) if isinstance(users, list) else ()
-    )
+    if not isinstance(users, list):
+        return []
+    logins = (user.get("login") if isinstance(user, dict) else user for user in users)
     return [_text(login) for login in logins if login and isinstance(login, str)]
 
 
@@ -88,6 +88,8 @@ def _is_closed(state: Any) -> bool | None:
 
 
 Text = Annotated[str, BeforeValidator(_text)]
+LabelNames = Annotated[tuple[str, ...], BeforeValidator(_label_names)]
+TypeName = Annotated[str | None, BeforeValidator(_type_name)]
 Moment = Annotated[
     datetime | None,
     BeforeValidator(lambda value: value or None),
@@ -123,7 +125,7 @@ class _IssueRecord(_Post):
     number: Annotated[int, Field(ge=0)] | None = None
     id: Annotated[int | None, BeforeValidator(_issue_number)] = None
     title: Text
-    labels: Annotated[tuple[str, ...], BeforeValidator(_label_names)] = ()
+    labels: LabelNames = ()
     comments: Annotated[tuple[_Post, ...], BeforeValidator(_items)] = ()
     state: Annotated[bool | None, BeforeValidator(_is_closed)] = None
     closed: bool | None = None
@@ -133,15 +135,15 @@ class _IssueRecord(_Post):
     pull_request: Any = None
     html_url: Text = ""
     assignees: Annotated[tuple[str, ...], BeforeValidator(_logins)] = ()
-    issue_type: Annotated[str | None, BeforeValidator(_type_name)] = None
+    issue_type: TypeName = None
     duplicate_of: Annotated[int | None, BeforeValidator(_issue_number)] = None
     cited: Annotated[tuple[int, ...], BeforeValidator(_issue_numbers)] = ()
     closed_at: Moment = None
     opening_title: Text = ""
-    opening_type: Annotated[str | None, BeforeValidator(_type_name)] = None
-    bot_type: Annotated[str | None, BeforeValidator(_type_name)] = None
-    removed_type: Annotated[str | None, BeforeValidator(_type_name)] = None
-    opening_labels: Annotated[tuple[str, ...], BeforeValidator(_label_names)] = ()
+    opening_type: TypeName = None
+    bot_type: TypeName = None
+    removed_type: TypeName = None
+    opening_labels: LabelNames = ()
 
 
 def read_issues(path: Path) -> Iterator[Issue]:

@@ -101,7 +101,9 @@ def read_records(path: Path, *, may_be_empty: bool = False) -> Records:
                 "Run it again with `--json number,title,body,labels`."
             )
         elif _JSON_START.match(start) or suffixes & _JSON_SUFFIXES:
-            yield from _up_to_the_limit(_json_records(io.TextIOWrapper(stream, encoding), name), name)
+            for found, record in enumerate(_json_records(io.TextIOWrapper(stream, encoding), name), start=1):
+                _check_count(found, name)
+                yield record
         elif suffixes & _CSV_SUFFIXES or _looks_like_csv(start.splitlines()[0] if start else ""):
             yield from _csv_records(_as_text(stream, name), name)
         else:
@@ -124,12 +126,6 @@ def _as_text(stream: IO[bytes], name: str) -> IO[str]:
     if rivals and not encoding.lower().startswith(("utf", "ascii", "windows-1252")):  # these are far the commonest
         raise InputError(f"{name} may be in {encoding} or in {rivals[0]['encoding']}. Save it as UTF-8.")
     return io.TextIOWrapper(stream, encoding)
-
-
-def _up_to_the_limit(records: Records, name: str) -> Records:
-    for number, record in enumerate(records, start=1):
-        _check_count(number, name)
-        yield record
 
 
 def _check_count(found: int, name: str) -> None:
