@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from enum import Enum, auto
 from functools import cache
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from packaging.version import InvalidVersion, Version
 
@@ -23,7 +22,7 @@ _UNKNOWN = regex(r"unknown|unavailable|not (?:known|available)|(?:could ?n[o']t|
 _CONTEXT = 120  # how far either side of a version its meaning is looked for
 _MOST_MENTIONS = 200  # of the release in one text; more would only cost time
 # `pip show` and `conda search --info` give a package's name and version on two lines.
-_NAME_THEN_VERSION = regex(r"[Nn](?<!\w.)(?i:ame *: *([\w.-]{1,60})\s{1,20}version *:)")
+_NAME_THEN_VERSION = regex(r"name(?<!\wname) *: *([\w.-]{1,60})\s{1,20}version *:")
 _STATES_A_VERSION = regex(r"\binstall(?:ed|ing)? |version|#")  # in a line of code or output
 _PRINTS_VERSION = regex(r"__version__\)?\n['\"]?$")  # at Python's prompt, with the answer on the next line
 # What makes a number something other than one released version: a unit, a pre-release or a range.
@@ -138,8 +137,7 @@ def stated_failure_on(release: Release, parts: Parts, packages: tuple[str, ...])
     """Quote the words in which the reporter says that the problem occurs on this release, if any."""
     if not packages:
         return None
-    minor, parts = (release.major, release.minor), _with_names_beside_versions(parts)
-    mentions = [one for one in _mentions(parts, packages, str(release)) if one.version.release[:2] == minor]
+    mentions = [one for one in _mentions(parts, packages, str(release)) if one.version.release[:2] == release]
     if failing := next((mention for mention in mentions if mention.stance is _Stance.FAILS), None):
         return failing.words
     has_dump = _has_version_line(parts, packages)
@@ -159,7 +157,7 @@ def stated_failure_on(release: Release, parts: Parts, packages: tuple[str, ...])
 
 def compare_versions(parts: Parts, packages: tuple[str, ...]) -> VersionChange | None:
     """What the reporter tells of the project's releases, if one works and another does not."""
-    mentions = list(_mentions(_with_names_beside_versions(parts), packages, "")) if packages else []
+    mentions = list(_mentions(parts, packages, "")) if packages else []
     working = [mention for mention in mentions if mention.stance is _Stance.WORKS]
     others = [mention for mention in mentions if mention.stance is not _Stance.WORKS]
     # A bare number is the project's only beside one of the same major version, which another program's seldom has.
@@ -179,14 +177,13 @@ def _runs_another_release(release: Release, parts: Parts, packages: tuple[str, .
     )
 
 
-def _with_names_beside_versions(parts: Parts) -> Parts:
-    places = ("prose", "code", "output", "environment")
-    joined: dict[str, Any] = {place: _NAME_THEN_VERSION.sub(r"\1 version:", getattr(parts, place)) for place in places}
-    return replace(parts, **joined)
+def _evened_out(text: str) -> str:
+    """The text in lower case, with straight apostrophes, and with each package's name on the line of its version."""
+    return _NAME_THEN_VERSION.sub(r"\1 version:", text.lower().replace("’", "'"))
 
 
 def _has_version_line(parts: Parts, packages: tuple[str, ...]) -> bool:
-    dump = parts.environment.lower()
+    dump = _evened_out(parts.environment)
     return any(
         re.search(rf"{re.escape(package)}(?<![\w-].{{{len(package)}}}) version: *\d", dump) for package in packages
     )
@@ -230,16 +227,15 @@ def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_
             named = bool(named_before.search(before) or named_after.match(after))
             if stance := _stance(before, after, names, named=named):
                 yield _Mention(version, stance, (_clause_before(before) + found[0] + _clause_after(after)).strip())
-    dump = parts.environment.lower()
     # A dump's own version line outranks its package list, which may show a second, unused installation.
     has_version_line = _has_version_line(parts, packages)
-    for text in (dump, parts.code, parts.output):
+    for text, is_dump in ((parts.environment, True), (parts.code, False), (parts.output, False)):
         for found, before, after in _numbers_in(text, minor):
             if before.strip(" v`-*\n") and not any(name in before for name in packages):
                 continue  # most versions in a dump or a log are other programs'
             line = before.rpartition("\n")[2]
             named = named_before.search(line) is not None
-            if text is dump:
+            if is_dump:
                 stated = (named or (not before.strip(" v`-*\n"))) and not (has_version_line and "]" in line)
             else:
                 is_listed = named and line.strip(" =-").isidentifier()  # a row of `pip list` or `pip freeze`
@@ -247,13 +243,13 @@ def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_
                 stated = bool(is_listed or is_printed or (named and _STATES_A_VERSION.search(line)))
             if stated and (version := _release(found, before, after, names)):
                 works = _says_it_works(_clause_before(line) + _clause_after(after)[:30])
-                in_use = _Stance.DUMPED if text is dump else _Stance.IN_USE
+                in_use = _Stance.DUMPED if is_dump else _Stance.IN_USE
                 yield _Mention(version, _Stance.WORKS if works else in_use, (line[-40:] + found[0]).strip())
 
 
 def _numbers_in(text: str, minor: str) -> Iterator[tuple[re.Match[str], str, str]]:
     """Each number that looks like a version and begins with `minor`, with what stands before and after it."""
-    text = text.lower().replace("’", "'") if minor in text else ""
+    text = _evened_out(text) if minor in text else ""
     for found in islice((found for found in _VERSION.finditer(text) if found[1].startswith(minor)), _MOST_MENTIONS):
         start, end = found.span()
         yield found, text[max(start - _CONTEXT, 0) : start], text[end : end + _CONTEXT]
@@ -268,36 +264,40 @@ def _release(found: re.Match[str], before: str, after: str, names: str) -> Versi
 
 
 def _stance(before: str, after: str, names: str, *, named: bool) -> _Stance | None:
-    """Read what is said of a version. A phrase such as "the crash went away" outranks the single word "crash"."""
-    named = named or _RUN_BY_THE_REPORTER.search(before) is not None
-    stance = _stance_by_words(before, after, names, named=named)
-    lead, tail = _clause_before(before).rpartition(" and ")[2], _clause_after(after).partition(" and ")[0]
-    works_since = lead.endswith("since ") and _says_it_works(tail)
-    if works_since or _FAULT_ENDS.search(lead) or _FAULT_ENDS.search(tail):
-        changed = _Stance.FAILS if _LEFT_BEHIND.search(lead) else _Stance.WORKS
-    elif stance is not _Stance.WORKS and _FAULT_BEGINS.search(lead + tail):
-        changed = _Stance.FAILS
-    else:
-        return stance
-    # With "fails" put in, the words give no stance only if the version is another program's or was never tried.
-    return changed if _stance_by_words(before, f" fails{after}", names, named=named) else None
+    """Read what is said of the version between `before` and `after`.
 
-
-def _stance_by_words(before: str, after: str, packages: str, *, named: bool) -> _Stance | None:
-    """Read what single words say of the version between `before` and `after`.
-
-    `packages` is a pattern for the project's package names, and `named` says that one stands beside the version.
+    `names` is a pattern for the project's package names, and `named` says that one stands beside the version.
     Returns None if the version may be something else's, or the reporter has not run it.
     """
     lead, tail = _clause_before(before), _clause_after(after)
-    other_subject = rf"\b(?:{_OTHER_SOFTWARE}|(?:{packages})\w+)\b"  # a longer name is a companion library's
+    named = named or _RUN_BY_THE_REPORTER.search(before) is not None
+    other_subject = rf"\b(?:{_OTHER_SOFTWARE}|(?:{names})\w+)\b"  # a longer name is a companion library's
     if not named and (not _BARE_BEFORE.search(lead) or re.search(other_subject, lead[-30:])):
         return None
+    stance = _stance_by_words(lead, tail, named=named)
+    # A phrase such as "the crash went away" outranks the single word "crash".
+    near_lead, near_tail = _nearest(lead, tail)
+    works_since = near_lead.endswith("since ") and _says_it_works(near_tail)
+    if works_since or _FAULT_ENDS.search(near_lead) or _FAULT_ENDS.search(near_tail):
+        changed = _Stance.FAILS if _LEFT_BEHIND.search(near_lead) else _Stance.WORKS
+    elif stance is not _Stance.WORKS and _FAULT_BEGINS.search(near_lead + near_tail):
+        changed = _Stance.FAILS
+    else:
+        return stance
+    # With "fails" put in, the words give no stance only if the version was never tried.
+    return changed if _stance_by_words(lead, f" fails{tail}", named=named) else None
+
+
+def _nearest(lead: str, tail: str) -> tuple[str, str]:
+    """In "works on 2.12 and fails on 2.13", the verdict nearest to each version is the one about it."""
+    return lead.rpartition(" and ")[2], tail.partition(" and ")[0]
+
+
+def _stance_by_words(lead: str, tail: str, *, named: bool) -> _Stance | None:
+    """Read what single words say of a version, in the parts of its clause that come before and after it."""
     if _CONTRASTED.search(lead) or re.match(r"\s*(?:->|→|to v?\d)", tail):
         return _Stance.WORKS
-    # "Works on 2.12 and fails on 2.13": the verdict nearest to the version is the one about it.
-    near_lead, near_tail = lead.rpartition(" and ")[2], tail.partition(" and ")[0]
-    for words in (near_lead, near_tail, lead, tail):
+    for words in (*_nearest(lead, tail), lead, tail):
         if _UNTRIED.search(words):
             return None
         if _says_it_works(words):
