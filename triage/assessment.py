@@ -61,9 +61,12 @@ class Usage(Frozen):
     input_tokens: int = 0
     output_tokens: int = 0
 
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: count + getattr(other, name) for name, count in self})
+
     @staticmethod
     def total(assessments: Sequence["Assessment"]) -> "Usage":
-        return Usage(**{name: sum(getattr(each.usage, name) for each in assessments) for name in Usage.model_fields})
+        return sum((each.usage for each in assessments), Usage())
 
     def cost(self, input_price: float, output_price: float) -> float:
         """The cost in dollars, at these prices for a million tokens."""

@@ -5,7 +5,8 @@ import pytest
 
 from tests.classify.llm.support import other_repository, pytorch
 from tests.fakes.openai_server import answer, claim, strict_schema_faults
-from triage.classify.llm.answer import ModelAnswer, Reply, UnusableAnswerError, answer_schema, parse_answer
+from triage.classify.llm.answer import ModelAnswer, Reply, UnusableAnswerError, parse_answer
+from triage.classify.llm.prompt import answer_schema
 
 
 def test_the_schema_asks_for_what_is_read_and_binds_the_queues():

@@ -1,8 +1,7 @@
 from tests.classify.llm.support import BUG, QUESTION, classifier, other_repository, pytorch
 from tests.fakes.openai_server import FakeOpenAI
-from triage.classify.llm.answer import answer_schema
 from triage.classify.llm.issue_text import estimate_tokens
-from triage.classify.llm.prompt import PromptWriter
+from triage.classify.llm.prompt import PromptWriter, answer_schema
 from triage.read.facts import Facts
 
 

@@ -1,6 +1,6 @@
 from tests.classify.llm.support import other_repository, pytorch
 from triage.assessment import Assessment, Severity
-from triage.classify.llm.answer import area_prefix, catalogue, findings
+from triage.classify.llm.prompt import area_prefix, catalogue, findings
 
 
 def test_the_catalogue_is_sorted_and_holds_nothing_forbidden(tmp_path):

@@ -48,7 +48,7 @@ class LanguageModelClassifier:
 
     def assess(self, facts: Facts, precedents: Sequence[Related] = ()) -> Assessment:
         local, chooser = self._local.assess_with_chooser(facts, precedents)
-        reply, offered = self._ask(facts, precedents, local.scores)
+        reply = self._ask(facts, precedents, local.scores)
         warnings = (*local.warnings, *filter(None, [reply.notice]))
         try:
             answer = parse_answer(reply)
@@ -64,30 +64,26 @@ class LanguageModelClassifier:
         standing = tuple(label for label in view.labels if not (is_overruled and label.value in types))
         view = with_labels(view, revised(chooser, view.model_copy(update={"labels": standing}), self._curve))
         labels = (*view.labels, *(label for label in claimed.labels if is_blocked(label, self._config)))
-        same_as = confidences(answer.same_as, offered)
+        same_as = confidences(answer.same_as, reply.offered)
         return view.model_copy(
             update={"labels": labels, "same_as": same_as, "usage": reply.usage, "warnings": warnings}
         )
 
     def check_access(self) -> str | None:
         """What keeps the model from answering a long issue, or from reading all of its prompt, in words."""
-        reply, _ = self._ask(Facts(_SAMPLE, self._config.playbook), (), {})
+        reply = self._ask(Facts(_SAMPLE, self._config.playbook), (), {})
         try:
             parse_answer(reply)
         except UnusableAnswerError as problem:
             return str(problem)
         return reply.notice or None
 
-    def _ask(self, facts: Facts, precedents: Sequence[Related], scores: Mapping[str, float]) -> tuple[Reply, list[int]]:
-        offered: list[int] = []  # the older issues in the last prompt, which is the one that was answered
-
+    def _ask(self, facts: Facts, precedents: Sequence[Related], scores: Mapping[str, float]) -> Reply:
         def write(context: int | None) -> Prompt | None:
             needs_scores = self._combine or not self._writer.lists_every_label(context)
-            prompt = self._writer.write(facts, precedents, scores if needs_scores else {}, context)
-            offered[:] = prompt.offered if prompt else ()
-            return prompt
+            return self._writer.write(facts, precedents, scores if needs_scores else {}, context)
 
-        return self._client.ask(write), offered
+        return self._client.ask(write)
 
 
 def named_in(view: Assessment, config: Config) -> dict[str, Choice[str]]:

@@ -170,32 +170,24 @@ class ChatClient:
 
     def _ask(self, write: Callable[[int | None], Prompt | None]) -> Reply:
         dialect = self._dialect or Dialect.richest(self._model)
-        requests, retried, cuts = 0, False, list[Usage]()
-        reply = Reply(problem="The language model's server cut the prompt short each time.")
-        while not self._outage and len(cuts) <= _MOST_CUTS:
+        spent, retried, cuts = Usage(), False, 0
+        while not self._outage and cuts <= _MOST_CUTS:
             try:
                 if (prompt := write(self._context)) is None:
                     raise _OutageError(self._too_small())
-                requests += 1
+                spent += Usage(requests=1)
                 step = self._attempt(dialect, prompt, may_retry=not retried)
             except _OutageError as outage:
                 self._outage = f"The language model is unavailable: {outage}."
             except _PromptTooLongError as cut:
                 self._context = min(cut.context, self._context or cut.context)
-                cuts.append(cut.usage)
+                spent, cuts = spent + cut.usage, cuts + 1
             else:
                 if isinstance(step, Reply):
-                    reply = replace(step, notice=self._cut_notice() if cuts else "")
-                    break
+                    notice = self._cut_notice() if cuts else ""
+                    return replace(step, usage=spent + step.usage, notice=notice, offered=prompt.offered)
                 retried, dialect = retried or step == dialect, step
-        else:
-            reply = Reply(problem=self._outage or reply.problem)
-        usage = Usage(
-            requests=requests,
-            input_tokens=sum(spent.input_tokens for spent in [*cuts, reply.usage]),
-            output_tokens=sum(spent.output_tokens for spent in [*cuts, reply.usage]),
-        )
-        return replace(reply, usage=usage)
+        return Reply(problem=self._outage or "The language model's server cut the prompt short each time.", usage=spent)
 
     def _too_small(self) -> str:
         return (
@@ -262,7 +254,7 @@ class ChatClient:
         if status == 404:
             raise _OutageError(f"check the base URL and the model's name, {self._model} ({said})")
         if status in (400, 413, 415, 422, 500, 501) and (step := self._after_rejection(status, complaint, dialect)):
-            return replace(step, problem=f"{step.problem} ({said}).") if isinstance(step, Reply) else step
+            return Reply(problem=f"{step} ({said}).") if isinstance(step, str) else step
         wait = _retry_after(error)
         is_temporary = (status in (408, 409, 429) or status >= 500) and error.code != "insufficient_quota"
         if not (is_temporary and may_retry and wait <= self._timeout):
@@ -270,19 +262,22 @@ class ChatClient:
         time.sleep(wait)
         return dialect
 
-    def _after_rejection(self, status: int, complaint: str, dialect: Dialect) -> Reply | Dialect | None:
-        """Only the first request changes the dialect, so that one odd issue cannot change how others are asked."""
+    def _after_rejection(self, status: int, complaint: str, dialect: Dialect) -> str | Dialect | None:
+        """Why this issue gets no answer, or the dialect in which to ask again, or None if the server is at fault.
+
+        Only the first request changes the dialect, so that one odd issue cannot change how others are asked.
+        """
         if _FILTERED.search(complaint):
-            return Reply(problem="The language model's server refused this issue")
+            return "The language model's server refused this issue"
         if (size := _NAMED_SIZE.search(complaint)) and (self._context is None or int(size[1]) < self._context):
             raise _PromptTooLongError(int(size[1]), Usage())
         if self._dialect is None and (named := dialect.without_what_is_named(complaint)):
             return named
         if status == 413 or _TOO_LONG.search(complaint):
-            return Reply(problem="The request is longer than the language model's context")
+            return "The request is longer than the language model's context"
         if status >= 500:
             return None
-        return Reply(problem="The language model's server rejected this issue") if self._dialect else dialect.plainer()
+        return "The language model's server rejected this issue" if self._dialect else dialect.plainer()
 
     def _said(self, text: str) -> str:
         """The server's words, shortened and without the key."""

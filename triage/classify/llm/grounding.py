@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from triage.assessment import Assessment, Choice, Finding, Kind, Severity
-from triage.classify.llm.answer import GENERAL_QUEUE, LACKING, Claim, ModelAnswer, area_prefix, findings
+from triage.classify.llm.answer import GENERAL_QUEUE, LACKING, Claim, ModelAnswer
+from triage.classify.llm.prompt import area_prefix, findings
 from triage.config import Config, templates
 from triage.config.playbook import Project
 from triage.read.facts import Facts
@@ -167,7 +168,7 @@ class Quotes:
     def __init__(self, facts: Facts) -> None:
         issue = facts.issue
         own = tuple(comment for comment in issue.comments if comment.author == issue.author)
-        parts = Facts(replace(issue, comments=own), facts.playbook).parts
+        parts = facts.parts if own == issue.comments else Facts(replace(issue, comments=own), facts.playbook).parts
         self._said = [_words(parts.title), _words(parts.prose)]
         self._shown = [*self._said, _words(parts.code), _words(parts.output)]
         self.text = " ".join(self._shown)

@@ -5,22 +5,13 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from triage.classify.llm.answer import (
-    GENERAL_QUEUE,
-    LACKING,
-    MOST_LABELS,
-    SUFFICIENT,
-    answer_schema,
-    area_prefix,
-    catalogue,
-    findings,
-    sub_queues,
-)
+from triage.assessment import Kind, Severity
+from triage.classify.llm.answer import GENERAL_QUEUE, LACKING
 from triage.classify.llm.issue_text import estimate_tokens, issue_text
 from triage.config import Config
 from triage.config.labels import Label
 from triage.issue import Related
-from triage.model.duplicates.judging import with_offers
+from triage.model.duplicates.judging import SCHEMA, with_offers
 from triage.model.model import NOT_IN_USE
 from triage.read.facts import Facts
 
@@ -35,6 +26,19 @@ Answer with one JSON object and nothing else. A CLAIM is {{"quote": string, "val
 The quote shows the value: 4 to 15 consecutive words copied exactly from the issue, fewer only if it has no more, \
 and never a ## heading. Code checks it. The \
 confidence, 0 to 100, is the chance that a maintainer agrees. In doubt give a low one, and a person will decide."""
+_ROOT_CAUSE = "one short sentence on where the fix would go. Judge by that; a keyword only says what failed."
+_KIND = """\
+a CLAIM of bug, feature (any request), docs, task (planned work), question (only asks for advice; one that tells of \
+something going wrong is a bug) or unclear (none can be told; a plain title is enough to tell)."""
+_REPRODUCTION = f"""\
+null, or for a bug a CLAIM of sufficient or {LACKING}. It is {LACKING} only with no self-contained script, when it \
+needs particular hardware, private files or heavy infrastructure, or only outlines breakage after an upgrade. A named \
+failing CI test is sufficient."""
+
+_MOST_LABELS = 6
+_MOST_FINDINGS = 5
+_LONGEST_TEXT = 200  # characters of a quotation or a name
+_LONGEST_ENUM = 100  # Gemini refuses a long enum, and it repeats the prompt's list; rule A3 catches an invented name
 
 # These are estimated tokens. The first two, with the schema, keep a request under 12,000 real ones.
 _USUAL_PREFIX_TOKENS = 4850
@@ -85,7 +89,7 @@ class PromptWriter:
         if context and bare + _LEAST_ISSUE_TOKENS > _room(context):
             return None
         budget = (_USUAL_PREFIX_TOKENS if context is None else _room(context) - _USUAL_ISSUE_TOKENS) - bare
-        queues = filter(None, map(config.label, [*config.playbook.queue_labels, *sub_queues(config)]))
+        queues = filter(None, map(config.label, [*config.playbook.queue_labels, *_sub_queues(config)]))
         described = set()
         for label in [*queues, *sorted(catalogue(config), key=_name_says_enough)]:
             budget -= estimate_tokens(f"= {label.description.removesuffix('.')}") if label.description else 0
@@ -97,12 +101,12 @@ class PromptWriter:
 def instructions(config: Config, described: Container[str] | None) -> str:
     """The prefix. It lists every label, and explains those that are `described`. With None, it lists no labels."""
     playbook, is_full = config.playbook, described is not None
-    queues = [*playbook.queue_labels, *sub_queues(config)]
+    queues = [*playbook.queue_labels, *_sub_queues(config)]
     prefix, labels = area_prefix(config), catalogue(config) if is_full else []
     areas = {label.name: label for label in labels if prefix and label.name.startswith(prefix)}
     others = _listing((label for label in labels if label.name not in areas), described or ())
     sections = {
-        "Keys": "\n".join(_keys(config)),
+        "Keys": "\n".join(f"{key}: {meaning}" for key, _, meaning in _keys(config)),
         "The project's guidance": playbook.language_model.guidance.strip() if is_full else "",
         "Queues": _listing(filter(None, map(config.label, queues)), described or ()),
         "Labels": others if is_full else "Choose from the shortlist that comes with the issue.",
@@ -112,29 +116,29 @@ def instructions(config: Config, described: Container[str] | None) -> str:
     return "\n\n".join([_TASK.format(project=playbook.project.name), *headed])
 
 
-def _keys(config: Config) -> Iterator[str]:
+def _keys(config: Config) -> Iterator[tuple[str, dict[str, Any], str]]:
+    """Yield each key of the answer, with its schema and its meaning. The keys of steps that are off are left out."""
     playbook = config.playbook
-    yield "root_cause: one short sentence on where the fix would go. Judge by that; a keyword only says what failed."
-    yield (
-        "kind: a CLAIM of bug, feature (any request), docs, task (planned work), question (only asks for advice; one "
-        "that tells of something going wrong is a bug) or unclear (none can be told; a plain title is enough to tell)."
-    )
-    if targets := playbook.transfer.targets:
-        yield f"transfer: null, or a CLAIM of another OWNER/REPO that the fix belongs in, such as {', '.join(targets)}."
-    if playbook.queue_labels:
-        yield f"queue: a CLAIM of one of the Queues, or {GENERAL_QUEUE}."
-    if playbook.distributed and (names := sub_queues(config)):
-        yield f"sub_queue: null, or when {playbook.distributed.queue} is involved a CLAIM of {', '.join(names)}."
+    # Nothing reads the root cause. It makes a model think before it labels.
+    yield "root_cause", _text(), _ROOT_CAUSE
+    yield "kind", _claim(list(Kind)), _KIND
+    if targets := ", ".join(playbook.transfer.targets):
+        meaning = f"null, or a CLAIM of another OWNER/REPO that the fix belongs in, such as {targets}."
+        yield "transfer", _or_null(_claim([])), meaning
+    if queues := playbook.queue_labels:
+        yield "queue", _claim([GENERAL_QUEUE, *queues]), f"a CLAIM of one of the Queues, or {GENERAL_QUEUE}."
+    if playbook.distributed and (names := _sub_queues(config)):
+        meaning = f"null, or when {playbook.distributed.queue} is involved a CLAIM of {', '.join(names)}."
+        yield "sub_queue", _or_null(_claim(names)), meaning
     if playbook.reproduction.ask:
-        yield (
-            f"reproduction: null, or for a bug a CLAIM of {SUFFICIENT} or {LACKING}. It is {LACKING} only with no "
-            "self-contained script, when it needs particular hardware, private files or heavy "
-            f"infrastructure, or only outlines breakage after an upgrade. A named failing CI test is {SUFFICIENT}."
-        )
-    yield f"labels: up to {MOST_LABELS} CLAIMs of Labels, spelled exactly, best first. {' '.join(_label_rules(config))}"
-    yield "findings: a CLAIM for each of these that the issue reports; often none."
-    yield from (f"- {name}: {meaning}" for name, meaning in findings(config).items())
-    yield "same_as: [] unless older issues are listed."
+        yield "reproduction", _or_null(_claim(["sufficient", LACKING])), _REPRODUCTION
+    labels = _claim([label.name for label in catalogue(config)])
+    meaning = f"up to {_MOST_LABELS} CLAIMs of Labels, spelled exactly, best first. {' '.join(_label_rules(config))}"
+    yield "labels", {"type": "array", "items": labels, "maxItems": _MOST_LABELS}, meaning
+    listed = "".join(f"\n- {name}: {meaning}" for name, meaning in findings(config).items())
+    meaning = f"a CLAIM for each of these that the issue reports; often none.{listed}"
+    yield "findings", {"type": "array", "items": _claim(list(findings(config))), "maxItems": _MOST_FINDINGS}, meaning
+    yield "same_as", SCHEMA, "[] unless older issues are listed."
 
 
 def _label_rules(config: Config) -> Iterator[str]:
@@ -165,3 +169,74 @@ def _name_says_enough(label: Label) -> tuple[bool, float]:
     words = label.name.rpartition(":")[2].casefold().split() or [label.name]
     repeated = sum(word[:5] in label.description.casefold() for word in words)
     return ". " not in label.description, repeated / len(words)
+
+
+def catalogue(config: Config) -> list[Label]:
+    """The labels to choose from, queues aside, in an order that no file's order changes."""
+    labels = (label for name, label in config.proposable.items() if not config.queue_of(name))
+    return sorted(labels, key=lambda label: label.name.casefold())
+
+
+def area_prefix(config: Config) -> str:
+    """What the areas' names begin with. The catalogue says it once, which saves two tokens a label."""
+    first = next(iter(config.playbook.labels.areas), "")
+    return first[:-1] if first.endswith("*") and "*" not in first[:-1] else ""
+
+
+def _sub_queues(config: Config) -> list[str]:
+    distributed = config.playbook.distributed
+    names = distributed.sub_queues if distributed and distributed.second_level else ()
+    return [name for name in names if config.label(name)]
+
+
+def findings(config: Config) -> dict[str, str]:
+    """Each finding that some step acts on, with its meaning. A name is a `Severity` or an assessment's field."""
+    playbook = config.playbook
+    meanings: dict[str, str] = {
+        Severity.CRASH: "a segfault, abort or illegal memory access, not an ordinary exception",
+        Severity.SILENTLY_WRONG: "wrong results with no error" + (", not rounding" if playbook.numerics else ""),
+        Severity.REGRESSION: "it worked in an earlier version",
+        Severity.INTERNAL_ASSERT: "an assertion inside the project failed",
+        Severity.VULNERABILITY: "a security flaw that an attacker could use",
+        Severity.WIDESPREAD: "the issue shows that many users or a core component are hit",
+    }
+    if _sub_queues(config):
+        meanings[Severity.MULTI_NODE_HANG] = "a job on several machines hangs"
+        meanings[Severity.CORRUPT_CHECKPOINT] = "a checkpoint is corrupted"
+    if numerics := playbook.numerics:
+        meanings["edge_case"] = (
+            "about extreme values, NaN or Inf from extreme inputs, or precision between devices or number types"
+        )
+        meanings["from_fuzzer"] = "a fuzzer found it"
+        if numerics.close:
+            meanings["expected_numerics"] = "an edge_case in which the docs expect every stated difference"
+    if playbook.compiler and playbook.distributed:
+        meanings["compiled_collective"] = "the compiler mishandles a distributed operation"
+    if playbook.release:
+        meanings["works_on_release"] = "the newest release that it names works, and only other builds fail"
+    return meanings
+
+
+def answer_schema(config: Config) -> dict[str, Any]:
+    """The answer in the strict dialect of JSON Schema."""
+    return _object({key: schema for key, schema, _ in _keys(config)})
+
+
+def _claim(values: list[str]) -> dict[str, Any]:
+    """The schema of a claim of one of the values. With none or too many, the claim may be of any name."""
+    value = {"type": "string", "enum": list(map(str, values))} if 0 < len(values) <= _LONGEST_ENUM else _text()
+    confidence = {"type": "integer", "minimum": 0, "maximum": 100}
+    # The quotation comes first, so that the model finds its evidence before it commits itself.
+    return _object({"quote": _text(), "value": value, "confidence": confidence})
+
+
+def _object(properties: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def _text() -> dict[str, Any]:
+    return {"type": "string", "maxLength": _LONGEST_TEXT}
+
+
+def _or_null(shape: dict[str, Any]) -> dict[str, Any]:
+    return {"anyOf": [shape, {"type": "null"}]}
