@@ -115,7 +115,7 @@ class LabelChooser:
         distributed = self.config.playbook.distributed
         left_out = {*(choice.value for choice in added), *(distributed.sub_queues if distributed else ())}
         unlearned = "History has not taught this label yet, so this is a guess."
-        names = [name for name in self._likely if name not in left_out]
+        names = [name for name in self._candidates if name not in left_out and self._is_worth_suggesting(name)]
         return tuple(self._choice(name, "" if name in self.scorer.taught else unlearned) for name in names)
 
     def issue_type(self, enough: float = inf) -> Choice[str] | None:
@@ -153,13 +153,10 @@ class LabelChooser:
             return False
         return self.config.is_area(name) and prefix_of(name) in map(prefix_of, self.answered)
 
-    @cached_property
-    def _likely(self) -> list[str]:
-        names = filter(self._is_worth_suggesting, self._candidates)
-        return [name for name in names if self.config.queue_of(name) or not self._ends_triage(name)]
-
     def _is_worth_suggesting(self, name: str) -> bool:
         """A label that a long history has never seen given is suggested only where the issue names it."""
+        if self._ends_triage(name) and not self.config.queue_of(name):
+            return False
         if name in self.scorer.taught:
             return self.scores[name] >= _LEAST_SUGGESTED
         is_named = name in self.answered or (name, Hint.CLAIM) in self.issue.features.hints
@@ -191,7 +188,7 @@ class LabelChooser:
         return {self.config.canonical(label) for signal, label in signals.items() if signal in _SEVERITIES}
 
     def _ends_triage(self, name: str) -> bool:
-        """A label that would put the issue out of the bot's bounds is never guessed."""
+        """Whether step 0 would skip an issue that has this label. Such a label is never added for its score alone."""
         return matches(name, self.config.playbook.labels.leave_alone)
 
     def _demand(self, name: str) -> str:

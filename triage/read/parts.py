@@ -155,7 +155,7 @@ class _Sorter:
                 part.append(self._shown_heading)
 
     def _take_environment(self, line: str) -> bool:
-        """Put the line into the environment if it belongs there, and say whether it belongs nowhere else."""
+        """Put the line into the environment if it belongs there, and return True unless another part needs it too."""
         if line.lstrip(" >-*").startswith(self._dump_markers):
             self._in_dump = True
         elif not (self._in_dump and continues_dump(line)):

@@ -84,7 +84,7 @@ class Checkout:
     def __init__(self, path: Path | str) -> None:
         self.path = Path(path)
         self.lock = threading.RLock()
-        self.source = lru_cache(_PARSED_FILES_KEPT)(self._parse)
+        self.source = lru_cache(_PARSED_FILES_KEPT)(lambda file: _parse_source(file, self._read(file)))
 
     def files_with(self, name: str) -> list[str]:
         """List the files whose text defines a class or a test of this name, or instantiates such a class."""
@@ -169,9 +169,6 @@ class Checkout:
             return read_text(self.path / file, _LONGEST_FILE) if (self.path / file).is_file() else ""
         except (TriageError, OSError):
             return ""
-
-    def _parse(self, file: str) -> SourceFile | None:
-        return _parse_source(file, self._read(file))
 
 
 def _parse_source(file: str, text: str) -> SourceFile | None:

@@ -116,13 +116,10 @@ def _keyword_expression(case: TestToRun) -> tuple[str, bool]:
     if case.method.lower() in (case.file or "").lower():
         return " and ".join(wanted), False
     unwanted = {f"{case.method}_"} if case.device or case.neighbours is None else set()
-    unwanted |= {  # one dtype can begin another, as float8_e5m2 begins float8_e5m2fnuz
-        case.method + longer.removeprefix(dtype)
-        for dtype in registry().dtypes.values()
-        if case.method.endswith(f"_{dtype}")
-        for longer in registry().dtypes.values()
-        if longer.startswith(dtype) and longer != dtype
-    }
+    # One dtype can begin another, as float8_e5m2 begins float8_e5m2fnuz.
+    dtypes = set(registry().dtypes.values())
+    for own in (dtype for dtype in dtypes if case.method.endswith(f"_{dtype}")):
+        unwanted |= {case.method + other.removeprefix(own) for other in dtypes - {own} if other.startswith(own)}
     exact = bool(case.device) or case.neighbours is not None
     for neighbour in case.neighbours or ():
         for name in wanted:

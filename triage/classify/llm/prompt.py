@@ -164,8 +164,10 @@ def _room(context: int) -> int:
 
 
 def _name_says_enough(label: Label) -> tuple[bool, float]:
-    """Sorts the descriptions that teach most first: those with a second sentence, which usually draws a line to
-    another label, and then those that least repeat the label's name."""
+    """A key that sorts the most useful descriptions first.
+
+    Those have a second sentence, which usually tells the label from another, or do not just repeat the label's name.
+    """
     words = label.name.rpartition(":")[2].casefold().split() or [label.name]
     repeated = sum(word[:5] in label.description.casefold() for word in words)
     return ". " not in label.description, repeated / len(words)
