@@ -123,7 +123,7 @@ def _blocks(tokens: list[Token]) -> Iterator[Block]:
             if tokens[index - 1].type == "list_item_open" and (box := _TASK_BOX.match(text)):
                 text, ticked = text[box.end() :], box[1] != " "
         elif token.type == "table_open":
-            kind, text = "table", "\n".join(_rows(tokens[index:]))
+            kind, text = "table", "\n".join(_rows(tokens, index))
         elif token.type == "definition":
             kind, text, info = "definition", token.meta["label"], token.meta["url"]
         elif token.type in _KINDS:
@@ -134,9 +134,10 @@ def _blocks(tokens: list[Token]) -> Iterator[Block]:
         yield Block(kind, text, start, end, info, depth["blockquote"] > 0, depth["li"] > 0, ticked)
 
 
-def _rows(tokens: list[Token]) -> Iterator[str]:
-    """Yield the rows of the table with which the tokens begin."""
-    table = takewhile(lambda token: token.type != "table_close", tokens)
+def _rows(tokens: list[Token], start: int) -> Iterator[str]:
+    """Yield the rows of the table that opens at this token."""
+    following = (tokens[index] for index in range(start, len(tokens)))  # a slice would copy them all for each table
+    table = takewhile(lambda token: token.type != "table_close", following)
     for between_rows, row in groupby(table, lambda token: token.tag in ("table", "thead", "tbody", "tr")):
         if not between_rows:
             yield "\t".join(token.content.replace("\t", " ") for token in row if token.type == "inline")

@@ -121,7 +121,7 @@ class _Sorter:
         self.output: list[str] = []
         self.environment: list[str] = []
         self._dump_markers, self._for_reader = dump_markers, for_reader
-        self._shown_heading = ""  # the heading of the present section, if a reader is shown it
+        self._shown_heading: str | None = None  # the heading of the present section, if a reader is shown it
         self._previous = self.prose  # the part that took the last line
         self._in_dump = False
         self._under_environment_heading = False
@@ -138,7 +138,7 @@ class _Sorter:
     def end_section(self) -> None:
         """Take the section's heading out of each part that got no line from under it."""
         for part in (self.prose, self.code, self.output):
-            if part and part[-1] is self._shown_heading:
+            if part and part[-1] == self._shown_heading:
                 part.pop()
 
     def _add_heading(self, name: str) -> None:
