@@ -24,8 +24,8 @@ from triage.timeline.history import Trigger
 from triage.timeline.queue import Queue
 
 
-class Stop(Exception):
-    """The run ends here, with the reason as its message."""
+class Stop(OutOfBudget):
+    """The run ends here for a reason of its own, in the same way as when it meets a rate limit."""
 
 
 @dataclass
@@ -66,7 +66,7 @@ class Runner:
             for number in numbers:
                 if (task := self._begin(number, snapshots.get(number))) and task.owed is Duty.TICKED:
                     self.work([task])
-        except (Stop, GitHubError) as stop:
+        except GitHubError as stop:
             self.report.failures.append(Failure(None, f"Ticks in the queue are left to the next run. {stop}"))
         self.report.sweep_will_finish = self.report.failed and not self.has_lasting_error
 
@@ -74,7 +74,7 @@ class Runner:
         self.unsettled = dict.fromkeys(numbers)
         try:
             self.work(self.tasks((number, None) for number in list(self.unsettled)))
-        except (Stop, OutOfBudget) as stop:  # no later run takes these numbers up unasked, so each is a failure
+        except OutOfBudget as stop:  # no later run takes these numbers up unasked, so each is a failure
             self.report.failures += [Failure(number, str(stop)) for number in self.unsettled]
 
     def tasks(self, found: Iterable[tuple[int, Snapshot | None]]) -> Iterator[Task]:
@@ -93,15 +93,12 @@ class Runner:
         with closing(ahead) as classified:
             for task, answer in classified:
                 self.repository.client.budget.check()
-                is_due = False
                 with self._contained(task.issue.number):
                     task.case = answer()
                     if can_wait(task.case):
                         postponed.append(task)
                     else:
-                        is_due = True
-                if is_due:
-                    self.finish(task)
+                        self.finish(task)
         return postponed
 
     def finish(self, task: Task) -> None:

@@ -14,7 +14,7 @@ from triage.github.repository import Repository
 from triage.github.snapshot import Snapshot, snapshot_from_graphql
 from triage.live.events import QUIET_TIME, Signs, may_be_owed, may_hold_an_order
 from triage.live.reconcile import Task
-from triage.live.runner import Runner, Stop
+from triage.live.runner import Runner
 from triage.live.selection import Failure, Leftover, Sweep, max_age
 from triage.pipeline import Pipeline
 from triage.read.standing import RECENT
@@ -38,8 +38,8 @@ def take_backlog(runner: Runner, bounds: Sweep) -> None:
             tasks = _likely_changes_first(runner.tasks(backlog), pipeline.config, now)
             for task in _shuffled(runner.work(tasks, can_wait=_gets_only_suggestions), now):
                 runner.finish(task)
-        except (Stop, GitHubError) as stop:
-            if not isinstance(stop, Stop | OutOfBudget):
+        except GitHubError as stop:
+            if not isinstance(stop, OutOfBudget):
                 runner.report.failures.append(Failure(None, str(stop)))
             if backlog.unsettled or not backlog.is_listed:
                 runner.report.left = Leftover(str(stop), tuple(backlog.unsettled), more=not backlog.is_listed)
