@@ -10,7 +10,7 @@ from triage.apply.label_setup import create_label
 from triage.apply.write import Write
 from triage.apply.writer import Record, Writer
 from triage.config import Config
-from triage.config.labels import Label, tick_label, undo_label
+from triage.config.labels import Label, undo_label
 from triage.config.playbook import Labels, Playbook
 from triage.github.errors import Denied, GitHubError, Gone, OutOfBudget
 from triage.github.lookups import Lookups
@@ -59,10 +59,9 @@ class _IssueUndo:
 
     @property
     def changes(self) -> list[Write]:
-        """The run's writes to this issue, without its changes to our marker and to the tick label."""
-        sign = tick_label(self.record.signature)
+        """The run's writes to this issue, without its changes to our marker."""
         writes = (each for each in self.record.changes if each.issue == self.number)
-        return [each for each in writes if not isinstance(each, RewriteMarker) and sign not in _labels_in(each)]
+        return [each for each in writes if not isinstance(each, RewriteMarker)]
 
     def run(self) -> Reversal:
         try:
@@ -127,10 +126,6 @@ class _IssueUndo:
                 yield "the note in our comment", RewriteMarker.keeping(comment, noted, others)
         if (made or is_begun) and not others_stay and signature in ledger.our_labels:
             yield f"label {signature}", RemoveLabel(label=signature)
-
-
-def _labels_in(write: Write) -> tuple[str, ...]:
-    return write.labels if isinstance(write, AddLabels) else (write.label,) if isinstance(write, RemoveLabel) else ()
 
 
 def _made_by(change: Write, ledger: Ledger) -> list[Entry]:
