@@ -50,7 +50,7 @@ def may_hold_an_order(playbook: Playbook, labels: Collection[str], has_comments:
 def may_be_owed(issue: Issue, playbook: Playbook, signs: Signs, has_release: bool) -> bool:
     """False only if no timeline that fits these labels and signs could call for any work."""
     names, is_signed = playbook.labels, issue.has_label(playbook.labels.signature)
-    if issue.is_pull_request or issue.locked:
+    if issue.is_pull_request or issue.is_queue or issue.locked:
         return False
     if issue.has_label(tick_label(names.signature)):
         return True
@@ -86,8 +86,6 @@ def event_issue(event: Event) -> Issue:
 def reason_to_ignore(event: Event, playbook: Playbook, has_release: bool, now: datetime) -> str | None:
     """Why the event can lead to nothing, or None if the issue has to be read."""
     issue, action = event_issue(event), _action(event)
-    if issue.is_queue and (why := untouchable(issue)):
-        return why
     if not untouchable(issue) and _may_have_displaced_an_order(event, issue, playbook):
         return None
     if action not in _ACTIONS.get(event.name, ()) or (action == "deleted" and OPENING not in _comment(event)):
