@@ -78,7 +78,9 @@ class Pipeline:
     def read(self, issue: Issue, duty: Duty, now: datetime) -> Case:
         """Gather the facts for a classifier, with the related issues if the duty needs a classifier at all."""
         facts = Facts(issue, self.config.playbook, self.checkout)
-        related = self.related(facts) if needs_classifier(duty, issue, self.config.playbook) else ()
+        is_classified = needs_classifier(duty, issue, self.config.playbook)
+        found = self.find_related(facts) if self.find_related and is_classified else ()
+        related = tuple(other for other in found if other.number < issue.number)
         return Case(facts, UNASSESSED, self.config, self.release, duty, related, now)
 
     def classify(self, case: Case, precedents: Sequence[Related]) -> Case:
@@ -89,10 +91,6 @@ class Pipeline:
         # A language model is offered more related issues than a plan lists, and its answer picks among them.
         related = first_few(judged(case.related, assessment.same_as)) if self.sends_precedents else case.related
         return replace(case, assessment=assessment, related=related)
-
-    def related(self, facts: Facts) -> tuple[Related, ...]:
-        found = self.find_related(facts) if self.find_related else ()
-        return tuple(other for other in found if other.number < facts.issue.number)
 
     def decide(self, case: Case) -> Verdict:
         issue, plan = case.issue, decide(case)

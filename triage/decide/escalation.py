@@ -25,7 +25,7 @@ def flag_for_review(case: Case, draft: Draft) -> Draft:
     for criterion, finding in case.escalations.items():
         draft = draft.review("5a", f"The issue reports {SEVERITY_IN_WORDS[criterion]}.", finding.evidence)
     gravity = case.assessment.gravity
-    if gravity and gravity.confidence >= case.playbook.certainty.grave and not case.escalations:
+    if gravity and case.looks_grave and not case.escalations:
         text = (
             f"Going by earlier issues, maintainers are {gravity.confidence:.0%} likely to find this one grave. "
             f"Review starts at {case.playbook.certainty.grave:.0%}."

@@ -105,12 +105,10 @@ def _run_steps(case: Case, draft: Draft) -> Draft:
         if draft.stopped:
             break
     stays_here = not (draft.close or draft.transfer_to or draft.redirected)
-    return _release_flag_by_itself(case, draft) if draft.stopped and stays_here else draft
-
-
-def _release_flag_by_itself(case: Case, draft: Draft) -> Draft:
-    """A person's priority label earns the release flag (5b) even when an earlier step has stopped the others."""
-    return escalation.flag_for_release(case, draft) if has_priority_from_a_person(case.issue, case.playbook) else draft
+    # A person's priority label earns the release flag (5b) even when an earlier step has stopped the others.
+    if draft.stopped and stays_here and has_priority_from_a_person(case.issue, case.playbook):
+        return escalation.flag_for_release(case, draft)
+    return draft
 
 
 def _own_rules(case: Case, draft: Draft) -> Draft:
