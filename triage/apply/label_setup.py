@@ -7,7 +7,7 @@ from triage.config.labels import Label
 from triage.github.lookups import Lookups
 from triage.support.errors import ConfigError
 
-_SAMPLED_LABELS = 5  # are looked up by name to see whether the configuration fits, which spares listing all labels
+_SAMPLED_LABELS = 5  # this many are looked up by name to see whether the configuration fits, in place of listing all
 _LONGEST_DESCRIPTION = 100  # characters that GitHub allows
 
 

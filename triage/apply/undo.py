@@ -105,7 +105,8 @@ class _IssueUndo:
         # If an earlier run signed the issue, its work stays even where this run took its only label off. That does not
         # hold once another undo has been here, since that one may have taken the earlier run back.
         follows_another = bool(ledger.signing_here) and made.keys().isdisjoint(ledger.signing_here)
-        others_stay = _other_work_stays(ledger, set(made)) or (follows_another and len(ledger.undos.each) <= is_begun)
+        is_first_undo = len(ledger.undos.each) <= (1 if is_begun else 0)
+        others_stay = _other_work_stays(ledger, set(made)) or (follows_another and is_first_undo)
         for entry, change in made.items():
             reversal = change.reversal(entry)
             if reversal is None or entry.is_about(signature) or (change.reverses_our_work and not others_stay):
@@ -117,7 +118,8 @@ class _IssueUndo:
                 yield reversal
             else:
                 self.left_alone.append(f"{what}: it has been changed since")
-        for name in (name for change in self.changes if change.confirmed for name in _labels_in(change)):
+        labellings = (change for change in self.changes if isinstance(change, AddLabels) and change.confirmed)
+        for name in (name for change in labellings for name in change.labels):
             if not any(entry.is_about(name) for entry in ledger.snapshot.timeline):
                 self.left_alone.append(f"label {name}: it has been renamed or deleted since")
         for comment, noted in ledger.markers.items():

@@ -10,7 +10,7 @@ from triage.decide.draft import Action, Draft
 from triage.issue import Related
 from triage.plan import Reason
 
-_MOST_NAMED = 3  # likely duplicates of one issue
+_MOST_NAMED = 3  # at most this many older issues are named as an issue's likely originals
 _LIKELY_VULNERABILITY = 0.5  # from this confidence on, no comment draws attention to the issue (5a)
 _ADVICE = {"open": templates.ORIGINAL_OPEN, "closed as completed": templates.ORIGINAL_COMPLETED}
 _USUAL_CHANCE = 0.45  # an issue is named from this chance on, unless `related.duplicate_chance` is set

@@ -21,7 +21,7 @@ _REFUSALS_IF_OFF = 3  # after this many refused listings and no answered one, su
 
 class _Look(NamedTuple):
     snapshot: Snapshot
-    requests: int  # that had been sent by then
+    requests: int  # how many the run had sent when the issue was read
     at: datetime
 
 
@@ -36,7 +36,7 @@ class Lookups:
     spellings: ByName[str | None] = field(default_factory=ByName)  # of labels; None for one that cannot be added
     other_issues: dict[int, Issue | None] = field(default_factory=dict)  # as they are now; None if it is not here
     ids: dict[int, int] = field(default_factory=dict)  # GitHub's own id for each of those, by its number
-    originals: dict[int, tuple[int, ...]] = field(default_factory=dict)  # as `RepositoryState` has them
+    originals: dict[int, tuple[int, ...]] = field(default_factory=dict)  # a duplicate's chain of originals
     planned: dict[int, bool] = field(default_factory=dict)  # by number: whether the issue has a parent or a status
     last_assigned: ByName[datetime] = field(default_factory=ByName)
     refusals: dict[tuple[str, str], str] = field(default_factory=dict)  # what GitHub would not do, and why
@@ -91,7 +91,7 @@ class Lookups:
         names = [name for name in dict.fromkeys(labels) if name not in self.spellings]
         originals = [number for number in originals if number not in self.originals]
         numbers = sorted({*originals, *(number for number in issues if number not in self.other_issues)})
-        if self.spellings or "labels" in vars(self):
+        if self.spellings or "labels" in vars(self):  # not the first time, or the whole list is here already
             self.spellings.update({name: self.usable_label(name) for name in names})
             names = []
         while names or numbers:

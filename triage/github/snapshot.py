@@ -72,6 +72,7 @@ class Entry:
     @property
     def topic(self) -> tuple[str, str, str, int]:
         """The same for acts that override each other, such as adding a label and removing it."""
+        # GitHub names the opposite of an event with a prefix, as in UnlabeledEvent and DemilestonedEvent.
         name = _OVERRIDES.get(self.did, self.did).casefold().removeprefix("un").removeprefix("de")
         return name, self.label, self.account, self.comment_id
 

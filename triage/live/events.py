@@ -151,7 +151,8 @@ def _may_have_displaced_an_order(event: Event, issue: Issue, playbook: Playbook)
 
 
 def _has_other_comments(event: Event) -> bool:
-    return _part(event.payload, "issue").get("comments") != int(_action(event) == "created")
+    the_events_own = 1 if _action(event) == "created" else 0
+    return _part(event.payload, "issue").get("comments") != the_events_own
 
 
 def _is_our_own(event: Event, issue: Issue, playbook: Playbook) -> bool:

@@ -39,7 +39,7 @@ class Task:
     """One issue on its way through a run."""
 
     timeline: Timeline
-    owed: Duty | Reason  # or the reason to leave it alone
+    owed: Duty | Reason  # the work to do, or the reason to leave the issue alone
     maintainers: int  # how many maintainers the run knew of when it read the timeline
     case: Case | None = None  # once it is read for the classifier
     verdict: Verdict | None = None  # once it is decided

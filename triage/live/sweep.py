@@ -59,6 +59,7 @@ def _likely_changes_first(tasks: Iterable[Task], config: Config, now: datetime) 
 
 
 def _gets_only_suggestions(case: Case) -> bool:
+    """Judged by a trial plan, which needs no request. The real plan's look-ups cost some, so such an issue can wait."""
     return case.duty is Duty.FIRST_PASS and not decide(case).changes_issue
 
 
@@ -114,7 +115,8 @@ class Backlog:
     def _closed_with_replies(self) -> Iterator[Snapshot]:
         """The closed issues of ours that may hold an appeal (W3): a comment besides our own, or a later change."""
         for node in self._repository.with_label(self._playbook.labels.signature, self._now - _APPEAL_TIME, "CLOSED"):
-            if node["comments"]["totalCount"] > int(node["updatedAt"] <= node["closedAt"]):
+            comments = node["comments"]["totalCount"]
+            if comments > 1 or (comments and node["updatedAt"] > node["closedAt"]):
                 yield snapshot_from_graphql(node)
 
     def _noted(self, listed: Iterable[Snapshot]) -> list[Snapshot]:

@@ -232,7 +232,7 @@ class Close(Write):
 
     kind: str = "close"
     reason: CloseReason = "not planned"
-    original_id: int | None = None  # of a duplicate: GitHub wants the id, and not its number
+    original_id: int | None = None  # to close a duplicate, GitHub wants its original's id, and not the number
     pair: tuple[int, int] | None = Field(None, exclude=True)  # the numbers of the duplicate and its original
 
     @classmethod
