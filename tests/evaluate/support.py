@@ -5,7 +5,7 @@ import json
 from tests.classify.llm.support import other_repository, pytorch
 from triage.assemble import ClassifierSettings
 from triage.evaluate import evaluate
-from triage.evaluate.comparison import Comparer
+from triage.evaluate.comparison import Comparison
 from triage.issue import Issue
 from triage.pipeline import Verdict
 from triage.plan import Outcome, Plan
@@ -21,7 +21,7 @@ def compare(theirs, ours=(), scores=None, *, config=None, number=1, later=None, 
     """`later` holds what else the history says of the issue."""
     issue = Issue(number, f"Issue {number}", labels=tuple(theirs), **later or {})
     planned = Plan(number=number, outcome=Outcome.TRIAGED, add_labels=tuple(ours), scores=scores or {}, **plan)
-    return Comparer(config or pytorch()).compare(Verdict(issue, planned), issue)
+    return Comparison(Verdict(issue, planned), issue, config or pytorch())
 
 
 def history(count=60):

@@ -6,7 +6,7 @@ from tests.report.test_evaluation_page import HOSTILE, Page
 from tests.scripted import says, with_settings
 from triage.assessment import Finding
 from triage.evaluate import Evaluation
-from triage.evaluate.comparison import Comparer
+from triage.evaluate.comparison import Comparison
 from triage.evaluate.figures import headline
 from triage.evaluate.gravity import buried_issues, review_figures, trade_offs
 from triage.issue import Issue
@@ -38,16 +38,16 @@ class ByNumber:
 def replayed(setting):
     pipeline = Pipeline(with_settings("certainty", grave=setting), ByNumber())
     issues = [Issue(number, HOSTILE, "It fails.", row[0]) for number, row in enumerate(ROWS)]
-    return [Comparer(pipeline.config).compare(pipeline.plan(as_arrived(issue)), issue) for issue in issues], pipeline
+    return [Comparison(pipeline.plan(as_arrived(issue)), issue, pipeline.config) for issue in issues], pipeline
 
 
 def test_a_grave_issue_is_buried_unless_it_is_flagged_or_another_team_takes_it():
-    compared, pipeline = replayed(0.3)
+    compared, _ = replayed(0.3)
 
-    figures = review_figures(compared, pipeline.config)
+    figures = review_figures(compared)
 
     assert (figures["buried"].count_text, figures["review"].count_text) == ("2 of 4", "3 of 6")
-    assert [(issue.number, issue.gravity) for issue in buried_issues(compared, pipeline.config)] == [
+    assert [(issue.number, issue.gravity) for issue in buried_issues(compared)] == [
         (2, 0.25),
         (1, 0.11),
     ]
@@ -57,9 +57,9 @@ def test_a_grave_issue_is_buried_unless_it_is_flagged_or_another_team_takes_it()
 def test_each_point_of_the_curve_is_what_that_setting_gives(setting):
     (point,) = (point for point in trade_offs(*replayed(0.33)) if point.setting == setting)
 
-    compared, pipeline = replayed(setting)
+    compared, _ = replayed(setting)
 
-    assert {"buried": point.buried, "review": point.review} == review_figures(compared, pipeline.config)
+    assert {"buried": point.buried, "review": point.review} == review_figures(compared)
 
 
 def test_the_terminal_and_the_page_show_the_curve_and_name_the_buried_issues():
@@ -67,8 +67,8 @@ def test_the_terminal_and_the_page_show_the_curve_and_name_the_buried_issues():
     evaluation = Evaluation(
         **{"project": "p", "classifier": "local", "issues": 7, "subject": "area"},
         **{"outcomes": {}, "labels": (), "curves": {}, "misses": ()},
-        figures={**headline(compared), **review_figures(compared, pipeline.config)},
-        buried_issues=buried_issues(compared, pipeline.config),
+        figures={**headline(compared), **review_figures(compared)},
+        buried_issues=buried_issues(compared),
         trade_offs=trade_offs(compared, pipeline),
     )
 

@@ -1,15 +1,16 @@
 """Sets a plan beside the maintainers' labels, and beside the plan that another configuration makes."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import replace
+from typing import Literal, NamedTuple
 
 from triage.assessment import Frozen
 from triage.config import Config
+from triage.config.labels import matches
 from triage.issue import Issue
 from triage.pipeline import Verdict
-from triage.plan import Plan
-from triage.support.names import same_name
+from triage.plan import Outcome, Plan
+from triage.support.names import Names, same_name
 
 Subject = Literal["area", "type"]
 _QUEUE_SCORE = 0.5  # when no queue scores this much, the general queue counts as the best-scored
@@ -19,8 +20,7 @@ _QUEUE_SCORE = 0.5  # when no queue scores this much, the general queue counts a
 _UNCOMPARED = {"outcome", "scores", "gravity", "related", "reasons", "suggestion_reasons", "deadline"}
 
 
-@dataclass(frozen=True)
-class GivenLabels:
+class GivenLabels(NamedTuple):
     """The labels that the plan, or the maintainers, gave an issue."""
 
     labels: frozenset[str]  # the ones that a classifier could have proposed
@@ -39,6 +39,7 @@ class Judge:
         self._issue, self._config = issue, config
         self.given = {*map(config.canonical, issue.labels), *filter(None, map(config.queue_of, issue.labels))}
         self.left_on = {*map(config.canonical, issue.history.unjudged_labels)} - self.given
+        self.grave_labels = tuple(name for name in issue.labels if matches(name, config.playbook.labels.grave))
 
     def label(self, name: str) -> bool | None:
         name = self._config.canonical(name)
@@ -55,37 +56,60 @@ class Judge:
             return None
         return same_name(name, self._issue.peoples_type)
 
+    def gave_any(self, names: Iterable[str]) -> bool:
+        return bool(Names(self.given) & map(self._config.canonical, names))
 
-@dataclass(frozen=True)
-class Guess:
+
+class Guess(NamedTuple):
     """The best-scored area, queue or type, whether or not the plan adds it."""
 
     confidence: float
     is_right: bool
 
 
-@dataclass(frozen=True)
 class Comparison:
-    verdict: Verdict
-    labelled: Issue  # as the history has it; `verdict.issue` is the issue as it arrived
-    ours: GivenLabels
-    theirs: GivenLabels
-    # Each guess is None where there is nothing to judge it by.
-    subject: Guess | None
-    queue: Guess | None
-    type: Guess | None
-    is_question: bool  # by the maintainers' labels
-    judged: dict[str, bool]  # the labels that the plan adds, and whether the maintainers gave each
-    taken: dict[str, bool]  # the same for its suggestions
-    type_agreed: bool | None  # and for its issue type
-    unjudged: int  # how many of those are left out, because a bot had already put them on
-    wanted: frozenset[str]  # the areas and types that people added after the issue had arrived
-    wanted_type: str | None  # likewise, the issue type
-    was_labelled: bool | None  # whether they gave any of these; None if it is unhandled, or a bot had done so first
+    """One plan beside what the maintainers did with the issue."""
+
+    def __init__(self, verdict: Verdict, labelled: Issue, config: Config) -> None:
+        """`labelled` is the issue as the history has it, and `verdict.issue` is the issue as it arrived."""
+        plan, judge = verdict.plan, Judge(labelled, config)
+        self.verdict, self.plan, self.labelled, self.judge, self._config = verdict, plan, labelled, judge, config
+        self.ours, self.theirs = _given(plan.add_labels, config), _given(labelled.labels, config)
+        self.is_flagged = config.canonical(config.playbook.labels.review) in plan.add_labels
+        self.stays_here = plan.outcome is not Outcome.REDIRECTED  # no other team takes the issue
+
+        # Whether the maintainers gave each label that the plan adds, each that it suggests, and its issue type.
+        self.judged, self.taken = judge.labels(plan.add_labels), judge.labels(plan.suggest_labels)
+        self.type_agreed = judge.issue_type(plan.issue_type)
+
+        # The areas, the types and the issue type that people added after the issue had arrived.
+        arrived, self._by_bots = _given(labelled.opening_labels, config).labels, _given(judge.left_on, config)
+        self.wanted = (self.theirs.subjects | self.theirs.types) - arrived
+        self.wanted_type = None if labelled.opening_type else labelled.peoples_type
+
+        # The best-scored label of each sort. A guess is None where there is nothing to judge it by.
+        scores = {name: score for name, score in plan.scores.items() if name not in arrived | self._by_bots.labels}
+        self.subject = _best(scores, config.areas or config.types, self.theirs.subjects - arrived)
+        self.type = _best(scores, config.types, self.theirs.types - arrived) if config.areas else None
+        self.queue = _best_queue(scores, config.playbook.queue_labels, self.theirs.queues) if labelled.labels else None
+
+    def with_plan(self, plan: Plan) -> "Comparison":
+        """Compare another plan for the same issue."""
+        return Comparison(replace(self.verdict, plan=plan), self.labelled, self._config)
 
     @property
-    def typed(self) -> bool:
-        return same_name(self.verdict.plan.issue_type, self.wanted_type)
+    def unjudged(self) -> int:
+        """How many of the plan's labels and issue types cannot be judged, because a bot had already put them on."""
+        repeated = self.judge.left_on & self._by_bots.labels & {*self.plan.add_labels, *self.plan.suggest_labels}
+        repeats_type = same_name(self.plan.issue_type, self.labelled.history.bots_type)
+        return len(repeated) + repeats_type if self.labelled.was_handled else 0
+
+    @property
+    def was_labelled(self) -> bool | None:
+        """Whether people added an area, a type or an issue type. None if it is unhandled, or only a bot added one."""
+        by_people = bool(self.wanted or self.wanted_type)
+        by_bots = self._by_bots.subjects or self._by_bots.types or self.labelled.history.bots_type
+        return by_people if self.labelled.was_handled and (by_people or not by_bots) else None
 
     @property
     def routed(self) -> bool:
@@ -105,68 +129,30 @@ class Comparison:
     @property
     def wrongly_ejected(self) -> bool:
         """Whether the plan closes or transfers an issue that the maintainers kept. Closing a question is right."""
-        plan = self.verdict.plan
-        return bool(plan.transfer_to) or (plan.close and not self.is_question)
+        questions = self._config.playbook.labels.kinds.get("question", ())
+        return bool(self.plan.transfer_to) or (self.plan.close and not self.judge.gave_any(questions))
 
 
-class Comparer:
-    """Compares plans with the maintainers' labels: by their areas, or by types in a repository that has no areas."""
-
-    def __init__(self, config: Config) -> None:
-        names = config.playbook.labels
-        self._config = config
-        self._types = frozenset(config.types)
-        self._questions = frozenset(map(config.canonical, names.kinds.get("question", ())))
-        self.subject: Subject = "area" if config.areas else "type"
-        self.subjects = frozenset(config.areas) or self._types
-
-    def compare(self, verdict: Verdict, labelled: Issue) -> Comparison:
-        config, plan, judge = self._config, verdict.plan, Judge(labelled, self._config)
-        ours, theirs = self._given(plan.add_labels), self._given(labelled.labels)
-        arrived, by_bots = self._given(labelled.opening_labels).labels, self._given(judge.left_on)
-        scores = {name: score for name, score in plan.scores.items() if name not in arrived | by_bots.labels}
-        wanted = (theirs.subjects | theirs.types) - arrived
-        wanted_type = None if labelled.opening_type else labelled.peoples_type
-        was_labelled = bool(wanted or wanted_type)
-        was_spared = not was_labelled and (by_bots.subjects or by_bots.types or labelled.history.bots_type)
-        repeated = judge.left_on & by_bots.labels & {*plan.add_labels, *plan.suggest_labels}
-        unjudged = len(repeated) + same_name(plan.issue_type, labelled.history.bots_type)
-        return Comparison(
-            verdict,
-            labelled,
-            ours=ours,
-            theirs=theirs,
-            subject=_best(scores, self.subjects, theirs.subjects - arrived),
-            queue=self._best_queue(scores, theirs.queues) if labelled.labels else None,
-            type=_best(scores, self._types, theirs.types - arrived) if self.subject == "area" else None,
-            is_question=not self._questions.isdisjoint(map(config.canonical, labelled.labels)),
-            judged=judge.labels(plan.add_labels),
-            taken=judge.labels(plan.suggest_labels),
-            type_agreed=judge.issue_type(plan.issue_type),
-            unjudged=unjudged if labelled.was_handled else 0,
-            wanted=wanted,
-            wanted_type=wanted_type,
-            was_labelled=was_labelled if labelled.was_handled and not was_spared else None,
-        )
-
-    def _given(self, names: Iterable[str]) -> GivenLabels:
-        config = self._config
-        labels = frozenset(name for name in map(config.canonical, names) if name in config.proposable)
-        queues = frozenset(filter(None, map(config.queue_of, labels)))
-        return GivenLabels(labels | queues, queues, labels & self.subjects, labels & self._types)
-
-    def _best_queue(self, scores: dict[str, float], theirs: frozenset[str]) -> Guess | None:
-        best = max(sorted(self._config.playbook.queue_labels), key=lambda name: scores.get(name, 0), default=None)
-        if best is None:
-            return None
-        score = scores.get(best, 0)
-        return Guess(score, best in theirs) if score >= _QUEUE_SCORE else Guess(1 - score, not theirs)
+def _given(names: Iterable[str], config: Config) -> GivenLabels:
+    labels = frozenset(name for name in map(config.canonical, names) if name in config.proposable)
+    queues = frozenset(filter(None, map(config.queue_of, labels)))
+    types = labels.intersection(config.types)
+    subjects = frozenset(filter(config.is_area, labels)) if config.areas else types
+    return GivenLabels(labels | queues, queues, subjects, types)
 
 
-def _best(scores: dict[str, float], candidates: frozenset[str], theirs: frozenset[str]) -> Guess | None:
+def _best_queue(scores: dict[str, float], queues: Iterable[str], theirs: frozenset[str]) -> Guess | None:
+    best = max(sorted(queues), key=lambda name: scores.get(name, 0), default=None)
+    if best is None:
+        return None
+    score = scores.get(best, 0)
+    return Guess(score, best in theirs) if score >= _QUEUE_SCORE else Guess(1 - score, not theirs)
+
+
+def _best(scores: dict[str, float], candidates: Iterable[str], theirs: frozenset[str]) -> Guess | None:
     if not theirs:
         return None
-    best = max(sorted(candidates.intersection(scores)), key=scores.__getitem__, default=None)
+    best = max(sorted(scores.keys() & candidates), key=scores.__getitem__, default=None)
     return Guess(scores[best], best in theirs) if best else Guess(0.0, False)
 
 
@@ -188,18 +174,19 @@ class Difference(Frozen):
     duplicate_of: int | None
 
 
-def differences(compared: Iterable[Comparison], against: Iterable[Verdict], config: Config) -> tuple[Difference, ...]:
+def differences(compared: Iterable[Comparison], against: Iterable[Verdict]) -> tuple[Difference, ...]:
     """Changes for the worse come first and mere suggestions last, each with the newest first."""
     pairs = zip(compared, against, strict=True)
-    found = filter(None, (_difference(one.labelled, one.verdict.plan, other.plan, config) for one, other in pairs))
+    found = filter(None, (_difference(one, other.plan) for one, other in pairs))
     return tuple(sorted(found, key=lambda each: (-each.worse, each.fields == ("suggest_labels",), -each.number)))
 
 
-def _difference(issue: Issue, plan: Plan, against: Plan, config: Config) -> Difference | None:
+def _difference(comparison: Comparison, against: Plan) -> Difference | None:
+    issue, plan, judge = comparison.labelled, comparison.plan, comparison.judge
     ours, theirs = _compared(plan), _compared(against)
     if ours == theirs:
         return None
-    judge, gains = Judge(issue, config), list[bool]()
+    gains: list[bool] = []
     for one, other, is_ours in ((plan, against, True), (against, plan, False)):
         answers = [
             *judge.labels(set(one.add_labels).difference(other.add_labels)).values(),

@@ -2,19 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence, Set
-from dataclasses import replace
 from itertools import groupby
 
 from triage.assessment import Frozen, Usage
 from triage.classify.local import LocalClassifier
 from triage.config.playbook import LanguageModel
 from triage.decide import Case, decide
-from triage.evaluate.comparison import Comparer, Comparison, Guess, Subject
+from triage.evaluate.comparison import Comparison, Guess, Subject
 from triage.evaluate.shares import Mean, Point, Share
 from triage.model import Model
 from triage.pipeline import Pipeline, Verdict
 from triage.plan import Plan
 from triage.read.facts import Facts
+from triage.support.names import same_name
 from triage.support.parallel import on_every_core
 
 MOST_MISSES = 25  # mistakes that an evaluation lists
@@ -65,18 +65,15 @@ def agreement(compared: Sequence[Comparison]) -> dict[str, Share]:
 
 def headline(compared: Sequence[Comparison]) -> dict[str, Share | Mean]:
     """Count the main figures. docs/figures.md says what each one means."""
-    plans = [each.verdict.plan for each in compared]
     labelled = [each for each in compared if each.labelled.labels]
     return {
         **agreement(compared),
-        "stated": Mean.of(each.verdict.plan.scores.get(name, 0) for each in compared for name in each.judged),
+        "stated": Mean.of(each.plan.scores.get(name, 0) for each in compared for name in each.judged),
         "taken": Share.of(was_given for each in compared for was_given in each.taken.values()),
         "offered": Share.of(
-            name in each.ours.labels or name in each.verdict.plan.suggest_labels
-            for each in compared
-            for name in each.wanted
+            name in each.ours.labels or name in each.plan.suggest_labels for each in compared for name in each.wanted
         ),
-        "typed": Share.of(each.typed for each in compared if each.wanted_type),
+        "typed": Share.of(same_name(each.plan.issue_type, each.wanted_type) for each in compared if each.wanted_type),
         "labelled": Share.of(each.was_labelled for each in compared if each.was_labelled is not None),
         "precision": Share.of(
             was_given
@@ -84,21 +81,21 @@ def headline(compared: Sequence[Comparison]) -> dict[str, Share | Mean]:
             for name, was_given in each.judged.items()
             if name in each.ours.subjects and each.wanted & each.theirs.subjects
         ),
-        "suggested": Mean.of(len(plan.suggest_labels) for plan in plans),
+        "suggested": Mean.of(len(each.plan.suggest_labels) for each in compared),
         "top1": Share.of(each.subject.is_right for each in compared if each.subject),
         "queue": Share.of(each.queue.is_right for each in compared if each.queue),
         "type": Share.of(each.type.is_right for each in compared if each.type),
         "routed": Share.of(each.routed for each in labelled),
         "right": Share.of(each.right for each in labelled if each.routed),
-        "ejected": Share.of(bool(plan.close or plan.transfer_to) for plan in plans),
-        "wrongly_closed": Share.of(each.wrongly_ejected and each.verdict.plan.close for each in labelled),
-        "wrongly_transferred": Share.of(bool(each.verdict.plan.transfer_to) for each in labelled),
+        "ejected": Share.of(bool(each.plan.close or each.plan.transfer_to) for each in compared),
+        "wrongly_closed": Share.of(each.wrongly_ejected and each.plan.close for each in labelled),
+        "wrongly_transferred": Share.of(bool(each.plan.transfer_to) for each in labelled),
     }
 
 
 def related(compared: Sequence[Comparison], known: Set[int]) -> dict[str, Share]:
     """How often the plans point where the maintainers did. `known` are the issues that the index holds."""
-    pairs = [(each.verdict.plan, each.labelled.pointed_to) for each in compared]
+    pairs = [(each.plan, each.labelled.pointed_to) for each in compared]
     if not (known and any(pointed for _, pointed in pairs)):
         return {}
     return {
@@ -129,7 +126,7 @@ def by_label(compared: Sequence[Comparison]) -> tuple[LabelFigures, ...]:
 
 def lower_targets(compared: Sequence[Comparison], pipeline: Pipeline, model: Model) -> tuple[Target, ...]:
     """Count the present setting, and then each lower one. A language model is left out, since asking again costs."""
-    config, comparer = pipeline.config, Comparer(pipeline.config)
+    config = pipeline.config
     present = config.playbook.certainty.target_precision
     settings = [present, *(setting for setting in _SETTINGS if setting < present)]
     classifier, cutoffs = LocalClassifier(config, model), [model.scorer.cutoffs(setting) for setting in settings]
@@ -142,11 +139,12 @@ def lower_targets(compared: Sequence[Comparison], pipeline: Pipeline, model: Mod
         return [decide(Case(facts, each, config, pipeline.release, related=verdict.related)) for each in assessments]
 
     handled = [each for each in compared if each.labelled.was_handled]
-    outcomes: list[list[Comparison]] = [[] for _ in settings]
-    for each, planned in zip(handled, on_every_core(plans, (each.verdict for each in handled)), strict=True):
-        for outcome, plan in zip(outcomes, planned, strict=True):
-            outcome.append(comparer.compare(replace(each.verdict, plan=plan), each.labelled))
-    return tuple(Target(setting=setting, **agreement(each)) for setting, each in zip(settings, outcomes, strict=True))
+    planned = list(on_every_core(plans, (each.verdict for each in handled)))
+    targets = []
+    for place, setting in enumerate(settings):
+        at_setting = [each.with_plan(its_plans[place]) for each, its_plans in zip(handled, planned, strict=True)]
+        targets.append(Target(setting=setting, **agreement(at_setting)))
+    return tuple(targets)
 
 
 def curves(compared: Sequence[Comparison]) -> dict[str, tuple[Point, ...]]:
@@ -184,7 +182,7 @@ def worst_misses(compared: Sequence[Comparison], subject: Subject) -> tuple[Miss
 
 
 def _miss(each: Comparison, subject: Subject) -> Miss:
-    plan, issue, ours, theirs = each.verdict.plan, each.verdict.issue, each.ours, each.theirs
+    plan, issue, ours, theirs = each.plan, each.verdict.issue, each.ours, each.theirs
     mistaken = ours.subjects if each.same_queue else ours.queues or ours.subjects
     surest = max(sorted(mistaken), key=lambda name: plan.scores.get(name, 0), default="")
     confidence = plan.scores.get(surest)

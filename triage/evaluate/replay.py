@@ -11,7 +11,7 @@ from triage.assemble import ClassifierSettings, assemble_around, choose_model
 from triage.assessment import Frozen
 from triage.config import Config
 from triage.evaluate import figures, gravity
-from triage.evaluate.comparison import Comparer, Difference, Subject, differences
+from triage.evaluate.comparison import Comparison, Difference, Subject, differences
 from triage.evaluate.figures import LabelFigures, Miss, Spending, Target
 from triage.evaluate.gravity import BuriedIssue, TradeOff
 from triage.evaluate.sections import Section, cues_section, rules_section
@@ -109,9 +109,9 @@ def evaluate(
             f"The model has learned from {seen:,} of these {len(tests):,} issues, which flatters its figures. "
             "Test on newer issues, or split the history."
         )
-    comparer = Comparer(config)
-    compared = [comparer.compare(verdict, issue) for issue, verdict in zip(tests, replay(pipeline), strict=True)]
-    changed = differences(compared, replay(prepare(against)[1], len(tests)), config) if against else None
+    subject: Subject = "area" if config.areas else "type"
+    compared = [Comparison(verdict, issue, config) for issue, verdict in zip(tests, replay(pipeline), strict=True)]
+    changed = differences(compared, replay(prepare(against)[1], len(tests))) if against else None
     spent = figures.spending(compared, config.playbook.language_model) if settings.uses_language_model else None
     if spent and spent.fallbacks:
         warn_once(f"For {spent.fallbacks:,} of {len(tests):,} issues these figures are the local classifier's.")
@@ -126,19 +126,19 @@ def evaluate(
         handled=sum(issue.was_handled for issue in tests),
         unjudged=sum(each.unjudged for each in compared),
         seen=seen,
-        subject=comparer.subject,
+        subject=subject,
         figures={
             **figures.headline(compared),
-            **gravity.review_figures(compared, config),
+            **gravity.review_figures(compared),
             **figures.related(compared, indexed),
         },
-        outcomes=dict(Counter(each.verdict.plan.outcome.value for each in compared).most_common()),
+        outcomes=dict(Counter(each.plan.outcome.value for each in compared).most_common()),
         spending=spent,
         labels=figures.by_label(compared),
         curves=figures.curves(compared),
-        misses=figures.worst_misses(compared, comparer.subject),
+        misses=figures.worst_misses(compared, subject),
         warnings=tuple(warn_once),
-        buried_issues=gravity.buried_issues(compared, config),
+        buried_issues=gravity.buried_issues(compared),
         trade_offs=gravity.trade_offs(compared, pipeline),
         targets=figures.lower_targets(compared, pipeline, model),
         sections=tuple(filter(None, sections)),

@@ -13,6 +13,7 @@ from triage.evaluate.shares import Share
 from triage.issue import Issue
 from triage.model import Model
 from triage.model.cues import CompiledCue, CueMatch, CueReader
+from triage.pipeline import Verdict
 from triage.plan import Plan
 from triage.read.conditions import rules_that_apply
 from triage.read.facts import Facts
@@ -47,11 +48,11 @@ def rules_section(compared: Sequence[Comparison], config: Config) -> Section | N
     rules = config.playbook.pass_rules
     if not (rules and compared):
         return None
-    fired_on: dict[int, list[Issue]] = {id(rule): [] for rule in rules}
+    fired_on: dict[int, list[Comparison]] = {id(rule): [] for rule in rules}
     for comparison in compared:
         for rule in _rules_fired(comparison, config):
-            fired_on[id(rule)].append(comparison.labelled)
-    rows = tuple(_rule_row(rule, fired_on[id(rule)], len(compared), config) for rule in rules)
+            fired_on[id(rule)].append(comparison)
+    rows = tuple(_rule_row(rule, fired_on[id(rule)], len(compared)) for rule in rules)
     return Section(key="rules", title="Rules", note=_RULES_NOTE, columns=("Rule", "Fires", "Agreed"), rows=rows)
 
 
@@ -66,9 +67,9 @@ def _rules_fired(comparison: Comparison, config: Config) -> Iterable[Rule]:
     return rules_that_apply(config.playbook.pass_rules, conditions)
 
 
-def _rule_row(rule: Rule, issues: list[Issue], replayed: int, config: Config) -> tuple[Cell, ...]:
-    verdicts = (_agreements(rule, issue, config) for issue in issues)
-    return _name(rule), Share(hits=len(issues), total=replayed), Share.of(all(each) for each in verdicts if each)
+def _rule_row(rule: Rule, fired_on: list[Comparison], replayed: int) -> tuple[Cell, ...]:
+    answers = (_agreements(rule, each.labelled, each.judge) for each in fired_on)
+    return _name(rule), Share(hits=len(fired_on), total=replayed), Share.of(all(each) for each in answers if each)
 
 
 def _name(rule: Rule) -> str:
@@ -78,17 +79,12 @@ def _name(rule: Rule) -> str:
     return rule.name or f"{rule.title} → {', '.join(given)}"
 
 
-def _agreements(rule: Rule, issue: Issue, config: Config) -> list[bool]:
+def _agreements(rule: Rule, issue: Issue, judge: Judge) -> list[bool]:
     """Whether the maintainers did the same, for each of the rule's actions that the history can judge."""
-    judge = Judge(issue, config)
-    same_assignee = _overlap(rule.assign, issue.assignees) if rule.assign and issue.assignees else None
+    same_assignee = bool(Names(rule.assign) & issue.assignees) if rule.assign and issue.assignees else None
     same_type = None if issue.opening_type else judge.issue_type(rule.type)  # a rule never changes a type
     answers = (*judge.labels(rule.add).values(), same_type, same_assignee)
     return [answer for answer in answers if answer is not None]
-
-
-def _overlap(ours: Iterable[str], theirs: Iterable[str]) -> bool:
-    return bool(Names(ours) & theirs)
 
 
 def cues_section(issues: Iterable[Issue], config: Config, model: Model) -> Section:
@@ -97,24 +93,24 @@ def cues_section(issues: Iterable[Issue], config: Config, model: Model) -> Secti
     classifier = LocalClassifier(config, model, reader)
     counts = {cue: Counter[str]() for cue in reader.cues}
 
-    def plan(facts: Facts, without: CompiledCue | None) -> Plan:
+    def compare(facts: Facts, labelled: Issue, without: CompiledCue | None) -> Comparison:
         reader.silenced = without
-        return decide(Case(facts, classifier.assess(facts), config))
+        plan = decide(Case(facts, classifier.assess(facts), config))
+        return Comparison(Verdict(facts.issue, plan), labelled, config)
 
     for issue in (issue for issue in issues if issue.was_handled):
-        facts, truth = Facts(as_arrived(issue), config.playbook), _Truth(issue, config)
+        facts = Facts(as_arrived(issue), config.playbook)
         reader.found.clear()
-        usual = plan(facts, None)
-        mistakes = truth.mistakes(usual)
+        usual = compare(facts, issue, None)
         for cue in {match.source for found in reader.found.values() for match in found}:
-            other, holds = plan(facts, cue), truth.holds(cue)
+            other, holds = compare(facts, issue, cue), _holds(cue, usual.judge, config)
             counts[cue].update(
                 fired=1,
                 judged=holds is not None,
                 right=holds == (cue.cue.weight > 0),
-                changed=_actions(other) != _actions(usual),
-                helped=len(truth.mistakes(other) - mistakes),
-                harmed=len(mistakes - truth.mistakes(other)),
+                changed=_actions(other.plan) != _actions(usual.plan),
+                helped=len(_mistakes(other, config) - _mistakes(usual, config)),
+                harmed=len(_mistakes(usual, config) - _mistakes(other, config)),
             )
     ranked = sorted(counts.items(), key=lambda pair: _usefulness(pair[1]))
     rows = tuple(_cue_row(cue, count) for cue, count in ranked)
@@ -145,50 +141,38 @@ class _SilencingReader(CueReader):
         return [match for match in self.found[key] if match.source is not self.silenced]
 
 
-class _Truth:
-    """What the maintainers' labels say about one issue."""
+def _holds(cue: CompiledCue, judge: Judge, config: Config) -> bool | None:
+    """Whether the cue's target is true of the issue. None when no label can tell."""
+    if cue.table == "labels":
+        return judge.label(cue.target)
+    if cue.table == "repositories":
+        return False  # the maintainers labelled it here
+    if cue.target == "general_queue":
+        return not any(map(config.queue_of, judge.given))
+    meaning = _labels_that_mean(cue.target, config)
+    return judge.gave_any(meaning) if meaning else None
 
-    def __init__(self, issue: Issue, config: Config) -> None:
-        self._config = config
-        self._names = config.playbook.labels
-        self._judge = Judge(issue, config)
-        self._given = self._judge.given
-        self._folded = Names(self._given)
 
-    def holds(self, cue: CompiledCue) -> bool | None:
-        """Whether the cue's target is true of the issue. None when no label can tell."""
-        config = self._config
-        if cue.table == "labels":
-            return self._judge.label(cue.target)
-        if cue.table == "repositories":
-            return False  # the maintainers labelled it here
-        if cue.target == "general_queue":
-            return not any(map(config.queue_of, self._given))
-        meaning = self._labels_that_mean(cue.target)
-        return self._has_any(meaning) if meaning else None
+def _labels_that_mean(signal: str, config: Config) -> Sequence[str]:
+    names, numerics = config.playbook.labels, config.playbook.numerics
+    if signal in set(Severity) and names.grave:
+        return names.grave
+    meanings: dict[str, Sequence[str]] = {"lacks_reproduction": names.needs_reproduction}
+    if numerics:
+        meanings |= {"edge_case": [numerics.label], "from_fuzzer": list(filter(None, [numerics.fuzzer_label]))}
+    meanings |= {str(name): [label] for name, label in names.signals.items()}
+    meanings |= {str(kind): labels for kind, labels in names.kinds.items()}
+    return meanings.get(signal, ())
 
-    def mistakes(self, plan: Plan) -> set[str]:
-        """Each label that is wrong or missing, a close or transfer of an issue that they kept, and a buried report."""
-        found = ((self._given ^ set(plan.add_labels)) & self._config.proposable.keys()) - self._judge.left_on
-        if plan.transfer_to or (plan.close and not self._has_any(self._names.kinds.get("question", ()))):
-            found.add(" ejected")
-        if self._has_any(self._names.grave) and self._names.review not in plan.add_labels:
-            found.add(" buried")
-        return found
 
-    def _labels_that_mean(self, signal: str) -> Sequence[str]:
-        names, numerics = self._names, self._config.playbook.numerics
-        if signal in set(Severity) and names.grave:
-            return names.grave
-        meanings: dict[str, Sequence[str]] = {"lacks_reproduction": names.needs_reproduction}
-        if numerics:
-            meanings |= {"edge_case": [numerics.label], "from_fuzzer": list(filter(None, [numerics.fuzzer_label]))}
-        meanings |= {str(name): [label] for name, label in names.signals.items()}
-        meanings |= {str(kind): labels for kind, labels in names.kinds.items()}
-        return meanings.get(signal, ())
-
-    def _has_any(self, labels: Sequence[str]) -> bool:
-        return any(name in self._folded for name in labels)
+def _mistakes(each: Comparison, config: Config) -> set[str]:
+    """Each label that is wrong or missing, a close or transfer of an issue that they kept, and a buried report."""
+    found = {name for name in each.judge.given ^ set(each.plan.add_labels) if name in config.proposable}
+    if each.wrongly_ejected:
+        found.add(" ejected")
+    if each.judge.grave_labels and not each.is_flagged:
+        found.add(" buried")
+    return found - each.judge.left_on
 
 
 def _actions(plan: Plan) -> object:
