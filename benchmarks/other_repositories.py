@@ -23,12 +23,12 @@ from benchmarks.figure import Figure
 from triage.classify.local import LocalClassifier
 from triage.config import Config, load_config
 from triage.issue import Issue
-from triage.learn import read_history, train
+from triage.learn import train
 from triage.model import Model
 from triage.model.encoder import Encoder, encode_all, load_encoder
 from triage.model.features import Excerpt
 from triage.read.facts import Facts
-from triage.read.history import as_arrived, oldest_first, read_export
+from triage.read.history import as_arrived, oldest_first, read_export, read_history
 from triage.scaffold.folder import Automation, write_configuration
 
 

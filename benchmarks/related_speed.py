@@ -61,8 +61,8 @@ def _in_new_process(function: Callable[..., Result], *arguments: object) -> Resu
 
 def _write_large_model(source: Path, folder: Path) -> list[Issue]:
     """Returns issues that are not in the index."""
-    from triage.learn import read_history
     from triage.model.training.indexing import build_index
+    from triage.read.history import read_history
 
     config = load_config(folder)
     issues = [Issue(each.number, each.title, each.body, each.labels) for each in read_history([source])]

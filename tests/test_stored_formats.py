@@ -8,7 +8,7 @@ from triage.apply.writer import load_record
 from triage.assemble import ClassifierSettings, assemble
 from triage.config import load_config
 from triage.issue import Issue
-from triage.learn import read_history
+from triage.read.history import read_history
 from triage.timeline.marker import read_marker
 
 STORED = Path(__file__).parent / "data/format-1"

@@ -32,8 +32,6 @@ from triage.support.wording import named
 if TYPE_CHECKING:
     from triage.model.training.run import Training
 
-__all__ = ["LearningReport", "learn", "read_history", "train"]
-
 _MOST_LISTED = 20  # labels in one line of the report
 _MOST_ASKED = 200  # issues on which a language model is measured
 _LEAST_ANSWERED = 50  # a curve is fitted only if it answers for this many

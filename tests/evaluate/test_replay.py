@@ -7,7 +7,8 @@ from tests.evaluate.support import history, replay, repository, seldom_labelled
 from tests.fakes.openai_server import FakeOpenAI, claim, error
 from triage.assemble import ClassifierSettings
 from triage.config import load_config
-from triage.learn import read_history, train
+from triage.learn import train
+from triage.read.history import read_history
 
 PARSER = {"kind": claim("bug"), "labels": [claim("area/parser")]}
 

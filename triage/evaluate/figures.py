@@ -1,6 +1,6 @@
 """Counts how often the plans agree with the maintainers, overall and for each label."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence, Set
 from itertools import groupby
 
@@ -107,20 +107,16 @@ def related(compared: Sequence[Comparison], known: Set[int]) -> dict[str, Share]
 
 def by_label(compared: Sequence[Comparison]) -> tuple[LabelFigures, ...]:
     """Count `agreed` and `recall` for each label, commonest first."""
-    added, right, given, found = (Counter[str]() for _ in range(4))
+    added: dict[str, list[bool]] = defaultdict(list)  # each time that a plan adds it, whether maintainers gave it
+    given: dict[str, list[bool]] = defaultdict(list)  # each time that they gave it, whether the plan adds it
     for each in compared:
-        theirs = each.theirs.labels.difference(each.labelled.opening_labels)
-        added.update(each.judged.keys())
-        right.update(name for name, is_right in each.judged.items() if is_right)
-        given.update(theirs)
-        found.update(theirs & each.ours.labels)
+        for name, was_given in each.judged.items():
+            added[name].append(was_given)
+        for name in each.theirs.labels.difference(each.labelled.opening_labels):
+            given[name].append(name in each.ours.labels)
     return tuple(
-        LabelFigures(
-            name=name,
-            precision=Share(hits=right[name], total=added[name]),
-            recall=Share(hits=found[name], total=given[name]),
-        )
-        for name in sorted(added | given, key=lambda name: (-given[name], -added[name], name))
+        LabelFigures(name=name, precision=Share.of(added[name]), recall=Share.of(given[name]))
+        for name in sorted({*added, *given}, key=lambda name: (-len(given[name]), -len(added[name]), name))
     )
 
 

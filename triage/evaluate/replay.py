@@ -17,10 +17,10 @@ from triage.evaluate.gravity import BuriedIssue, TradeOff
 from triage.evaluate.sections import Section, cues_section, rules_section
 from triage.evaluate.shares import Mean, Point, Share
 from triage.issue import Issue
-from triage.learn import encoder_for_learning, read_history, train
+from triage.learn import encoder_for_learning, train
 from triage.model import Model
 from triage.pipeline import Pipeline, Verdict
-from triage.read.history import as_arrived, oldest_first, require_own_history
+from triage.read.history import as_arrived, oldest_first, read_history, require_own_history
 from triage.read.versions import Release
 from triage.support.errors import InputError, Warn, WarnOnce
 

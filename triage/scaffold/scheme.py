@@ -109,7 +109,7 @@ def find_scheme(usage: Mapping[str, Usage], own_labels: Collection[str], automat
     roles |= dict.fromkeys(_in_families_of_statuses(roles, families), _Role.FORBIDDEN)
     roles |= {name: _Role.OTHER for name in names if roles[name] == _Role.FORBIDDEN and matches(name, automated)}
     kinds = {name: kind for name in names if roles[name] != _Role.FORBIDDEN and (kind := _kind(name, families[name]))}
-    roles |= dict.fromkeys(_further_areas(roles, kinds, families, uses), _Role.AREA)
+    roles |= dict.fromkeys(_further_areas(roles, kinds, uses), _Role.AREA)
     kinds = {name: kind for name, kind in kinds.items() if roles[name] != _Role.AREA or kind == "docs"}
     return Scheme(
         areas=_patterns(_Role.AREA, roles, families, own_labels),
@@ -182,9 +182,7 @@ def _in_families_of_statuses(roles: dict[str, _Role], families: dict[str, str]) 
     return [name for name in roles if families[name] in of_statuses and roles[name] in (_Role.UNKNOWN, _Role.OTHER)]
 
 
-def _further_areas(
-    roles: dict[str, _Role], kinds: dict[str, str], families: dict[str, str], uses: Mapping[str, int]
-) -> list[str]:
+def _further_areas(roles: dict[str, _Role], kinds: dict[str, str], uses: Mapping[str, int]) -> list[str]:
     """Where no prefix says `area`, or hardly any issue has such a label, every label with no other role is one."""
     rest = [name for name, role in roles.items() if role == _Role.UNKNOWN and name not in kinds]
     declared = [name for name, role in roles.items() if role == _Role.AREA]
