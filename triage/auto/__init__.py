@@ -87,7 +87,7 @@ class Cache:
 
     @property
     def history(self) -> Path:
-        """It is outside the folder and cached separately, so that an event's run need not fetch it."""
+        """The exported issues. They are cached apart from the folder, so that an event's run need not fetch them."""
         return self.folder.with_name(f"{self.folder.name}-history.jsonl.gz")
 
     def configuration(self, repository: Repository) -> Config:
@@ -166,7 +166,7 @@ class Cache:
     def _renew(
         self, repository: Repository, own_files: OwnFiles, settings: ClassifierSettings, listener: Listener
     ) -> "Learning":
-        """If this fails, the configuration and the model stay as they were."""
+        """Derive, learn and write the receipt. If this fails, the configuration and the model stay as they were."""
         from triage.auto.deriving import derive_and_learn
 
         self.discard_damaged_history(repository, listener.warn)
@@ -196,7 +196,7 @@ class Cache:
             Model(curves=OwnCurves.of(curves)).save(self.model)
 
     def discard_damaged_history(self, repository: Repository, warn: Warn) -> None:
-        """The export and learning read different keys of a row, so the history has to suit both."""
+        """Delete the history unless both the export and learning can read it. They read different keys of a row."""
         from triage.export.file import open_export
 
         try:

@@ -51,7 +51,7 @@ class Learning:
     is_first: bool = False  # there was no cache to build on
 
     def summary(self, warn: Warn, *, replays: bool) -> str:
-        """With `replays`, it also tells how the bot would have done on the newest issues, which takes a while."""
+        """Say what was learned. With `replays`, which is slow, also say how the bot would do on the newest issues."""
         paragraphs = [f"## Learned {markdown(self.repository)}", " ".join(_findings(self.config, self.report))]
         if replays:
             local = ClassifierSettings("local", model_path=self.report.path)
@@ -89,7 +89,7 @@ def derive(export: Export, automation: Automation, own_files: OwnFiles) -> Confi
 
 
 def derive_without_history(repository: Repository, own_files: OwnFiles, warn: Warn) -> Config:
-    """This is enough for an export, which has to know the bot's own labels."""
+    """Derive from the labels and forms alone. That is enough for an export, which must know the bot's own labels."""
     return derive(Export([], repository_labels(repository), repository.name), _automation(repository, warn), own_files)
 
 
@@ -115,7 +115,7 @@ def _drafted(export: Export, automation: Automation) -> Iterator[Path]:
 
 
 def _automation(repository: Repository, warn: Warn) -> Automation:
-    """A form may still name a label that has been deleted. GitHub ignores that name, and so does the bot."""
+    """Find the forms and labeler files. A deleted label that a form still names is left out, as GitHub does."""
     found, lookups = find_automation([ApiSource(repository)], warn), Lookups(repository)
     forms = [form._replace(labels=tuple(filter(lookups.usable_label, form.labels))) for form in found.forms]
     return replace(found, forms=forms)

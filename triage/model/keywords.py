@@ -13,7 +13,6 @@ from triage.support.patterns import regex
 
 _TOKEN = regex(r"[^\W_]{1,60}(?:\+\+|#)?")
 _TAG = regex(r"(?:\s*\[[^\]]{1,30}\])+|[\w ./(),-]{1,25}:")  # "[parser] ..." or "parser: ..."
-_TAG_END = regex(r"\]")
 _TAG_PART_END = regex(r"[\],/(]")  # "[cli, docs] ..." and "fix(cli): ..." have two tags each
 _PREFIX = regex(
     r"(?:\[[^\]]{1,24}\]|[^:/]{1,24}:+) *(?=[^\s:])"  # [Type] Bug, module: nn
@@ -71,7 +70,7 @@ class Keywords:
 
     def find(self, excerpt: Excerpt) -> Phrases:
         start = _TAG.match(excerpt.title)
-        tags = [*_TAG_END.split(start[0]), *_TAG_PART_END.split(start[0])] if start else []
+        tags = [*start[0].split("]"), *_TAG_PART_END.split(start[0])] if start else []
         keys = frozenset(filter(None, map(_phrase_key, tags)))
         return Phrases(keys, self._matches(excerpt.title), self._matches(excerpt.body))
 

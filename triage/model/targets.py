@@ -40,8 +40,9 @@ class Group(IntEnum):
     ISSUE_TYPE = 8
 
 
-RIVALS = (Group.AREA, Group.QUEUE, Group.SUB_QUEUE, Group.TYPE, Group.KIND, Group.ISSUE_TYPE)  # one member wins
-RISKS = (Group.GRAVE, Group.UNREPRODUCIBLE)  # no word foretells these, and many words each say a little
+# An issue seldom gets two members of one of these groups, so a strong member lowers the scores of the others.
+RIVALS = (Group.AREA, Group.QUEUE, Group.SUB_QUEUE, Group.TYPE, Group.KIND, Group.ISSUE_TYPE)
+RISKS = (Group.GRAVE, Group.UNREPRODUCIBLE)  # many words each say a little of these, so they get a logistic fit
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Targets:
 
     @classmethod
     def of(cls, config: Config, issue_types: Iterable[str] = ()) -> Self:
-        """No file lists the issue types, so they come from a history or from the model that learned it."""
+        """List a configuration's targets. No file names the issue types, so a history or a model supplies them."""
         playbook = config.playbook
         groups = dict.fromkeys(config.proposable, Group.OTHER)
         for group, names in (

@@ -65,7 +65,7 @@ def write_workflows(folder: Path) -> None:
 
 
 def write_configuration(folder: Path, export: Export, automation: Automation, *, only_labels: bool = False) -> Proposed:
-    """With `only_labels`, as in auto mode, it gets no rule that comments and no label that waits for a reporter."""
+    """Write the folder's files. With `only_labels`, as in auto mode, nothing in them comments or waits for a reply."""
     defaults, forms = Playbook(), automation.forms
     converted = [rule for listed in automation.converted.values() for rule in listed]
     automated = [name for rule in converted for name in rule.labels]

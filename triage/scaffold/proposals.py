@@ -140,12 +140,12 @@ def _labels_named(choice: str, labels: Sequence[str]) -> list[str]:
 
 
 def _words(text: str) -> str:
-    """Without emoji, their :codes: and punctuation, but C, C++ and C# stay apart."""
+    """Reduce a text to its words, without emoji, their :codes: or punctuation. C, C++ and C# stay different."""
     return " ".join(re.findall(r"[^\W_]+[+#]*", re.sub(r"(?<!\w):\w+:", " ", text.casefold())))
 
 
 def _stem(text: str) -> str:
-    """The same for a singular and its plural, and for "Web UI" and "web-ui"."""
+    """Make a key that is the same for a singular and its plural, and for "Web UI" and "web-ui"."""
     joined = "".join(_SAME_WORD.get(word, word) for word in _words(text).split())
     return joined.removesuffix("s") if len(joined) > 3 else joined
 
@@ -170,7 +170,7 @@ def issue_labeler_rules(source: Source, workflows: Mapping[str, str]) -> dict[st
 
 
 def _pattern_rules(file: str, by_label: dict[str, list[str]], places: list[str]) -> Iterator[Proposal]:
-    """The action wants all of a label's patterns to match."""
+    """Make a rule for each label and place. That action adds a label only when all of its patterns match."""
     for label, patterns in by_label.items():
         converted = [_to_re2(pattern) for pattern in patterns]
         obstacle = ""
@@ -183,7 +183,7 @@ def _pattern_rules(file: str, by_label: dict[str, list[str]], places: list[str])
 
 
 def _to_re2(pattern: str) -> str:
-    """A JavaScript pattern, bare or as `/pattern/flags`. Rules ignore case unless a pattern says otherwise."""
+    """Convert a JavaScript pattern, bare or as `/pattern/flags`. Rules ignore case unless a pattern says otherwise."""
     literal = _JAVASCRIPT_LITERAL.fullmatch(pattern)
     text, flags = literal.groups() if literal else (pattern, "")
     text = _JAVASCRIPT_ONLY.sub(_in_re2, text)
@@ -205,7 +205,7 @@ def _all_of(patterns: list[str]) -> str | list[str]:
 
 
 def _patterns(content: Any) -> dict[str, list[str]]:
-    """Empty when the file has another shape."""
+    """Read each label's patterns from a labeler file. The result is empty when the file has another shape."""
     entries = content.items() if isinstance(content, dict) else ()
     patterns = {label.strip(): value if isinstance(value, list) else [value] for label, value in entries}
     are_text = all(isinstance(each, str) for listed in patterns.values() for each in listed)

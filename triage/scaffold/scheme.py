@@ -192,7 +192,7 @@ def _further_areas(roles: dict[str, _Role], kinds: dict[str, str], uses: Mapping
 
 
 def _types(roles: dict[str, _Role], kinds: dict[str, str], uses: Mapping[str, int]) -> tuple[str, ...]:
-    """The most specific first: types of no known kind, then kind by kind, the rarer label before the commoner."""
+    """List the types, most specific first: those of no known kind, and then each kind's, from rarest to commonest."""
     types = [name for name, role in roles.items() if role == _Role.TYPE and name not in kinds]
     for kind in KIND_NAMES:
         of_this_kind = (name for name in kinds if kinds[name] == kind and roles[name] != _Role.AREA)

@@ -91,7 +91,7 @@ def find_usage(names: Iterable[str], issues: Sequence[Issue]) -> dict[str, Usage
 
 
 def _labels_ever(issue: Issue) -> set[str]:
-    """The bot's labellings count too. Otherwise only the corrected ones would, and the label would seem a status."""
+    """Every label that the issue has had. Without the bot's, a label that it adds would seem always to come off."""
     history = issue.history
     return {*map(str.casefold, issue.labels), *history.bots_labels, *history.label_fates}
 

@@ -139,7 +139,7 @@ def _shortlist(
     alike = np.flatnonzero(is_alike)
     is_chosen = places_of(matches.numbers, np.sort(np.array(named, dtype=np.int64))) >= 0
     if len(alike) > _SHORTLIST:
-        is_chosen[alike[evidence["words"][alike].argmax()]] = True  # so that age cannot hide a copy
+        is_chosen[alike[evidence["words"][alike].argmax()]] = True  # the closest in words is kept, however old
         alike = alike[np.argpartition(-promise[alike], _SHORTLIST)[:_SHORTLIST]]
     is_chosen[alike] = True
     places = np.flatnonzero(is_chosen)
@@ -195,7 +195,7 @@ def _broad_evidence(profile: Profile, number: int, matches: Matches, pointers: P
 
     def joined(cosines: Array, lengths_so_far: Array) -> Array:
         lengths = np.ones(size)
-        lengths[targets] = lengths_so_far[known]  # of several for one target, the last and so the latest stays
+        lengths[targets] = lengths_so_far[known]  # where a target has several pointers, the latest one is kept
         together: Array = (cosines + np.bincount(targets, cosines[sources], size)) / lengths
         return together
 

@@ -35,7 +35,7 @@ _HOPELESS_STRIDE = 10  # the sample has one in this many
 _LEAST_AUC = 0.6  # below it, history has taught little more than guessing
 _ODDS_OF_A_FALL = 0.003  # the odds, at any one issue, that maintainers begin to give a label less often
 _DEEP_FALL = 0.2  # a label that keeps more than this share of its use is only drifting, not being retired
-_SPARE_USES = 0.3  # added to those found and those expected, so that no share is 0
+_SPARE_USES = 0.3  # added both to the uses found and to those expected, so that no share is 0
 _SPARE_CORRECTIONS = 5  # likewise for the bot's own uses, so that one removal changes little
 _SAME_TIME = 100  # this many neighbouring issues count as being of the same time
 
@@ -50,7 +50,7 @@ def calibrate(examples: Examples, rows: Array, margins: Array) -> tuple[Calibrat
     # People take off a bot's wrong labels and do not confirm its right ones, so neither can shape a curve.
     shares = _peoples_share(answers)
     weights = (answers.is_known & ~answers.taken_off) * importance[:, None] * shares
-    weights *= shares.sum(axis=0) / (importance @ shares)  # so that an average issue of the people's counts once
+    weights *= shares.sum(axis=0) / (importance @ shares)  # an issue that people judged now averages 1
     columns = {name: column for column, name in enumerate(examples.targets.names)}
     features = [examples.features[row] for row in rows]
     hints = np.array([each.hint_table(columns) for each in features]).reshape(*margins.shape, len(Hint))
@@ -106,8 +106,8 @@ def _share_left_standing(scores: Array, answers: Answers, importance: Array) -> 
 def _share_in_use(scores: Array, answers: Answers) -> Array:
     """For each target, its uses lately as a share of those that its scores foretold. It is near 0 once it is retired.
 
-    "Lately" is the stretch of newest issues whose shortfall chance explains least. A bot's label that people left on
-    counts as a use.
+    Every stretch of the newest issues is tried, and "lately" is the one in which the lack of uses is least likely to be
+    an accident. A bot's label that people left on counts as a use.
     """
     uses = np.cumsum((answers.given | answers.left_on)[::-1], axis=0)
     expected = np.cumsum((scores * (answers.is_known | answers.left_on))[::-1], axis=0)
@@ -154,8 +154,7 @@ def _fit_group(inputs: Array, given: Array, weights: Array, uses: Array, freedom
     cells = np.arange(len(rows)), columns
     departures = [csr_array((values, cells), shape=(len(rows), size)) for values in (freedom * found[:, own]).T]
     regression = LogisticRegression(fit_intercept=False, solver="newton-cholesky", max_iter=25, tol=1e-6)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # the last steps change nothing that matters
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the last steps hardly matter
         regression.fit(
             hstack([csr_array(shared), *departures], format="csr"),
             given[rows, columns],

@@ -121,7 +121,7 @@ class _Matrix:
         self._traits = {name: place for place, name in enumerate(dict.fromkeys([*own, *common[:_MOST_TRAITS]]))}
         self._embeddings = np.array([each.embedding if encoder else () for each in examples.features], dtype=np.float32)
         self._centre = self._embeddings.mean(axis=0)
-        # Where most issues have only a title, each one with a body appears twice more: as its title and as its body.
+        # Where most issues have only a title, each one with a body gets two more rows: its title, and its body.
         everything = np.arange(len(examples))
         with_body = np.flatnonzero([each.has_body for each in examples.features])
         halved = with_body if len(with_body) < len(examples) / 2 else with_body[:0]
@@ -175,7 +175,7 @@ class _Matrix:
         )
 
     def _view(self, chosen: Array, shares: Array, only_mentions: Hint | None) -> csr_array:
-        """The rows of these examples. Half of an issue has the mentions in that half, and no other trait."""
+        """Make these examples' rows. A row for a title or a body alone has no traits but the labels that it names."""
         features = [self._examples.features[row] for row in chosen]
         traits = [each.traits for each in features]
         if only_mentions is not None:
@@ -228,8 +228,7 @@ def _descend(matrix: csr_array, goals: Array, importance: Array, rows: Array, we
 
 def _regress(matrix: csr_array, given: Array, importance: Array) -> tuple[Array, float]:
     """The weights and the bias of a logistic regression, which ranks grave issues better than the hinge loss does."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # the last steps change nothing that matters
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the last steps hardly matter
         fitted = LogisticRegression(solver="liblinear", dual=True, random_state=0).fit(matrix, given, importance)
     return fitted.coef_[0] / _LOG_ODDS_A_MARGIN, fitted.intercept_[0] / _LOG_ODDS_A_MARGIN
 
