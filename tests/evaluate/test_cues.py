@@ -20,8 +20,8 @@ HISTORY = [
 ]
 
 
-def figures():
-    labels = {"areas": ["area/*"], "grave": ["urgent"]}
+def figures(grave="urgent"):
+    labels = {"areas": ["area/*"], "grave": [grave]}
     config = configure("urgent", labels=labels, evidence={"labels": {"area/parser": CUES}})
     issues = [Issue(number, title, "", tuple(given)) for number, (title, given) in enumerate(HISTORY, 1)]
     rows = cues_section(issues, config, Model(config=config)).rows
@@ -40,3 +40,8 @@ def test_each_cue_is_counted_and_the_most_harmful_comes_first():
 
 def test_a_signals_cue_is_judged_by_the_labels_that_mean_it():
     assert (2, 1, 2) in [row[1:4] for row in figures() if row[0].startswith("crash: ")]
+
+
+def test_a_cue_helps_by_flagging_a_grave_issue_whose_label_fits_a_pattern():
+    helped = [[row[5] for row in figures(grave) if row[0].startswith("crash: ")] for grave in ("urgent", "urg*")]
+    assert helped[0] == helped[1] and 1 in helped[0]
