@@ -166,7 +166,6 @@ class History:
     assignees_changed: bool = False  # someone has been assigned or unassigned
     assigned_by_a_person: bool = False
     type_changed: bool = False  # GitHub's issue type has been set, changed or cleared
-    has_maintainers_type: bool = False  # a person set the issue type after the issue had arrived
     bots_type: str | None = None  # the issue type, if we or another bot set it
     removed_type: str | None = None  # in an export, a bot's issue type that a person changed or cleared
     mentioned: Names = NO_NAMES  # named in our comments
@@ -244,10 +243,10 @@ class Issue:
     issue_type: str | None = None
     is_planned: bool = False  # it has a milestone, a pin, a linked open pull request, a parent or a status
     hides_pull_requests: bool = False  # the token may not read them, so one may be linked
+    opening_labels: tuple[str, ...] = ()  # those that it is known to have arrived with
+    opening_type: str | None = None  # likewise
     # Only a history file records these.
     opening_title: str | None = None  # if it has been renamed since
-    opening_labels: tuple[str, ...] = ()  # those that it arrived with
-    opening_type: str | None = None  # likewise
     closed_at: datetime | None = None
     close_reason: str = ""  # GitHub's, in lower case, such as "completed" or "duplicate"
     is_pinned: bool = False

@@ -60,6 +60,10 @@ def new(bot, body=None, title="nothing", **options):
     return issue
 
 
+def failing_close():
+    return Fault(matches=lambda r: r.method == "PATCH" and (r.body or {}).get("state") == "closed")
+
+
 def said(issue):
     return [each.body.partition("-->")[2].strip() or each.body for each in issue.comments if each.actor != "reporter"]
 
@@ -257,7 +261,7 @@ def test_a_closing_rule_spares_an_issue_with_a_milestone_and_a_pull_request(bot)
 def test_an_order_that_took_its_label_off_and_then_failed_is_finished(bot, age):
     configure(bot, SUPPORT.replace('comment = "support"\n', ""))
     issue = bot.open("vague-crash", form(), age=timedelta(days=age, minutes=5))
-    bot.github.faults.append(Fault(matches=lambda r: r.method == "PATCH" and (r.body or {}).get("state") == "closed"))
+    bot.github.faults.append(failing_close())
     if not age:
         bot.event(issue)
     report = bot.order(issue, "close: support")
@@ -352,7 +356,7 @@ def test_a_transferred_waiting_issue_is_not_closed_or_asked_twice(bot):
 def test_an_ordered_close_after_our_failed_close_is_not_appealed(bot):
     configure(bot, KNOWN, 'when = { added = "wontfix" }\nclose = "not planned"')
     issue = bot.open("nothing", "widget._core")
-    bot.github.faults.append(Fault(matches=lambda r: r.method == "PATCH" and (r.body or {}).get("state") == "closed"))
+    bot.github.faults.append(failing_close())
     bot.event(issue)
     bot.order(issue, "wontfix")
     assert issue.state == "closed"
@@ -395,3 +399,141 @@ def test_a_token_that_cannot_see_pull_requests_closes_nothing_for_silence_and_st
     silent.linked_pull_requests = crash.linked_pull_requests = None
     bot.sweep_after(7, 8)
     assert silent.state == "open" and f"/{crash.number})" in bot.keep_queue().body
+
+
+@pytest.mark.parametrize("how", ["milestone", "parent"])
+@pytest.mark.parametrize("days", [7, 14])
+def test_a_planned_issue_is_not_flagged_before_its_days_are_up(bot, how, days):
+    configure(bot, base=BASE.replace("= 14", f"= {days}"))
+    issue = new(bot)
+    setattr(issue, how, 1)
+    bot.order(issue, "needs info")
+    bot.sweep_after(days - 7)
+    assert "triage review" not in issue.labels
+
+
+@pytest.mark.parametrize("how", ["milestone", "parent"])
+def test_a_planned_wait_whose_flag_was_taken_off_comes_to_rest(bot, how):
+    configure(bot, CLI)
+    issue = new(bot)
+    setattr(issue, how, 1)
+    issue.label("triage review"), issue.unlabel("triage review")
+    bot.order(issue, "needs info")
+    bot.sweep_after(15, 1, 8)
+    bot.classifier.seen.clear()
+    bot.sweep_after(1, 1, 1)
+    assert bot.classifier.seen == []
+
+
+@pytest.mark.parametrize("title", ["bug", "crash"])
+@pytest.mark.parametrize("wait", ["before", "after"])
+def test_an_answer_does_not_bring_back_an_undone_triage(bot, title, wait):
+    bot.configure('[waiting]\nlabel = "needs info"')
+    issue = new(bot, title=title)
+    record = bot.record_path
+    if wait == "before":
+        bot.order(issue, "needs info")
+    bot.undo(record)
+    if wait == "after":
+        bot.order(issue, "needs info")
+    assert issue.labels == ["needs info"]
+    bot.reply(issue, "Here it is.")
+    if wait == "before":
+        assert not {"triaged", "triage review"} & set(issue.labels), issue.labels
+    else:
+        assert "triaged" not in issue.labels or "module: nn" in issue.labels, issue.labels
+
+
+def test_after_an_undo_and_a_manual_run_a_field_rule_works(bot):
+    configure(bot, CLI, CLI.replace("CUDA", "CPU").replace("cli", "api"))
+    issue = new(bot)
+    bot.undo()
+    issue.edit(form("CPU"))
+    bot.manual(issue)
+    assert "area: api" in issue.labels
+    issue.edit(form("CUDA"))
+    bot.event(issue, "edited")
+    assert "area: cli" in issue.labels, issue.labels
+
+
+def test_after_an_undo_a_half_failed_manual_transfer_is_finished(bot):
+    issue = new(bot, "A body", title="bug")
+    bot.undo()
+    issue.retitle("vision", by="maintainer")
+    bot.github.faults.append(Fault(matches=lambda r: r.is_write and r.path.endswith("/graphql")))
+    assert bot.manual(issue).failed
+    bot.sweep_after(0, 1)
+    assert issue.moved_to, issue.labels
+
+
+def test_a_mended_command_beside_another_gets_its_comment(bot):
+    configure(
+        bot,
+        'when = { command = "forum" }\ncomment = "support"',
+        'when = { command = "dup" }\ncomment = "known"\nclose = "duplicate"',
+    )
+    issue = new(bot)
+    bot.reply(issue, "/forum\n/dup #99", by="maintainer")
+    issue.edit_comment(issue.comments[0], "/forum\n/dup #1")
+    bot.sweep()
+    assert issue.state == "closed" and "See #1." in said(issue), said(issue)
+
+
+@pytest.mark.parametrize("label", ["area: cli", "sev1"])
+def test_a_closing_rule_spares_another_bots_label(bot, label):
+    configure(bot, KNOWN, base=BASE.replace("[waiting]", 'forbidden = ["sev*"]\n[waiting]'))
+    issue = bot.open("nothing", "No module named widget._core")
+    bot.github.clock.advance(minutes=5)
+    issue.label(label, by="project-helper[bot]")
+    bot.event(issue)
+    assert issue.state == "open"
+
+
+def test_an_ordered_request_whose_rule_removes_a_pattern_still_waits(bot):
+    configure(bot, 'when = { added = "needs repro" }\nask = "repro"\nremove = "needs *"')
+    issue = new(bot)
+    bot.order(issue, "needs info")
+    bot.order(issue, "needs repro")
+    bot.sweep_after(7, 8)
+    assert issue.state == "closed" or "triage review" in issue.labels, (issue.labels, said(issue))
+
+
+def test_a_slip_with_the_waiting_label_leaves_the_answer_its_whole_triage(bot):
+    configure(bot, ASK, 'when = { field = "Version", is = "2.12" }\nassign = "insider"')
+    issue = new(bot, form(version=""))
+    issue.unlabel("needs info"), issue.label("needs info")
+    issue.edit(form())
+    bot.event(issue, "edited")
+    bot.sweep()
+    assert issue.assignees == ["insider"] and bot.is_idle(issue)
+
+
+def test_a_command_whose_rule_does_not_apply_begins_no_wait(bot):
+    configure(bot, 'when = { command = "info" }\nunless = { label = "confirmed" }\nadd = "needs info"')
+    issue = new(bot)
+    bot.reply(issue, "/info", by="maintainer")
+    bot.github.clock.advance(days=3)
+    issue.label("confirmed")
+    bot.github.clock.advance(days=1)
+    bot.reply(issue, "/info", by="insider")
+    bot.sweep_after(7, 8)
+    assert issue.state == "open"
+
+
+def test_an_edit_of_an_earlier_comment_does_not_stop_a_later_close(bot):
+    configure(bot, WELCOME, 'when = { command = "info" }\nadd = "needs info"')
+    issue = new(bot)
+    bot.order(issue, "help wanted")
+    issue.edit_comment(issue.comments[0], issue.comments[0].body + " Thanks!")
+    bot.github.clock.advance(days=5)
+    bot.reply(issue, "/info", by="maintainer")
+    bot.sweep_after(7, 8)
+    assert issue.state == "closed"
+
+
+def test_a_closing_rule_spares_a_grave_label_from_the_form(bot):
+    configure(bot, KNOWN, base=BASE.replace("[waiting]", 'grave = ["bug"]\n[waiting]'))
+    issue = bot.open("nothing", "No module named widget._core")
+    issue.label("bug", by="reporter")
+    bot.event(issue)
+    assert issue.state == "open"

@@ -15,6 +15,7 @@ from triage.read.conditions import Conditions
 from triage.read.facts import Facts
 from triage.read.standing import is_protected, verdict_on
 from triage.read.versions import Release
+from triage.support.names import Names
 
 # Only the distributed team's own triage (3d) flags these.
 _DISTRIBUTED_ONLY = frozenset({Severity.MULTI_NODE_HANG, Severity.CORRUPT_CHECKPOINT})
@@ -86,20 +87,24 @@ class Case:
     @property
     def may_close_or_transfer(self) -> bool:
         """Whether a step may close or transfer it. A label or a type that says what it is rules that out."""
-        issue, names = self.issue, self.playbook.labels
-        theirs = [name for name in issue.labels if name not in issue.history.our_labels]
-        kept_here = (*names.forbidden, *names.areas, *names.types)
-        judged = any(matches(name, kept_here) and not matches(name, names.kinds.get("question", ())) for name in theirs)
-        is_typed = issue.peoples_type and self.config.kind_of_type(issue.peoples_type) != "question"
-        return not (judged or is_typed or self._is_left_open)
+        return not (self._is_left_open or self._is_classified(self.issue.labels, self.issue.peoples_type))
 
     @property
     def may_close_by_rule(self) -> bool:
-        """A form gives its label or type to every report, so only what a maintainer has chosen holds a rule back."""
+        """Whether a rule may close it. A form gives its label or type to every report, so those do not count."""
         issue = self.issue
-        is_judged = issue.maintainers_labels or issue.history.has_maintainers_type
-        has_priority = any(matches(name, self.playbook.labels.grave) for name in issue.labels)
-        return self.may_close_or_transfer or not (is_judged or has_priority or self._is_left_open)
+        labels = Names(issue.labels) - issue.opening_labels
+        issue_type = None if issue.peoples_type == issue.opening_type else issue.peoples_type
+        is_grave = any(matches(name, self.playbook.labels.grave) for name in issue.labels)
+        return not (is_grave or self._is_left_open or self._is_classified(labels, issue_type))
+
+    def _is_classified(self, labels: Iterable[str], issue_type: str | None) -> bool:
+        """Whether these labels, or this type, show that someone else takes the issue for more than a question."""
+        names = self.playbook.labels
+        theirs = (name for name in labels if name not in self.issue.history.our_labels)
+        kept_here = (*names.forbidden, *names.areas, *names.types)
+        judged = any(matches(name, kept_here) and not matches(name, names.kinds.get("question", ())) for name in theirs)
+        return judged or bool(issue_type and self.config.kind_of_type(issue_type) != "question")
 
     @property
     def _is_left_open(self) -> bool:

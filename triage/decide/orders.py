@@ -114,7 +114,8 @@ def _is_overtaken(case: Case, action: Action, rule: Rule) -> bool:
 def _removals(case: Case, rule: Rule, order: Order, conditions: Conditions) -> Iterator[Action]:
     """Take off the labels that `remove` names. A pattern spares those just ordered, so they replace their siblings."""
     ordered = (each.label for each in case.issue.history.orders if abs(each.at - order.at) <= _PICKED_TOGETHER)
-    spared = Names([*ordered, *labels_of(rule, case.config)]) - rule.remove
+    waiting = case.playbook.waiting.label if rule.ask else None
+    spared = Names([*ordered, waiting, *labels_of(rule, case.config)]) - rule.remove
     for name in case.issue.labels:
         if matches(name, rule.remove) and name not in spared:
             yield Action(reason_for(rule, conditions)(f"takes `{name}` off"), remove_labels=(name,))

@@ -74,9 +74,10 @@ def _due(issue: Issue, config: Config, release: Release | None, now: datetime) -
     is_still_ours = is_ours or (names.triaged in history.our_labels and not is_in_a_queue(issue, playbook))
     is_flagged = issue.has_label(names.signature) and issue.has_label(names.review)
     is_edited = history.edited_at and now - history.edited_at <= RECENT and not (rest and rest.for_maintainer)
+    stays_undone = history.was_undone and wait and wait.by_maintainer  # only our own request leads to a new triage
     return {
         Duty.FIRST_PASS: is_ours and not (history.finished or history.is_too_old or is_flagged),
-        Duty.ANSWERED: is_ours and wait and wait.answered and not (rest and rest.transfer_to),
+        Duty.ANSWERED: is_ours and wait and wait.answered and not (stays_undone or (rest and rest.transfer_to)),
         Duty.UNANSWERED: wait and (is_ours or wait.by_maintainer) and is_silent(issue, playbook, now),
         Duty.APPEALED: history.appealed,
         Duty.RESUME: rest and (is_still_ours or rest.for_maintainer),

@@ -122,9 +122,10 @@ class Lookups:
                 (datetime.fromisoformat(event["createdAt"]) for event in theirs), default=datetime.fromtimestamp(0, UTC)
             )
 
-    def look_up_planning(self, number: int) -> None:
+    def has_parent_or_status(self, number: int) -> bool:
         if number not in self.planned:
             self.planned[number] = self.repository.has_parent_or_status(number)
+        return self.planned[number]
 
     def is_maintainer(self, login: str) -> bool:
         if login not in self.roles:

@@ -19,6 +19,7 @@ from triage.decide import Case, Duty, needs_classifier, owed
 from triage.decide.case import UNASSESSED, WHOLE_PASSES
 from triage.decide.duplicates import likely_duplicates
 from triage.decide.orders import faulty_commands, standing_orders
+from triage.decide.waiting import may_close_for_silence
 from triage.github.errors import Delayed, GitHubError, Gone, Refused, Unavailable
 from triage.github.lookups import Lookups
 from triage.github.snapshot import Snapshot
@@ -75,6 +76,10 @@ class Reconciler:
         timeline = Timeline(snapshot, config, repository.name, self.lookups, self.trigger)
         is_busy = self.trigger.is_sweep and not has_written and now - snapshot.updated_at < QUIET_TIME
         duty = _JUST_CHANGED if is_busy else owed(timeline.issue, config, self.pipeline.release, now)
+        is_closing = duty is Duty.UNANSWERED and may_close_for_silence(timeline.issue, config.playbook)
+        if is_closing and self.lookups.has_parent_or_status(snapshot.issue.number):
+            timeline = replace(timeline, has_parent_or_status=True)
+            duty = owed(timeline.issue, config, self.pipeline.release, now)
         return Task(timeline, duty, sum(self.lookups.roles.values()))
 
     def read(self, task: Task) -> Case:
@@ -177,8 +182,6 @@ class Reconciler:
         lookups.look_up_turns({login for rule in rules if rule.rotate and plan.assignees for login in rule.assign})
         if plan.suggest_labels or (plan.add_labels and _may_have_dismissals(case, self.trigger)):
             lookups.look_up_suggestions(issue.number)
-        if case.duty is Duty.UNANSWERED and plan.templates:  # it is about to be warned, or closed for silence
-            lookups.look_up_planning(issue.number)
 
         of_rules = {rule.original for rule in rules if rule.original}
         ticked = (int(box.value) for box in issue.history.ticked if box.act is Act.DUPLICATE)
@@ -208,9 +211,7 @@ def _with_lookups(case: Case, lookups: Lookups, now: datetime) -> Case:
     """The case with all that the run has found out. A dismissed suggestion counts as a label that was taken off."""
     issue, history = case.issue, case.issue.history
     history = replace(history, removed_labels=history.removed_labels | lookups.dismissed(issue.number))
-    is_planned = issue.is_planned or lookups.planned.get(issue.number, False)
-    issue = replace(issue, history=history, is_planned=is_planned, repository=lookups.state)
-    return replace(case, facts=case.facts.about(issue), now=now)
+    return replace(case, facts=case.facts.about(replace(issue, history=history, repository=lookups.state)), now=now)
 
 
 def _people_to_check(case: Case, plan: Plan, rules: list[Rule]) -> list[str]:

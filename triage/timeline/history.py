@@ -17,7 +17,7 @@ from triage.read.links import find_downloads
 from triage.read.references import read_commands
 from triage.support.names import ByName, Names
 from triage.timeline.ledger import WORKFLOW_ACCOUNT, Ledger, People, Recorded
-from triage.timeline.wait import left_after_undo, lost_comments, read_wait
+from triage.timeline.wait import left_after_undo, lost_comments, read_wait, reworded_comments
 
 
 class OurClose(NamedTuple):
@@ -52,6 +52,7 @@ class Timeline:
     repository: str
     people: People
     trigger: Trigger = Trigger()
+    has_parent_or_status: bool = False  # a snapshot does not show these
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -73,7 +74,16 @@ class Timeline:
         by_maintainer = issue.by_maintainer or self.people.roles.get(issue.author, False)
         if issue.looks_like_the_queue and issue.author and not (by_maintainer or is_bot(issue.author)):
             by_maintainer = self.people.is_maintainer(issue.author)  # as when a personal token has opened it
-        return replace(issue, by_maintainer=by_maintainer, comments=comments, history=history)
+        typings = ledger.did(*TYPE_CHANGES)
+        return replace(
+            issue,
+            by_maintainer=by_maintainer,
+            comments=comments,
+            history=history,
+            is_planned=issue.is_planned or self.has_parent_or_status,
+            opening_labels=tuple(entry.label for entry in self.snapshot.opening_labellings),
+            opening_type=issue.issue_type if typings and self.snapshot.came_with_issue(typings[-1]) else None,
+        )
 
     def _history(self) -> History:
         ledger, trigger, issue = self.ledger, self.trigger, self.snapshot.issue
@@ -110,7 +120,6 @@ class Timeline:
             assignees_changed=bool(ledger.did(Did.ASSIGN, Did.UNASSIGN)),
             assigned_by_a_person=any(map(ledger.is_by_a_person, assignments)),
             type_changed=bool(ledger.did(*TYPE_CHANGES)),
-            has_maintainers_type=any(entry.did in TYPE_CHANGES for entry in ledger.peoples_work),
             bots_type=self.snapshot.issue.issue_type if ledger.type_is_a_bots else None,
             mentioned=Names(name for marker in ledger.markers.values() for name in marker.mentions),
             earlier_bodies=tuple(edit.earlier_body for edit in edits),
@@ -132,22 +141,22 @@ class Timeline:
 
     def _without_what_was_undone(self, history: History) -> History:
         """After an undo, only later orders and what is left of a wait are taken up."""
-        undone_at, wait, own_labels = self.ledger.undos.last_at, history.wait, self.config.playbook.own_labels
+        undone_at, wait = self.ledger.undos.last_at, history.wait
         if undone_at is None:
             return history
         history = replace(history, orders=tuple(order for order in history.orders if order.at > undone_at))
         if self.trigger.is_manual:
             return history
-        # That holds even once a later order has signed the issue again.
-        taken_back = Names(name for name in self.ledger.undos.labels_taken_off if not matches(name, own_labels))
-        history = replace(history, finished=True, ordered_off=history.ordered_off | taken_back)
         if not self.ledger.undone:
-            return history
+            # A later run that only took a label off has signed the issue again, which must not call for a first pass.
+            removals = (each for each in self.ledger.did(Did.UNLABEL) if each.actor in self.ledger.accounts)
+            return replace(history, finished=history.finished or any(each.at > undone_at for each in removals))
         return replace(
             history,
             wait=wait and left_after_undo(self.ledger, wait),
             was_undone=not self.trigger.raises_priority,
             unfinished=None,
+            finished=True,
             closed_by_us=False,
             appealed=False,
             edited_at=None,
@@ -307,9 +316,10 @@ def _with_what_followed(order: Order, entry: Entry, ledger: Ledger) -> Order:
     # An account that deletes its own comment leaves no entry. A waiting label of ours still proves that we asked.
     our_labels = {each.label for each in since if each.did is Did.LABEL and each.actor in ledger.accounts}
     has_asked = ledger.waiting_label in our_labels
-    was_reworded = any(each.actor in ledger.accounts and each in since for each in ledger.reworded(order.at))
-    # The key ends in the label's name, which may have changed since.
-    is_recorded = any(key.startswith(order.at.isoformat()) for each in ledger.passes for key in each.plan.orders)
+    was_reworded = bool(reworded_comments(ledger, order.at))
+    keys = [key for each in ledger.passes for key in each.plan.orders]
+    # A label's key ends in its name, which may have changed since.
+    is_recorded = any(key.startswith(order.at.isoformat()) for key in keys) if order.label else order.key in keys
     reporters_acts = {each.did for each in since if each.actor == ledger.snapshot.issue.author}
     return replace(
         order,

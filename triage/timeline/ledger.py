@@ -306,7 +306,9 @@ class Ledger:
             elif entry.is_about(self.waiting_label) and answer and self._is_by_our_account(entry):
                 yield entry
                 if entry.actor in self.accounts and not self.passes:
-                    near = (each for each in self.after(answer) if abs(each.at - entry.at) <= ONE_PASS)
+                    # Under a personal token the removal comes first, and what precedes it is the owner's.
+                    later = self.after(answer if is_bot(entry.actor) else entry)
+                    near = (each for each in later if abs(each.at - entry.at) <= ONE_PASS)
                     added = (each for each in near if each.did is Did.LABEL and each.actor == entry.actor)
                     others = (each for each in added if not each.is_about(self.waiting_label))
                     yield from (each for each in others if not self.config.is_forbidden(each.label))
@@ -340,10 +342,6 @@ class Undos:
     @property
     def last_at(self) -> datetime | None:
         return max((undo[-1].at for undo in self.each), default=None)
-
-    @property
-    def labels_taken_off(self) -> Names:
-        return Names(entry.label for undo in self.each for entry in undo if entry.did is Did.UNLABEL)
 
     def what_stands(self) -> tuple[Entry, ...]:
         """The timeline without each undo and what it took back."""

@@ -84,6 +84,12 @@ def lost_comments(ledger: Ledger) -> list[Entry]:
     return [*erased, *filter(may_be_ours, ledger.did(Did.DELETE_COMMENT))]
 
 
+def reworded_comments(ledger: Ledger, since: datetime) -> list[Entry]:
+    """The comments that we have posted since then and a person has edited, whether or not their markers survived."""
+    edited = (each for each in ledger.reworded(since) if each.at >= since and each.actor in ledger.accounts)
+    return [each for each in edited if each in ledger.markers or is_bot(each.actor) or each in lost_comments(ledger)]
+
+
 def left_after_undo(ledger: Ledger, wait: Wait) -> Wait | None:
     """What is left of a wait after `triage undo`.
 
@@ -129,7 +135,9 @@ def _is_withdrawn(ledger: Ledger, request: Recorded) -> bool:
     label = request.plan.waiting_label
     removals = (each for each in ledger.after(request) if each.did is Did.UNLABEL and each.is_about(label))
     removal, is_theirs = next(removals, None), left_to_people(ledger.snapshot.issue, ledger.config.playbook)
-    if not (removal and (request.plan.orders or is_theirs or _labelling(ledger))):
+    labelling = _labelling(ledger)
+    is_begun_anew = removal and labelling and labelling.at - removal.at > ONE_PASS  # sooner, it only mends a slip
+    if not (removal and (request.plan.orders or is_theirs or is_begun_anew)):
         return False
     answer = answer_to(ledger, request, bool(request.plan.orders))
     return answer is None or answer in ledger.after(removal)
@@ -174,8 +182,9 @@ def _wait_by_label(ledger: Ledger, labelling: Entry, orders: Sequence[Order]) ->
     if is_theirs and ledger.is_by_a_person(labelling):
         askers[labelling.actor] = labelling.at
     by_maintainer = is_theirs or any(each.plan.orders for each in ours[-1:])
-    # A command to add the label while it is still on begins a new wait.
-    if again := [each for each in ledger.after(labelling) if each.comment_id in commands]:
+    # After an answer that no run has seen, the label is still on. A command to add it then begins a new wait.
+    answer = answer_to(ledger, labelling, by_maintainer)
+    if answer and (again := [each for each in ledger.after(answer) if each.comment_id in commands]):
         return _wait_from(ledger, again[-1], {again[-1].actor: again[-1].at}, by_maintainer=True)
     wait = _wait_from(ledger, labelling, askers, by_maintainer)
     return replace(wait, is_over=bool(ours) or was_flagged)
@@ -201,7 +210,8 @@ def _has_interest(ledger: Ledger, start: Start, askers: dict[str, datetime]) -> 
 
     It also counts if the reporter has edited a comment, which may be an answer, or if a person has edited ours.
     """
-    if any(each.actor in (ledger.snapshot.issue.author, *ledger.accounts) for each in ledger.reworded(start.at)):
+    reporter = ledger.snapshot.issue.author
+    if reworded_comments(ledger, start.at) or any(each.actor == reporter for each in ledger.reworded(start.at)):
         return True
 
     def is_part_of_request(entry: Entry) -> bool:
@@ -211,7 +221,7 @@ def _has_interest(ledger: Ledger, start: Start, askers: dict[str, datetime]) -> 
         return bool(entry.label) and isinstance(start, Entry) and entry.at - start.at <= ONE_REQUEST
 
     theirs = filter(ledger.is_by_a_person, ledger.after(start))
-    acts = [each for each in theirs if each.actor != ledger.snapshot.issue.author and not is_part_of_request(each)]
+    acts = [each for each in theirs if each.actor != reporter and not is_part_of_request(each)]
     # Only maintainers can do more than comment. Finding a commenter's role costs a request, so that is done only
     # where the issue might be closed for silence.
     if any(each.did is not Did.COMMENT or ledger.is_known_maintainers(each) for each in acts):

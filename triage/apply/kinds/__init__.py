@@ -7,7 +7,8 @@ them.
 
 from triage.apply.kinds import comment, fields
 from triage.apply.write import Planned, Write
-from triage.support.names import same_name
+from triage.issue import is_bot
+from triage.support.names import Names
 
 KINDS: list[type[Write]] = [
     comment.PostComment,
@@ -24,9 +25,14 @@ KINDS: list[type[Write]] = [
 
 
 def writes_for(planned: Planned) -> list[Write]:
-    """The plan's writes. Where no marker records a wait, only its label shows that work is owed, so that goes last."""
+    """The plan's writes. A label that may be the only sign of the work that is owed comes off last.
+
+    Such are an order's own label before its close, and the waiting label where no marker records the wait. Under a
+    personal token the latter still comes off first, since only that shows the labels that follow to be ours.
+    """
+    plan, ledger = planned.plan, planned.ledger
     writes = [write for kind in KINDS for write in kind.carrying_out(planned)]
-    if planned.ledger.passes or planned.plan.close or planned.plan.transfer_to:
-        return writes
-    waiting = planned.ledger.waiting_label
-    return sorted(writes, key=lambda write: isinstance(write, fields.RemoveLabel) and same_name(write.label, waiting))
+    last = Names(plan.remove_labels if plan.close and not plan.can_be_appealed else ())
+    if not (ledger.passes or plan.close or plan.transfer_to) and all(map(is_bot, ledger.accounts)):
+        last = Names([ledger.waiting_label])
+    return sorted(writes, key=lambda write: isinstance(write, fields.RemoveLabel) and write.label in last)
