@@ -275,7 +275,7 @@ def _form_fields(repository: Repository, config: Config) -> Iterator[Check]:
         yield Check("forms", "warning", detail)
         return
     fields = [field for form in forms for field in form.fields]
-    problems = _unknown_names(config.playbook.rules, fields)
+    problems = _unknown_names(config.playbook.rules[config.derived_rules :], fields)
     yield from _verdict("forms", problems, "They have every field and choice that the rules name.")
 
 

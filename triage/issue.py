@@ -145,6 +145,7 @@ class History:
     automated_labels: Names = NO_NAMES  # put on by any bot
     maintainers_labels: Names = NO_NAMES  # put on by a person after the issue had arrived
     label_fates: Mapping[str, Fate] = field(default_factory=dict)  # in an export, by case-folded name
+    has_lapsed: bool = False  # in an export, a bot or an outside reporter closed it, so no maintainer need have seen it
     templates_sent: frozenset[str] = frozenset()
     ordered_off: Names = NO_NAMES  # taken off by a rule on a maintainer's order
     wait: Wait | None = None
@@ -291,8 +292,9 @@ class Issue:
 
     @property
     def was_handled(self) -> bool:
-        """Whether a history shows that maintainers have dealt with it: they added a label, or it is closed."""
-        return self.closed or not set(self.peoples_labels).issubset(self.opening_labels)
+        """Whether a history shows that maintainers have dealt with it: they added a label, or closed it."""
+        is_settled = self.closed and not self.history.has_lapsed
+        return is_settled or not set(self.peoples_labels).issubset(self.opening_labels)
 
     def has_label(self, name: str | None) -> bool:
         return name is not None and name.casefold() in map(str.casefold, self.labels)

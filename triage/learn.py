@@ -122,6 +122,7 @@ def learn(
     *,
     index: bool = True,
     force: bool = False,
+    is_whole: bool = False,
     progress: Warn = silent,
     settings: ClassifierSettings | None = None,
     warn: Warn = silent,
@@ -130,6 +131,8 @@ def learn(
 
     Unless `force` is set, the current model is kept if it measures better. That is the one at `model_path`, or else the
     configuration's. If `settings` names a language model that has no curve yet, one is fitted to its answers.
+    `is_whole` says that the files hold the whole history. If that has shrunk by half, issues have been deleted, and the
+    model that learned from them is replaced.
     """
     if model_path.exists() and any(path.exists() and model_path.samefile(path) for path in files):
         raise InputError(f"{model_path} is a history file, and the model would replace it. Choose another place.")
@@ -139,11 +142,14 @@ def learn(
     training = _training(issues, config, index, encoder_for_learning(config, model_path, notes.append), progress)
     model = training.model
     current = None if force else _current_model(model_path, config, notes.append)
+    has_shrunk = bool(current and current.index and 2 * len(issues) < len(current.index.numbers))
+    current = None if is_whole and has_shrunk else current
     is_kept = current is not None and training.is_worse_than(current.with_encoder(model.encoder), notes.append)
     if current and is_kept:
         # The index is renewed all the same, so that deleted issues leave it, unless this is a mere part of the history.
-        is_a_part = index and current.index and 2 * len(issues) < len(current.index.numbers)
-        model = replace(current, index=current.index if is_a_part else model.index, own_words=model.own_words)
+        model = replace(
+            current, index=current.index if index and has_shrunk else model.index, own_words=model.own_words
+        )
     curves, measuring = stored_curves(model_path, config.model_path), list[str]()
     if settings and settings.has_server and settings.uses_language_model:
         name = settings.model_name

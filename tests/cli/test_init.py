@@ -11,9 +11,11 @@ def test_from_a_repository_to_a_labelled_issue(bot, tmp_path):
     repository.add_label("area/display", "Drawing on the screen")
     for issue in history(120):
         repository.open_issue(issue.title, issue.body).label(*issue.labels)
+    out.mkdir()
+    (out / ".gitignore").write_text("model.npz")
     assert "area/*" in triage(bot, "init", "acme/widget", "--out", out).stdout
     assert load_config(out).label("area/display").description == "Drawing on the screen"
-    assert (out / ".gitignore").read_text() == "history.jsonl.gz\n"
+    assert (out / ".gitignore").read_text() == "model.npz\nhistory.jsonl.gz\n"
     assert triage(bot, "learn", out / "history.jsonl.gz", "--config", out).exit_code == 0
     triage(bot, "doctor", "acme/widget", "--config", out, "--create-labels")
     new = repository.open_issue("Failure in proxy handshake", "The socket fails on the second packet.")

@@ -71,3 +71,33 @@ def test_a_whole_folder_stands_alone(over):
 def test_a_mistake_is_placed_in_the_repositorys_own_file(over, playbook, files, named):
     with pytest.raises(ConfigError, match=rf"^\.github/triage/{named}"):
         over(playbook, **files)
+
+
+@pytest.mark.parametrize("first_line", ["", "derive = false"])
+def test_a_rule_frees_a_peoples_label_for_rules_alone(over, first_line):
+    config = over(f'{first_line}\n[[rules]]\nwhen = {{ command = "p1" }}\nadd = "priority: high"\n')
+    assert not config.is_forbidden("priority: high")
+    assert sorted(config.proposable) == ["area: api", "area: cli", "bug"]
+
+
+@pytest.mark.parametrize(("area", "freed"), [("priority: low", 1), ("priority: *", 2), ("*", 0)])
+def test_a_label_that_is_named_as_an_area_is_no_longer_left_to_people(over, area, freed):
+    assert sum("priority" in name for name in over(f'[labels]\nareas = ["{area}"]').areas) == freed
+
+
+@pytest.mark.parametrize(
+    "playbook",
+    [
+        '[[rules]]\nwhen = { label = "area: cil" }\nassign = "octocat"',
+        'derive = false\n[[rules]]\nadd = "area: cil"',
+        '[labels]\nforbidden = ["area: cil"]',
+    ],
+)
+def test_a_misspelt_or_renamed_label_gets_a_warning(over, playbook):
+    (warning,) = over(playbook).warnings
+    assert "'area: cil'" in warning and "The nearest is 'area: cli'" in warning
+
+
+def test_the_repositorys_own_rules_are_told_from_the_derived_ones(over):
+    config = over('[[rules]]\nadd = "bug"')
+    assert [rule.add for rule in config.playbook.rules[config.derived_rules :]] == [("bug",)]

@@ -128,12 +128,40 @@ def test_a_second_export_fetches_only_what_changed(bot, tmp_path):
     assert json.loads(gzip.decompress(out.read_bytes()).splitlines()[3])["labels"] == ["module: cuda"]
 
 
-def test_a_renamed_label_keeps_its_history(bot, tmp_path):
+@pytest.mark.parametrize(
+    ("by", "is_merged", "was_handled"),
+    [("maintainer", False, True), ("reporter", False, False), ("stale[bot]", False, False), ("bors[bot]", True, True)],
+)
+def test_only_a_maintainers_close_or_a_merged_fix_shows_that_an_issue_was_handled(
+    bot, tmp_path, by, is_merged, was_handled
+):
+    issue = bot.open("bug")
+    issue.is_fixed_by_a_merge = is_merged
+    issue.close(by)
+    export(bot, tmp_path / "out.jsonl")
+    assert [each.was_handled for each in read_history([tmp_path / "out.jsonl"])] == [was_handled]
+
+
+def test_a_label_that_is_renamed_while_an_export_is_cut_off_has_one_name_at_its_end(bot, tmp_path):
     out = tmp_path / "out.jsonl"
-    bot.open("bug").label("module: cuda")
+    backlog(bot, 80)[-1].label("module: cuda")
+    bot.open("bug newest")
+    bot.github.limits.primary["graphql"] = (2, timedelta(hours=1))
+    assert export(bot, out).stopped
+    bot.github.limits.primary["graphql"] = (1000, timedelta(hours=1))
+    bot.github.clock.advance(hours=2)
+    bot.repository.rename_label("module: cuda", "module: gpu")
+    assert not export(bot, out).stopped
+    assert [name for row in rows(out) for name in row["labels"]] == ["module: gpu"]
+
+
+@pytest.mark.parametrize("label", ["module: cuda", "high priority"])
+def test_a_renamed_label_keeps_its_history(bot, tmp_path, label):
+    out = tmp_path / "out.jsonl"
+    bot.open("bug").label(label)
     backlog(bot, 3)
     export(bot, out)
-    bot.repository.rename_label("module: cuda", "module: gpu")
+    bot.repository.rename_label(label, "module: gpu")
     export(bot, out)
     assert rows(out)[0]["labels"] == ["module: gpu"]
     assert export(bot, out).requests == 2
@@ -148,7 +176,7 @@ def test_a_first_export_takes_the_newest_issues_and_later_ones_go_back_in_time(b
     for issue in (issues[0], issues[60], bot.open("bug new")):
         issue.label("module: cuda")
     report = export(bot, out)
-    assert (report.stopped, report.requests, numbers(out)) == (None, 4, list(range(1, 202)))
+    assert (report.stopped, report.requests, numbers(out)) == (None, 5, list(range(1, 202)))
     assert [row["number"] for row in rows(out) if row["labels"]] == [1, 61, 201]
     assert not bot.github.limits.tripped
 

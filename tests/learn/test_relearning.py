@@ -95,6 +95,12 @@ def test_a_small_part_of_the_same_history_does_not_replace_the_model_or_its_inde
     assert "far shorter" in " ".join(report.lines())
 
 
+def test_a_whole_history_that_has_shrunk_replaces_the_model_and_its_index(run):
+    run(history())
+    report = run(history(100), is_whole=True)
+    assert (report.kept_current, report.indexed) == (False, 100)
+
+
 def with_new_labels(*names):
     return [*history(), *(Issue(400 + n, f"Broken pixel shader {n}", labels=("bug", *names)) for n in range(40))]
 

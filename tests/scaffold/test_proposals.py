@@ -51,6 +51,7 @@ def added(config, body, title="A title"):
         ("C++", ["lang: c", "lang: c++", "lang: c#"], "lang: c++"),
         ("Windows", ["a: windows", "component: windows"], "component: windows"),
         ('Say "hi" \\ $rules', ["say hi rules"], "say hi rules"),
+        ("Windows", ["area: window"], None),
         ("Server", ["area: cli"], None),
         ("High", ["priority: high"], None),
         ("Other", ["other"], None),
@@ -107,6 +108,13 @@ def test_a_broken_form_is_named_and_the_others_are_read(init, broken):
 def test_a_labeler_file_keeps_its_meaning(init, patterns, matching, other):
     config = init({".github/labeler.yml": {"critical": patterns}})
     assert (added(config, matching), added(config, other)) == ({"critical"}, set())
+    assert "critical" not in config.proposable  # the model must not add a priority where the pattern does not match
+
+
+def test_one_answer_to_a_question_that_shares_a_labels_name_makes_no_rule(init):
+    question = "Where have you already looked?"
+    config = init({BUG_FORM: {"body": [field(question, "Documentation", "Existing issues")]}}, ["documentation"])
+    assert added(config, f"### {question}\n\nDocumentation") == set()
 
 
 def test_a_pattern_that_re2_lacks_is_commented_out_with_the_reason(init):

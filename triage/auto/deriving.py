@@ -74,12 +74,15 @@ def derive_and_learn(
     with _drafted(Export(read_history([history]), labels, repository.name), automation) as draft:
         config = lay_over(draft, own_files)
         lacks_encoder = bool(config.playbook.related.encoder) and load_encoder(config, warn) is None
-        report = learn([history], config, cache.model, progress=listener.log, settings=settings, warn=warn)
+        is_whole = exported.stopped is None
+        report = learn(
+            [history], config, cache.model, is_whole=is_whole, progress=listener.log, settings=settings, warn=warn
+        )
         shutil.rmtree(derived, ignore_errors=True)
         shutil.copytree(draft, derived)
     for line in report.lines():
         listener.log(line)
-    return Learning(repository.name, config, report, cache, exported.stopped is None, lacks_encoder)
+    return Learning(repository.name, config, report, cache, is_whole, lacks_encoder)
 
 
 def derive(export: Export, automation: Automation, own_files: OwnFiles) -> Config:

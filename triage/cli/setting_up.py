@@ -21,7 +21,7 @@ from triage.read.history import Export, read_export, read_history
 from triage.report.escape import json_line, plain
 from triage.scaffold import folder
 from triage.scaffold.sources import sources_for
-from triage.support.files import write_atomically
+from triage.support.files import MEGABYTE, read_text, write_atomically
 from triage.support.wording import named
 
 _HISTORY_FILE = "history.jsonl.gz"
@@ -64,13 +64,15 @@ def init(name: str | None, history: Path | None, out: Path, force: bool) -> None
 
 def _fetch(repository: Repository, history: Path) -> Export:
     labels, no_config = repository_labels(repository), Config(history.parent, {}, {}, Playbook())
+    ignore_file = history.with_name(".gitignore")
+    ignored = read_text(ignore_file, MEGABYTE).splitlines() if ignore_file.exists() else []
+    if history.name not in ignored:  # before the export, which saves what it has even if it fails
+        write_atomically(ignore_file, "".join(f"{line}\n" for line in (*ignored, history.name)))
     with options.progress_bar("Exporting issues") as show:
         report = export_issues(repository, no_config, history, partial(show, "Exporting issues"))
     options.warn(*report.warnings)
     if report.stopped:
         options.warn(f"The history is incomplete. {report.stopped} `triage export` to {history} goes on from here.")
-    if not (ignored := history.with_name(".gitignore")).exists():
-        write_atomically(ignored, f"{history.name}\n")
     return Export(read_history([history]), labels, repository.name)
 
 

@@ -18,7 +18,7 @@ from triage.support.errors import key_path
 _TYPO = 0.9  # two labels that are this much alike are seldom both meant
 # The keys of playbook.toml whose values are labels, or patterns of labels, that labels.json must list.
 _KEYS_THAT_NAME_LABELS = {
-    "labels": ("areas", "types", "signals", "aliases"),
+    "labels": ("areas", "types", "only_by_rule", "signals", "aliases"),
     "compiler": ("components",),
     "distributed": ("sub_queues", "shared_modules", "request_labels", "types"),
     "tests": ("label", "devices", "platforms"),

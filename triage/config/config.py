@@ -27,6 +27,7 @@ class Config:
     labels_switched_off: frozenset[str] = frozenset()  # labels of the steps that are off; nothing may propose them
     newest_issue: int | None = None  # the number of the newest issue when `labels.json` was made
     form_fields: tuple[FieldDefinition, ...] = ()  # of the issue forms, if a rule asks whether one is empty
+    derived_rules: int = 0  # how many of the rules auto mode has put before the repository's own
     creates_own_labels: bool = False  # a run creates the labels of the bot's own that the repository lacks
 
     def label(self, name: str) -> Label | None:
@@ -70,12 +71,10 @@ class Config:
     @cached_property
     def proposable(self) -> dict[str, Label]:
         """The labels that a classifier may propose or score, by name: queues, areas, types and the rest."""
-        own = Names(
-            [*self.playbook.own_labels, *self.playbook.passing_labels, *self._aliases, *self.labels_switched_off]
-        )
-        return {
-            label.name: label for key, label in self.labels.items() if key not in own and not self.is_forbidden(key)
-        }
+        playbook = self.playbook
+        own = Names([*playbook.own_labels, *playbook.passing_labels, *self._aliases, *self.labels_switched_off])
+        for_people = (*playbook.labels.forbidden, *playbook.labels.only_by_rule)
+        return {each.name: each for key, each in self.labels.items() if key not in own and not matches(key, for_people)}
 
     @cached_property
     def areas(self) -> tuple[str, ...]:

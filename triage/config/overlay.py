@@ -1,17 +1,18 @@
 """Auto mode: the repository's own files, laid over the configuration that was derived from its history."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from triage.config import folder
-from triage.config.advice import suggestion
+from triage.config.advice import slip_for, suggestion
 from triage.config.config import Config
 from triage.config.folder import LABELS_FILE, PLAYBOOK_FILE, TEMPLATES_FILE, Written
 from triage.config.labels import LabelsFile, matches
 from triage.config.playbook import Playbook
 from triage.support.files import read_text
+from triage.support.names import Names
 
 OWN_FOLDER = Path(".github/triage")
 OWN_ENDINGS = (".toml", ".json")
@@ -46,10 +47,8 @@ def lay_over(derived: Path, own_files: OwnFiles) -> Config:
         if name in texts
     }
     settings = own.get(PLAYBOOK_FILE, {})
-    if settings.get("extends"):
+    if settings.get("extends") or (settings.get("derive") is False and LABELS_FILE in own):
         config = folder.config_from(directory, own)
-    elif settings.get("derive") is False:  # without a list of labels, only the playbook has been taken over
-        config = folder.config_from(directory, own if LABELS_FILE in own else folder.read_folder(derived) | own)
     else:
         config = _combined(derived, directory, own)
     config = folder.with_warnings_and_forms(config, own, texts, beside=derived)
@@ -59,48 +58,67 @@ def lay_over(derived: Path, own_files: OwnFiles) -> Config:
 
 
 def _combined(derived: Path, directory: Path, own: Written) -> Config:
-    """Tables merge key by key. Labels, forbidden labels and rules add up."""
+    """Tables merge key by key. Labels, forbidden labels and rules add up.
+
+    A playbook that has been taken over, with `derive = false`, gets no derived settings or rules. It still gets the
+    forbidden labels, since the repository may have made new ones.
+    """
     files = folder.read_folder(derived)
     base, settings = folder.config_from(derived, files), own.get(PLAYBOOK_FILE, {})
     playbook = folder.validate_file(directory / PLAYBOOK_FILE, settings, Playbook)
+    is_taken_over = settings.get("derive") is False
     listed = folder.validate_file(directory / LABELS_FILE, own.get(LABELS_FILE, {"labels": []}), LabelsFile).labels
-    added = [*playbook.step_labels, *(name for rule in playbook.rules for name in rule.add)]
     tested = (name for rule in playbook.rules for each in rule.conditions for name in each.label if "*" not in name)
+    in_rules = dict.fromkeys([*(name for rule in playbook.rules for name in rule.add), *tested])
     labels = [
-        *({"name": name} for name in (*added, *tested)),  # so that a rule needs no second file
+        *({"name": name} for name in (*playbook.step_labels, *in_rules)),  # so that a rule needs no second file
         *files[LABELS_FILE]["labels"],
         *(label.model_dump() for label in listed),
     ]
-    forbidden = [*_still_forbidden(base, added), *playbook.labels.forbidden]
     # The derived rules join afterwards, so that an error numbers a rule as the repository's own file does.
-    settings = folder.merge_tables(files[PLAYBOOK_FILE] | {"rules": []}, settings)
+    settings = settings if is_taken_over else folder.merge_tables(files[PLAYBOOK_FILE] | {"rules": []}, settings)
     config = folder.config_from(
         directory,
         {
-            PLAYBOOK_FILE: folder.merge_tables(settings, {"labels": {"forbidden": forbidden}}),
+            PLAYBOOK_FILE: folder.merge_tables(settings, {"labels": _left_to_people(base, playbook)}),
             LABELS_FILE: files[LABELS_FILE] | {"labels": labels},
             TEMPLATES_FILE: folder.merge_tables(files[TEMPLATES_FILE], own.get(TEMPLATES_FILE, {})),
         },
     )
-    allowed = (rule for rule in base.playbook.rules if all(config.canonical(n) in config.proposable for n in rule.add))
     known = [label.name for label in base.labels.values()]
+    forbidden = (name for name in playbook.labels.forbidden if "*" not in name and slip_for(name, known))
+    named = dict.fromkeys(forbidden, "labels.forbidden") | dict.fromkeys(in_rules, "A rule")
     warnings = tuple(
-        f"A rule adds {name!r}, which the repository did not have when the bot last learned.{suggestion(name, known)}"
-        for rule in playbook.rules
-        for name in rule.add
+        f"{place} names {name!r}, which the repository did not have when the bot last learned.{suggestion(name, known)}"
+        for name, place in named.items()
         if not base.label(name) and name not in config.playbook.own_labels
     )
-    rules = (*(rule for rule in allowed if rule not in playbook.rules), *playbook.rules)
-    return replace(config, playbook=config.playbook.model_copy(update={"rules": rules}), warnings=warnings)
+    inherited = [] if is_taken_over else [rule for rule in base.playbook.rules if rule not in playbook.rules]
+    allowed = [rule for rule in inherited if all(_may_be_added(name, config) for name in rule.add)]
+    with_rules = config.playbook.model_copy(update={"rules": (*allowed, *playbook.rules)})
+    return replace(config, playbook=with_rules, warnings=warnings, derived_rules=len(allowed))
 
 
-def _still_forbidden(base: Config, added: Sequence[str]) -> Iterator[str]:
-    """The derived `labels.forbidden`, without the labels that the repository's own file tells the bot to add.
+def _may_be_added(name: str, config: Config) -> bool:
+    is_for_rules = matches(name, config.playbook.labels.only_by_rule) and not config.is_forbidden(name)
+    return is_for_rules or config.canonical(name) in config.proposable
 
-    A pattern that covers such a label is replaced by the other labels that it covers.
+
+def _left_to_people(base: Config, own: Playbook) -> dict[str, list[str]]:
+    """`labels.forbidden` and `labels.only_by_rule`, from what was derived and what the repository's own file says.
+
+    That file frees a label by naming it as an area or a type. A rule that adds a label frees it for rules alone.
+    A derived pattern that covers a freed label is replaced by the other labels that it covers.
     """
-    for pattern in base.playbook.labels.forbidden:
-        if any(matches(name, [pattern]) for name in added):
-            yield from (name for name in base.labels if matches(name, [pattern]) and not matches(name, added))
+    derived, chosen = base.playbook.labels, Names([*own.step_labels, *own.labels.areas, *own.labels.types])
+    by_rules = Names(name for rule in own.rules for name in rule.add if base.is_forbidden(name)) - chosen
+    forbidden: list[str] = []
+    for pattern in (pattern for pattern in derived.forbidden if pattern not in chosen):
+        if freed := Names(name for name in chosen | by_rules if matches(name, [pattern])):
+            forbidden += (name for name in base.labels if matches(name, [pattern]) and name not in freed)
         else:
-            yield pattern
+            forbidden.append(pattern)
+    return {
+        "forbidden": [*forbidden, *own.labels.forbidden],
+        "only_by_rule": sorted((Names(derived.only_by_rule) - chosen) | by_rules | own.labels.only_by_rule),
+    }

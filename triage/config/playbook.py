@@ -57,6 +57,7 @@ class Labels(Frozen):
         {}, description="The labels that mean `bug`, `feature`, `docs` and `question`."
     )
     forbidden: Names = Field((), description="Patterns of the labels that are never applied.")
+    only_by_rule: Names = Field((), description="Labels that a rule may add, but that the bot never chooses itself.")
     verdicts: Names = Field(
         (), description="Labels that settle an issue, as `invalid`, `wontfix` and `duplicate` do. It gets no type."
     )

@@ -102,7 +102,7 @@ class Case:
         """Whether these labels, or this type, show that someone else takes the issue for more than a question."""
         names = self.playbook.labels
         theirs = (name for name in labels if name not in self.issue.history.our_labels)
-        kept_here = (*names.forbidden, *names.areas, *names.types)
+        kept_here = (*names.forbidden, *names.only_by_rule, *names.areas, *names.types)
         judged = any(matches(name, kept_here) and not matches(name, names.kinds.get("question", ())) for name in theirs)
         return judged or bool(issue_type and self.config.kind_of_type(issue_type) != "question")
 

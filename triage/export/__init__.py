@@ -94,8 +94,10 @@ class _Exporter:
         """Issues are fetched in the order of their last change, so the next export finds any that change meanwhile."""
         if self.file.has_no_gaps:
             self._fetch_changes()
-            self.file.has_no_gaps = bool(self.file.older_after) or not self._has_outdated_labels()
-        if self.file.older_after or not self.file.has_no_gaps:
+            if self.file.older_after:
+                self._go_back_in_time()
+            self.file.has_no_gaps = not self._has_outdated_labels()
+        if not self.file.has_no_gaps:
             self._go_back_in_time()
         self._drop_what_has_gone()
 
@@ -104,9 +106,8 @@ class _Exporter:
         rows = (row.model_extra or {} for row in self.file.rows.values())
         names = {name for row in rows for key in ("labels", "automated_labels") for name in row.get(key) or ()}
         lookups = Lookups(self.repository)
-        learned = sorted(name for name in names if not self.config.is_forbidden(name))
-        lookups.look_up(learned)
-        return any(not lookups.usable_label(name) and name not in lookups.labels for name in learned)
+        lookups.look_up(sorted(names))
+        return any(not lookups.usable_label(name) and name not in lookups.labels for name in names)
 
     def _go_back_in_time(self) -> None:
         stored_cursor = self.file.older_after

@@ -8,7 +8,7 @@ from triage.config import Config
 from triage.export.file import ExportRow
 from triage.github.repository import Repository
 from triage.github.snapshot import TYPE_CHANGES, Did, Snapshot, login_of, snapshot_from_graphql
-from triage.issue import Fate, is_bot
+from triage.issue import Fate, Issue, is_bot
 from triage.read.history import FORMAT_VERSION
 from triage.read.parts import without_subscribers
 from triage.support.names import ByName, Names
@@ -41,7 +41,7 @@ fragment Exported on Issue {
   timelineItems(last: 100, itemTypes: [
     LABELED_EVENT, UNLABELED_EVENT, ASSIGNED_EVENT, ISSUE_TYPE_ADDED_EVENT, ISSUE_TYPE_CHANGED_EVENT,
     ISSUE_TYPE_REMOVED_EVENT, MARKED_AS_DUPLICATE_EVENT, UNMARKED_AS_DUPLICATE_EVENT, REOPENED_EVENT,
-    RENAMED_TITLE_EVENT
+    RENAMED_TITLE_EVENT, CLOSED_EVENT
   ]) { nodes {
     __typename
     ... on LabeledEvent { createdAt actor { ...Who } label { name } }
@@ -52,6 +52,7 @@ fragment Exported on Issue {
     ... on IssueTypeRemovedEvent { createdAt actor { ...Who } issueType { name } }
     ... on MarkedAsDuplicateEvent { createdAt canonical { ...Place } duplicate { ...Place } }
     ... on UnmarkedAsDuplicateEvent { createdAt duplicate { ...Place } }
+    ... on ClosedEvent { actor { ...Who } closer { __typename } }
     ... on ReopenedEvent { createdAt }
     ... on RenamedTitleEvent { previousTitle }
   } }
@@ -101,6 +102,7 @@ def row_from_graphql(node: Node, repository: Repository, config: Config) -> Expo
             "created_at": node["createdAt"],
             "closed_at": node["closedAt"] if issue.closed else None,
             "state": "closed" if issue.closed else "open",
+            "lapsed": _has_lapsed(node, issue),
             "author": issue.author,
             "author_association": node["authorAssociation"],
             "title": issue.title,
@@ -118,6 +120,15 @@ def row_from_graphql(node: Node, repository: Repository, config: Config) -> Expo
             "cited": snapshot.citations(repository.name),
         }
     )
+
+
+def _has_lapsed(node: Node, issue: Issue) -> bool:
+    """Whether it was closed with no maintainer's say: by an outside reporter, or by a bot that merged no fix."""
+    closes = _events(node, "ClosedEvent")
+    if not (issue.closed and closes) or closes[-1]["closer"]:
+        return False
+    actor = login_of(closes[-1]["actor"])
+    return is_bot(actor) or (bool(actor) and actor == issue.author and not issue.by_maintainer)
 
 
 def _label_fates(ledger: Ledger) -> dict[str, Fate]:

@@ -34,6 +34,7 @@ class _Row(BaseModel, defer_build=True):
     bot_labels: LabelNames = ()
     automated_labels: LabelNames = ()
     removed_labels: LabelNames = ()
+    lapsed: bool | None = None
     label_fates: Annotated[dict[str, Fate], BeforeValidator(lambda fates: fates or {})] = {}
 
 
@@ -115,6 +116,7 @@ def _with_history(issue: Issue, row: _Row) -> Issue:
         automated_labels=Names(row.automated_labels),
         removed_labels=Names(row.removed_labels),
         label_fates=row.label_fates,
+        has_lapsed=bool(row.lapsed),
     )
     return replace(
         issue, labels=tuple(name for name in issue.labels if name not in history.bots_labels), history=history

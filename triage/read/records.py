@@ -81,7 +81,7 @@ _OTHER_NAMES = {
 }
 _UNDER_ONE_NAME = """
     author_association state_reason closed_at comments duplicate_of cited opening_title opening_labels
-    bot_labels automated_labels removed_labels is_pinned"""
+    bot_labels automated_labels removed_labels is_pinned lapsed"""
 
 
 def read_records(path: Path, *, may_be_empty: bool = False) -> Records:

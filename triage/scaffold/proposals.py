@@ -23,6 +23,7 @@ from triage.support.errors import InputError, describe_invalid
 from triage.support.files import parse_yaml
 from triage.support.names import ByName, Names
 
+_MOST_WORDS_OF_A_NAME = 3  # a field with a longer label asks a question, which may be about anything
 _LONGEST_LINE = 110
 _NAMES_NOTHING = re.compile(r"yes|no|none|other|unknown|n a|not sure|unsure|i don t know|something else")
 _EXPLANATION = re.compile(r"\s+[(\-\N{EN DASH}\N{EM DASH}]|:\s")  # as in "CLI (the command line)"
@@ -123,6 +124,9 @@ def _rules_for_field(field: FieldDefinition, labels: Sequence[str], scheme: Sche
         else:
             label = max(found, key=fit)
             obstacle = "labels.forbidden leaves this label to people." if matches(label, scheme.forbidden) else ""
+            # One choice of "Where have you looked?" may well be called "Documentation", as a label is.
+            if families == {"": 1} and len(field.label.split()) > _MOST_WORDS_OF_A_NAME:
+                obstacle = obstacle or "Only this choice matches a label, so that may be a coincidence."
         conditions = {"when": {"field": field.label, "is": choice}}
         # GitHub joins choices with commas, so "Linux" would be found in a choice "Linux, ARM" that no rule names.
         longer = [each for each in choices if each != choice and choice in each.split(", ") and not candidates[each]]
@@ -147,7 +151,7 @@ def _words(text: str) -> str:
 def _stem(text: str) -> str:
     """Make a key that is the same for a singular and its plural, and for "Web UI" and "web-ui"."""
     joined = "".join(_SAME_WORD.get(word, word) for word in _words(text).split())
-    return joined.removesuffix("s") if len(joined) > 3 else joined
+    return joined.removesuffix("s") if len(joined) > 3 and joined != "windows" else joined  # that is no plural
 
 
 def issue_labeler_rules(source: Source, workflows: Mapping[str, str]) -> dict[str, list[Proposal]]:

@@ -36,7 +36,9 @@ _FAMILIES = {  # the prefixes that tell what a family of labels is for, such as 
 }
 # Priority, status and automation: what a person or another bot decides, and no text can tell.
 _PROCESS = re.compile(
-    r"^(?:p ?\d|s\d|sev\d?|severity|status|ci \w+|ciflow|needs?|do not|not|no|cannot|can t|won t)\b"
+    r"^(?:p(?:ri|rio)? ?\d|s\d|sev\d?|severity|status|ci \w+|ciflow|needs?|do not|not|no|cannot|can t|won t)\b"
+    r"|^(?:critical|major|minor) (?:bug|issue)$|\b(?:showstopper|beginners?|newcomers?|low hanging|easy pick|starter)\b"
+    r"|\b(?:prs?|patch(?:es)?|contributions?|pull requests?) (?:welcome|wanted)\b"
     r"|^(?:release|relnotes|v?\d+ \d+)\b"
     r"|^(?:critical|important|major|minor|trivial|easy|medium|hard|low|high|done|fixed|closed|locked|pinned|new)$"
     r"|\b(?:priority|prio|urgent|blocker|blocking|blocked|worksforme|stale|triaged?"
@@ -48,13 +50,14 @@ _PROCESS = re.compile(
 )
 # Labels that settle an issue. One with another name is recognised by mostly coming with a close.
 _VERDICT = re.compile(
-    r"\b(?:invalid|won ?t ?fix|duplicate|not planned|as designed|by design|out of scope|declined|rejected|spam)\b"
+    r"\b(?:invalid|(?:won ?t|will not) ?fix|duplicate|not planned|as designed|by design|out of scope)\b"
+    r"|\b(?:declined|rejected|spam)\b"
     r"|対応しない|修正しない|重複|無効|不予处理|不修复|重复|无效|중복|duplicado|doublon|duplikat|дубликат"
 )
 _MONEY = re.compile(r"[$€£¥] ?\d|\d ?[$€£¥]")  # as on a bounty
 _GRAVE = re.compile(  # the highest priorities, and the failures that usually earn them
-    r"\b(?:p ?[01]|s ?[01]|sev ?[01]|critical|urgent|blocker|release blocking|showstopper|crash|regression|security"
-    r"|vulnerability|data (?:loss|corruption)|unsound)\b"
+    r"\b(?:p(?:ri|rio)? ?[01]|s ?[01]|sev ?[01]|critical|urgent|blocker|release blocking|showstopper|crash|regression"
+    r"|security|vulnerability|data (?:loss|corruption)|unsound)\b"
     r"|^(?:p|pri|prio|priority|sev|severity|impact) (?:high|highest|0|1)$|^(?:high|highest|top) priority$"
 )
 _NOT_GRAVE = re.compile(r"\b(?:not|non|no|tests?|ci)\b")  # as in "not a regression" and "regression test"
@@ -80,6 +83,7 @@ class Scheme:
     types: tuple[str, ...]
     kinds: dict[str, tuple[str, ...]]
     forbidden: tuple[str, ...]  # patterns
+    only_by_rule: tuple[str, ...]
     verdicts: tuple[str, ...]
     grave: tuple[str, ...]
     needs_reproduction: tuple[str, ...]
@@ -101,14 +105,15 @@ def find_waiting_label(usage: Mapping[str, Usage]) -> str | None:
 
 
 def find_scheme(usage: Mapping[str, Usage], own_labels: Collection[str], automated: Collection[str] = ()) -> Scheme:
-    """Give each label in `usage` a role, except the bot's own. One that is `automated` already is never forbidden."""
+    """Give each label in `usage` a role, except the bot's own. A rule may go on adding one that is `automated`."""
     names = [name for name in usage if not matches(name, own_labels)]
     families, uses = _families(names), {name: usage[name].kept for name in names}
     family_roles = _family_roles(families)
     roles = {name: _role(name, families[name], family_roles[families[name]], usage[name]) for name in names}
     roles |= dict.fromkeys(_in_families_of_statuses(roles, families), _Role.FORBIDDEN)
-    roles |= {name: _Role.OTHER for name in names if roles[name] == _Role.FORBIDDEN and matches(name, automated)}
+    only_by_rule = tuple(name for name in names if roles[name] == _Role.FORBIDDEN and matches(name, automated))
     kinds = {name: kind for name in names if roles[name] != _Role.FORBIDDEN and (kind := _kind(name, families[name]))}
+    roles |= dict.fromkeys(only_by_rule, _Role.OTHER)
     roles |= dict.fromkeys(_further_areas(roles, kinds, uses), _Role.AREA)
     kinds = {name: kind for name, kind in kinds.items() if roles[name] != _Role.AREA or kind == "docs"}
     return Scheme(
@@ -118,6 +123,7 @@ def find_scheme(usage: Mapping[str, Usage], own_labels: Collection[str], automat
             kind: tuple(name for name in kinds if kinds[name] == kind) for kind in KIND_NAMES if kind in kinds.values()
         },
         forbidden=_patterns(_Role.FORBIDDEN, roles, families, own_labels),
+        only_by_rule=only_by_rule,
         verdicts=tuple(
             name
             for name in names

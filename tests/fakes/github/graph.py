@@ -217,6 +217,7 @@ class Execution:
                 "issueType": _issue_type(found.after or found.before),
                 "prevIssueType": _issue_type(found.before),
                 "stateReason": found.reason and found.reason.upper(),
+                "closer": {"__typename": "PullRequest"} if issue.is_fixed_by_a_merge else None,
                 "duplicate": lambda _: self._issue(found.duplicate),
                 "canonical": lambda _: self._issue(found.original),
                 "duplicateOf": lambda _: found.original and self._issue(found.original),

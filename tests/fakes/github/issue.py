@@ -71,6 +71,7 @@ class Issue:
     duplicate_of: "Issue | None" = field(default=None, repr=False)  # set by closing it as a duplicate
     milestone: int | None = None
     pinned: bool = False
+    is_fixed_by_a_merge: bool = False
     parent: int | None = None
     status: str | None = None
     linked_pull_requests: int | None = 0  # that are open; None if the token may not read them
