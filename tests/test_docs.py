@@ -85,6 +85,6 @@ def test_the_python_examples_run_and_their_test_needs_their_step(monkeypatch):
     for code in examples:
         exec(code, names)
     with pytest.raises(AssertionError):
-        names["test_lost_data_is_flagged"]()
-    monkeypatch.setattr(steps, "STEPS", (*steps.STEPS, names["data_loss"]))
-    names["test_lost_data_is_flagged"]()
+        names["test_a_breached_licence_is_flagged"]()
+    monkeypatch.setattr(steps, "STEPS", (*steps.STEPS, names["licence_breach"]))
+    names["test_a_breached_licence_is_flagged"]()
