@@ -101,3 +101,26 @@ def test_a_misspelt_or_renamed_label_gets_a_warning(over, playbook):
 def test_the_repositorys_own_rules_are_told_from_the_derived_ones(over):
     config = over('[[rules]]\nadd = "bug"')
     assert [rule.add for rule in config.playbook.rules[config.derived_rules :]] == [("bug",)]
+
+
+@pytest.mark.parametrize(
+    ("playbook", "files"),
+    [
+        ('[labels]\nsignals = { crash = "priority: high" }', {}),
+        ('[evidence.labels]\n"priority: high" = [{ match = "outage", weight = 0.9 }]', {}),
+        ("", {"labels": {"labels": [{"name": "priority: high", "keywords": ["outage"]}]}}),
+    ],
+)
+def test_the_users_own_signal_cue_or_keyword_frees_a_label(over, playbook, files):
+    assert "priority: high" in over(playbook, **files).proposable
+
+
+@pytest.mark.parametrize(
+    "playbook",
+    [
+        '[labels]\naliases = { p1 = "priority: high" }\n[[rules]]\nwhen = { command = "p" }\nadd = "p1"',
+        '[labels]\nforbidden = ["pinned"]\n[[rules]]\nunless = { label = "pinned" }\nassign = "octocat"',
+    ],
+)
+def test_an_alias_or_a_forbidden_label_in_a_rule_is_no_mistake(over, playbook):
+    assert over(playbook).warnings == ()

@@ -368,3 +368,38 @@ def test_rows_tell_what_became_of_a_label(bot, tmp_path):
         "needs reproduction": "answered",
         "skipped": "added at close",
     }
+
+
+def test_an_export_ends_though_a_deleted_issue_had_a_renamed_label(bot, tmp_path):
+    label, count = "module: cuda", 230
+    out, issues = tmp_path / "out.jsonl", backlog(bot, count)
+    issues[-1].label(label)
+    export(bot, out)
+    issues[-1].delete()
+    bot.repository.rename_label(label, "renamed")
+    stops = []
+    for _ in range(4):
+        bot.github.limits.primary["graphql"] = (10, timedelta(hours=1))
+        bot.github.clock.advance(hours=2)
+        stops.append(bool(export(bot, out).stopped))
+    assert not all(stops) and count not in numbers(out), stops
+
+
+def test_a_heavy_issue_with_a_renamed_priority_does_not_restart_every_export(bot, tmp_path):
+    out, issues = tmp_path / "out.jsonl", backlog(bot, 200)
+    issues[0].label("high priority")
+    bot.github.clock.advance(hours=1)
+    bot.open("bug newest")
+    export(bot, out)
+    issues[0].weight = HEAVIEST_QUERY + 1
+    bot.repository.rename_label("high priority", "urgent")
+    requests = [export(bot, out).requests for _ in range(2)]
+    assert requests[-1] <= 4, requests
+
+
+def test_a_bots_close_on_a_maintainers_command_shows_that_the_issue_was_handled(bot, tmp_path):
+    issue = bot.open("bug")
+    issue.comment("/close", by="maintainer")
+    issue.close("helper[bot]")
+    export(bot, tmp_path / "out.jsonl")
+    assert read_history([tmp_path / "out.jsonl"])[0].was_handled

@@ -537,3 +537,63 @@ def test_a_closing_rule_spares_a_grave_label_from_the_form(bot):
     issue.label("bug", by="reporter")
     bot.event(issue)
     assert issue.state == "open"
+
+
+def failing(method, part):
+    return Fault(matches=lambda r: r.method == method and part in r.path)
+
+
+@pytest.mark.parametrize("how", ["other label", "same label again"])
+def test_a_closing_rule_spares_a_form_bug_that_a_maintainer_has_labelled(bot, how):
+    configure(bot, KNOWN)
+    issue = bot.open("nothing", "No module named widget._core")
+    issue.label("bug", by="reporter")
+    bot.github.clock.advance(minutes=5)
+    if how == "other label":
+        issue.label("confirmed")
+    else:
+        issue.unlabel("bug"), issue.label("bug")
+    bot.sweep()
+    assert issue.state == "open"
+
+
+def test_a_sweep_finishes_an_order_that_took_its_label_off_and_does_not_close(bot):
+    configure(bot, CLI, 'when = { added = "status: ready" }\nremove = "status: ready"\nadd = "confirmed"')
+    issue = bot.open("nothing", form(), age=timedelta(days=90))
+    bot.github.faults.append(failing("POST", "/labels"))
+    assert bot.order(issue, "status: ready").failed
+    bot.sweep_after(0, 1)
+    assert "confirmed" in issue.labels
+
+
+def test_a_closing_order_whose_removal_failed_is_finished(bot):
+    configure(bot, CLI, SUPPORT)
+    issue = new(bot)
+    bot.github.faults.append(failing("DELETE", "/labels"))
+    assert bot.order(issue, "close: support").failed
+    bot.sweep_after(0, 1)
+    bot.manual(issue)
+    assert issue.state == "closed" and "close: support" not in issue.labels, issue.labels
+
+
+def test_an_ordered_request_and_its_answer_do_not_bring_back_an_undone_label(bot):
+    configure(bot, CLI, 'when = { added = "needs repro" }\nask = "repro"')
+    issue = new(bot)
+    bot.undo()
+    assert issue.labels == []
+    bot.github.clock.advance(minutes=5)
+    bot.order(issue, "needs repro")
+    bot.github.clock.advance(minutes=5)
+    bot.reply(issue, "Here it is.")
+    assert "area: cli" not in issue.labels
+
+
+def test_deleting_an_ordered_comment_does_not_bring_back_an_undone_triage(bot):
+    configure(bot, CLI, WELCOME, 'when = { label = "area: cli" }\nassign = "insider"')
+    issue = new(bot)
+    bot.undo()
+    bot.github.clock.advance(minutes=5)
+    bot.order(issue, "help wanted")
+    issue.delete_comment(issue.comments[0])
+    bot.sweep()
+    assert "area: cli" not in issue.labels and not issue.assignees

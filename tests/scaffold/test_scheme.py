@@ -21,7 +21,7 @@ SCHEMES = {  # areas | types | forbidden | the rest
     "emoji codes": "wallet | :question: question,:bulb: feature request,:bug: bug | :money_with_wings: $5 | ",
     "steps": "Storage | kind::Bug | workflow::Patch available,Complexity: 🟩 Easy to do,💎 Bounty,対応しない,紧急 | ",
     "a family of statuses": "editor | bug | etapa: blocked,etapa: in progress,etapa: revisado | ",
-    "synonyms": "editor | bug | showstopper,critical bug,Pri1,beginner friendly,PRs welcome,will not fix | ",
+    "synonyms": "ui,starter-kit | bug | showstopper,critical bug,Pri1,beginner friendly,PRs welcome,will not fix | ",
     "defaults": " | question,documentation,enhancement,bug | duplicate,help wanted,invalid,wontfix | ",
 }
 

@@ -1,6 +1,6 @@
 """Auto mode: the repository's own files, laid over the configuration that was derived from its history."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -9,10 +9,10 @@ from triage.config import folder
 from triage.config.advice import slip_for, suggestion
 from triage.config.config import Config
 from triage.config.folder import LABELS_FILE, PLAYBOOK_FILE, TEMPLATES_FILE, Written
-from triage.config.labels import LabelsFile, matches
+from triage.config.labels import Label, LabelsFile, matches
 from triage.config.playbook import Playbook
 from triage.support.files import read_text
-from triage.support.names import Names
+from triage.support.names import ByName, Names
 
 OWN_FOLDER = Path(".github/triage")
 OWN_ENDINGS = (".toml", ".json")
@@ -80,14 +80,15 @@ def _combined(derived: Path, directory: Path, own: Written) -> Config:
     config = folder.config_from(
         directory,
         {
-            PLAYBOOK_FILE: folder.merge_tables(settings, {"labels": _left_to_people(base, playbook)}),
+            PLAYBOOK_FILE: folder.merge_tables(settings, {"labels": _left_to_people(base, playbook, listed)}),
             LABELS_FILE: files[LABELS_FILE] | {"labels": labels},
             TEMPLATES_FILE: folder.merge_tables(files[TEMPLATES_FILE], own.get(TEMPLATES_FILE, {})),
         },
     )
     known = [label.name for label in base.labels.values()]
     forbidden = (name for name in playbook.labels.forbidden if "*" not in name and slip_for(name, known))
-    named = dict.fromkeys(forbidden, "labels.forbidden") | dict.fromkeys(in_rules, "A rule")
+    allowed_names = (config.canonical(name) for name in in_rules if not matches(name, playbook.labels.forbidden))
+    named = dict.fromkeys(forbidden, "labels.forbidden") | dict.fromkeys(allowed_names, "A rule")
     warnings = tuple(
         f"{place} names {name!r}, which the repository did not have when the bot last learned.{suggestion(name, known)}"
         for name, place in named.items()
@@ -104,14 +105,18 @@ def _may_be_added(name: str, config: Config) -> bool:
     return is_for_rules or config.canonical(name) in config.proposable
 
 
-def _left_to_people(base: Config, own: Playbook) -> dict[str, list[str]]:
+def _left_to_people(base: Config, own: Playbook, listed: Iterable[Label]) -> dict[str, list[str]]:
     """`labels.forbidden` and `labels.only_by_rule`, from what was derived and what the repository's own file says.
 
-    That file frees a label by naming it as an area or a type. A rule that adds a label frees it for rules alone.
-    A derived pattern that covers a freed label is replaced by the other labels that it covers.
+    Its files free a label by naming it as an area or a type, or by giving it a signal, cues or keywords. A rule that
+    adds a label frees it for rules alone. A derived pattern that covers a freed label is replaced by the other
+    labels that it covers.
     """
-    derived, chosen = base.playbook.labels, Names([*own.step_labels, *own.labels.areas, *own.labels.types])
-    by_rules = Names(name for rule in own.rules for name in rule.add if base.is_forbidden(name)) - chosen
+    derived, names = base.playbook.labels, own.labels
+    described = [*names.signals.values(), *own.evidence.labels, *(label.name for label in listed if label.keywords)]
+    chosen = Names([*own.step_labels, *names.areas, *names.types, *described])
+    added = (ByName(names.aliases).get(name) or name for rule in own.rules for name in rule.add)
+    by_rules = Names(name for name in added if base.is_forbidden(name)) - chosen
     forbidden: list[str] = []
     for pattern in (pattern for pattern in derived.forbidden if pattern not in chosen):
         if freed := Names(name for name in chosen | by_rules if matches(name, [pattern])):

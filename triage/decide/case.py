@@ -96,7 +96,8 @@ class Case:
         labels = Names(issue.labels) - issue.opening_labels
         issue_type = None if issue.peoples_type == issue.opening_type else issue.peoples_type
         is_grave = any(matches(name, self.playbook.labels.grave) for name in issue.labels)
-        return not (is_grave or self._is_left_open or self._is_classified(labels, issue_type))
+        is_confirmed = issue.maintainers_labels and not self.may_close_or_transfer
+        return not (is_grave or is_confirmed or self._is_left_open or self._is_classified(labels, issue_type))
 
     def _is_classified(self, labels: Iterable[str], issue_type: str | None) -> bool:
         """Whether these labels, or this type, show that someone else takes the issue for more than a question."""

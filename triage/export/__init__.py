@@ -96,10 +96,13 @@ class _Exporter:
             self._fetch_changes()
             if self.file.older_after:
                 self._go_back_in_time()
+            self._drop_what_has_gone()  # first, since no new fetch would mend the labels of such a row
             self.file.has_no_gaps = not self._has_outdated_labels()
         if not self.file.has_no_gaps:
             self._go_back_in_time()
-        self._drop_what_has_gone()
+            for number in self.left_out:  # its old row may hold the old name, which would restart every export
+                self.file.rows.pop(number, None)
+            self._drop_what_has_gone()
 
     def _has_outdated_labels(self) -> bool:
         """Renaming or deleting a label changes no issue's time, so then every issue has to be fetched again."""

@@ -8,7 +8,7 @@ from triage.config import Config
 from triage.export.file import ExportRow
 from triage.github.repository import Repository
 from triage.github.snapshot import TYPE_CHANGES, Did, Snapshot, login_of, snapshot_from_graphql
-from triage.issue import Fate, Issue, is_bot
+from triage.issue import Fate, is_bot
 from triage.read.history import FORMAT_VERSION
 from triage.read.parts import without_subscribers
 from triage.support.names import ByName, Names
@@ -102,7 +102,7 @@ def row_from_graphql(node: Node, repository: Repository, config: Config) -> Expo
             "created_at": node["createdAt"],
             "closed_at": node["closedAt"] if issue.closed else None,
             "state": "closed" if issue.closed else "open",
-            "lapsed": _has_lapsed(node, issue),
+            "lapsed": _has_lapsed(node, snapshot),
             "author": issue.author,
             "author_association": node["authorAssociation"],
             "title": issue.title,
@@ -122,13 +122,18 @@ def row_from_graphql(node: Node, repository: Repository, config: Config) -> Expo
     )
 
 
-def _has_lapsed(node: Node, issue: Issue) -> bool:
+def _has_lapsed(node: Node, snapshot: Snapshot) -> bool:
     """Whether it was closed with no maintainer's say: by an outside reporter, or by a bot that merged no fix."""
-    closes = _events(node, "ClosedEvent")
-    if not (issue.closed and closes) or closes[-1]["closer"]:
+    issue, closes = snapshot.issue, _events(node, "ClosedEvent")
+    if not (issue.closed and issue.closed_at and closes) or closes[-1]["closer"]:
         return False
     actor = login_of(closes[-1]["actor"])
-    return is_bot(actor) or (bool(actor) and actor == issue.author and not issue.by_maintainer)
+    if not is_bot(actor):
+        return bool(actor) and actor == issue.author and not issue.by_maintainer
+    # A bot that marks a duplicate, or closes just after a maintainer's comment, carries out their decision.
+    theirs = (entry.at for entry in snapshot.timeline if entry.by_member and not is_bot(entry.actor))
+    is_ordered = any(timedelta() <= issue.closed_at - moment <= _TIME_TO_OBEY for moment in theirs)
+    return not (is_ordered or node["duplicateOf"])
 
 
 def _label_fates(ledger: Ledger) -> dict[str, Fate]:

@@ -137,10 +137,12 @@ class Backlog:
     def _may_be_owed(self, snapshot: Snapshot) -> bool:
         issue, playbook, has_release = snapshot.issue, self._playbook, self._pipeline.release is not None
         is_recent = self._now - snapshot.updated_at <= RECENT
+        # A rule that takes its own label off leaves no sign of its order, if the run fails just after that.
+        spent = (name for rule in playbook.rules for name in rule.remove if rule.obeys(name) and not rule.close)
         signs = Signs(
             has_comments=snapshot.comment_count > 0,
             has_edit=snapshot.edited_at is not None and self._now - snapshot.edited_at <= RECENT,
-            has_order=is_recent and may_hold_an_order(playbook, issue.labels, snapshot.comment_count > 0),
+            has_order=is_recent and may_hold_an_order(playbook, [*issue.labels, *spent], snapshot.comment_count > 0),
             # Most completed issues are people's closes, so reading them all would cost more than it could find.
             has_reply=issue.close_reason != "completed" or any(rule.close == "completed" for rule in playbook.rules),
         )

@@ -37,10 +37,11 @@ _FAMILIES = {  # the prefixes that tell what a family of labels is for, such as 
 # Priority, status and automation: what a person or another bot decides, and no text can tell.
 _PROCESS = re.compile(
     r"^(?:p(?:ri|rio)? ?\d|s\d|sev\d?|severity|status|ci \w+|ciflow|needs?|do not|not|no|cannot|can t|won t)\b"
-    r"|^(?:critical|major|minor) (?:bug|issue)$|\b(?:showstopper|beginners?|newcomers?|low hanging|easy pick|starter)\b"
+    r"|^(?:critical|major|minor) (?:bug|issue)$|\b(?:showstopper|beginners?|newcomers?|low hanging|easy pick)\b"
     r"|\b(?:prs?|patch(?:es)?|contributions?|pull requests?) (?:welcome|wanted)\b"
     r"|^(?:release|relnotes|v?\d+ \d+)\b"
     r"|^(?:critical|important|major|minor|trivial|easy|medium|hard|low|high|done|fixed|closed|locked|pinned|new)$"
+    r"|^starter(?: (?:issue|task|bug))?$"
     r"|\b(?:priority|prio|urgent|blocker|blocking|blocked|worksforme|stale|triaged?"
     r"|untriaged|good first|first timers|help wanted|up for grabs|hacktoberfest|bounty|needed|waiting|awaiting|pending"
     r"|(?:un)?confirmed|verified|accepted|approved|lgtm|wip|in progress|on hold|backlog|meeting"

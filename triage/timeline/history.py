@@ -148,9 +148,7 @@ class Timeline:
         if self.trigger.is_manual:
             return history
         if not self.ledger.undone:
-            # A later run that only took a label off has signed the issue again, which must not call for a first pass.
-            removals = (each for each in self.ledger.did(Did.UNLABEL) if each.actor in self.ledger.accounts)
-            return replace(history, finished=history.finished or any(each.at > undone_at for each in removals))
+            return self._signed_again(history, undone_at)
         return replace(
             history,
             wait=wait and left_after_undo(self.ledger, wait),
@@ -161,6 +159,16 @@ class Timeline:
             appealed=False,
             edited_at=None,
         )
+
+    def _signed_again(self, history: History, undone_at: datetime) -> History:
+        """A manual run after an undo starts afresh, but an order that has signed the issue again does not."""
+        ledger = self.ledger
+        removals = [each for each in ledger.did(Did.UNLABEL) if each.actor in ledger.accounts and each.at > undone_at]
+        later = [each for each in ledger.passes if each.at > undone_at]
+        has_labels = bool(ledger.our_labels - self.config.playbook.own_labels)
+        was_undone = bool(later) and all(each.plan.orders for each in later) and not has_labels
+        is_finished = history.finished or bool(removals or lost_comments(ledger))
+        return replace(history, finished=is_finished, was_undone=was_undone)
 
     def _is_only_signed(self) -> bool:
         """Whether the signature is all that shows of our work: a transfer is still owed, or our comment is gone."""

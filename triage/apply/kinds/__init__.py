@@ -27,12 +27,12 @@ KINDS: list[type[Write]] = [
 def writes_for(planned: Planned) -> list[Write]:
     """The plan's writes. A label that may be the only sign of the work that is owed comes off last.
 
-    Such are an order's own label before its close, and the waiting label where no marker records the wait. Under a
+    Where no marker records the work, such are an order's own label before its close, and the waiting label. Under a
     personal token the latter still comes off first, since only that shows the labels that follow to be ours.
     """
     plan, ledger = planned.plan, planned.ledger
     writes = [write for kind in KINDS for write in kind.carrying_out(planned)]
-    last = Names(plan.remove_labels if plan.close and not plan.can_be_appealed else ())
+    last = Names(plan.remove_labels if plan.close and not plan.templates else ())
     if not (ledger.passes or plan.close or plan.transfer_to) and all(map(is_bot, ledger.accounts)):
         last = Names([ledger.waiting_label])
     return sorted(writes, key=lambda write: isinstance(write, fields.RemoveLabel) and write.label in last)
