@@ -34,6 +34,46 @@ def test_1a_background_and_goals_may_hold_unknown_nouns(prose):
     assert is_proven(prose)
 
 
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "p has to be a Python float right now.",
+        "The size must be an integer at the moment.",
+        "The inputs need to be on the CPU for now.",
+        "Accepting a tensor would cover my use case nicely.",
+        "An option for this would be great.",
+        "A flag could simplify my training loop.",
+        "Ideally it should take a tensor.",
+        "I would love a batched version.",
+        "I wish it took a tensor.",
+        "Have you thought about shipping a module for it?",
+        "An example in the docs would be great.",
+    ],
+)
+def test_A7_a_limit_or_a_wish_takes_the_proof_away(prose):
+    assert not is_proven(prose)
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "How can I keep the step counter on the CPU after load_state_dict?",
+        "How do I preserve the dtype when saving?",
+        "How to keep the names of parameters across export?",
+    ],
+)
+def test_A7_asking_how_to_keep_a_thing_says_that_it_is_lost(prose):
+    assert not is_proven(prose)
+
+
+@pytest.mark.parametrize(
+    "prose",
+    ["An example would help.", "Any help would be appreciated.", "How do I keep the best checkpoint?"],
+)
+def test_1a_a_wish_for_advice_is_no_request_for_a_feature(prose):
+    assert is_proven(prose)
+
+
 def rows(path):
     return [json.loads(line) for line in path.read_bytes().splitlines()]
 

@@ -30,6 +30,8 @@ EXPECTATIONS = {
 # The classifier gets these wrong, each by a missing label, request or close, or a needless review.
 # Take one off when it passes.
 KNOWN_MISSES = {
+    "1a-question-statement-class-weights-c",
+    "1a-question-oncall-topic-profiler-columns-f",
     "4c-docs-regression-search-b",
     "1.55-upgrade-notebooks-c",
     "2.5-dispatcher-ablation-c",

@@ -65,16 +65,27 @@ _IT_WORKS = regex(
     r"|(?<!to )(?<!at )works?|converges|gives good \w+|(?:everything|accuracy|results?) (?:is|are) (?:fine|good))"
     r"(?: for me| here| now| on my (?:pc|laptop|machine)| with the \w+ below)?"
 )
-# "How do I make it finish?" and "How do I keep it from rebooting?" take a fault for granted. "Can we" is a wish,
-# and so is "How can I do the same for dropout?", since the other function may lack what the first has.
-_IMPLIES_A_FAULT_OR_A_WISH = regex(
+# "How do I make it finish?" and "How do I keep my hooks after saving?" take a fault for granted.
+_IMPLIES_A_FAULT = regex(
     r"(?<!^i )\b(?:make|makes|making) (?!an? |predictions?\b|my own|sense|more sense|use)|\bgoing on|\bdo about"
     r"|\bget (?:\S+ ){1,4}(?:(?<!respect )to|working|running)\b|\b(?:keep|stop|prevent) (?:\S+ ){1,3}from \w+ing"
     r"|\bnormal (?:for|to)\b|^is (?:it|this|that) normal|\bmeant to\b|\bsame (?:result|output|value|number|answer)"
     r"|\bshould (?:i|we) (?:be )?(?:get|see|expect|worr)|\b(?:each|every) (?:time|call|run)\b|\b(?:it|them) \w+ing\b"
-    r"|\b(?:can|could) we\b|^we (?:could|should)\b|\b(?:useful|new|this) feature\b|\bwork around|\bhow come"
-    r"|\b(?:roadmap|parity|documented)\b|\b(?:do|for) the same (?:for|on|in|with)\b"
-    r"|\b(?:for|have) this .*\b(?:too|as well)$"
+    r"|\bkeep (?!track)(?:\S+ ){1,9}(?:after|across|through)\b|\b(?:preserve|retain|get back)\b"
+    r"|\bwork around|\bhow come"
+)
+# "Can we" is a wish, and so is "How can I do the same for dropout?", since that function may lack what the first has.
+_IMPLIES_A_WISH = regex(
+    r"\b(?:can|could) we\b|^we (?:could|should)\b|\b(?:useful|new|this) feature\b|\b(?:roadmap|parity|documented)\b"
+    r"|\b(?:do|for) the same (?:for|on|in|with)\b|\b(?:for|have) this .*\b(?:too|as well)$|\bwish\b(?! to)"
+    r"|\b(?:i|we) (?:\S+ )?(?:suggest|propose|vote|nominate)\b|\b(?:my|our) (?:proposal|suggestion|request|vote)\b"
+    r"|\b(?:want|need|like|love|for) an? (?:\S+ ){0,2}(?:version|variant|option|flag|argument|overload|api)\b"
+    r"|^(?:please )?(?:consider|think about)\b|\byou (?:\S+ )?(?:thought|consider)|\b(?:how|what) about \w+ing\b"
+    r"|\bfor you\b|\b(?:coming|future|next|later) (?:version|release)"
+)
+# "It has to be a float" names a limit, and "A flag would be great" or "It should take a list" asks to lift one.
+_A_THING_SHOULD_OR_MUST = regex(
+    r"(?!(?:\S+ )?(?:i|we|you) ).+ (?:should|could|would|ought|must|(?:has|have|needs?) to)\b"
 )
 # "I get 7", "it is 7", "torch.ones gives a long tensor" and "as soon as I run it" tell what happened.
 _TELLS_WHAT_HAPPENED = regex(
@@ -191,10 +202,12 @@ def _breaks_a_rule(clause: Clause) -> bool:
     is_personal = words[0] in ("i", "we", "sorry", "have")  # as in "I do not own a GPU" and "have not started"
     return bool(
         word_classes().trouble.intersection(words)
-        or _IMPLIES_A_FAULT_OR_A_WISH.search(clause.text)
+        or _IMPLIES_A_FAULT.search(clause.text)
+        or _IMPLIES_A_WISH.search(clause.text)
         or _NEGATIONS.intersection(words[3 if is_personal else 0 if clause.joiner == "but" else 1 :])
         or (setting == "title" and words[0] == "add")
         or (setting != "question" and _TELLS_WHAT_HAPPENED.search(clause.text))
+        or (setting == "statement" and _A_THING_SHOULD_OR_MUST.match(clause.text))
     )
 
 
