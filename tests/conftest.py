@@ -1,3 +1,4 @@
+import gc
 import os
 import tempfile
 from pathlib import Path
@@ -9,6 +10,8 @@ os.environ["HF_HUB_OFFLINE"] = "1"
 os.environ["HF_HUB_CACHE"] = str(Path(tempfile.gettempdir(), "issue-triage-tests-have-no-hub-cache"))
 # The workers already fill the cores, so numpy's own threads would only get in their way.
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+# With thousands of tests in memory, collecting garbage as often as usual takes a twentieth of the run.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture
