@@ -60,6 +60,10 @@ def new(bot, body=None, title="nothing", **options):
     return issue
 
 
+def failing(method, part):
+    return Fault(matches=lambda r: r.method == method and part in r.path)
+
+
 def failing_close():
     return Fault(matches=lambda r: r.method == "PATCH" and (r.body or {}).get("state") == "closed")
 
@@ -274,7 +278,7 @@ def test_an_answer_whose_run_failed_after_the_label_came_off_is_still_flagged(bo
     configure(bot, CLI)
     issue = new(bot)
     bot.order(issue, "needs info")
-    bot.github.faults.append(Fault(matches=lambda r: r.method == "POST" and r.path.endswith("/labels")))
+    bot.github.faults.append(failing("POST", "/labels"))
     report = bot.reply(issue, "now: vague-crash")
     assert report.failed
     bot.sweep_after(0, 1)
@@ -537,10 +541,6 @@ def test_a_closing_rule_spares_a_grave_label_from_the_form(bot):
     issue.label("bug", by="reporter")
     bot.event(issue)
     assert issue.state == "open"
-
-
-def failing(method, part):
-    return Fault(matches=lambda r: r.method == method and part in r.path)
 
 
 @pytest.mark.parametrize("how", ["other label", "same label again"])

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.fakes.github import PERSONAL_TOKEN, Fault
-from tests.live.test_second_thoughts import CLI, SUPPORT, WELCOME, configure, failing_close, new, said
+from tests.fakes.github import PERSONAL_TOKEN
+from tests.live.test_second_thoughts import CLI, SUPPORT, WELCOME, configure, failing, failing_close, new, said
 
 
 @pytest.fixture(autouse=True)
@@ -62,7 +62,7 @@ def test_our_label_on_an_answer_is_no_order(bot, fails):
     issue = new(bot, "A body", title="nothing")
     bot.order(issue, "needs info")
     if fails:
-        bot.github.faults.append(Fault(matches=lambda r: r.method == "DELETE" and "needs" in r.path))
+        bot.github.faults.append(failing("DELETE", "needs"))
     assert bool(bot.reply(issue, "now: cuda").failed) == fails
     bot.sweep_after(0, 0)
     assert said(issue) == [] and "module: cuda" in issue.labels and "needs info" not in issue.labels, (
