@@ -25,10 +25,11 @@ KINDS: list[type[Write]] = [
 
 
 def writes_for(planned: Planned) -> list[Write]:
-    """The plan's writes. A label that may be the only sign of the work that is owed comes off last.
+    """The plan's writes, in the order in which they are sent.
 
-    Where no marker records the work, such are an order's own label before its close, and the waiting label. Under a
-    personal token the latter still comes off first, since only that shows the labels that follow to be ours.
+    When no comment records the plan, a label may be all that tells a later run to finish it, so that label comes off
+    last. This holds for the label that ordered a close, and for the waiting label. Under a personal token the waiting
+    label still comes off first, since its removal is what shows that the labels added next are ours.
     """
     plan, ledger = planned.plan, planned.ledger
     writes = [write for kind in KINDS for write in kind.carrying_out(planned)]
