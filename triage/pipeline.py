@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from itertools import chain
 from typing import Any
 
 from triage.assessment import Assessment
@@ -18,7 +19,7 @@ from triage.model.duplicates.judging import judged
 from triage.plan import Outcome, Plan, Reason
 from triage.read.facts import Facts
 from triage.read.versions import Release
-from triage.support.parallel import look_ahead, on_every_core
+from triage.support.parallel import in_batches, look_ahead, on_every_core
 from triage.testnames import Checkout, DecodedTest
 
 FindRelated = Callable[[Facts], Sequence[Related]]
@@ -67,13 +68,15 @@ class Pipeline:
     sends_precedents: bool = False  # the classifier sends related issues to a language model
 
     def plan(self, issue: Issue, now: datetime | None = None) -> Verdict:
-        """Read, classify and decide one issue."""
+        return self.plan_batch([issue], now)[0]
+
+    def plan_batch(self, issues: Sequence[Issue], now: datetime | None = None) -> list[Verdict]:
+        """Read, classify and decide each issue that is owed something."""
         now = now or datetime.now(UTC)
-        duty = owed(issue, self.config, self.release, now)
-        if isinstance(duty, Reason):
-            return skipped(issue, duty)
-        case = self.read(issue, duty, now)
-        return self.decide(self.classify(case, case.related))
+        duties = [(issue, owed(issue, self.config, self.release, now)) for issue in issues]
+        cases = [self.read(issue, duty, now) for issue, duty in duties if isinstance(duty, Duty)]
+        decided = map(self.decide, self.classify_batch(cases))
+        return [next(decided) if isinstance(duty, Duty) else skipped(issue, duty) for issue, duty in duties]
 
     def read(self, issue: Issue, duty: Duty, now: datetime) -> Case:
         """Gather the facts for a classifier, with the related issues if the duty needs a classifier at all."""
@@ -85,12 +88,20 @@ class Pipeline:
 
     def classify(self, case: Case, precedents: Sequence[Related]) -> Case:
         """Ask the classifier if the duty needs it, and show it these related issues. Threads may call this."""
-        if not needs_classifier(case.duty, case.issue, case.playbook):
+        if not _needs_classifier(case):
             return case
         assessment = self.classifier.assess(case.facts, precedents)
         # A language model is offered more related issues than a plan lists, and its answer picks among them.
         related = first_few(judged(case.related, assessment.same_as)) if self.sends_precedents else case.related
         return replace(case, assessment=assessment, related=related)
+
+    def classify_batch(self, cases: Sequence[Case]) -> list[Case]:
+        """Classify each case with its own related issues. The local classifier is quicker with many at once."""
+        if not isinstance(self.classifier, LocalClassifier):
+            return [self.classify(case, case.related) for case in cases]
+        wanted = [case for case in cases if _needs_classifier(case)]
+        found = iter(self.classifier.assess_all([case.facts for case in wanted], [case.related for case in wanted]))
+        return [replace(case, assessment=next(found)) if _needs_classifier(case) else case for case in cases]
 
     def decide(self, case: Case) -> Verdict:
         issue, plan = case.issue, decide(case)
@@ -105,9 +116,15 @@ class Pipeline:
 
     def plan_all(self, issues: Iterable[Issue]) -> Iterator[Verdict]:
         """Plan the issues in their order, holding only some in memory at a time."""
-        if isinstance(self.classifier, LocalClassifier) and not self.find_related:  # a finder remembers each issue
-            return on_every_core(self.plan, issues, _length)
-        return (verdict() for _, verdict in look_ahead(self.plan, issues, self.workers))
+        if not isinstance(self.classifier, LocalClassifier):
+            return (verdict() for _, verdict in look_ahead(self.plan, issues, self.workers))
+        if self.find_related:  # a finder remembers each issue, which another process would keep to itself
+            return chain.from_iterable(map(self.plan_batch, in_batches(issues, _length)))
+        return on_every_core(self.plan_batch, issues, _length)
+
+
+def _needs_classifier(case: Case) -> bool:
+    return needs_classifier(case.duty, case.issue, case.playbook)
 
 
 def _length(issue: Issue) -> int:

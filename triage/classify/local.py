@@ -1,8 +1,8 @@
 """The default classifier: the scorer's chances, and what the cues and the grammar find."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from itertools import starmap
 from textwrap import shorten
 
 from triage.assessment import MORE_LIKELY_THAN_NOT, Assessment, Choice, Finding, Kind, Severity
@@ -16,7 +16,7 @@ from triage.issue import Related
 from triage.model import Model
 from triage.model.cues import CueReader, CueTotals
 from triage.model.explanation import Explainer
-from triage.model.featuriser import Featuriser
+from triage.model.featuriser import Description, Featuriser
 from triage.model.keywords import prefix_of
 from triage.model.language import is_in_own_language, judge_foreign
 from triage.model.targets import GRAVE, UNREPRODUCIBLE, kind_target
@@ -41,30 +41,42 @@ class LocalClassifier:
         self._area_fields = re.compile(rf"\b(?:{'|'.join([*sorted(families), *_WORDS_FOR_AN_AREA])})", re.I)
 
     def assess(self, facts: Facts, precedents: Sequence[Related] = ()) -> Assessment:
-        return self.assess_with_chooser(facts, precedents)[0]
+        return self.assess_all([facts], [precedents])[0]
+
+    def assess_all(self, batch: Sequence[Facts], precedents: Sequence[Sequence[Related]]) -> list[Assessment]:
+        return list(starmap(with_labels, self.read(batch, precedents)))
 
     def assess_with_chooser(self, facts: Facts, precedents: Sequence[Related] = ()) -> tuple[Assessment, LabelChooser]:
         """The assessment and its label chooser, whose chances a language model can then revise."""
-        found, chooser = self._read(facts, precedents)
+        [(found, chooser)] = self.read([facts], [precedents])
         return with_labels(found, chooser), chooser
 
-    def assess_at(
-        self, cutoffs: Iterable[Mapping[str, float]], facts: Facts, precedents: Sequence[Related]
-    ) -> list[Assessment]:
-        """Assess the issue for each set of cut-offs. It is read and scored only once."""
-        found, chooser = self._read(facts, precedents)
-        return [with_labels(found, replace(chooser, cutoffs=each)) for each in cutoffs]
+    def read(
+        self, batch: Sequence[Facts], precedents: Sequence[Sequence[Related]]
+    ) -> list[tuple[Assessment, LabelChooser]]:
+        """For each issue, an assessment that has no labels yet, and the chooser that `with_labels` takes them from."""
+        described = self._featuriser.describe(batch)
+        chances = [self.model.scorer.score(issue.features) for issue in described]
+        numerics = list(map(judge_numerics, batch, (issue.cues.signals for issue in described)))
+        only_asks = [unless_unread(prove_only_asks(facts.parts), facts) for facts in batch]
+        return list(map(self._judge, batch, precedents, described, chances, numerics, only_asks))
 
-    def _read(self, facts: Facts, precedents: Sequence[Related]) -> tuple[Assessment, LabelChooser]:
-        model, issue = self.model, self._featuriser.describe(facts)
-        chances, signals = model.scorer.score(issue.features), issue.cues.signals
+    def _judge(
+        self,
+        facts: Facts,
+        precedents: Sequence[Related],
+        issue: Description,
+        chances: dict[str, float],
+        numerics: Numerics,
+        only_asks: Finding,
+    ) -> tuple[Assessment, LabelChooser]:
+        model, signals = self.model, issue.cues.signals
         taught = model.scorer.taught
         linear = model.learned.linear if model.learned else None
         explainer = Explainer(issue.excerpt, self._featuriser.keywords, issue.phrases, issue.features.terms, linear)
         answered = self._answered_areas(facts)
         chooser = LabelChooser(self._config, model.scorer, model.cutoffs, issue, chances, explainer.explain, answered)
         own_kinds = {kind: chances[kind_target(kind)] for kind in issue.kinds if kind_target(kind) in taught}
-        only_asks, numerics = unless_unread(prove_only_asks(facts.parts), facts), judge_numerics(facts, signals)
         kind = judge_kind(facts, signals, issue.kinds, own_kinds, only_asks)
         is_plainly_no_bug = kind.value is not Kind.QUESTION and signals[kind.value].value >= _STATES_RESULTS
         if numerics.states_results and not (kind.value is Kind.BUG or is_plainly_no_bug or only_asks.confidence):

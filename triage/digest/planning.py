@@ -28,6 +28,7 @@ from triage.model.duplicates.judging import to_offer
 from triage.pipeline import Verdict
 from triage.read.facts import Facts
 from triage.support.errors import Warn
+from triage.support.parallel import in_batches
 from triage.timeline.queue import SameAs
 
 MOST_RELATED = 3  # that an entry names
@@ -62,7 +63,7 @@ class Planner:
             pipeline = replace(pipeline, classifier=judge)
         first_met = (_as_first_met(each, bodies.get(each.issue.number, "")) for each in issues)
         read = (pipeline.read(issue, Duty.FIRST_PASS, now) for issue in first_met if not self._is_the_queue(issue))
-        cases = [pipeline.classify(case, case.related) for case in read]
+        cases = [case for batch in in_batches(read) for case in pipeline.classify_batch(batch)]
         verdicts = [pipeline.decide(case) for case in (self._with_originals(cases) if bodies else cases)]
         with leaving_out_related_on_failure(self.warn):
             suggesting = [each.plan.number for each in verdicts if bodies and each.plan.suggest_labels]

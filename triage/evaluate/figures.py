@@ -1,11 +1,12 @@
 """Counts how often the plans agree with the maintainers, overall and for each label."""
 
 from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
 from itertools import groupby
 
 from triage.assessment import Frozen, Usage
-from triage.classify.local import LocalClassifier
+from triage.classify.local import LocalClassifier, with_labels
 from triage.config.playbook import LanguageModel
 from triage.decide import Case, decide
 from triage.evaluate.comparison import Comparison, Guess, Subject
@@ -127,12 +128,14 @@ def lower_targets(compared: Sequence[Comparison], pipeline: Pipeline, model: Mod
     settings = [present, *(setting for setting in _SETTINGS if setting < present)]
     classifier, cutoffs = LocalClassifier(config, model), [model.scorer.cutoffs(setting) for setting in settings]
 
-    def plans(verdict: Verdict) -> list[Plan]:
-        if verdict.assessment is None:
-            return [verdict.plan] * len(settings)
-        facts = Facts(verdict.issue, config.playbook, pipeline.checkout)
-        assessments = classifier.assess_at(cutoffs, facts, verdict.related)
-        return [decide(Case(facts, each, config, pipeline.release, related=verdict.related)) for each in assessments]
+    def plans(batch: list[Verdict]) -> Iterator[list[Plan]]:
+        """Each issue is read and scored once, and then planned at every setting."""
+        all_facts = [Facts(verdict.issue, config.playbook, pipeline.checkout) for verdict in batch]
+        read = classifier.read(all_facts, [verdict.related for verdict in batch])
+        for verdict, facts, (found, chooser) in zip(batch, all_facts, read, strict=True):
+            assessments = (with_labels(found, replace(chooser, cutoffs=each)) for each in cutoffs)
+            cases = (Case(facts, each, config, pipeline.release, related=verdict.related) for each in assessments)
+            yield list(map(decide, cases)) if verdict.assessment else [verdict.plan] * len(settings)
 
     handled = [each for each in compared if each.labelled.was_handled]
     planned = list(on_every_core(plans, (each.verdict for each in handled)))

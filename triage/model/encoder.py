@@ -17,6 +17,7 @@ from triage.config import Config
 from triage.model.features import Excerpt
 from triage.model.storage import Array, require
 from triage.support.errors import INSTALL_ADVICE, Warn
+from triage.support.parallel import BATCH_SIZE
 from triage.support.patterns import regex
 
 _HUB_MODEL = regex(r"([\w.-]+/[\w.-]+)@([0-9a-f]{40})")
@@ -225,7 +226,7 @@ def _open(tokenizer_file: Path, network_file: Path) -> Encoder:
     session = onnxruntime.InferenceSession(network_file, options, providers=["CPUExecutionProvider"])
     wanted = [each.name for each in session.get_inputs()]
 
-    @lru_cache(maxsize=32)  # the labels and the related issues ask for the same text
+    @lru_cache(maxsize=2 * BATCH_SIZE)  # the labels and the related issues ask for the same text
     def encode_text(text: str) -> Array:
         # Texts are never batched: a quantized network's answer for one would depend on the others.
         readable = text.encode(errors="replace").decode()

@@ -105,6 +105,10 @@ class Excerpt(NamedTuple):
         """The parts in which the reporter speaks of the problem."""
         return "\n".join([self.prose, self.code, self.errors, self.frames])
 
+    @property
+    def has_body(self) -> bool:
+        return bool(self.body.strip())
+
 
 class Terms(NamedTuple):
     """An issue's terms as parallel arrays, with an entry for each term of each block, in the order of the keys."""

@@ -72,15 +72,24 @@ class Featuriser:
         self.reader = reader or CueReader(config)
         self.keywords = Keywords(config.proposable.values())
 
-    def describe(self, facts: Facts) -> Description:
-        parts = _with_operators(facts)
-        cues = self.reader.read(parts)
-        _weigh_tests(facts, self._config, cues)
-        _weigh_versions(facts, cues)
-        excerpt = Excerpt.of(parts)
-        terms, has_body = Terms.of(excerpt, BLOCKS), bool(excerpt.body.strip())
-        kinds = general_kinds(kind_features(terms, has_body, cues.signals))
-        phrases, issue_type = self.keywords.find(excerpt), facts.issue.peoples_type
+    def describe(self, batch: Sequence[Facts]) -> list[Description]:
+        """Describe each issue. The work goes stage by stage, for the reason that `triage.support.parallel` gives."""
+        parts = list(map(_with_operators, batch))
+        readings = list(map(self.reader.read, parts))
+        for facts, cues in zip(batch, readings, strict=True):
+            _weigh_tests(facts, self._config, cues)
+            _weigh_versions(facts, cues)
+        excerpts = list(map(Excerpt.of, parts))
+        terms = [Terms.of(excerpt, BLOCKS) for excerpt in excerpts]
+        general = map(kind_features, terms, (each.has_body for each in excerpts), (each.signals for each in readings))
+        kinds = list(map(general_kinds, general))
+        phrases = list(map(self.keywords.find, excerpts))
+        return list(map(self._description, batch, readings, excerpts, terms, kinds, phrases))
+
+    def _description(
+        self, facts: Facts, cues: Reading, excerpt: Excerpt, terms: Terms, kinds: dict[Kind, float], phrases: Phrases
+    ) -> Description:
+        issue_type = facts.issue.peoples_type
         arrived = [*facts.issue.peoples_labels, *([issue_type_target(issue_type)] if issue_type else [])]
         # The index encodes the issue as it was written, and the two must agree to share the work.
         embedding = self._encoder.vector(Excerpt.of(facts.parts)) if self._encoder else None
@@ -98,7 +107,7 @@ class Featuriser:
         hints |= {(target, Hint.CUE): value for target, value in self._cue_hints(cues).items() if value}
         hints |= {(target, Hint.KIND): value for target, value in self._kind_hints(kinds)}
         hints |= {(area, Hint.DESCRIPTION): value for area, value in self._description_hints(embedding)}
-        features = Features(terms, has_body, traits, hints, embedding, excerpt if self._encoder else None)
+        features = Features(terms, excerpt.has_body, traits, hints, embedding, excerpt if self._encoder else None)
         return Description(features, excerpt, cues, phrases, self.keywords.claimed_by_keyword(phrases), kinds)
 
     def _cue_hints(self, cues: Reading) -> dict[str, float]:

@@ -21,6 +21,7 @@ from markdown_it.common.utils import normalizeReference
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
+from triage.support.parallel import BATCH_SIZE
 from triage.support.patterns import regex
 
 LINE_BREAK = regex(r"\r\n?|\n")
@@ -29,7 +30,7 @@ _MOST_BLOCKS, _MOST_TOKENS = 1000, 4000  # the rest of a body with more is read 
 _LONGEST_PARAGRAPH = 1000  # lines; in a longer one, no line is taken to begin a list or the like
 _LONGEST_DEFINITION = 3  # lines of one `[name]: address "title"`; without a bound the parser is quadratic
 _LONGEST_TABLE = 150  # rows; later ones are read as text, which bounds the search for the table's end
-_BODIES_KEPT = 16  # the parts, the form and the links of one body share one parse
+_BODIES_KEPT = 2 * BATCH_SIZE  # the parts, the form and the links of one body share one parse
 _UNDERLINE = regex(r"\n[ \t>]*[=-]+[ \t]*\n")
 _TASK_BOX = regex(r"\[([ xX])\](?:\s+|$)")
 

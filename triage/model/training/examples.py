@@ -98,7 +98,7 @@ class Examples:
         rows = np.flatnonzero((answers.is_known | answers.left_on).any(axis=1))
         issues, answers, featuriser = [history[row] for row in rows], answers[rows], Featuriser(config, encoder)
         arrivals = (Facts(as_arrived(issue), config.playbook) for issue in issues)
-        features = list(on_every_core(lambda facts: featuriser.describe(facts).features, arrivals))
+        features = list(on_every_core(lambda batch: [each.features for each in featuriser.describe(batch)], arrivals))
         importance = _importance(issues, features, answers.given[:, targets.groups == Group.QUEUE], config)
         return cls(targets, [issue.title for issue in issues], features, answers, importance)
 

@@ -138,7 +138,7 @@ def searches(finder: Finder, issues: Sequence[Issue], excerpts: Sequence[Excerpt
         is_pointed_to = np.array([listed[row].number in wanted for row in rows], dtype=bool)
         return Search(evidence[rows], is_pointed_to, 1 if issue.pointed_to else stride)
 
-    return list(on_every_core(search, sorted([*pointing, *others[::stride]])))
+    return list(on_every_core(lambda batch: map(search, batch), sorted([*pointing, *others[::stride]])))
 
 
 def fit_weights(found: Sequence[Search], usual: Array, freedom: float) -> Array:

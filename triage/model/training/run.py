@@ -50,16 +50,16 @@ class Training:
     def of(cls, issues: Sequence[Issue], config: Config, index: bool, encoder: Encoder | None, progress: Warn) -> Self:
         issues = oldest_first(issues)
 
-        def parts(issue: Issue) -> Parts:
-            return Facts(as_arrived(issue), config.playbook).parts
+        def parts(batch: Sequence[Issue]) -> list[Parts]:
+            return [Facts(as_arrived(issue), config.playbook).parts for issue in batch]
 
-        excerpts = list(on_every_core(lambda issue: Excerpt.of(parts(issue)), issues)) if index or encoder else []
+        excerpts = list(on_every_core(lambda batch: map(Excerpt.of, parts(batch)), issues)) if index or encoder else []
         if encoder and issues:
             encoder = encoder.reusing(encode_all(excerpts, encoder, progress))
         examples = Examples.of(issues, config, encoder)
         fitted = fit(examples, encoder)
         hits = _hits(fitted, examples) if fitted else {}
-        words = own_words([parts(issue) for issue in issues[-_LANGUAGE_SAMPLE:]])
+        words = own_words(parts(issues[-_LANGUAGE_SAMPLE:]))
         model = Model(
             learned=replace(fitted.learned, measured=_overall(hits)) if fitted else None,
             index=build_index(issues, excerpts, encoder) if index else None,
