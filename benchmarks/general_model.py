@@ -54,7 +54,7 @@ def fit_kinds(issues: Sequence[tuple[Parts, Kind]], reader: CueReader) -> Learne
     views = [(view, kind) for parts, kind in issues for view in dict.fromkeys([parts, replace(parts, form="")])]
     excerpts = [Excerpt.of(parts) for parts, _ in views]
     features = [
-        kind_features(Terms.of(excerpt, BLOCKS), excerpt.has_body, reader.read(parts).signals)
+        kind_features(Terms.of(excerpt, BLOCKS), excerpt, reader.read(parts))
         for excerpt, (parts, _) in zip(excerpts, views, strict=True)
     ]
     given = np.array([[kind is each for each in KINDS] for _, kind in views])

@@ -4,9 +4,15 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import pytest
+
+from tests.scripted import pytorch_config
+from triage.assemble import ClassifierSettings, assemble
+from triage.read.issues import read_issues
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
 CASES = Path(__file__).parent / "data/cases.jsonl"
@@ -14,7 +20,8 @@ ON_ONE_CORE = "os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])"
 
 
 def run(code, *arguments):
-    start = "import os, signal; from triage.support.parallel import on_every_core; first = os.getpid()"
+    start = "import os, signal; from triage.support import parallel; first = os.getpid()\n"
+    start += "on_every_core = lambda work, *rest: parallel.on_every_core(lambda batch: map(work, batch), *rest)"
     command = [sys.executable, "-c", f"{start}\n{code}", *arguments]
     return subprocess.run(command, capture_output=True, text=True, timeout=100, check=False)
 
@@ -45,6 +52,16 @@ def test_no_process_outlives_a_killed_parent():
 def test_an_error_in_any_share_is_raised(bad):
     errors = run(f"list(on_every_core(lambda n: 1 / (n - {bad}), range(100)))").stderr
     assert errors.endswith("ZeroDivisionError: division by zero\n")
+
+
+def test_an_issue_gets_the_same_plan_in_a_batch_as_alone():
+    pipeline = assemble(pytorch_config(), ClassifierSettings("local"), None, print)
+    issues = [*islice(read_issues(CASES), 120)]
+    issues[5] = replace(issues[5], closed=True)
+    issues[6] = replace(issues[6], labels=("module: nn",))
+    together = [verdict.as_json() for verdict in pipeline.plan_batch(issues)]
+    assert together == [pipeline.plan(issue).as_json() for issue in issues]
+    assert together[5]["outcome"] == "skipped" and len({each["outcome"] for each in together}) > 3
 
 
 def test_plans_are_the_same_on_one_core_and_stop_at_a_bad_line(tmp_path):

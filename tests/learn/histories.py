@@ -69,7 +69,7 @@ def plan(model, title, body="", **fields):
 def chances(model, title, body=""):
     """Every target's score."""
     facts = Facts(Issue(999, title, body), model.config.playbook)
-    return model.scorer.score(Featuriser(model.config, model.encoder).describe([facts])[0].features)
+    return model.scorer.score([Featuriser(model.config, model.encoder).describe([facts])[0].features])[0]
 
 
 def index_of(issues, config, encoder=None):

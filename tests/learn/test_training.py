@@ -31,7 +31,9 @@ def test_scores_are_as_high_as_they_are_right():
     config, later = configure(), history(300, first=9000, noise=0.45)
     featuriser = Featuriser(config)
     described = [(featuriser.describe([Facts(issue, config.playbook)])[0].features, issue) for issue in later]
-    guesses = [(*best_area(each.scorer.score(features)), issue) for each in models for features, issue in described]
+    guesses = [
+        (*best_area(each.scorer.score([features])[0]), issue) for each in models for features, issue in described
+    ]
     right = mean(name in issue.labels for _, name, issue in guesses)
     assert mean(score for score, _, _ in guesses) == pytest.approx(right, abs=0.06)
 

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import dropwhile
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -159,16 +159,19 @@ def _split(sentence: str) -> Iterator[tuple[str, tuple[str, ...], bool]]:
         yield joiner, tuple(words), runs_on
 
 
-def _tokens(sentence: str) -> Iterator[str]:
+@lru_cache(maxsize=256)  # the proof and the kind ask about the same sentences, and most have no tags
+def _tokens(sentence: str) -> tuple[str, ...]:
     text = _CODE.sub(f" {NAME} ", sentence.replace("’", "'"))
     text = _SHAPE.sub("size", _CAMEL_CASE.sub(NAME, text).lower())
     for pattern, plain in word_classes().rewritten.items():
         text = pattern.sub(plain, text)
-    for token in _TOKEN.findall(text):
-        if token[0].isdigit():
-            yield token if token == "0" else NUMBER
-        else:
-            yield token if token.isalpha() or not _NAME_MARK.search(token) else NAME
+    return tuple(map(_as_word, _TOKEN.findall(text)))
+
+
+def _as_word(token: str) -> str:
+    if token[0].isdigit():
+        return token if token == "0" else NUMBER
+    return token if token.isalpha() or not _NAME_MARK.search(token) else NAME
 
 
 @cache

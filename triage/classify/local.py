@@ -56,7 +56,7 @@ class LocalClassifier:
     ) -> list[tuple[Assessment, LabelChooser]]:
         """For each issue, an assessment that has no labels yet, and the chooser that `with_labels` takes them from."""
         described = self._featuriser.describe(batch)
-        chances = [self.model.scorer.score(issue.features) for issue in described]
+        chances = self.model.scorer.score([issue.features for issue in described])
         numerics = list(map(judge_numerics, batch, (issue.cues.signals for issue in described)))
         only_asks = [unless_unread(prove_only_asks(facts.parts), facts) for facts in batch]
         return list(map(self._judge, batch, precedents, described, chances, numerics, only_asks))

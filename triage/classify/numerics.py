@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from triage.assessment import Finding
@@ -134,7 +135,7 @@ def judge_numerics(facts: Facts, signals: CueTotals) -> Numerics:
         return Numerics(max(edge_case, expected, key=lambda finding: finding.confidence), proof)
     if is_about_precision:
         return Numerics(edge_case, proof)
-    complaint = _complaint(statements, parts)
+    complaint = _complaint(statements, parts) if len(parts.prose) <= _SHORT_PROSE else Finding()
     return Numerics(edge_case, proof, complaint, states_results=bool(complaint.confidence))
 
 
@@ -142,6 +143,7 @@ def _statements(facts: Facts) -> Iterator[_Statement]:
     """Each sentence or printed line that holds a value. In code, only comments and pasted output count."""
     parts = facts.parts
     names = "|".join(map(re.escape, facts.playbook.project.packages)) or "version"
+    before_a_version = re.compile(rf"\b(?:{names})(?=:? \d)")
     said = [parts.title[:_MOST_READ], *sentences(parts.prose[:_MOST_READ])]
     code = (line if _PRINTED.match(line) else line.partition("#")[2] for line in parts.code[:_MOST_READ].splitlines())
     prints_a_difference = _TAKES_A_DIFFERENCE.search(parts.code) or re.search(
@@ -151,8 +153,8 @@ def _statements(facts: Facts) -> Iterator[_Statement]:
         text = line.strip().lower()
         if not _MAY_HOLD_A_VALUE.search(text):
             continue
-        plain = re.sub(rf"\b(?:{names})(?=:? \d)", "version", text.replace("−", "-").replace("**", ""))
-        if not _ABOUT_EQUALITY.search(text):
+        plain = before_a_version.sub("version", text.replace("−", "-").replace("**", ""))
+        if ("true" in text or "false" in text) and not _ABOUT_EQUALITY.search(text):
             plain = re.sub(r"\btrue\b(?! (?:value|result|answer))", "1", re.sub(r"\bfalse\b", "0", plain))
         plain = _NO_RESULT.sub(" ", plain)
         values = [_numbers(value) for value in _VALUE.findall(plain) if _NUMBER.search(value)]
@@ -215,16 +217,16 @@ def _between_results(results: list[_Statement], parts: Parts) -> _Difference:
 
 
 def _tolerances(sentence: str, parts: Parts) -> tuple[float, float]:
-    """Those of the coarsest dtype that the sentence names, or else the title, the prose or the code.
+    """Those of the coarsest dtype that the sentence names, or else the title, the prose or the code."""
+    texts = (sentence, parts.title, parts.prose[:_MOST_READ], parts.code[:_MOST_READ])
+    return next(filter(None, map(_tolerances_named, texts)), _FLOAT32)
 
-    A dtype that only serves as the reference ("against float64") does not count.
-    """
-    for text in (sentence, parts.title, parts.prose[:_MOST_READ], parts.code[:_MOST_READ]):
-        used = _AS_A_REFERENCE.sub("", text.lower())
-        for names, tolerances in _TOLERANCES.items():
-            if re.search(names, used):
-                return tolerances
-    return _FLOAT32
+
+@lru_cache(maxsize=16)  # the parts of an issue are asked about for each of its statements
+def _tolerances_named(text: str) -> tuple[float, float] | None:
+    """A dtype that only serves as the reference ("against float64") does not count."""
+    used = _AS_A_REFERENCE.sub("", text.lower())
+    return next((tolerances for names, tolerances in _TOLERANCES.items() if re.search(names, used)), None)
 
 
 def _prove_rounding(differences: list[_Difference], parts: Parts) -> Finding:
@@ -257,7 +259,7 @@ def _complaint(statements: list[_Statement], parts: Parts) -> Finding:
     """Whether a short report runs some code, meets no loud failure, and tells which value came out or should have."""
     text = _DENIAL.sub("", f"{parts.title}\n{parts.prose}".lower())
     runs_code = parts.code or re.search(r"\w\(", text)
-    if len(parts.prose) > _SHORT_PROSE or not runs_code or _ANOTHER_COMPLAINT.search(text):
+    if not runs_code or _ANOTHER_COMPLAINT.search(text):
         return Finding()
     for statement in statements:
         if _TELLS_OF_A_RESULT.search(statement.text.lower()) or _NAMES_THE_RIGHT_VALUE.search(statement.text.lower()):

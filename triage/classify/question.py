@@ -185,6 +185,7 @@ def _sentences(parts: Parts) -> Iterator[tuple[str, bool]]:
     yield from ((sentence, False) for sentence in sentences(parts.prose))
 
 
+@lru_cache(maxsize=256)
 def role_of(clause: Clause) -> Role | None:
     """What the clause does in a request for advice, or None if it may tell of a fault or a wish."""
     most_suspicion = _MOST_SUSPICION_OF_A_QUESTION if clause.setting == "question" else _MOST_SUSPICION

@@ -185,13 +185,15 @@ class Features:
     embedding: Array | None = None  # the sentence encoder's vector
     excerpt: Excerpt | None = None  # goes with `embedding`, since a `Correction` reads both
 
-    def hint_table(self, columns: Mapping[str, int]) -> Array:
-        """The hints with a row for each of these targets and a column for each `Hint`."""
-        table = np.zeros((len(columns), len(Hint)), dtype=np.float32)
-        for (target, hint), value in self.hints.items():
-            if target in columns:
-                table[columns[target], int(hint)] = value  # numpy is slow to index by an enumeration
-        return table
+
+def hint_tables(batch: Sequence[Features], targets: Mapping[str, int]) -> Array:
+    """A table for each issue, with a row for each of these targets and a column for each `Hint`."""
+    tables = np.zeros((len(batch), len(targets), len(Hint)), dtype=np.float32)
+    for table, features in zip(tables, batch, strict=True):
+        for (target, hint), value in features.hints.items():
+            if target in targets:
+                table[targets[target], int(hint)] = value  # numpy is slow to index by an enumeration
+    return tables
 
 
 @dataclass(frozen=True)

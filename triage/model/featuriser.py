@@ -12,7 +12,7 @@ from triage.assessment import Kind, Severity
 from triage.config import Config
 from triage.config.config import BUNDLED
 from triage.config.labels import Label
-from triage.model.cues import CueReader, CueTotals, Reading
+from triage.model.cues import CueReader, Reading
 from triage.model.encoder import Encoder
 from triage.model.features import BLOCKS, Excerpt, Features, Hint, Terms
 from triage.model.keywords import Keywords, Phrases, bare_name
@@ -81,8 +81,7 @@ class Featuriser:
             _weigh_versions(facts, cues)
         excerpts = list(map(Excerpt.of, parts))
         terms = [Terms.of(excerpt, BLOCKS) for excerpt in excerpts]
-        general = map(kind_features, terms, (each.has_body for each in excerpts), (each.signals for each in readings))
-        kinds = list(map(general_kinds, general))
+        kinds = general_kinds(list(map(kind_features, terms, excerpts, readings)))
         phrases = list(map(self.keywords.find, excerpts))
         return list(map(self._description, batch, readings, excerpts, terms, kinds, phrases))
 
@@ -150,18 +149,18 @@ def signal_trait(signal: str) -> str:
     return f"signal {signal}"
 
 
-def kind_features(terms: Terms, has_body: bool, signals: CueTotals) -> Features:
+def kind_features(terms: Terms, excerpt: Excerpt, reading: Reading) -> Features:
     """The features that mean the same in every repository: the words, and the cues for each kind."""
-    cues = {kind_target(kind): signals[kind].strength for kind in KINDS}
-    cues[kind_target(Kind.QUESTION)] += signals["just_asking"].strength
+    cues = {kind_target(kind): reading.signals[kind].strength for kind in KINDS}
+    cues[kind_target(Kind.QUESTION)] += reading.signals["just_asking"].strength
     traits = {f"cue{target}": _CUE_SIZE * value for target, value in cues.items() if value}
-    return Features(terms, has_body, traits, {(target, Hint.CUE): value for target, value in cues.items()})
+    return Features(terms, excerpt.has_body, traits, {(target, Hint.CUE): value for target, value in cues.items()})
 
 
-def general_kinds(features: Features) -> dict[Kind, float]:
-    """The chance of each kind. An issue has exactly one, so they add up to 1."""
-    scores = np.array([*_kind_scorer().score(features).values()]) + np.finfo(float).eps
-    return dict(zip(KINDS, (scores / scores.sum()).tolist(), strict=True))
+def general_kinds(batch: Sequence[Features]) -> list[dict[Kind, float]]:
+    """For each issue, the chance of each kind. An issue has exactly one, so they add up to 1."""
+    scores = (np.array([*each.values()]) + np.finfo(float).eps for each in _kind_scorer().score(batch))
+    return [dict(zip(KINDS, (each / each.sum()).tolist(), strict=True)) for each in scores]
 
 
 @cache

@@ -8,6 +8,7 @@ What format 2 learned with the sentence encoder becomes a `Correction`, which is
 It cannot join `LinearModel`, because it applies after the curves and reads runs of characters that are not terms.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -220,12 +221,15 @@ class CorrectedScorer(Scorer):
         }
         self._types = list(dict.fromkeys(name for name, _ in self._kind_gains if name in config.types))
 
-    def score(self, features: Features) -> dict[str, float]:
+    def score(self, batch: Sequence[Features]) -> list[dict[str, float]]:
+        return list(map(self._corrected, batch))
+
+    def _corrected(self, features: Features) -> dict[str, float]:
         if features.embedding is None or features.excerpt is None:
-            return super().score(features)
+            return super().score([features])[0]
         correction, hints = self._correction, features.hints
         cues = {(name, Hint.CUE) for name in self._rows}
-        scores = super().score(replace(features, hints={key: hints[key] for key in hints.keys() - cues}))
+        [scores] = super().score([replace(features, hints={key: hints[key] for key in hints.keys() - cues})])
         shifts = correction.weights @ np.concatenate([features.embedding, _spelling(features.excerpt)])
         for name, row in self._rows.items():
             by_words = max(scores[name], hints.get((name, Hint.CLAIM), 0) * correction.claim_chances[row])

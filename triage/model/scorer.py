@@ -4,12 +4,13 @@
 `Calibration` then turns that margin and the issue's hints into the chance that maintainers give it.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
-from triage.model.features import SHARES, Features, Hint, Vocabulary
+from triage.model.features import SHARES, Features, Hint, Vocabulary, hint_tables
 from triage.model.storage import Array, SparseTable, require
 from triage.model.targets import ISSUE_TYPE, RIVALS, Targets
 from triage.support.names import ByName
@@ -159,14 +160,15 @@ class Scorer:
             self._groups[self._taught_places] = learned.calibration.groups[self._columns]
             self._coefficients[self._taught_places] = learned.calibration.coefficients[self._columns]
 
-    def score(self, features: Features) -> dict[str, float]:
-        """Each target's chance."""
-        margins = np.full(len(self._places), UNLEARNED_MARGIN)
+    def score(self, batch: Sequence[Features]) -> list[dict[str, float]]:
+        """For each issue, each target's chance."""
+        margins = np.full((len(batch), len(self._places)), UNLEARNED_MARGIN)
         if self._learned:
-            margins[self._taught_places] = self._learned.linear.margins(features)[self._columns]
-        inputs = curve_inputs(margins, features.hint_table(self._places), self._groups)
+            for row, features in zip(margins, batch, strict=True):
+                row[self._taught_places] = self._learned.linear.margins(features)[self._columns]
+        inputs = curve_inputs(margins, hint_tables(batch, self._places), self._groups)
         scores = self._in_use * chances(inputs, self._coefficients)
-        return dict(zip(self._places, scores.round(4).tolist(), strict=True))
+        return [dict(zip(self._places, row, strict=True)) for row in scores.round(4).tolist()]
 
     def in_use(self, target: str) -> float:
         """The most that the target can score: 1, or less where maintainers now give it less."""
@@ -190,30 +192,23 @@ class Scorer:
 
 
 def curve_inputs(margins: Array, hints: Array, groups: Array) -> Array:
-    """Compute `INPUTS` for one issue or many. The last axis of `margins` is the targets; the result has one more."""
+    """Compute `INPUTS` for each issue and target. The result has one axis more than `margins`."""
     table = np.empty((*margins.shape, len(INPUTS)), dtype=np.float32)
     table[..., -len(Hint) :] = hints
     rivals, arrived = np.full(margins.shape, -1.0), hints[..., Hint.ARRIVED] > 0
     competing = np.where(arrived, -1, margins)
-    for members in _rival_groups(groups.astype(np.uint8).tobytes()):
+    for members in (places for group in RIVALS if len(places := np.flatnonzero(groups == group)) > 1):
         own = competing[..., members]
         top = np.partition(own, -2, axis=-1)
         rivals[..., members] = np.where(own == top[..., -1:], top[..., -2:-1], top[..., -1:])
-        if arrived.any():  # an issue that came with one label of a group is less likely to be given another
-            table[..., members, INPUTS.index(Hint.ARRIVED.name)] = arrived[..., members].any(axis=-1, keepdims=True)
+        # An issue that came with one label of a group is less likely to be given another.
+        table[..., members, INPUTS.index(Hint.ARRIVED.name)] = arrived[..., members].any(axis=-1, keepdims=True)
     # The two bends let the curve be steep where nearly every margin lies, and flatter above.
     bends = np.maximum(margins - _LOW_BEND, 0), np.maximum(margins, 0)
     table[..., 0] = 1
     for place, column in enumerate((margins, *bends, np.minimum(np.maximum(rivals, -1), 1)), start=1):
         table[..., place] = column
     return table
-
-
-@lru_cache(maxsize=8)
-def _rival_groups(groups: bytes) -> list[Array]:
-    """The places of the targets that compete, group by group."""
-    places = (np.flatnonzero(np.frombuffer(groups, np.uint8) == group) for group in RIVALS)
-    return [members for members in places if len(members) > 1]
 
 
 def chances(inputs: Array, coefficients: Array) -> Array:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from triage.config.forms import FieldDefinition
 from triage.config.rules import fold
-from triage.read.markdown import LINE_BREAK, Block, read_blocks, without_comments
+from triage.read.markdown import Block, read_blocks, split_lines, without_comments
 from triage.support.patterns import regex
 
 NO_RESPONSE = "_No response_"
@@ -75,7 +75,7 @@ class _Heading(NamedTuple):
 
 def read_form(body: str, names: Container[str] = ()) -> dict[str, FormField]:
     """The body's fields, by folded name. The folded `names` tell a field from a heading typed inside an answer."""
-    blocks, lines = read_blocks(body), LINE_BREAK.split(body)
+    blocks, lines = read_blocks(body), split_lines(body)
     starts: list[_Heading] = []
     for heading in _without_repeats(_headings(blocks, lines)):
         if heading.name in names or not starts or _ends_the_answer(heading, starts[-1], names):

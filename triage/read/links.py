@@ -16,7 +16,7 @@ from urllib.parse import unquote
 from markdown_it.common.utils import normalizeReference
 
 from triage.config.playbook import Downloads
-from triage.read.markdown import CODE_SPAN, LINE_BREAK, read_blocks
+from triage.read.markdown import CODE_SPAN, read_blocks
 from triage.support.patterns import regex
 
 LONGEST_BODY = 65_536  # characters
@@ -56,6 +56,7 @@ _ANGLE_END = regex(f"{_PAST_PUNCTUATION}>")
 _ANCHOR = regex(r"(?P<tag><a\s[^<>]{0,4000}>)(?:(?:(?!<a\s).)*?</a\s{0,20}>)?", re.I | re.S)
 _IMAGE_SOURCE = regex(r"""<img\s[^<>]*\bsrc=["']?\Z|!\[[^\[\]]*\]\(<?\Z""", re.I)
 _LONGEST_IMAGE_OPENING = 300  # characters from `<img` or `![` to the address
+_LINE_BREAK = regex(r"\r\n?|\n")
 _LINE_PREFIX = regex(r"^[ \t>]{0,20}\[([^\[\]\n]{1,200})\]:", re.M)
 # A bracket that follows a name, `(` or `=` belongs to code that was pasted without a fence.
 _REFERENCE = regex(
@@ -106,7 +107,7 @@ def redacted(body: str, settings: Downloads) -> str:
 def _without_definitions(body: str, notice: str) -> str:
     """Escape the notice where it would define a link, as in `[notice]: crashes`, since that line would not be shown."""
     defining = {each.start for each in read_blocks(body) if each.kind == "definition" and f"[{each.text}]" == notice}
-    lines = re.split(r"(\r\n?|\n)", body)  # a line and its break by turns
+    lines = re.split(f"({_LINE_BREAK.pattern})", body)  # a line and its break by turns
     for number in defining:
         lines[2 * number] = lines[2 * number].replace(notice, f"\\{notice}", 1)
     return "".join(lines)
@@ -116,7 +117,10 @@ def _may_hold_a_download(body: str, settings: Downloads) -> bool:
     """A quick test that most bodies fail, which spares them the search for addresses."""
     decoded = unquote(body).lower()
     hosts = (host.partition("/")[0] for host in settings.hosts + settings.hub_hosts)
-    return any(sign in decoded for sign in (*settings.endings, *hosts))
+    endings = (
+        settings.endings if "//" in decoded or "www." in decoded else ()
+    )  # without those, only a host can begin one
+    return any(sign in decoded for sign in (*endings, *hosts))
 
 
 def _address_start(body: str, settings: Downloads) -> re.Pattern[str]:
@@ -221,7 +225,7 @@ def _reference_links(body: str, addresses: Sequence[Download]) -> Iterator[Downl
     """Find `[text][name]`, `[name][]` and `[name]` outside code, and the lines that define those names."""
     if "]:" not in body:
         return
-    line_starts = [0, *(line_break.end() for line_break in LINE_BREAK.finditer(body)), len(body)]
+    line_starts = [0, *(line_break.end() for line_break in _LINE_BREAK.finditer(body)), len(body)]
     spans = [(block, line_starts[block.start], line_starts[block.end]) for block in read_blocks(body)]
     prefixes = Counter(map(normalizeReference, _LINE_PREFIX.findall(body)))
     definitions: dict[str, Download] = {}

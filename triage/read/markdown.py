@@ -21,16 +21,14 @@ from markdown_it.common.utils import normalizeReference
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
-from triage.support.parallel import BATCH_SIZE
 from triage.support.patterns import regex
 
-LINE_BREAK = regex(r"\r\n?|\n")
 _DEEPEST_NESTING = 12  # of quotations and lists; the parser reads each line again at every level
 _MOST_BLOCKS, _MOST_TOKENS = 1000, 4000  # the rest of a body with more is read as plain lines
 _LONGEST_PARAGRAPH = 1000  # lines; in a longer one, no line is taken to begin a list or the like
 _LONGEST_DEFINITION = 3  # lines of one `[name]: address "title"`; without a bound the parser is quadratic
 _LONGEST_TABLE = 150  # rows; later ones are read as text, which bounds the search for the table's end
-_BODIES_KEPT = 2 * BATCH_SIZE  # the parts, the form and the links of one body share one parse
+_BODIES_KEPT = 16  # the parts, the form and the links of one body share one parse
 _UNDERLINE = regex(r"\n[ \t>]*[=-]+[ \t]*\n")
 _TASK_BOX = regex(r"\[([ xX])\](?:\s+|$)")
 
@@ -70,9 +68,14 @@ class Block(NamedTuple):
 @lru_cache(maxsize=_BODIES_KEPT)
 def read_blocks(body: str) -> tuple[Block, ...]:
     parser = _parser()
-    state = _State(body.replace("\r\n", "\n").replace("\r", "\n"), parser)
+    state = _State(split_lines(body), parser)
     parser.block.tokenize(state, 0, state.lineMax)
     return tuple(_blocks(state.tokens))
+
+
+def split_lines(text: str) -> list[str]:
+    """The lines as Markdown counts them. `str.splitlines` would also break at a form feed and the like."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 def without_comments(text: str) -> str:
@@ -163,22 +166,23 @@ def _parser() -> MarkdownIt:
     rules.at("blockquote", _quotation, {"alt": [*interrupts, "list"]})
     rules.at("table", _table, {"alt": ["paragraph", "reference"]})
     rules.before("table", "too_deep", _too_deep)
-    rules.before("too_deep", "too_many", _too_many)
+    rules.before("too_deep", "plain", _plain_paragraph)
+    rules.before("plain", "too_many", _too_many)
     return parser
 
 
 class _State(StateBlock):
     """The parser's table of lines. The library fills it a character at a time, which takes longer than parsing."""
 
-    def __init__(self, text: str, parser: MarkdownIt) -> None:
+    def __init__(self, lines: list[str], parser: MarkdownIt) -> None:
         super().__init__("", parser, {}, [])
-        lines = text.removesuffix("\n").split("\n")
-        self.src, self.lineMax = text.removesuffix("\n") + "\n", len(lines)
+        lines = lines[:-1] if len(lines) > 1 and not lines[-1] else lines  # the last line break begins no line
+        self.src, self.lineMax = "\n".join(lines) + "\n", len(lines)
         self.bMarks = [0, *accumulate(len(line) + 1 for line in lines)]
         self.eMarks = [*(start - 1 for start in self.bMarks[1:]), len(self.src)]
         self.tShift = [*(len(line) - len(line.lstrip(" \t")) for line in lines), 0]
         self.sCount = self.tShift.copy()
-        if "\t" in text:
+        if "\t" in self.src:
             self.sCount[:-1] = (
                 len(line[:shift].expandtabs(4)) for line, shift in zip(lines, self.tShift, strict=False)
             )
@@ -192,7 +196,7 @@ class _State(StateBlock):
         self.field_lines = [*(n for n in headings if self.isEmpty(n - 1) and self.isEmpty(n + 1)), self.lineMax]
         blank_lines = (n for n, line in enumerate(lines) if not line.strip(" \t"))
         self.paragraph_ends = sorted([*blank_lines, *self.fence_lines, *self.heading_lines])
-        self.last_comment_end = text.rfind("-->")
+        self.last_comment_end = self.src.rfind("-->")
         self.has_underline = _UNDERLINE.search(self.src) is not None
 
     def text_of(self, line: int) -> str:
@@ -279,6 +283,13 @@ def _too_many(state: _State, start: int, end: int, silent: bool) -> bool:
     return (state.blocks > _MOST_BLOCKS or len(state.tokens) >= _MOST_TOKENS) and _plain_lines(state, start, end)
 
 
+def _plain_paragraph(state: _State, start: int, end: int, silent: bool) -> bool:
+    """Lines that all begin with a letter, up to an empty one, can be nothing else. No other rule need be tried."""
+    lines = range(start, min(end, state.paragraph_ends[bisect_right(state.paragraph_ends, start)]))
+    is_plain = all(state.lines[line][:1].isalpha() and "|" not in state.lines[line] for line in lines)
+    return is_plain and state.isEmpty(lines.stop) and _plain_lines(state, start, lines.stop)
+
+
 def _paragraph(state: _State, start: int, end: int, silent: bool) -> bool:
     """Read a paragraph. A very long one is taken whole, because the library would try every rule on each line."""
     latest_end = min(end, state.paragraph_ends[bisect_right(state.paragraph_ends, start)])
@@ -289,7 +300,7 @@ def _paragraph(state: _State, start: int, end: int, silent: bool) -> bool:
 
 def _plain_lines(state: _State, start: int, end: int) -> bool:
     state.push("paragraph_open", "p", 1).map = [start, end]
-    state.push("inline", "", 0).content = state.src[state.bMarks[start] : state.eMarks[end - 1]]
+    state.push("inline", "", 0).content = state.src[state.bMarks[start] : state.eMarks[end - 1]].rstrip(" \t")
     state.push("paragraph_close", "p", -1)
     state.line = end
     return True

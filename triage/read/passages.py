@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from markdown_it.common.utils import normalizeReference
 
 from triage.read.form import NO_RESPONSE
-from triage.read.markdown import LINE_BREAK, Block, read_blocks, visible_text, without_comments
+from triage.read.markdown import Block, read_blocks, split_lines, visible_text, without_comments
 from triage.read.sentences import is_code, is_error, is_output, last_sentence
 from triage.support.patterns import regex
 
@@ -95,8 +95,8 @@ def read_passages(body: str, *, placeholders: bool = False) -> list[Passage]:
 
     A `<blockquote>` is first rewritten with Markdown's `>`, so that both kinds of quotation are read alike.
     """
-    body = _HTML_QUOTATION.sub(lambda quotation: LINE_BREAK.sub("\n> ", f"\n{quotation[1]}") + "\n", body)
-    blocks, source = read_blocks(body), LINE_BREAK.split(body)
+    body = _HTML_QUOTATION.sub(lambda quotation: "\n> ".join(["", *split_lines(quotation[1])]) + "\n", body)
+    blocks, source = read_blocks(body), split_lines(body)
     link_names = {normalizeReference(block.text) for block in blocks if block.kind == "definition"}
     shown = partial(visible_text, link_names=link_names, placeholders=placeholders)
     passages = (passage for block in blocks for passage in _passages(block, source, shown))

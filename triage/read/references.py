@@ -4,7 +4,7 @@ import re
 
 from triage.config.rules import COMMAND_WORD
 from triage.issue import UNCLEAR_ORIGINAL
-from triage.read.markdown import LINE_BREAK, read_blocks
+from triage.read.markdown import read_blocks, split_lines
 from triage.support.errors import InputError
 from triage.support.names import same_name
 from triage.support.patterns import regex
@@ -44,7 +44,7 @@ def _is_here(found: re.Match[str], repository: str) -> bool:
 def read_commands(comment: str, repository: str) -> dict[str, int | None]:
     """Map each command in a comment, such as "dup", to the issue that it names, to UNCLEAR_ORIGINAL or to None."""
     commands: dict[str, int | None] = {}
-    lines = LINE_BREAK.split(comment)
+    lines = split_lines(comment)
     for block in read_blocks(comment) if "/" in comment else ():
         if block.kind == "paragraph" and not block.quoted:
             prose = _NOT_PROSE.sub("…", "\n".join(lines[block.start : block.end]))

@@ -3,7 +3,6 @@
 import re
 from functools import lru_cache
 
-from triage.support.parallel import BATCH_SIZE
 from triage.support.patterns import regex
 
 # A mark inside a name, as in `torch.add` or `v2.1`, ends no sentence.
@@ -39,7 +38,7 @@ _SYMPTOM = regex(
 )
 
 
-@lru_cache(maxsize=8 * BATCH_SIZE)  # the prose of one issue is asked for several times
+@lru_cache(maxsize=8)  # the prose of one issue is asked for several times
 def sentences(text: str) -> tuple[str, ...]:
     """Return the sentences of a text. A line break ends one, and abbreviations such as "e.g." lose their dots."""
     whole = _ABBREVIATION.sub(lambda found: found[1].replace(".", ""), text)

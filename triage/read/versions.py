@@ -230,9 +230,11 @@ def _mentions(parts: Parts, packages: tuple[str, ...], minor: str) -> Iterator[_
     # A dump's own version line outranks its package list, which may show a second, unused installation.
     has_version_line = _has_version_line(parts, packages)
     for text, is_dump in ((parts.environment, True), (parts.code, False), (parts.output, False)):
-        for found, before, after in _numbers_in(text, minor):
+        # Most versions in a dump or a log are other programs'. Only one that stands first needs no name beside it.
+        is_named = any(name in text.lower() for name in packages)
+        for found, before, after in _numbers_in(text if is_named else text[: 2 * _CONTEXT], minor):
             if before.strip(" v`-*\n") and not any(name in before for name in packages):
-                continue  # most versions in a dump or a log are other programs'
+                continue
             line = before.rpartition("\n")[2]
             named = named_before.search(line) is not None
             if is_dump:

@@ -13,16 +13,17 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
+from math import ceil
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-BATCH_SIZE = 50
+BATCH_SIZE = 100
 _FIRST_ITEMS = 8  # these are done before forking, so that the other processes inherit whatever the work loads
-_LARGEST_SHARE = 300  # the items that a process gets before the results are passed on
+_LEAST_SHARE, _LARGEST_SHARE = 20, 300  # the items that are worth a process, and the most that one gets at a time
 _MOST_PROCESSES = 4
-_MOST_CHARACTERS = 10_000_000  # in the items that are held at one time
+_CHARACTERS_AN_ITEM = 10_000  # a batch of longer items is cut short, which bounds the memory
 _worker = threading.local()  # in a forked process, this holds its work
 
 
@@ -32,7 +33,7 @@ def in_batches(
     """`length` counts an item's characters, where the items are streamed and only so many are to be held at a time."""
     items = iter(items)
     while True:
-        batch, room = list[Item](), _MOST_CHARACTERS
+        batch, room = list[Item](), size * _CHARACTERS_AN_ITEM
         try:
             for item in islice(items, size):
                 batch.append(item)
@@ -57,7 +58,8 @@ def on_every_core(
     for batch in in_batches(islice(items, _FIRST_ITEMS if cores > 1 else None), length):
         yield from work(batch)
     for held in in_batches(items, length, cores * _LARGEST_SHARE):
-        yield from _shared(work, list(in_batches(held)), cores)
+        even_share = max(ceil(len(held) / cores), _LEAST_SHARE)
+        yield from _shared(work, list(in_batches(held, length, min(even_share, BATCH_SIZE))), cores)
 
 
 def _shared(work: Callable[[list[Item]], Iterable[Result]], batches: list[list[Item]], cores: int) -> list[Result]:

@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from triage.model.features import Hint
+from triage.model.features import hint_tables
 from triage.model.scorer import (
     BINS,
     INPUTS,
@@ -53,7 +53,7 @@ def calibrate(examples: Examples, rows: Array, margins: Array) -> tuple[Calibrat
     weights *= shares.sum(axis=0) / (importance @ shares)  # an issue that people judged now averages 1
     columns = {name: column for column, name in enumerate(examples.targets.names)}
     features = [examples.features[row] for row in rows]
-    hints = np.array([each.hint_table(columns) for each in features]).reshape(*margins.shape, len(Hint))
+    hints = hint_tables(features, columns)
     inputs = curve_inputs(margins, hints, groups)
     coefficients, uses = np.tile(TYPICAL_CURVE, (len(groups), 1)), examples.answers.given.sum(axis=0)
     for group in np.unique(groups):

@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from triage.model.encoder import Encoder
-from triage.model.features import BODY_SHARES, SHARES, TITLE_SHARES, Hint, Vocabulary
+from triage.model.features import BODY_SHARES, SHARES, TITLE_SHARES, Hint, Vocabulary, hint_tables
 from triage.model.featuriser import MENTION_SIZES, mention_trait
 from triage.model.model import title_key
 from triage.model.scorer import LEAST_HISTORY, EmbeddingWeights, Learned, LinearModel
@@ -19,6 +19,7 @@ from triage.model.storage import Array
 from triage.model.targets import RISKS
 from triage.model.training.calibrating import calibrate, is_predictable
 from triage.model.training.examples import Examples, as_table, common_terms, most_used, stack
+from triage.support.parallel import in_batches
 
 # How the weights are found.
 _RATE = 1.7  # the size of the first steps
@@ -103,7 +104,9 @@ def _first_later_row(examples: Examples) -> int:
 def _trusts_claims(examples: Examples) -> Array:
     """For each target, whether too few titles had its keyword to learn from, and those were mostly right."""
     columns = {name: column for column, name in enumerate(examples.targets.names)}
-    claimed = np.array([each.hint_table(columns)[:, Hint.CLAIM] > 0 for each in examples.features])
+    claimed = np.concatenate(
+        [hint_tables(each, columns)[..., Hint.CLAIM] > 0 for each in in_batches(examples.features)]
+    )
     claimed &= examples.answers.is_known
     claims, right = claimed.sum(axis=0), (claimed & examples.answers.given).sum(axis=0)
     trusts: Array = (claims < _FEW_CLAIMS) & (claims - right <= right // 2 + _SPARE_CLAIMS)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -22,7 +23,7 @@ from triage.read.facts import Facts
 from triage.read.history import as_arrived, oldest_first
 from triage.read.parts import Parts
 from triage.support.errors import Warn
-from triage.support.parallel import on_every_core
+from triage.support.parallel import in_batches, on_every_core
 
 _FIGURES = {
     Group.AREA: "area",
@@ -107,7 +108,7 @@ class Training:
 
     def _scores_by(self, other: Model, rows: Array) -> Array:
         scorer = replace(other, config=self.model.config).scorer
-        scores = (scorer.score(self.examples.features[row]) for row in rows)
+        scores = chain.from_iterable(map(scorer.score, in_batches(self.examples.features[row] for row in rows)))
         return np.array([[each.get(name, 0) for name in self.examples.targets.names] for each in scores])
 
 
