@@ -17,7 +17,6 @@ from triage.config import Config
 from triage.model.features import Excerpt
 from triage.model.storage import Array, require
 from triage.support.errors import INSTALL_ADVICE, Warn
-from triage.support.parallel import BATCH_SIZE
 from triage.support.patterns import regex
 
 _HUB_MODEL = regex(r"([\w.-]+/[\w.-]+)@([0-9a-f]{40})")
@@ -27,6 +26,7 @@ _MOST_TOKENS = 128  # tokens of one text that are read, since the time to encode
 _TITLE_SHARE = 0.6  # this much of the title's own vector is added to that of the whole text
 _FEW_VECTORS = 20  # the centre of the vectors is drawn towards zero as if by this many more
 _BATCH = 1000  # issues that are encoded between two reports of progress
+_TEXTS_KEPT = 10_000  # with their vectors, since the labels, the related issues and `evaluate` ask for the same ones
 _ROWS_AT_ONCE = 2048  # stored vectors turned into floats at a time, which bounds the memory
 
 
@@ -226,7 +226,7 @@ def _open(tokenizer_file: Path, network_file: Path) -> Encoder:
     session = onnxruntime.InferenceSession(network_file, options, providers=["CPUExecutionProvider"])
     wanted = [each.name for each in session.get_inputs()]
 
-    @lru_cache(maxsize=2 * BATCH_SIZE)  # the labels and the related issues ask for the same text
+    @lru_cache(maxsize=_TEXTS_KEPT)
     def encode_text(text: str) -> Array:
         # Texts are never batched: a quantized network's answer for one would depend on the others.
         readable = text.encode(errors="replace").decode()
